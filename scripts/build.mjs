@@ -1,0 +1,45 @@
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { fileURLToPath } from "node:url"
+import * as esbuild from "esbuild"
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)))
+
+const { version } = JSON.parse(readFileSync("package.json", "utf8"))
+const common = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  minify: true,
+  keepNames: true,
+  logLevel: "warning",
+  // jsonc-parser's CommonJS build loads its parts in a way that a bundler cannot follow.
+  mainFields: ["module", "main"],
+  define: { PARALLAX_VERSION: JSON.stringify(version) },
+}
+
+const bundles = [
+  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", format: "cjs", external: ["vscode"] },
+  { entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.js", format: "cjs" },
+  {
+    entryPoints: ["src/plugin/index.ts"],
+    outfile: "dist/plugin/index.js",
+    format: "esm",
+    banner: {
+      js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
+    },
+  },
+].map((bundle) => ({ ...common, ...bundle }))
+
+// The plugin directory stands alone, so that it works wherever it is copied.
+mkdirSync("dist/plugin", { recursive: true })
+writeFileSync("dist/plugin/package.json", '{ "type": "module" }\n')
+for (const folder of ["agents", "skills"]) cpSync(folder, `dist/plugin/${folder}`, { recursive: true })
+
+if (process.argv.includes("--watch")) {
+  for (const bundle of bundles) {
+    const context = await esbuild.context({ ...bundle, minify: false, sourcemap: true, logLevel: "info" })
+    await context.watch()
+  }
+} else {
+  await Promise.all(bundles.map((bundle) => esbuild.build(bundle)))
+}

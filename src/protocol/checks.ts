@@ -1,0 +1,73 @@
+import * as z from "zod"
+
+export const Verdict = z.enum(["pass", "fail", "skipped", "unknown"])
+export type Verdict = z.infer<typeof Verdict>
+
+/** One command that checks part of the project. */
+export const Check = z.object({
+  /** The same from one run to the next, such as `packages/api:npm:test`. */
+  id: z.string(),
+  command: z.string(),
+  args: z.array(z.string()),
+  /** Relative to the root; `.` is the root. */
+  dir: z.string(),
+  ecosystem: z.enum(["node", "python", "cargo", "go", "maven", "gradle", "dotnet", "make", "just", "configured"]),
+  /** False for a check that only compiles, lints or builds. */
+  runsTests: z.boolean(),
+  /** A JUnit XML file, or a folder of them, relative to `dir`. */
+  junit: z.string().optional(),
+})
+export type Check = z.infer<typeof Check>
+
+/** Where a test or a compiler complained. `file` is relative to the root and `line` starts at 1. */
+export const Failure = z.object({
+  test: z.string().optional(),
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.int().optional(),
+})
+export type Failure = z.infer<typeof Failure>
+
+export const TestCounts = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() })
+export type TestCounts = z.infer<typeof TestCounts>
+
+export const TestCase = z.object({
+  /** Suites and title, joined by ` > `. Free of durations, ordinals and absolute paths. */
+  name: z.string(),
+  status: z.enum(["passed", "failed", "skipped"]),
+  file: z.string().optional(),
+})
+export type TestCase = z.infer<typeof TestCase>
+
+/** What a test runner's output says. */
+export const TestReport = z.object({
+  runner: z.string(),
+  counts: TestCounts,
+  /** Fewer than `counts` adds up to when the reporter does not name every test. */
+  tests: z.array(TestCase),
+  /** False when the runner began but its own closing summary is missing, or a test file ended before its tests. */
+  complete: z.boolean(),
+})
+export type TestReport = z.infer<typeof TestReport>
+
+/** The outcome of running one check once. */
+export const CheckRun = z.object({
+  check: Check,
+  verdict: Verdict.exclude(["skipped"]),
+  exitCode: z.int().nullable(),
+  durationMs: z.number(),
+  timedOut: z.boolean(),
+  /** Why the verdict is `unknown`, with the way out; otherwise null. */
+  reason: z.string().nullable(),
+  /** At most 16,384 characters, chosen so that the failure is in them. */
+  output: z.string(),
+  truncated: z.boolean(),
+  /** Null when no known runner was recognised. */
+  report: TestReport.nullable(),
+  failures: z.array(Failure),
+})
+export type CheckRun = z.infer<typeof CheckRun>
+
+export type Environment = Record<string, string | undefined>
+
+export const commandLine = (check: { command: string; args: string[] }) => [check.command, ...check.args].join(" ")

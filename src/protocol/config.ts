@@ -1,0 +1,36 @@
+import * as z from "zod"
+
+const globs = z.array(z.string().trim().min(1))
+
+export const ConfiguredCheck = z.strictObject({
+  name: z.string().min(1).optional().describe("Shown on receipts. Defaults to the command."),
+  command: z
+    .union([z.string().trim().min(1), z.array(z.string()).min(1)])
+    .describe("The program and its arguments. No shell runs it, so pipes and && belong in a script."),
+  cwd: z.string().optional().describe("Where it runs, relative to the root."),
+  files: globs.optional().describe("The files that this check covers. Without it, every file."),
+  junit: z.string().optional().describe("A JUnit XML report that the command writes, relative to its cwd."),
+})
+export type ConfiguredCheck = z.infer<typeof ConfiguredCheck>
+
+export const Config = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(1).default(1).describe("The version of this file's format."),
+  strictness: z
+    .enum(["strict", "standard", "relaxed"])
+    .default("strict")
+    .describe("Which edits need a preflight. strict: all but trivial files. standard: high-risk files. relaxed: none."),
+  trivialPatterns: globs.default([]).describe("Files that need no preflight, by relative path or base name."),
+  highRiskPatterns: globs.default([]).describe("Files that need a preflight even when they match trivialPatterns."),
+  timeoutMs: z.int().min(1000).max(3_600_000).default(120_000).describe("How long one check may run."),
+  checks: z.array(ConfiguredCheck).optional().describe("The project's checks. They replace discovery."),
+  autoVerify: z
+    .enum(["turn", "write", "off"])
+    .default("turn")
+    .describe("When Parallax runs the check by itself: at the end of a turn, after each batch of edits, or never."),
+  requireProof: z.boolean().default(false).describe("Block a change whose new tests also pass on the old code."),
+  designDocRequired: z.boolean().default(false).describe("Edits wait until the preflight names a design document."),
+  minScore: z.number().min(0).max(100).default(70).describe("The coherence score that `parallax gate` asks for."),
+  adaptiveProtocol: z.boolean().optional().describe("Accepted for parallax-opencode 0.7.4 configs. Has no effect."),
+})
+export type Config = z.infer<typeof Config>

@@ -1,0 +1,21 @@
+import * as z from "zod"
+
+export const ObjectId = z.string().regex(/^[0-9a-f]{40}$/)
+
+/** A file too large to store. Its `blob` is a fingerprint with no bytes behind it, so it can never be restored. */
+export const NOT_STORED = "160000"
+export const SYMLINK = "120000"
+
+/** One version of one file. */
+export const Entry = z.object({ mode: z.enum(["100644", "100755", SYMLINK, NOT_STORED]), blob: ObjectId })
+export type Entry = z.infer<typeof Entry>
+
+/** Paths are relative to the root, with forward slashes. `null` is a file that does not exist. */
+export const FileEdit = z.object({ path: z.string(), before: Entry.nullable(), after: Entry.nullable() })
+export type FileEdit = z.infer<typeof FileEdit>
+
+/** Something that snapshots leave out although git does not ignore it. */
+export const Skipped = z.object({ path: z.string(), reason: z.string() })
+export type Skipped = z.infer<typeof Skipped>
+
+export const sameEntry = (a: Entry | null, b: Entry | null) => a?.blob === b?.blob && a?.mode === b?.mode
