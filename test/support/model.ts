@@ -1,0 +1,93 @@
+// A scripted language model on loopback that speaks the chat-completions protocol.
+//
+//   const model = await startModel((request) =>
+//     request.step === 0 ? { toolCalls: [{ name: "write", args: { filePath: "a.txt", content: "hi" } }] } : { text: "done" })
+//
+// OpenCode never caps a turn, so a script must end in { text }.
+import { createServer } from "node:http"
+
+const textOf = (content) =>
+  Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? "")
+const textsOf = (messages, role) => messages.filter((m) => m.role === role).map((m) => textOf(m.content))
+
+/** The view of a request that scripts branch on. */
+function describeRequest(body, headers, signal) {
+  const messages = body.messages ?? []
+  const userAt = messages.findLastIndex((m) => m.role === "user")
+  const turn = messages.slice(userAt + 1)
+  const system = textsOf(messages, "system").join("\n")
+  return {
+    body,
+    headers,
+    signal, // aborts when OpenCode hangs up before the reply is complete
+    at: Date.now(),
+    model: body.model,
+    messages,
+    system,
+    tools: (body.tools ?? []).map((tool) => tool.function.name),
+    prompt: textOf(messages[userAt]?.content), // the latest user message
+    step: textsOf(turn, "assistant").length, // model replies since that message
+    results: textsOf(turn, "tool"), // tool results since that message
+    isTitle: system.startsWith("You are a title generator"),
+  }
+}
+
+function sendReply(response, model, { text, toolCalls = [], usage, finish }, nextCallId) {
+  const send = (chunk) => response.write(`data: ${JSON.stringify({ id: "mock", model, created: 0, ...chunk })}\n\n`)
+  const sendDelta = (delta, finish_reason = null) => send({ choices: [{ index: 0, delta, finish_reason }] })
+  response.writeHead(200, { "content-type": "text/event-stream" })
+  sendDelta({ role: "assistant", content: text ?? "" })
+  toolCalls.forEach(({ name, args = {} }, index) => {
+    const call = { name, arguments: typeof args === "string" ? args : JSON.stringify(args) }
+    sendDelta({ tool_calls: [{ index, id: nextCallId(), type: "function", function: call }] })
+  })
+  sendDelta({}, finish ?? (toolCalls.length ? "tool_calls" : "stop"))
+  send({ choices: [], usage: usage ?? { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 } })
+  response.end("data: [DONE]\n\n")
+}
+
+function sendError(response, { status, body = {}, headers = {} }) {
+  response.writeHead(status, { "content-type": "application/json", ...headers })
+  response.end(typeof body === "string" ? body : JSON.stringify(body))
+}
+
+/**
+ * Starts the model. `script(request)` may be async and returns `{ text }`, `{ toolCalls: [{ name, args }] }` (both
+ * also take `usage` and `finish`) or `{ status, body, headers }`. Requests for a session title never reach it.
+ * A script that throws gives HTTP 400, which OpenCode does not retry, and an entry in `errors`.
+ */
+export async function startModel(script, { title = "Test session" } = {}) {
+  const requests = []
+  const titleRequests = []
+  const errors = []
+  let calls = 0
+
+  const server = createServer(async (incoming, response) => {
+    const hangUp = new AbortController()
+    response.on("close", () => response.writableEnded || hangUp.abort())
+    try {
+      const body = JSON.parse(Buffer.concat(await incoming.toArray()).toString())
+      const request = describeRequest(body, incoming.headers, hangUp.signal)
+      const log = request.isTitle ? titleRequests : requests
+      log.push(request)
+      const reply = request.isTitle ? { text: title } : await script(request)
+      if (hangUp.signal.aborted) return
+      if (reply.status) sendError(response, reply)
+      else sendReply(response, request.model, reply, () => `call_${++calls}`)
+    } catch (error) {
+      if (hangUp.signal.aborted) return
+      errors.push(error)
+      if (response.headersSent) response.destroy()
+      else sendError(response, { status: 400, body: { error: { message: `The model's script threw: ${error}` } } })
+    }
+  })
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve))
+
+  return {
+    url: `http://127.0.0.1:${server.address().port}/v1`,
+    requests,
+    titleRequests,
+    errors,
+    close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
+  }
+}
