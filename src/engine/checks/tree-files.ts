@@ -1,0 +1,15 @@
+import { NOT_STORED } from "../../protocol/content"
+import type { SnapshotStore } from "../snapshots/store"
+import type { ProjectFiles } from "./discover"
+
+/** A snapshot as discovery sees it. */
+export async function treeFiles(store: SnapshotStore, tree: string): Promise<ProjectFiles> {
+  const entries = await store.list(tree)
+  return {
+    paths: [...entries.keys()],
+    async read(path) {
+      const entry = entries.get(path)
+      return entry && entry.mode !== NOT_STORED ? (await store.read(entry.blob)).toString("utf8") : null
+    },
+  }
+}

@@ -1,0 +1,66 @@
+import * as z from "zod"
+import { Entry, ObjectId } from "./content"
+import { TestChange } from "./findings"
+import { ReceiptSummary } from "./receipts"
+
+export const Mode = z.enum(["plan", "build", "debug", "horizon"])
+export type Mode = z.infer<typeof Mode>
+
+export const Ambiguity = z.enum(["low", "medium", "high"])
+
+export const Decision = z.enum(["full", "partial", "hold", "override"])
+export type Decision = z.infer<typeof Decision>
+
+export const Preflight = z.object({
+  at: z.string(),
+  request: z.string(),
+  ambiguity: Ambiguity,
+  criteria: z.string(),
+  invariants: z.string(),
+  /** Empty when the preflight came after the first edit: a declaration made then covers nothing. */
+  testChanges: z.array(TestChange),
+  designDoc: z.string().optional(),
+  diagnosis: z.string().optional(),
+  afterEdits: z.boolean(),
+})
+export type Preflight = z.infer<typeof Preflight>
+
+export const Closing = z.object({
+  at: z.string(),
+  request: z.string(),
+  decision: Decision,
+  summary: z.string(),
+  files: z.array(z.string()),
+  score: z.number().nullable(),
+})
+export type Closing = z.infer<typeof Closing>
+
+/** A person's answer to a finding or to an override. */
+export const Ruling = z.object({ at: z.string(), accepted: z.boolean(), reason: z.string() })
+export type Ruling = z.infer<typeof Ruling>
+
+/** The session of checks that a person starts outside any agent's change. */
+export const PERSON = "person"
+
+export const Change = z.object({
+  id: z.string(),
+  session: z.string(),
+  openedAt: z.string(),
+  /** The content when it began. */
+  start: ObjectId,
+  preflights: z.array(Preflight),
+  /** Each file that it touched, as it was before. */
+  touched: z.array(z.object({ path: z.string(), before: Entry.nullable() })),
+  /** Its agent edited something after its last check. */
+  editedSinceCheck: z.boolean(),
+  /** The newest ones, oldest first, each with its place in the ledger. */
+  receipts: z.array(ReceiptSummary.extend({ offset: z.int() })),
+  /** Checks that failed for a reason of this change's own: all of them, and the present unbroken run. */
+  setbacks: z.int(),
+  setbacksInARow: z.int(),
+  /** The content when a person last committed or checked something out. */
+  committed: ObjectId.nullable(),
+  override: Ruling.extend({ tree: ObjectId }).nullable(),
+  closing: Closing.nullable(),
+})
+export type Change = z.infer<typeof Change>

@@ -1,0 +1,31 @@
+import * as z from "zod"
+
+/** What the launcher hands to the plugin. The agent's shell can read it, so it holds no secret. */
+export const PluginOptions = z.object({
+  /** The name of the editor window to prefer. */
+  editor: z.string().optional(),
+  /** Tells the editor which of its terminals said hello. */
+  launch: z.string().optional(),
+})
+export type PluginOptions = z.infer<typeof PluginOptions>
+
+/** How to reach an editor's engine. Kept in a file that only the user can read. */
+export const Endpoint = z.object({ format: z.literal(1), address: z.string(), token: z.string(), pid: z.int() })
+export type Endpoint = z.infer<typeof Endpoint>
+
+export const Hello = z.object({
+  token: z.string(),
+  version: z.string(),
+  pid: z.int(),
+  launch: z.string().optional(),
+  /** OpenCode's environment, so that a check started in the editor finds the same toolchain. Never stored. */
+  env: z.record(z.string(), z.string().optional()),
+})
+export type Hello = z.infer<typeof Hello>
+
+/** What the editor asks of OpenCode. */
+export const EditorRequest = z.discriminatedUnion("type", [
+  /** Puts text into the prompt box, for the user to finish. */
+  z.object({ type: z.literal("append-prompt"), text: z.string() }),
+])
+export type EditorRequest = z.infer<typeof EditorRequest>

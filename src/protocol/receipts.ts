@@ -1,0 +1,73 @@
+import * as z from "zod"
+import { Check, Failure, TestCounts, Verdict } from "./checks"
+import { ObjectId } from "./content"
+import { Finding, Proof } from "./findings"
+
+export const RunSummary = z.object({
+  check: Check,
+  verdict: Verdict,
+  exitCode: z.int().nullable(),
+  durationMs: z.number(),
+  counts: TestCounts.nullable(),
+})
+export type RunSummary = z.infer<typeof RunSummary>
+
+/** The fields that parallax-opencode 1.0 wrote, and still reads. They describe the run that decided the verdict. */
+export const BaseReceipt = z.object({
+  v: z.literal(3),
+  id: z.string(),
+  session: z.string(),
+  at: z.string(),
+  cwd: z.string(),
+  command: z.string().nullable(),
+  args: z.array(z.string()),
+  files: z.array(z.string()),
+  timeoutMs: z.number(),
+  durationMs: z.number(),
+  exitCode: z.int().nullable(),
+  verdict: Verdict,
+  output: z.string(),
+  truncated: z.boolean(),
+  timedOut: z.boolean(),
+  reason: z.string().nullable(),
+})
+export type BaseReceipt = z.infer<typeof BaseReceipt>
+
+export const ReceiptSource = z.enum(["agent", "auto", "person"])
+export type ReceiptSource = z.infer<typeof ReceiptSource>
+
+/** One verification: every check that the change called for, and what the evidence says. */
+export const Receipt = BaseReceipt.extend({
+  format: z.literal(1),
+  change: z.string(),
+  request: z.string(),
+  source: ReceiptSource,
+  /** The content that it ran on. */
+  tree: ObjectId,
+  /** A hash of the settings that decide what is checked. Other settings make the receipt stale. */
+  settings: z.string(),
+  runs: z.array(RunSummary),
+  /** The part of the output that explains a failure. */
+  excerpt: z.string(),
+  failures: z.array(Failure),
+  /** Failing tests by name, told apart by whether they fail at the baseline too. Null when that is not certain. */
+  failing: z.object({ old: z.array(z.string()), new: z.array(z.string()) }).nullable(),
+  findings: z.array(Finding),
+  proof: Proof.nullable(),
+  /** Files that the check wrote, which are not part of the content. */
+  outputs: z.array(z.string()),
+})
+export type Receipt = z.infer<typeof Receipt>
+
+export const ReceiptSummary = Receipt.omit({ output: true })
+export type ReceiptSummary = z.infer<typeof ReceiptSummary>
+
+/**
+ * One line of the ledger, at its byte offset. Only `sealed` is evidence. `history` was written by
+ * parallax-opencode before this ledger's first sealed line; `altered` was added or edited by something else.
+ */
+export type LedgerLine = { offset: number } & (
+  | { integrity: "sealed"; receipt: Receipt }
+  | { integrity: "history" | "altered"; receipt: BaseReceipt }
+  | { integrity: "damaged"; receipt: null }
+)

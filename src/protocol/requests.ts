@@ -1,0 +1,62 @@
+import * as z from "zod"
+import { Mode } from "./change"
+import { TOOLS } from "./tools"
+
+/** A process, told from a later one with the same id where the system says when it began. */
+export const Owner = z.object({ pid: z.int(), started: z.string().nullable() })
+export type Owner = z.infer<typeof Owner>
+
+/** The agent's shell permission. The last rule whose wildcard pattern matches a command decides. */
+export const ShellRule = z.object({ pattern: z.string(), action: z.enum(["allow", "ask", "deny"]) })
+export type ShellRule = z.infer<typeof ShellRule>
+
+const Env = z.record(z.string(), z.string().optional())
+
+/** A subagent acts under its parent's `session`. */
+const Actor = z.object({ session: z.string(), gated: z.boolean(), subagent: z.boolean(), owner: Owner })
+export type Actor = z.infer<typeof Actor>
+
+const Identified = z.object({ session: z.string(), request: z.string() })
+const Text = z.object({ text: z.string() })
+const Note = z.object({ note: z.string().nullable() })
+const CheckRights = z.object({ env: Env, rules: z.array(ShellRule) })
+
+/** What the plugin asks of the engine, in its own process or over the link. None of it is a person's ruling. */
+export const REQUESTS = {
+  startTurn: { params: Actor, result: Note },
+  endTurn: { params: z.object({ session: z.string() }), result: z.null() },
+  /** `paths` are an edit tool's targets; null is a call that may write anywhere. Throws to refuse. */
+  startCall: { params: Actor.extend({ call: z.string(), paths: z.array(z.string()).nullable() }), result: z.null() },
+  endCall: { params: z.object({ call: z.string() }), result: Note },
+  preflight: { params: Identified.extend({ args: TOOLS.parallax_preflight.args }), result: Text },
+  verify: {
+    params: Identified.extend(CheckRights.shape),
+    result: z.union([Text, z.object({ needsApproval: z.array(z.string()) })]),
+  },
+  /** Checks only if the config asks for it at this `moment` and edits are unchecked. */
+  autoVerify: {
+    params: Identified.extend({ ...CheckRights.shape, moment: z.enum(["turn", "write"]) }),
+    result: z.object({ text: z.string(), needsAgent: z.boolean() }).nullable(),
+  },
+  /** Records the answer to OpenCode's own permission prompt. */
+  approveCommands: { params: z.object({ commands: z.array(z.string()) }), result: z.null() },
+  close: { params: Identified.extend({ args: TOOLS.parallax_receipt.args }), result: Text },
+  trace: { params: z.object({ session: z.string(), args: TOOLS.parallax_trace.args }), result: Text },
+  setMode: { params: z.object({ session: z.string(), mode: Mode, by: z.enum(["agent", "person"]) }), result: Text },
+  /** What the plugin needs between steps. It reads the logs only. */
+  brief: {
+    params: z.object({ session: z.string() }),
+    result: z.object({ mode: Mode, failure: z.object({ marker: z.string(), text: z.string() }).nullable() }),
+  },
+  /** The ledger's word on the session's change, for the user. Null when the turn had no change. */
+  verdict: {
+    params: z.object({ session: z.string() }),
+    result: z.object({ text: z.string(), green: z.boolean() }).nullable(),
+  },
+} as const
+
+export type Method = keyof typeof REQUESTS
+export type Params<M extends Method> = z.infer<(typeof REQUESTS)[M]["params"]>
+export type Result<M extends Method> = z.infer<(typeof REQUESTS)[M]["result"]>
+
+export type AgentApi = { [M in Method]: (params: Params<M>, signal?: AbortSignal) => Promise<Result<M>> }

@@ -1,0 +1,98 @@
+import type { Decision, Mode, Preflight, Ruling } from "./change"
+import type { FileEdit, Skipped } from "./content"
+import type { Finding, Proof } from "./findings"
+import type { ReceiptSummary } from "./receipts"
+
+export const STATE_WORDS = {
+  idle: "Idle",
+  ready: "Ready",
+  unverified: "Unverified",
+  checking: "Checking",
+  failed: "Failed",
+  inconclusive: "Inconclusive",
+  flagged: "Flagged",
+  verified: "Verified",
+  accepted: "Accepted",
+  stale: "Stale",
+} as const
+export type State = keyof typeof STATE_WORDS
+
+export interface Step {
+  id: "ambiguity" | "invariants" | "gate" | "design" | "decision" | "summary"
+  title: string
+  status: "pending" | "running" | "done" | "failed" | "attention" | "not-needed"
+  /** A few words for one line. */
+  note: string
+  /** What the agent wrote for this step. */
+  text: string | null
+}
+
+/** `blocking` is false once a person has accepted it. */
+export interface JudgedFinding extends Finding {
+  ruling: Ruling | null
+}
+
+export interface Score {
+  value: number
+  grade: "S" | "A" | "B" | "C" | "D" | "F"
+  parts: { name: string; points: number; of: number }[]
+}
+
+/** A change, judged against the disk now. */
+export interface Trace {
+  format: 1
+  id: string
+  session: string
+  openedAt: string
+  state: State
+  /** One sentence on why the state is what it is. */
+  explanation: string
+  decision: Decision | null
+  summary: string | null
+  preflight: Preflight | null
+  steps: Step[]
+  files: string[]
+  /** The same files, at the baseline and now. */
+  edits: FileEdit[]
+  findings: JudgedFinding[]
+  proof: Proof | null
+  /** The newest receipt on the present content. */
+  receipt: ReceiptSummary | null
+  receipts: ReceiptSummary[]
+  /** Tests that fail now as they did at the baseline and that nobody has accepted; empty if anything else fails. */
+  acceptableFailures: string[]
+  /** A person's ruling on going on without a pass, while the content stays as it was. */
+  override: Ruling | null
+  /** The agent closed with `override`, and no person has answered. */
+  overrideRequested: boolean
+  /** Three checks failed in a row, and edits wait for a fresh diagnosis or for a person. */
+  editsStopped: boolean
+  /** Null for a person's own check, and where only docs or trivial files changed. */
+  score: Score | null
+}
+
+export interface RunningCheck {
+  id: string
+  command: string
+  startedAt: string
+}
+
+/** What every surface shows. */
+export interface Status {
+  root: string
+  state: State
+  mode: Mode
+  /** Newest first. The first one gives `state`. */
+  changes: Trace[]
+  /** Snapshot ids that hold the present content. A receipt on any other is stale. */
+  currentTrees: string[]
+  running: RunningCheck | null
+  /** The gate's last refusal, until the agent gets past it. */
+  refusal: { at: string; message: string } | null
+  configError: string | null
+  /** The limit that a check ran into. `autoVerify` waits until it or the checks change, or a check finishes. */
+  timedOutAfterMs: number | null
+  /** Things that the user should know and that block nothing, such as damaged records. */
+  notices: string[]
+  skipped: Skipped[]
+}

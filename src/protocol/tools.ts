@@ -1,0 +1,51 @@
+import * as z from "zod"
+import { Ambiguity, Decision, Mode } from "./change"
+
+const MAX_TEXT = 20_000
+
+const text = z
+  .string()
+  .trim()
+  .max(MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
+  .refine((value) => /[\p{L}\p{N}]/u.test(value), "is blank")
+
+// Some models fill every optional argument, with null or an empty string where they have nothing to say.
+const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional())
+
+/** Every byte here is sent with each model request, so descriptions stay short. */
+export const TOOLS = {
+  parallax_preflight: {
+    description: "Open a change before editing. Edits may follow in the same step.",
+    args: z.object({
+      ambiguity: Ambiguity,
+      criteria: text.describe("Checkable acceptance criteria"),
+      invariants: text.describe("What must hold: state, feedback, coupling, timing"),
+      testChanges: optional(z.array(z.object({ path: text, reason: text })).max(1000)).describe(
+        "Existing tests that must change. Counts only before the first edit",
+      ),
+      designDoc: optional(text).describe("Its path, if required"),
+      diagnosis: optional(text).describe("Root cause, after repeated failures"),
+    }),
+  },
+  parallax_verify: {
+    description: "Run the project's check on the present files and record a receipt.",
+    args: z.object({}),
+  },
+  parallax_receipt: {
+    description:
+      "Close the change. full: verified. partial: checked, work remains. hold: stop as is. override: ask the user to accept without a pass.",
+    args: z.object({ decision: Decision, summary: text }),
+  },
+  parallax_trace: {
+    description: "Show the change's state and evidence.",
+    args: z.object({ format: optional(z.enum(["text", "json", "pr"])) }),
+  },
+  parallax_mode: {
+    description: "Switch mode. plan refuses edits.",
+    args: z.object({ mode: Mode }),
+  },
+} as const
+
+export type ToolName = keyof typeof TOOLS
+export type ToolArgs<Name extends ToolName> = z.infer<(typeof TOOLS)[Name]["args"]>
