@@ -37,9 +37,9 @@ for (const [name, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 1
   process.on(name, () => process.exit(code))
 
 /** Starts a program whose output is collected, and which cannot outlive this process. */
-export function startProcess(program, args, { cwd = undefined, env }) {
+export function startProcess(program, args, options) {
   // stdin must not be an open pipe: `opencode run` would wait for it to end.
-  const child = spawn(program, args, { cwd, env, detached: !IS_WINDOWS, stdio: ["ignore", "pipe", "pipe"] })
+  const child = spawn(program, args, { ...options, detached: !IS_WINDOWS, stdio: ["ignore", "pipe", "pipe"] })
   const output = { stdout: "", stderr: "" }
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text))
 

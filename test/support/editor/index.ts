@@ -1,0 +1,113 @@
+// A real editor with the packaged extension, in a throw-away profile and home.
+//
+//   before(async function () {
+//     await requireEditor(this)
+//     editor = await openEditor({ folders: [project.root], env: makeEnv({ home, model }) })
+//   })
+//   after(() => editor?.close())
+//
+//   await editor.runCommand("Parallax: Start OpenCode")
+//   await editor.terminal.submit("Fix the bug")
+//   await editor.statusBar.waitFor("Verified")
+//
+// The page objects are in ./workbench.
+import { writeFileSync } from "node:fs"
+import { isAbsolute, join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { homeEnv, makeHome } from "../home"
+import { opencodeBinary } from "../opencode"
+import { descendantsOf } from "../process"
+import { findEditor } from "./install"
+import { launchDesktop, launchWeb } from "./launch"
+import { packagedVsix } from "./profile"
+import { WAIT_MS, workbenchOf } from "./workbench"
+
+export { requireEditor } from "./install"
+export { waitUntil } from "./workbench"
+
+const SCREENSHOTS = fileURLToPath(new URL("../../../.cache/screenshots", import.meta.url))
+const EXTENSION_HOST = /--type=extensionHost|node\.mojom\.NodeService.*--inspect-port/
+
+// With these, all that a test reads is in the page, and nothing is saved or typed behind its back.
+const DRIVABLE_SETTINGS = {
+  "terminal.integrated.gpuAcceleration": "off",
+  "terminal.integrated.localEchoEnabled": "off",
+  "window.dialogStyle": "custom",
+  "window.menuStyle": "custom",
+  "workbench.reduceMotion": "on",
+  "workbench.colorTheme": "Default Dark Modern",
+  "files.autoSave": "off",
+  "security.workspace.trust.startupPrompt": "never",
+}
+
+function workspaceFile(dir, folders) {
+  const file = join(dir, "test.code-workspace")
+  writeFileSync(file, JSON.stringify({ folders: folders.map((path) => ({ path })) }))
+  return file
+}
+
+/**
+ * Opens `folders` (several make a multi-root workspace). `env` is laid over an isolated environment and reaches the
+ * extension host and its terminals. `parallax.opencodePath` is the tests' OpenCode unless `settings` says otherwise.
+ * With `trusted: false` the window starts in Restricted Mode.
+ */
+export async function openEditor({
+  folders,
+  env = {},
+  settings = {},
+  trusted = true,
+  vsix = packagedVsix(),
+  viewport = { width: 1440, height: 900 },
+}) {
+  const editor = await findEditor()
+  if (editor.kind === "none") throw new Error(`${editor.reason}. Call requireEditor first, to skip instead.`)
+  const home = makeHome()
+  const { dir } = home
+  const fullEnv = { ...homeEnv(home), ...env }
+  const { page, pid, stop } = await (editor.kind === "desktop" ? launchDesktop : launchWeb)({
+    editor,
+    dir,
+    vsix,
+    viewport,
+    trusted,
+    env: fullEnv,
+    target: folders.length === 1 ? folders[0] : workspaceFile(dir, folders),
+    settings: { ...DRIVABLE_SETTINGS, "parallax.opencodePath": opencodeBinary(), ...settings },
+  })
+  page.setDefaultTimeout(WAIT_MS)
+  page.on("dialog", (dialog) => dialog.accept()) // the browser's "Leave this page?"
+  const workbench = workbenchOf(page)
+  const ready = () =>
+    page
+      .locator(".monaco-workbench .statusbar-item")
+      .first()
+      .waitFor({ timeout: 2 * WAIT_MS })
+
+  async function close() {
+    await stop()
+    home.remove()
+  }
+
+  /** Reloads the window as a user does. */
+  async function reload() {
+    await Promise.all([page.waitForEvent("load"), workbench.runCommand("Developer: Reload Window")])
+    await ready()
+  }
+
+  /** Ends the extension host without warning, and nothing that it started. The editor then starts a new one. */
+  function killExtensionHost() {
+    const hosts = descendantsOf(pid).filter(({ command }) => EXTENSION_HOST.test(command))
+    if (hosts.length === 0) throw new Error("No extension host is running")
+    for (const host of hosts) process.kill(host.pid, "SIGKILL")
+  }
+
+  /** Writes .cache/screenshots/NAME.png, or the absolute path given, and returns the path. */
+  async function screenshot(name) {
+    const path = isAbsolute(name) ? name : join(SCREENSHOTS, `${name.replace(/[^\w-]+/g, "-")}.png`)
+    await page.screenshot({ path })
+    return path
+  }
+
+  await ready().catch((error) => close().then(() => Promise.reject(error)))
+  return { ...workbench, kind: editor.kind, page, pid, env: fullEnv, close, reload, killExtensionHost, screenshot }
+}

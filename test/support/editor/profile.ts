@@ -1,0 +1,46 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import { startProcess } from "../process"
+
+const ROOT = fileURLToPath(new URL("../../..", import.meta.url))
+
+const QUIET_SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.tips.enabled": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "chat.disableAIFeatures": true,
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "npm.fetchOnlinePackageInfo": false,
+  "json.schemaDownload.enable": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
+}
+
+/** The file that `npm run package` writes. */
+export function packagedVsix() {
+  const { name, version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"))
+  const vsix = join(ROOT, `${name}-${version}.vsix`)
+  if (!existsSync(vsix)) throw new Error(`${vsix} is missing. Run \`npm run package\`.`)
+  return vsix
+}
+
+/** Writes an editor profile below `dir`, and returns the flags that select it. */
+export function makeProfile(dir, settings = {}) {
+  const userData = join(dir, "profile")
+  mkdirSync(join(userData, "User"), { recursive: true })
+  writeFileSync(join(userData, "User", "settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2))
+  return ["--user-data-dir", userData, "--extensions-dir", join(dir, "extensions")]
+}
+
+/** `command` is an editor's command line, with the flags of a profile. */
+export async function installExtension([program, ...args], vsix, env) {
+  const line = [program, ...args, "--install-extension", vsix]
+  // On Windows the editor's command line is a batch file, which only a shell can start.
+  const { closed, output } = /\.cmd$/i.test(program)
+    ? startProcess(line.map((word) => `"${word}"`).join(" "), [], { env, shell: true })
+    : startProcess(program, line.slice(1), { env })
+  if ((await closed) !== 0) throw new Error(`Could not install ${vsix}:\n${output.stdout}${output.stderr}`)
+}
