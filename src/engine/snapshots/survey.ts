@@ -1,0 +1,114 @@
+import { isAbsolute, join, relative, sep } from "node:path"
+import { CACHES, dependencyFoldersIn, isDependencyFolder } from "./dependencies"
+import { mapLimited, stampOf, statOf } from "./disk"
+import { splitNul } from "./git"
+import { configStamp, findGlobalExcludes, literalRule, outsideRules } from "./ignore-rules"
+import { openNested } from "./indexing"
+import { foldersAbove, isPrivate } from "./paths"
+import type { PrivateRepository } from "./private-repository"
+import { type Repository, repositoryAt } from "./repository"
+import type { State } from "./state"
+
+/** Finds the paths that may differ from the index, and keeps `state` up to date on what is left out. */
+export class Survey {
+  private readonly nested = new Map<string, Repository>()
+
+  constructor(
+    private readonly home: PrivateRepository,
+    private readonly state: State,
+    private readonly user: Repository | null,
+  ) {}
+
+  /** Hands git the ignore rules that lie outside the root, and tells whether they changed. */
+  async writeRules() {
+    const { home, state, user } = this
+    const stamp = await configStamp(user)
+    if (stamp !== state.globalExcludes.stamp) {
+      state.globalExcludes = { stamp, file: await findGlobalExcludes(home.root, user) }
+    }
+    for (const folder of state.nested) {
+      const repository = await repositoryAt(join(home.root, folder))
+      if (repository) this.nested.set(folder, repository)
+    }
+    return home.put("info/exclude", await outsideRules(state.globalExcludes.file, user, this.nested))
+  }
+
+  async candidates() {
+    const { home, state } = this
+    const ignoreFiles = (paths: string[]) => paths.filter((path) => /(^|\/)\.gitignore$/.test(path))
+    const rulesChanged = await this.writeRules()
+    const remain = await mapLimited(state.dependencies, (folder) => isDependencyFolder(home.root, folder))
+    state.dependencies = state.dependencies.filter((_, index) => remain[index] && !rulesChanged)
+
+    const [modified, untracked] = await Promise.all([this.modified(), this.untracked()])
+    const paths = [...modified, ...untracked].filter((path) => !isPrivate(path))
+    const ignoreStamps = await mapLimited(ignoreFiles(paths), (path) => statOf(join(home.root, path)))
+    return [...paths, ...(await this.newlyTracked(ignoreStamps.map(stampOf).join()))]
+  }
+
+  private get env() {
+    return { GIT_INDEX_FILE: this.home.indexFile(this.state.index ?? "none") }
+  }
+
+  private get excludeArgs() {
+    const rules = [...CACHES, ...this.state.dependencies.map(literalRule)]
+    return rules.map((rule) => `--exclude=${rule}/`)
+  }
+
+  private async modified() {
+    if (!this.state.index) return []
+    const args = ["diff-files", "--name-only", "-z", "--ignore-submodules=all"]
+    return splitNul(await this.home.git(args, { env: this.env }))
+  }
+
+  private async untracked(): Promise<string[]> {
+    const { home, state } = this
+    const args = ["ls-files", "-z", "--others", "--exclude-standard", "--exclude=.parallax/", ...this.excludeArgs]
+    const own = relative(home.root, home.dir)
+    if (!own.startsWith(`..${sep}`) && !isAbsolute(own))
+      args.push(`--exclude=${literalRule(own.replaceAll(sep, "/"))}/`)
+    const paths = await this.withoutDependencies(splitNul(await home.git(args, { env: this.env })))
+    const repositories = paths.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1))
+    if (repositories.every((folder) => state.nested.includes(folder)))
+      return paths.filter((path) => !path.endsWith("/"))
+    await openNested(home, state, repositories)
+    await this.writeRules()
+    return this.untracked()
+  }
+
+  private async withoutDependencies(paths: string[]) {
+    const known = new Set(this.state.unindexed.map(({ path }) => path))
+    const folders = new Set(dependencyFoldersIn(paths.filter((path) => !known.has(path))))
+    if (folders.size === 0) return paths
+    for (const path of await this.trackedPaths([])) foldersAbove(path).forEach((folder) => folders.delete(folder))
+    this.state.dependencies = [...new Set([...this.state.dependencies, ...folders])].sort()
+    return paths.filter((path) => !foldersAbove(path).some((folder) => folders.has(folder)))
+  }
+
+  /** Asks the user's git only when one of its indexes, or a rule, has changed. */
+  private async newlyTracked(rulesStamp: string) {
+    const { state } = this
+    const repositories = [...(this.user ? [this.user] : []), ...this.nested.values()]
+    const indexes = await mapLimited(repositories, ({ gitDir }) => statOf(join(gitDir, "index")))
+    const stamp = [rulesStamp, ...indexes.map(stampOf)].join()
+    if (stamp === state.tracked.stamp) return []
+    const known = new Set(state.tracked.paths)
+    const paths = await this.trackedPaths(["--ignored", "--exclude-standard", ...CACHES.map((name) => `-x${name}/`)])
+    const inDependencies = state.dependencies.length === 0 ? [] : await this.trackedInDependencies()
+    state.tracked = { stamp, paths: [...paths, ...inDependencies].filter((path) => !isPrivate(path)) }
+    return state.tracked.paths.filter((path) => !known.has(path))
+  }
+
+  private async trackedInDependencies() {
+    return this.trackedPaths(["--", ...this.state.dependencies.map((folder) => `:(literal)${folder}/`)])
+  }
+
+  /** `filter` narrows the outer repository alone, since a nested one does not know the rules around it. */
+  private async trackedPaths(filter: string[]) {
+    const outer = this.user ? splitNul(await this.user.git(["ls-files", "-z", "--cached", ...filter])) : []
+    const inner = await mapLimited([...this.nested], async ([folder, { git }]) =>
+      splitNul(await git(["ls-files", "-z"])).map((path) => `${folder}/${path}`),
+    )
+    return [outer, ...inner].flat()
+  }
+}

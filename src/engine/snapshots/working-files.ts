@@ -1,0 +1,72 @@
+import type { BigIntStats } from "node:fs"
+import { readFile, readlink } from "node:fs/promises"
+import { join } from "node:path"
+import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
+import { hasCode } from "../errors"
+import { orMissing, stampOf, statOf } from "./disk"
+import { idOf, type LooseObjects } from "./objects"
+import { foldersAbove } from "./paths"
+
+export const MAX_FILE_BYTES = 20 * 1024 * 1024
+
+/** A file as found at one moment. `stamp` is null when another write could still leave the same stamp. */
+export type Sighting = { path: string; stat: BigIntStats | null; stamp: string | null; sightedAt: number }
+
+export const fingerprint = (text: string): Entry => ({ mode: NOT_STORED, blob: idOf("blob", Buffer.from(text)) })
+
+/** One look at the workspace. It remembers folders, so make a new one for each look. */
+export class WorkingFiles {
+  private readonly folders = new Map<string, Promise<BigIntStats | null>>()
+
+  constructor(
+    private readonly root: string,
+    private readonly objects: LooseObjects,
+  ) {}
+
+  /** A link is stored as a link, so what lies behind a linked folder is not content at that path. */
+  async isBehindLink(path: string) {
+    for (const folder of foldersAbove(path)) {
+      if (!this.folders.has(folder)) this.folders.set(folder, statOf(join(this.root, folder)))
+      if ((await this.folders.get(folder))?.isSymbolicLink()) return true
+    }
+    return false
+  }
+
+  async sight(path: string): Promise<Sighting> {
+    const sightedAt = Date.now()
+    const stat = (await this.isBehindLink(path)) ? null : await statOf(join(this.root, path))
+    if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return { path, stat: null, stamp: stampOf(null), sightedAt }
+    const clockTickMs = stat.ctimeNs % 1_000_000_000n === 0n ? 2000 : 20
+    return {
+      path,
+      stat,
+      sightedAt,
+      stamp: Math.abs(sightedAt - Number(stat.ctimeMs)) > clockTickMs ? stampOf(stat) : null,
+    }
+  }
+
+  async store({ path, stat }: Sighting): Promise<Entry | null> {
+    if (!stat) return null
+    const notStored = () => fingerprint(`not stored ${stat.size} ${stat.mtimeNs}`)
+    if (stat.size > MAX_FILE_BYTES) return notStored()
+    const file = join(this.root, path)
+    let bytes: Buffer | null
+    try {
+      bytes = await orMissing(stat.isSymbolicLink() ? linkTarget(file) : readFile(file))
+    } catch (error) {
+      if (hasCode(error, "EACCES", "EPERM", "EBUSY")) return notStored()
+      throw error
+    }
+    return bytes && { mode: modeOf(stat), blob: await this.objects.write("blob", bytes) }
+  }
+}
+
+async function linkTarget(file: string) {
+  if (process.platform !== "win32") return readlink(file, "buffer")
+  return Buffer.from((await readlink(file)).replaceAll("\\", "/"))
+}
+
+function modeOf(stat: BigIntStats) {
+  if (stat.isSymbolicLink()) return SYMLINK
+  return process.platform !== "win32" && stat.mode & 0o100n ? "100755" : "100644"
+}
