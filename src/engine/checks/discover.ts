@@ -1,0 +1,90 @@
+import { posix } from "node:path"
+import { setImmediate as nextTurn } from "node:timers/promises"
+import type { Check } from "../../protocol/checks"
+import type { ConfiguredCheck } from "../../protocol/config"
+import { toChecks } from "./configured"
+import { cargoPackages } from "./ecosystems/cargo"
+import { dotnetPackages } from "./ecosystems/dotnet"
+import { goPackages } from "./ecosystems/go"
+import { jvmPackages } from "./ecosystems/jvm"
+import { nodePackages } from "./ecosystems/node"
+import { pythonPackages } from "./ecosystems/python"
+import { taskPackages } from "./ecosystems/tasks"
+import { fileKind, isProgram } from "./file-kinds"
+import { contains, isThirdParty, type Package, type ProjectFiles } from "./packages"
+import { checksForFile, checksForFolder } from "./selection"
+
+export type { ProjectFiles }
+
+export interface CheckPlan {
+  checks: Check[]
+  /** Changed source that no check can vouch for. A file that is not in the snapshot counts as deleted, and is not here. */
+  uncovered: string[]
+  /** What to add when there is no check; otherwise null. */
+  advice: string | null
+}
+
+const FINDERS = [nodePackages, pythonPackages, cargoPackages, goPackages, jvmPackages, dotnetPackages, taskPackages]
+const GENERAL_ADVICE =
+  'No check was found. Add tests (a "test" script in package.json, test_*.py files, or a "test" target in a Makefile), ' +
+  'or name a command under "checks" in .parallax/config.json.'
+/** Code that serves documentation, editors, CI or a tool's settings. No project tests it. */
+const NOT_THE_PRODUCT = /^(docs?|documentation)\/|(^|\/)\.[^/]+|\.(min|config)\.[cm]?[jt]s$|\.pyi$|\.d\.[cm]?ts$/
+
+const needsCover = (path: string) =>
+  fileKind(path) === "source" && isProgram(path) && !isThirdParty(path) && !NOT_THE_PRODUCT.test(path)
+
+function configuredPlan(configured: ConfiguredCheck[], changed: string[]): CheckPlan {
+  const all = toChecks(configured)
+  const unclaimed = changed.filter((path) => !all.some(({ covers }) => covers(path)))
+  const relevant = all.filter(({ covers }) => changed.some(covers))
+  // Nothing says which check an unclaimed manifest, lockfile or test affects.
+  const chosen = relevant.length === 0 || unclaimed.some((path) => !isInert(path)) ? all : relevant
+  return {
+    checks: chosen.map(({ check }) => check),
+    uncovered: unclaimed,
+    advice: all.length > 0 ? null : '"checks" in .parallax/config.json is empty. Name a command there, or remove it.',
+  }
+}
+
+const isInert = (path: string) => ["docs", "output"].includes(fileKind(path))
+
+function adviceFor(packages: Package[], changed: string[]) {
+  const withAdvice = packages.filter((pkg) => pkg.advice)
+  const touched = withAdvice.findLast((pkg) => changed.some((path) => contains(pkg.dir, path)))
+  return (touched ?? withAdvice[0])?.advice ?? GENERAL_ADVICE
+}
+
+async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<CheckPlan> {
+  const packages: Package[] = []
+  for (const find of FINDERS) {
+    packages.push(...(await find(files)))
+    await nextTurn()
+  }
+
+  const checks = new Set(changed.length === 0 ? checksForFolder(".", packages) : [])
+  const uncovered: string[] = []
+  // Files of one folder and type get the same answer, and a change can hold thousands.
+  const answers = new Map<string, ReturnType<typeof checksForFile>>()
+  for (const path of changed) {
+    const key = `${posix.dirname(path)}/${posix.extname(path)}`
+    if (!answers.has(key) && answers.size % 50 === 49) await nextTurn()
+    const answer = answers.get(key) ?? checksForFile(path, packages)
+    answers.set(key, answer)
+    for (const check of answer.checks) checks.add(check)
+    if (!answer.covered) uncovered.push(path)
+  }
+  return { checks: [...checks], uncovered, advice: checks.size > 0 ? null : adviceFor(packages, changed) }
+}
+
+/** Chooses the checks for a change. It depends on the snapshot alone, never on the disk or the machine. */
+export async function discoverChecks(
+  files: ProjectFiles,
+  changed: string[],
+  configured: ConfiguredCheck[] | undefined,
+): Promise<CheckPlan> {
+  const active = changed.filter((path) => !isInert(path))
+  const plan = configured ? configuredPlan(configured, changed) : await discoveredPlan(files, active)
+  const present = new Set(files.paths)
+  return { ...plan, uncovered: plan.uncovered.filter((path) => present.has(path) && needsCover(path)) }
+}

@@ -1,0 +1,97 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises"
+import { tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+import { stripVTControlCharacters } from "node:util"
+import { commandLine, type Check, type CheckRun, type Environment } from "../../protocol/checks"
+import { messageOf, ParallaxError } from "../errors"
+import { createCondenser } from "./condense"
+import { checkEnvironment } from "./environment"
+import { watchJUnit } from "./junit-files"
+import { openLog } from "./log"
+import { withVerboseReporter } from "./node-scripts"
+import { outcomeOf } from "./outcome"
+import { exists, findProgram } from "./program"
+import { createOutputReader, readJUnit } from "./reports/index"
+import { supervise, type Ending } from "./supervise"
+
+export interface RunOptions {
+  root: string
+  env: Environment
+  timeoutMs: number
+  logFile?: string
+  signal?: AbortSignal
+  onOutput?: (text: string) => void
+  /** The real root, when `root` is a scratch copy. */
+  dependenciesRoot?: string
+}
+
+const OUTPUT_CHARS = 16_384
+
+async function argumentsOf(check: Check, cwd: string) {
+  if (check.ecosystem !== "node") return check.args
+  return withVerboseReporter(check, await readFile(join(cwd, "package.json"), "utf8").catch(() => ""))
+}
+
+async function execute(check: Check, options: RunOptions, onText: (text: string) => Promise<void>): Promise<Ending> {
+  const { root, dependenciesRoot = root, timeoutMs, signal } = options
+  const cwd = resolve(root, check.dir)
+  const env = checkEnvironment(options.env, cwd)
+  let bytecode: string | undefined
+  try {
+    if (!(await exists(cwd)))
+      throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`)
+    // Without this, the package manager would walk up and run another package's script.
+    if (check.ecosystem === "node" && check.dir !== "." && !(await exists(join(cwd, "package.json"))))
+      throw new ParallaxError(`${check.dir}/package.json is missing. Restore it or change the check.`)
+    const program = await findProgram(check, { cwd, dependenciesRoot, env })
+    // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.
+    if (check.args.includes("compileall"))
+      env.PYTHONPYCACHEPREFIX = bytecode = await mkdtemp(join(tmpdir(), "parallax-bytecode-"))
+    return await supervise(program, check.args, { cwd, env, timeoutMs, signal, onText })
+  } catch (error) {
+    const reason = error instanceof ParallaxError ? error.message : `The check could not start: ${messageOf(error)}`
+    return { kind: "not-started", reason }
+  } finally {
+    if (bytecode) await rm(bytecode, { recursive: true, force: true }).catch(() => {})
+  }
+}
+
+/** Runs one check to its end. A check's own trouble is a verdict with a reason, never an exception. */
+export async function runCheck(check: Check, options: RunOptions): Promise<CheckRun> {
+  const cwd = resolve(options.root, check.dir)
+  const where = { root: options.root, dir: check.dir }
+  const actual = { ...check, args: await argumentsOf(check, cwd) }
+  const newReports = check.junit ? await watchJUnit(resolve(cwd, check.junit)) : null
+  const log = await openLog(
+    options.logFile,
+    `$ ${commandLine(actual)}${check.dir === "." ? "" : `  (in ${check.dir})`}`,
+  )
+  const reader = createOutputReader(where)
+  const condenser = createCondenser(OUTPUT_CHARS)
+
+  const started = performance.now()
+  const ending = await execute(actual, options, async (raw) => {
+    const text = stripVTControlCharacters(raw).replaceAll("\r\n", "\n")
+    condenser.push(text)
+    reader.push(text)
+    try {
+      options.onOutput?.(text)
+    } catch {
+      // A view that was closed meanwhile must not cost the verdict.
+    }
+    await log.write(text)
+  })
+  const durationMs = Math.round(performance.now() - started)
+
+  const { text: output, truncated } = condenser.finish()
+  const printed = reader.finish()
+  const reports = (await newReports?.()) ?? []
+  const written = reports.length > 0 ? readJUnit(reports, where) : null
+  const report = written?.report ?? printed.report
+  const outcome = outcomeOf({ check, ending, output, report, env: options.env, timeoutMs: options.timeoutMs })
+  const exitCode = ending.kind === "exit" ? ending.code : null
+  await log.close(`[${outcome.verdict}] ${outcome.reason ?? `exit code ${exitCode}`}\n`)
+
+  const failures = written?.failures.length ? written.failures : printed.failures
+  return { check, ...outcome, exitCode, durationMs, timedOut: ending.kind === "timeout", output, truncated, failures }
+}
