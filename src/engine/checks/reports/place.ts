@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs"
+import { posix } from "node:path"
+
+/** `root` is absolute; `dir` is the check's folder, relative to it. */
+export interface Where {
+  root: string
+  dir: string
+}
+
+export interface Location {
+  file?: string
+  line?: number
+}
+
+const MAX_LOOKUPS = 2000
+const FOREIGN = /(?:^|\/)(?:node_modules|site-packages|dist-packages|\.cargo)\/|^(?:node:|internal\/|<)/
+const TEST_FILE = /(?:^|[/_.-])(?:tests?|specs?)[/_.-]/i
+
+const slashed = (path: string) => path.replaceAll("\\", "/").replace(/^[a-z]:/, (drive) => drive.toUpperCase())
+export const isAbsolute = (path: string) => /^(?:[A-Za-z]:)?[\\/]/.test(path)
+export const looksLikeTestFile = (path: string) => TEST_FILE.test(path)
+
+function fromUrl(url: string) {
+  const path = url.slice("file://".length).replace(/^\/(?=[A-Za-z]:)/, "")
+  try {
+    return decodeURIComponent(path.split("?")[0] ?? path)
+  } catch {
+    return path
+  }
+}
+
+/** Turns the paths that a runner prints into paths relative to the root. */
+export class Place {
+  readonly root: string
+  private dir: string
+
+  constructor(
+    where: Where,
+    private readonly lookups = new Map<string, boolean>(),
+  ) {
+    this.root = slashed(where.root).replace(/\/?$/, "/")
+    this.dir = slashed(where.dir)
+  }
+
+  /** The same root, as seen by a script that runs in `dir`. */
+  within(dir: string) {
+    const place = new Place({ root: this.root, dir: this.dir }, this.lookups)
+    place.enter(dir)
+    return place
+  }
+
+  enter(dir: string) {
+    this.dir = this.file(`${dir}/.`) ?? this.dir
+  }
+
+  /** Undefined for what is not the user's: dependencies, the runtime, anything outside the root. */
+  file(printed: string): string | undefined {
+    const path = slashed(printed.startsWith("file://") ? fromUrl(printed) : printed)
+    if (FOREIGN.test(path.startsWith(this.root) ? path.slice(this.root.length) : path)) return undefined
+    if (isAbsolute(path) && !path.startsWith(this.root)) return undefined
+    const file = isAbsolute(path) ? posix.join(".", path.slice(this.root.length)) : posix.join(this.dir, path)
+    return file === ".." || file.startsWith("../") ? undefined : file
+  }
+
+  /** The first candidate that exists, for runners that print only part of a path. */
+  find(...candidates: string[]) {
+    return candidates.map((path) => this.file(path)).find((file) => file !== undefined && this.exists(file))
+  }
+
+  /** Where a failure belongs, given its frames from the innermost outwards: in the test if possible. */
+  blame(frames: Location[], testFile?: string): Location {
+    const own = frames.flatMap(({ file: printed, line }) => {
+      const file = printed && this.file(printed)
+      return file ? [{ file, line }] : []
+    })
+    const inTest = own.find(({ file }) => file === testFile) ?? own.find(({ file }) => looksLikeTestFile(file))
+    return inTest ?? own[0] ?? { file: testFile }
+  }
+
+  /** Takes the root out of a name or message, so that it reads the same in a scratch copy. */
+  neutral(text: string) {
+    if (this.root === "/") return text
+    const root = this.root.slice(0, -1)
+    return text.replaceAll(this.root, "").replaceAll(root, ".").replaceAll(root.replaceAll("/", "\\"), ".")
+  }
+
+  private exists(file: string) {
+    if (!this.lookups.has(file) && this.lookups.size < MAX_LOOKUPS) this.lookups.set(file, existsSync(this.root + file))
+    return this.lookups.get(file) ?? false
+  }
+}
