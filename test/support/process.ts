@@ -3,16 +3,15 @@ import { createServer } from "node:net"
 
 const IS_WINDOWS = process.platform === "win32"
 
-/** Every live process below `root`, as `{ pid, parent, command }`. Empty on Windows, which has no `ps`. */
-export function descendantsOf(root) {
+/** Every process as `{ pid, parent, command }`. Empty on Windows, which has no `ps`. */
+function allProcesses() {
   const listing = spawnSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8", maxBuffer: Infinity })
-  const all = [...(listing.stdout ?? "").matchAll(/^\s*(\d+)\s+(\d+)\s+(.*)$/gm)].map(([, pid, parent, command]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    command,
-  }))
-  const below = (pid) => all.filter((child) => child.parent === pid).flatMap((child) => [child, ...below(child.pid)])
-  return below(root)
+  const rows = [...(listing.stdout ?? "").matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)]
+  return rows.map(([, pid, parent, command]) => ({ pid: Number(pid), parent: Number(parent), command }))
+}
+
+export function descendantsOf(root, all = allProcesses()) {
+  return all.filter(({ parent }) => parent === root).flatMap((child) => [child, ...descendantsOf(child.pid, all)])
 }
 
 function signal(pid, name) {
@@ -28,6 +27,15 @@ function signal(pid, name) {
 export function killTree(root) {
   if (IS_WINDOWS) return void spawnSync("taskkill", ["/pid", String(root), "/t", "/f"])
   for (const pid of [root, ...descendantsOf(root).map((child) => child.pid)]) signal(pid, "SIGKILL")
+}
+
+/** Ends those of `seen`, from descendantsOf, that still run the same command: a process id alone may have been reused. */
+export function killSurvivors(seen) {
+  if (seen.length === 0) return
+  const survivors = allProcesses().filter((now) =>
+    seen.some((old) => old.pid === now.pid && old.command === now.command),
+  )
+  for (const { pid } of survivors) killTree(pid)
 }
 
 const running = new Set<() => void>()
@@ -60,7 +68,7 @@ export function startProcess(program, args, options) {
     const timer = setTimeout(kill, 3000)
     await new Promise((resolve) => child.once("exit", resolve))
     clearTimeout(timer)
-    for (const { pid } of descendants) signal(pid, "SIGKILL")
+    killSurvivors(descendants)
     await closed
   }
 

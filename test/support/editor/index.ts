@@ -16,7 +16,7 @@ import { isAbsolute, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { homeEnv, makeHome } from "../home"
 import { opencodeBinary } from "../opencode"
-import { descendantsOf } from "../process"
+import { descendantsOf, killSurvivors } from "../process"
 import { findEditor } from "./install"
 import { launchDesktop, launchWeb } from "./launch"
 import { packagedVsix } from "./profile"
@@ -83,13 +83,18 @@ export async function openEditor({
       .first()
       .waitFor({ timeout: 2 * WAIT_MS })
 
+  // What an extension host started is no longer below the editor once that host has ended.
+  const possibleOrphans = []
+
   async function close() {
     await stop()
+    killSurvivors(possibleOrphans)
     home.remove()
   }
 
   /** Reloads the window as a user does. */
   async function reload() {
+    possibleOrphans.push(...descendantsOf(pid))
     await Promise.all([page.waitForEvent("load"), workbench.runCommand("Developer: Reload Window")])
     await ready()
   }
@@ -98,6 +103,7 @@ export async function openEditor({
   function killExtensionHost() {
     const hosts = descendantsOf(pid).filter(({ command }) => EXTENSION_HOST.test(command))
     if (hosts.length === 0) throw new Error("No extension host is running")
+    possibleOrphans.push(...descendantsOf(pid))
     for (const host of hosts) process.kill(host.pid, "SIGKILL")
   }
 

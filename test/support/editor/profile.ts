@@ -35,12 +35,14 @@ export function makeProfile(dir, settings = {}) {
   return ["--user-data-dir", userData, "--extensions-dir", join(dir, "extensions")]
 }
 
-/** `command` is an editor's command line, with the flags of a profile. */
-export async function installExtension([program, ...args], vsix, env) {
-  const line = [program, ...args, "--install-extension", vsix]
-  // On Windows the editor's command line is a batch file, which only a shell can start.
+/** Runs an editor's command line to its end. */
+export async function runEditor([program, ...args], env) {
+  // On Windows it is a batch file, which only a shell can start.
   const { closed, output } = /\.cmd$/i.test(program)
-    ? startProcess(line.map((word) => `"${word}"`).join(" "), [], { env, shell: true })
-    : startProcess(program, line.slice(1), { env })
-  if ((await closed) !== 0) throw new Error(`Could not install ${vsix}:\n${output.stdout}${output.stderr}`)
+    ? startProcess([program, ...args].map((word) => `"${word}"`).join(" "), [], { env, shell: true })
+    : startProcess(program, args, { env })
+  if ((await closed) !== 0) throw new Error(`${program} ${args.join(" ")} failed:\n${output.stdout}${output.stderr}`)
 }
+
+/** `command` is an editor's command line, with the flags of a profile. */
+export const installExtension = (command, vsix, env) => runEditor([...command, "--install-extension", vsix], env)
