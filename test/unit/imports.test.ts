@@ -1,0 +1,72 @@
+import assert from "node:assert/strict"
+import { readdirSync, readFileSync } from "node:fs"
+import { join, posix } from "node:path"
+import { fileURLToPath } from "node:url"
+import ts from "typescript"
+
+const SRC = fileURLToPath(new URL("../../src", import.meta.url))
+
+/** What each part of src/ may import besides itself and libraries. */
+const MAY_IMPORT = {
+  protocol: [],
+  engine: ["protocol"],
+  link: ["protocol", "engine"],
+  plugin: ["protocol", "engine", "link", "opencode"],
+  cli: ["protocol", "engine", "link"],
+  editor: ["protocol", "engine", "link", "vscode"],
+  extension: ["protocol", "engine", "link", "editor", "vscode"],
+}
+
+const partOf = (path) => path.split("/")[0].replace(/\.ts$/, "")
+
+function targetOf(file, specifier) {
+  if (specifier.startsWith(".")) return partOf(posix.join(posix.dirname(file), specifier))
+  if (specifier === "vscode") return "vscode"
+  if (/^@opencode(-ai)?\//.test(specifier)) return "opencode"
+}
+
+/** `file` is relative to src/. Type imports, re-exports, import() and require() all count. */
+function violationsIn(file, source) {
+  const part = partOf(file)
+  if (!Object.hasOwn(MAY_IMPORT, part)) return [`${file} is in no known part of src/`]
+  const allowed = [undefined, part, ...MAY_IMPORT[part]]
+  return ts
+    .preProcessFile(source, true, true)
+    .importedFiles.filter(({ fileName }) => !allowed.includes(targetOf(file, fileName)))
+    .map(({ fileName }) => `${file} may not import ${fileName}`)
+}
+
+describe("import directions", () => {
+  it("hold for every file in src/", () => {
+    const files = readdirSync(SRC, { recursive: true })
+      .map((file) => file.replaceAll("\\", "/"))
+      .filter((file) => /\.[cm]?[jt]sx?$/.test(file) && !/^[^/]+\.d\.ts$/.test(file))
+    assert.ok(files.some((file) => partOf(file) === "protocol"))
+    assert.deepEqual(
+      files.flatMap((file) => violationsIn(file, readFileSync(join(SRC, file), "utf8"))),
+      [],
+    )
+  })
+
+  it("are broken by each kind of wrong import", () => {
+    for (const [file, source] of [
+      ["protocol/a.ts", 'import { b } from "../engine/b"'],
+      ["engine/store/a.ts", 'import type { B } from "../../link/b"'],
+      ["engine/a.ts", 'import * as vscode from "vscode"'],
+      ["engine/a.ts", 'import type { Plugin } from "@opencode-ai/plugin"'],
+      ["engine/a.ts", 'import "../../test/support/model"'],
+      ["link/a.ts", 'export * from "../plugin"'],
+      ["plugin/a.ts", 'const b = await import("../editor/b")'],
+      ["cli/a.ts", 'const b = require("../plugin/b")'],
+      ["editor/a.ts", 'type B = import("./../cli/b").B'],
+      ["extension.ts", 'import "./plugin/b"'],
+      ["helpers/a.ts", ""],
+    ])
+      assert.equal(violationsIn(file, source).length, 1, `${file}: ${source}`)
+  })
+
+  it("allow libraries, a part's own files and the parts below it", () => {
+    const source = 'import "vscode-jsonrpc/node"; import "./b"; import "../engine/c" // import "vscode"'
+    assert.deepEqual(violationsIn("link/a.ts", source), [])
+  })
+})
