@@ -12,7 +12,7 @@ import { fingerprint, MAX_FILE_BYTES } from "./working-files"
 
 /** A file as the user's git has it. `id` may be SHA-256, and its bytes may differ from those of a checkout. */
 type GitFile = { mode: string; id: string }
-type GitFiles = Map<string, GitFile>
+export type GitFiles = Map<string, GitFile>
 
 const SUBMODULE = "160000"
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize \d+\n$/

@@ -6,13 +6,15 @@ import { Head } from "../../protocol/head"
 import { ParallaxError } from "../errors"
 import { orMissing, statOf, textOf } from "./disk"
 import { joinLines, splitLines } from "./git"
-import { filesOfCommit, filesOfIndex, heldVersions, importTree } from "./git-content"
+import { filesOfCommit, filesOfIndex, type GitFiles, heldVersions, importTree } from "./git-content"
 import { findRepository, type Repository } from "./repository"
 import type { SnapshotStore } from "./store"
 
 /** Reflog messages of commands that make a commit, as opposed to moving HEAD to one. */
+const PLAIN_COMMIT = /^(commit( \((initial|amend|cherry-pick)\))?|revert|am|cherry-pick): /
 const MAKES_COMMIT = [
-  /^(commit( \(\w+\))?|revert|am|cherry-pick): /,
+  PLAIN_COMMIT,
+  /^commit \(merge\): /,
   /^(rebase|pull)\b.* \((pick|reword|edit|squash|fixup|continue|merge)\): /,
   /^(merge|pull)\b.*: Merge made by /,
 ]
@@ -50,8 +52,11 @@ export async function commitsMadeSince(root: string, from: Head | null, to: Head
   const repository = await findRepository(root)
   if (!repository) return []
   const second = Math.floor(sinceMs / 1000)
-  const logged = (await reflogBetween(repository, from, to))
-    .filter(({ time }) => time >= second)
+  const entries = await reflogBetween(repository, from, to)
+  // Dates can be set at will, so they count only where no offset marks the new entries.
+  const firstNew = from ? (wasExpired(from, to) ? Infinity : 0) : entries.findLastIndex(({ wasUnborn }) => wasUnborn)
+  const logged = entries
+    .filter(({ time }, index) => (firstNew >= 0 && index >= firstNew) || time >= second)
     .filter(({ message }) => MAKES_COMMIT.some((pattern) => pattern.test(message)) && !FAST_FORWARD.test(message))
   // The reflog misses commits made with plumbing or in another worktree, and it can be turned off.
   const newer = await repository.git(["rev-list", "--ignore-missing", `--max-age=${second + 1}`, "--stdin"], {
@@ -60,13 +65,19 @@ export async function commitsMadeSince(root: string, from: Head | null, to: Head
   return [...new Set([...logged.map(({ commit }) => commit), ...splitLines(newer).reverse()])]
 }
 
+const wasExpired = (from: Head, to: Head) => to.reflogSize < from.reflogSize
+
 async function reflogBetween(repository: Repository, from: Head | null, to: Head) {
-  // A reflog that shrank was expired, so the old offset means nothing.
-  const start = from && from.reflogSize <= to.reflogSize ? from.reflogSize : 0
+  const start = from && !wasExpired(from, to) ? from.reflogSize : 0
   if (start === to.reflogSize) return []
   const log = await orMissing(text(createReadStream(reflogOf(repository), { start, end: to.reflogSize - 1 })))
-  return [...(log ?? "").matchAll(/^[0-9a-f]+ ([0-9a-f]+) [^\t\n]* (\d+) [+-]\d+\t(.*)$/gm)].map(
-    ([, commit = "", time, message = ""]) => ({ commit, time: Number(time), message }),
+  return [...(log ?? "").matchAll(/^([0-9a-f]+) ([0-9a-f]+) [^\t\n]* (\d+) [+-]\d+\t?(.*)$/gm)].map(
+    ([, old = "", commit = "", time, message = ""]) => ({
+      wasUnborn: /^0+$/.test(old),
+      commit,
+      time: Number(time),
+      message,
+    }),
   )
 }
 
@@ -81,24 +92,23 @@ export async function incomingPaths(
   const repository = edits.length > 0 && from?.commit !== to.commit && (await findRepository(root))
   if (!repository) return incoming
   const own = new Set(agentCommits)
+  // An amend changes what HEAD builds on, yet checks nothing out.
+  const moves = await reflogBetween(repository, from, to)
+  if (moves.length > 0 && moves.every(({ commit, message }) => own.has(commit) && PLAIN_COMMIT.test(message))) {
+    return incoming
+  }
   const starts = from ? await nearestOthers(repository, from.commit, own) : []
   const sources = (await nearestOthers(repository, to.commit, own)).filter((commit) => !starts.includes(commit))
   if (sources.length === 0) return incoming
 
-  const old = from ? await filesOfCommit(repository, from.commit) : new Map<string, never>()
+  const old: GitFiles = from ? await filesOfCommit(repository, from.commit) : new Map<string, never>()
+  const mergedInto = from && own.has(to.commit) && (await buildsOn(repository, to, from)) ? from.commit : null
   for (const source of sources) {
     const files = await filesOfCommit(repository, source)
-    // Only what a merged side changed comes in. Going back to its older version of a file is the agent's choice.
-    const fork = from && own.has(to.commit) ? await forkPoint(repository, from.commit, source) : undefined
-    const bases =
-      fork && fork !== source && sources.length + starts.length > 1 && (await isAncestor(repository, starts, to))
-        ? [old, await filesOfCommit(repository, fork)]
-        : [old]
-    const moved = edits.filter(({ path }) =>
-      bases.every(
-        (base) => base.get(path)?.id !== files.get(path)?.id || base.get(path)?.mode !== files.get(path)?.mode,
-      ),
-    )
+    // A merge brings in what the other side changed. Going back to its older version of a file is the agent's choice.
+    const fork = mergedInto && (await forkPoint(repository, mergedInto, source))
+    const bases = fork ? [old, await filesOfCommit(repository, fork)] : [old]
+    const moved = edits.filter(({ path }) => bases.every((base) => differ(base, files, path)))
     const versions = new Map(moved.map(({ path, after }) => [path, after]))
     for (const path of await heldVersions(store, repository, files, versions)) incoming.add(path)
   }
@@ -120,11 +130,13 @@ async function forkPoint({ git }: Repository, a: string, b: string) {
   return splitLines(await git(["merge-base", "--end-of-options", a, b], { okCodes: [0, 1] }))[0]
 }
 
-/** Whether the new HEAD still builds on all of `commits`. */
-async function isAncestor({ git }: Repository, commits: string[], to: Head) {
-  const input = joinLines([...commits, `^${to.commit}`])
+async function buildsOn({ git }: Repository, to: Head, from: Head) {
+  const input = joinLines([from.commit, `^${to.commit}`])
   return (await git(["rev-list", "--max-count=1", "--stdin"], { input })).length === 0
 }
+
+const differ = (a: GitFiles, b: GitFiles, path: string) =>
+  a.get(path)?.id !== b.get(path)?.id || a.get(path)?.mode !== b.get(path)?.mode
 
 /** Which of these versions are what the commit holds. */
 export async function committedPaths(

@@ -17,7 +17,7 @@ export const RECENT_MS = 2000
 /** Git walks into a nested repository only if the index has a path inside it. This one is in no snapshot. */
 const placeholderIn = (folder: string) => `${folder}/.parallax/nested`
 
-/** Git refuses some names that resemble its own files. */
+/** Git refuses some names and links that resemble its own files. */
 const mayBeRefused = ({ path, stat }: Sighting) => /(^|\/)\.git(\/|$)/i.test(path) || stat?.isSymbolicLink()
 
 export const canIndex = (file: Sighting) =>

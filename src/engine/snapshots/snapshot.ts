@@ -1,4 +1,5 @@
 import { readdir, rm, utimes } from "node:fs/promises"
+import { join } from "node:path"
 import { NOT_STORED, type Skipped } from "../../protocol/content"
 import { ParallaxError } from "../errors"
 import { mapLimited, stampOf, statOf } from "./disk"
@@ -98,6 +99,12 @@ async function indexIfMany(home: PrivateRepository, state: State, seen: Sighting
     if (error instanceof ParallaxError) return seen
     throw error
   }
+  // A file written while git read it stays under our own watch.
+  const unsettled = await mapLimited([...batch], async (file) =>
+    !file.stat || stampOf(await statOf(join(home.root, file.path))) === file.stamp ? [] : [file.path],
+  )
+  const files = new WorkingFiles(home.root, home.objects)
+  const again = await mapLimited(unsettled.flat(), (path) => files.sight(path))
   const recent = new Map(state.recent.map((file) => [file.path, file]))
   for (const { path, stat, sightedAt } of batch) {
     if (stat && sightedAt - Number(stat.ctimeMs) < RECENT_MS) recent.set(path, { path, stamp: stampOf(stat) })
@@ -105,7 +112,7 @@ async function indexIfMany(home: PrivateRepository, state: State, seen: Sighting
   }
   state.recent = [...recent.values()]
   state.indexedAt = startedAt
-  return seen.filter((file) => !batch.has(file))
+  return [...seen.filter((file) => !batch.has(file)), ...again]
 }
 
 async function removeOtherIndexes(home: PrivateRepository, { index }: State) {

@@ -20,6 +20,7 @@ const State = z.object({
   dependencies: z.array(z.string()),
   /** Files that the user's git tracks although our rules may leave them out. */
   tracked: z.object({ stamp: z.string(), paths: z.array(z.string()) }),
+  ignoreFilesStamp: z.string(),
   globalExcludes: z.object({ stamp: z.string(), file: z.string() }),
   /** Identifies the object folder that the index borrows blobs from. */
   lender: z.string().nullable(),
@@ -37,6 +38,7 @@ export const emptyState = (): State => ({
   nested: [],
   dependencies: [],
   tracked: { stamp: "", paths: [] },
+  ignoreFilesStamp: "",
   globalExcludes: { stamp: "", file: "" },
   lender: null,
 })

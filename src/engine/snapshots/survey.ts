@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative, sep } from "node:path"
+import { isAbsolute, join, posix, relative, sep } from "node:path"
 import { CACHES, dependencyFoldersIn, isDependencyFolder } from "./dependencies"
 import { mapLimited, stampOf, statOf } from "./disk"
 import { splitNul } from "./git"
@@ -9,9 +9,12 @@ import type { PrivateRepository } from "./private-repository"
 import { type Repository, repositoryAt } from "./repository"
 import type { State } from "./state"
 
+const withoutSlash = (path: string) => path.replace(/\/$/, "")
+
 /** Finds the paths that may differ from the index, and keeps `state` up to date on what is left out. */
 export class Survey {
   private readonly nested = new Map<string, Repository>()
+  private readonly opened = new Set<string>()
 
   constructor(
     private readonly home: PrivateRepository,
@@ -33,17 +36,46 @@ export class Survey {
     return home.put("info/exclude", await outsideRules(state.globalExcludes.file, user, this.nested))
   }
 
-  async candidates() {
+  async candidates(): Promise<string[]> {
     const { home, state } = this
-    const ignoreFiles = (paths: string[]) => paths.filter((path) => /(^|\/)\.gitignore$/.test(path))
-    const rulesChanged = await this.writeRules()
+    const outsideChanged = await this.writeRules()
     const remain = await mapLimited(state.dependencies, (folder) => isDependencyFolder(home.root, folder))
-    state.dependencies = state.dependencies.filter((_, index) => remain[index] && !rulesChanged)
+    state.dependencies = state.dependencies.filter((_, index) => remain[index])
+    const hadDependencies = state.dependencies.length > 0
 
     const [modified, untracked] = await Promise.all([this.modified(), this.untracked()])
-    const paths = [...modified, ...untracked].filter((path) => !isPrivate(path))
-    const ignoreStamps = await mapLimited(ignoreFiles(paths), (path) => statOf(join(home.root, path)))
-    return [...paths, ...(await this.newlyTracked(ignoreStamps.map(stampOf).join()))]
+    if (await this.openRepositoriesAmong(modified, untracked)) return this.candidates()
+    const paths = [...modified, ...untracked.map(withoutSlash)]
+    if ((await this.ignoreFilesChanged(paths)) || outsideChanged) {
+      state.tracked = { ...state.tracked, stamp: "" }
+      if (hadDependencies) {
+        // They may be ignored by now, and so no longer worth a notice.
+        state.dependencies = []
+        return this.candidates()
+      }
+    }
+    return [...paths, ...(await this.newlyTracked())]
+  }
+
+  private async ignoreFilesChanged(paths: string[]) {
+    const files = paths.filter((path) => posix.basename(path) === ".gitignore")
+    const stamp = (await mapLimited(files, (path) => statOf(join(this.home.root, path)))).map(stampOf).join()
+    const changed = stamp !== this.state.ignoreFilesStamp
+    this.state.ignoreFilesStamp = stamp
+    return changed
+  }
+
+  /** Tells whether there were any. Git ends the name of an untracked repository with a slash. */
+  private async openRepositoriesAmong(modified: string[], untracked: string[]) {
+    const hasGit = await mapLimited(modified, (path) => statOf(join(this.home.root, path, ".git")))
+    const folders = [
+      ...modified.filter((_, index) => hasGit[index]),
+      ...untracked.filter((path) => path.endsWith("/")).map(withoutSlash),
+    ].filter((folder) => !this.opened.has(folder))
+    if (folders.length === 0) return false
+    folders.forEach((folder) => this.opened.add(folder))
+    await openNested(this.home, this.state, folders)
+    return true
   }
 
   private get env() {
@@ -57,23 +89,17 @@ export class Survey {
 
   private async modified() {
     if (!this.state.index) return []
-    const args = ["diff-files", "--name-only", "-z", "--ignore-submodules=all"]
-    return splitNul(await this.home.git(args, { env: this.env }))
+    const paths = splitNul(await this.home.git(["diff-files", "--name-only", "-z"], { env: this.env }))
+    return paths.filter((path) => !isPrivate(path))
   }
 
-  private async untracked(): Promise<string[]> {
-    const { home, state } = this
+  private async untracked() {
+    const { home } = this
     const args = ["ls-files", "-z", "--others", "--exclude-standard", "--exclude=.parallax/", ...this.excludeArgs]
     const own = relative(home.root, home.dir)
     if (!own.startsWith(`..${sep}`) && !isAbsolute(own))
       args.push(`--exclude=${literalRule(own.replaceAll(sep, "/"))}/`)
-    const paths = await this.withoutDependencies(splitNul(await home.git(args, { env: this.env })))
-    const repositories = paths.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1))
-    if (repositories.every((folder) => state.nested.includes(folder)))
-      return paths.filter((path) => !path.endsWith("/"))
-    await openNested(home, state, repositories)
-    await this.writeRules()
-    return this.untracked()
+    return this.withoutDependencies(splitNul(await home.git(args, { env: this.env })))
   }
 
   private async withoutDependencies(paths: string[]) {
@@ -86,11 +112,11 @@ export class Survey {
   }
 
   /** Asks the user's git only when one of its indexes, or a rule, has changed. */
-  private async newlyTracked(rulesStamp: string) {
+  private async newlyTracked() {
     const { state } = this
     const repositories = [...(this.user ? [this.user] : []), ...this.nested.values()]
     const indexes = await mapLimited(repositories, ({ gitDir }) => statOf(join(gitDir, "index")))
-    const stamp = [rulesStamp, ...indexes.map(stampOf)].join()
+    const stamp = [...state.dependencies, ...indexes.map(stampOf)].join()
     if (stamp === state.tracked.stamp) return []
     const known = new Set(state.tracked.paths)
     const paths = await this.trackedPaths(["--ignored", "--exclude-standard", ...CACHES.map((name) => `-x${name}/`)])
