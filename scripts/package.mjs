@@ -1,8 +1,17 @@
-import { statSync } from "node:fs"
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fail, install, readJson, ROOT, runScript } from "./lib/setup.mjs"
 
 const MAX_BYTES = 5_000_000
+
+/** The editor's page for an extension loads only https images, and would show the others as broken. */
+function readmeWithoutLocalImages() {
+  const source = join(ROOT, "README.md")
+  if (!existsSync(source)) return undefined
+  const text = readFileSync(source, "utf8").replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, "")
+  writeFileSync(join(ROOT, "dist", "README.md"), text)
+  return "dist/README.md"
+}
 
 install()
 runScript("build.mjs")
@@ -15,8 +24,8 @@ await createVSIX({
   packagePath,
   dependencies: false, // they are bundled
   allowMissingRepository: true,
-  // Without a repository to point at, the README's links stay relative and the package holds their targets.
-  rewriteRelativeLinks: Boolean(repository),
+  // With a repository in package.json, vsce points the README's images and links at it.
+  ...(!repository && { rewriteRelativeLinks: false, readmePath: readmeWithoutLocalImages() }),
 }).catch((error) => fail(`Packaging failed: ${error.message}`))
 
 const { size } = statSync(packagePath)

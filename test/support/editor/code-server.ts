@@ -3,6 +3,8 @@ import { pathToFileURL } from "node:url"
 import { startProcess } from "../process"
 import { installExtension, makeProfile } from "./profile"
 
+const uriPath = (path) => decodeURIComponent(pathToFileURL(path).pathname)
+
 /** Serves `target` (a folder or a .code-workspace file) on loopback, from a new profile below `dir`. */
 export async function startCodeServer({ command, dir, target, vsix, settings, env: given, password, trusted = true }) {
   const env = {
@@ -21,5 +23,5 @@ export async function startCodeServer({ command, dir, target, vsix, settings, en
   const server = startProcess(program, [...args, ...flags], { env })
   const [, origin] = await server.waitForOutput(/HTTP server listening on (http:\/\/[\d.:]+)\//, 60_000)
   const kind = target.endsWith(".code-workspace") ? "workspace" : "folder"
-  return { ...server, url: `${origin}/?${kind}=${pathToFileURL(target).pathname}` }
+  return { ...server, url: `${origin}/?${kind}=${encodeURIComponent(uriPath(target))}` }
 }

@@ -94,7 +94,7 @@ async function choose() {
     try {
       return await ways[kind]()
     } catch (error) {
-      reasons.push(`${kind}: ${error.message}`)
+      reasons.push(`${kind}: ${error.message ?? error}`)
     }
   }
   return { kind: "none", reason: `no editor can be had (${reasons.join("; ")})` }
