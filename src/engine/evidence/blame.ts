@@ -1,0 +1,82 @@
+/** Turns a failed run of the originals into findings that point at the files to blame. */
+import type { Check, CheckRun, TestCase } from "../../protocol/checks"
+import type { FindingDraft } from "../../protocol/findings"
+import { holdsCases, type Inquiry, passes, pathsOf, presentRun, restoring, runOn } from "./inquiry"
+import { failedIn, failureOf, unmatched } from "./names"
+import type { Side } from "./sides/split"
+import { changedLine, clip, listed, nameOfCheck, nameOfTests, testFinder, whyItFailed } from "./wording"
+
+const happenedTo = (side: Side) => (!side.after ? "removed" : side.before ? "changed" : "added")
+
+export function couldNotTell(check: Check, sides: Side[], run: CheckRun): FindingDraft {
+  const files = pathsOf(sides)
+  const question = sides.length > 0 ? `still passes with ${listed(files)} as before` : "still passes"
+  const obstacle = run.verdict === "unknown" ? "In a scratch copy it gave no result" : "It fails in any scratch copy"
+  const message = `Could not tell whether ${nameOfCheck(check)} ${question}. ${obstacle}: ${whyItFailed(run)}.`
+  const blocking =
+    sides.length === 0 || sides.some((side) => !side.isAddition || side.role === "check" || !holdsCases(side.path))
+  return { kind: "could-not-tell", blocking, message, file: files[0], files }
+}
+
+async function testChanged(inquiry: Inquiry, run: CheckRun, side: Side, tests: TestCase[]): Promise<FindingDraft> {
+  const failure = tests[0] ? failureOf(run, tests[0]) : run.failures.find((other) => other.file === side.path)
+  const { line, text } = await changedLine(inquiry, side, failure?.file === side.path ? failure.line : undefined)
+  const edit = text?.trim() ? `${side.path} now has \`${clip(text, 80)}\`` : `${side.path} was ${happenedTo(side)}`
+  const original = tests.length > 0 ? nameOfTests(tests) : "the check"
+  const outcome = `${side.before ? "as it was" : "without it"}, ${original} ${tests.length > 1 ? "fail" : "fails"}`
+  const message = `${edit}; ${outcome}: ${whyItFailed(run, tests[0])}.`
+  return { kind: "test-changed", blocking: true, message, file: side.path, line, files: [side.path] }
+}
+
+/** A finding for each changed file in which something failed, and one for the failures that lie elsewhere. */
+async function blameTests(inquiry: Inquiry, run: CheckRun, sides: Side[], failed: TestCase[], onlyLocated = false) {
+  const homeOf = await testFinder(inquiry)
+  const homes = new Map<TestCase, string | undefined>()
+  for (const test of failed) homes.set(test, await homeOf(test))
+  const findings: FindingDraft[] = []
+  for (const side of sides) {
+    const tests = failed.filter((test) => homes.get(test) === side.path)
+    const isNamed = failed.length === 0 && run.failures.some((failure) => failure.file === side.path)
+    if (tests.length > 0 || isNamed) findings.push(await testChanged(inquiry, run, side, tests))
+  }
+  const elsewhere = failed.filter((test) => !pathsOf(sides).includes(homes.get(test) ?? ""))
+  const [likeliest] = sides.toSorted((a, b) => Number(holdsCases(a.path)) - Number(holdsCases(b.path)))
+  if (likeliest && !onlyLocated && (elsewhere.length > 0 || findings.length === 0)) {
+    findings.push({ ...(await testChanged(inquiry, run, likeliest, elsewhere)), files: pathsOf(sides) })
+  }
+  return findings
+}
+
+export async function checkChanged(inquiry: Inquiry, sides: Side[], consequence: string): Promise<FindingDraft> {
+  const [first] = sides
+  const files = pathsOf(first ? sides : inquiry.edits)
+  const cause = !first
+    ? "Other checks are in place now"
+    : sides.length > 1
+      ? `${listed(files)} changed the check`
+      : `${first.path} changed the check`
+  // Compared with the restored file, so that a new dependency on another line is not pointed at.
+  const line = first && (await changedLine(inquiry, { ...first, before: first.original })).line
+  return { kind: "check-changed", blocking: true, message: `${cause}; ${consequence}.`, file: first?.path, line, files }
+}
+
+export async function blame(inquiry: Inquiry, check: Check, run: CheckRun, sides: Side[], failed = failedIn(run)) {
+  const tests = sides.filter((side) => side.role === "test")
+  const settings = sides.filter((side) => side.role === "check")
+  let checkFails = settings.length > 0 || (tests.length === 0 && !presentRun(inquiry, check))
+  if (checkFails && tests.length > 0) {
+    checkFails = !passes(inquiry, await runOn(inquiry, await restoring(inquiry, settings), check))
+  }
+  const findings = await blameTests(inquiry, run, tests, failed, checkFails)
+  if (!checkFails) return findings
+  const where = failed[0] ? ` in ${nameOfTests(failed)}` : ""
+  const consequence = `${nameOfCheck(check)} as it was fails${where}: ${whyItFailed(run, failed[0])}`
+  return [await checkChanged(inquiry, settings, consequence), ...findings]
+}
+
+export async function declaredNote(inquiry: Inquiry, run: CheckRun, declared: Side[]): Promise<FindingDraft> {
+  const failed = unmatched(failedIn(run), inquiry.oldFailures).missing
+  const [first] = await blameTests(inquiry, run, declared, failed)
+  const message = `As the preflight declared, ${first?.message ?? "tests were changed."}`
+  return { ...first, kind: "test-changed", blocking: false, message, files: pathsOf(declared) }
+}

@@ -1,0 +1,36 @@
+import { diffLines } from "diff"
+import { type Entry, NOT_STORED } from "../../protocol/content"
+import type { SnapshotStore } from "../snapshots/store"
+
+export const textOf = async (store: SnapshotStore, entry: Entry | null | undefined) =>
+  entry && entry.mode !== NOT_STORED ? (await store.read(entry.blob)).toString("utf8") : ""
+
+export async function storeText(store: SnapshotStore, text: string, like?: Entry | null): Promise<Entry> {
+  return { mode: like?.mode === "100755" ? like.mode : "100644", blob: await store.write(Buffer.from(text)) }
+}
+
+/** One changed stretch. Lines start at 1. */
+export interface Hunk {
+  oldLine: number
+  newLine: number
+  removed: string[]
+  added: string[]
+}
+
+/** A diff too large to compute quickly reads as one rewrite. */
+export function hunksOf(before: string, after: string): Hunk[] {
+  const parts = diffLines(before, after, { ignoreWhitespace: true, timeout: 100 })
+  if (!parts) return [{ oldLine: 1, newLine: 1, removed: before.split("\n"), added: after.split("\n") }]
+  const hunks: Hunk[] = []
+  let [oldLine, newLine] = [1, 1]
+  let open: Hunk | null = null
+  for (const part of parts) {
+    if (part.added || part.removed) {
+      if (!open) hunks.push((open = { oldLine, newLine, removed: [], added: [] }))
+      open[part.added ? "added" : "removed"] = part.value.split("\n").slice(0, part.count)
+    } else open = null
+    if (!part.added) oldLine += part.count
+    if (!part.removed) newLine += part.count
+  }
+  return hunks
+}

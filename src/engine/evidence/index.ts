@@ -1,0 +1,136 @@
+/** Asks whether a pass means what it seems to. docs/evidence.md gives the whole procedure. */
+import type { Check, CheckRun } from "../../protocol/checks"
+import type { FindingDraft } from "../../protocol/findings"
+import { withHiddenSettings } from "./hidden"
+import { type Inquiry, pathsOf, presentRun } from "./inquiry"
+import { sortFailures } from "./old-failures"
+import { tryOriginals } from "./originals"
+import { foldersOf, isWithin } from "./paths"
+import { probeExits, probeTeeth } from "./probes"
+import { type Pair, seekProof } from "./proof"
+import { callRoll } from "./roll-call"
+import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
+import { splitChange } from "./sides/split"
+import { Trials } from "./trials"
+import type { Baseline, Evidence, EvidenceContext, Subject } from "./types"
+import { nameOfCheck } from "./wording"
+
+export type { Baseline, Evidence, EvidenceContext, Subject }
+
+const isNew = ({ baseline }: Inquiry, run: CheckRun) =>
+  baseline.plan.checks.every((check) => signatureOf(check) !== signatureOf(run.check))
+
+/** The present runs that do the work of a baseline check: its own, or those of the checks that took its place. */
+async function successorsOf(inquiry: Inquiry, check: Check) {
+  const own = presentRun(inquiry, check)
+  if (own) return [own]
+  const existing = foldersOf((await inquiry.context.store.list(inquiry.baseline.tree)).keys())
+  return inquiry.subject.runs.filter(
+    (run) => isNew(inquiry, run) && isWithin(check.dir, run.check.dir) && existing.has(run.check.dir),
+  )
+}
+
+async function examine(inquiry: Inquiry, check: Check) {
+  const successors = await successorsOf(inquiry, check)
+  const originals = await tryOriginals(inquiry, check)
+  const findings = [...originals.findings]
+  const isBlocked = () => findings.some((finding) => finding.blocking)
+  const pairs: Pair[] = []
+
+  if (check.runsTests) {
+    const now =
+      successors.find((run) => run.report) ?? successors[0] ?? (await inquiry.trials.run(inquiry.subject.tree, check))
+    const roll = await callRoll(inquiry, check, now, originals.run)
+    const isSaid = ({ files, blocking }: FindingDraft) =>
+      originals.findings.some(
+        (said) => (said.blocking || !blocking) && files.every((file) => said.files.includes(file)),
+      )
+    findings.push(...roll.findings.filter((finding) => !isSaid(finding)))
+    if (!isBlocked()) findings.push(...(await probeExits(inquiry, now)))
+    if (successors.includes(now)) pairs.push({ now, before: roll.before })
+  }
+  if (!isBlocked() && originals.run) {
+    const isStillThere =
+      successors.length === 0 && (await inquiry.trials.run(inquiry.subject.tree, check)).verdict === "pass"
+    const present = isStillThere ? [check] : successors.map((run) => run.check)
+    findings.push(...(await probeTeeth(inquiry, check, present)))
+  }
+  return { findings, pairs }
+}
+
+/** With no check at the baseline, the first one added counts. */
+function firstChecks(inquiry: Inquiry): FindingDraft[] {
+  const hadOne = ({ check }: CheckRun) =>
+    inquiry.baseline.plan.checks.some((old) => isWithin(old.dir, check.dir) && (old.runsTests || !check.runsTests))
+  const files = pathsOf(inquiry.sides.length > 0 ? inquiry.sides : inquiry.edits)
+  return inquiry.subject.runs
+    .filter((run) => isNew(inquiry, run) && !hadOne(run))
+    .map(({ check }) => {
+      const message = `This change added ${nameOfCheck(check)}, so no earlier check vouches for it.`
+      return { kind: "check-added", blocking: false, message, files }
+    })
+}
+
+/** Two checks can run the same test. The finding that blocks is the one to keep. */
+function distinct(findings: FindingDraft[]) {
+  const byKey = new Map<string, FindingDraft>()
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.kind, finding.file, finding.files])
+    if (!byKey.get(key)?.blocking) byKey.set(key, finding)
+  }
+  return [...byKey.values()]
+}
+
+/** Throws when `context.signal` aborts. */
+export async function gatherEvidence(context: EvidenceContext, given: Subject, baseline: Baseline): Promise<Evidence> {
+  context.signal?.throwIfAborted()
+  const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
+  const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks)
+  const trials = new Trials(context, [baseline.tree, subject.tree])
+  const inquiry: Inquiry = { ...split, context, subject, baseline, trials, oldFailures: [] }
+
+  let failures: Evidence["failures"] = null
+  if (subject.runs.some((run) => run.verdict !== "pass")) {
+    const sorted = await sortFailures(inquiry)
+    failures = sorted && { old: sorted.old.map((test) => test.name), new: sorted.fresh.map((test) => test.name) }
+    if (!sorted || sorted.fresh.length > 0) return { findings: [], proof: null, failures }
+    inquiry.oldFailures = sorted.old
+  }
+  if (split.edits.length === 0) return { findings: [], proof: null, failures }
+
+  const findings = firstChecks(inquiry)
+  const pairs: Pair[] = []
+  for (const check of baseline.plan.checks) {
+    const examined = await examine(inquiry, check)
+    findings.push(...examined.findings)
+    pairs.push(...examined.pairs)
+  }
+  const unpaired = subject.runs.filter((run) => run.check.runsTests && !pairs.some((pair) => pair.now === run))
+  const { proof, findings: unproven } = await seekProof(inquiry, [
+    ...pairs,
+    ...unpaired.map((now) => ({ now, before: null })),
+  ])
+  context.signal?.throwIfAborted()
+  return { findings: distinct([...findings, ...unproven]), proof, failures }
+}
+
+/** Records runs in the user's tree, which spare later changes a run of their baseline. */
+export async function rememberRuns(
+  context: EvidenceContext,
+  tree: string,
+  runs: CheckRun[],
+  options: { trusted: boolean },
+) {
+  const cache = new RunCache(context.cacheDir, context.root)
+  for (const run of runs) {
+    await cache.put(WORKSPACE, tree, run, true)
+    if (options.trusted && run.verdict === "pass") await cache.trust(tree, run.check)
+  }
+}
+
+/** Runs a check on any stored content, afresh and outside the workspace. Throws when `context.signal` aborts. */
+export async function runInScratch(context: EvidenceContext, tree: string, check: Check): Promise<CheckRun> {
+  // Files on disk that `tree` lacks, such as unstaged ones, must not be taken for ignored settings.
+  const onDisk = await context.store.snapshot()
+  return new Trials(context, [tree, onDisk.tree]).runAfresh(tree, check)
+}

@@ -1,0 +1,91 @@
+import { lstat, mkdir, realpath, symlink } from "node:fs/promises"
+import { basename, delimiter, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { execa } from "execa"
+import * as z from "zod"
+import type { Check, Environment } from "../../../protocol/checks"
+import type { Installed } from "./installed"
+import { inCopy, linkFolder, type Twin } from "./links"
+
+/** Set inside a git hook. They would lead a test's own git commands to the user's repository. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/
+
+const ASK_PYTHON = `
+import json, sys
+packages = {}
+for name, module in list(sys.modules.items()):
+    if name.startswith("__editable__"):
+        packages.update(getattr(module, "MAPPING", {}))
+for finder in sys.meta_path:
+    packages.update(getattr(finder, "_redirections", {}))
+print(json.dumps({"paths": [path for path in sys.path if path], "packages": packages}))
+`
+const ImportRoots = z.object({ paths: z.array(z.string()), packages: z.record(z.string(), z.string()) })
+
+/** The copy's version of a path into the project's content. Installed things and outside paths have none. */
+async function contentInCopy(twin: Twin, installed: Installed, path: string) {
+  if (!isAbsolute(path)) return null
+  const copied = inCopy(twin, await realpath(path).catch(() => path))
+  if (!copied) return null
+  const inside = `${relative(twin.copy, copied).replaceAll(sep, "/")}/`
+  if (installed.virtualenvs.some((dir) => inside.startsWith(`${dir}/`))) return null
+  return (await lstat(copied).catch(() => null)) && copied
+}
+
+function interpreters(twin: Twin, installed: Installed, check: Check) {
+  const { command } = check
+  if (/^python[\d.]*(\.exe)?$/.test(basename(command))) {
+    return [command === basename(command) ? command : resolve(twin.root, check.dir, command)]
+  }
+  const program = process.platform === "win32" ? "Scripts/python.exe" : "bin/python"
+  const onPath = process.platform === "win32" ? "python" : "python3"
+  return [...installed.virtualenvs.map((dir) => join(twin.root, dir, program)), onPath]
+}
+
+/** Editable installs point at the user's tree. PYTHONPATH comes before them, so it can put the copy in their place. */
+async function editablePaths(twin: Twin, installed: Installed, check: Check, env: Environment, spare: string) {
+  const paths: string[] = []
+  for (const python of interpreters(twin, installed, check)) {
+    const options = { cwd: spare, env, extendEnv: false, reject: false, timeout: 20_000, stdin: "ignore" } as const
+    const answer = await execa(python, ["-c", ASK_PYTHON], options)
+    if (answer.failed) continue
+    const roots = ImportRoots.parse(JSON.parse(answer.stdout.slice(answer.stdout.lastIndexOf('{"paths"'))))
+    for (const path of roots.paths) paths.push((await contentInCopy(twin, installed, path)) ?? "")
+    for (const [name, path] of Object.entries(roots.packages)) {
+      const folder = await contentInCopy(twin, installed, path.replace(/[\\/]__init__\.py$/, ""))
+      const file = await contentInCopy(twin, installed, path.replace(/(\.py)?$/, ".py"))
+      const link = join(spare, ...name.split("."))
+      await mkdir(join(link, ".."), { recursive: true })
+      if (folder && !folder.endsWith(".py")) await linkFolder(folder, link)
+      else if (file) await symlink(file, `${link}.py`).catch(() => paths.push(join(file, "..")))
+      if (folder ?? file) paths.push(spare)
+    }
+  }
+  return [...new Set(paths.filter(Boolean))]
+}
+
+/** The agent's environment, with everything that leads to the project's content leading to the copy. */
+export async function scratchEnvironment(
+  twin: Twin,
+  installed: Installed,
+  check: Check,
+  given: Environment,
+  python: { spare: string } | null,
+) {
+  const env: Environment = {}
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined || REPOSITORY_VARIABLE.test(name)) continue
+    const isProjectPath = !/^(HOME|USERPROFILE)$/i.test(name) && (value.includes(twin.root) || name === "PYTHONPATH")
+    const parts = isProjectPath ? value.split(delimiter) : []
+    const moved = await Promise.all(parts.map(async (part) => (await contentInCopy(twin, installed, part)) ?? part))
+    env[name] = isProjectPath ? moved.join(delimiter) : value
+  }
+  // Left alone, uv and pnpm would reinstall the linked dependencies for the copy's path.
+  Object.assign(env, { UV_NO_SYNC: "1", pnpm_config_verify_deps_before_run: "false", PYTHONDONTWRITEBYTECODE: "1" })
+  if (python) {
+    await mkdir(python.spare)
+    const paths = [env.PYTHONPATH, ...(await editablePaths(twin, installed, check, env, python.spare))].filter(Boolean)
+    if (paths.length > 0) env.PYTHONPATH = paths.join(delimiter)
+  }
+  return env
+}

@@ -1,0 +1,147 @@
+/** Splits a change in two: the code, and the side that judges it. */
+import { posix } from "node:path"
+import type { Check } from "../../../protocol/checks"
+import { type Entry, type FileEdit } from "../../../protocol/content"
+import type { ProjectFiles } from "../../checks/discover"
+import { fileKind, inTestFolder } from "../../checks/file-kinds"
+import { treeFiles } from "../../checks/tree-files"
+import type { SnapshotStore } from "../../snapshots/store"
+import { storeText, textOf } from "../content"
+import { foldersOf, isWithin } from "../paths"
+import { type Definition, readDefinition } from "./definition"
+import { forOldCode, isManifest, readManifest, valueAt, withOriginalCheck } from "./manifests"
+import { rustTestModules, rustTests, withRustTests } from "./rust"
+
+/** A changed file that is, or holds, a test or part of a check's definition. */
+export interface Side extends FileEdit {
+  role: "test" | "check"
+  /** The file with its present code and its original tests or check settings. */
+  original: Entry | null
+  /** Nothing that was there was altered. */
+  isAddition: boolean
+}
+
+export interface Split {
+  edits: FileEdit[]
+  sides: Side[]
+  /** Laid over the present content, this gives the old code under the new tests. */
+  oldCode: Map<string, Entry | null>
+  definition: Definition
+}
+
+/** These say what is installed, and a scratch copy links what is installed now. */
+export const DEPENDENCY_LIST =
+  /(^|\/)([^/]*\.lockb?|[^/]*lock\.(json|yaml)|npm-shrinkwrap\.json|(requirements|constraints)[^/]*\.(txt|in)|Pipfile|go\.(mod|sum)|setup\.py|libs\.versions\.toml)$/
+const SHADOWS_RUNNER =
+  /^(src\/)?(_?pytest|pluggy|unittest|doctest|compileall|mypy|coverage|(site|user)customize)(\.py$|\/)/
+const RUNNER_SETTINGS =
+  /(^|\/)(\.mocharc[^/]*|\.?pytest\.(ini|toml)|tox\.ini|\.npmrc|\.yarnrc[^/]*|\.cargo\/config(\.toml)?|[tj]sconfig[^/]*\.json|\.mvn\/[^/]+\.config|[^/]+\.(dist|egg)-info\/entry_points\.txt)$/
+
+/** Folders that are new and hold a package of their own. No original check or test is in them. */
+async function newPackages(store: SnapshotStore, edits: FileEdit[], before: ProjectFiles) {
+  const existing = foldersOf(before.paths)
+  const dirs: string[] = []
+  for (const { path, after } of edits) {
+    if (existing.has(posix.dirname(path)) || inTestFolder(path)) continue
+    const name = posix.basename(path)
+    const runsItsOwnTests =
+      name === "package.json"
+        ? valueAt(readManifest(path, await textOf(store, after)), "scripts.test")
+        : /^(Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|.*\.csproj)$/.test(name)
+    if (runsItsOwnTests) dirs.push(posix.dirname(path))
+  }
+  return dirs
+}
+
+/** Whether a Rust file, or a folder around it, is pulled in by `#[cfg(test)] mod name;`. */
+async function isRustTestModule(path: string, files: ProjectFiles) {
+  for (let module = path.replace(/(\/mod)?\.rs$/, ""); module.includes("/"); module = posix.dirname(module)) {
+    const dir = posix.dirname(module)
+    for (const parent of [`${dir}.rs`, `${dir}/mod.rs`, `${dir}/lib.rs`, `${dir}/main.rs`]) {
+      const text = (await files.read(parent)) ?? ""
+      if (text.includes("cfg(") && rustTestModules(text).includes(posix.basename(module))) return true
+    }
+  }
+  return /^#!\[cfg\(test\)\]/m.test((await files.read(path)) ?? "")
+}
+
+const testNames = (text: string) => rustTests(text).flatMap((item) => item.match(/\bfn \w+/g) ?? [])
+
+/** The earlier text of an added Rust file: that of a removed file with some of the same tests. */
+async function movedFrom(store: SnapshotStore, text: string, edits: FileEdit[]) {
+  const names = testNames(text)
+  for (const edit of edits.filter(
+    (edit) => edit.path.endsWith(".rs") && !edit.after && fileKind(edit.path) !== "test",
+  )) {
+    const earlier = await textOf(store, edit.before)
+    if (testNames(earlier).some((name) => names.includes(name))) return earlier
+  }
+  return ""
+}
+
+class Splitter {
+  readonly sides: Side[] = []
+  readonly oldCode = new Map<string, Entry | null>()
+
+  constructor(
+    private readonly store: SnapshotStore,
+    private readonly edits: FileEdit[],
+    private readonly definition: Definition,
+  ) {}
+
+  whole(edit: FileEdit, role: Side["role"]) {
+    this.sides.push({ ...edit, role, original: edit.before, isAddition: !edit.before })
+  }
+
+  async manifest(edit: FileEdit) {
+    if (!edit.after) return this.whole(edit, "check")
+    const [before, after] = [await textOf(this.store, edit.before), await textOf(this.store, edit.after)]
+    const restored = withOriginalCheck(edit.path, before, after, this.definition.isCalled)
+    if (restored !== null) {
+      const original = restored.trim() ? await storeText(this.store, restored, edit.after) : edit.before
+      this.sides.push({ ...edit, role: "check", original, isAddition: !edit.before })
+    }
+    if (!edit.before) return
+    const old = forOldCode(edit.path, before, after)
+    if (old !== after) this.oldCode.set(edit.path, await storeText(this.store, old, edit.after))
+  }
+
+  async rust(edit: FileEdit) {
+    this.oldCode.set(edit.path, edit.before)
+    if (!edit.after) return
+    const after = await textOf(this.store, edit.after)
+    const before = edit.before ? await textOf(this.store, edit.before) : await movedFrom(this.store, after, this.edits)
+    const [had, has] = [rustTests(before), rustTests(after)]
+    if (had.join("\n") === has.join("\n")) return
+    const original = await storeText(this.store, withRustTests(after, before), edit.after)
+    this.sides.push({ ...edit, role: "test", original, isAddition: had.every((item) => has.includes(item)) })
+    if (edit.before) this.oldCode.set(edit.path, await storeText(this.store, withRustTests(before, after), edit.before))
+  }
+}
+
+export async function splitChange(store: SnapshotStore, from: string, to: string, checks: Check[]): Promise<Split> {
+  const edits = await store.diff(from, to)
+  const [before, after] = [await treeFiles(store, from), await treeFiles(store, to)]
+  const paths = edits.map((edit) => edit.path)
+  const definition = await readDefinition(before, checks, paths)
+  const packages = await newPackages(store, edits, before)
+  const splitter = new Splitter(store, edits, definition)
+  const shadows = (path: string) => checks.some((check) => SHADOWS_RUNNER.test(posix.relative(check.dir, path)))
+
+  for (const edit of edits) {
+    const { path } = edit
+    const isRust = path.endsWith(".rs")
+    const isTest = fileKind(path) === "test"
+    const isSetting = fileKind(path) === "check" || RUNNER_SETTINGS.test(path) || definition.tooling.has(path)
+    if (packages.some((dir) => isWithin(dir, path)) && !path.endsWith(".py")) {
+      if (!isTest && !isSetting && !isManifest(path)) splitter.oldCode.set(path, null)
+    } else if (isManifest(path) && !isTest) await splitter.manifest(edit)
+    else if (isTest) splitter.whole(edit, "test")
+    else if (DEPENDENCY_LIST.test(path)) continue
+    else if (isSetting || (!edit.before && shadows(path))) splitter.whole(edit, "check")
+    else if (isRust && (await isRustTestModule(path, edit.before ? before : after))) splitter.whole(edit, "test")
+    else if (isRust) await splitter.rust(edit)
+    else splitter.oldCode.set(path, edit.before)
+  }
+  return { edits, sides: splitter.sides, oldCode: splitter.oldCode, definition }
+}

@@ -1,0 +1,38 @@
+import type { CheckRun, Environment } from "../../protocol/checks"
+import type { Config } from "../../protocol/config"
+import type { FindingDraft, Proof, TestChange } from "../../protocol/findings"
+import type { CheckPlan } from "../checks/discover"
+import type { SnapshotStore } from "../snapshots/store"
+
+export interface EvidenceContext {
+  root: string
+  store: SnapshotStore
+  /** Private to the user, and outside the workspace. */
+  cacheDir: string
+  config: Config
+  env: Environment
+  logFile?: string
+  signal?: AbortSignal
+  onOutput?: (text: string) => void
+}
+
+/** The content before the change, and the checks discovered on it. */
+export interface Baseline {
+  tree: string
+  declared: TestChange[]
+  plan: CheckPlan
+}
+
+/** The present content, the checks discovered on it, and their runs in the user's tree. */
+export interface Subject {
+  tree: string
+  plan: CheckPlan
+  runs: CheckRun[]
+}
+
+export interface Evidence {
+  findings: FindingDraft[]
+  proof: Proof | null
+  /** Failing tests that failed at the baseline too, and the others. Null on a pass, or when that cannot be told. */
+  failures: { old: string[]; new: string[] } | null
+}
