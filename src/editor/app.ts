@@ -1,0 +1,22 @@
+import type * as vscode from "vscode"
+import type { CheckOutput } from "./checks/output"
+import type { Target } from "./commands/target"
+import type { Terminals } from "./terminal/terminals"
+import type { Project } from "./workspace/project"
+import type { Projects } from "./workspace/projects"
+
+/** What lives as long as the window, and what a command may use. */
+export interface App {
+  context: vscode.ExtensionContext
+  windowName: string
+  log: vscode.LogOutputChannel
+  output: CheckOutput
+  projects: Projects
+  terminals: Terminals
+}
+
+export interface ProjectCall {
+  app: App
+  project: Project
+  target: Partial<Target>
+}

@@ -1,0 +1,54 @@
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import { Config } from "../../protocol/config"
+import type { ProjectCall } from "../app"
+import { run } from "../commands/run"
+import { notify } from "../notify"
+import { verdictWord } from "../receipts-tree/describe"
+import { duration, inert } from "../text"
+
+export async function verify({ app, project }: ProjectCall): Promise<void> {
+  app.output.show()
+  if (project.ownCheck) return
+  const check = (project.ownCheck = new AbortController())
+  app.output.clear()
+  const title = app.projects.all.length > 1 ? `Verifying ${inert(project.folder.name)}` : "Verifying"
+  try {
+    const receipt = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      async (_, token) => {
+        token.onCancellationRequested(() => check.abort())
+        if (!project.view.used) await project.engine.begin()
+        void project.refresh()
+        const env = app.terminals.peerOf(project)?.hello.env ?? process.env
+        return project.engine.verify({ env, signal: check.signal })
+      },
+    )
+    app.output.append(`\n${verdictWord(receipt)} in ${duration(receipt.durationMs)}. ${receipt.reason ?? ""}\n`)
+    // A pass and a failure show in the status bar, and a timeout brings an offer of its own.
+    if (receipt.reason && !["pass", "fail"].includes(receipt.verdict) && !receipt.timedOut && !check.signal.aborted)
+      notify.warning(receipt.reason, { "Open Config": () => run("parallax.openConfig", { project: project.key }) })
+  } catch (error) {
+    if (!check.signal.aborted) throw error
+  } finally {
+    project.ownCheck = null
+    await project.refresh()
+  }
+}
+
+export async function extendTimeout({ project }: ProjectCall): Promise<void> {
+  const limit = project.view.status?.timedOutAfterMs
+  if (!limit) throw new ParallaxError("No check has timed out. The limit is timeoutMs in .parallax/config.json.")
+  const limits = [2, 5, 10, 30, 60]
+    .map((minutes) => minutes * 60_000)
+    .filter((ms) => ms > limit && Config.shape.timeoutMs.safeParse(ms).success)
+  const narrow = { label: "Name a narrower check…", description: '"checks" in .parallax/config.json', ms: null }
+  const picked = await vscode.window.showQuickPick(
+    [...limits.map((ms) => ({ label: `Allow ${duration(ms)}`, description: "and verify again", ms })), narrow],
+    { placeHolder: `The check was stopped after ${duration(limit)}` },
+  )
+  if (!picked) return
+  if (!picked.ms) return run("parallax.openConfig", { project: project.key })
+  await project.engine.setTimeoutMs(picked.ms)
+  await run("parallax.verify", { project: project.key })
+}

@@ -1,0 +1,54 @@
+import * as vscode from "vscode"
+import type { App, ProjectCall } from "../app"
+import * as checks from "../checks/commands"
+import * as documents from "../documents/commands"
+import * as rulings from "../protocol-tree/rulings"
+import * as traces from "../protocol-tree/traces"
+import { switchMode } from "../status-bar/mode"
+import * as terminal from "../terminal/commands"
+
+/** `inProject` runs only in a trusted workspace, on the folder that its argument names or the user picks. */
+export type Command = { inWindow(app: App): unknown } | { inProject(call: ProjectCall): unknown }
+
+const builtIn = (id: string): Command => ({ inWindow: () => vscode.commands.executeCommand(id) })
+const inWindow = (handler: (app: App) => unknown): Command => ({ inWindow: handler })
+const inProject = (handler: (call: ProjectCall) => unknown): Command => ({ inProject: handler })
+
+/** Every command of the extension. Titles and menus are in package.json, and a test keeps the two in step. */
+export const COMMANDS = {
+  "parallax.start": inProject(terminal.start),
+  "parallax.resume": inProject(terminal.resume),
+  "parallax.restart": inProject(terminal.restart),
+  "parallax.explainGate": inProject(terminal.explainGate),
+  "parallax.sendSelection": inWindow(terminal.sendSelection),
+  "parallax.switchMode": inProject(switchMode),
+
+  "parallax.verify": inProject(checks.verify),
+  "parallax.extendTimeout": inProject(checks.extendTimeout),
+  "parallax.showOutput": inWindow((app) => app.output.show()),
+
+  "parallax.acceptFinding": inProject((call) => rulings.ruleOnFinding(call, true)),
+  "parallax.rejectFinding": inProject((call) => rulings.ruleOnFinding(call, false)),
+  "parallax.acceptOverride": inProject((call) => rulings.ruleOnOverride(call, true)),
+  "parallax.rejectOverride": inProject((call) => rulings.ruleOnOverride(call, false)),
+  "parallax.acceptKnownFailures": inProject(rulings.acceptKnownFailures),
+  "parallax.resumeEdits": inProject(rulings.resumeEdits),
+
+  "parallax.showTrace": inProject(traces.showTrace),
+  "parallax.exportTrace": inProject(traces.exportTrace),
+  "parallax.copyTrace": inProject(traces.copyTrace),
+  "parallax.showScores": inProject(traces.showScores),
+
+  "parallax.openDiff": inProject(documents.openDiff),
+  "parallax.openLocation": inProject(documents.openLocation),
+  "parallax.openReceipt": inProject(documents.openReceipt),
+  "parallax.openConfig": inProject(documents.openConfig),
+  "parallax.loadOlderReceipts": inProject(({ project }) => project.loadOlderReceipts()),
+
+  "parallax.refresh": inWindow((app) => app.projects.refresh()),
+  "parallax.showLog": inWindow((app) => app.log.show()),
+  "parallax.showProtocol": builtIn("parallax.protocol.focus"),
+  "parallax.showProblems": builtIn("workbench.panel.markers.view.focus"),
+}
+
+export type CommandId = keyof typeof COMMANDS

@@ -1,0 +1,22 @@
+import type { FileEdit } from "../../protocol/content"
+import type { LaunchOptions } from "../terminal/commands"
+import type { CommandId } from "./table"
+
+/** What a command acts on. Whatever it leaves out, the command asks for or takes from the newest change. */
+export interface Target {
+  /** A `ProjectView.key`. */
+  project: string
+  change?: string
+  finding?: string
+  /** A ledger line's offset. */
+  receipt?: number
+  edit?: FileEdit
+  location?: { file: string; line?: number }
+  launch?: LaunchOptions
+}
+
+/** A command to run on a click, as data. */
+export interface Action {
+  command: CommandId
+  title: string
+}

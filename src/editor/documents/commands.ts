@@ -1,0 +1,48 @@
+import { posix } from "node:path"
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import { NOT_STORED, SYMLINK } from "../../protocol/content"
+import type { ProjectCall } from "../app"
+import { blobUri, receiptUri } from "./uris"
+
+const exists = (uri: vscode.Uri) => vscode.workspace.fs.stat(uri).then(Boolean, () => false)
+
+export async function openDiff({ project, target: { edit } }: ProjectCall): Promise<void> {
+  if (!edit) return
+  const { path, before, after } = edit
+  if (before?.mode === NOT_STORED) throw new ParallaxError(`${path} was too large to store, so it has no baseline.`)
+  const file = project.uriOf(path)
+  const left = blobUri(project.key, file, before?.blob ?? null)
+  // A link's content is where it points, which the editor would follow.
+  const right = after && after.mode !== SYMLINK ? file : blobUri(project.key, file, after?.blob ?? null)
+  const what = !before ? "Added" : !after ? "Deleted" : "Baseline ↔ Now"
+  await vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`)
+}
+
+export async function openLocation({ project, target: { location, change } }: ProjectCall): Promise<void> {
+  if (!location) return
+  let uri = project.uriOf(location.file)
+  if (!(await exists(uri))) {
+    // A finding may be about a test that was deleted.
+    const edits = project.view.status?.changes.find(({ id }) => id === change)?.edits
+    const before = edits?.find(({ path }) => path === location.file)?.before
+    if (!before) throw new ParallaxError(`${location.file} no longer exists.`)
+    uri = blobUri(project.key, uri, before.blob)
+  }
+  const line = location.line && Math.max(0, location.line - 1)
+  const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0)
+  await vscode.commands.executeCommand("vscode.open", uri, { selection })
+}
+
+export async function openReceipt({ project, target }: ProjectCall): Promise<void> {
+  const { status, ledger } = project.view
+  const offset = target.receipt ?? status?.changes[0]?.receipt?.offset ?? ledger[0]?.offset
+  if (offset === undefined) throw new ParallaxError("No check has run here yet.")
+  await vscode.window.showTextDocument(receiptUri(project.key, offset))
+}
+
+export async function openConfig({ project }: ProjectCall): Promise<void> {
+  const file = vscode.Uri.file(await project.engine.ensureConfig())
+  const path = project.pathOf(file)
+  await vscode.window.showTextDocument(path ? project.uriOf(path) : file)
+}

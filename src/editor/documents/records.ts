@@ -1,0 +1,66 @@
+import { open } from "node:fs/promises"
+import { stripVTControlCharacters } from "node:util"
+import * as vscode from "vscode"
+import { renderTrace } from "../../engine/trace/render"
+import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
+import { duration, lines, oneLine } from "../text"
+import type { Project } from "../workspace/project"
+import type { Projects } from "../workspace/projects"
+import { RECORD_SCHEME, RecordQuery } from "./uris"
+
+const MAX_LOG_BYTES = 4_000_000
+
+const queryOf = (uri: vscode.Uri) => RecordQuery.parse(JSON.parse(uri.query))
+
+/** Serves traces and receipts as read-only plain text. An open trace follows its change. */
+export function serveRecords(projects: Projects): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>()
+  const listener = projects.onDidChange(() => {
+    for (const { uri } of vscode.workspace.textDocuments)
+      if (uri.scheme === RECORD_SCHEME && "change" in queryOf(uri)) changed.fire(uri)
+  })
+  const registration = vscode.workspace.registerTextDocumentContentProvider(RECORD_SCHEME, {
+    onDidChange: changed.event,
+    async provideTextDocumentContent(uri) {
+      const query = queryOf(uri)
+      const project = await projects.get(query.project)
+      return "change" in query ? traceText(project, query.change) : receiptText(project, query.receipt)
+    },
+  })
+  return vscode.Disposable.from(changed, listener, registration)
+}
+
+function traceText({ view: { status, error } }: Project, change: string): string {
+  if (!status) return error ?? "Loading…"
+  const trace = status.changes.find(({ id }) => id === change)
+  return trace ? renderTrace(trace, "text") : "Only the latest changes have a trace."
+}
+
+async function receiptText({ engine }: Project, offset: number): Promise<string> {
+  const [line] = await engine.receipts({ before: offset + 1, limit: 1 })
+  if (line?.offset !== offset) return "This receipt is no longer in the ledger."
+  if (line.integrity === "damaged") return NOT_EVIDENCE.damaged
+  const { receipt } = line
+  const heading = lines(
+    line.integrity !== "sealed" && `${NOT_EVIDENCE[line.integrity]} It claims:\n`,
+    `${verdictWord(receipt)}: ${oneLine(commandOf(receipt), 1000)}`,
+    `${new Date(receipt.at).toLocaleString()}, ${duration(receipt.durationMs)}, exit code ${receipt.exitCode ?? "none"}`,
+    receipt.reason,
+  )
+  // Only a sealed id may become part of a path.
+  const log = line.integrity === "sealed" ? await readLog(engine.paths.log(receipt.id)).catch(() => null) : null
+  return `${heading}\n\n${stripVTControlCharacters(log ?? receipt.output)}`
+}
+
+async function readLog(path: string): Promise<string> {
+  const file = await open(path)
+  try {
+    const { size } = await file.stat()
+    const length = Math.min(size, MAX_LOG_BYTES)
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, size - length)
+    const text = buffer.toString("utf8", 0, bytesRead)
+    return size > length ? `[This is the end of the log. All of it is in ${path}]\n${text}` : text
+  } finally {
+    await file.close()
+  }
+}

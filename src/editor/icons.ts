@@ -1,0 +1,31 @@
+import type { State } from "../protocol/status"
+
+/** A codicon, and the theme colour to draw it in. */
+export interface Icon {
+  id: string
+  color?: string
+}
+
+export const GREEN = "testing.iconPassed"
+
+export const ICONS = {
+  busy: { id: "loading~spin" },
+  failed: { id: "error", color: "testing.iconFailed" },
+  warning: { id: "warning", color: "list.warningForeground" },
+  info: { id: "info" },
+} satisfies Record<string, Icon>
+
+export const muted = (id: string): Icon => ({ id, color: "disabledForeground" })
+
+export const STATE_ICONS: Record<State, Icon> = {
+  idle: { id: "circle-large-outline" },
+  ready: { id: "checklist" },
+  unverified: { id: "edit" },
+  checking: ICONS.busy,
+  failed: ICONS.failed,
+  inconclusive: { id: "question", color: "list.warningForeground" },
+  flagged: ICONS.warning,
+  verified: { id: "pass-filled", color: GREEN },
+  accepted: { id: "person" },
+  stale: { id: "history" },
+}

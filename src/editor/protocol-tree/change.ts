@@ -1,0 +1,152 @@
+import { posix } from "node:path"
+import { PERSON, type Ruling } from "../../protocol/change"
+import type { FileEdit } from "../../protocol/content"
+import { STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
+import type { Target } from "../commands/target"
+import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
+import { age, capitalized, dotted, lines, plural } from "../text"
+import type { Row } from "../tree/row"
+import type { ProjectView } from "../workspace/view"
+
+const MAX_FILES = 200
+const MAX_LINES = 30
+const SHOW_TRACE = { command: "parallax.showTrace", title: "Show Trace" } as const
+
+// A finished step is ticked but not green: only a verified change is.
+const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> = {
+  pending: { icon: muted("circle-large-outline"), spoken: "pending" },
+  running: { icon: ICONS.busy, spoken: "running" },
+  done: { icon: { id: "check" }, spoken: "done" },
+  failed: { icon: ICONS.failed, spoken: "failed" },
+  attention: { icon: ICONS.warning, spoken: "needs attention" },
+  "not-needed": { icon: muted("dash"), spoken: "not needed" },
+}
+
+export const titleOf = (trace: Trace) =>
+  trace.summary ??
+  trace.preflight?.criteria ??
+  (trace.session === PERSON ? "Your own check" : "Change without a preflight")
+
+/** How many decisions wait for a person. */
+export const questionCount = (trace: Trace) =>
+  trace.findings.filter((finding) => finding.blocking && !finding.ruling).length +
+  Number(trace.overrideRequested) +
+  Number(trace.editsStopped)
+
+export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now: number): Row {
+  const target = { project: view.key, change: trace.id }
+  const doubted = view.inDoubt && trace.state === "verified"
+  const canOverride = newest && !["idle", "ready", "checking", "verified", "accepted"].includes(trace.state)
+  return {
+    // A new key folds a change up once a newer one begins.
+    key: `${trace.id}${newest ? ":newest" : ""}`,
+    label: doubted ? "Comparing" : newest || trace.state !== "idle" ? STATE_WORDS[trace.state] : "Earlier",
+    description: titleOf(trace),
+    tooltip: lines(titleOf(trace), !doubted && trace.explanation, `Began ${age(trace.openedAt, now)}`),
+    icon: doubted ? ICONS.busy : STATE_ICONS[trace.state],
+    context: canOverride ? "change.overridable" : "change",
+    target,
+    expanded: newest,
+    children: [
+      ...(newest ? questionRows(trace, target) : []),
+      ...trace.findings.map((finding) => findingRow(finding, target)),
+      ...trace.steps.map((step) => stepRow(step, target)),
+      ...evidenceRows(trace, target),
+      ...(trace.edits.length ? [filesRow(trace.edits, target)] : []),
+    ],
+  }
+}
+
+const rulingText = (ruling: Ruling) => `${ruling.accepted ? "Accepted" : "Rejected"}: ${ruling.reason}`
+
+function questionRows(trace: Trace, target: Target): Row[] {
+  const rows: Row[] = []
+  const add = (context: string, label: string, description: string, icon: Icon, children?: Row[]) =>
+    rows.push({ key: context, context, label, description, icon, target, children })
+
+  if (trace.editsStopped)
+    add("stopped", "Edits stopped", "Three checks failed in a row", { ...ICONS.warning, id: "debug-pause" })
+  if (trace.overrideRequested)
+    add("override", "Override requested", "The agent asks to finish without a pass", ICONS.warning)
+  else if (trace.override) add("override.ruled", "Override", rulingText(trace.override), { id: "person" })
+  if (trace.acceptableFailures.length) {
+    const description = `${plural(trace.acceptableFailures.length, "test")} failed before this change too`
+    add("knownFailures", "No new failures", description, ICONS.info, textRows(trace.acceptableFailures, target))
+  }
+  return rows
+}
+
+function findingRow(finding: JudgedFinding, target: Target): Row {
+  const { file, line, ruling, blocking } = finding
+  const place = file && (line ? `${file}:${line}` : file)
+  const standing = ruling ? rulingText(ruling) : blocking ? "Blocking finding" : "Note"
+  return {
+    key: `finding:${finding.id}`,
+    label: finding.message,
+    description: dotted(ruling && standing, place),
+    tooltip: lines(finding.message, place, standing),
+    spoken: ruling ? undefined : standing,
+    icon: blocking ? (ruling ? ICONS.failed : ICONS.warning) : ruling ? { id: "person" } : ICONS.info,
+    context: ruling ? `finding.${ruling.accepted ? "accepted" : "rejected"}` : blocking ? "finding.open" : "note",
+    target: { ...target, finding: finding.id, location: file ? { file, line } : undefined },
+    click: file ? { command: "parallax.openLocation", title: "Go to Line" } : SHOW_TRACE,
+  }
+}
+
+const stepRow = (step: Step, target: Target): Row => ({
+  key: `step:${step.id}`,
+  label: step.title,
+  description: step.note,
+  tooltip: lines(dotted(step.title, step.note), step.text),
+  ...STEP_LOOKS[step.status],
+  children: textRows(step.text?.split("\n") ?? [], target),
+})
+
+function textRows(texts: string[], target: Target): Row[] {
+  const all = texts.filter((text) => text.trim())
+  const shown = all.length > MAX_LINES ? [...all.slice(0, MAX_LINES), `${all.length - MAX_LINES} more…`] : all
+  return shown.map((label, index) => ({ key: String(index), label, target, click: SHOW_TRACE }))
+}
+
+function evidenceRows({ proof, score }: Trace, target: Target): Row[] {
+  const rows: Row[] = []
+  if (proof) {
+    const description = `The new tests ${proof === "proven" ? "fail" : "are not known to fail"} on the old code`
+    rows.push({ key: "proof", label: capitalized(proof), description, icon: { id: "beaker" } })
+  }
+  if (score)
+    rows.push({
+      key: "score",
+      label: "Coherence score",
+      description: `${score.value} (${score.grade})`,
+      icon: { id: "dashboard" },
+      context: "score",
+      target,
+      children: score.parts.map(({ name, points, of }) => ({
+        key: name,
+        label: capitalized(name),
+        description: `${points} of ${of}`,
+      })),
+    })
+  return rows
+}
+
+function filesRow(edits: FileEdit[], target: Target): Row {
+  const children = edits.slice(0, MAX_FILES).map((edit): Row => {
+    const folder = posix.dirname(edit.path)
+    const what = !edit.before ? "added" : !edit.after ? "deleted" : ""
+    return {
+      key: edit.path,
+      label: posix.basename(edit.path),
+      description: dotted(folder !== "." && folder, what),
+      tooltip: dotted(edit.path, what || "modified"),
+      file: edit.path,
+      context: edit.after ? "file" : "file.deleted",
+      target: { ...target, edit, location: { file: edit.path } },
+      click: { command: "parallax.openDiff", title: "Compare with Baseline" },
+    }
+  })
+  if (edits.length > MAX_FILES) children.push(...textRows([`${edits.length - MAX_FILES} more…`], target))
+  const description = String(edits.length)
+  return { key: "files", label: "Changed files", description, icon: { id: "files" }, children, expanded: true }
+}

@@ -1,0 +1,60 @@
+import { ICONS } from "../icons"
+import { duration, plural } from "../text"
+import { byFolder, type Row, type TreeContent } from "../tree/row"
+import { GATE_OFF, GATE_OUTDATED, GATE_STARTING, type ProjectView } from "../workspace/view"
+import { changeRow, questionCount } from "./change"
+
+const MAX_SKIPPED = 100
+
+export function protocolContent(views: ProjectView[], now: number): TreeContent {
+  const questions = views.reduce(
+    (sum, { status }) => sum + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
+    0,
+  )
+  const [only] = views.length === 1 ? views : []
+  return {
+    rows: byFolder(views, (view) => [
+      ...alerts(view).map((row) => ({ ...row, target: { project: view.key } })),
+      ...(view.status?.changes ?? []).map((trace, index) => changeRow(view, trace, index === 0, now)),
+    ]),
+    message: only?.inDoubt && only.status?.state === "verified" ? "Comparing…" : only?.status?.changes[0]?.explanation,
+    badge: questions ? { value: questions, tooltip: `${plural(questions, "decision")} waiting for you` } : undefined,
+  }
+}
+
+const alert = (label: string, description: string, icon: Row["icon"], click?: Row["click"]): Row => ({
+  key: label,
+  ...{ label, description, icon, click },
+})
+
+/** What is amiss with the folder as a whole. */
+function alerts({ gate, error, status }: ProjectView): Row[] {
+  const rows: Row[] = []
+  if (gate === "starting") rows.push(alert("Gate off", GATE_STARTING, ICONS.busy))
+  if (gate === "off")
+    rows.push(alert("Gate off", GATE_OFF, ICONS.failed, { command: "parallax.explainGate", title: "Mend It" }))
+  if (gate === "outdated") rows.push({ ...alert("Other version", GATE_OUTDATED, ICONS.info), context: "outdated" })
+  if (error !== null) rows.push(alert("Error", error, ICONS.failed, { command: "parallax.showLog", title: "Show Log" }))
+  if (!status) return rows
+
+  const { configError, refusal, timedOutAfterMs, notices, skipped } = status
+  if (configError !== null)
+    rows.push(
+      alert("Config error", configError, ICONS.failed, { command: "parallax.openConfig", title: "Open Config" }),
+    )
+  if (refusal) rows.push(alert("Edit refused", refusal.message, { ...ICONS.warning, id: "circle-slash" }))
+  if (timedOutAfterMs !== null) {
+    const why = `after ${duration(timedOutAfterMs)}. Automatic checks are paused.`
+    const offer = { command: "parallax.extendTimeout", title: "Allow Longer" } as const
+    rows.push({ ...alert("Check timed out", why, { ...ICONS.warning, id: "watch" }, offer), context: "timeout" })
+  }
+  rows.push(...notices.map((notice) => alert(notice, "", ICONS.info)))
+  if (skipped.length)
+    rows.push({
+      ...alert("Not tracked", plural(skipped.length, "path"), ICONS.info),
+      children: skipped
+        .slice(0, MAX_SKIPPED)
+        .map(({ path, reason }) => ({ key: path, label: path, description: reason })),
+    })
+  return rows
+}

@@ -1,0 +1,69 @@
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import type { ProjectCall } from "../app"
+import { inert, plural } from "../text"
+import type { Project } from "../workspace/project"
+import { freshStatus, freshTrace } from "./traces"
+
+export async function ruleOnFinding(call: ProjectCall, accepted: boolean): Promise<void> {
+  const { findings } = await freshTrace(call)
+  const open = findings.filter(({ id, blocking }) => (call.target.finding ? id === call.target.finding : blocking))
+  if (!open.length) throw new ParallaxError("No such finding is open. Its files may have changed.")
+  const items = open.map((finding) => ({
+    label: inert(finding.message),
+    description: inert(finding.file ?? ""),
+    finding,
+  }))
+  const picked =
+    items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: "Select a finding" })
+  if (!picked) return
+  const reason = await askReason(accepted ? "Accept Finding" : "Reject Finding", picked.finding.message)
+  if (!reason) return
+  await call.project.engine.ruleOnFinding(picked.finding.id, accepted, reason)
+  await call.project.refresh()
+}
+
+export async function ruleOnOverride({ app, project }: ProjectCall, accepted: boolean): Promise<void> {
+  const { explanation } = await freshTrace({ app, project, target: {} })
+  const reason = await askAboutContent(project, accepted ? "Accept Without a Pass" : "Reject Override", explanation)
+  if (!reason) return
+  await project.engine.ruleOnOverride(accepted, reason)
+  await project.refresh()
+}
+
+export async function acceptKnownFailures({ app, project }: ProjectCall): Promise<void> {
+  const { acceptableFailures: names } = await freshTrace({ app, project, target: {} })
+  if (!names.length) throw new ParallaxError("There are no known failures to accept.")
+  const subject = `This holds for later changes too: ${names.join(", ")}`
+  const reason = await askAboutContent(project, `Accept ${plural(names.length, "Known Failure")}`, subject)
+  if (!reason) return
+  await project.engine.acceptKnownFailures(reason)
+  await project.refresh()
+}
+
+export async function resumeEdits({ project }: ProjectCall): Promise<void> {
+  await project.engine.resumeEdits()
+  await project.refresh()
+}
+
+/** The agent may go on while the user types, and a ruling must be on what they saw. */
+async function askAboutContent(project: Project, title: string, subject: string): Promise<string | undefined> {
+  const seen = project.view.status?.currentTrees ?? []
+  const reason = await askReason(title, subject)
+  if (reason && !(await freshStatus(project)).currentTrees.some((tree) => seen.includes(tree)))
+    throw new ParallaxError(
+      "The files changed while you were typing, so nothing was recorded. Look again, then decide.",
+    )
+  return reason
+}
+
+async function askReason(title: string, subject: string): Promise<string | undefined> {
+  const reason = await vscode.window.showInputBox({
+    title,
+    prompt: inert(subject, 400),
+    placeHolder: "Your reason, for the record",
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() ? undefined : "Give a reason. It is recorded with your decision."),
+  })
+  return reason?.trim()
+}

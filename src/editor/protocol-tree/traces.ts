@@ -1,0 +1,64 @@
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import { renderTrace } from "../../engine/trace/render"
+import type { Status, Trace } from "../../protocol/status"
+import type { ProjectCall } from "../app"
+import { run } from "../commands/run"
+import { traceUri } from "../documents/uris"
+import { notify } from "../notify"
+import { age, inert } from "../text"
+import type { Project } from "../workspace/project"
+
+export async function freshStatus(project: Project): Promise<Status> {
+  await project.refresh()
+  const { status, error } = project.view
+  if (!status) throw new ParallaxError(error ?? "This folder is no longer open.")
+  return status
+}
+
+/** The change that was clicked, or else the newest, judged against the disk now. */
+export async function freshTrace({ project, target }: ProjectCall): Promise<Trace> {
+  const { changes } = await freshStatus(project)
+  const trace = target.change ? changes.find(({ id }) => id === target.change) : changes[0]
+  if (trace) return trace
+  throw new ParallaxError(
+    target.change
+      ? "Only the latest changes have a trace."
+      : "No change has been recorded here yet. Ask OpenCode for one.",
+  )
+}
+
+export async function showTrace(call: ProjectCall): Promise<void> {
+  const { id } = await freshTrace(call)
+  await vscode.window.showTextDocument(traceUri(call.project.key, id))
+}
+
+export async function exportTrace(call: ProjectCall): Promise<void> {
+  const trace = await freshTrace(call)
+  // A new file among the project's own would make the very change that it describes stale.
+  const defaultUri = call.project.uriOf(`.parallax/trace-${trace.openedAt.replace(/\D/g, "").slice(0, 14)}.json`)
+  const uri = await vscode.window.showSaveDialog({ defaultUri, filters: { JSON: ["json"] }, title: "Export Trace" })
+  if (!uri) return
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(renderTrace(trace, "json")))
+  await vscode.window.showTextDocument(uri)
+}
+
+export async function copyTrace(call: ProjectCall): Promise<void> {
+  await vscode.env.clipboard.writeText(renderTrace(await freshTrace(call), "pr"))
+  vscode.window.setStatusBarMessage("Copied the trace as a pull request comment", 4000)
+}
+
+export async function showScores({ project }: ProjectCall): Promise<void> {
+  const scores = project.view.used ? await project.engine.scores() : []
+  if (!scores.length) return notify.info("There are no scores yet. A change gets one when the agent closes it.")
+  const mean = Math.round(scores.reduce((sum, { score }) => sum + score, 0) / scores.length)
+  const items = scores.map(({ change, at, summary, score, grade }) => ({
+    label: `${score} (${grade})`,
+    description: age(at, Date.now()),
+    detail: inert(summary),
+    change,
+  }))
+  const title = `Coherence Scores (mean ${mean})`
+  const picked = await vscode.window.showQuickPick(items, { title, placeHolder: "Show a trace", matchOnDetail: true })
+  if (picked) await run("parallax.showTrace", { project: project.key, change: picked.change })
+}

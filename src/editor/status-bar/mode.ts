@@ -1,0 +1,25 @@
+import * as vscode from "vscode"
+import { Mode } from "../../protocol/change"
+import type { ProjectCall } from "../app"
+import { capitalized } from "../text"
+
+const PURPOSES: Record<Mode, string> = {
+  plan: "Read and plan. Edits are refused until you switch again",
+  build: "Make changes and verify them",
+  debug: "Find the cause of a failure before fixing it",
+  horizon: "Work through a long plan, feature by feature",
+}
+
+export async function switchMode({ project }: ProjectCall): Promise<void> {
+  const items = Mode.options.map((mode) => ({
+    label: capitalized(mode),
+    description: mode === project.view.status?.mode ? "current" : "",
+    detail: PURPOSES[mode],
+    mode,
+  }))
+  const picked = await vscode.window.showQuickPick(items, { placeHolder: "Select the agent's mode" })
+  if (!picked) return
+  if (!project.view.used) await project.engine.begin()
+  await project.engine.setMode(picked.mode)
+  await project.refresh()
+}

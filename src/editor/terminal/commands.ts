@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto"
+import { homedir } from "node:os"
+import { pathToFileURL } from "node:url"
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import type { PluginOptions } from "../../protocol/link"
+import type { App, ProjectCall } from "../app"
+import { run } from "../commands/run"
+import { notify } from "../notify"
+import { oneLine } from "../text"
+import type { Project } from "../workspace/project"
+import { isPure, terminalEnvironment, withPlugin, type EnvSetting } from "./environment"
+import { offerFix } from "./fixes"
+import { findOpencode, terminalCommand, whyItExits } from "./program"
+import { fileReference } from "./reference"
+import { warnOfOpenGate } from "./terminals"
+
+const launching = new WeakSet<Project>()
+
+export const start = ({ app, project, target }: ProjectCall) => focusOrLaunch(app, project, target.launch ?? {})
+
+export const resume = ({ app, project }: ProjectCall) => focusOrLaunch(app, project, { args: ["--continue"] })
+
+export function restart({ app, project }: ProjectCall): Promise<void> {
+  app.terminals.close(project)
+  return focusOrLaunch(app, project, {})
+}
+
+export function explainGate({ app, project }: ProjectCall): void {
+  app.terminals.of(project)?.show()
+  if (project.view.gate === "off") warnOfOpenGate(project)
+}
+
+/** The demo's way in. The variable outlives a reload, so remember that it was obeyed. */
+export async function startFromEnvironment(app: App): Promise<void> {
+  const prompt = process.env.PARALLAX_START_PROMPT
+  await app.projects.ready()
+  const project = app.projects.active
+  if (!prompt || !project || app.context.workspaceState.get("startPrompt.v1") === prompt) return
+  await app.context.workspaceState.update("startPrompt.v1", prompt)
+  await vscode.commands.executeCommand("parallax.protocol.focus")
+  await run("parallax.start", { project: project.key, launch: { args: ["--prompt", prompt] } })
+}
+
+export async function sendSelection(app: App): Promise<void> {
+  const editor = vscode.window.activeTextEditor
+  const project = editor && app.projects.containing(editor.document.uri)
+  const path = editor && project?.pathOf(editor.document.uri)
+  if (!editor || !project || !path) throw new ParallaxError("Open a file of this workspace, then select what to send.")
+
+  const peer = app.terminals.peerOf(project)
+  if (!peer)
+    return notify.info("No OpenCode is connected to this folder yet.", {
+      "Start OpenCode": () => run("parallax.start", { project: project.key }),
+    })
+  const references = new Set(editor.selections.map((selection) => fileReference(path, selection)))
+  await peer.send({ type: "append-prompt", text: `${[...references].join(" ")} ` })
+  app.terminals.of(project)?.show()
+}
+
+export interface LaunchOptions {
+  args?: string[]
+  /** The user has agreed to drop OPENCODE_PURE. */
+  allowPlugins?: boolean
+}
+
+async function focusOrLaunch(app: App, project: Project, options: LaunchOptions): Promise<void> {
+  const terminal = app.terminals.of(project)
+  if (terminal) return terminal.show()
+  if (launching.has(project)) return
+  launching.add(project)
+  const progress = { location: vscode.ProgressLocation.Window, title: "Starting OpenCode" }
+  try {
+    await vscode.window.withProgress(progress, () => launch(app, project, options))
+  } finally {
+    launching.delete(project)
+  }
+}
+
+async function launch(app: App, project: Project, options: LaunchOptions): Promise<void> {
+  const { platform } = process
+  const folder = project.folder.uri.fsPath
+  const again = (extra: LaunchOptions = {}) =>
+    run("parallax.start", { project: project.key, launch: { ...options, ...extra } })
+
+  const system = platform === "win32" ? "windows" : platform === "darwin" ? "osx" : "linux"
+  const setting = vscode.workspace.getConfiguration("terminal.integrated.env").get<EnvSetting>(system) ?? {}
+  const env = terminalEnvironment(process.env, setting, { folder, home: homedir(), platform })
+  if (isPure(env) && !options.allowPlugins)
+    return notify.warning("OPENCODE_PURE is set, so OpenCode would load no plugin and Parallax could gate nothing.", {
+      "Start with Plugins": () => again({ allowPlugins: true }),
+    })
+
+  const id = randomUUID()
+  const pluginUrl = pathToFileURL(app.context.asAbsolutePath("dist/plugin")).href
+  const pluginOptions: PluginOptions = { editor: app.windowName, launch: id }
+  const config = withPlugin(env.OPENCODE_CONFIG_CONTENT, [pluginUrl, pluginOptions])
+
+  const configured = vscode.workspace.getConfiguration("parallax").get<string>("opencodePath") ?? ""
+  const program = await findOpencode(configured, env, homedir())
+  if (program.fault) {
+    app.log.warn(`${program.message} PATH is ${env.PATH}`)
+    return offerFix(program, project.folder, again)
+  }
+
+  await project.begin()
+  // A terminal from before a reload may have come back meanwhile.
+  const revived = app.terminals.of(project)
+  if (revived) return revived.show()
+
+  app.log.info(`${project.folder.name}: starting OpenCode ${program.version} from ${program.path}`)
+  const terminal = {
+    ...terminalCommand(program.path, ["--agent", "parallax", ...(options.args ?? [])], env, platform),
+    name: app.projects.all.length > 1 ? `OpenCode (${project.folder.name})` : "OpenCode (Parallax)",
+    cwd: project.folder.uri,
+    iconPath: new vscode.ThemeIcon("shield"),
+    location: { viewColumn: vscode.window.activeTextEditor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active },
+    env: {
+      OPENCODE_CONFIG_CONTENT: config,
+      OPENCODE_PURE: null,
+      // The plugin looks for this window there, so both must mean the same folder.
+      PARALLAX_HOME: process.env.PARALLAX_HOME ?? null,
+      PARALLAX_START_PROMPT: null,
+    },
+  }
+  app.terminals.open(project, id, terminal, (code) => {
+    void whyItExits(program.path, env, folder).then((why) => {
+      const exited = `OpenCode exited at once${code === undefined ? "" : ` with code ${code}`}.`
+      app.log.error(`${project.folder.name}: ${exited} ${oneLine(why, 4000)}`)
+      notify.error(`${exited} ${oneLine(why, 300) || "Run opencode in a terminal to see why."}`, {
+        "Try Again": again,
+        "Show Log": () => run("parallax.showLog"),
+      })
+    })
+  })
+}

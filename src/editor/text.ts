@@ -1,0 +1,46 @@
+import { stripVTControlCharacters } from "node:util"
+
+const ZERO_WIDTH_SPACE = "\u200b"
+
+export const clip = (text: string, max: number) =>
+  text.length > max ? `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "")}…` : text
+
+/** Text for a label: one line, without control or direction characters. */
+export const oneLine = (text: string, max = 200) =>
+  clip(
+    stripVTControlCharacters(text)
+      .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
+      .trim(),
+    max,
+  )
+
+/**
+ * Text for the places where VS Code acts on what it is given: the status bar and quick picks draw `$(name)` as an
+ * icon, and notifications, prompts and view messages turn `[label](command:…)` into a link.
+ */
+export const inert = (text: string, max = 600) => oneLine(text, max).replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`)
+
+export const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1)
+
+export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`
+
+type Part = string | null | undefined | false
+export const dotted = (...parts: Part[]) => parts.filter(Boolean).join(" · ")
+export const lines = (...parts: Part[]) => parts.filter(Boolean).join("\n")
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`
+  if (ms < 9950) return `${Number((ms / 1000).toFixed(1))} s`
+  const seconds = Math.round(ms / 1000)
+  if (seconds < 60) return `${seconds} s`
+  return `${Math.floor(seconds / 60)} min${seconds % 60 ? ` ${seconds % 60} s` : ""}`
+}
+
+export function age(at: string, now: number): string {
+  const minutes = Math.floor((now - Date.parse(at)) / 60_000)
+  if (Number.isNaN(minutes)) return "time unknown"
+  if (minutes < 1) return "just now"
+  if (minutes < 60) return `${minutes} min ago`
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`
+  return `${plural(Math.floor(minutes / (24 * 60)), "day")} ago`
+}

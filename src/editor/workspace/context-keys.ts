@@ -1,0 +1,26 @@
+import * as vscode from "vscode"
+import type { Projects } from "./projects"
+
+/** Keeps the keys that `when` clauses in package.json read. */
+export function publishContextKeys(projects: Projects): vscode.Disposable {
+  const published = new Map<string, boolean>()
+  return projects.onDidChange(() => {
+    const { views } = projects
+    const newest = views.flatMap(({ status }) => status?.changes[0] ?? [])
+    const keys = {
+      loaded: views.every(({ status, error }) => status !== null || error !== null),
+      running: views.some(({ gate }) => gate !== "not-running"),
+      hasChange: newest.length > 0,
+      hasFinding: newest.some(({ findings }) => findings.some(({ blocking }) => blocking)),
+      hasKnownFailures: newest.some(({ acceptableFailures }) => acceptableFailures.length > 0),
+      overrideRequested: newest.some(({ overrideRequested }) => overrideRequested),
+      editsStopped: newest.some(({ editsStopped }) => editsStopped),
+      timedOut: views.some(({ status }) => Boolean(status?.timedOutAfterMs)),
+    }
+    for (const [key, value] of Object.entries(keys)) {
+      if (published.get(key) === value) continue
+      published.set(key, value)
+      void vscode.commands.executeCommand("setContext", `parallax.${key}`, value)
+    }
+  })
+}

@@ -1,0 +1,189 @@
+import { join } from "node:path"
+import * as vscode from "vscode"
+import { Engine } from "../../engine/engine"
+import { messageOf } from "../../engine/errors"
+import { serveEngine, type LinkServer, type Peer } from "../../link/server"
+import type { LedgerLine } from "../../protocol/receipts"
+import type { Status } from "../../protocol/status"
+import { Owner } from "../lifecycle"
+import { kindOfFile, QuietFiles, relativeTo } from "./file-events"
+import { Refresher } from "./refresher"
+import type { Gate, ProjectView } from "./view"
+
+const DELAY_MS = { urgent: 20, usual: 300, unhurried: 1500, whileChecking: 3000 }
+const RECEIPTS_PER_PAGE = 20
+
+export interface ProjectHost {
+  /** Names this window to the plugin. It is the same after a reload. */
+  windowName: string
+  log: vscode.LogOutputChannel
+  onCheckOutput(text: string): void
+}
+
+/** One workspace folder: its engine, the link to OpenCode, and the engine's latest word. */
+export class Project extends Owner {
+  private readonly changed = this.own(new vscode.EventEmitter<void>())
+  readonly onDidChange = this.changed.event
+
+  private readonly quiet = new QuietFiles()
+  private readonly refresher = new Refresher(
+    () => this.load(),
+    () => this.changed.fire(),
+  )
+  private serving: Promise<void> | null = null
+  private server: LinkServer | null = null
+  private used = false
+  private status: Status | null = null
+  private error: string | null = null
+  private gate: Gate = "not-running"
+  private ledger: LedgerLine[] = []
+  private receiptsWanted = RECEIPTS_PER_PAGE
+
+  /** Stops the check that a person started here, while it runs. */
+  ownCheck: AbortController | null = null
+
+  static async open(folder: vscode.WorkspaceFolder, host: ProjectHost): Promise<Project> {
+    const engine: Engine = await Engine.open(folder.uri.fsPath, {
+      onOutput: (text) => host.onCheckOutput(text),
+      unsavedFiles: () => project.unsavedFiles(),
+    })
+    const project = new Project(folder, engine, host)
+    return project
+  }
+
+  private constructor(
+    readonly folder: vscode.WorkspaceFolder,
+    readonly engine: Engine,
+    private readonly host: ProjectHost,
+  ) {
+    super()
+    this.own(engine)
+    this.own(this.refresher)
+  }
+
+  get key(): string {
+    return this.folder.uri.toString()
+  }
+
+  get view(): ProjectView {
+    const { key, used, status, error, gate } = this
+    return {
+      ...{ key, name: this.folder.name, used, status, error, gate },
+      inDoubt: this.refresher.inDoubt,
+      ledger: this.ledger.slice(0, this.receiptsWanted),
+      hasOlderReceipts: this.ledger.length > this.receiptsWanted,
+    }
+  }
+
+  peers(): Peer[] {
+    return this.server?.peers() ?? []
+  }
+
+  /** Under the folder as it was opened, so that a linked root does not give a file two editors. */
+  uriOf(path: string): vscode.Uri {
+    return vscode.Uri.joinPath(this.folder.uri, path)
+  }
+
+  pathOf(uri: vscode.Uri): string | null {
+    if (uri.scheme !== "file") return null
+    return relativeTo(this.folder.uri.fsPath, uri.fsPath) ?? relativeTo(this.engine.root, uri.fsPath)
+  }
+
+  refresh(): Promise<void> {
+    return this.refresher.now()
+  }
+
+  loadOlderReceipts(): Promise<void> {
+    this.receiptsWanted += RECEIPTS_PER_PAGE
+    return this.refresh()
+  }
+
+  setGate(gate: Gate): void {
+    if (gate === this.gate) return
+    this.gate = gate
+    this.changed.fire()
+  }
+
+  /** Gets ready for OpenCode. The first snapshot, which can take seconds, goes on in the background. */
+  begin(): Promise<void> {
+    void this.engine
+      .begin()
+      .catch((error) => this.report(error))
+      .then(() => this.refresh())
+    return this.serve()
+  }
+
+  fileChanged(uri: vscode.Uri): void {
+    const path = this.pathOf(uri)
+    if (path === null) return
+    const kind = kindOfFile(path)
+    if (!this.used) {
+      if (kind === "records" || kind === "config") this.refresher.within(DELAY_MS.urgent)
+    } else if (kind === "config") this.contentChanged()
+    // Without a change there is nothing that a file could make stale.
+    else if (this.status?.changes.length === 0 && !this.refresher.busy) return
+    else if (kind === "history") this.refresher.within(DELAY_MS.usual)
+    else if (kind === "content" && this.quiet.saw(path)) this.refresher.within(DELAY_MS.unhurried)
+    else if (kind === "content") this.contentChanged()
+  }
+
+  async fileSaved(uri: vscode.Uri): Promise<void> {
+    const path = this.pathOf(uri)
+    if (path === null || !this.used) return
+    this.contentChanged()
+    await this.engine.userSaved(join(this.engine.root, path)).catch((error) => this.report(error))
+    this.refresher.within(DELAY_MS.usual)
+  }
+
+  private contentChanged(): void {
+    this.refresher.doubt()
+    this.refresher.within(this.status?.state === "verified" ? DELAY_MS.urgent : DELAY_MS.usual)
+  }
+
+  private unsavedFiles(): string[] {
+    return vscode.workspace.textDocuments
+      .flatMap((document) => (document.isDirty && this.pathOf(document.uri)) || [])
+      .map((path) => join(this.engine.root, path))
+  }
+
+  private serve(): Promise<void> {
+    return (this.serving ??= serveEngine(this.engine, {
+      name: this.host.windowName,
+      onPeersChanged: () => this.changed.fire(),
+      log: (line) => this.host.log.info(`${this.folder.name}: ${line}`),
+    }).then(
+      (server) => void (this.server = this.own(server)),
+      (error) => {
+        this.serving = null
+        throw error
+      },
+    ))
+  }
+
+  private async load(): Promise<void> {
+    try {
+      if (!this.used && (await this.engine.isUsed())) {
+        this.own(this.engine.watch(() => this.refresher.within(DELAY_MS.urgent)))
+        this.used = true
+      }
+      // Without the link, OpenCode runs its own engine and the files still tell us everything.
+      if (this.used) await this.serve().catch((error) => this.report(error))
+      const found = this.quiet.look()
+      const status = await this.engine.status()
+      found(status.currentTrees.join())
+      this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
+      this.status = status
+      this.error = null
+      // A process that dies in the middle of a check writes nothing that could wake us.
+      if (status.running && !this.ownCheck) this.refresher.within(DELAY_MS.whileChecking)
+    } catch (error) {
+      if (messageOf(error) !== this.error) this.report(error)
+      this.status = null
+      this.error = messageOf(error)
+    }
+  }
+
+  private report(error: unknown): void {
+    if (!this.disposed) this.host.log.error(`${this.folder.name}:`, error)
+  }
+}

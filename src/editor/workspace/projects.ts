@@ -1,0 +1,154 @@
+import * as vscode from "vscode"
+import { messageOf, ParallaxError } from "../../engine/errors"
+import { Owner } from "../lifecycle"
+import { inert } from "../text"
+import { Project, type ProjectHost } from "./project"
+import type { ProjectView } from "./view"
+
+/** The workspace's folders as projects. An untrusted workspace has none, so nothing is read or run in it. */
+export class Projects extends Owner {
+  private readonly changed = this.own(new vscode.EventEmitter<void>())
+  readonly onDidChange = this.changed.event
+
+  private projects: Project[] = []
+  private unopened: ProjectView[] = []
+  private lastActive: Project | undefined
+  private syncing = Promise.resolve()
+
+  constructor(private readonly host: ProjectHost) {
+    super()
+    const { workspace, window } = vscode
+    this.own({ dispose: () => Promise.all(this.projects.map((project) => project.dispose())) })
+    this.own(workspace.onDidChangeWorkspaceFolders(() => this.sync()))
+    this.own(workspace.onDidGrantWorkspaceTrust(() => this.sync()))
+    this.own(workspace.onDidSaveTextDocument(({ uri }) => this.fileSaved(uri)))
+    this.own(workspace.onDidSaveNotebookDocument(({ uri }) => this.fileSaved(uri)))
+    this.own(window.onDidChangeActiveTextEditor(() => this.followEditor()))
+
+    let wasFocused = window.state.focused
+    this.own(
+      window.onDidChangeWindowState(({ focused }) => {
+        if (focused && !wasFocused) void this.refresh()
+        wasFocused = focused
+      }),
+    )
+
+    const watcher = this.own(workspace.createFileSystemWatcher("**/*"))
+    for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete])
+      this.own(event((uri) => this.projects.forEach((project) => project.fileChanged(uri))))
+    void this.sync()
+  }
+
+  get all(): readonly Project[] {
+    return this.projects
+  }
+
+  get views(): ProjectView[] {
+    return [...this.projects.map((project) => project.view), ...this.unopened]
+  }
+
+  /** The folder that the user last worked in. */
+  get active(): Project | undefined {
+    return this.lastActive ?? this.projects.find((project) => project.view.used) ?? this.projects[0]
+  }
+
+  setActive(project: Project | undefined): void {
+    if (!project || project === this.lastActive) return
+    this.lastActive = project
+    this.changed.fire()
+  }
+
+  /** The innermost project that holds the file. */
+  containing(uri: vscode.Uri): Project | undefined {
+    return this.projects
+      .filter((project) => project.pathOf(uri) !== null)
+      .sort((a, b) => b.engine.root.length - a.engine.root.length)[0]
+  }
+
+  /** Resolves once the present folders are open. */
+  ready(): Promise<void> {
+    return this.syncing
+  }
+
+  async refresh(): Promise<void> {
+    if (this.unopened.length) await this.sync()
+    await Promise.all(this.projects.map((project) => project.refresh()))
+  }
+
+  async get(key: string): Promise<Project> {
+    await this.ready()
+    const project = this.projects.find((candidate) => candidate.key === key)
+    if (!project) throw new ParallaxError("That folder is no longer open in this window.")
+    return project
+  }
+
+  /** The only project, or the one that the user picks. Undefined when they decline. */
+  async pick(): Promise<Project | undefined> {
+    await this.ready()
+    if (!this.projects.length)
+      throw new ParallaxError(this.unopened[0]?.error ?? "Parallax works in a folder. Open one first.")
+    if (this.projects.length === 1) return this.projects[0]
+    const items = this.projects
+      .toSorted((a, b) => Number(b === this.active) - Number(a === this.active))
+      .map((project) => ({ label: inert(project.folder.name), description: inert(project.folder.uri.fsPath), project }))
+    const picked = await vscode.window.showQuickPick(items, { placeHolder: "Select a folder" })
+    this.setActive(picked?.project)
+    return picked?.project
+  }
+
+  private fileSaved(uri: vscode.Uri): void {
+    for (const project of this.projects) void project.fileSaved(uri)
+  }
+
+  private followEditor(): void {
+    const uri = vscode.window.activeTextEditor?.document.uri
+    if (uri) this.setActive(this.containing(uri))
+  }
+
+  private sync(): Promise<void> {
+    return (this.syncing = this.syncing.then(() => this.openFolders()))
+  }
+
+  private async openFolders(): Promise<void> {
+    const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : []
+    const projects: Project[] = []
+    const unopened: ProjectView[] = []
+    for (const folder of folders.filter(({ uri }) => uri.scheme === "file")) {
+      try {
+        const known = this.projects.find((project) => project.key === folder.uri.toString())
+        const project = known ?? (await Project.open(folder, this.host))
+        // Two links to one folder are one project.
+        if (!this.disposed && !projects.some(({ engine }) => engine.root === project.engine.root))
+          projects.push(project)
+        else if (!known) await project.dispose()
+      } catch (error) {
+        this.host.log.error(`${folder.name}:`, error)
+        unopened.push(unopenedView(folder, messageOf(error)))
+      }
+    }
+
+    const before = this.projects
+    this.projects = projects
+    this.unopened = unopened
+    if (this.lastActive && !projects.includes(this.lastActive)) this.lastActive = undefined
+    await Promise.all(before.filter((project) => !projects.includes(project)).map((project) => project.dispose()))
+    for (const project of projects.filter((candidate) => !before.includes(candidate))) {
+      project.onDidChange(() => this.changed.fire())
+      void project.refresh()
+    }
+    this.followEditor()
+    this.changed.fire()
+  }
+}
+
+const unopenedView = (folder: vscode.WorkspaceFolder, error: string): ProjectView => ({
+  key: folder.uri.toString(),
+  name: folder.name,
+  used: false,
+  status: null,
+  error,
+  inDoubt: false,
+  gate: "not-running",
+  ledger: [],
+  hasOlderReceipts: false,
+})

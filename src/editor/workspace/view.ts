@@ -1,0 +1,28 @@
+import type { LedgerLine } from "../../protocol/receipts"
+import type { Status } from "../../protocol/status"
+
+/** What became of the OpenCode that this window started. `outdated` runs another Parallax version, which still gates. */
+export type Gate = "not-running" | "starting" | "on" | "outdated" | "off"
+
+/** All that the surfaces know of one workspace folder. It is plain data, so what they show can be tested alone. */
+export interface ProjectView {
+  /** The folder's URI. */
+  key: string
+  name: string
+  used: boolean
+  /** Null until the first answer, and whenever the last attempt ended in `error`. */
+  status: Status | null
+  error: string | null
+  /** A file has changed and the engine has not yet said what that means, so nothing may look green. */
+  inDoubt: boolean
+  gate: Gate
+  /** Newest first. */
+  ledger: LedgerLine[]
+  hasOlderReceipts: boolean
+}
+
+export const GATE_OFF =
+  "OpenCode is running without the Parallax plugin, so its edits are not gated. " +
+  "Where the npm registry is out of reach, OpenCode takes about 70 seconds to load plugins."
+export const GATE_STARTING = "Waiting for OpenCode to load the Parallax plugin."
+export const GATE_OUTDATED = "OpenCode is running another version of Parallax. Restart it to use this one."
