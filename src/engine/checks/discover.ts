@@ -10,7 +10,7 @@ import { jvmPackages } from "./ecosystems/jvm"
 import { nodePackages } from "./ecosystems/node"
 import { pythonPackages } from "./ecosystems/python"
 import { taskPackages } from "./ecosystems/tasks"
-import { fileKind, isProgram } from "./file-kinds"
+import { fileKind, inToolFolder, isProgram } from "./file-kinds"
 import { contains, isThirdParty, type Package, type ProjectFiles } from "./packages"
 import { checksForFile, checksForFolder } from "./selection"
 
@@ -34,20 +34,21 @@ const NOT_THE_PRODUCT = /^(docs?|documentation)\/|(^|\/)\.[^/]+|\.(min|config)\.
 const needsCover = (path: string) =>
   fileKind(path) === "source" && isProgram(path) && !isThirdParty(path) && !NOT_THE_PRODUCT.test(path)
 
+const isInert = (path: string) => fileKind(path) === "docs" || inToolFolder(path)
+
 function configuredPlan(configured: ConfiguredCheck[], changed: string[]): CheckPlan {
   const all = toChecks(configured)
   const unclaimed = changed.filter((path) => !all.some(({ covers }) => covers(path)))
   const relevant = all.filter(({ covers }) => changed.some(covers))
   // Nothing says which check an unclaimed manifest, lockfile or test affects.
-  const chosen = relevant.length === 0 || unclaimed.some((path) => !isInert(path)) ? all : relevant
+  const chosen =
+    relevant.length === 0 || unclaimed.some((path) => !isInert(path) && fileKind(path) !== "source") ? all : relevant
   return {
     checks: chosen.map(({ check }) => check),
     uncovered: unclaimed,
     advice: all.length > 0 ? null : '"checks" in .parallax/config.json is empty. Name a command there, or remove it.',
   }
 }
-
-const isInert = (path: string) => ["docs", "output"].includes(fileKind(path))
 
 function adviceFor(packages: Package[], changed: string[]) {
   const withAdvice = packages.filter((pkg) => pkg.advice)

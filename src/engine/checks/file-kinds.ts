@@ -68,16 +68,20 @@ const CHECK_PATH = /(^|\/)(\.cargo\/config(\.toml)?$|\.mvn\/)/
 const TEST_FOLDER = anyOf(
   /(^|\/)(tests?|__tests?__|__mocks__|__snapshots__|__fixtures__|testdata|e2e|cypress)\//,
   /(^|\/)((unit|integration|e2e|functional|acceptance)[-_]tests?|test[-_](data|fixtures|utils|helpers))\//,
-  /(^|\/)(Tests|[\w.]+\.\w*Tests?|src\/(\w+Test|testFixtures))\//,
+  /(^|\/)(Tests|[\w.]+\.\w*Tests?|src\/(\w+Test|testFixtures)\/(java|kotlin|scala|groovy|resources))\//,
 )
 const SPEC_FOLDER = /(^|\/)specs?\//
-const FIXTURE_FOLDER = /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data|__mocks__|_*snapshots_*)\//i
+const FIXTURE_FOLDER = /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data|__mocks__|__snapshots__)\//i
 const TEST_NAME = anyOf(
-  /[._-](test|spec)\.[cm]?[jt]sx?$|\.(cy|e2e|test-d)\.[cm]?[jt]sx?$|^tests?\.[cm]?[jt]sx?$/,
+  /[._-]test\.[cm]?[jt]sx?$|\.(spec|cy|e2e|e2e-spec|test-d)\.[cm]?[jt]sx?$|^tests?\.[cm]?[jt]sx?$/,
   /^test_.*\.py$|_test\.py$|^tests?\.py$|_test\.go$|_(spec|test)\.rb$|_test\.(c|cc|cpp|dart|exs)$|\.bats$/,
 )
 /** Names that mean a test only inside a test folder: `ABTest.java` and `test-runner.js` can be product code. */
-const TEST_NAME_IN_FOLDER = /^Test.*\.(java|kt)$|(Tests?|TestCase|IT|Spec)\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/
+const TEST_NAME_IN_FOLDER = anyOf(
+  /^Test.*\.(java|kt)$|(Tests?\d*|TestCase|IT|Spec)\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/,
+  /^test(?!ing|util|helper|base|case|lib|settings)\w+\.py$|^test-(?!util|helper|setup).+\.[cm]?[jt]s$/,
+)
+const TEST_AT_ROOT = /^test-[^/]+\.[cm]?[jt]s$/
 const TEST_SUPPORT_NAME = /^conftest\.py$|\.snap$|^(jest|vitest)[.-]setup\.\w+$|^setupTests\.\w+$|^tests\.rs$/
 const HELPER = /(^|[/._-])(helpers?|support|utils?|setup|common|mocks?|fixtures?)([/.]|$)|(^|\/)_[^_]|\.d\.[cm]?ts$/i
 
@@ -121,11 +125,15 @@ function isOutput(path: string, name: string) {
   if (OUTPUT_NAME.test(name) || COVERAGE_ASSET.test(path)) return true
   const folder = OUTPUT_FOLDER.exec(path)
   if (!folder || SOURCE_FOLDER.test(path.slice(0, folder.index + 1))) return false
-  if (folder[2] === "dist") return true
-  // Outputs are left out of the content that a pass is bound to, so code is never one on a folder name alone.
+  // Outputs are left out of the content that a pass is bound to, so only a bundler's code is one by its folder.
+  if (folder[2] === "dist") return !isProgram(path) || /\.([cm]?js|d\.[cm]?ts)$/.test(name)
   if (folder[2] === "coverage") return !isProgram(path) && !CHECK_FILE.test(name)
   return languageOf(path) === null && !CHECK_FILE.test(name) && !DOCS_NAME.test(name)
 }
+
+/** A log beside tests may be what they compare with, so it counts as theirs. */
+const isOutputAmongTests = (path: string, name: string) =>
+  /\/(obj|test-results|TestResults)\//.test(path) ? !isProgram(path) : OUTPUT_NAME.test(name) && !name.endsWith(".log")
 
 /** What a file is to a project's checks, by its root-relative path alone. */
 export function fileKind(path: string): FileKind {
@@ -133,10 +141,10 @@ export function fileKind(path: string): FileKind {
   if (inToolFolder(path)) return "output"
   const amongTests = inTestFolder(path)
   if (inFixtureFolder(path) && (amongTests || !SOURCE_FOLDER.test(path))) return "test"
-  if (amongTests ? OUTPUT_NAME.test(name) : isOutput(path, name)) return "output"
+  if (amongTests ? isOutputAmongTests(path, name) : isOutput(path, name)) return "output"
   if (LOCKFILE.test(name)) return "data"
   if (CHECK_FILE.test(name) || CHECK_PATH.test(path)) return "check"
-  if (amongTests || TEST_NAME.test(name) || TEST_SUPPORT_NAME.test(name)) return "test"
+  if (amongTests || TEST_AT_ROOT.test(path) || TEST_NAME.test(name) || TEST_SUPPORT_NAME.test(name)) return "test"
   if (DOCS_NAME.test(name) || (DOCS_FOLDER.test(path) && DOCS_ASSET.test(name))) return "docs"
   return languageOf(path) ? "source" : "data"
 }

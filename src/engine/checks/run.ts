@@ -41,8 +41,8 @@ async function execute(check: Check, options: RunOptions, onText: (text: string)
     if (!(await exists(cwd)))
       throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`)
     // Without this, the package manager would walk up and run another package's script.
-    if (check.ecosystem === "node" && check.dir !== "." && !(await exists(join(cwd, "package.json"))))
-      throw new ParallaxError(`${check.dir}/package.json is missing. Restore it or change the check.`)
+    if (check.ecosystem === "node" && check.args[0] === "run" && !(await exists(join(cwd, "package.json"))))
+      throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`)
     const program = await findProgram(check, { cwd, dependenciesRoot, env })
     // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.
     if (check.args.includes("compileall"))

@@ -1,6 +1,6 @@
 import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
-import { isProgram, languageOf } from "./file-kinds"
+import { inFixtureFolder, inTestFolder, isProgram, languageOf } from "./file-kinds"
 import { contains, upFrom, type Package } from "./packages"
 
 const hasCheck = (pkg: Package) => pkg.checks.length > 0
@@ -68,7 +68,10 @@ function checksNear(dir: string, all: Package[]) {
 export function checksForFile(path: string, all: Package[]): { checks: Check[]; covered: boolean } {
   const dir = posix.dirname(path)
   const language = languageOf(path)
-  if (!language || !isProgram(path)) return { checks: checksNear(dir, all), covered: true }
+  const tasks = nearest(all.filter(isTaskFile), dir)
+  const taskChecks = tasks.flatMap((pkg) => pkg.checks)
+  if (!language || !isProgram(path) || (inFixtureFolder(path) && inTestFolder(path)))
+    return { checks: [...checksNear(dir, all), ...(language === "shell" ? taskChecks : [])], covered: true }
 
   const speakers = all.filter((pkg) => pkg.languages !== "any" && pkg.languages.includes(language))
   const owners = nearest(speakers, dir)
@@ -79,8 +82,7 @@ export function checksForFile(path: string, all: Package[]): { checks: Check[]; 
     !owners.some((pkg) => pkg.broken) && (chosen.some(vouches) || dependentsOf(owners, all).some(hasCheck))
   if (covered && checks.some((check) => check.runsTests)) return { checks, covered }
 
-  const tasks = nearest(all.filter(isTaskFile), dir)
-  checks.push(...tasks.flatMap((pkg) => pkg.checks))
+  checks.push(...taskChecks)
   if (checks.length > 0) return { checks, covered: covered || tasks.length > 0 }
   const others = preferLanguages(nearest(all.filter(hasCheck), dir))
   return { checks: others.flatMap((pkg) => pkg.checks), covered: false }

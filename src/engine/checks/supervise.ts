@@ -23,6 +23,8 @@ interface Options {
 const LONGEST_LINE = 65_536
 /** How long to read on once the processes are gone, in case one that escaped holds the pipes open. */
 const DRAIN_MS = 2000
+/** What the pipes still hold comes in a few pieces. Each buys a busy machine more time: the end matters most. */
+const DRAIN_PIECES = 16
 
 async function readLines(stream: Readable, onText: Options["onText"]) {
   const decoder = new StringDecoder("utf8")
@@ -48,6 +50,23 @@ async function readLines(stream: Readable, onText: Options["onText"]) {
   if (pending) await onText(`${pending}\n`)
 }
 
+function readOutput(streams: Readable[], onText: Options["onText"]) {
+  let deadline: NodeJS.Timeout | undefined
+  let drained = 0
+  async function deliver(text: string) {
+    await onText(text)
+    if (deadline && drained++ < DRAIN_PIECES) deadline.refresh()
+  }
+  const reading = Promise.all(streams.map((stream) => readLines(stream, deliver)))
+  return {
+    async drain() {
+      deadline = setTimeout(() => streams.forEach((stream) => stream.destroy()), DRAIN_MS)
+      await reading
+      clearTimeout(deadline)
+    },
+  }
+}
+
 /** Runs a program with no shell and no input, and leaves none of its processes behind. */
 export async function supervise(program: string, args: string[], options: Options): Promise<Ending> {
   const { cwd, env, timeoutMs, signal, onText } = options
@@ -71,7 +90,7 @@ export async function supervise(program: string, args: string[], options: Option
   }
   const { pid, stdout, stderr } = child
   if (pid !== undefined) watchdog.watch(pid)
-  const reading = Promise.all([readLines(stdout, onText), readLines(stderr, onText)])
+  const output = readOutput([stdout, stderr], onText)
 
   const { promise: ended, end } = firstEnding()
   const cancel = () => end({ kind: "cancel" })
@@ -90,9 +109,7 @@ export async function supervise(program: string, args: string[], options: Option
   clearTimeout(limit)
   signal?.removeEventListener("abort", cancel)
   await watchdog.endAll(ending.kind === "timeout" || ending.kind === "cancel")
-  const drain = setTimeout(() => [stdout, stderr].forEach((stream) => stream.destroy()), DRAIN_MS)
-  await reading
-  clearTimeout(drain)
+  await output.drain()
   return ending
 }
 

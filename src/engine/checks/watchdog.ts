@@ -52,6 +52,9 @@ done
 [ -z "$leader" ] || kill -KILL "-$leader"
 `
 
+/** Reading about a process that hangs in the kernel can hang too. */
+const PATIENCE_MS = 30_000
+
 function posixWatchdog(): Watchdog {
   const mark = `PARALLAX_CHECK_${randomBytes(8).toString("hex")}`
   const guard = spawn("/bin/sh", ["-c", POSIX_SCRIPT, "parallax-watchdog", mark], {
@@ -60,7 +63,9 @@ function posixWatchdog(): Watchdog {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   })
+  let giveUp: (done: false) => void
   const finished = new Promise<boolean>((resolve) => {
+    giveUp = resolve
     guard.once("exit", (code) => resolve(code !== null))
     guard.once("error", () => resolve(false))
   })
@@ -74,7 +79,10 @@ function posixWatchdog(): Watchdog {
     },
     async endAll() {
       guard.stdin.end()
-      if ((await finished) || leader === undefined) return
+      const stuck = setTimeout(() => giveUp(false), PATIENCE_MS)
+      const done = await finished
+      clearTimeout(stuck)
+      if (done || leader === undefined) return
       try {
         process.kill(-leader, "SIGKILL")
       } catch {
