@@ -1,0 +1,91 @@
+import assert from "node:assert/strict"
+import { chmodSync } from "node:fs"
+import { parse } from "jsonc-parser"
+import { isPure, terminalEnvironment, withPlugin } from "../../../src/editor/terminal/environment"
+import { findOpencode, judgeVersion, terminalCommand } from "../../../src/editor/terminal/program"
+import { fileReference } from "../../../src/editor/terminal/reference"
+import { ParallaxError } from "../../../src/engine/errors"
+import { makeProject } from "../../support/project"
+
+describe("OpenCode's environment", () => {
+  const plugin = ["file:///ext/dist/plugin", { launch: "1" }]
+
+  it("adds the plugin last, and keeps the rest", () => {
+    for (const [content, expected] of [
+      [undefined, { plugin: [plugin] }],
+      [" ", { plugin: [plugin] }],
+      ['{"plugin":[]}', { plugin: [plugin] }],
+      ['\ufeff// mine\r\n{"model":"a/b",}', { model: "a/b", plugin: [plugin] }],
+      ['{"plugin":["x", // why\n]}', { plugin: ["x", plugin] }],
+      ['{"plugin":["x"],"plugin":["y"]}', { plugin: ["y", plugin] }],
+    ]) {
+      const errors = []
+      assert.deepEqual({ ...parse(withPlugin(content, plugin), errors, { allowTrailingComma: true }) }, expected)
+      assert.deepEqual(errors, [])
+    }
+  })
+
+  it("leaves OpenCode's placeholders for OpenCode", () => {
+    const merged = withPlugin('{"port":{env:PORT},"key":"{file:~/key}","plugin":[]}', "p")
+    assert.equal(merged, '{"port":{env:PORT},"key":"{file:~/key}","plugin":["p"]}')
+  })
+
+  it("refuses a broken config without quoting it", () => {
+    for (const content of ['{"apiKey":"secret"', '["secret"]', '{"plugin":"secret"}'])
+      assert.throws(
+        () => withPlugin(content, plugin),
+        (error) => error instanceof ParallaxError && /^OPENCODE_CONFIG_CONTENT (?!.*secret)/.test(error.message),
+      )
+  })
+
+  it("applies terminal.integrated.env as VS Code does", () => {
+    const setting = { PATH: "${workspaceFolder}\\bin;${env:path}", Gone: null, opencode_pure: "TRUE" }
+    const env = terminalEnvironment({ Path: "C:\\a", GONE: "1" }, setting, { folder: "D:\\p", platform: "win32" })
+    assert.deepEqual(env, { PATH: "D:\\p\\bin;C:\\a", OPENCODE_PURE: "TRUE" })
+    assert.deepEqual([env, { OPENCODE_PURE: "0" }, {}].map(isPure), [true, false, false])
+  })
+})
+
+describe("the OpenCode program", () => {
+  it("is judged by its version", () => {
+    for (const [output, fault] of [
+      ["1.18.33", null],
+      ["a warning about 0.1.0\r\n1.19.5\r\n", null],
+      ["1.18.32", "too-old"],
+      ["1.9.99", "too-old"],
+      ["opencode v2.2.5", "unsupported"],
+      ["git version 2.43.0", "broken"],
+      ["", "broken"],
+    ])
+      assert.equal(judgeVersion("opencode", output).fault, fault, output)
+  })
+
+  it("is found where its installer puts it, or else the message says where we looked", async () => {
+    const name = process.platform === "win32" ? "opencode.cmd" : "opencode"
+    const script = process.platform === "win32" ? "@echo 1.19.5" : "#!/bin/sh\necho 1.19.5"
+    const home = makeProject({ [`my home/.opencode/bin/${name}`]: script }, { git: false })
+    chmodSync(home.path(`my home/.opencode/bin/${name}`), 0o755)
+    const env = { ...process.env, PATH: "" }
+    for (const setting of ["", `~/.opencode/bin/${name}`])
+      assert.equal((await findOpencode(setting, env, home.path("my home"))).version, "1.19.5")
+    assert.match((await findOpencode("", env, home.root)).message, /on PATH and in .*\.opencode.bin/)
+    assert.match((await findOpencode("./opencode", env, home.root)).message, /must be an absolute path/)
+  })
+
+  it("goes through cmd.exe only as a Windows script, with nothing left for it to interpret", () => {
+    assert.deepEqual(terminalCommand("C:\\a b\\opencode.exe", ["x y"], {}, "win32").shellArgs, ["x y"])
+    assert.deepEqual(terminalCommand("C:\\a b\\opencode.CMD", ["--prompt", 'a&"b"\\'], {}, "win32"), {
+      shellPath: "cmd.exe",
+      shellArgs: '/d /s /c "C:\\a^ b\\opencode.CMD --prompt ^^^"a^^^&\\^^^"b\\^^^"\\\\^^^""',
+    })
+  })
+
+  it("is sent a selection as the lines that it covers", () => {
+    const select = (line, character, endLine, endCharacter) =>
+      fileReference("a.js", { start: { line, character }, end: { line: endLine, character: endCharacter } })
+    assert.deepEqual(
+      [select(2, 4, 2, 4), select(2, 0, 2, 5), select(2, 0, 3, 0), select(2, 3, 4, 1)],
+      ["@a.js", "@a.js#L3", "@a.js#L3", "@a.js#L3-5"],
+    )
+  })
+})

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict"
+import { existsSync, readFileSync } from "node:fs"
+import { createRequire } from "node:module"
+import { build } from "esbuild"
+
+const { contributes, icon } = JSON.parse(readFileSync("package.json", "utf8"))
+const declared = contributes.commands.map(({ command }) => command)
+
+/** The table's handlers import `vscode`, which exists only in an editor. None of them runs here. */
+async function commandTable() {
+  const entryPoints = ["src/editor/commands/table.ts"]
+  const options = { bundle: true, platform: "node", mainFields: ["module", "main"], write: false }
+  const { outputFiles } = await build({ ...options, entryPoints, external: ["vscode"] })
+  const require = createRequire(import.meta.url)
+  const module = {}
+  new Function("module", "require", outputFiles[0].text)(module, (name) => (name === "vscode" ? {} : require(name)))
+  return module.exports.COMMANDS
+}
+
+describe("the extension's manifest", () => {
+  it("declares exactly the commands of the table", async () => {
+    assert.deepEqual(declared.toSorted(), Object.keys(await commandTable()).sort())
+  })
+
+  it("uses only declared commands in menus, keys and welcome views", () => {
+    const used = [...JSON.stringify(contributes).matchAll(/command(?:":"|:)(parallax\.\w+)/g)].map(([, id]) => id)
+    assert.ok(used.length > declared.length)
+    assert.deepEqual(
+      used.filter((id) => !declared.includes(id)),
+      [],
+    )
+  })
+
+  it("names files that exist", () => {
+    const paths = [icon, contributes.viewsContainers.activitybar[0].icon, contributes.jsonValidation[0].url]
+    for (const path of paths) assert.ok(existsSync(path), path)
+  })
+
+  it("has every palette command in the manual", () => {
+    const manual = readFileSync("docs/editor.md", "utf8")
+    const hidden = contributes.menus.commandPalette.filter(({ when }) => when === "false").map(({ command }) => command)
+    for (const { command, title } of contributes.commands)
+      assert.ok(hidden.includes(command) || manual.includes(title.replace("…", "")), title)
+  })
+})
