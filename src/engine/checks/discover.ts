@@ -69,7 +69,7 @@ async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<C
   const answers = new Map<string, ReturnType<typeof checksForFile>>()
   for (const path of changed) {
     const key = `${posix.dirname(path)}/${posix.extname(path)}`
-    if (!answers.has(key) && answers.size % 50 === 49) await nextTurn()
+    if (!answers.has(key) && answers.size % 10 === 9) await nextTurn()
     const answer = answers.get(key) ?? checksForFile(path, packages)
     answers.set(key, answer)
     for (const check of answer.checks) checks.add(check)
@@ -86,6 +86,6 @@ export async function discoverChecks(
 ): Promise<CheckPlan> {
   const active = changed.filter((path) => !isInert(path))
   const plan = configured ? configuredPlan(configured, changed) : await discoveredPlan(files, active)
-  const present = new Set(files.paths)
+  const present = new Set(plan.uncovered.length > 0 ? files.paths : [])
   return { ...plan, uncovered: plan.uncovered.filter((path) => present.has(path) && needsCover(path)) }
 }

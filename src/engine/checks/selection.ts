@@ -23,9 +23,11 @@ const preferLanguages = (packages: Package[]) =>
   )
 
 function dependentsOf(start: Package[], all: Package[]) {
+  const users = new Map(all.map((pkg): [string, Package[]] => [pkg.dir, []]))
+  for (const pkg of all) for (const dir of pkg.dependsOn ?? []) users.get(dir)?.push(pkg)
   const found = new Set(start)
   for (const used of found) {
-    for (const pkg of all) if (pkg.ecosystem === used.ecosystem && pkg.dependsOn?.includes(used.dir)) found.add(pkg)
+    for (const pkg of users.get(used.dir) ?? []) if (pkg.ecosystem === used.ecosystem) found.add(pkg)
   }
   return [...found].filter((pkg) => !start.includes(pkg))
 }
