@@ -30,7 +30,9 @@ export const go: ReaderFactory = (tally, place) => {
   }
 
   function explainPanic(lines: string[]): [string, Location] {
-    const frames = lines.flatMap((line) => (line.startsWith("\t") ? position(line.slice(1).split(" +0x")[0] ?? "") : []))
+    const frames = lines.flatMap((line) =>
+      line.startsWith("\t") ? position(line.slice(1).split(" +0x")[0] ?? "") : [],
+    )
     return [lines[0] ?? "", place.blame(frames)]
   }
 

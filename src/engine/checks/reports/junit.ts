@@ -26,7 +26,8 @@ const textOf = (element: Element, name: string) => (typeof element[name] === "st
 function parse(xml: string): Element | undefined {
   try {
     // Reports have no use for entities of their own, which can expand without bound.
-    if (/^[^>]*(?:>\s*)?<!DOCTYPE[^>]*\[/.test(xml.slice(0, 1000)) || XMLValidator.validate(xml) !== true) return undefined
+    if (/^[^>]*(?:>\s*)?<!DOCTYPE[^>]*\[/.test(xml.slice(0, 1000)) || XMLValidator.validate(xml) !== true)
+      return undefined
     const document = parser.parse(xml) as Element
     return document.testsuites || document.testsuite ? document : undefined
   } catch {
@@ -66,7 +67,9 @@ function jvmFrames(lines: string[], place: Place): Location[] {
 }
 
 function explain(problem: Element, place: Place, file?: string) {
-  const lines = textOf(problem, "#text").split(/\r?\n/, 500).map((line) => line.slice(0, 1000))
+  const lines = textOf(problem, "#text")
+    .split(/\r?\n/, 500)
+    .map((line) => line.slice(0, 1000))
   if (lines.some((line) => line.startsWith("E "))) return explainPytest(lines, place, file)
   return {
     message: brief(textOf(problem, "@message").split("\n", 50)) || brief(until(lines, JS_FRAME)),

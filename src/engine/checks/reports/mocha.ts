@@ -5,6 +5,7 @@ import { brief, indentOf, JS_FRAME, jsFrames, keep, until } from "./text"
 
 const ENTRY = /^(?:([✔✓√])|-|(\d{1,9})\)) (.*)$/s
 const HOOK = /^"(?:before|after) (?:all|each)" hook/
+const JEST_LOG = /^ {2}console\.\w+$/
 const SLOW = /(?: \(\d{1,9}ms\)){1,2}$/
 
 /** Mocha's spec reporter, and the summary and failures that its other reporters share. */
@@ -18,6 +19,8 @@ export const mocha: ReaderFactory = (tally, place) => {
   let detail: { path: string[]; titled: boolean; lines: string[] } | undefined
   /** Ticks alone could be anyone's. Mocha opens with two blank lines, or the script's banner names it. */
   let began = false
+  /** Tests that passed before the latest two blank lines: a log's doing, or an earlier run that never finished. */
+  let passedBeforeOpening = 0
   let blanks = 0
   /** pnpm drops blank lines. */
   let showsBlanks = false
@@ -47,16 +50,20 @@ export const mocha: ReaderFactory = (tally, place) => {
     tree = new SuiteTree()
     failed = new Map()
     counts = undefined
-    toExplain = explained = 0
+    toExplain = explained = passedBeforeOpening = 0
     began = false
   }
 
   function close() {
     explain()
     if (counts) {
-      const { passed, failed, skipped } = counts
+      if (passedBeforeOpening > 0 && run.named.passed === passedBeforeOpening + counts.passed) {
+        run.cutShort = true
+        counts.passed = run.named.passed
+      }
+      const totals = counts
       // A logged list looks like pending or failed tests; the summary knows better.
-      const real = run.tests.filter(({ status }) => ({ passed, failed, skipped })[status] > 0)
+      const real = run.tests.filter(({ status }) => totals[status] > 0)
       run.tests.length = 0
       for (const test of real) run.tests.push(test)
       tally.add("mocha", run, true, counts)
@@ -123,15 +130,17 @@ export const mocha: ReaderFactory = (tally, place) => {
       return true
     }
     if (text.startsWith(" Exception during run: ")) crash = [text.slice(" Exception during run: ".length)]
-    if (blanks >= (afterBanner ? 3 : 2) && run.named.passed + failed.size === 0) {
-      restart()
+    if (blanks >= (afterBanner ? 3 : 2)) {
+      if (!began || run.named.passed + failed.size === 0) restart()
       began = true
+      passedBeforeOpening = run.named.passed
     }
     if (text.startsWith("> ")) {
       // Only the banner of a new script, and not a test that logs an arrow, ends the run before it.
       if (/^> \S+@\S* \S/.test(text)) close()
       began ||= /\bmocha\b/.test(text)
-    } else if (text.startsWith("  ")) readTree(text)
+    } else if (JEST_LOG.test(text)) began &&= run.named.passed > 0
+    else if (text.startsWith("  ")) readTree(text)
     return crash !== undefined
   }
 
@@ -142,6 +151,10 @@ export const mocha: ReaderFactory = (tally, place) => {
       if (text === "") showsBlanks = true
       else afterBanner = text.startsWith("> ")
       return claimed
+    },
+    skip() {
+      blanks = 0
+      began &&= run.named.passed > 0
     },
     end() {
       closeCrash()

@@ -5,7 +5,7 @@ import { brief, JS_FRAME, jsFrames, keep, position, until } from "./text"
 
 const ENTRY = /^( {0,100})([▶✔✖﹣⚠]) (.*)$/s
 const DURATION = / \(\d{1,9}(\.\d{1,9})?ms\)( # |$)/
-const SUMMARY = /^ℹ (tests|pass|fail|cancelled|skipped|todo|duration_ms) (\d{1,9})/
+const SUMMARY = /^ℹ (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) (\d{1,9})/
 const COUNTED: Record<string, Status> = {
   pass: "passed",
   fail: "failed",
@@ -20,6 +20,8 @@ export const nodeSpec: ReaderFactory = (tally, place) => {
   let certain = false
   let suites: string[] = []
   let summary = noCounts()
+  /** Entries that the summary leaves out are from an earlier run, which ended without one. */
+  let unaccounted = 0
   /** Failed entries in order. The closing list explains them by their bare title. */
   let failed: { title: string; path?: string[]; test?: { file?: string } }[] = []
   let listing = false
@@ -47,14 +49,15 @@ export const nodeSpec: ReaderFactory = (tally, place) => {
   function closeRun(complete: boolean) {
     if (run && (complete || certain)) {
       const least = (status: Status) => Math.min(run?.named[status] ?? 0, complete ? summary[status] : Infinity)
-      tally.add("node:test", run, complete, {
+      tally.add("node:test", run, complete && unaccounted <= 0, {
         passed: least("passed"),
         failed: least("failed"),
         skipped: least("skipped"),
       })
-    } else failed = []
+    } else if (run) failed = []
     run = undefined
     certain = false
+    unaccounted = 0
     suites = []
   }
 
@@ -69,7 +72,10 @@ export const nodeSpec: ReaderFactory = (tally, place) => {
     if (!duration?.[1] && !(certain && (duration || mark === "﹣" || mark === "✖"))) return false
     if (!run) closeListing()
     run ??= new Run(tally)
-    certain ||= (duration?.[1]?.length ?? 0) > 4
+    if ((duration?.[1]?.length ?? 0) > 4) {
+      certain = true
+      unaccounted++
+    }
     const hasChildren = suites[depth] === title
     suites = suites.slice(0, depth)
     const status = mark === "﹣" || duration?.[2] ? "skipped" : mark === "✖" ? "failed" : "passed"
@@ -95,8 +101,9 @@ export const nodeSpec: ReaderFactory = (tally, place) => {
       const duration = DURATION.exec(text)
       if (!duration?.[2]) detail = { title: text.slice(2, duration?.index), lines: [], declared }
     } else if (text === "" || text.startsWith("  ")) {
+      if (text === "" && detail?.lines.some((line) => JS_FRAME.test(line))) explain()
       if (detail) keep(detail.lines, text)
-      return text !== ""
+      return text !== "" && detail !== undefined
     } else {
       closeListing()
       return false
@@ -118,6 +125,7 @@ export const nodeSpec: ReaderFactory = (tally, place) => {
       else {
         run ??= new Run(tally)
         summary = noCounts()
+        unaccounted -= Number(number)
       }
       return true
     },

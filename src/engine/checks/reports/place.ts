@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { existsSync, realpathSync } from "node:fs"
 import { posix } from "node:path"
 
 /** `root` is absolute; `dir` is the check's folder, relative to it. */
@@ -29,16 +29,28 @@ function fromUrl(url: string) {
   }
 }
 
+function resolved(root: string) {
+  try {
+    return realpathSync(root)
+  } catch {
+    return root
+  }
+}
+
 /** Turns the paths that a runner prints into paths relative to the root. */
 export class Place {
   readonly root: string
+  /** Runners print a linked root, such as macOS's temporary folder, by either name. The longer comes first. */
+  private readonly aliases: string[]
   private dir: string
 
   constructor(
     where: Where,
     private readonly lookups = new Map<string, boolean>(),
   ) {
-    this.root = slashed(where.root).replace(/\/?$/, "/")
+    const asFolder = (path: string) => slashed(path).replace(/\/?$/, "/")
+    this.root = asFolder(where.root)
+    this.aliases = [...new Set([this.root, asFolder(resolved(where.root))])].sort((a, b) => b.length - a.length)
     this.dir = slashed(where.dir)
   }
 
@@ -56,9 +68,10 @@ export class Place {
   /** Undefined for what is not the user's: dependencies, the runtime, anything outside the root. */
   file(printed: string): string | undefined {
     const path = slashed(printed.startsWith("file://") ? fromUrl(printed) : printed)
-    if (FOREIGN.test(path.startsWith(this.root) ? path.slice(this.root.length) : path)) return undefined
-    if (isAbsolute(path) && !path.startsWith(this.root)) return undefined
-    const file = isAbsolute(path) ? posix.join(".", path.slice(this.root.length)) : posix.join(this.dir, path)
+    const root = this.aliases.find((alias) => path.startsWith(alias))
+    const relative = path.slice(root?.length)
+    if (FOREIGN.test(relative) || (!root && isAbsolute(path))) return undefined
+    const file = posix.join(root ? "." : this.dir, relative)
     return file === ".." || file.startsWith("../") ? undefined : file
   }
 
@@ -79,9 +92,12 @@ export class Place {
 
   /** Takes the root out of a name or message, so that it reads the same in a scratch copy. */
   neutral(text: string) {
-    if (this.root === "/") return text
-    const root = this.root.slice(0, -1)
-    return text.replaceAll(this.root, "").replaceAll(root, ".").replaceAll(root.replaceAll("/", "\\"), ".")
+    let plain = text
+    for (const alias of this.aliases) {
+      const root = alias.slice(0, -1)
+      if (root) plain = plain.replaceAll(alias, "").replaceAll(root, ".").replaceAll(root.replaceAll("/", "\\"), ".")
+    }
+    return plain
   }
 
   private exists(file: string) {

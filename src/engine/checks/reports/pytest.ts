@@ -25,7 +25,8 @@ function leadingId(text: string) {
   const space = text.indexOf(" ")
   if (space < 0) return text
   if (!text.slice(0, space).includes("[")) return text.slice(0, space)
-  const close = text.indexOf("] ")
+  const sure = text.search(/\](?:$| (?:- |<- |PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS))/)
+  const close = sure < 0 ? text.indexOf("] ") : sure
   return close < 0 ? text : text.slice(0, close + 1)
 }
 
@@ -66,7 +67,8 @@ export const pytest: ReaderFactory = (tally, place) => {
     if (known && status === "failed") state.run.change(known, status)
     const test = known ?? state.run.test(path, status, file)
     if (state.tests.size < MAX_TESTS) state.tests.set(id, test)
-    if (status === "failed" && state.told.size < MAX_FAILURES) state.told.set(test.name, { message: message ?? "", file })
+    if (status === "failed" && state.told.size < MAX_FAILURES)
+      state.told.set(test.name, { message: message ?? "", file })
   }
 
   function close(counts?: TestCounts) {
@@ -97,8 +99,9 @@ export const pytest: ReaderFactory = (tally, place) => {
     }
     if (word === "ERROR" && current.part) return void current.brokenFiles++
     if (current.part) return
-    if (NODE_ID.test(text)) current.running = leadingId(text)
-    const outcome = current.running && OUTCOME.exec(text)
+    const id = NODE_ID.test(text) ? leadingId(text) : ""
+    if (id) current.running = id
+    const outcome = current.running && OUTCOME.exec(text.slice(id.length))
     if (!outcome || !current.running) return
     record(current.running, statusOf(outcome[1]))
     current.running = undefined
@@ -107,13 +110,17 @@ export const pytest: ReaderFactory = (tally, place) => {
   return {
     line(text) {
       const banner = BANNER.exec(text)?.[1]
-      if (banner === "test session starts") {
+      // A run that exits inside a test leaves its last line unfinished.
+      if (text.endsWith("=") && text.includes("= test session starts =")) {
         close()
         state = fresh(false)
         return true
       }
       // pytest.exit() is announced after the summary.
-      if ((state ?? hasRun) && /^!+ (?:Interrupted|_pytest\.outcomes\.Exit|KeyboardInterrupt|stopping after)/.test(text)) {
+      if (
+        (state ?? hasRun) &&
+        /^!+ (?:Interrupted|_pytest\.outcomes\.Exit|KeyboardInterrupt|stopping after)/.test(text)
+      ) {
         tally.markIncomplete()
         return true
       }
@@ -134,7 +141,10 @@ export const pytest: ReaderFactory = (tally, place) => {
       if (!state && /^_+ ERROR collecting /.test(text)) state = { ...fresh(true), part: "ERRORS" }
       if (!state) return false
 
-      if (banner && (state.part || /^(?:ERRORS|X?FAILURES|X?PASSES|warnings summary|short test summary)/.test(banner))) {
+      if (
+        banner &&
+        (state.part || /^(?:ERRORS|X?FAILURES|X?PASSES|warnings summary|short test summary)/.test(banner))
+      ) {
         state.part = banner
         state.section = undefined
       } else if (!state.part || state.part === "short test summary info") {

@@ -2,6 +2,8 @@ import { isAbsolute, type Place } from "./place"
 import type { Reader } from "./tally"
 
 const MAX_STREAMS = 500
+/** A flood of one line that no reader wants is passed over. */
+const MAX_REPEATS = 10
 const PNPM_START = /^(\S+) ([\w:.-]+)\$ /
 const TURBO_START = /^([^\s:]+:\S+) cache (?:miss|hit|bypass)/
 const YARN_START = /^(\[\S+\]:) Process started/
@@ -16,7 +18,7 @@ const SCRIPT_BANNER = /^> \S+@\S* \S+ (.+)$/
 export function splitStreams(home: Place, createReaders: (place: Place) => Reader[]) {
   function open(dir = ".") {
     const place = home.within(dir)
-    return { place, readers: createReaders(place) }
+    return { place, readers: createReaders(place), ignored: "", repeats: 0 }
   }
   const plain = open()
   const streams = new Map<string, typeof plain>()
@@ -25,10 +27,20 @@ export function splitStreams(home: Place, createReaders: (place: Place) => Reade
     if (prefix && !streams.has(prefix) && streams.size < MAX_STREAMS) streams.set(prefix, open(dir))
   }
 
-  function feed({ place, readers }: typeof plain, text: string) {
+  function feed(stream: typeof plain, text: string) {
+    const { place, readers } = stream
+    stream.repeats = text === stream.ignored ? stream.repeats + 1 : 0
+    if (stream.repeats > MAX_REPEATS) return
+    stream.ignored = "\n"
     const dir = text.startsWith("> ") && SCRIPT_BANNER.exec(text)?.[1]
     if (dir && isAbsolute(dir)) place.enter(dir)
-    for (const reader of readers) if (reader.line(text)) return
+    let claimed = false
+    for (const reader of readers) {
+      if (claimed) reader.skip?.()
+      else claimed = reader.line(text)
+    }
+    // An indented line may be one of many tests with the same name.
+    if (!claimed && !text.startsWith(" ")) stream.ignored = text
   }
 
   return {

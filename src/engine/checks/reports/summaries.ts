@@ -1,7 +1,8 @@
 import { Run, type ReaderFactory } from "./tally"
 
 /** The line for each class goes on with the time taken; the one for the module ends here. */
-const MAVEN = /^(?:\[\w+\] )?Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})(?:, Flakes: \d+)?$/
+const MAVEN =
+  /^(?:\[\w+\] )?Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})(?:, Flakes: \d+)?$/
 const MAVEN_START = /^(?:\[INFO\] )? T E S T S$/
 const DOTNET = /^(?:Passed|Failed|Skipped)! +- Failed: +(\d{1,9}), Passed: +(\d{1,9}), Skipped: +(\d{1,9}), Total:/
 

@@ -16,6 +16,8 @@ export interface Reading {
 /** Follows one runner through the output. `line` returns true when no other reader should see that line. */
 export interface Reader {
   line(text: string): boolean
+  /** Called in place of `line` when an earlier reader kept the line. */
+  skip?(): void
   end(): void
 }
 export type ReaderFactory = (tally: Tally, place: Place) => Reader

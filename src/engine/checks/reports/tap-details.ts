@@ -13,7 +13,7 @@ export function readDetails(lines: string[]): Details {
   for (const line of lines) {
     const field = indentOf(line) === indent && /^(\w+): *(.*)$/s.exec(line.slice(indent))
     if (!field) {
-      values.push(line.trim())
+      values.push(line.trim().replace(/ \|-$/, ""))
       continue
     }
     const [, key = "", value = ""] = field

@@ -25,7 +25,14 @@ function identify(method: string, id: string) {
 /** The exception comes after the last frame and its indented source lines. */
 function exceptionIn(lines: string[]) {
   const rest = lines.slice(lines.findLastIndex((line) => line.startsWith('  File "')) + 1)
-  return brief(rest.slice(Math.max(0, rest.findIndex((line) => /^\S/.test(line)))))
+  return brief(
+    rest.slice(
+      Math.max(
+        0,
+        rest.findIndex((line) => /^\S/.test(line)),
+      ),
+    ),
+  )
 }
 
 /** Python's unittest, which names passing tests only with `-v`. */
@@ -56,11 +63,17 @@ export const unittest: ReaderFactory = (tally, place) => {
     running = undefined
   }
 
-  function start([, method = "", id = ""]: RegExpExecArray, rest: string) {
+  function start([, method = "", id = ""]: RegExpExecArray, rest: string): boolean {
     if (!run && !/^test/i.test(method) && !id.endsWith(`.${method}`)) return false
     const test = identify(method, id)
     run ??= new Run(tally)
     running = test.isLoader || test.isFixture ? undefined : remember(run, test)
+    // A run that exits inside a test leaves its line unfinished, and the next run continues it.
+    const next = STARTED.exec(rest.trimStart())
+    if (next?.[1]?.startsWith("test")) {
+      close()
+      return read(next[0])
+    }
     readOutcome(rest)
     return true
   }
@@ -88,7 +101,9 @@ export const unittest: ReaderFactory = (tally, place) => {
       const count = (pattern: RegExp) => Number(pattern.exec(verdict)?.[1] ?? 0)
       const skipped = count(/skipped=(\d{1,9})/) + count(/expected failures=(\d{1,9})/)
       // The verdict counts each failed subtest, and skipped classes that "Ran" leaves out.
-      const { failed } = run.named
+      const { passed, failed } = run.named
+      // More tests than "Ran" knows of: an earlier run ended without a summary.
+      run.cutShort ||= passed + failed > ran
       const counts = { passed: ran - failedImports - failed - skipped, failed, skipped }
       tally.add("unittest", run, true, run.tests.length >= ran - failedImports ? run.named : counts)
     } else if (run) {
@@ -100,7 +115,7 @@ export const unittest: ReaderFactory = (tally, place) => {
     failedImports = 0
   }
 
-  function read(text: string) {
+  function read(text: string): boolean {
     const heading = afterRule && HEADING.exec(text)
     if (heading) {
       run ??= new Run(tally)

@@ -72,6 +72,7 @@ export const vitest: ReaderFactory = (tally, home) => {
         place = home.within(root)
         return true
       }
+      if (/^ Test Files {2}\d/.test(text)) run ??= new Run(tally)
       if (!run) return false
       if (text.startsWith("⎯")) {
         explain(run)
