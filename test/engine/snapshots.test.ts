@@ -262,6 +262,7 @@ describe("the snapshot store", () => {
   it("borrows a large project's blobs, and retains or replaces them", async () => {
     const big = (n) => [`big${n}`, Buffer.alloc(17 * 2 ** 20, n)]
     const p = makeProject({ ...many(120), ...Object.fromEntries([1, 2, 3, 4].map(big)), a: "borrowed", b: "present" })
+    p.write({ untracked: "copied" })
     await sleep(30)
     const { store, tree, bytes, text } = open(p.root)
     const before = everythingIn(p.path(".git"))
@@ -271,6 +272,7 @@ describe("the snapshot store", () => {
     await store.retain([(await store.list(first)).get("a").blob])
     p.write({ ".git": null, a: null, big1: null, big2: null, big3: null, big4: null })
     assert.equal((await bytes(first, "a")).toString(), "borrowed")
+    assert.equal((await bytes(first, "untracked")).toString(), "copied")
     assert.equal(await text("b"), "present")
   })
 

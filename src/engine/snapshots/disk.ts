@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto"
-import type { BigIntStats } from "node:fs"
-import { lstat, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
+import { type BigIntStats, lstat } from "node:fs"
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
+import { promisify } from "node:util"
 import { hasCode } from "../errors"
 
 /** The result, or null when the file is not there. */
@@ -11,7 +12,10 @@ export const orMissing = <T>(work: Promise<T>) =>
     throw error
   })
 
-export const statOf = (file: string) => orMissing(lstat(file, { bigint: true }))
+// The callback form is the faster one, and a first snapshot calls it twice for every file.
+const lstatAsync = promisify(lstat)
+
+export const statOf = (file: string) => orMissing(lstatAsync(file, { bigint: true }))
 export const textOf = async (file: string) => (await orMissing(readFile(file, "utf8"))) ?? ""
 
 /** Differs after any write, since no program can set ctime. */
@@ -31,14 +35,17 @@ export async function replaceFile(file: string, content: string | Uint8Array) {
   }
 }
 
+/** Looking at a file holds no handle, so many can be asked for at once. */
+export const STATS_AT_ONCE = 512
+
 /** Like Promise.all over a map, with few enough at work to spare file handles and memory. */
-export async function mapLimited<T, R>(items: readonly T[], work: (item: T) => Promise<R>) {
+export async function mapLimited<T, R>(items: readonly T[], work: (item: T) => Promise<R>, limit = 16) {
   const results = new Array<R>(items.length)
   const queue = items.entries()
   const worker = async () => {
     for (const [index, item] of queue) results[index] = await work(item)
   }
-  await Promise.all(Array.from({ length: Math.min(16, items.length) }, worker))
+  await Promise.all(Array.from({ length: Math.min(limit, items.length) }, worker))
   return results
 }
 

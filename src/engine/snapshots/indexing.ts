@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto"
 import { copyFile, rm, stat, utimes } from "node:fs/promises"
 import { join } from "node:path"
 import { chunksOf, statOf } from "./disk"
-import { joinNul } from "./git"
+import { joinLines, joinNul, splitLines, splitNul } from "./git"
 import { borrowingFrom, type PrivateRepository } from "./private-repository"
 import type { Repository } from "./repository"
 import type { State } from "./state"
@@ -12,6 +12,7 @@ import { MAX_FILE_BYTES, type Sighting } from "./working-files"
 const COPY_LIMIT = { files: 5000, bytes: 64 * 1024 * 1024 }
 /** Git's packing of a batch takes quadratic time. */
 const FILES_PER_PACK = 20_000
+const INTO_ONE_PACK = ["-c", "core.bigFileThreshold=0"]
 export const RECENT_MS = 2000
 
 /** Git walks into a nested repository only if the index has a path inside it. This one is in no snapshot. */
@@ -33,20 +34,32 @@ export async function indexFiles(home: PrivateRepository, state: State, files: S
   const present = files.filter(({ stat }) => stat)
   const bytes = present.reduce((sum, { stat }) => sum + Number(stat?.size), 0)
   const lender = present.length > COPY_LIMIT.files || bytes > COPY_LIMIT.bytes ? user : null
-  // An empty file bypasses the pack, and git would mark the user's copy of that blob as used.
-  await home.objects.write("blob", Buffer.alloc(0))
   await editIndex(home, state, async (env) => {
+    const update = (flags: string[], paths: string[], config: string[] = []) =>
+      home.git([...config, "update-index", ...flags, "-z", "--stdin"], { env, input: joinNul(paths) })
     // Removing an entry first makes git read the file even if its size and times look the same.
-    const input = joinNul(files.map(({ path }) => path))
-    if (state.index) await home.git(["update-index", "--force-remove", "-z", "--stdin"], { env, input })
-    for (const chunk of chunksOf(present.map(({ path }) => path).sort(), FILES_PER_PACK)) {
-      await home.git(["-c", "core.bigFileThreshold=0", "update-index", "--add", "--replace", "-z", "--stdin"], {
-        env: { ...env, ...borrowingFrom(lender) },
-        input: joinNul(chunk),
-      })
+    if (state.index) await update(["--force-remove"], pathsOf(files))
+    let toCopy = pathsOf(present)
+    if (lender) {
+      await update(["--add", "--replace", "--info-only"], toCopy)
+      toCopy = await lackingBlobs(home, toCopy, { ...env, ...borrowingFrom(lender) })
+      if (toCopy.length > 0) await update(["--force-remove"], toCopy)
     }
+    for (const chunk of chunksOf(toCopy, FILES_PER_PACK)) await update(["--add", "--replace"], chunk, INTO_ONE_PACK)
   })
   if (lender) state.lender = await lenderIdOf(lender)
+}
+
+const pathsOf = (files: Sighting[]) => files.map(({ path }) => path)
+
+/** Those of the indexed `paths` whose content neither store has. */
+async function lackingBlobs(home: PrivateRepository, paths: string[], env: Record<string, string>) {
+  const rows = splitNul(await home.git(["ls-files", "--stage", "-z"], { env }))
+  const input = joinLines(rows.map((row) => row.slice("100644 ".length, row.indexOf("\t") - " 0".length)))
+  const answers = splitLines(await home.git(["cat-file", "--batch-check=%(objectname)", "--buffer"], { env, input }))
+  const lacking = rows.filter((_, index) => answers[index]?.endsWith(" missing"))
+  const lackingPaths = new Set(lacking.map((row) => row.slice(row.indexOf("\t") + 1)))
+  return paths.filter((path) => lackingPaths.has(path))
 }
 
 /** Moves `state` to a new index with which git treats these repositories as plain folders. */

@@ -2,7 +2,7 @@ import { readdir, rm, utimes } from "node:fs/promises"
 import { join } from "node:path"
 import { NOT_STORED, type Skipped } from "../../protocol/content"
 import { ParallaxError } from "../errors"
-import { mapLimited, stampOf, statOf } from "./disk"
+import { mapLimited, stampOf, statOf, STATS_AT_ONCE } from "./disk"
 import { canIndex, indexFiles, lenderIdOf, RECENT_MS } from "./indexing"
 import type { PrivateRepository } from "./private-repository"
 import { findRepository, type Repository } from "./repository"
@@ -44,7 +44,7 @@ async function advance(home: PrivateRepository, state: State, user: Repository |
   }
   const rewritten = await recheckRecent(home, state, files)
   const paths = new Set([...known, ...candidates, ...rewritten, ...state.unindexed.map(({ path }) => path)])
-  const seen = await mapLimited([...paths].sort(), (path) => files.sight(path))
+  const seen = await mapLimited([...paths].sort(), (path) => files.sight(path), STATS_AT_ONCE)
   const unindexed = await indexIfMany(home, state, seen, user)
 
   const before = new Map(last.unindexed.map((file) => [file.path, file]))
@@ -75,8 +75,10 @@ async function worthWatching(home: PrivateRepository, state: State, files: State
 async function recheckRecent(home: PrivateRepository, state: State, files: WorkingFiles) {
   if (!state.index || state.recent.length === 0) return []
   const now = new Date()
-  const rewritten = await mapLimited(state.recent, async ({ path, stamp }) =>
-    stampOf((await files.sight(path)).stat) === stamp ? [] : [path],
+  const rewritten = await mapLimited(
+    state.recent,
+    async ({ path, stamp }) => (stampOf((await files.sight(path)).stat) === stamp ? [] : [path]),
+    STATS_AT_ONCE,
   )
   if (now.getTime() - state.indexedAt > RECENT_MS) {
     state.recent = []
@@ -100,8 +102,10 @@ async function indexIfMany(home: PrivateRepository, state: State, seen: Sighting
     throw error
   }
   // A file written while git read it stays under our own watch.
-  const unsettled = await mapLimited([...batch], async (file) =>
-    !file.stat || stampOf(await statOf(join(home.root, file.path))) === file.stamp ? [] : [file.path],
+  const unsettled = await mapLimited(
+    [...batch],
+    async (file) => (!file.stat || stampOf(await statOf(join(home.root, file.path))) === file.stamp ? [] : [file.path]),
+    STATS_AT_ONCE,
   )
   const files = new WorkingFiles(home.root, home.objects)
   const again = await mapLimited(unsettled.flat(), (path) => files.sight(path))

@@ -1,6 +1,6 @@
 import { isAbsolute, join, posix, relative, sep } from "node:path"
 import { CACHES, dependencyFoldersIn, isDependencyFolder } from "./dependencies"
-import { mapLimited, stampOf, statOf } from "./disk"
+import { mapLimited, stampOf, statOf, STATS_AT_ONCE } from "./disk"
 import { splitNul } from "./git"
 import { configStamp, findGlobalExcludes, literalRule, outsideRules } from "./ignore-rules"
 import { openNested } from "./indexing"
@@ -67,7 +67,7 @@ export class Survey {
 
   /** Tells whether there were any. Git ends the name of an untracked repository with a slash. */
   private async openRepositoriesAmong(modified: string[], untracked: string[]) {
-    const hasGit = await mapLimited(modified, (path) => statOf(join(this.home.root, path, ".git")))
+    const hasGit = await mapLimited(modified, (path) => statOf(join(this.home.root, path, ".git")), STATS_AT_ONCE)
     const folders = [
       ...modified.filter((_, index) => hasGit[index]),
       ...untracked.filter((path) => path.endsWith("/")).map(withoutSlash),

@@ -5,7 +5,6 @@ import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
 import { hasCode } from "../errors"
 import { orMissing, stampOf, statOf } from "./disk"
 import { idOf, type LooseObjects } from "./objects"
-import { foldersAbove } from "./paths"
 
 export const MAX_FILE_BYTES = 20 * 1024 * 1024
 
@@ -16,7 +15,7 @@ export const fingerprint = (text: string): Entry => ({ mode: NOT_STORED, blob: i
 
 /** One look at the workspace. It remembers folders, so make a new one for each look. */
 export class WorkingFiles {
-  private readonly folders = new Map<string, Promise<BigIntStats | null>>()
+  private readonly isLinked = new Map([["", Promise.resolve(false)]])
 
   constructor(
     private readonly root: string,
@@ -24,12 +23,15 @@ export class WorkingFiles {
   ) {}
 
   /** A link is stored as a link, so what lies behind a linked folder is not content at that path. */
-  async isBehindLink(path: string) {
-    for (const folder of foldersAbove(path)) {
-      if (!this.folders.has(folder)) this.folders.set(folder, statOf(join(this.root, folder)))
-      if ((await this.folders.get(folder))?.isSymbolicLink()) return true
-    }
-    return false
+  isBehindLink(path: string): Promise<boolean> {
+    const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")))
+    const answer = this.isLinked.get(folder) ?? this.leadsThroughLink(folder)
+    this.isLinked.set(folder, answer)
+    return answer
+  }
+
+  private async leadsThroughLink(folder: string) {
+    return (await this.isBehindLink(folder)) || !!(await statOf(join(this.root, folder)))?.isSymbolicLink()
   }
 
   async sight(path: string): Promise<Sighting> {
