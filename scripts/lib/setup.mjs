@@ -31,9 +31,8 @@ export function install() {
   checkNode()
   if (isInstalled()) return
   console.log("Installing dependencies ...")
-  // `npm ci` would first delete a node_modules that a watcher or an editor may be using.
-  const verb = existsSync(join(ROOT, "node_modules")) ? "install --no-save" : "ci"
-  const command = `npm ${verb} --include=dev --include=optional --no-audit --no-fund`
+  // This follows the lock file too. `npm ci` would first delete a node_modules that a watcher may be using.
+  const command = "npm install --no-save --include=dev --include=optional --no-audit --no-fund"
   const { status } = spawnSync(command, { cwd: ROOT, shell: true, stdio: "inherit" })
   if (status !== 0) fail(`\`${command}\` failed. Fix what it reports above, and try again.`)
 }

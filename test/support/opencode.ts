@@ -36,7 +36,7 @@ export function opencodeBinary() {
   ]
     .map((path) => join(ROOT, "node_modules", path))
     .find((path) => statSync(path, { throwIfNoEntry: false })?.size > 1_000_000)
-  if (!binary) throw new Error("OpenCode is not installed. Run `npm ci --include=optional`, or set OPENCODE_BIN.")
+  if (!binary) throw new Error("OpenCode is not installed. Run `npm install --include=optional`, or set OPENCODE_BIN.")
   return binary
 }
 
