@@ -1,0 +1,56 @@
+// npm run bench [-- name ...]
+import { readdirSync } from "node:fs"
+import os from "node:os"
+import { join } from "node:path"
+import { pathToFileURL } from "node:url"
+import { enableTypeScript, fail, install, ROOT, runScript } from "./lib/setup.mjs"
+
+const SUFFIX = ".bench.ts"
+
+const known = readdirSync(join(ROOT, "bench"))
+  .filter((file) => file.endsWith(SUFFIX))
+  .map((file) => file.slice(0, -SUFFIX.length))
+const asked = process.argv.slice(2)
+const unknown = asked.find((name) => !known.includes(name))
+if (unknown) fail(`There is no benchmark named ${unknown}. Usage: npm run bench [-- ${known.join(" ")}]`, 2)
+
+/** A benchmark that breaks or measures nothing counts as a miss. */
+async function rowsOf(name) {
+  try {
+    const { default: measure } = await import(pathToFileURL(join(ROOT, "bench", name + SUFFIX)).href)
+    const rows = await measure()
+    if (!rows?.length) throw new Error(`${name} returned no rows`)
+    return rows
+  } catch (error) {
+    console.error(error)
+    return [{ measure: name, value: "broke", target: "runs", met: false }]
+  }
+}
+
+function printTable(rows) {
+  const cells = rows.map(({ measure, value, target, met }) => [measure, value, target, met ? "yes" : "NO"].map(String))
+  const header = ["Measure", "Value", "Target", "Met"]
+  const widths = header.map((title, column) => Math.max(title.length, ...cells.map((row) => row[column].length)))
+  for (const row of [header, widths.map((width) => "-".repeat(width)), ...cells])
+    console.log(`| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`)
+}
+
+process.chdir(ROOT)
+install()
+runScript("build.mjs")
+await enableTypeScript()
+
+const cpu = `${os.cpus()[0]?.model.trim()}, ${os.availableParallelism()} cores`
+const system = `${os.type()} ${os.arch()}, Node.js ${process.versions.node}`
+console.log(`${cpu}, ${Math.round(os.totalmem() / 2 ** 30)} GiB, ${system}, load ${os.loadavg()[0].toFixed(1)}`)
+
+const all = []
+for (const name of asked.length ? asked : known) {
+  console.log(`\n${name}\n`)
+  const rows = await rowsOf(name)
+  printTable(rows)
+  all.push(...rows)
+}
+const missed = all.filter(({ met }) => !met).length
+console.log(`\n${all.length - missed} met, ${missed} missed`)
+process.exit(missed ? 1 : 0)
