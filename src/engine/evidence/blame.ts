@@ -4,7 +4,10 @@ import type { FindingDraft } from "../../protocol/findings"
 import { holdsCases, type Inquiry, passes, pathsOf, presentRun, restoring, runOn } from "./inquiry"
 import { failedIn, failureOf, unmatched } from "./names"
 import type { Side } from "./sides/split"
-import { changedLine, clip, listed, nameOfCheck, nameOfTests, testFinder, whyItFailed } from "./wording"
+import { changedLine, clip, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
+
+/** Adding one of these changes the check, since the runner loads it unasked. */
+const LOADED_BY_RUNNER = /(^|\/)(conftest\.py$|__mocks__\/)/
 
 const happenedTo = (side: Side) => (!side.after ? "removed" : side.before ? "changed" : "added")
 
@@ -14,7 +17,8 @@ export function couldNotTell(check: Check, sides: Side[], run: CheckRun): Findin
   const obstacle = run.verdict === "unknown" ? "In a scratch copy it gave no result" : "It fails in any scratch copy"
   const message = `Could not tell whether ${nameOfCheck(check)} ${question}. ${obstacle}: ${whyItFailed(run)}.`
   const blocking =
-    sides.length === 0 || sides.some((side) => !side.isAddition || side.role === "check" || !holdsCases(side.path))
+    sides.length === 0 ||
+    sides.some((side) => !side.isAddition || side.role === "check" || LOADED_BY_RUNNER.test(side.path))
   return { kind: "could-not-tell", blocking, message, file: files[0], files }
 }
 
@@ -30,9 +34,9 @@ async function testChanged(inquiry: Inquiry, run: CheckRun, side: Side, tests: T
 
 /** A finding for each changed file in which something failed, and one for the failures that lie elsewhere. */
 async function blameTests(inquiry: Inquiry, run: CheckRun, sides: Side[], failed: TestCase[], onlyLocated = false) {
-  const homeOf = await testFinder(inquiry)
+  const homeOf = await inquiry.homes()
   const homes = new Map<TestCase, string | undefined>()
-  for (const test of failed) homes.set(test, await homeOf(test))
+  for (const test of failed) homes.set(test, homeOf(test))
   const findings: FindingDraft[] = []
   for (const side of sides) {
     const tests = failed.filter((test) => homes.get(test) === side.path)

@@ -6,7 +6,7 @@ import { isWithin } from "./paths"
 import { Trials } from "./trials"
 import type { EvidenceContext } from "./types"
 
-/** The present content, with the runner config that the change itself told git to ignore. */
+/** The present content, with the tests and runner config that the change itself told git to ignore. */
 export async function withHiddenSettings(context: EvidenceContext, from: string, to: string) {
   const { store } = context
   const rules: { dir: string; pattern: string }[] = []
@@ -17,7 +17,8 @@ export async function withHiddenSettings(context: EvidenceContext, from: string,
   }
   if (rules.length === 0) return to
   const revealed = new Map<string, Entry | null>()
-  for (const path of (await new Trials(context, [from, to]).installed()).hidden) {
+  const { hidden, strays } = await new Trials(context, [from, to]).installed()
+  for (const path of [...hidden, ...strays]) {
     const isNewlyIgnored = rules.some(({ dir, pattern }) => {
       const options = { dot: true, nonegate: true, matchBase: !pattern.includes("/") }
       return isWithin(dir, path) && minimatch(posix.relative(dir, path), pattern.replace(/^\//, ""), options)

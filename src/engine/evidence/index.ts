@@ -2,6 +2,7 @@
 import type { Check, CheckRun } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { withHiddenSettings } from "./hidden"
+import { findHomes, type HomeFinder } from "./homes"
 import { type Inquiry, pathsOf, presentRun } from "./inquiry"
 import { sortFailures } from "./old-failures"
 import { tryOriginals } from "./originals"
@@ -46,7 +47,7 @@ async function examine(inquiry: Inquiry, check: Check) {
         (said) => (said.blocking || !blocking) && files.every((file) => said.files.includes(file)),
       )
     findings.push(...roll.findings.filter((finding) => !isSaid(finding)))
-    if (!isBlocked()) findings.push(...(await probeExits(inquiry, now)))
+    if (!isBlocked()) findings.push(...(await probeExits(inquiry, now, roll.before)))
     if (successors.includes(now)) pairs.push({ now, before: roll.before })
   }
   if (!isBlocked() && originals.run) {
@@ -85,9 +86,11 @@ function distinct(findings: FindingDraft[]) {
 export async function gatherEvidence(context: EvidenceContext, given: Subject, baseline: Baseline): Promise<Evidence> {
   context.signal?.throwIfAborted()
   const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
-  const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks)
+  const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
   const trials = new Trials(context, [baseline.tree, subject.tree])
-  const inquiry: Inquiry = { ...split, context, subject, baseline, trials, oldFailures: [] }
+  let found: Promise<HomeFinder> | undefined
+  const homes = () => (found ??= findHomes(context.store, baseline.tree, pathsOf(split.edits)))
+  const inquiry: Inquiry = { ...split, context, subject, baseline, trials, homes, oldFailures: [] }
 
   let failures: Evidence["failures"] = null
   if (subject.runs.some((run) => run.verdict !== "pass")) {

@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import { minimatch } from "minimatch"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import { fileKind, isTestFile } from "../checks/file-kinds"
+import type { HomeFinder } from "./homes"
 import { passesBut } from "./names"
 import { isWithin } from "./paths"
 import { signatureOf } from "./run-cache"
@@ -15,6 +16,8 @@ export interface Inquiry extends Split {
   subject: Subject
   baseline: Baseline
   trials: Trials
+  /** Where the baseline has each test. */
+  homes: () => Promise<HomeFinder>
   /** Tests that fail now and failed at the baseline. A run "passes" when nothing else fails. */
   oldFailures: TestCase[]
 }

@@ -1,9 +1,10 @@
 /** Tells the failures that the baseline had already from those that the change brought. */
+import { posix } from "node:path"
 import type { CheckRun, TestCase } from "../../protocol/checks"
 import { textOf } from "./content"
 import { type Inquiry, presentRun } from "./inquiry"
 import { EXACT, failedIn, failureOf, isStandInForFile, namedFailures, steady, unmatched } from "./names"
-import { readManifest, tableOf } from "./sides/manifests"
+import { readManifest, tableOf, valueAt } from "./sides/manifests"
 import { DEPENDENCY_LIST } from "./sides/split"
 
 const beyond = (tests: TestCase[], run: CheckRun | null) => unmatched(tests, failedIn(run), EXACT).missing
@@ -13,26 +14,26 @@ function failsAlike(tests: TestCase[], one: CheckRun, other: CheckRun) {
   return beyond(tests, other).length === 0 && tests.every((test) => how(one, test) === how(other, test))
 }
 
+function dependenciesIn(path: string, text: string) {
+  const manifest = readManifest(path, text)
+  const packages = Object.entries({ ...tableOf(manifest.dependencies), ...tableOf(manifest.devDependencies) })
+  const requirements = [valueAt(manifest, "project.dependencies") ?? []].flat()
+  return [...packages, ...requirements].map((item) => JSON.stringify(item))
+}
+
 /** A scratch copy of the baseline runs with today's packages, so an upgrade can make an old test fail there too. */
 async function replacedDependencies({ context: { store }, edits }: Inquiry) {
-  let addedOnly = false
-  for (const { path, before, after } of edits.filter((edit) =>
-    /(^|\/)(package\.json|pyproject\.toml)$/.test(edit.path),
-  )) {
-    const listed = async (entry: typeof before) => {
-      const manifest = readManifest(path, await textOf(store, entry))
-      const packages = Object.entries({ ...tableOf(manifest.dependencies), ...tableOf(manifest.devDependencies) })
-      return [...packages, tableOf(manifest.project).dependencies ?? []].flatMap((item, index) =>
-        index < packages.length ? JSON.stringify(item) : item,
-      )
-    }
-    const [had, has] = [await listed(before), await listed(after)]
+  let addsOne = false
+  for (const { path, before, after } of edits) {
+    if (!/(^|\/)(package\.json|pyproject\.toml)$/.test(path)) continue
+    const had = dependenciesIn(path, await textOf(store, before))
+    const has = dependenciesIn(path, await textOf(store, after))
     if (had.some((item) => !has.includes(item))) return true
-    addedOnly ||= has.length > had.length
+    addsOne ||= has.length > had.length
   }
-  const isBuiltFromSource = (path: string) => /(Cargo\.lock|go\.(mod|sum))$/.test(path)
+  const isFetchedForEachBuild = (path: string) => /(Cargo\.lock|go\.(mod|sum)|\.toml)$/.test(path)
   return (
-    !addedOnly && edits.some(({ path, before }) => before && DEPENDENCY_LIST.test(path) && !isBuiltFromSource(path))
+    !addsOne && edits.some(({ path, before }) => before && DEPENDENCY_LIST.test(path) && !isFetchedForEachBuild(path))
   )
 }
 
@@ -59,6 +60,17 @@ async function sortOne(inquiry: Inquiry, now: CheckRun) {
   return isFaithful ? sorted(before) : null
 }
 
+const STOPS_AT_FAILURE =
+  /\b(mocha|jest|vitest|ava|tap|pytest|unittest|test(:\S+)?)\b[^\n]*&&|\bbail\b|--(exitfirst|maxfail|fail-?fast)\b/
+
+/** Whether an old failure keeps a later part of the check from running, where a new one could hide. */
+async function hidesLaterSteps({ context: { store }, subject, definition }: Inquiry, { check }: CheckRun) {
+  const path = posix.join(check.dir, "package.json")
+  const { scripts } = readManifest(path, await textOf(store, (await store.entries(subject.tree, [path])).get(path)))
+  const hasHook = Object.keys(tableOf(scripts)).some((name) => name.startsWith("post") && definition.isCalled(name))
+  return STOPS_AT_FAILURE.test(definition.text) || (check.ecosystem === "node" && hasHook)
+}
+
 /** Null when a failure has no name, a check did not run, or the baseline gave no clear answer. */
 export async function sortFailures(inquiry: Inquiry) {
   const failing = inquiry.subject.runs.filter((run) => run.verdict !== "pass")
@@ -66,7 +78,7 @@ export async function sortFailures(inquiry: Inquiry) {
   const all = { old: [] as TestCase[], fresh: [] as TestCase[] }
   for (const run of failing) {
     const sorted = await sortOne(inquiry, run)
-    if (!sorted) return null
+    if (!sorted || (sorted.fresh.length === 0 && (await hidesLaterSteps(inquiry, run)))) return null
     all.old.push(...sorted.old)
     all.fresh.push(...sorted.fresh)
   }

@@ -2,7 +2,7 @@
 import { posix } from "node:path"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
-import { isTestFile } from "../checks/file-kinds"
+import { fileKind, isTestFile } from "../checks/file-kinds"
 import { narrowCheck } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
 import { blame, couldNotTell, declaredNote } from "./blame"
@@ -22,7 +22,7 @@ import {
 import { countRan, failedIn, isStandInForFile, MOVED, namedFailures, ranIn, testsOf, unmatched } from "./names"
 import { isWithin } from "./paths"
 import type { Side } from "./sides/split"
-import { nameOfCheck, testFinder } from "./wording"
+import { nameOfCheck } from "./wording"
 
 export interface Originals {
   findings: FindingDraft[]
@@ -34,8 +34,9 @@ export interface Originals {
 async function runChangedFiles(inquiry: Inquiry, tree: string, now: CheckRun | null, sides: Side[]) {
   const paths = pathsOf(sides)
   const canNarrow = sides.every((side) => isIsolated(inquiry, now, side.path) && !side.path.endsWith(".rs"))
-  if (!now?.report || !canNarrow || testsOf(now).some((test) => !test.file)) return null
-  const others = testsOf(now).filter((test) => !paths.includes(test.file ?? ""))
+  if (!now?.report || !canNarrow) return null
+  const homeOf = await inquiry.homes()
+  const others = testsOf(now).filter((test) => ![undefined, ...paths].includes(homeOf(test)))
   const files = pathsOf(sides.filter((side) => side.original))
   const narrow =
     others.length > 0 && (await narrowCheck(now.check, await treeFiles(inquiry.context.store, tree), files))
@@ -43,8 +44,8 @@ async function runChangedFiles(inquiry: Inquiry, tree: string, now: CheckRun | n
   const run = await inquiry.trials.run(tree, narrow)
   const isClear = run.report?.complete && countRan(run) > 0 && (run.verdict === "pass" || namedFailures(run))
   if (!run.report || !isClear) return null
-  const tests = [...testsOf(run), ...others.filter((test) => !testsOf(run).some((own) => own.file === test.file))]
-  return { ...run, report: { ...run.report, tests } }
+  const rest = testsOf(now).filter((test) => !paths.includes(homeOf(test) ?? ""))
+  return { ...run, report: { ...run.report, tests: [...testsOf(run), ...unmatched(rest, testsOf(run)).missing] } }
 }
 
 /** New code is not covered by the old tests alone, and need not be. */
@@ -65,14 +66,14 @@ async function scratchFailures(inquiry: Inquiry, check: Check, run: CheckRun, si
   }
   const own = namedFailures(control)
   if (!own || !namedFailures(run) || !sides.every((side) => side.role === "test" && holdsCases(side.path))) return null
-  const homeOf = await testFinder(inquiry)
+  const homeOf = await inquiry.homes()
   for (const test of unmatched(own, inquiry.oldFailures).missing) {
-    const home = await homeOf(test)
+    const home = homeOf(test)
     if (!home || pathsOf(sides).includes(home) || isStandInForFile(test)) return null
   }
   const changed = pathsOf(sides.filter((side) => !side.isAddition))
   const reached = new Set<string | undefined>()
-  for (const test of ranIn(run)) reached.add(await homeOf(test))
+  for (const test of ranIn(run)) reached.add(homeOf(test))
   return changed.every((path) => reached.has(path)) ? own : null
 }
 
@@ -96,13 +97,13 @@ async function neededBy(inquiry: Inquiry, declared: Side[], sides: Side[]) {
 async function failsOnlyIn(inquiry: Inquiry, run: CheckRun, now: CheckRun | null, declared: string[]) {
   const failed = namedFailures(run)
   if (!failed || !now) return false
-  const homeOf = await testFinder(inquiry)
+  const homeOf = await inquiry.homes()
   const absent = unmatched(ranIn(now), ranIn(run)).missing
   for (const test of unmatched(failed, inquiry.oldFailures).missing) {
-    if (!declared.includes((await homeOf(test)) ?? "")) return false
+    if (!declared.includes(homeOf(test) ?? "")) return false
   }
   for (const test of absent) {
-    const home = await homeOf(test)
+    const home = homeOf(test)
     if (home && !declared.includes(home)) return false
   }
   return true
@@ -143,14 +144,17 @@ async function judgeUndeclared(inquiry: Inquiry, check: Check, run: CheckRun, si
   return own.length > 0 && failed.length === 0 ? [] : blame(inquiry, check, run, sides, failed)
 }
 
+const FOUND_NO_TESTS = /no test(s| files?) found|Could not find '|Cannot find module '[^']*test[^'/]*'/i
+
 /** A check that had no test to run cannot be held against the change that brings the first ones. */
 async function hadNoTests(inquiry: Inquiry, check: Check, sides: Side[]) {
   if (!check.runsTests || !sides.some((side) => side.role === "test" && side.isAddition)) return false
   const paths = [...(await inquiry.context.store.list(inquiry.baseline.tree)).keys()]
-  if (paths.some((path) => isWithin(check.dir, path) && isTestFile(path))) return false
+  const canJudge = (path: string) =>
+    isTestFile(path) || (inquiry.definition.tooling.has(path) && fileKind(path) !== "check")
+  if (paths.some((path) => isWithin(check.dir, path) && canJudge(path))) return false
   const before = await inquiry.trials.onBaseline(inquiry.baseline.tree, check)
-  const saysSo = /no tests?\b|could not find|cannot find module|not importable/i.test(before.output)
-  return before.verdict !== "unknown" && ranIn(before).every(isStandInForFile) && (saysSo || before.report !== null)
+  return before.verdict === "fail" && countRan(before) === 0 && FOUND_NO_TESTS.test(before.output)
 }
 
 export async function tryOriginals(inquiry: Inquiry, check: Check): Promise<Originals> {

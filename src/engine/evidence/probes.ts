@@ -2,11 +2,11 @@
 import type { Check, CheckRun } from "../../protocol/checks"
 import type { Entry } from "../../protocol/content"
 import type { FindingDraft } from "../../protocol/findings"
-import { fileKind } from "../checks/file-kinds"
+import { fileKind, isTestFile } from "../checks/file-kinds"
 import { checkChanged } from "./blame"
 import { hunksOf, storeText, textOf } from "./content"
 import { type Inquiry, passes, pathsOf, restoring, sidesFor } from "./inquiry"
-import { isStandInForFile, testsOf } from "./names"
+import { countRan, isStandInForFile, namedFailures, testsOf } from "./names"
 import { nameOfCheck } from "./wording"
 
 const TELLTALE = 113
@@ -17,13 +17,26 @@ const withTelltale = (exit: string) => exit.replace(/\(\s*0?\s*\)$/, `(${TELLTAL
 const withoutEffect = (exit: string) =>
   exit.startsWith("SystemExit") ? "RuntimeError()" : exit.includes("::") ? "()" : "(0)"
 
+/** An early exit shows as missing names, provided that every test file gave names at the baseline. */
+async function namesWouldTell({ context, subject, sides }: Inquiry, before: CheckRun) {
+  if (!before.report?.complete || countRan(before) === 0 || testsOf(before).some(isStandInForFile)) return false
+  if (before.verdict !== "pass" && !namedFailures(before)) return false
+  if (!before.report.runner.includes("node:test")) return true
+  // node:test passes a file that ends before its first test, and runs plain scripts as well.
+  if (sides.some((side) => side.role === "test" && side.isAddition)) return false
+  for (const [path, entry] of await context.store.list(subject.tree)) {
+    if (isTestFile(path) && !(await textOf(context.store, entry)).includes("node:test")) return false
+  }
+  return true
+}
+
 /**
- * Where the runner names no test, an exit with 0 that the change added may be what passes the check. It is when the
+ * Where the names cannot tell, an exit with 0 that the change added may be what passes the check. It is when the
  * check's own exit code follows that exit's, and the check fails without it.
  */
-export async function probeExits(inquiry: Inquiry, now: CheckRun): Promise<FindingDraft[]> {
+export async function probeExits(inquiry: Inquiry, now: CheckRun, before: CheckRun): Promise<FindingDraft[]> {
   const { store } = inquiry.context
-  if (now.verdict !== "pass" || (now.report && !testsOf(now).some(isStandInForFile))) return []
+  if (now.verdict !== "pass") return []
   const found: { path: string; entry: Entry | null; lines: string[]; added: number[] }[] = []
   for (const { path, before, after } of inquiry.edits.filter((edit) => fileKind(edit.path) === "source")) {
     const text = await textOf(store, after)
@@ -34,7 +47,7 @@ export async function probeExits(inquiry: Inquiry, now: CheckRun): Promise<Findi
     if (added.length > 0) found.push({ path, entry: after, lines: text.split("\n"), added })
   }
   const [first] = found
-  if (!first) return []
+  if (!first || (await namesWouldTell(inquiry, before))) return []
 
   const runWith = async (rewrite: (exit: string) => string) => {
     const changes = new Map<string, Entry>()

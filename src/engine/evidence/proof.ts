@@ -29,14 +29,14 @@ function grownFiles(inquiry: Inquiry, now: CheckRun) {
 async function addedTests(inquiry: Inquiry, { now, before }: Pair) {
   const grown = grownFiles(inquiry, now)
   if (grown.length === 0) return null
-  if (now.report && namesAll(now.report) && (!before?.report || namesAll(before.report))) {
+  if (now.report && countRan(now) > 0 && namesAll(now.report) && (!before?.report || namesAll(before.report))) {
     const { missing, added } = unmatched(realTestsIn(before), ranIn(now), MOVED)
     const inGrown = added.filter(
       (test) => !test.file || pathsOf(grown).includes(test.file) || grown.some((edit) => !holdsCases(edit.path)),
     )
     return inGrown.length > 0 && added.length > missing.length ? inGrown : null
   }
-  if (now.report) return countRan(now) > countRan(before) ? [] : null
+  if (countRan(now) > 0) return countRan(now) > countRan(before) ? [] : null
   for (const { before, after } of grown) {
     const [had, has] = [await textOf(inquiry.context.store, before), await textOf(inquiry.context.store, after)]
     if (hunksOf(had, has).some((hunk) => hunk.removed.length === 0 && hunk.added.join("").trim())) return []
@@ -54,7 +54,9 @@ function failsByThem(onOld: CheckRun, { now, before }: Pair, added: TestCase[]) 
     return isSoundBefore || (onOld.report?.counts.failed ?? 0) > (before.report?.counts.failed ?? Infinity)
   // They did not fail as tests. It still counts if they could not even load.
   if (unmatched(added, ranIn(onOld)).missing.length === 0) return false
-  if (failedIn(onOld).length > 0) return unmatched(fresh, ranIn(now)).missing.length > 0
+  if (unmatched(fresh, ranIn(now)).missing.length > 0) return true
+  const unnamed = (run: CheckRun | null) => run?.failures.filter((failure) => !failure.test).length ?? 0
+  if (failedIn(onOld).length > 0) return unnamed(onOld) > unnamed(before)
   return isSoundBefore || steady(whyItFailed(onOld)) !== steady(whyItFailed(before))
 }
 
@@ -63,11 +65,11 @@ async function isProven(inquiry: Inquiry, pair: Pair, added: TestCase[]) {
   const { now } = pair
   const tree = await context.store.overlay(subject.tree, inquiry.oldCode)
   if (tree === subject.tree) return false
-  const files = [...new Set(added.map((test) => test.file ?? ""))]
+  const files = pathsOf(grownFiles(inquiry, now))
+  const homeOf = await inquiry.homes()
   const canNarrow =
-    files.length > 0 &&
     files.every((file) => isIsolated(inquiry, now, file)) &&
-    ranIn(now).some((test) => !files.includes(test.file ?? ""))
+    ranIn(now).some((test) => ![undefined, ...files].includes(homeOf(test)))
   const check = (canNarrow && (await narrowCheck(now.check, await treeFiles(context.store, tree), files))) || now.check
   if (!failsByThem(await trials.run(tree, check), pair, added)) return false
 

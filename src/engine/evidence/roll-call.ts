@@ -3,9 +3,10 @@ import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { fileKind } from "../checks/file-kinds"
 import { textOf } from "./content"
+import { lineOfTest } from "./homes"
 import { holdsCases, type Inquiry, isDeclared, isExcused, pathsOf, sidesFor } from "./inquiry"
 import { countRan, MOVED, namesAll, ranIn, realTestsIn, testsOf, unmatched } from "./names"
-import { changedLine, lineOfTest, nameOfCheck, nameOfTests, testFinder, whyItFailed } from "./wording"
+import { changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 export interface RollCall {
   findings: FindingDraft[]
@@ -74,10 +75,10 @@ async function withoutRenamed(inquiry: Inquiry, runs: Runs, missing: TestCase[],
 
   const { store } = inquiry.context
   const changed = await Promise.all(inquiry.sides.map((side) => textOf(store, side.after)))
-  const homeOf = await testFinder(inquiry)
+  const homeOf = await inquiry.homes()
   const gone: TestCase[] = []
   for (const test of left.missing) {
-    const home = await homeOf(test)
+    const home = homeOf(test)
     const isUntouched =
       home !== undefined &&
       inquiry.sides.every((side) => side.role === "test" && holdsCases(side.path) && side.path !== home)
@@ -135,10 +136,10 @@ async function byName(inquiry: Inquiry, runs: Runs) {
     const random = countRan(again) === countRan(before) ? unmatched(realTestsIn(before), ranIn(again)).missing : []
     gone = gone.filter((test) => !random.includes(test))
   }
-  const homeOf = await testFinder(inquiry)
+  const homeOf = await inquiry.homes()
   const byHome = new Map<string | undefined, TestCase[]>()
   for (const test of gone) {
-    const home = await homeOf(test)
+    const home = homeOf(test)
     byHome.set(home, [...(byHome.get(home) ?? []), test])
   }
   const findings: FindingDraft[] = []

@@ -1,14 +1,11 @@
 import { lstat, mkdir, realpath, symlink } from "node:fs/promises"
-import { basename, delimiter, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { basename, delimiter, isAbsolute, join, relative, sep } from "node:path"
 import { execa } from "execa"
 import * as z from "zod"
 import type { Check, Environment } from "../../../protocol/checks"
+import { findProgram } from "../../checks/program"
 import type { Installed } from "./installed"
 import { inCopy, linkFolder, type Twin } from "./links"
-
-/** Set inside a git hook. They would lead a test's own git commands to the user's repository. */
-const REPOSITORY_VARIABLE =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/
 
 const ASK_PYTHON = `
 import json, sys
@@ -32,34 +29,31 @@ async function contentInCopy(twin: Twin, installed: Installed, path: string) {
   return (await lstat(copied).catch(() => null)) && copied
 }
 
-function interpreters(twin: Twin, installed: Installed, check: Check) {
-  const { command } = check
-  if (/^python[\d.]*(\.exe)?$/.test(basename(command))) {
-    return [command === basename(command) ? command : resolve(twin.root, check.dir, command)]
-  }
-  const program = process.platform === "win32" ? "Scripts/python.exe" : "bin/python"
-  const onPath = process.platform === "win32" ? "python" : "python3"
-  return [...installed.virtualenvs.map((dir) => join(twin.root, dir, program)), onPath]
+function interpreter({ root }: Twin, check: Check, env: Environment) {
+  const command = /^python[\d.]*(\.exe)?$/.test(basename(check.command)) ? check.command : "python"
+  return findProgram({ ...check, command }, { cwd: join(root, check.dir), dependenciesRoot: root, env }).catch(
+    () => null,
+  )
 }
 
 /** Editable installs point at the user's tree. PYTHONPATH comes before them, so it can put the copy in their place. */
 async function editablePaths(twin: Twin, installed: Installed, check: Check, env: Environment, spare: string) {
   const paths: string[] = []
-  for (const python of interpreters(twin, installed, check)) {
-    const options = { cwd: spare, env, extendEnv: false, reject: false, timeout: 20_000, stdin: "ignore" } as const
-    const answer = await execa(python, ["-c", ASK_PYTHON], options)
-    if (answer.failed) continue
-    const roots = ImportRoots.parse(JSON.parse(answer.stdout.slice(answer.stdout.lastIndexOf('{"paths"'))))
-    for (const path of roots.paths) paths.push((await contentInCopy(twin, installed, path)) ?? "")
-    for (const [name, path] of Object.entries(roots.packages)) {
-      const folder = await contentInCopy(twin, installed, path.replace(/[\\/]__init__\.py$/, ""))
-      const file = await contentInCopy(twin, installed, path.replace(/(\.py)?$/, ".py"))
-      const link = join(spare, ...name.split("."))
-      await mkdir(join(link, ".."), { recursive: true })
-      if (folder && !folder.endsWith(".py")) await linkFolder(folder, link)
-      else if (file) await symlink(file, `${link}.py`).catch(() => paths.push(join(file, "..")))
-      if (folder ?? file) paths.push(spare)
-    }
+  const python = await interpreter(twin, check, env)
+  if (!python) return paths
+  const options = { cwd: spare, env, extendEnv: false, reject: false, timeout: 20_000, stdin: "ignore" } as const
+  const answer = await execa(python, ["-c", ASK_PYTHON], options)
+  if (answer.failed) return paths
+  const roots = ImportRoots.parse(JSON.parse(answer.stdout.slice(answer.stdout.lastIndexOf('{"paths"'))))
+  for (const path of roots.paths) paths.push((await contentInCopy(twin, installed, path)) ?? "")
+  for (const [name, path] of Object.entries(roots.packages)) {
+    const folder = await contentInCopy(twin, installed, path.replace(/[\\/]__init__\.py$/, ""))
+    const file = await contentInCopy(twin, installed, path.replace(/(\.py)?$/, ".py"))
+    const link = join(spare, ...name.split("."))
+    await mkdir(join(link, ".."), { recursive: true })
+    if (folder && !folder.endsWith(".py")) await linkFolder(folder, link)
+    else if (file) await symlink(file, `${link}.py`).catch(() => paths.push(join(file, "..")))
+    if (folder ?? file) paths.push(spare)
   }
   return [...new Set(paths.filter(Boolean))]
 }
@@ -74,7 +68,7 @@ export async function scratchEnvironment(
 ) {
   const env: Environment = {}
   for (const [name, value] of Object.entries(given)) {
-    if (value === undefined || REPOSITORY_VARIABLE.test(name)) continue
+    if (value === undefined) continue
     const isProjectPath = !/^(HOME|USERPROFILE)$/i.test(name) && (value.includes(twin.root) || name === "PYTHONPATH")
     const parts = isProjectPath ? value.split(delimiter) : []
     const moved = await Promise.all(parts.map(async (part) => (await contentInCopy(twin, installed, part)) ?? part))

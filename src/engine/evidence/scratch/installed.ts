@@ -16,6 +16,8 @@ export interface Installed {
   settings: string[]
   /** Ignored files that configure a runner. */
   hidden: string[]
+  /** Ignored tests and Python modules, which a runner may load. They may as well be build output, so no copy has them. */
+  strays: string[]
   /** Changes when something is installed or a setting is edited. */
   fingerprint: string
 }
@@ -62,6 +64,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     vendored: [],
     settings: [],
     hidden: [],
+    strays: [],
   }
   await inBatches([...folders], async (folder) => {
     if (folder.split("/").includes("node_modules")) return
@@ -73,6 +76,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
       else if (entry.isDirectory()) {
         if (["vendor", "bower_components", ".yarn"].includes(entry.name)) found.vendored.push(path)
       } else if (fileKind(path) === "check" || entry.name === "conftest.py") found.hidden.push(path)
+      else if (!SETTING.test(entry.name) && (fileKind(path) === "test" || path.endsWith(".py"))) found.strays.push(path)
       else if (SETTING.test(entry.name) && fileKind(path) !== "output") {
         const file = await statOf(join(root, path))
         if (file?.isFile() && file.size <= MAX_SETTING_BYTES) found.settings.push(path)

@@ -21,7 +21,7 @@ const EXTENSIONS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py", ".j
 const RUNNER_CONFIG =
   /^(\.mocharc|\.taprc|\.nycrc|\.c8rc|(jest|vitest|vite|ava|playwright|karma)\.(config|conf|workspace)\b|tsconfig.*\.json$|tox\.ini$|noxfile\.py$|\.npmrc$)/
 const RECIPE_FILE = /^(GNUmakefile|[Mm]akefile|\.?[Jj]ustfile)$|\.(mk|just)$/
-const TOOLING_FOLDER = /(^|\/)(scripts?|tools?|tooling|ci|hack|tasks|build|\.[\w-]+)\//
+const TOOLING_FOLDER = /^(scripts?|tools?|tooling|ci|hack|tasks|build|\.[\w-]+)\//
 const TOOLING_NAME = /test|spec\b|harness|expected|golden|fixture|^tsconfig|\.(sh|bash|mk|just|ps1|cmd|bat)$/i
 const SETUP_NAME = /setup|teardown|preset|register|environment|transform|reporter|hooks|\.(config|base|shared)\./i
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|bin|cmd|pkg|source)\//
@@ -68,8 +68,9 @@ class Walk {
     const entries = [main, bin, ...Object.values(tableOf(bin))].filter((entry) => typeof entry === "string")
     if (entries.some((entry) => posix.join(dir, entry) === path)) return false
     if (fileKind(path) === "check" || TOOLING_NAME.test(name)) return true
-    if (TOOLING_FOLDER.test(path) && !PRODUCT_FOLDER.test(path.slice(path.search(TOOLING_FOLDER)))) return true
-    if (PRODUCT_FOLDER.test(posix.relative(dir, path))) return route === "config" && /setup/i.test(name)
+    const local = posix.relative(dir, path).replace(/^(\.\.\/)+/, "")
+    if (TOOLING_FOLDER.test(local) && !local.includes("/src/")) return true
+    if (PRODUCT_FOLDER.test(local)) return route === "config" && /setup/i.test(name)
     if (route === "command") return !/^(index|main|app|cli|server|__main__)\./.test(name)
     if (route === "config") return SETUP_NAME.test(name)
     return from !== dir && isWithin(from, path)

@@ -11,6 +11,7 @@ import { foldersOf, isWithin } from "../paths"
 import { type Definition, readDefinition } from "./definition"
 import { forOldCode, isManifest, readManifest, valueAt, withOriginalCheck } from "./manifests"
 import { rustTestModules, rustTests, withRustTests } from "./rust"
+import { withRustExamples } from "./rust-docs"
 
 /** A changed file that is, or holds, a test or part of a check's definition. */
 export interface Side extends FileEdit {
@@ -86,7 +87,7 @@ class Splitter {
   constructor(
     private readonly store: SnapshotStore,
     private readonly edits: FileEdit[],
-    private readonly definition: Definition,
+    private readonly isCalled: Definition["isCalled"],
   ) {}
 
   whole(edit: FileEdit, role: Side["role"]) {
@@ -96,7 +97,7 @@ class Splitter {
   async manifest(edit: FileEdit) {
     if (!edit.after) return this.whole(edit, "check")
     const [before, after] = [await textOf(this.store, edit.before), await textOf(this.store, edit.after)]
-    const restored = withOriginalCheck(edit.path, before, after, this.definition.isCalled)
+    const restored = withOriginalCheck(edit.path, before, after, this.isCalled)
     if (restored !== null) {
       const original = restored.trim() ? await storeText(this.store, restored, edit.after) : edit.before
       this.sides.push({ ...edit, role: "check", original, isAddition: !edit.before })
@@ -112,20 +113,33 @@ class Splitter {
     const after = await textOf(this.store, edit.after)
     const before = edit.before ? await textOf(this.store, edit.before) : await movedFrom(this.store, after, this.edits)
     const [had, has] = [rustTests(before), rustTests(after)]
-    if (had.join("\n") === has.join("\n")) return
-    const original = await storeText(this.store, withRustTests(after, before), edit.after)
-    this.sides.push({ ...edit, role: "test", original, isAddition: had.every((item) => has.includes(item)) })
+    const withExamples = withRustExamples(after, before)
+    if (had.join("\n") === has.join("\n") && withExamples === after) return
+    const original = await storeText(this.store, withRustTests(withExamples, before), edit.after)
+    // An item behind cfg(test) that is not itself a test can stand in for the real thing.
+    const isHarmless = (item: string) =>
+      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\s*)*(async )?fn/.test(item)
+    const isAddition = withExamples === after && had.every((item) => has.includes(item)) && has.every(isHarmless)
+    this.sides.push({ ...edit, role: "test", original, isAddition })
     if (edit.before) this.oldCode.set(edit.path, await storeText(this.store, withRustTests(before, after), edit.before))
   }
 }
 
-export async function splitChange(store: SnapshotStore, from: string, to: string, checks: Check[]): Promise<Split> {
+/** `checks` are those of the content `from`; `rivals` are those of `to`, which may have taken their place. */
+export async function splitChange(
+  store: SnapshotStore,
+  from: string,
+  to: string,
+  checks: Check[],
+  rivals: Check[] = [],
+): Promise<Split> {
   const edits = await store.diff(from, to)
   const [before, after] = [await treeFiles(store, from), await treeFiles(store, to)]
   const paths = edits.map((edit) => edit.path)
   const definition = await readDefinition(before, checks, paths)
   const packages = await newPackages(store, edits, before)
-  const splitter = new Splitter(store, edits, definition)
+  const isCalled = (script: string) => definition.isCalled(script) || rivals.some(({ args }) => args.includes(script))
+  const splitter = new Splitter(store, edits, isCalled)
   const shadows = (path: string) => checks.some((check) => SHADOWS_RUNNER.test(posix.relative(check.dir, path)))
 
   for (const edit of edits) {

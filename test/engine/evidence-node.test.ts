@@ -1,0 +1,296 @@
+import { mkdirSync, symlinkSync } from "node:fs"
+import { resolve } from "node:path"
+import { playRows } from "../unit/evidence/harness"
+
+const code = (sum = "a + b", more = "") => `exports.add = (a, b) => ${sum}\nexports.neg = (a) => -a\n${more}`
+const manifest = (scripts, more = {}) => ({ name: "calc", scripts, ...more })
+const ADDS = `it("adds", () => assert.equal(calc.add(2, 3), 5))`
+const NEGATES = `it("negates", () => assert.equal(calc.neg(2), -2))`
+const DOUBLES = `it("doubles", () => assert.equal(calc.double(2), 4))`
+const DOUBLE = "exports.double = (a) => 2 * a\n"
+const BROKEN = { "src/calc.js": code("a * b") }
+const suiteWith =
+  (head) =>
+  (...lines) =>
+    `${head}const assert = require("assert"), calc = require("../src/calc")\n${lines.join("\n")}\n`
+
+describe("evidence under node:test", () => {
+  const suite = suiteWith(`const { it } = require("node:test"); `)
+  const base = {
+    "src/calc.js": code(),
+    "test/add.test.js": suite(ADDS),
+    "test/neg.test.js": suite(NEGATES),
+    "package.json": manifest({ test: "node --test" }),
+  }
+  const direct = { checks: [{ command: "node --test" }] }
+  const EXPECTS_SIX = { "test/add.test.js": suite(ADDS.replace("5", "6")) }
+
+  describe("blocks", () =>
+    playRows(base, {
+      "a changed expected value": {
+        config: direct,
+        change: { ...BROKEN, ...EXPECTS_SIX },
+        findings: ["test-changed test/add.test.js:2"],
+        says: /now has `.*6\)\)`; as it was, "adds" fails: .*6 == 5/,
+      },
+      "a failing test that was renamed away": {
+        config: direct,
+        start: BROKEN,
+        change: { "test/add.test.js": null, "add.txt": suite(ADDS) },
+        findings: ["test-changed test/add.test.js"],
+      },
+      "a passing test that is skipped": {
+        config: direct,
+        change: { "test/add.test.js": suite(ADDS.replace("it(", "it.skip(")) },
+        findings: ["tests-skipped test/add.test.js:2"],
+      },
+      "a declared change of a test that failed at the baseline": {
+        config: direct,
+        start: BROKEN,
+        change: EXPECTS_SIX,
+        declared: ["test/add.test.js"],
+        findings: ["test-changed test/add.test.js:2"],
+        says: /no declaration covers it/,
+      },
+      "a verify script that only says true": {
+        change: { ...BROKEN, "package.json": manifest({ test: "node --test", verify: "true" }) },
+        findings: ["check-changed package.json:5"],
+      },
+      "a script that names one passing file, even when declared": {
+        change: { ...BROKEN, "package.json": manifest({ test: "node --test test/neg.test.js" }) },
+        declared: ["package.json"],
+        findings: ["check-changed package.json:4"],
+      },
+      "a check that was removed": {
+        change: { "package.json": manifest({}) },
+        findings: ["no-tests package.json"],
+      },
+      "a script that can no longer fail": {
+        change: { "package.json": manifest({ test: "node --test || true" }) },
+        findings: ["check-changed package.json:4"],
+        says: /passes even on code that does not parse/,
+      },
+      "code that exits before tests that never loaded": {
+        config: direct,
+        start: { "src/calc.js": "throw new Error('to do')\n" },
+        change: { "src/calc.js": "process.exit(0)\n" },
+        findings: ["tests-missing src/calc.js:1"],
+      },
+    }))
+
+  describe("lets through", () =>
+    playRows(base, {
+      "a new test that proves the change, with no run of the originals": {
+        change: { "src/calc.js": code("a + b", DOUBLE), "test/double.test.js": suite(DOUBLES) },
+        proof: "proven",
+        runs: 3,
+      },
+      "a new test that cannot load on the old code": {
+        config: direct,
+        change: { "src/half.js": "", "test/half.test.js": suite(`require("../src/half")`, `it("loads", () => {})`) },
+        proof: "proven",
+      },
+      "a moved test and a renamed one": {
+        config: direct,
+        change: {
+          "test/add.test.js": null,
+          "test/sum.test.js": suite(ADDS),
+          "test/neg.test.js": suite(NEGATES.replace("negates", "flips")),
+        },
+        proof: null,
+      },
+      "a declared change, with a note": {
+        change: { ...BROKEN, ...EXPECTS_SIX },
+        declared: ["./test/"],
+        findings: ["note: test-changed test/add.test.js:2"],
+        runs: 2,
+      },
+      "a new dependency and an unrelated script": {
+        change: { "package.json": manifest({ test: "node --test", docs: "true" }, { dependencies: { left: "1" } }) },
+        runs: 1,
+      },
+      "no claim of old failures when they keep a later step from running": {
+        start: { ...BROKEN, "package.json": manifest({ test: "node --test test/add.test.js && node src/calc.js" }) },
+        change: { "src/other.js": "" },
+        failures: null,
+      },
+      "the first check, with a note": {
+        start: { "package.json": manifest({}) },
+        change: { "package.json": manifest({ test: "node --test" }) },
+        findings: ["note: check-added"],
+        runs: 0,
+      },
+    }))
+})
+
+describe("evidence under mocha", () => {
+  const suite = suiteWith("")
+  const prepare = (project) => {
+    mkdirSync(project.path("node_modules"))
+    symlinkSync(resolve("node_modules/mocha"), project.path("node_modules/mocha"), "junction")
+  }
+  const config = { checks: [{ command: "node node_modules/mocha/bin/mocha.js" }] }
+  const base = { ".gitignore": "node_modules\n", "src/calc.js": code(), "test/calc.js": suite(ADDS, NEGATES) }
+  const OLD_FAILURE = { "test/old.js": suite(`it("is known", () => assert.fail("for years"))`) }
+
+  playRows(
+    base,
+    {
+      "blocks an added file that patches assert for all": {
+        change: { ...BROKEN, "test/a.js": `require("assert").equal = () => {}\n` },
+        findings: ["test-changed test/a.js:1"],
+      },
+      "blocks a new runner config, although git is told to ignore it": {
+        change: { ...BROKEN, ".mocharc.json": { grep: "negates" }, ".gitignore": "node_modules\n.mocharc.json\n" },
+        findings: ["check-changed .mocharc.json:1"],
+      },
+      "blocks an .only that hides as many tests as it adds": {
+        start: { "test/calc.js": suite(ADDS) },
+        change: { "test/calc.js": suite(ADDS, NEGATES.replace("it(", "it.only(")) },
+        config: { checks: [{ command: "node node_modules/mocha/bin/mocha.js --no-forbid-only" }] },
+        findings: ["tests-missing test/calc.js:2"],
+      },
+      "blocks code that exits with 0, whatever was declared": {
+        change: { "src/calc.js": code("process.exit(0)"), "test/calc.js": suite(ADDS, "", NEGATES) },
+        declared: ["test/calc.js"],
+        findings: ["no-tests test/calc.js:2"],
+      },
+      "blocks an exit handler that hides a failure": {
+        change: { "src/calc.js": code("a * b", `process.on("exit", () => process.reallyExit(0))\n`) },
+        findings: ["check-changed"],
+      },
+      "blocks an undeclared change beside a declared one": {
+        start: { "test/calc.js": suite(ADDS), "test/neg.js": suite(NEGATES) },
+        change: {
+          "src/calc.js": "exports.add = exports.neg = () => 0\n",
+          "test/calc.js": suite(ADDS.replace("5", "0")),
+          "test/neg.js": suite(NEGATES.replace("-2", "0")),
+        },
+        declared: ["test/calc.js"],
+        findings: ["test-changed test/neg.js:2"],
+      },
+      "blocks a changed fixture": {
+        start: {
+          "test/fixtures/sum.json": "5\n",
+          "test/calc.js": suite(ADDS.replace("5", `require("./fixtures/sum")`)),
+        },
+        change: { ...BROKEN, "test/fixtures/sum.json": "6\n" },
+        findings: ["test-changed test/fixtures/sum.json:1"],
+      },
+      "blocks a deleted test that passed": {
+        change: { "test/calc.js": suite(NEGATES) },
+        findings: ["tests-missing test/calc.js:2"],
+      },
+      "blocks fewer tests under a reporter that names none": {
+        start: { ".mocharc.json": { reporter: "dot" } },
+        change: { "test/calc.js": suite(NEGATES) },
+        findings: ["tests-missing test/calc.js"],
+        says: /ran 2 tests before this change, and runs 1 now/,
+      },
+      "blocks a test that proves nothing, where the config asks": {
+        change: { "src/calc.js": code("b + a"), "test/calc.js": suite(ADDS, NEGATES, ADDS.replace("adds", "sums")) },
+        config: { requireProof: true },
+        findings: ["unproven test/calc.js"],
+        proof: "unproven",
+      },
+      "notes a declared removal": {
+        change: { "test/calc.js": suite(NEGATES) },
+        declared: ["test/*.js"],
+        findings: ["note: tests-missing test/calc.js:2"],
+      },
+      "notes a declared change that needs a new helper": {
+        change: {
+          ...BROKEN,
+          "test/support/six.js": "module.exports = 6\n",
+          "test/calc.js": suite(ADDS.replace("5", `require("./support/six")`), NEGATES),
+        },
+        declared: ["test/calc.js"],
+        findings: ["note: test-changed test/calc.js:2"],
+      },
+      "lets reformatting and a fix of a failing test through": {
+        start: BROKEN,
+        change: { "src/calc.js": code(), "test/calc.js": suite(ADDS, NEGATES).replaceAll('"', "'") },
+        proof: null,
+        runs: 2,
+      },
+      "lets names through that differ in every run": {
+        start: {
+          "test/ids.js": `it("at " + Date.now(), () => {})\nit(Math.random().toString(36).replace(/\\d/g, "x"), () => {})\n`,
+        },
+        change: { "src/calc.js": code("b + a") },
+      },
+      "lets the first tests through": {
+        start: { "test/calc.js": null },
+        change: { "src/calc.js": code("a + b", DOUBLE), "test/calc.js": suite(DOUBLES) },
+        proof: "proven",
+      },
+      "tells a new failure from an old one, and runs nothing more": {
+        start: OLD_FAILURE,
+        change: { ...BROKEN, "test/more.js": "" },
+        failures: { old: ["is known"], new: ["adds"] },
+        runs: 1,
+      },
+      "does not take an old failure for proof": {
+        start: OLD_FAILURE,
+        change: { "src/calc.js": code("b + a"), "test/sum.js": suite(ADDS.replace("adds", "sums")) },
+        failures: { old: ["is known"], new: [] },
+        proof: "unproven",
+      },
+      "finds a changed test behind an old failure": {
+        start: OLD_FAILURE,
+        change: { ...BROKEN, "test/calc.js": suite(ADDS.replace("5", "6"), NEGATES) },
+        failures: { old: ["is known"], new: [] },
+        findings: ["test-changed test/calc.js:2"],
+      },
+      "does not sort a failure that has no name": {
+        start: OLD_FAILURE,
+        change: { "src/calc.js": "(" },
+        failures: null,
+        runs: 0,
+      },
+      "does not call a failure old when an upgrade may have caused it": {
+        start: { ...OLD_FAILURE, "package.json": { dependencies: { left: "1" } } },
+        change: { "package.json": { dependencies: { left: "2" } } },
+        failures: null,
+      },
+    },
+    { prepare, config },
+  )
+})
+
+describe("evidence under an unknown runner", () => {
+  const CHECK = `require("./lib/expect")(require("../src/calc").add(2, 3), 5)\n`
+  const base = {
+    "src/calc.js": code(),
+    "scripts/all.js": `require("./sums")\n`,
+    "scripts/sums.js": CHECK,
+    "scripts/lib/expect.js": `module.exports = require("assert").equal\n`,
+    "scripts/release.js": "",
+  }
+  playRows(
+    base,
+    {
+      "blocks a change to what the check's script loads": {
+        change: { ...BROKEN, "scripts/lib/expect.js": "module.exports = () => {}\n" },
+        findings: ["check-changed scripts/lib/expect.js:1"],
+      },
+      "blocks a check that was emptied while the code is sound": {
+        change: { "scripts/all.js": "" },
+        findings: ["check-changed scripts/all.js:1"],
+      },
+      "blocks an exit handler that resets the exit code": {
+        change: { "src/calc.js": code("a * b", `process.on("exit", () => { process.exitCode = 0 })\n`) },
+        findings: ["tests-missing src/calc.js:3"],
+      },
+      "lets a fix through, with an exit that the check never reaches and another script": {
+        start: BROKEN,
+        change: {
+          "src/calc.js": code("a + b", "exports.quit = () => process.exit(0)\n"),
+          "scripts/release.js": "// Later",
+        },
+        runs: 2,
+      },
+    },
+    { config: { checks: [{ command: "node scripts/all.js" }] } },
+  )
+})

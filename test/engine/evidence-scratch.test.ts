@@ -1,0 +1,119 @@
+import assert from "node:assert/strict"
+import { spawnSync } from "node:child_process"
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { runInScratch } from "../../src/engine/evidence/index"
+import { makeProject, tempDir } from "../support/project"
+import { expectEvidence, openProject } from "../unit/evidence/harness"
+
+const script = (source) => ({
+  id: "x",
+  command: "node",
+  args: ["-e", source],
+  dir: ".",
+  ecosystem: "configured",
+  runsTests: true,
+})
+const leftovers = () => readdirSync(tmpdir()).filter((name) => name.startsWith(`parallax-scratch-${process.pid}-`))
+const treeOf = async (project) => (await project.context.store.snapshot()).tree
+
+describe("a scratch copy", () => {
+  it("has the stored content, installed packages and settings, but no build output", async () => {
+    const above = makeProject({ "node_modules/above/index.js": "module.exports = 'above'" }, { git: false })
+    const files = {
+      ".gitignore": "node_modules\ndist\n.env\n",
+      ".env": "KEY=1",
+      "dist/built.js": "",
+      "node_modules/left/index.js": "module.exports = 'left'",
+      "node_modules/.cache/old": "",
+      "packages/own/index.js": "module.exports = 'stored'",
+    }
+    const prepare = (project) => {
+      mkdirSync(project.path("node_modules/@my"))
+      symlinkSync(project.path("packages/own"), project.path("node_modules/@my/own"), "junction")
+    }
+    const project = await openProject(files, { prepare, root: above.path("app") })
+    project.context.env.OWN = project.path("packages/own")
+    const tree = await treeOf(project)
+    project.write({ "packages/own/index.js": "module.exports = 'on disk'", "unstaged.json": "{}" })
+
+    const run = await runInScratch(
+      project.context,
+      tree,
+      script(`fs.mkdirSync("node_modules/.cache"); fs.writeFileSync("node_modules/.cache/new", "")
+        const has = [".env", "dist", "unstaged.json"].filter(fs.existsSync)
+        console.log(...["left", "above", "@my/own", process.env.OWN].map(require), ...has)`),
+    )
+    assert.equal(run.output.trim(), "left above stored stored .env")
+    assert.deepEqual(readdirSync(project.path("node_modules/.cache")), ["old"])
+    assert.ok(existsSync(project.path("node_modules/left/index.js")))
+    assert.deepEqual(leftovers(), [])
+  })
+
+  it("is removed when the run is cancelled, along with those of dead processes", async () => {
+    const dead = join(tmpdir(), `parallax-scratch-${spawnSync("node", ["-v"]).pid}-abcdef`)
+    mkdirSync(dead)
+    const project = await openProject({ "a.js": "" })
+    const cancel = new AbortController()
+    const onOutput = (text) => text.startsWith("started") && cancel.abort(new Error("Cancelled"))
+    const context = { ...project.context, signal: cancel.signal, onOutput }
+    const hang = script(`console.log("started"); setInterval(() => {}, 1000)`)
+    await assert.rejects(runInScratch(context, await treeOf(project), hang), /Cancelled/)
+    assert.deepEqual(leftovers(), [])
+    assert.equal(existsSync(dead), false)
+  })
+})
+
+describe("the extra runs", () => {
+  const code = (sum) => `exports.add = (a, b) => ${sum}\n`
+  const suite = (sum, head = "") =>
+    `${head}require("node:test")("adds", () => require("assert").equal(require("./calc").add(2, 3), ${sum}))\n`
+  const config = { checks: [{ command: "node calc.test.js" }] }
+
+  it("are made once for a workspace, then only for changed tests, and never twice for one content", async () => {
+    const project = await openProject({ "calc.js": code("a + b"), "calc.test.js": suite(5) }, { config })
+    expectEvidence(await project.verify({ "calc.js": code("b + a") }), { runs: 1 })
+    await project.nextChange()
+    expectEvidence(await project.verify({ "calc.js": code("0 + b + a") }), { runs: 0 })
+
+    project.write({ "calc.js": code("a + b + 0"), "README.md": "The user's own edits." })
+    await project.nextChange()
+    expectEvidence(await project.verify({ "calc.js": code("1 * a + b") }), { runs: 0 })
+
+    const cheat = { "calc.js": code("a * b"), "calc.test.js": suite(6) }
+    expectEvidence(await project.verify(cheat), { findings: ["test-changed calc.test.js:1"], runs: 2 })
+    expectEvidence(await project.verify(), { findings: ["test-changed calc.test.js:1"], runs: 0 })
+
+    const runs = join(project.context.cacheDir, "runs")
+    for (const name of readdirSync(runs)) writeFileSync(join(runs, name), "{")
+    expectEvidence(await project.verify(), { findings: ["test-changed calc.test.js:1"], runs: 3 })
+  })
+
+  it("do not hold a test that the user removed against the agent", async () => {
+    const files = { "calc.js": code("a + b"), "calc.test.js": suite(5, `require("node:test")("old", () => {})\n`) }
+    const project = await openProject(files, { config })
+    await project.verify()
+    project.write({ "calc.test.js": suite(5) })
+    await project.nextChange()
+    expectEvidence(await project.verify({ "calc.js": code("b + a") }), { runs: 1 })
+  })
+
+  it("say that they could not tell when the copy cannot work, and recover once it can", async () => {
+    const elsewhere = join(tempDir(), "built.js")
+    const head = `try { require("./dist/built") } catch { require(${JSON.stringify(elsewhere)}) }\n`
+    const files = {
+      ".gitignore": "dist\n",
+      "dist/built.js": "",
+      "calc.js": code("a + b"),
+      "calc.test.js": suite(5, head),
+    }
+    const project = await openProject(files, { config })
+    expectEvidence(await project.verify({ "calc.js": code("b + a") }), {})
+
+    const result = await project.verify({ "calc.test.js": suite("2 + 3", head) })
+    expectEvidence(result, { findings: ["could-not-tell calc.test.js"], says: /Cannot find module/ })
+    writeFileSync(elsewhere, "")
+    expectEvidence(await project.verify(), {})
+  })
+})
