@@ -46,20 +46,21 @@ export const Change = z.object({
   id: z.string(),
   session: z.string(),
   openedAt: z.string(),
-  /** The content when it began. */
+  /** The content when it began, and at its last edit or check. */
   start: ObjectId,
+  last: ObjectId,
   preflights: z.array(Preflight),
   /** Each file that it touched, as it was before. */
   touched: z.array(z.object({ path: z.string(), before: Entry.nullable() })),
   /** Its agent edited something after its last check. */
   editedSinceCheck: z.boolean(),
-  /** The newest ones, oldest first, each with its place in the ledger. */
-  receipts: z.array(ReceiptSummary.extend({ offset: z.int() })),
+  /** The newest ones, oldest first. */
+  receipts: z.array(ReceiptSummary),
   /** Checks that failed for a reason of this change's own: all of them, and the present unbroken run. */
   setbacks: z.int(),
   setbacksInARow: z.int(),
-  /** The content when a person last committed or checked something out. */
-  committed: ObjectId.nullable(),
+  /** The user has since committed, pulled or checked out other content. */
+  superseded: z.boolean(),
   override: Ruling.extend({ tree: ObjectId }).nullable(),
   closing: Closing.nullable(),
 })

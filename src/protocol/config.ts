@@ -34,3 +34,11 @@ export const Config = z.strictObject({
   adaptiveProtocol: z.boolean().optional().describe("Accepted for parallax-opencode 0.7.4 configs. Has no effect."),
 })
 export type Config = z.infer<typeof Config>
+
+/** What gives completion in the editor. The two extra keywords are VS Code's. */
+export const configJsonSchema = () => ({
+  ...z.toJSONSchema(Config, { io: "input", target: "draft-7" }),
+  title: "Parallax config, format 1",
+  allowComments: true,
+  allowTrailingCommas: true,
+})

@@ -39,6 +39,8 @@ export type ReceiptSource = z.infer<typeof ReceiptSource>
 /** One verification: every check that the change called for, and what the evidence says. */
 export const Receipt = BaseReceipt.extend({
   format: z.literal(1),
+  /** Where in the ledger it was written, in bytes. It finds the line without a scan and tells it from a copy. */
+  offset: z.int(),
   change: z.string(),
   request: z.string(),
   source: ReceiptSource,
@@ -46,6 +48,8 @@ export const Receipt = BaseReceipt.extend({
   tree: ObjectId,
   /** A hash of the settings that decide what is checked. Other settings make the receipt stale. */
   settings: z.string(),
+  /** Hashes of the originals that the evidence was judged against. Against any other, the receipt says nothing. */
+  basis: z.array(z.string()),
   runs: z.array(RunSummary),
   /** The part of the output that explains a failure. */
   excerpt: z.string(),

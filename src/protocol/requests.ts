@@ -46,7 +46,11 @@ export const REQUESTS = {
   /** What the plugin needs between steps. It reads the logs only. */
   brief: {
     params: z.object({ session: z.string() }),
-    result: z.object({ mode: Mode, failure: z.object({ marker: z.string(), text: z.string() }).nullable() }),
+    result: z.object({
+      mode: Mode,
+      checksEachBatch: z.boolean(),
+      failure: z.object({ marker: z.string(), text: z.string() }).nullable(),
+    }),
   },
   /** The ledger's word on the session's change, for the user. Null when the turn had no change. */
   verdict: {

@@ -1,0 +1,39 @@
+import { Command, InvalidArgumentError, Option } from "commander"
+import { gateOn } from "../engine/trace/gate"
+import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { openEngine } from "./root"
+
+function parseScore(text: string) {
+  if (/^\d+(\.\d+)?$/.test(text) && Number(text) <= 100) return Number(text)
+  throw new InvalidArgumentError("Give a number from 0 to 100.")
+}
+
+export const gate = new Command("gate")
+  .description("exit 0 only when the present content is verified or accepted, and the change reaches the minimum score")
+  .option("--min-score <n>", "the minimum score; by default the config's minScore, or 70", parseScore)
+  .option("--session <id>", "judge this session's newest change as well")
+  .addOption(new Option("--last", "judge the newest change (the default)").conflicts("session"))
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption & { minScore?: number; session?: string }) => {
+    const engine = await openEngine()
+    const config = await engine.config()
+    const minScore = options.minScore ?? config.minScore
+    const newest = (await engine.status()).changes[0]
+    const change = options.session === undefined ? newest : await engine.trace(options.session)
+    if (!newest || !change) {
+      const reason = `Nothing to judge: no change is recorded${options.session ? ` for session ${options.session}` : ""}. Run \`parallax verify\` first.`
+      return report(options, CANNOT_SAY, {
+        json: { ok: false, state: "idle", score: null, minScore, reason },
+        text: reason,
+      })
+    }
+    // An earlier session's pass does not outweigh a later failure on the same content.
+    const isOvertaken = change.id !== newest.id && newest.receipt !== null && !gateOn(newest, 0).ok
+    const judged = isOvertaken ? newest : change
+    const { ok, reason } = gateOn(judged, minScore)
+    const { state, score, findings } = judged
+    report(options, ok ? YES : NO, {
+      json: { ok, state, score: score?.value ?? null, minScore, reason, findings },
+      text: reason,
+    })
+  })

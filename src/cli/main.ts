@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander"
+import { hasCode, messageOf } from "../engine/errors"
+import { printable } from "../engine/trace/render"
+import { VERSION } from "../protocol/version"
+import { accept } from "./accept"
+import { gate } from "./gate"
+import { init } from "./init"
+import { CANNOT_SAY } from "./output"
+import { preCommit } from "./pre-commit"
+import { receipts } from "./receipts"
+import { resume } from "./resume"
+import { scores } from "./scores"
+import { trace } from "./trace"
+import { verify } from "./verify"
+
+const program = new Command("parallax")
+  .description("Makes the OpenCode coding agent prove its changes.")
+  .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
+  .version(VERSION)
+  .exitOverride()
+for (const command of [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]) {
+  program.addCommand(command.copyInheritedSettings(program))
+}
+
+// A reader such as `head` may leave early, and that changes no answer.
+process.stdout.on("error", (error) => {
+  if (!hasCode(error, "EPIPE")) throw error
+})
+
+// Should the process ever run dry before a command has answered, that must not read as yes.
+process.exitCode = CANNOT_SAY
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
+  if (error instanceof CommanderError) return
+  if (process.argv.includes("--json")) console.log(JSON.stringify({ error: messageOf(error) }))
+  console.error(`parallax: ${printable(messageOf(error))}`)
+})

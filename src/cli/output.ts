@@ -1,0 +1,32 @@
+import { ParallaxError } from "../engine/errors"
+import { printable } from "../engine/trace/render"
+
+export const YES = 0
+export const NO = 1
+/** Wrong use, or nothing to judge. */
+export const CANNOT_SAY = 2
+
+export interface JsonOption {
+  json?: boolean
+}
+
+export const JSON_OPTION = ["--json", "print JSON"] as const
+
+export function report(options: JsonOption, exitCode: number, result: { json: object; text: string }) {
+  console.log(options.json ? JSON.stringify(result.json, null, 2) : printable(result.text))
+  process.exitCode = exitCode
+}
+
+/** Ctrl+C ends a check's processes and records it as `unknown`. */
+export function interrupted(): AbortSignal {
+  const controller = new AbortController()
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort())
+  return controller.signal
+}
+
+export function requirePerson(action: string) {
+  if (!process.env.PARALLAX_SESSION_ID) return
+  throw new ParallaxError(
+    `Only a person can ${action}, and this is an agent's shell. Ask the user to do it in the editor or in their own terminal.`,
+  )
+}

@@ -1,0 +1,19 @@
+import { Command } from "commander"
+import { describeFinding } from "../engine/verify/wording"
+import { interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { openEngine } from "./root"
+
+const WAY_OUT = "Mend it, or run `parallax verify` and `parallax accept`. `git commit --no-verify` skips this hook."
+
+export const preCommit = new Command("pre-commit")
+  .description("exit 0 only when what is staged holds; content with no receipt is checked in a scratch copy")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption) => {
+    const result = await (await openEngine()).judgeStaged({ env: process.env, signal: interrupted() })
+    const text = [
+      `Parallax: ${result.reason}`,
+      ...result.findings.map(describeFinding),
+      ...(result.ok ? [] : [WAY_OUT]),
+    ]
+    report(options, result.ok ? YES : NO, { json: result, text: text.join("\n") })
+  })

@@ -1,0 +1,38 @@
+import { Command } from "commander"
+import { count, duration, shortId } from "../engine/words"
+import { commandLine } from "../protocol/checks"
+import type { LedgerLine } from "../protocol/receipts"
+import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { openEngine } from "./root"
+
+const LATEST = 20
+
+function describe({ integrity, receipt }: LedgerLine) {
+  if (!receipt) return "damaged line, skipped"
+  const { id, at, verdict, command, args, durationMs, reason } = receipt
+  const what = command === null ? reason : `${commandLine({ command, args })} (${duration(durationMs)})`
+  const standing = { sealed: "", history: "  [history: no evidence]", altered: "  [added or altered: no evidence]" }[
+    integrity
+  ]
+  return `${shortId(id)}  ${at}  ${verdict.padEnd(7)}  ${what}${standing}`.replace(/\s*\n\s*/g, " ")
+}
+
+export const receipts = new Command("receipts")
+  .description(`count the recorded checks, and list the last ${LATEST}`)
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption) => {
+    const engine = await openEngine()
+    const tally = await engine.tally()
+    const lines = (await engine.receipts({ limit: LATEST })).reverse()
+    // A program that looks at the last entry must never find a forged pass there.
+    const latest = lines.flatMap(({ integrity, receipt }) =>
+      receipt && integrity !== "altered" ? { ...receipt, integrity } : [],
+    )
+    const { total, pass, fail, skipped, unknown, altered, damaged } = tally
+    const text = [
+      `${count(total, "receipt")}: ${pass} pass, ${fail} fail, ${skipped} skipped, ${unknown} unknown`,
+      ...(altered + damaged > 0 ? [`Not counted: ${altered} added or altered, ${damaged} damaged`] : []),
+      ...lines.map(describe),
+    ]
+    report(options, YES, { json: { command: "receipts", ...tally, latest }, text: text.join("\n") })
+  })

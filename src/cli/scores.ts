@@ -1,0 +1,15 @@
+import { Command } from "commander"
+import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { openEngine } from "./root"
+
+export const scores = new Command("scores")
+  .description("list the coherence scores of closed changes, newest first")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption) => {
+    const history = await (await openEngine()).scores()
+    const lines = history.map(
+      ({ at, score, grade, summary }) =>
+        `${at}  ${String(score).padStart(3)} ${grade}  ${summary.replace(/\s+/g, " ")}`,
+    )
+    report(options, YES, { json: { scores: history }, text: lines.join("\n") || "No change has been scored yet." })
+  })

@@ -1,0 +1,25 @@
+import { Command } from "commander"
+import { describeFinding, describeReceipt } from "../engine/verify/wording"
+import { shortId } from "../engine/words"
+import { STATE_WORDS } from "../protocol/status"
+import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { openEngine } from "./root"
+
+export const verify = new Command("verify")
+  .description("run the project's check and record a receipt; outside an agent's change, judge against HEAD")
+  .option("--verbose", "show the check's output as it runs, on standard error")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption & { verbose?: boolean }) => {
+    const engine = await openEngine({ onOutput: options.verbose ? (text) => process.stderr.write(text) : undefined })
+    const receipt = await engine.verify({ env: process.env, signal: interrupted() })
+    const { state, changes } = await engine.status()
+    const findings = changes[0]?.findings ?? []
+    const text = [
+      describeReceipt(receipt),
+      ...findings.map((one) => `${one.blocking ? "Blocking" : "Note"} ${shortId(one.id)}: ${describeFinding(one)}`),
+      `${STATE_WORDS[state]}.`,
+    ]
+    const exitCode =
+      state === "verified" || state === "accepted" ? YES : receipt.verdict === "skipped" ? CANNOT_SAY : NO
+    report(options, exitCode, { json: { ...receipt, state, findings }, text: text.join("\n") })
+  })

@@ -1,0 +1,43 @@
+import type { AgentApi } from "../protocol/requests"
+import { endCall, startCall } from "./change/calls"
+import { close } from "./change/close"
+import { preflight } from "./change/preflight"
+import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "./change/turns"
+import { renderTrace } from "./trace/render"
+import { traceOfSession } from "./trace/status"
+import { autoVerify, verifyForAgent } from "./verify/for-agents"
+import type { Workspace } from "./workspace"
+
+type Cancellable = <T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) => Promise<T>
+
+/** What agents can ask. Other agents than ours leave no trace in a folder where Parallax was never used. */
+export function agentApi(workspace: Workspace, cancellable: Cancellable): AgentApi {
+  const isWatched = async (gated = false) => gated || (await workspace.isUsed())
+  return {
+    startTurn: async (actor) => ({ note: (await isWatched(actor.gated)) ? await startTurn(workspace, actor) : null }),
+    async endTurn({ session }) {
+      if (await isWatched()) await endTurn(workspace, session)
+      return null
+    },
+    async startCall(params) {
+      if (await isWatched(params.gated)) await startCall(workspace, params)
+      return null
+    },
+    endCall: async ({ call }) => ({ note: (await isWatched()) ? await endCall(workspace, call) : null }),
+    preflight: async (params) => ({ text: await preflight(workspace, params) }),
+    verify: (params, signal) => cancellable(signal, (either) => verifyForAgent(workspace, params, either)),
+    autoVerify: (params, signal) => cancellable(signal, (either) => autoVerify(workspace, params, either)),
+    async approveCommands({ commands }) {
+      await workspace.journal.transact((draft) => draft.append({ type: "commands-approved", commands }))
+      return null
+    },
+    close: async (params) => ({ text: await close(workspace, params) }),
+    async trace({ session, args }) {
+      const trace = await traceOfSession(workspace, session)
+      return { text: trace ? renderTrace(trace, args.format ?? "text") : "Idle. This session has made no change." }
+    },
+    setMode: async (params) => ({ text: await setMode(workspace, params) }),
+    brief: ({ session }) => brief(workspace, session),
+    verdict: ({ session }) => verdictOfTurn(workspace, session),
+  }
+}

@@ -1,0 +1,48 @@
+import { type FileEdit, sameEntry } from "../../protocol/content"
+import type { Head } from "../../protocol/head"
+import type { Observed, WorkspaceState } from "../../protocol/workspace"
+import { pathsOf } from "../lists"
+import { commitsMadeSince, incomingPaths, treeOfCommit } from "../snapshots/history"
+import type { Workspace } from "../workspace"
+
+export interface HeadMove extends Pick<Observed, "agentCommits" | "userCommit"> {
+  incoming: Set<string>
+}
+
+/** What it means that HEAD moved since the last look: whose commits these are, and which content they brought. */
+export async function explainHeadMove(
+  workspace: Workspace,
+  state: WorkspaceState,
+  now: { head: Head | null; tree: string; edits: FileEdit[] },
+): Promise<HeadMove> {
+  const { root, store } = workspace
+  const from = state.seen?.head ?? null
+  const to = now.head
+  const hasMoved = from?.commit !== to?.commit || from?.reflogSize !== to?.reflogSize
+  if (!state.seen || !to || !hasMoved) return { incoming: new Set(), agentCommits: [], userCommit: null }
+
+  const shellCalls = state.calls.filter(({ targets }) => targets === null)
+  const since = Math.min(...shellCalls.map(({ startedAt }) => startedAt))
+  const agentCommits = shellCalls.length > 0 ? await commitsMadeSince(root, from, to, since) : []
+  const move = { from, to, agentCommits: [...state.agentCommits, ...agentCommits] }
+  const incoming = await incomingPaths(store, root, move, now.edits)
+  if (shellCalls.length > 0 || from?.commit === to.commit) return { incoming, agentCommits, userCommit: null }
+  const otherContent = await bringsOtherContent(workspace, state.changes.at(-1)?.last, from, to, now.tree)
+  return { incoming, agentCommits, userCommit: { otherContent } }
+}
+
+async function bringsOtherContent(
+  { root, store }: Workspace,
+  known: string | undefined,
+  from: Head | null,
+  to: Head,
+  present: string,
+) {
+  if (!known) return false
+  const target = await treeOfCommit(store, root, to.commit, present)
+  // The old commit may be gone: amended and collected, or in a repository that was replaced.
+  const source = from ? await treeOfCommit(store, root, from.commit, present).catch(() => known) : known
+  const committed = await store.diff(source, target)
+  const theirs = await store.entries(known, pathsOf(committed))
+  return committed.some(({ path, after }) => !sameEntry(after, theirs.get(path) ?? null))
+}

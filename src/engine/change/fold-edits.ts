@@ -1,0 +1,79 @@
+import type { Change } from "../../protocol/change"
+import type { AgentEdit, Observed, WorkspaceState } from "../../protocol/workspace"
+import { fileKind } from "../checks/file-kinds"
+import { byPath, unique } from "../lists"
+import { markSuspect } from "./fold-baselines"
+import { track } from "./tracking"
+
+const COMMITS_KEPT = 500
+
+export function applyObserved(state: WorkspaceState, event: Observed): WorkspaceState {
+  const { seen, config, edits, userCommit } = event
+  const incoming = new Set(event.incoming)
+  const latest = byPath(edits)
+  // Other agents are not held to the protocol: the next change takes their work as its baseline.
+  const held = edits.filter(({ agents }) => agents.length === 0 || agents.some(({ gated }) => gated))
+  const changes = state.changes.map((change) => recordEdits(state, change, event))
+  const baselines = state.baselines.map((baseline) => ({
+    ...baseline,
+    files: track(without(baseline.files, incoming), event),
+    committed: baseline.committed || userCommit !== null,
+  }))
+  const touchesChecks = held.some(({ path }) => ["test", "check"].includes(fileKind(path)))
+  return {
+    ...state,
+    seen,
+    config,
+    claims: [],
+    changes,
+    baselines: touchesChecks ? markSuspect(baselines) : baselines,
+    settled: state.settled && !held.some(({ agents }) => agents.length > 0 || state.turns.some(({ gated }) => gated)),
+    agentCommits: unique([...state.agentCommits, ...event.agentCommits]).slice(-COMMITS_KEPT),
+    turns: state.turns.map((turn) => {
+      const edited = changes.findLast((change) => change.session === turn.session && ownEdits(state, change, edits)[0])
+      return edited ? { ...turn, change: edited.id } : turn
+    }),
+    // What a running call has written so far is now on record, and must not be claimed twice.
+    calls: state.calls.map((call) => ({
+      ...call,
+      targets:
+        call.targets?.map((target) => {
+          const edit = latest.get(target.path)
+          return edit ? { ...target, before: edit.after } : target
+        }) ?? null,
+    })),
+  }
+}
+
+/** A check's outputs are nobody's work. */
+export function forgetOutputs(state: WorkspaceState, paths: string[]): WorkspaceState {
+  const outputs = new Set(paths)
+  return {
+    ...state,
+    outputs: unique([...state.outputs, ...paths]),
+    changes: state.changes.map((change) => ({ ...change, touched: without(change.touched, outputs) })),
+    baselines: state.baselines.map((baseline) => ({ ...baseline, files: without(baseline.files, outputs) })),
+  }
+}
+
+const without = <T extends { path: string }>(items: T[], paths: Set<string>) =>
+  paths.size === 0 ? items : items.filter(({ path }) => !paths.has(path))
+
+function ownEdits(state: WorkspaceState, change: Change, edits: AgentEdit[]) {
+  if (change.closing) return []
+  const isAtWork = state.turns.some(({ session }) => session === change.session)
+  return edits.filter(({ agents }) =>
+    agents.length === 0 ? isAtWork : agents.some(({ session }) => session === change.session),
+  )
+}
+
+function recordEdits(state: WorkspaceState, change: Change, event: Observed): Change {
+  const own = ownEdits(state, change, event.edits)
+  const touched = byPath(without(change.touched, new Set(event.incoming)))
+  for (const { path, before } of own) if (!touched.has(path)) touched.set(path, { path, before })
+  const next = { ...change, touched: [...touched.values()] }
+  if (own.some(({ ignored }) => !ignored)) {
+    return { ...next, last: event.seen.tree, editedSinceCheck: true, superseded: false }
+  }
+  return { ...next, superseded: change.superseded || (event.userCommit?.otherContent ?? false) }
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto"
+import type { Entry, FileEdit, Skipped } from "../../protocol/content"
+import type { AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/workspace"
+import { fileKind } from "../checks/file-kinds"
+import { readConfigText } from "../config/file"
+import { byPath, pathsOf, unique } from "../lists"
+import { readHead } from "../snapshots/history"
+import { isAlive } from "../store/owner"
+import { CONFIG_PATH } from "../store/paths"
+import type { Workspace, WorkspaceDraft } from "../workspace"
+import { attribute, type AuthoredEdit, authorByDefault } from "./attribute"
+import { openChangeOf } from "./changes"
+import { explainHeadMove } from "./commits"
+import { entriesIn, rebaseAll } from "./originals"
+
+export interface Observation {
+  seen: Seen
+  skipped: Skipped[]
+  /** Everything that changed since the last look, the user's edits too. */
+  edits: AuthoredEdit[]
+}
+
+/** Takes a snapshot, and notes in `draft` what changed since the last one and who changed it. */
+export async function observe(workspace: Workspace, draft: WorkspaceDraft): Promise<Observation> {
+  const { root, store, paths } = workspace
+  const { state } = draft
+  const [{ tree, skipped }, head, configText] = await Promise.all([
+    store.snapshot(),
+    readHead(root),
+    readConfigText(paths.config),
+  ])
+  const { files, ignored, outsideContent } = await compare(workspace, state, tree)
+  const configEdit = await configEditOf(workspace, state.config.onDisk, configText)
+  const move = await explainHeadMove(workspace, state, { head, tree, edits: [...files, ...configEdit] })
+
+  const author = authorByDefault(state, isAlive)
+  const edits = attribute(files, state, author, isAlive)
+  const outputs = new Set(state.outputs)
+  const agentEdits = edits.flatMap(({ author, ...edit }): AgentEdit[] =>
+    author === "user" || move.incoming.has(edit.path) || outputs.has(edit.path)
+      ? []
+      : [{ ...edit, agents: author, ignored: outsideContent.has(edit.path) }],
+  )
+  const isUsersConfig = !state.seen || (configEdit[0] && (author === "user" || move.incoming.has(CONFIG_PATH)))
+  const config = { trusted: isUsersConfig ? configText : state.config.trusted, onDisk: configText }
+  const seen = { tree, head, ignored }
+
+  if (state.claims.length > 0 || JSON.stringify([seen, config]) !== JSON.stringify([state.seen, state.config])) {
+    for (const session of sessionsAtWork(agentEdits)) enterChange(draft, session, state.seen?.tree ?? tree)
+    await store.retain(agentEdits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
+    const lists = draft.state.baselines.map((baseline) => baseline.files)
+    const rebased = await rebaseAll(store, lists, agentEdits)
+    const tracked = new Set([...lists, ...state.changes.map(({ touched }) => touched)].flatMap(pathsOf))
+    const incoming = [...move.incoming].filter((path) => tracked.has(path))
+    const event: Observed = { type: "observed", ...move, seen, config, edits: agentEdits, rebased, incoming }
+    draft.append(event)
+  }
+  forgetTheDead(draft)
+  return { seen, skipped, edits }
+}
+
+/** Makes the session's open change, or `change`, the newest; opens one if there is none. Returns its id. */
+export function enterChange(draft: WorkspaceDraft, session: string, tree: string, change?: string): string {
+  const id = change ?? openChangeOf(draft.state, session)?.id ?? randomUUID()
+  if (draft.state.changes.at(-1)?.id !== id) {
+    draft.append({ type: "entered", change: id, session, tree, at: new Date().toISOString() })
+  }
+  return id
+}
+
+/** Reports and caches that a command left behind do not make a change. */
+const sessionsAtWork = (edits: AgentEdit[]) =>
+  unique(
+    edits
+      .filter(({ path }) => fileKind(path) !== "output")
+      .flatMap(({ agents }) => agents.filter(({ gated }) => gated).map(({ session }) => session)),
+  )
+
+function forgetTheDead(draft: WorkspaceDraft) {
+  const dead = [...draft.state.turns, ...draft.state.calls].filter(({ owner }) => !isAlive(owner))
+  for (const session of unique(dead.map((one) => one.session))) draft.append({ type: "turn-ended", session })
+}
+
+/** The files that may differ from the last look. Snapshots do not see ignored ones, so those are read one by one. */
+async function compare({ store }: Workspace, state: WorkspaceState, tree: string) {
+  const { seen } = state
+  const ignored: Seen["ignored"] = []
+  const outsideContent = new Set<string>()
+  if (!seen) return { files: [], ignored, outsideContent }
+
+  const files = byPath(seen.tree === tree ? [] : await store.diff(seen.tree, tree))
+  const firstClaims = byPath(state.claims.filter(({ agent }) => agent).toReversed())
+  const named = unique([...pathsOf(seen.ignored), ...firstClaims.keys()])
+  const [known, present] = await Promise.all([
+    entriesIn(store, seen, named),
+    named.length > 0 ? store.entries(tree, named) : new Map<string, Entry>(),
+  ])
+  const wasIgnored = new Set(pathsOf(seen.ignored))
+  for (const path of named) {
+    const inContent = present.has(path) || files.has(path)
+    const after = inContent ? (present.get(path) ?? null) : await store.capture(path)
+    // An ignored file has no last known version but the one that the edit tool found.
+    const before = known.get(path) ?? (inContent || wasIgnored.has(path) ? null : firstClaims.get(path)?.before) ?? null
+    if (!inContent) outsideContent.add(path)
+    if (!inContent && after) ignored.push({ path, entry: after })
+    files.set(path, { path, before, after })
+  }
+  return { files: [...files.values()], ignored, outsideContent }
+}
+
+async function configEditOf({ store }: Workspace, before: string | null, after: string | null): Promise<FileEdit[]> {
+  if (before === after) return []
+  const entryOf = async (text: string | null): Promise<Entry | null> =>
+    text === null ? null : { mode: "100644", blob: await store.write(Buffer.from(text)) }
+  return [{ path: CONFIG_PATH, before: await entryOf(before), after: await entryOf(after) }]
+}

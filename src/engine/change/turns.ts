@@ -1,0 +1,93 @@
+import type { Mode } from "../../protocol/change"
+import type { Actor, Params, Result } from "../../protocol/requests"
+import { STATE_WORDS } from "../../protocol/status"
+import type { WorkspaceState } from "../../protocol/workspace"
+import { parseConfig } from "../config/parse"
+import { ParallaxError } from "../errors"
+import { traceOf } from "../trace/trace"
+import { recoverAbandoned } from "../verify/record"
+import { describeReceipt, markerOf } from "../verify/wording"
+import type { Workspace } from "../workspace"
+import { hasOnlyOldFailures } from "./changes"
+import { modeOf } from "./gate"
+import { look } from "./look"
+import { observe } from "./observe"
+
+const MODE_NOTES: Record<Mode, string> = {
+  plan: "Mode: plan. Edits are refused. Load the parallax-plan skill, investigate, and present a plan.",
+  build: "Mode: build.",
+  debug: "Mode: debug. Load the parallax-debug skill, and find the cause before you edit.",
+  horizon: "Mode: horizon. Split the goal into small features, and verify and close each before the next.",
+}
+
+/** Everything that changed since the last turn is the user's. Returns what a gated agent should know. */
+export async function startTurn(workspace: Workspace, { session, gated, owner }: Actor): Promise<string | null> {
+  return workspace.journal.transact(async (draft) => {
+    await observe(workspace, draft)
+    await recoverAbandoned(workspace, draft)
+    // A message sent while the agent works joins the turn that is running.
+    draft.append({ type: "turn-started", agent: { session, gated }, owner })
+    if (!gated) return null
+    await workspace.ensureStateFolder()
+    const { state } = draft
+    const mode = modeOf(state, session)
+    const rejected = state.rulings.flatMap(({ finding, accepted, reason }) => {
+      const open = !accepted && [...state.findings, ...state.alerts].find(({ id }) => id === finding)
+      return open ? `The user rejected this, so undo it: ${open.message} Their reason: ${reason}` : []
+    })
+    const notes = [
+      parseConfig(state.config.trusted).error,
+      mode !== "build" && MODE_NOTES[mode],
+      ...rejected,
+      standingFailure(state, session)?.text,
+    ].filter(Boolean)
+    return notes.length > 0 ? `Parallax: ${notes.join("\n")}` : null
+  })
+}
+
+export async function endTurn(workspace: Workspace, session: string) {
+  await workspace.journal.transact(async (draft) => {
+    if (!draft.state.turns.some((turn) => turn.session === session)) return
+    await observe(workspace, draft)
+    draft.append({ type: "turn-ended", session })
+  })
+}
+
+/** The session's last failure, until any check in the workspace passes. */
+function standingFailure(state: WorkspaceState, session: string): Result<"brief">["failure"] {
+  const own = state.changes.findLastIndex((change) => change.session === session)
+  const upToOwn = state.changes.slice(0, own + 1).filter((change) => change.session === session)
+  const last = upToOwn.flatMap(({ receipts }) => receipts).findLast(({ verdict }) => ["pass", "fail"].includes(verdict))
+  const passedSince = state.changes.slice(own + 1).some(({ receipts }) => receipts.at(-1)?.verdict === "pass")
+  if (last?.verdict !== "fail" || passedSince) return null
+  if (hasOnlyOldFailures(last) && last.failing?.old.every((test) => state.knownFailures.includes(test))) return null
+  return { marker: markerOf(last), text: `The last check failed, and none has passed since.\n${describeReceipt(last)}` }
+}
+
+export async function brief(workspace: Workspace, session: string): Promise<Result<"brief">> {
+  const state = await workspace.journal.read()
+  const checksEachBatch = parseConfig(state.config.trusted).config?.autoVerify === "write"
+  return { mode: modeOf(state, session), checksEachBatch, failure: standingFailure(state, session) }
+}
+
+export async function verdictOfTurn(workspace: Workspace, session: string): Promise<Result<"verdict">> {
+  const draft = await workspace.journal.sketch()
+  const turnOf = () => draft.state.turns.find((turn) => turn.session === session && turn.gated)
+  if (!turnOf() || (!turnOf()?.change && draft.state.claims.length === 0)) return null
+  const { present } = await look(workspace, draft)
+  const change = draft.state.changes.find(({ id }) => id === turnOf()?.change)
+  if (!change) return null
+  const { state, explanation } = traceOf(draft.state, change, present)
+  if (state === "idle" || state === "ready") return null
+  return { text: `Parallax: ${STATE_WORDS[state]}. ${explanation}`, green: state === "verified" }
+}
+
+export function setMode(workspace: Workspace, { session, mode, by }: Params<"setMode">): Promise<string> {
+  return workspace.journal.transact((draft) => {
+    if (by === "agent" && draft.state.personMode === "plan" && mode !== "plan") {
+      throw new ParallaxError("The user set plan mode, and only they can leave it. Present your plan and wait.")
+    }
+    draft.append({ type: "mode-set", mode, session: by === "agent" ? session : null })
+    return MODE_NOTES[mode]
+  })
+}

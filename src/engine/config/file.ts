@@ -1,0 +1,61 @@
+import { readFile, writeFile } from "node:fs/promises"
+import { applyEdits, modify } from "jsonc-parser"
+import writeFileAtomic from "write-file-atomic"
+import type { Config } from "../../protocol/config"
+import { hasCode, messageOf, ParallaxError } from "../errors"
+import { unlessMissing } from "../store/files"
+import { requireConfig } from "./parse"
+
+const TEMPLATE = `{
+  "version": 1,
+  "strictness": "strict",
+  "trivialPatterns": [],
+  "highRiskPatterns": [],
+  "timeoutMs": 120000
+}
+`
+
+/** Windows PowerShell writes UTF-16 when it redirects into a file. */
+function encodingOf(bytes: Buffer) {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le"
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8"
+}
+
+const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes)
+
+export async function readConfigText(file: string): Promise<string | null> {
+  try {
+    const bytes = await unlessMissing(readFile(file))
+    return bytes && decode(bytes)
+  } catch (error) {
+    throw new ParallaxError(`Cannot read ${file} (${messageOf(error)}). Make it a readable file, or remove it.`)
+  }
+}
+
+/** False when there is one already. */
+export async function createConfig(file: string): Promise<boolean> {
+  try {
+    await writeFile(file, TEMPLATE, { flag: "wx" })
+    return true
+  } catch (error) {
+    if (hasCode(error, "EEXIST")) return false
+    throw error
+  }
+}
+
+/** Changes one value and no other byte. Returns the new text. */
+export async function setConfigValue<Key extends keyof Config>(file: string, key: Key, value: Config[Key]) {
+  const bytes = await readFile(file)
+  const text = decode(bytes)
+  if (encodingOf(bytes) !== "utf-8" || !Buffer.from(text).equals(bytes)) {
+    throw new ParallaxError(`${file} is not UTF-8, so Parallax leaves it alone. Set "${key}" there by hand.`)
+  }
+  requireConfig(text)
+  const bom = text.startsWith("\uFEFF") ? "\uFEFF" : ""
+  const body = text.slice(bom.length)
+  const formattingOptions = { insertSpaces: !/^\t/m.test(body), tabSize: /^ +(?=")/m.exec(body)?.[0].length ?? 2 }
+  const changed = bom + applyEdits(body, modify(body, [key], value, { formattingOptions, getInsertionIndex: () => 0 }))
+  requireConfig(changed)
+  await writeFileAtomic(file, changed)
+  return changed
+}

@@ -1,0 +1,89 @@
+import { closest, distance } from "fastest-levenshtein"
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser"
+import type * as z from "zod"
+import { Config, ConfiguredCheck } from "../../protocol/config"
+import { ParallaxError } from "../errors"
+import { digest } from "../hash"
+import { CONFIG_PATH } from "../store/paths"
+
+const MAX_LENGTH = 1_000_000
+
+export type ConfigResult = { config: Config; error: null } | { config: null; error: string }
+
+/** Reads the text of config.json as people write it: with a BOM, comments, trailing commas, or nothing at all. */
+export function parseConfig(source: string | null): ConfigResult {
+  const text = (source ?? "").replace(/^\uFEFF/, "")
+  const refuse = (offset: number, problem: string): ConfigResult => ({
+    config: null,
+    error: `${CONFIG_PATH}:${text.slice(0, offset).split(/\r\n|\r|\n/).length}: ${problem}`,
+  })
+  if (text.length > MAX_LENGTH) return refuse(0, "the file is larger than 1 MB. Shorten it.")
+
+  const errors: ParseError[] = []
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  if (errors[0]) return refuse(errors[0].offset, `not valid JSON (${inWords(errors[0])}). Correct that line.`)
+  const repeated = tree && repeatedKey(tree)
+  if (repeated) return refuse(repeated.offset, `"${repeated.value}" is set twice. Remove one of them.`)
+
+  const parsed = Config.safeParse(tree ? getNodeValue(tree) : {})
+  if (parsed.success) return { config: parsed.data, error: null }
+  const { issues } = parsed.error
+  const { path, problem } = describe(issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0])
+  return refuse((tree && nearestNode(tree, path).offset) ?? 0, problem)
+}
+
+export function requireConfig(text: string | null): Config {
+  const { config, error } = parseConfig(text)
+  if (config) return config
+  throw new ParallaxError(`${error} Parallax allows no edits or checks until the user has mended it.`)
+}
+
+/** Names the settings that decide what a check proves. A receipt made under others is stale. */
+export const settingsOf = (config: Config) => digest([config.checks ?? null, config.requireProof])
+
+const inWords = ({ error }: ParseError) =>
+  printParseErrorCode(error)
+    .replace(/\B[A-Z](?=[a-z])/g, " $&")
+    .toLowerCase()
+
+function repeatedKey(node: Node): Node | undefined {
+  const children = node.children ?? []
+  const seen = new Set<unknown>()
+  for (const key of node.type === "object" ? children.map((property) => property.children?.[0]) : []) {
+    if (seen.has(key?.value)) return key
+    seen.add(key?.value)
+  }
+  return children.map(repeatedKey).find(Boolean)
+}
+
+type Path = (string | number)[]
+
+function nearestNode(tree: Node, path: Path): Node {
+  const node = findNodeAtLocation(tree, path)
+  if (!node) return nearestNode(tree, path.slice(0, -1))
+  return node.parent?.type === "property" ? node.parent : node
+}
+
+function describe(issue: z.core.$ZodIssue | undefined): { path: Path; problem: string } {
+  const path = (issue?.path ?? []).filter((part) => typeof part !== "symbol")
+  if (issue?.code === "unrecognized_keys") {
+    const key = issue.keys[0] ?? ""
+    const known = Object.keys((path.length === 0 ? Config : ConfiguredCheck).shape)
+    return { path: [...path, key], problem: `unknown key "${key}". Did you mean "${nearestKey(key, known)}"?` }
+  }
+  if (path.length === 0) return { path, problem: "the file must hold one object, such as {}." }
+  return { path, problem: `"${path.join(".")}" is not valid. ${issue?.message}.` }
+}
+
+function nearestKey(key: string, known: string[]) {
+  const lower = key.toLowerCase()
+  const alike = known.filter((name) => name.toLowerCase().includes(lower) || distance(name.toLowerCase(), lower) <= 2)
+  return closest(key, alike.length > 0 ? alike : known)
+}

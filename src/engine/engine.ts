@@ -1,0 +1,172 @@
+import { randomUUID } from "node:crypto"
+import { realpath } from "node:fs/promises"
+import { type Mode, PERSON } from "../protocol/change"
+import type { Environment } from "../protocol/checks"
+import type { ReceiptSummary } from "../protocol/receipts"
+import type { AgentApi } from "../protocol/requests"
+import { agentApi } from "./agent-api"
+import { claimSave } from "./change/calls"
+import { observe } from "./change/observe"
+import { acceptKnownFailures, resumeEdits, ruleOnFinding, ruleOnOverride } from "./change/rulings"
+import { setMode } from "./change/turns"
+import { createConfig, setConfigValue } from "./config/file"
+import { requireConfig } from "./config/parse"
+import { messageOf, ParallaxError } from "./errors"
+import { watchFile } from "./store/watch"
+import { gradeOf } from "./trace/score"
+import { recordCutOffChecks, statusOf, traceOfSession } from "./trace/status"
+import { judgeStaged } from "./verify/staged"
+import { verify } from "./verify/verify"
+import { type Host, Workspace } from "./workspace"
+
+/** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
+export class Engine {
+  readonly agents: AgentApi
+  private readonly closing = new AbortController()
+  private readonly atWork = new Set<Promise<unknown>>()
+
+  private constructor(private readonly workspace: Workspace) {
+    this.agents = agentApi(workspace, (signal, work) => this.cancellable(signal, work))
+  }
+
+  /** Writes nothing. */
+  static async open(folder: string, host: Host = {}): Promise<Engine> {
+    const root = await realpath(folder).catch((error: unknown) => {
+      throw new ParallaxError(`Cannot open ${folder} (${messageOf(error)}). Open the project's folder.`)
+    })
+    return new Engine(new Workspace(root, host))
+  }
+
+  get root() {
+    return this.workspace.root
+  }
+
+  get paths() {
+    return this.workspace.paths
+  }
+
+  /** Where this is false, nothing may be written, snapshotted or run until the user asks for it. */
+  isUsed() {
+    return this.workspace.isUsed()
+  }
+
+  /** Marks the folder as used and takes the first snapshot, which is the slow one. */
+  async begin() {
+    const { workspace } = this
+    await workspace.store.snapshot()
+    await workspace.ensureStateFolder()
+    await workspace.journal.transact((draft) => observe(workspace, draft))
+  }
+
+  /** Takes the slow first snapshot ahead of need, in a folder that uses Parallax. */
+  async warmUp() {
+    if (await this.isUsed()) await this.workspace.store.snapshot()
+  }
+
+  status() {
+    return statusOf(this.workspace)
+  }
+
+  trace(session: string) {
+    return traceOfSession(this.workspace, session)
+  }
+
+  /** Calls `listener` when any process adds to the records. */
+  watch(listener: () => void) {
+    return watchFile(this.paths.journal, listener)
+  }
+
+  /** Newest first. Pass the last line's offset as `before` for older ones. */
+  async receipts(page: { before?: number; limit: number }) {
+    await recordCutOffChecks(this.workspace)
+    return this.workspace.ledger.page(page)
+  }
+
+  async tally() {
+    await recordCutOffChecks(this.workspace)
+    return this.workspace.ledger.tally()
+  }
+
+  /** Newest first. */
+  async scores() {
+    const { scores } = await this.workspace.journal.read()
+    return scores.toReversed().map((record) => ({ ...record, grade: gradeOf(record.score) }))
+  }
+
+  /** The config in force, which an agent's write does not change. */
+  async config() {
+    const draft = await this.workspace.journal.sketch()
+    if (await this.isUsed()) await observe(this.workspace, draft)
+    return requireConfig(draft.state.config.trusted)
+  }
+
+  readBlob(blob: string) {
+    return this.workspace.store.read(blob)
+  }
+
+  async userSaved(file: string) {
+    if (await this.isUsed()) await claimSave(this.workspace, file)
+  }
+
+  verify({ env, signal }: { env: Environment; signal?: AbortSignal }): Promise<ReceiptSummary> {
+    return this.cancellable(signal, async (either) => {
+      const asked = { session: PERSON, request: randomUUID(), source: "person", env, rules: null } as const
+      const result = await verify(this.workspace, asked, either)
+      if ("receipt" in result) return result.receipt
+      throw new Error("A person's check needs no approval")
+    })
+  }
+
+  judgeStaged({ env, signal }: { env: Environment; signal?: AbortSignal }) {
+    return this.cancellable(signal, (either) => judgeStaged(this.workspace, env, either))
+  }
+
+  ruleOnFinding(id: string, accepted: boolean, reason: string) {
+    return ruleOnFinding(this.workspace, id, accepted, reason)
+  }
+
+  ruleOnOverride(accepted: boolean, reason: string) {
+    return ruleOnOverride(this.workspace, accepted, reason)
+  }
+
+  acceptKnownFailures(reason: string) {
+    return acceptKnownFailures(this.workspace, reason)
+  }
+
+  resumeEdits() {
+    return resumeEdits(this.workspace)
+  }
+
+  async setMode(mode: Mode) {
+    await setMode(this.workspace, { session: PERSON, mode, by: "person" })
+  }
+
+  /** Returns the config's path, after creating it if it is missing. */
+  async ensureConfig() {
+    await this.workspace.ensureStateFolder()
+    if (await createConfig(this.paths.config)) await this.userSaved(this.paths.config)
+    return this.paths.config
+  }
+
+  async setTimeoutMs(ms: number) {
+    const file = await this.ensureConfig()
+    const { config } = await this.workspace.journal.read()
+    await setConfigValue(file, "timeoutMs", ms)
+    // Changing one value is no approval of what an agent wrote beside it.
+    if (config.trusted === config.onDisk) await this.userSaved(file)
+  }
+
+  /** Cancels running checks, and waits until their receipts are written. */
+  async dispose() {
+    this.closing.abort()
+    await Promise.allSettled(this.atWork)
+  }
+
+  private cancellable<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const running = work(AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]))
+    const forget = () => this.atWork.delete(running)
+    this.atWork.add(running)
+    running.then(forget, forget)
+    return running
+  }
+}

@@ -1,0 +1,10 @@
+export const unique = <T>(items: Iterable<T>) => [...new Set(items)]
+
+/** Keeps the last item for each key. */
+export const uniqueBy = <T>(items: T[], key: (item: T) => string) => [
+  ...new Map(items.map((item) => [key(item), item])).values(),
+]
+
+export const byPath = <T extends { path: string }>(items: T[]) => new Map(items.map((item) => [item.path, item]))
+
+export const pathsOf = (items: { path: string }[]) => items.map((item) => item.path)

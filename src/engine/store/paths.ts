@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto"
+import { homedir } from "node:os"
+import { join, resolve } from "node:path"
+import { digest } from "../hash"
+
+export const STATE_FOLDER = ".parallax"
+export const CONFIG_PATH = `${STATE_FOLDER}/config.json`
+
+export const parallaxHome = () => resolve(process.env.PARALLAX_HOME || join(homedir(), STATE_FOLDER))
+
+/** Ids come from outside, so one that could not be a file name is stored under its hash. */
+export const fileNameFor = (id: string) =>
+  /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/.test(id) ? id : `h-${createHash("sha256").update(id).digest("hex").slice(0, 40)}`
+
+/** Everything that Parallax stores for one root. `root` has its links resolved. */
+export function pathsFor(root: string, home = parallaxHome()) {
+  const state = join(root, STATE_FOLDER)
+  const own = join(home, "workspaces", digest(process.platform === "win32" ? root.toLowerCase() : root))
+  return {
+    home,
+    key: join(home, "key"),
+    state,
+    config: join(root, CONFIG_PATH),
+    ledger: join(state, "receipts.jsonl"),
+    logs: join(state, "logs"),
+    log: (receipt: string) => join(state, "logs", `${fileNameFor(receipt)}.log`),
+    session: (session: string) => join(state, "sessions", `${fileNameFor(session)}.jsonl`),
+    /** Outside the workspace, where `git clean` or a stray `rm` cannot take a baseline with it. */
+    own,
+    journal: join(own, "journal.jsonl"),
+    snapshots: join(own, "snapshots"),
+    evidenceCache: join(own, "evidence"),
+    editors: join(own, "editors"),
+  }
+}
+export type Paths = ReturnType<typeof pathsFor>

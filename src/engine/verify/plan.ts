@@ -1,0 +1,65 @@
+import type { Change } from "../../protocol/change"
+import { commandLine } from "../../protocol/checks"
+import type { Config } from "../../protocol/config"
+import type { Seen, WorkspaceState } from "../../protocol/workspace"
+import { basisOf, editsByChange, sameContent } from "../change/present"
+import { type CheckPlan, discoverChecks } from "../checks/discover"
+import { fileKind } from "../checks/file-kinds"
+import { treeFiles } from "../checks/tree-files"
+import { requireConfig } from "../config/parse"
+import type { Baseline } from "../evidence"
+import { digest } from "../hash"
+import { pathsOf, unique, uniqueBy } from "../lists"
+import type { Workspace } from "../workspace"
+
+/** What one verification will run, and what it will be judged against. */
+export interface Job {
+  config: Config
+  seen: Seen
+  /** The present content without reports and caches that checks wrote. */
+  subject: string
+  /** Snapshots of earlier receipts that hold this same content. */
+  sameContent: Set<string>
+  plan: CheckPlan
+  /** The change's own comes last. */
+  baselines: Baseline[]
+  basis: string[]
+  /** What agents changed. */
+  files: string[]
+  commands: string[]
+}
+
+export async function planJob(workspace: Workspace, state: WorkspaceState, change: Change, seen: Seen): Promise<Job> {
+  const { store } = workspace
+  const config = requireConfig(state.config.trusted)
+  const edits = await editsByChange(workspace, state, seen)
+  const ignored = new Set(pathsOf(seen.ignored))
+  const outputs = new Set(state.outputs)
+  const files = unique([...edits.values()].flatMap(pathsOf)).filter((path) => !ignored.has(path))
+  // The user's edits are checked too, since the receipt speaks for all of the content.
+  const sinceStart = change.start === seen.tree ? [] : pathsOf(await store.diff(change.start, seen.tree))
+  const changed = unique([...files, ...sinceStart]).filter((path) => !outputs.has(path))
+
+  const reports = state.outputs.filter((path) => fileKind(path) === "output")
+  const subject = await store.overlay(seen.tree, new Map(reports.map((path) => [path, null])))
+  const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), changed, config.checks)
+  const plan = await discover(subject)
+  const baselines: Baseline[] = []
+  for (const { change: id, declared } of state.baselines) {
+    const originals = (edits.get(id) ?? []).filter(({ path }) => !ignored.has(path))
+    const tree = await store.overlay(subject, new Map(originals.map(({ path, before }) => [path, before])))
+    baselines.push({ tree, declared, plan: tree === subject ? plan : await discover(tree) })
+  }
+  const checks = [plan, ...baselines.map((baseline) => baseline.plan)].flatMap((one) => one.checks)
+  return {
+    config,
+    seen,
+    subject,
+    sameContent: await sameContent(workspace, state, seen.tree),
+    plan,
+    baselines: uniqueBy(baselines.toReversed(), ({ tree, declared }) => digest([tree, declared])).reverse(),
+    basis: basisOf(edits.values(), seen),
+    files,
+    commands: unique(checks.map(commandLine)),
+  }
+}

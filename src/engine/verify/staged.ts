@@ -1,0 +1,88 @@
+import type { Environment } from "../../protocol/checks"
+import type { FindingDraft } from "../../protocol/findings"
+import { isGood } from "../change/judge"
+import { look } from "../change/look"
+import { isMinor } from "../change/patterns"
+import { discoverChecks } from "../checks/discover"
+import { treeFiles } from "../checks/tree-files"
+import { requireConfig } from "../config/parse"
+import { gatherEvidence, runInScratch } from "../evidence"
+import { pathsOf } from "../lists"
+import { treeOfCommit, treeOfIndex } from "../snapshots/history"
+import { gateOn } from "../trace/gate"
+import { traceOf } from "../trace/trace"
+import type { Workspace } from "../workspace"
+import { summarise } from "./execute"
+import { bindFindings, notCovered } from "./findings"
+import { standingDeclarations } from "./begin"
+import { evidenceContext } from "./verify"
+
+export interface StagedJudgement {
+  ok: boolean
+  reason: string
+  findings: FindingDraft[]
+}
+
+/**
+ * Judges what a commit would hold. A receipt on exactly that content answers at once; any other content is checked
+ * in a scratch copy against HEAD, since the working tree's verdict says nothing about a part of it.
+ */
+export async function judgeStaged(
+  workspace: Workspace,
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<StagedJudgement> {
+  const { root, store } = workspace
+  const draft = await workspace.journal.sketch()
+  const { seen, present } = await look(workspace, draft)
+  const { state } = draft
+  const config = requireConfig(state.config.trusted)
+  const staged = await treeOfIndex(store, root, seen.tree, env)
+  const head = seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : staged
+  const files = pathsOf(await store.diff(head, staged))
+  if (seen.head && files.every((path) => isMinor(path, config))) {
+    return {
+      ok: true,
+      reason: files.length > 0 ? "Only docs or trivial files are staged." : "Nothing is staged.",
+      findings: [],
+    }
+  }
+
+  const newest = state.changes.at(-1)
+  const trace = newest && traceOf(state, newest, present)
+  const isOnDisk = (await store.diff(staged, seen.tree)).every(({ path }) => state.outputs.includes(path))
+  if (trace && isOnDisk && (isGood(trace.state) || trace.state === "failed" || trace.state === "flagged")) {
+    return { ...gateOn(trace, config.minScore), findings: trace.findings.filter(({ blocking }) => blocking) }
+  }
+
+  const context = evidenceContext(workspace, { config, env, signal })
+  const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), files, config.checks)
+  const plan = await discover(staged)
+  const runs = []
+  for (const check of plan.checks) runs.push(await runInScratch(context, staged, check))
+  const { verdict, reason, excerpt } = summarise(runs, { plan })
+  if (verdict === "skipped" || verdict === "unknown") {
+    return { ok: false, reason: `The staged content could not be checked. ${reason}`, findings: [] }
+  }
+  const baseline = {
+    tree: head,
+    declared: await standingDeclarations(workspace, state, staged),
+    plan: await discover(head),
+  }
+  const evidence = await gatherEvidence(context, { tree: staged, plan, runs }, baseline)
+  const { old = [], new: fresh = [] } = evidence.failures ?? {}
+  const areKnown = old.length > 0 && fresh.length === 0 && old.every((test) => state.knownFailures.includes(test))
+  if (verdict === "fail" && !areKnown)
+    return { ok: false, reason: `The staged content fails its check.\n${excerpt}`, findings: [] }
+
+  const accepted = new Set(state.rulings.filter((ruling) => ruling.accepted).map(({ finding }) => finding))
+  const found = await bindFindings(workspace, [...evidence.findings, ...notCovered({ plan, files })], staged)
+  const findings = found.filter(({ id, blocking }) => blocking && !accepted.has(id))
+  const passes =
+    verdict === "pass" ? "The staged content passes its check" : "The staged content has only accepted failures"
+  return {
+    ok: findings.length === 0,
+    reason: findings.length === 0 ? `${passes}.` : `${passes}, but it is flagged.`,
+    findings,
+  }
+}

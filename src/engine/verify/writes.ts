@@ -1,0 +1,24 @@
+import type { FileEdit } from "../../protocol/content"
+import { fileKind } from "../checks/file-kinds"
+
+const LOCKFILE = /(^|\/)(Cargo\.lock|package-lock\.json|uv\.lock|poetry\.lock|go\.sum)$/
+
+/**
+ * Sorts the files that changed while a check ran into its outputs, and content that it has not been run on.
+ * Data that was there before might be somebody's edit, so it is an output only if the next run writes it again.
+ */
+export function sortWrites(written: FileEdit[], known: { byOthers: Set<string>; lastTime: Set<string> }) {
+  function isOutput({ path, before }: FileEdit) {
+    const kind = fileKind(path)
+    if (kind === "output") return true
+    if (kind !== "data" && kind !== "docs") return false
+    return known.lastTime.has(path) || (before === null && !known.byOthers.has(path))
+  }
+  const outputs = written.filter(isOutput).map(({ path }) => path)
+  return {
+    outputs,
+    content: written.filter((edit) => !isOutput(edit)).map(({ path }) => path),
+    /** A lockfile that the check created is content from then on: editing it changes what is tested. */
+    leftOut: outputs.filter((path) => !LOCKFILE.test(path)),
+  }
+}

@@ -1,0 +1,9 @@
+export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`
+
+/** `a, b, c and 4 more`. */
+export const some = (items: string[], limit = 3) =>
+  items.slice(0, limit).join(", ") + (items.length > limit ? ` and ${items.length - limit} more` : "")
+
+export const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`)
+
+export const shortId = (id: string) => id.slice(0, 8)

@@ -1,0 +1,84 @@
+import { mkdir, writeFile } from "node:fs/promises"
+import { join } from "node:path"
+import { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../protocol/workspace"
+import { applyEvent } from "./change/fold"
+import { hasCode } from "./errors"
+import { SnapshotStore } from "./snapshots/store"
+import { type Draft, EventLog } from "./store/event-log"
+import { exists } from "./store/files"
+import { Ledger } from "./store/ledger"
+import { type Paths, pathsFor } from "./store/paths"
+import { Sealer } from "./store/seal"
+import { appendToSessionLogs } from "./store/session-logs"
+
+const COMPACT_AFTER_BYTES = 256 * 1024
+
+const GITIGNORE = `# Records of this machine stay out of git. What a team shares is listed below.
+*
+!/config.json
+!/memory/
+!/memory/**
+!/plans/
+!/plans/**
+`
+
+const CHANGE_EVENTS = new Set<string>(ChangeEvent.options.map((option) => option.shape.type.value))
+const isChangeEvent = (event: WorkspaceEvent): event is ChangeEvent => CHANGE_EVENTS.has(event.type)
+
+export type WorkspaceDraft = Draft<WorkspaceState, WorkspaceEvent>
+
+/** What the program around the engine can add. */
+export interface Host {
+  onOutput?: (text: string) => void
+  /** Absolute paths of files with typing that is not on disk. */
+  unsavedFiles?: () => string[]
+}
+
+/** One root and its stores. */
+export class Workspace {
+  readonly paths: Paths
+  readonly store: SnapshotStore
+  readonly ledger: Ledger
+  readonly journal: EventLog<WorkspaceState, WorkspaceEvent>
+
+  constructor(
+    readonly root: string,
+    readonly host: Host = {},
+  ) {
+    this.paths = pathsFor(root)
+    this.store = new SnapshotStore(root, this.paths.snapshots)
+    this.ledger = new Ledger(this.paths.ledger, this.sealer)
+    this.journal = new EventLog({
+      file: this.paths.journal,
+      sealer: this.sealer,
+      state: WorkspaceState,
+      event: WorkspaceEvent,
+      apply: applyEvent,
+      compactAfterBytes: COMPACT_AFTER_BYTES,
+      afterAppend: (events) => this.copyToSessionLogs(events.filter(isChangeEvent)),
+    })
+  }
+
+  readonly sealer = (options: { create: boolean }) => Sealer.load(this.paths.key, options)
+
+  async isUsed() {
+    return (await exists(this.paths.journal)) || (this.paths.state !== this.paths.home && exists(this.paths.state))
+  }
+
+  async ensureStateFolder() {
+    await mkdir(this.paths.state, { recursive: true })
+    await writeFile(join(this.paths.state, ".gitignore"), GITIGNORE, { flag: "wx" }).catch((error: unknown) => {
+      if (!hasCode(error, "EEXIST")) throw error
+    })
+  }
+
+  private async copyToSessionLogs(events: ChangeEvent[]) {
+    if (events.length === 0) return
+    try {
+      await this.ensureStateFolder()
+      await appendToSessionLogs(this.paths, await this.sealer({ create: true }), events)
+    } catch {
+      // The journal has the events, so the command did happen. A folder that cannot be written fails the next check.
+    }
+  }
+}

@@ -1,0 +1,121 @@
+import { once } from "node:events"
+import { connect, type Socket } from "node:net"
+import { setTimeout as sleep } from "node:timers/promises"
+import { CancellationTokenSource, type MessageConnection, ResponseError } from "vscode-jsonrpc/node"
+import * as z from "zod"
+import type { Engine } from "../engine/engine"
+import { ParallaxError } from "../engine/errors"
+import { EditorRequest, type Endpoint, type PluginOptions } from "../protocol/link"
+import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
+import { VERSION } from "../protocol/version"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./connection"
+import { findEndpoints } from "./endpoints"
+
+const RETRY_MS = 1000
+const DEADLINE_MS = 8000
+
+const Welcome = z.object({ compatible: z.boolean() })
+
+interface Link {
+  socket: Socket
+  connection: MessageConnection
+  compatible: boolean
+}
+
+export interface ClientOptions extends PluginOptions {
+  onEditorRequest(request: EditorRequest): Promise<void>
+  deadlineMs?: number
+}
+
+/** Sends each request to an editor's engine when one answers, and otherwise to `local`. Both use the same files. */
+export class EngineClient {
+  private link: Link | null = null
+  private readonly stopped = new AbortController()
+
+  constructor(
+    private readonly local: Engine,
+    private readonly options: ClientOptions,
+  ) {
+    void this.keepConnected()
+  }
+
+  get hasEditor() {
+    return this.link?.compatible ?? false
+  }
+
+  async ask<M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+    const { link } = this
+    if (link?.compatible && !signal?.aborted) {
+      try {
+        return REQUESTS[method].result.parse(await this.send(link, method, params, signal)) as Result<M>
+      } catch (error) {
+        if (error instanceof ResponseError && error.code === REFUSED) throw new ParallaxError(error.message)
+        if (error instanceof ResponseError && error.code === FAULT) throw new Error(error.message, { cause: error })
+        // The editor is gone or stuck. Every request is safe to repeat.
+        link.socket.destroy()
+      }
+    }
+    const handler: AgentApi[M] = this.local.agents[method]
+    return handler(params, signal)
+  }
+
+  dispose() {
+    this.stopped.abort()
+    this.link?.socket.destroy()
+  }
+
+  /** A check may take minutes, so the deadline is on the editor's signs of life and not on the answer. */
+  private async send(link: Link, method: string, params: object, signal?: AbortSignal): Promise<unknown> {
+    const cancellation = new CancellationTokenSource()
+    const cancel = () => cancellation.cancel()
+    const pulse = setInterval(() => void this.promptly(link, PING, {}).catch(() => {}), RETRY_MS)
+    signal?.addEventListener("abort", cancel)
+    try {
+      return await link.connection.sendRequest(method, params, cancellation.token)
+    } finally {
+      clearInterval(pulse)
+      signal?.removeEventListener("abort", cancel)
+    }
+  }
+
+  private async promptly({ socket, connection }: Omit<Link, "compatible">, method: string, params: object) {
+    const deadline = setTimeout(() => socket.destroy(), this.options.deadlineMs ?? DEADLINE_MS)
+    try {
+      return await connection.sendRequest<unknown>(method, params)
+    } finally {
+      clearTimeout(deadline)
+    }
+  }
+
+  private async keepConnected() {
+    const { signal } = this.stopped
+    while (!signal.aborted) {
+      for (const endpoint of await findEndpoints(this.local.paths.editors, this.options.editor).catch(() => [])) {
+        await this.stayWith(endpoint).catch(() => {})
+      }
+      await sleep(RETRY_MS, undefined, { ref: false })
+    }
+  }
+
+  /** Resolves when the connection ends. */
+  private async stayWith({ address, token }: Endpoint) {
+    if (this.stopped.signal.aborted) return
+    const socket = connect(address)
+    const closed = new Promise((resolve) => socket.once("close", resolve))
+    const connection = connectionOver(socket)
+    try {
+      await once(socket, "connect")
+      connection.onRequest(EDITOR_REQUEST, (request: unknown) =>
+        this.options.onEditorRequest(EditorRequest.parse(request)),
+      )
+      connection.listen()
+      const hello = { token, version: VERSION, pid: process.pid, launch: this.options.launch, env: process.env }
+      const { compatible } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
+      this.link = { socket, connection, compatible }
+      if (!this.stopped.signal.aborted) await closed
+    } finally {
+      this.link = null
+      socket.destroy()
+    }
+  }
+}

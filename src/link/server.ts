@@ -1,0 +1,123 @@
+import { randomBytes, timingSafeEqual } from "node:crypto"
+import { once } from "node:events"
+import { mkdtemp, rm } from "node:fs/promises"
+import { createServer, type Socket } from "node:net"
+import { tmpdir } from "node:os"
+import { dirname, join } from "node:path"
+import { type CancellationToken, ResponseError } from "vscode-jsonrpc/node"
+import type { Engine } from "../engine/engine"
+import { messageOf, ParallaxError } from "../engine/errors"
+import { digest } from "../engine/hash"
+import { type EditorRequest, Hello } from "../protocol/link"
+import { type Method, REQUESTS } from "../protocol/requests"
+import { VERSION } from "../protocol/version"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./connection"
+import { publishEndpoint } from "./endpoints"
+
+const HELLO_DEADLINE_MS = 10_000
+const MAX_BYTES_BEFORE_HELLO = 1024 * 1024
+
+export interface Peer {
+  hello: Hello
+  /** False for another version of Parallax, which runs an engine of its own. */
+  compatible: boolean
+  send(request: EditorRequest): Promise<void>
+}
+
+export interface LinkServer {
+  peers(): Peer[]
+  dispose(): Promise<void>
+}
+
+interface Options {
+  /** The window's name, the same after a reload. */
+  name: string
+  onPeersChanged(): void
+  log(line: string): void
+}
+
+/** Serves the engine to plugins that know the token, which only this user can read. */
+export async function serveEngine(engine: Engine, options: Options): Promise<LinkServer> {
+  const token = randomBytes(32).toString("hex")
+  const address = await privateAddress()
+  const sockets = new Map<Socket, Peer | null>()
+  const server = createServer((socket) => {
+    sockets.set(socket, null)
+    socket.once("close", () => {
+      const wasPeer = sockets.get(socket)
+      sockets.delete(socket)
+      if (wasPeer) options.onPeersChanged()
+    })
+    answer(engine, socket, token, options, (peer) => {
+      sockets.set(socket, peer)
+      options.onPeersChanged()
+    })
+  })
+  await once(server.listen(address), "listening")
+  server.on("error", (error) => options.log(`The link failed: ${error.message}`))
+  const withdraw = await publishEndpoint(engine.paths.editors, options.name, {
+    format: 1,
+    address,
+    token,
+    pid: process.pid,
+  })
+  return {
+    peers: () => [...sockets.values()].filter((peer) => peer !== null),
+    async dispose() {
+      server.close()
+      for (const socket of sockets.keys()) socket.destroy()
+      await withdraw()
+      if (process.platform !== "win32") await rm(dirname(address), { recursive: true, force: true })
+    },
+  }
+}
+
+async function privateAddress() {
+  if (process.platform === "win32") return `\\\\.\\pipe\\parallax-${randomBytes(16).toString("hex")}`
+  // A socket's path may have about 100 bytes.
+  return join(await mkdtemp(join(tmpdir().length > 70 ? "/tmp" : tmpdir(), "parallax-")), "link")
+}
+
+const isToken = (given: string, token: string) =>
+  timingSafeEqual(Buffer.from(digest(given, 64)), Buffer.from(digest(token, 64)))
+
+function answer(engine: Engine, socket: Socket, token: string, options: Options, onHello: (peer: Peer) => void) {
+  const connection = connectionOver(socket)
+  const gone = new AbortController()
+  let peer: Peer | null = null
+  const deadline = setTimeout(() => peer ?? socket.destroy(), HELLO_DEADLINE_MS).unref()
+  socket.once("close", () => (gone.abort(), clearTimeout(deadline)))
+
+  connection.onRequest(async (method: string, params: unknown, cancellation: CancellationToken) => {
+    const hello = method === HELLO ? Hello.safeParse(params).data : undefined
+    if (hello && isToken(hello.token, token)) {
+      const send = async (request: EditorRequest) => void (await connection.sendRequest(EDITOR_REQUEST, request))
+      onHello((peer = { hello, compatible: hello.version === VERSION, send }))
+      return { compatible: peer.compatible }
+    }
+    if (!peer) {
+      setImmediate(() => socket.end())
+      throw new ResponseError(REFUSED, "Say hello with the token first.")
+    }
+    if (method === PING) return null
+    const cancelled = new AbortController()
+    cancellation.onCancellationRequested(() => cancelled.abort())
+    try {
+      return await dispatch(engine, method, params, AbortSignal.any([cancelled.signal, gone.signal]))
+    } catch (error) {
+      if (error instanceof ParallaxError) throw new ResponseError(REFUSED, error.message)
+      options.log(`${method} failed: ${error instanceof Error ? error.stack : String(error)}`)
+      throw new ResponseError(FAULT, messageOf(error))
+    }
+  })
+  connection.listen()
+  socket.on("data", () => !peer && socket.bytesRead > MAX_BYTES_BEFORE_HELLO && socket.destroy())
+}
+
+const isMethod = (name: string): name is Method => Object.hasOwn(REQUESTS, name)
+
+function dispatch(engine: Engine, method: string, params: unknown, signal: AbortSignal): Promise<unknown> {
+  if (!isMethod(method)) throw new Error(`There is no request named ${method}`)
+  const handler = engine.agents[method] as (params: unknown, signal: AbortSignal) => Promise<unknown>
+  return handler(REQUESTS[method].params.parse(params), signal)
+}

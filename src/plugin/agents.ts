@@ -1,0 +1,49 @@
+import { readFile } from "node:fs/promises"
+import { fileURLToPath } from "node:url"
+import { matchesWildcard } from "../engine/verify/permission"
+import { Mode } from "../protocol/change"
+import type { OpenCodeConfig, Permissions } from "./opencode"
+
+export const GATED_AGENTS = ["parallax"]
+export const MODE_COMMAND = "parallax-mode"
+
+const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
+const OUR_SKILLS = "parallax-*"
+
+const shipped = (path: string) => fileURLToPath(new URL(path, import.meta.url))
+
+/** Adds our agent, skills and command to the config in memory. Whatever the user has set wins. */
+export async function register(config: OpenCodeConfig) {
+  const agents = (config.agent ??= {})
+  for (const name of new Set([...BUILT_IN_AGENTS, ...Object.keys(agents)])) {
+    if (!GATED_AGENTS.includes(name)) agents[name] = { ...agents[name], permission: hideOurs(agents[name]?.permission) }
+  }
+  // An agent's grant would beat the user's global rule, so there is one only where they have none.
+  const hasRuleOnQuestions = Object.keys(config.permission ?? {}).some((name) => matchesWildcard("question", name))
+  agents.parallax = {
+    description: "Makes changes and proves them: preflight, change, verify, receipt",
+    mode: "primary",
+    prompt: (await readFile(shipped("agents/parallax.md"), "utf8")).trim(),
+    ...agents.parallax,
+    permission: { ...(!hasRuleOnQuestions && { question: "allow" }), ...agents.parallax?.permission },
+  }
+  config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), shipped("skills")] }
+  config.command = {
+    [MODE_COMMAND]: {
+      description: `switch mode: ${Mode.options.join(", ")}`,
+      template: "$ARGUMENTS",
+      agent: "parallax",
+    },
+    ...config.command,
+  }
+}
+
+/** A denied tool or skill is left out of the agent's requests. The last matching rule wins, so theirs by name go last. */
+function hideOurs(theirs: Permissions = {}): Permissions {
+  const skills = typeof theirs.skill === "string" ? { "*": theirs.skill } : (theirs.skill ?? {})
+  const byName = <T>(rules: Record<string, T>) => Object.entries(rules).filter(([name]) => name.startsWith("parallax"))
+  const ending = <T>(rules: Record<string, T>, last: [string, T][]) =>
+    Object.fromEntries([...Object.entries(rules).filter(([name]) => !last.some(([other]) => other === name)), ...last])
+  const skill = skills["*"] === "deny" ? skills : ending(skills, [[OUR_SKILLS, "deny"], ...byName(skills)])
+  return ending({ ...theirs, skill }, [["parallax_*", "deny"], ...byName(theirs)])
+}

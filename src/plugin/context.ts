@@ -1,0 +1,26 @@
+import { isMainThread } from "node:worker_threads"
+import type { EngineClient } from "../link/client"
+import type { CallQueue } from "./call-queue"
+import type { Client, Tone } from "./opencode"
+import type { Sessions } from "./sessions"
+
+/** What the hooks and tools of one OpenCode instance share. */
+export interface PluginContext {
+  client: Client
+  engine: EngineClient
+  sessions: Sessions
+  queue: CallQueue
+}
+
+/** OpenCode's own interface runs plugins in a worker. */
+export const hasInterface = !isMainThread
+
+/** `opencode run` exits at the first idle, so nothing can follow the end of a turn there. */
+export const isSingleRun =
+  isMainThread && process.argv.slice(2).find((word) => ["run", "serve", "web", "acp"].includes(word)) === "run"
+
+/** Writing to the console would paint over OpenCode's interface, but `opencode run` shows no toasts. */
+export function tellUser({ client }: Pick<PluginContext, "client">, message: string, variant: Tone) {
+  if (isSingleRun) process.stderr.write(`${message}\n`)
+  else void client.tui.showToast({ body: { message, variant, duration: 8000 } }).catch(() => {})
+}

@@ -1,0 +1,65 @@
+import { MODE_COMMAND, register } from "./agents"
+import { Calls } from "./calls"
+import type { PluginContext } from "./context"
+import { runModeCommand } from "./mode-command"
+import type { Hooks, OpenCodeEvent } from "./opencode"
+import { Steps } from "./steps"
+import { createTools } from "./tools"
+import { Turns } from "./turns"
+
+export function createHooks(context: PluginContext): Hooks {
+  const { engine, sessions, queue } = context
+  const calls = new Calls(context)
+  // A throw in most hooks fails the user's prompt. The gate does not depend on those, so they report and go on.
+  const onFault = (error: unknown) => calls.reportOnce(error)
+  const turns = new Turns(context, onFault)
+  const steps = new Steps(context)
+
+  async function onEvent({ type, properties }: OpenCodeEvent) {
+    switch (type) {
+      case "message.part.updated":
+        return calls.onPart(properties.part)
+      case "message.updated":
+        return turns.onMessage(properties.info)
+      case "session.status":
+        return properties.status.type === "busy" ? turns.onBusy(properties.sessionID) : undefined
+      case "permission.replied":
+        return properties.reply === "reject" ? queue.cancel(properties.sessionID) : undefined
+      case "session.error":
+        return queue.cancel(properties.sessionID ?? "")
+      case "session.idle":
+        queue.clear(properties.sessionID ?? "")
+        return turns.onIdle(properties.sessionID ?? "")
+    }
+  }
+
+  return {
+    config: register,
+    tool: createTools(context),
+    event: ({ event }) => onEvent(event).catch(onFault),
+    dispose: () => turns.dispose(),
+    "chat.message": (_input, { message, parts }) => turns.onPrompt(message, parts).catch(onFault),
+    "tool.execute.before": (input, { args }) => calls.before(input, args),
+    "tool.execute.after": (input, output) => calls.after(input, output),
+    "experimental.text.complete": ({ sessionID }, { text }) => turns.onText(sessionID, text).catch(onFault),
+    "experimental.chat.messages.transform": (_input, { messages }) => steps.prepare(messages).catch(onFault),
+    async "experimental.session.compacting"({ sessionID }, output) {
+      const failure = await steps.failureOf(sessionID).catch(onFault)
+      if (failure) output.context.push(failure)
+    },
+    async "shell.env"({ sessionID }, { env }) {
+      if (!sessionID) return
+      env.PARALLAX_SESSION_ID = sessionID
+      try {
+        const { session } = await sessions.actorOf(sessionID)
+        env.PARALLAX_SESSION_ID = session
+        env.PARALLAX_MODE = (await engine.ask("brief", { session })).mode
+      } catch (error) {
+        onFault(error)
+      }
+    },
+    async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
+      if (command === MODE_COMMAND) await runModeCommand(context, sessionID, args, parts)
+    },
+  }
+}

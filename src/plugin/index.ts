@@ -1,0 +1,47 @@
+import { Engine } from "../engine/engine"
+import { messageOf } from "../engine/errors"
+import { EngineClient } from "../link/client"
+import { PluginOptions } from "../protocol/link"
+import { register } from "./agents"
+import { CallQueue } from "./call-queue"
+import { createHooks } from "./hooks"
+import type { Hooks, PluginInput } from "./opencode"
+import { Sessions } from "./sessions"
+import { targetsOf } from "./tool-effects"
+
+async function start({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
+  const local = await Engine.open(directory)
+  const engine = new EngineClient(local, {
+    ...PluginOptions.safeParse(options).data,
+    onEditorRequest: async ({ text }) => void (await client.tui.appendPrompt({ body: { text } })),
+  })
+  // The first snapshot is the slow one. If it fails, the first turn says why.
+  const warmUp = local.warmUp().catch(() => {})
+  const hooks = createHooks({ client, engine, sessions: new Sessions(client), queue: new CallQueue() })
+  return {
+    ...hooks,
+    async dispose() {
+      await hooks.dispose?.()
+      engine.dispose()
+      await Promise.all([warmUp, local.dispose()])
+    },
+  }
+}
+
+/** OpenCode skips a plugin that throws, and would edit ungated without a word. */
+function refusing({ client }: PluginInput, error: unknown): Hooks {
+  const sessions = new Sessions(client)
+  return {
+    config: register,
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      if (targetsOf(tool, args) === null || !(await sessions.actorOf(sessionID)).gated) return
+      throw new Error(`Parallax could not start, so edits are refused: ${messageOf(error)}`)
+    },
+  }
+}
+
+export default {
+  id: "parallax",
+  server: (input: PluginInput, options: unknown) =>
+    start(input, options).catch((error: unknown) => refusing(input, error)),
+}

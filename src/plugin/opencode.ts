@@ -1,0 +1,153 @@
+// The part of OpenCode's plugin interface that Parallax uses, as version 1 really behaves. Its published types
+// describe an older client and leave out fields that are relied on here.
+
+export interface ModelRef {
+  providerID: string
+  modelID: string
+  variant?: string
+}
+
+export interface PermissionRule {
+  permission: string
+  pattern: string
+  action: "allow" | "ask" | "deny"
+}
+
+export interface SessionInfo {
+  id: string
+  parentID?: string
+  agent?: string
+  permission?: PermissionRule[]
+}
+
+export interface MessageInfo {
+  id: string
+  sessionID: string
+  role: "user" | "assistant"
+  agent?: string
+  model?: ModelRef
+  finish?: string
+  error?: { name: string }
+  summary?: unknown
+}
+
+export interface Part {
+  id?: string
+  sessionID?: string
+  messageID?: string
+  type: string
+  text?: string
+  synthetic?: boolean
+  metadata?: Record<string, unknown>
+  callID?: string
+  state?: { status: string; output?: string; time?: { compacted?: number } }
+}
+
+export interface Message {
+  info: MessageInfo
+  parts: Part[]
+}
+
+/** The client does not throw on HTTP errors. */
+export type Reply<T> = Promise<{ data?: T; error?: unknown }>
+
+export interface PromptBody {
+  agent?: string
+  model?: ModelRef
+  variant?: string
+  noReply?: boolean
+  parts: Part[]
+}
+
+export interface Client {
+  app: {
+    agents(): Reply<{ name: string; permission: PermissionRule[] }[]>
+    log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
+  }
+  session: {
+    get(request: { path: { id: string } }): Reply<SessionInfo>
+    prompt(request: { path: { id: string }; body: PromptBody }): Reply<Message>
+    promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
+  }
+  tui: {
+    appendPrompt(request: { body: { text: string } }): Reply<unknown>
+    showToast(request: { body: { message: string; variant: Tone; duration?: number } }): Reply<unknown>
+  }
+}
+
+export type Tone = "info" | "success" | "warning" | "error"
+
+export interface PluginInput {
+  client: Client
+  directory: string
+}
+
+export interface ToolContext {
+  sessionID: string
+  messageID: string
+  callID: string
+  agent: string
+  abort: AbortSignal
+  ask(request: { permission: string; patterns: string[]; always: string[]; metadata: object }): Promise<void>
+}
+
+export interface Tool {
+  description: string
+  args: object
+  execute(args: unknown, context: ToolContext): Promise<string | { title: string; output: string }>
+}
+
+export type Permissions = Record<string, string | Record<string, string>>
+
+export interface AgentConfig {
+  permission?: Permissions
+  [setting: string]: unknown
+}
+
+export interface OpenCodeConfig {
+  agent?: Record<string, AgentConfig | undefined>
+  command?: Record<string, object>
+  permission?: Permissions
+  skills?: { paths?: string[] }
+}
+
+export type OpenCodeEvent =
+  | { type: "session.idle" | "session.error"; properties: { sessionID?: string } }
+  | { type: "session.status"; properties: { sessionID: string; status: { type: string } } }
+  | { type: "message.updated"; properties: { info: MessageInfo } }
+  | { type: "message.part.updated"; properties: { part: Part } }
+  | { type: "permission.replied"; properties: { sessionID: string; reply: string } }
+
+export interface CallInput {
+  tool: string
+  sessionID: string
+  callID: string
+}
+
+export interface CallOutput {
+  output?: string
+  metadata?: { exit?: number | null }
+  /** An MCP tool's raw result, which has no `output`. */
+  content?: { type: string; text?: string }[]
+}
+
+export interface Hooks {
+  config?(config: OpenCodeConfig): Promise<void>
+  tool?: Record<string, Tool>
+  event?(input: { event: OpenCodeEvent }): Promise<void>
+  dispose?(): Promise<void>
+  "chat.message"?(input: { sessionID: string }, output: { message: MessageInfo; parts: Part[] }): Promise<void>
+  "tool.execute.before"?(input: CallInput, output: { args: unknown }): Promise<void>
+  "tool.execute.after"?(input: CallInput, output: CallOutput | undefined): Promise<void>
+  "shell.env"?(input: { sessionID?: string }, output: { env: Record<string, string> }): Promise<void>
+  "command.execute.before"?(
+    input: { command: string; sessionID: string; arguments: string },
+    output: { parts: Part[] },
+  ): Promise<void>
+  "experimental.text.complete"?(
+    input: { sessionID: string; messageID: string },
+    output: { text: string },
+  ): Promise<void>
+  "experimental.chat.messages.transform"?(input: object, output: { messages: Message[] }): Promise<void>
+  "experimental.session.compacting"?(input: { sessionID: string }, output: { context: string[] }): Promise<void>
+}

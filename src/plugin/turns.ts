@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto"
+import { setTimeout as sleep } from "node:timers/promises"
+import { isSingleRun, type PluginContext, tellUser } from "./context"
+import type { MessageInfo, Part } from "./opencode"
+
+/** A message that asks for no reply starts no work, and so no idle follows it. */
+const NO_REPLY_AFTER_MS = 3000
+/** Under `opencode run`, how long a tool call has to show up behind a piece of text. */
+const LAST_WORDS_AFTER_MS = 250
+
+const OURS = { parallax: true }
+
+interface Turn {
+  gated: boolean
+  hasBegun: boolean
+  /** The model finished by itself: no cancel, error or rejected permission. */
+  endedWell: boolean
+  stop: AbortController
+  ending?: Promise<void>
+}
+
+/** Tells the engine when turns begin and end, and checks what the agent left unchecked. */
+export class Turns {
+  private readonly turns = new Map<string, Turn>()
+
+  constructor(
+    private readonly context: PluginContext,
+    private readonly onFault: (error: unknown) => void,
+  ) {}
+
+  async onPrompt(message: MessageInfo, parts: Part[]) {
+    const { sessions, engine } = this.context
+    const session = message.sessionID
+    if (parts.some(({ metadata }) => metadata?.parallax)) return
+    sessions.notePrompt(message)
+    const actor = await sessions.actorOf(session)
+    if (actor.subagent) return
+
+    const last = this.turns.get(session)
+    if (last?.ending) {
+      last.stop.abort()
+      await last.ending
+    }
+    const turn = this.turns.get(session) ?? {
+      hasBegun: false,
+      endedWell: false,
+      stop: new AbortController(),
+      gated: false,
+    }
+    this.turns.set(session, Object.assign(turn, { gated: actor.gated }))
+    const { note } = await engine.ask("startTurn", actor)
+    // Part ids sort by time, and this one must follow the user's own text.
+    const id = `${parts.at(-1)?.id ?? "prt_"}z`
+    if (note) parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: note, synthetic: true })
+    void sleep(NO_REPLY_AFTER_MS, null, { ref: false }).then(() => {
+      if (!turn.hasBegun && this.turns.get(session) === turn) this.onIdle(session)
+    })
+  }
+
+  onBusy(session: string) {
+    const turn = this.turns.get(session)
+    if (turn) turn.hasBegun = true
+  }
+
+  onMessage({ sessionID, role, finish, error }: MessageInfo) {
+    const turn = this.turns.get(sessionID)
+    if (turn && role === "assistant") turn.endedWell = finish === "stop" && !error
+  }
+
+  onIdle(session: string) {
+    const turn = this.turns.get(session)
+    if (!turn) return
+    // A cancel of an idle session shows as one more idle.
+    if (turn.ending || !turn.endedWell) turn.stop.abort()
+    turn.ending ??= this.end(session, turn).catch(this.onFault)
+  }
+
+  /**
+   * `opencode run` exits at the first idle, so there the check has to come before the turn's last text is complete.
+   * Nothing says that a text is the last, but one that a tool call follows, or announces with a colon, is not.
+   */
+  async onText(session: string, text: string) {
+    const { queue, client, sessions } = this.context
+    const turn = this.turns.get(session)
+    if (!isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session)) return
+    const calls = queue.joined
+    await sleep(LAST_WORDS_AFTER_MS)
+    if (queue.joined !== calls) return
+    const place = randomUUID()
+    queue.join(place, session, false)
+    const failure = await this.check(session, turn).finally(() => queue.leave(place))
+    if (!failure) return
+    await client.session.prompt({
+      path: { id: session },
+      body: { ...sessions.settingsOf(session), noReply: true, parts: [failure] },
+    })
+  }
+
+  async dispose() {
+    for (const session of this.turns.keys()) {
+      if (!isSingleRun) this.turns.get(session)?.stop.abort()
+      if (!this.turns.get(session)?.ending) this.onIdle(session)
+    }
+    await Promise.all([...this.turns.values()].flatMap(({ ending }) => ending ?? []))
+  }
+
+  private async check(session: string, turn: Turn): Promise<Part | null> {
+    const { engine, sessions } = this.context
+    const request = { session, request: randomUUID(), env: process.env, rules: await sessions.shellRules(session) }
+    const result = await engine.ask("autoVerify", { ...request, moment: "turn" }, turn.stop.signal)
+    return result?.needsAgent && !turn.stop.signal.aborted ? { type: "text", text: result.text, metadata: OURS } : null
+  }
+
+  private async end(session: string, turn: Turn) {
+    const { engine, client, sessions } = this.context
+    let goesOn = false
+    try {
+      const failure = turn.gated && !turn.stop.signal.aborted ? await this.check(session, turn) : null
+      if (failure && !isSingleRun) {
+        this.turns.set(session, { ...turn, endedWell: false, ending: undefined })
+        const sent = await client.session.promptAsync({
+          path: { id: session },
+          body: { ...sessions.settingsOf(session), parts: [failure] },
+        })
+        goesOn = !sent.error
+      }
+      const verdict = turn.gated && !goesOn ? await engine.ask("verdict", { session }) : null
+      if (verdict) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
+    } finally {
+      if (!goesOn) await engine.ask("endTurn", { session }).finally(() => this.turns.delete(session))
+    }
+  }
+}

@@ -1,0 +1,178 @@
+import * as z from "zod"
+import { Change, Closing, Mode, Preflight, Ruling } from "./change"
+import { Entry, FileEdit, ObjectId } from "./content"
+import { Finding, TestChange } from "./findings"
+import { Head } from "./head"
+import { ReceiptSource, ReceiptSummary } from "./receipts"
+import { Owner } from "./requests"
+
+export const Agent = z.object({ session: z.string(), gated: z.boolean() })
+export type Agent = z.infer<typeof Agent>
+
+/** A file as it was before agents edited it, and as they left it. What differs from `agent` now is the user's. */
+export const Tracked = z.object({ path: z.string(), base: Entry.nullable(), agent: Entry.nullable() })
+export type Tracked = z.infer<typeof Tracked>
+
+/** An edit that is not the user's. With no `agents` it is unattributed. */
+export const AgentEdit = FileEdit.extend({ agents: z.array(Agent), ignored: z.boolean() })
+export type AgentEdit = z.infer<typeof AgentEdit>
+
+/** What a change is judged against: the present content with `files` put back. */
+export const Baseline = z.object({
+  change: z.string(),
+  files: z.array(Tracked),
+  declared: z.array(TestChange),
+  /** Its change touched tests or checks, or was flagged, so it outlives the change until a check or a person clears it. */
+  suspect: z.boolean(),
+  /** The user has moved HEAD since. */
+  committed: z.boolean(),
+})
+export type Baseline = z.infer<typeof Baseline>
+
+export const Turn = Agent.extend({ owner: Owner, nudged: z.boolean(), change: z.string().nullable() })
+export type Turn = z.infer<typeof Turn>
+
+/** A file's size, identity and time, or null when it is missing. */
+export const FileMark = z.object({
+  file: z.string(),
+  stat: z.object({ size: z.number(), inode: z.number(), changedAt: z.number() }).nullable(),
+})
+export type FileMark = z.infer<typeof FileMark>
+
+export const Call = Agent.extend({
+  call: z.string(),
+  owner: Owner,
+  startedAt: z.number(),
+  /** An edit tool's targets inside the root. Null for a call that may write anywhere. */
+  targets: z.array(z.object({ path: z.string(), before: Entry.nullable() })).nullable(),
+  /** Files that snapshots do not see: targets outside the root, or Parallax's own records. */
+  marks: z.array(FileMark),
+})
+export type Call = z.infer<typeof Call>
+
+/** A write whose author is known, waiting for the next snapshot. A user's save has no `agent` and no `before`. */
+export const Claim = z.object({
+  path: z.string(),
+  before: Entry.nullable().optional(),
+  after: Entry.nullable(),
+  agent: Agent.nullable(),
+})
+export type Claim = z.infer<typeof Claim>
+
+export const StartedCheck = z.object({
+  id: z.string(),
+  change: z.string(),
+  session: z.string(),
+  request: z.string(),
+  source: ReceiptSource,
+  owner: Owner,
+  at: z.string(),
+  tree: ObjectId,
+  settings: z.string(),
+  basis: z.array(z.string()),
+  command: z.string().nullable(),
+  args: z.array(z.string()),
+  files: z.array(z.string()),
+  timeoutMs: z.number(),
+})
+export type StartedCheck = z.infer<typeof StartedCheck>
+
+const Seen = z.object({
+  tree: ObjectId,
+  head: Head.nullable(),
+  /** Ignored files that an edit tool wrote. */
+  ignored: z.array(z.object({ path: z.string(), entry: Entry })),
+})
+export type Seen = z.infer<typeof Seen>
+
+/** The text of config.json that is in force, and the text on disk. They differ after an agent wrote it. */
+const ConfigTexts = z.object({ trusted: z.string().nullable(), onDisk: z.string().nullable() })
+
+const Refusal = z.object({ at: z.string(), message: z.string() })
+
+const ScoreRecord = z.object({ change: z.string(), at: z.string(), summary: z.string(), score: z.number() })
+
+/** The fold of a workspace's journal. */
+export const WorkspaceState = z.object({
+  seen: Seen.nullable().default(null),
+  config: ConfigTexts.default({ trusted: null, onDisk: null }),
+  turns: z.array(Turn).default([]),
+  calls: z.array(Call).default([]),
+  claims: z.array(Claim).default([]),
+  checks: z.array(StartedCheck).default([]),
+  /** Oldest first. */
+  changes: z.array(Change).default([]),
+  /** The newest change's baseline comes last, after those of earlier changes that nothing has vouched for. */
+  baselines: z.array(Baseline).default([]),
+  /** The agents' work so far was verified or accepted, so the next change starts with a clean slate. */
+  settled: z.boolean().default(true),
+  /** Blocking findings of earlier checks. Each is open while the files concerned stay as they were. */
+  findings: z.array(Finding).default([]),
+  /** Findings about things that snapshots do not see. Only a person closes them. */
+  alerts: z.array(Finding).default([]),
+  rulings: z.array(Ruling.extend({ finding: z.string() })).default([]),
+  knownFailures: z.array(z.string()).default([]),
+  outputs: z.array(z.string()).default([]),
+  approvedCommands: z.array(z.string()).default([]),
+  agentCommits: z.array(z.string()).default([]),
+  personMode: Mode.default("build"),
+  agentModes: z.array(z.object({ session: z.string(), mode: Mode })).default([]),
+  refusal: Refusal.nullable().default(null),
+  timedOut: z.object({ timeoutMs: z.number(), settings: z.string() }).nullable().default(null),
+  scores: z.array(ScoreRecord).default([]),
+})
+export type WorkspaceState = z.infer<typeof WorkspaceState>
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape })
+
+const ofChange = { change: z.string(), session: z.string() }
+
+/** These are also copied to their session's log, which keeps them after the journal has let go. */
+export const ChangeEvent = z.discriminatedUnion("type", [
+  /** Opens the change, or makes it the newest again. */
+  event("entered", { ...ofChange, at: z.string(), tree: ObjectId }),
+  event("preflighted", { ...ofChange, preflight: Preflight }),
+  event("checked", { ...ofChange, receipt: ReceiptSummary }),
+  event("closed", { ...ofChange, closing: Closing }),
+  event("override-ruled", { ...ofChange, ruling: Ruling, tree: ObjectId }),
+  event("resumed", { ...ofChange, at: z.string() }),
+])
+export type ChangeEvent = z.infer<typeof ChangeEvent>
+
+export const Observed = event("observed", {
+  seen: Seen,
+  config: ConfigTexts,
+  edits: z.array(AgentEdit),
+  /** Originals with the user's edits merged in, for files that an agent edited again after the user. */
+  rebased: z.array(z.object({ key: z.string(), base: Entry.nullable() })),
+  /** Files whose content came from someone else's commits. */
+  incoming: z.array(z.string()),
+  agentCommits: z.array(z.string()),
+  /** Set when the user moved HEAD: whether to content other than the newest change's. */
+  userCommit: z.object({ otherContent: z.boolean() }).nullable(),
+})
+export type Observed = z.infer<typeof Observed>
+
+export const WorkspaceEvent = z.discriminatedUnion("type", [
+  ...ChangeEvent.options,
+  Observed,
+  event("turn-started", { agent: Agent, owner: Owner }),
+  event("turn-ended", { session: z.string() }),
+  event("nudged", { session: z.string() }),
+  event("call-started", { call: Call }),
+  event("call-ended", { call: z.string() }),
+  event("claimed", { claims: z.array(Claim) }),
+  event("refused", { refusal: Refusal }),
+  event("config-trusted", { text: z.string().nullable() }),
+  event("baseline-set", { change: z.string(), files: z.array(Tracked), declared: z.array(TestChange) }),
+  event("check-started", { check: StartedCheck }),
+  event("outputs-found", { paths: z.array(z.string()) }),
+  event("settled", {}),
+  event("alerted", { finding: Finding }),
+  event("finding-ruled", { finding: z.string(), ruling: Ruling }),
+  event("failures-accepted", { tests: z.array(z.string()), ruling: Ruling }),
+  event("commands-approved", { commands: z.array(z.string()) }),
+  event("mode-set", { mode: Mode, session: z.string().nullable() }),
+])
+export type WorkspaceEvent = z.infer<typeof WorkspaceEvent>
