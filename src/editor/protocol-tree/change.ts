@@ -10,6 +10,7 @@ import type { ProjectView } from "../workspace/view"
 
 const MAX_FILES = 200
 const MAX_LINES = 30
+const COMPARING = { status: "running", note: "comparing" } as const
 const SHOW_TRACE = { command: "parallax.showTrace", title: "Show Trace" } as const
 
 // A finished step is ticked but not green: only a verified change is.
@@ -50,7 +51,7 @@ export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now:
     children: [
       ...(newest ? questionRows(trace, target) : []),
       ...trace.findings.map((finding) => findingRow(finding, target)),
-      ...trace.steps.map((step) => stepRow(step, target)),
+      ...trace.steps.map((step) => stepRow(doubted && step.id === "gate" ? { ...step, ...COMPARING } : step, target)),
       ...evidenceRows(trace, target),
       ...(trace.edits.length ? [filesRow(trace.edits, target)] : []),
     ],

@@ -1,0 +1,187 @@
+// One window and one OpenCode, from the first prompt on. Each test goes on where the one before it ended.
+import assert from "node:assert/strict"
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { openEditor, requireEditor, waitUntil } from "../support/editor"
+import { makeEnv, makeHome } from "../support/opencode"
+import { makeProject, tempDir } from "../support/project"
+import { call, preflight, startPuppet } from "./puppet"
+import { LEAN } from "./settings"
+
+const FILE = "src/split.js"
+const BUG = "() => share)"
+const FIRST_TRY = "(_, i) => (i === 0 ? share + (total % people) : share))"
+const FIX = "(_, i) => (i < total % people ? share + 1 : share))"
+const edit = (oldString, newString, filePath = FILE) => call("edit", { filePath, oldString, newString })
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+describe("the verified loop in the editor", function () {
+  this.timeout(120_000)
+  let project, model, editor, protocol, receipts
+  const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
+
+  before(async function () {
+    await requireEditor(this)
+    const root = join(tempDir(), "split-bill")
+    cpSync("sample", root, { recursive: true })
+    project = makeProject({}, { root })
+    model = await startPuppet({ title: "Fix the lost cent" })
+    const config = { provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
+    const { OPENCODE_CONFIG_CONTENT, ...env } = makeEnv({ home: makeHome(), model, config })
+    // The model is known only to this setting, so nothing works unless the user's config survives the merge.
+    const own = { OPENCODE_CONFIG_CONTENT: `/* mine */ ${OPENCODE_CONFIG_CONTENT}` }
+    const settings = Object.fromEntries(["linux", "osx", "windows"].map((os) => [`terminal.integrated.env.${os}`, own]))
+    editor = await openEditor({ folders: [root], env, settings: { ...LEAN, ...settings } })
+    protocol = editor.view("Protocol")
+    receipts = editor.view("Receipts")
+  })
+  afterEach(async function () {
+    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
+  })
+  after(() => Promise.all([editor?.close(), model?.close()]))
+
+  it("is idle from the start, and writes nothing", async () => {
+    await state("Idle")
+    await editor.openContainer("Parallax")
+    await protocol.welcome.waitFor("Start OpenCode")
+    assert.equal(existsSync(project.path(".parallax")), false)
+    assert.equal(existsSync(editor.env.PARALLAX_HOME), false)
+  })
+
+  it("starts OpenCode, and shows an edit that the gate refused", async () => {
+    await editor.runCommand("Parallax: Start OpenCode")
+    await protocol.welcome.waitFor("OpenCode is connected")
+    await editor.terminal.waitFor("Scripted model")
+    await editor.terminal.submit("Splitting $100 between three people loses a cent. Fix it.")
+    assert.match(await model.act(edit(BUG, FIRST_TRY)), /parallax_preflight/)
+    await protocol.waitFor("Edit refused")
+    assert.ok(project.read(FILE).includes(BUG))
+  })
+
+  it("follows the preflight and the edit", async () => {
+    await model.act(preflight("The shares add up to the bill.", "Shares stay whole cents and differ by at most one."))
+    await state("Ready")
+    await protocol.waitForNo("Edit refused")
+    await model.act(edit(BUG, FIRST_TRY))
+    await state("Unverified")
+    await protocol.waitFor("split.js src")
+  })
+
+  it("lists a failure in Problems and under its receipt, and goes to its line", async () => {
+    await model.act(call("parallax_verify"))
+    await editor.statusBar.click("Parallax: Failed")
+    await editor.page.locator(".markers-panel .monaco-list-row", { hasText: "nobody pays more than a cent" }).waitFor()
+    await receipts.click("nobody pays more than a cent")
+    await editor.tabs.waitFor("split.test.js")
+    await editor.statusBar.waitFor("Ln 16,")
+    await editor.screenshot("failed")
+    await editor.runCommand("View: Close Editor")
+    await editor.runCommand("View: Toggle Panel Visibility")
+  })
+
+  it("turns Verified after the fix", async () => {
+    const closing = { decision: "full", summary: "Hand out the remaining cents one each" }
+    await model.act(edit(FIRST_TRY, FIX), call("parallax_verify"), call("parallax_receipt", closing))
+    await model.say({ text: "The remaining cents now go to the first people, one each, so the shares add up." })
+    await state("Verified")
+    await protocol.waitFor(`Verified ${closing.summary}`)
+    await receipts.waitFor(/^Passed npm (run )?test/)
+    await receipts.waitFor("Failed (stale)")
+    await editor.terminal.waitFor("so the shares add up")
+    await editor.screenshot("verified")
+  })
+
+  it("opens the diff against the baseline, the log and the trace", async () => {
+    const shows = (text) => waitUntil(editor.editorText, (shown) => shown.includes(text), { what: text })
+    await protocol.click("split.js src")
+    await shows(BUG)
+    await shows(FIX)
+    await receipts.click("Failed (stale)")
+    await shows("Failed: npm")
+    await editor.runCommand("Parallax: Show Trace")
+    await shows("The shares add up to the bill.")
+    await editor.runCommand("Parallax: Copy Trace as Pull Request Comment")
+    await editor.statusBar.waitFor("Copied the trace")
+    assert.match(await editor.page.evaluate(() => navigator.clipboard.readText()), /Verified[^]*split\.js/)
+    await editor.runCommand("Parallax: Show Score History")
+    await editor.quickInput.click(/^\d+ \([SABC]\).*Hand out the remaining cents/)
+  })
+
+  it("comes back after a reload, with the same OpenCode", async () => {
+    await editor.reload()
+    await state("Verified")
+    await receipts.waitFor(/^Passed/)
+    await editor.tabs.waitFor("OpenCode")
+    await editor.openFile(FILE)
+    await editor.page.keyboard.press("Shift+ArrowDown")
+    await editor.runCommand("Parallax: Send Selection to OpenCode")
+    await editor.terminal.waitFor("@src/split.js#L1")
+    await editor.terminal.submit("What does it say?")
+    await model.say({ text: "It says what the function does." })
+    await editor.terminal.waitFor("It says what the function does.")
+    await editor.runCommand("Parallax: Start OpenCode")
+    assert.equal((await editor.tabs.texts()).filter((tab) => tab.includes("OpenCode")).length, 1)
+    await state("Verified")
+  })
+
+  it("turns Stale after the user's edit, and Verified again with a click", async () => {
+    await editor.openFile(FILE)
+    await editor.page.keyboard.press("ControlOrMeta+End")
+    await editor.page.keyboard.type("// Mine.")
+    await editor.save()
+    await state("Stale")
+    await receipts.waitFor("Passed (stale)")
+    await editor.statusBar.click("Parallax: Stale")
+    await state("Verified")
+    await editor.runCommand("View: Toggle Panel Visibility")
+  })
+
+  it("turns Stale after an edit from outside, and back when that is undone", async () => {
+    const before = project.read(FILE)
+    project.write({ [FILE]: `${before}\n// Theirs.\n` })
+    await state("Stale")
+    project.write({ [FILE]: before })
+    await state("Verified")
+  })
+
+  it("passes nothing when the extension host dies in the middle of a check, and loses nothing", async () => {
+    const dir = tempDir()
+    const [hold, pids] = [join(dir, "hold"), join(dir, "pids")]
+    writeFileSync(hold, "")
+    const slow = `import fs from "node:fs"
+      fs.appendFileSync(${JSON.stringify(pids)}, process.pid + "\\n")
+      while (fs.existsSync(${JSON.stringify(hold)})) await new Promise((resolve) => setTimeout(resolve, 50))\n`
+    project.write({ [FILE]: slow + project.read(FILE) })
+    await editor.runCommand("Parallax: Start OpenCode")
+    await editor.terminal.submit("Check it again")
+    await model.say(call("parallax_verify"))
+    await state("Checking")
+    await waitUntil(() => existsSync(pids))
+
+    editor.killExtensionHost()
+    const cutOff = parseInt(readFileSync(pids, "utf8"))
+    await waitUntil(() => !isAlive(cutOff), Boolean, { what: "the cut-off check to end" })
+    await editor.statusBar.waitFor(/Parallax: (Checking|Inconclusive)/)
+    await receipts.waitForNo(/^Passed(?! \(stale\))/)
+    await receipts.waitFor("Failed (stale)")
+
+    rmSync(hold)
+    await model.act(call("parallax_verify"))
+    await model.say({ text: "Checked." })
+    await state("Verified")
+  })
+
+  it("shows a forged receipt as altered", async () => {
+    const ledger = project.path(".parallax/receipts.jsonl")
+    const last = JSON.parse(readFileSync(ledger, "utf8").trimEnd().split("\n").at(-1))
+    appendFileSync(ledger, `${JSON.stringify({ ...last, id: "forged" })}\n`)
+    await receipts.waitFor(/^Altered line not evidence/)
+  })
+})

@@ -1,0 +1,235 @@
+// One window with two folders, which starts untrusted. Each test goes on where the one before it ended.
+import assert from "node:assert/strict"
+import { chmodSync, existsSync } from "node:fs"
+import { delimiter, join } from "node:path"
+import { openEditor, requireEditor, waitUntil } from "../support/editor"
+import { makeEnv, makeHome, opencodeBinary, PLUGIN_DIR, serveOpencode } from "../support/opencode"
+import { makeProject, tempDir } from "../support/project"
+import { call, preflight, startPuppet } from "./puppet"
+import { LEAN } from "./settings"
+
+const IS_WINDOWS = process.platform === "win32"
+const PROGRAM = IS_WINDOWS ? "opencode.cmd" : "opencode"
+
+const testOf = (name, expected) =>
+  `require("node:test")("${name}", () => require("node:assert").equal(require("./answer"), ${expected}))\n`
+const folder = (name) =>
+  makeProject(
+    {
+      "package.json": { scripts: { test: "node --test" } },
+      "answer.js": "module.exports = 1\n",
+      "answer.test.js": testOf("the answer", 1),
+    },
+    { root: join(tempDir(), name) },
+  )
+
+describe("a workspace with two folders", function () {
+  this.timeout(120_000)
+  let api, web, bin, model, env, editor, protocol, elsewhere
+  const state = (text) => editor.statusBar.waitFor(new RegExp(`Parallax: ${text}`))
+
+  async function runIn(name, command) {
+    await editor.runCommand(`Parallax: ${command}`)
+    await editor.quickInput.click(new RegExp(`^${name} `))
+  }
+  async function giveReason(reason) {
+    await editor.page.getByPlaceholder("Your reason").fill(reason)
+    await editor.page.keyboard.press("Enter")
+  }
+  /** Puts a Node script in OpenCode's place. */
+  function install(version, otherwise = "", where = bin) {
+    const node = `"${process.execPath}" "${where.path("program.js")}"`
+    where.write({
+      "program.js": `if (process.argv[2] === "--version") console.log("${version}"); else { ${otherwise} }`,
+      [PROGRAM]: IS_WINDOWS ? `@${node} %*` : `#!/bin/sh\nexec ${node} "$@"\n`,
+    })
+    chmodSync(where.path(PROGRAM), 0o755)
+  }
+  /** A turn of the OpenCode that was started elsewhere. */
+  async function turn(...replies) {
+    const { id } = await elsewhere.api("POST", "/session", {})
+    const done = elsewhere.api("POST", `/session/${id}/message`, {
+      agent: "parallax",
+      parts: [{ type: "text", text: "Go" }],
+    })
+    const result = await model.act(...replies)
+    await model.say({ text: "Done." })
+    await done
+    return result
+  }
+
+  before(async function () {
+    await requireEditor(this)
+    api = folder("api")
+    web = folder("web")
+    bin = makeProject({}, { git: false, root: join(tempDir(), "my tools") })
+    const onPath = makeProject({}, { git: false })
+    install("opencode v2.2.5", "", onPath)
+    model = await startPuppet()
+    const home = makeHome()
+    env = makeEnv({ home, model, plugins: [PLUGIN_DIR] })
+    editor = await openEditor({
+      folders: [api.root, web.root],
+      env: { ...makeEnv({ home, model }), PATH: onPath.root + delimiter + env.PATH },
+      settings: { ...LEAN, "parallax.opencodePath": "", "files.simpleDialog.enable": true },
+      trusted: false,
+    })
+    protocol = editor.view("Protocol")
+  })
+  afterEach(async function () {
+    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
+  })
+  after(() => Promise.all([editor?.close(), elsewhere?.stop(), model?.close()]))
+
+  it("does nothing until it is trusted", async () => {
+    await state("Idle")
+    await editor.openContainer("Parallax")
+    await protocol.welcome.waitFor("only in a trusted workspace")
+    await editor.runCommand("Parallax: Verify Now")
+    await editor.notifications.press("only in a trusted workspace", "Manage Workspace Trust")
+    assert.equal(existsSync(api.path(".parallax")), false)
+    await editor.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust/ })
+      .first()
+      .click()
+    await state("Idle · api")
+    await editor.runCommand("View: Close All Editors")
+  })
+
+  it("refuses an OpenCode of the next generation, and one that is too old", async () => {
+    install("1.18.32")
+    await runIn("api", "Start OpenCode")
+    await editor.notifications.press("does not support OpenCode 2.2.5 yet", "Select Program")
+    await editor.quickInput.waitFor("answer.js")
+    await editor.quickInput.input.fill(bin.path(PROGRAM))
+    await editor.quickInput.click(PROGRAM)
+    await editor.notifications.waitFor("OpenCode 1.18.32 is too old")
+  })
+
+  it("says where it looked for a missing OpenCode", async () => {
+    bin.write({ [PROGRAM]: null })
+    await runIn("api", "Start OpenCode")
+    await editor.notifications.waitFor(/OpenCode was not found.*my tools/)
+    assert.equal(existsSync(api.path(".parallax")), false)
+  })
+
+  it("upgrades it, and says why it then exits at once", async () => {
+    const broken = `if (process.argv[2] === '--version') console.log('1.19.5'); else { console.error('Bad config: [Fix](command:parallax.showLog)'); process.exit(3) }`
+    install("1.18.32", `require("fs").writeFileSync(__filename, ${JSON.stringify(broken)})`)
+    await editor.notifications.press("too old", "Upgrade OpenCode")
+    const message = await editor.notifications.waitFor("OpenCode exited at once with code 3")
+    assert.match(message.replaceAll("\u200b", ""), /Bad config: \[Fix\]\(command:parallax\.showLog\)/)
+    await editor.runCommand("Notifications: Clear All Notifications")
+  })
+
+  it("shows that the gate is off while OpenCode runs without the plugin", async () => {
+    install(
+      "1.19.5",
+      `require("child_process").spawn(${JSON.stringify(opencodeBinary())}, ["--pure"], { stdio: "inherit" })`,
+    )
+    await runIn("api", "Start OpenCode")
+    await state("Gate off · connecting · api")
+    await protocol.waitFor("Gate off")
+  })
+
+  it("takes up a folder when an OpenCode started elsewhere first uses it", async () => {
+    elsewhere = await serveOpencode({ cwd: web.root, env })
+    await turn(
+      preflight("$(pass-filled) The answer is 2"),
+      call("write", { filePath: "answer.js", content: "module.exports = 2\n" }),
+      call("write", { filePath: "answer.test.js", content: testOf("the answer", 2) }),
+      call("parallax_verify"),
+    )
+    await protocol.waitFor("Flagged $(pass-filled) The answer is 2")
+    assert.equal(existsSync(api.path(".parallax/receipts.jsonl")), false)
+  })
+
+  it("keeps the open gate in view whichever folder is active, until its terminal is closed", async () => {
+    await editor.openFile("web/answer.js")
+    await editor.statusBar.click("Parallax: Gate off · api")
+    await editor.notifications.waitFor(/The gate is off.*Restart OpenCode/)
+    await editor.screenshot("gate-off")
+    await editor.runCommand("Terminal: Kill All Terminals")
+    await editor.runCommand("Notifications: Clear All Notifications")
+    await editor.openFile("web/answer.js")
+    await state("Flagged · Build · web")
+  })
+
+  it("records a person's rejection and acceptance of a finding, with their reasons", async () => {
+    await protocol.clickAction(/answer\.test\.js:1/, "Reject Finding")
+    await giveReason("Not agreed")
+    await protocol.waitFor("Rejected: Not agreed")
+    await state("Flagged")
+    await protocol.clickAction("Rejected: Not agreed", "Accept Finding")
+    await giveReason("The spec changed")
+    await protocol.waitFor("Accepted: The spec changed")
+    await state("Verified · Build · web")
+  })
+
+  it("switches to plan mode, which refuses the agent's edits", async () => {
+    await runIn("web", "Switch Mode…")
+    await editor.quickInput.click(/^Plan/)
+    await state("Verified · Plan")
+    assert.match(await turn(preflight("Edit"), call("write", { filePath: "answer.js", content: "" })), /plan mode/i)
+    await runIn("web", "Switch Mode…")
+    await editor.quickInput.click(/^Build/)
+    await state("\\w+ · Build")
+  })
+
+  it("lets a person resume stopped edits and answer an override", async () => {
+    const attempt = (n) => [
+      call("write", { filePath: "answer.js", content: `module.exports = ${n}\n` }),
+      call("parallax_verify"),
+    ]
+    await turn(preflight("Guess"), ...[3, 4, 5].flatMap(attempt))
+    await protocol.clickAction("Edits stopped", "Resume Edits")
+    await protocol.waitForNo("Edits stopped")
+
+    await turn(
+      preflight("Go on"),
+      ...attempt(6),
+      call("parallax_receipt", { decision: "override", summary: "Let it be" }),
+    )
+    await protocol.clickAction("Override requested", "Accept Without a Pass")
+    await giveReason("Shipping anyway")
+    await state("Accepted")
+  })
+
+  it("lets a person accept the failures that were there before", async () => {
+    api.write({ "old.test.js": testOf("an old failure", 9) })
+    api.commit()
+    api.write({ "answer.js": "module.exports = 0 + 1\n" })
+    await runIn("api", "Verify Now")
+    await protocol.clickAction("No new failures", "Accept Known Failures")
+    await giveReason("Tracked elsewhere")
+    await state("Accepted · Build · api")
+  })
+
+  it("offers more time after a timeout, and cancels a check", async () => {
+    const checks = [{ command: [process.execPath, "-e", "console.log('at' + ' work'); setInterval(() => {}, 1000)"] }]
+    api.write({ ".parallax/config.json": `// Mine.\n${JSON.stringify({ timeoutMs: 1000, checks })}` })
+    api.commit()
+    await runIn("api", "Verify Now")
+    await editor.notifications.press("stopped after 1 s", "Allow Longer")
+    await editor.quickInput.click("Allow 2 min")
+    await state("Checking")
+    assert.match(api.read(".parallax/config.json"), /^\/\/ Mine\.\n[^]*"timeoutMs": ?120000/)
+    await editor.page
+      .locator(".output-view .view-line", { hasText: /at\swork/ })
+      .first()
+      .waitFor()
+    await editor.notifications.press("Verifying", "Cancel")
+    await state("Inconclusive")
+  })
+
+  it("marks a misspelt key in the config, and allows its comments", async () => {
+    api.write({ ".parallax/config.json": '// Mine.\n{ "strictnes": "relaxed" }\n' })
+    await editor.statusBar.click("config error")
+    await editor.tabs.waitFor("config.json")
+    await editor.runCommand("Problems: Focus on Problems View")
+    const problems = () => editor.page.locator(".markers-panel .monaco-list-row").allInnerTexts()
+    const listed = await waitUntil(problems, (rows) => rows.some((row) => row.includes("strictnes is not allowed")))
+    assert.doesNotMatch(listed.join(), /Comments are not permitted/)
+  })
+})
