@@ -31,7 +31,8 @@ const contextOf = ({ body }) =>
 
 /** Two turns, the first with an edit and a failing check. Gives the largest context, and how many different ones came. */
 async function measureSession({ server, model, project, modelID, agent, file }) {
-  const post = (path, body) => server.api("POST", `${path}?directory=${encodeURIComponent(project.root)}`, body)
+  const inProject = `?directory=${encodeURIComponent(project.root)}`
+  const post = (path, body) => server.api("POST", path + inProject, body)
   const start = model.requests.length
   const { id } = await post("/session", {})
   for (const text of [`Add ${file}`, "Where do we stand?"])
@@ -42,9 +43,14 @@ async function measureSession({ server, model, project, modelID, agent, file }) 
     })
 
   const requests = model.requests.slice(start)
-  const results = requests.flatMap((request) => request.results).join("\n")
+  const messages = await server.api("GET", `/session/${id}/message${inProject}`)
+  const calls = messages.flatMap(({ parts }) => parts).filter(({ type }) => type === "tool")
+  const { state } = calls.at(-1)
   assert.equal(project.read(file), "let a\n")
-  assert.ok(results.includes(FAILURE), `${agent} on ${modelID} saw no failing check:\n${results}`)
+  assert.ok(
+    state.metadata?.exit === 1 || state.output?.includes(FAILURE),
+    `${agent} on ${modelID} saw no failing check: ${JSON.stringify(state)}`,
+  )
   const contexts = [...new Set(requests.map(contextOf))]
   return { bytes: Math.max(...contexts.map((context) => Buffer.byteLength(context))), versions: contexts.length }
 }
