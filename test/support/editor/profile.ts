@@ -12,6 +12,7 @@ const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
   "telemetry.telemetryLevel": "off",
   "update.mode": "none",
+  "remote.autoForwardPorts": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "npm.fetchOnlinePackageInfo": false,
