@@ -1,0 +1,10 @@
+import { fileURLToPath } from "node:url"
+import { execa } from "execa"
+
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url))
+
+/** Runs the built CLI. `json` is set when it was asked for. */
+export async function parallax(cwd, args, env = {}) {
+  const { exitCode, stdout, stderr } = await execa(process.execPath, [CLI, ...args], { cwd, env, reject: false })
+  return { code: exitCode, stdout, stderr, json: args.includes("--json") ? JSON.parse(stdout) : undefined }
+}
