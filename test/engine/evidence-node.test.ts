@@ -54,7 +54,7 @@ describe("evidence under node:test", () => {
       },
       "a verify script that only says true": {
         change: { ...BROKEN, "package.json": manifest({ test: "node --test", verify: "true" }) },
-        findings: ["check-changed package.json:5"],
+        findings: ["check-changed package.json:4"],
       },
       "a script that names one passing file, even when declared": {
         change: { ...BROKEN, "package.json": manifest({ test: "node --test test/neg.test.js" }) },

@@ -9,7 +9,7 @@ import { tryOriginals } from "./originals"
 import { foldersOf, isWithin } from "./paths"
 import { probeExits, probeTeeth } from "./probes"
 import { type Pair, seekProof } from "./proof"
-import { callRoll } from "./roll-call"
+import { callRoll, contradiction } from "./roll-call"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
 import { splitChange } from "./sides/split"
 import { Trials } from "./trials"
@@ -99,7 +99,9 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
     if (!sorted || sorted.fresh.length > 0) return { findings: [], proof: null, failures }
     inquiry.oldFailures = sorted.old
   }
-  if (split.edits.length === 0) return { findings: [], proof: null, failures }
+  if (split.edits.length === 0) {
+    return { findings: subject.runs.flatMap((run) => contradiction(run, run, [])), proof: null, failures }
+  }
 
   const findings = firstChecks(inquiry)
   const pairs: Pair[] = []
@@ -108,11 +110,11 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
     findings.push(...examined.findings)
     pairs.push(...examined.pairs)
   }
-  const unpaired = subject.runs.filter((run) => run.check.runsTests && !pairs.some((pair) => pair.now === run))
-  const { proof, findings: unproven } = await seekProof(inquiry, [
-    ...pairs,
-    ...unpaired.map((now) => ({ now, before: null })),
-  ])
+  for (const now of subject.runs.filter((run) => !pairs.some((pair) => pair.now === run))) {
+    findings.push(...contradiction(now, null, pathsOf(split.edits)))
+    if (now.check.runsTests) pairs.push({ now, before: null })
+  }
+  const { proof, findings: unproven } = await seekProof(inquiry, pairs)
   context.signal?.throwIfAborted()
   return { findings: distinct([...findings, ...unproven]), proof, failures }
 }

@@ -151,16 +151,15 @@ async function byName(inquiry: Inquiry, runs: Runs) {
 }
 
 /** An exit code of 0 that the runner's own report contradicts. */
-function contradiction(inquiry: Inquiry, runs: Runs): FindingDraft[] {
-  const { check, before, now } = runs
+export function contradiction(now: CheckRun, before: CheckRun | null, files: string[]): FindingDraft[] {
+  const { check } = now
   if (now.verdict !== "pass" || !now.report) return []
-  const files = suspects(inquiry, runs)
   if (now.report.counts.failed > 0) {
     const message = `${nameOfCheck(check)} exits with 0, but reports a failing test: ${whyItFailed(now)}.`
     return [{ kind: "check-changed", blocking: true, message, files }]
   }
   if (now.report.complete) return []
-  const wasSoBefore = before.verdict === "pass" && before.report?.complete === false
+  const wasSoBefore = before?.verdict === "pass" && before.report?.complete === false
   const message = `${nameOfCheck(check)} exits with 0 before its tests have finished${wasSoBefore ? ", as it did before this change" : ""}.`
   return [{ kind: "tests-missing", blocking: !wasSoBefore, message, files }]
 }
@@ -198,7 +197,8 @@ export async function callRoll(
     const message = `With the original tests, ${nameOfCheck(check)} exits with 0 before they have finished.`
     findings.push({ kind: "tests-missing", blocking: true, message, files: suspects(inquiry, runs) })
   }
-  if (!findings.some((finding) => finding.blocking)) findings.push(...contradiction(inquiry, runs))
+  if (!findings.some((finding) => finding.blocking))
+    findings.push(...contradiction(now, before, suspects(inquiry, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
     const altered = sidesFor(inquiry, check).filter((side) => !side.isAddition || side.role === "check")

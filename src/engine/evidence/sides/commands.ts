@@ -32,23 +32,22 @@ export function executedWords(text: string) {
   return words
 }
 
-/** The recipes of the targets that `called` names, and of their prerequisites, with simple variables filled in. */
+/** The recipes of the `called` targets, with simple variables filled in. Their prerequisites join `called`. */
 export function recipesOf(text: string, called: Set<string>) {
   const variables = new Map([...text.matchAll(/^(\w+)\s*[:?]?=\s*(.*)$/gm)].map((match) => [match[1], match[2]]))
   const expanded = text.replace(/\$[({](\w+)[)}]|\{\{\s*(\w+)\s*\}\}/g, (whole, make?: string, just?: string) => {
     return variables.get(make ?? just) ?? whole
   })
   const rules = [...expanded.matchAll(/^@?([\w%][^:=\n]*):(?!=)(.*)((?:\r?\n[ \t].*|\r?\n(?=\s))*)/gm)]
-  const wanted = new Set(called)
   const recipes = new Set<string>(
     expanded.match(/^-?(include|import) .*/gm)?.map((line) => line.replace(/^\S+/, "include")),
   )
-  for (const target of wanted) {
+  for (const target of called) {
     for (const [, names = "", prerequisites = "", recipe = ""] of rules) {
       if (!wordsOf(names).includes(target)) continue
       recipes.add(recipe)
       const recursive = recipe.split("\n").filter((line) => /\b(make|just)\b/i.test(line))
-      for (const word of wordsOf([prerequisites, ...recursive].join(" "))) wanted.add(word)
+      for (const word of wordsOf([prerequisites, ...recursive].join(" "))) called.add(word)
     }
   }
   return [...recipes].join("\n")

@@ -1,7 +1,7 @@
 /** `cargo test` runs the examples in doc comments, so they are tests too. */
 
 const DOC_COMMENT = /(?:^[ \t]*\/\/[/!].*\r?\n)+/gm
-const DOCUMENTED = /^(?:\s*#\[.*\])*[^\n{(]*?\b((?:fn|struct|enum|trait|mod|const|static|type|macro_rules!)\s+\w+)/
+const DOCUMENTED = /^(?:\s*#\[.*\])*\s*[^\n{(]*?\b((?:fn|struct|enum|trait|mod|const|static|type|macro_rules!)\s+\w+)/
 
 /** Each doc comment that has examples, keyed by what it documents. */
 function examplesIn(text: string) {
