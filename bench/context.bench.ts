@@ -14,7 +14,7 @@ const PROJECT = {
 
 /** Writes the file that the prompt names and runs the failing check, in the way that the agent's tools allow. */
 function script({ prompt, step, tools }) {
-  const file = /\w+\.js/.exec(prompt)?.[0]
+  const file = /^Add (\w+\.js)/m.exec(prompt)?.[1]
   const write = tools.includes("apply_patch")
     ? { name: "apply_patch", args: { patchText: `*** Begin Patch\n*** Add File: ${file}\n+let a\n*** End Patch` } }
     : { name: "write", args: { filePath: file, content: "let a\n" } }
