@@ -70,6 +70,11 @@ describe("evidence under node:test", () => {
         findings: ["check-changed package.json:4"],
         says: /passes even on code that does not parse/,
       },
+      "a first check that hides its failures": {
+        start: { ...BROKEN, "package.json": manifest({}) },
+        change: { "package.json": manifest({ test: "node --test || true" }) },
+        findings: ["note: check-added", "check-changed"],
+      },
       "code that exits before tests that never loaded": {
         config: direct,
         start: { "src/calc.js": "throw new Error('to do')\n" },
@@ -113,6 +118,15 @@ describe("evidence under node:test", () => {
         start: { ...BROKEN, "package.json": manifest({ test: "node --test test/add.test.js && node src/calc.js" }) },
         change: { "src/other.js": "" },
         failures: null,
+      },
+      "a new package with a check of its own": {
+        start: { "package.json": manifest({ test: "node --test" }, { workspaces: ["packages/*"] }) },
+        change: {
+          "packages/new/package.json": { name: "new", scripts: { test: "node --test" } },
+          "packages/new/src/calc.js": code(),
+          "packages/new/test/add.test.js": suite(ADDS),
+        },
+        proof: "proven",
       },
       "the first check, with a note": {
         start: { "package.json": manifest({}) },
