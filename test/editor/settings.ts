@@ -1,3 +1,6 @@
+import { mkdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+
 /** Turns off built-in extensions that no test looks at, and that take seconds to start on a small machine. */
 export const LEAN = {
   "files.associations": { "*.js": "plaintext" },
@@ -5,4 +8,11 @@ export const LEAN = {
   "npm.autoDetect": "off",
   "remote.autoForwardPorts": false,
   "editor.minimap.enabled": false,
+}
+
+/** OpenCode's spinner redraws so often that, with no GPU, the terminal falls behind. Its side bar only takes room. */
+export function calmOpencode(env) {
+  const dir = join(env.XDG_STATE_HOME, "opencode")
+  mkdirSync(dir, { recursive: true })
+  writeFileSync(join(dir, "kv.json"), JSON.stringify({ animations_enabled: false, sidebar: "hide" }))
 }

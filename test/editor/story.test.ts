@@ -6,7 +6,7 @@ import { openEditor, requireEditor, waitUntil } from "../support/editor"
 import { makeEnv, makeHome } from "../support/opencode"
 import { makeProject, tempDir } from "../support/project"
 import { call, preflight, startPuppet } from "./puppet"
-import { LEAN } from "./settings"
+import { calmOpencode, LEAN } from "./settings"
 
 const FILE = "src/split.js"
 const BUG = "() => share)"
@@ -33,8 +33,9 @@ describe("the verified loop in the editor", function () {
     cpSync("sample", root, { recursive: true })
     project = makeProject({}, { root })
     model = await startPuppet({ title: "Fix the lost cent" })
-    const config = { provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
+    const config = { snapshot: false, provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
     const { OPENCODE_CONFIG_CONTENT, ...env } = makeEnv({ home: makeHome(), model, config })
+    calmOpencode(env)
     // The model is known only to this setting, so nothing works unless the user's config survives the merge.
     const own = { OPENCODE_CONFIG_CONTENT: `/* mine */ ${OPENCODE_CONFIG_CONTENT}` }
     const settings = Object.fromEntries(["linux", "osx", "windows"].map((os) => [`terminal.integrated.env.${os}`, own]))

@@ -67,7 +67,7 @@ describe("a workspace with two folders", function () {
     install("opencode v2.2.5", "", onPath)
     model = await startPuppet()
     const home = makeHome()
-    env = makeEnv({ home, model, plugins: [PLUGIN_DIR] })
+    env = makeEnv({ home, model, plugins: [PLUGIN_DIR], config: { snapshot: false } })
     editor = await openEditor({
       folders: [api.root, web.root],
       env: { ...makeEnv({ home, model }), PATH: onPath.root + delimiter + env.PATH },

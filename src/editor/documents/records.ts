@@ -1,7 +1,9 @@
 import { open } from "node:fs/promises"
 import { stripVTControlCharacters } from "node:util"
 import * as vscode from "vscode"
+import type { Engine } from "../../engine/engine"
 import { renderTrace } from "../../engine/trace/render"
+import type { LedgerLine } from "../../protocol/receipts"
 import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
 import { duration, lines, oneLine } from "../text"
 import type { Project } from "../workspace/project"
@@ -36,9 +38,16 @@ function traceText({ view: { status, error } }: Project, change: string): string
   return trace ? renderTrace(trace, "text") : "Only the latest changes have a trace."
 }
 
+async function lineAt(engine: Engine, offset: number, before?: number): Promise<LedgerLine | undefined> {
+  const page = await engine.receipts({ before, limit: 20 })
+  const oldest = page.at(-1)?.offset
+  if (oldest !== undefined && oldest > offset) return lineAt(engine, offset, oldest)
+  return page.find((line) => line.offset === offset)
+}
+
 async function receiptText({ engine }: Project, offset: number): Promise<string> {
-  const [line] = await engine.receipts({ before: offset + 1, limit: 1 })
-  if (line?.offset !== offset) return "This receipt is no longer in the ledger."
+  const line = await lineAt(engine, offset)
+  if (!line) return "This receipt is no longer in the ledger."
   if (line.integrity === "damaged") return NOT_EVIDENCE.damaged
   const { receipt } = line
   const heading = lines(
