@@ -22,9 +22,11 @@ export async function explainHeadMove(
   if (!state.seen || !to || !hasMoved) return { incoming: new Set(), agentCommits: [], userCommit: null }
 
   const shellCalls = state.calls.filter(({ targets }) => targets === null)
-  const since = Math.min(...shellCalls.map(({ startedAt }) => startedAt))
-  const agentCommits = shellCalls.length > 0 ? await commitsMadeSince(root, from, to, since) : []
-  const move = { from, to, agentCommits: [...state.agentCommits, ...agentCommits] }
+  const since = Math.min(Date.now(), ...shellCalls.map(({ startedAt }) => startedAt))
+  const made = await commitsMadeSince(root, from, to, since)
+  const agentCommits = shellCalls.length > 0 ? made : []
+  // A commit that the user just made here brings nothing in, and may well hold the agent's edits.
+  const move = { from, to, agentCommits: [...state.agentCommits, ...made] }
   const incoming = await incomingPaths(store, root, move, now.edits)
   if (shellCalls.length > 0 || from?.commit === to.commit) return { incoming, agentCommits, userCommit: null }
   const otherContent = await bringsOtherContent(workspace, state.changes.at(-1)?.last, from, to, now.tree)

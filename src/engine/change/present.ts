@@ -61,6 +61,7 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
   const settings = config && settingsOf(config)
   function speaksForNow(receipt: ReceiptSummary) {
     if (!trees.has(receipt.tree) || receipt.settings !== settings) return false
+    if (receipt.verdict === "unknown" || receipt.verdict === "skipped") return true
     // The same content is another matter once the way to it includes removing what the user added since.
     const judged = new Set(receipt.basis)
     return basis.every((original) => judged.has(original))

@@ -17,7 +17,10 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
   const { config } = present
   const { closing } = change
   // Once later work has been vouched for, the change's baseline is let go and its records alone remain.
-  const files = present.edits.has(change.id) ? pathsOf(edits) : (closing?.files ?? pathsOf(change.touched))
+  const files =
+    present.edits.has(change.id) && change.touched.length > 0
+      ? pathsOf(edits)
+      : (closing?.files ?? pathsOf(change.touched))
   return {
     format: 1,
     id: change.id,

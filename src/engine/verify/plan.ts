@@ -1,6 +1,7 @@
 import type { Change } from "../../protocol/change"
 import { commandLine } from "../../protocol/checks"
 import type { Config } from "../../protocol/config"
+import type { Entry } from "../../protocol/content"
 import type { Seen, WorkspaceState } from "../../protocol/workspace"
 import { basisOf, editsByChange, sameContent } from "../change/present"
 import { type CheckPlan, discoverChecks } from "../checks/discover"
@@ -45,9 +46,17 @@ export async function planJob(workspace: Workspace, state: WorkspaceState, chang
   const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), changed, config.checks)
   const plan = await discover(subject)
   const baselines: Baseline[] = []
-  for (const { change: id, declared } of state.baselines) {
-    const originals = (edits.get(id) ?? []).filter(({ path }) => !ignored.has(path))
-    const tree = await store.overlay(subject, new Map(originals.map(({ path, before }) => [path, before])))
+  const tainted = new Map<string, Entry | null>()
+  for (const { change: id, declared, files: tracked } of state.baselines) {
+    const originals = new Map((edits.get(id) ?? []).map(({ path, before }) => [path, before]))
+    // Undoing what an earlier change did to a test must not be held against the change that undoes it.
+    for (const [path, original] of tainted) if (originals.has(path)) originals.set(path, original)
+    const flagged = flaggedFiles(state, id)
+    for (const { path, base } of tracked) {
+      const isRestored = !originals.has(path) && ["test", "check"].includes(fileKind(path)) && base !== null
+      if (!tainted.has(path) && (isRestored || flagged.has(path))) tainted.set(path, originals.get(path) ?? base)
+    }
+    const tree = await store.overlay(subject, new Map([...originals].filter(([path]) => !ignored.has(path))))
     baselines.push({ tree, declared, plan: tree === subject ? plan : await discover(tree) })
   }
   const checks = [plan, ...baselines.map((baseline) => baseline.plan)].flatMap((one) => one.checks)
@@ -62,4 +71,9 @@ export async function planJob(workspace: Workspace, state: WorkspaceState, chang
     files,
     commands: unique(checks.map(commandLine)),
   }
+}
+
+function flaggedFiles(state: WorkspaceState, change: string) {
+  const findings = state.changes.find(({ id }) => id === change)?.receipts.at(-1)?.findings ?? []
+  return new Set(findings.flatMap(({ blocking, file }) => (blocking && file ? file : [])))
 }

@@ -11,8 +11,10 @@ export function sortWrites(written: FileEdit[], known: { byOthers: Set<string>; 
   function isOutput({ path, before }: FileEdit) {
     const kind = fileKind(path)
     if (kind === "output") return true
-    if (kind !== "data" && kind !== "docs") return false
-    return known.lastTime.has(path) || (before === null && !known.byOthers.has(path))
+    const isCreated = before === null && !known.byOthers.has(path)
+    // A coverage report has scripts of its own.
+    if (kind !== "data" && kind !== "docs") return isCreated && path.startsWith("coverage/")
+    return isCreated || known.lastTime.has(path)
   }
   const outputs = written.filter(isOutput).map(({ path }) => path)
   return {

@@ -1,0 +1,119 @@
+import assert from "node:assert/strict"
+import { once } from "node:events"
+import { existsSync, readFileSync, statSync } from "node:fs"
+import { connect } from "node:net"
+import { dirname, join } from "node:path"
+import { execa } from "execa"
+import { Engine } from "../../src/engine/engine"
+import { isAlive } from "../../src/engine/store/owner"
+import { EngineClient } from "../../src/link/client"
+import { connectionOver } from "../../src/link/connection"
+import { findEndpoints } from "../../src/link/endpoints"
+import { serveEngine } from "../../src/link/server"
+import { REQUESTS } from "../../src/protocol/requests"
+import { adder, FIXED, quickConfig } from "../support/adder"
+import { agentIn } from "../support/engine"
+import { makeProject, tempDir } from "../support/project"
+import { until } from "../support/wait"
+
+describe("the link", () => {
+  const cleanUps = []
+  afterEach(() => Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp())))
+
+  async function serve(project, host = {}) {
+    const engine = await Engine.open(project.root, host)
+    const server = await serveEngine(engine, { name: "window", onPeersChanged() {}, log: assert.fail })
+    cleanUps.push(server.dispose)
+    return { engine, server }
+  }
+
+  async function serveElsewhere(project) {
+    const source = `const { Engine } = await import("./src/engine/engine.ts")
+      const { serveEngine } = await import("./src/link/server.ts")
+      await serveEngine(await Engine.open(process.argv[1]), { name: "window", onPeersChanged() {}, log() {} })`
+    const args = ["--import=tsx", "--input-type=module", "-e", source, project.root]
+    const host = execa(process.execPath, args, { reject: false, env: { TMPDIR: tempDir("px-") } })
+    cleanUps.push(() => (host.kill("SIGKILL"), host))
+    return host
+  }
+
+  async function plugIn(project, options = {}) {
+    const local = await Engine.open(project.root)
+    const requests = []
+    const client = new EngineClient(local, {
+      onEditorRequest: async (request) => void requests.push(request),
+      ...options,
+    })
+    cleanUps.push(() => client.dispose())
+    const api = Object.fromEntries(Object.keys(REQUESTS).map((name) => [name, (...args) => client.ask(name, ...args)]))
+    await until(() => client.hasEditor)
+    return { local, client, requests, agent: agentIn(project, api) }
+  }
+
+  it("carries requests to the editor's engine, refusals included, and the editor's back", async () => {
+    const project = makeProject(adder(quickConfig()))
+    let output = ""
+    const { server } = await serve(project, { onOutput: (text) => (output += text) })
+    const { agent, requests } = await plugIn(project, { launch: "one" })
+    await assert.rejects(agent.edit({ "src/add.js": FIXED }), /no preflight/)
+    await agent.shell({ "src/add.js": FIXED })
+    assert.match(await agent.verify(), /State: verified/)
+    assert.match(output, /keeps zero/)
+    const [peer] = server.peers()
+    await peer.send({ type: "append-prompt", text: "@a.js" })
+    assert.deepEqual([peer.hello.launch, requests], ["one", [{ type: "append-prompt", text: "@a.js" }]])
+  })
+
+  it("is private, and refuses a client without the token", async () => {
+    const { engine, server } = await serve(makeProject(adder()))
+    const [{ address }] = await findEndpoints(engine.paths.editors, "window")
+    for (const path of [dirname(address), join(engine.paths.editors, "window.json")])
+      assert.equal(statSync(path).mode & 0o077, 0)
+    const attempts = [
+      ["hello", { token: "guess", version: "source", pid: 1, env: {} }],
+      ["approveCommands", { commands: ["make"] }],
+    ]
+    for (const [method, params] of attempts) {
+      const socket = connect(address)
+      const connection = connectionOver(socket)
+      const closed = once(socket, "close")
+      connection.listen()
+      await assert.rejects(connection.sendRequest(method, params))
+      await closed
+    }
+    assert.deepEqual([server.peers(), await engine.isUsed()], [[], false])
+  })
+
+  it("loses nothing and passes nothing when the editor is killed in a check, and reconnects", async () => {
+    const pidFile = join(tempDir(), "pid")
+    const check = `const fs = require("fs"), file = ${JSON.stringify(pidFile)}
+      if (!fs.existsSync(file)) { fs.writeFileSync(file, String(process.pid)); setInterval(() => {}, 1000) }`
+    const project = makeProject(
+      adder({ ...quickConfig({ checks: [{ command: "node check.js" }] }), "check.js": check }),
+    )
+    const host = serveElsewhere(project)
+    const { local, client, agent } = await plugIn(project)
+    await agent.preflight()
+    await agent.edit({ "src/add.js": FIXED })
+    const answer = agent.verify()
+    const pid = await until(() => existsSync(pidFile) && Number(readFileSync(pidFile, "utf8")))
+    process.kill((await findEndpoints(local.paths.editors, "window"))[0].pid, "SIGKILL")
+    await host
+    assert.match(await answer, /unknown[^]*cut off[^]*State: inconclusive/)
+    await until(() => !isAlive({ pid, started: null }))
+
+    await serve(project)
+    await until(() => client.hasEditor)
+    assert.match(await agent.verify(), /State: verified/)
+    const { unknown, pass } = await local.tally()
+    assert.deepEqual([unknown, pass, (await local.trace(agent.session)).files], [1, 1, ["src/add.js"]])
+  })
+
+  it("keeps the gate shut when the editor stops answering", async () => {
+    const project = makeProject(adder())
+    void serveElsewhere(project)
+    const { local, agent } = await plugIn(project, { deadlineMs: 1500 })
+    process.kill((await findEndpoints(local.paths.editors, "window"))[0].pid, "SIGSTOP")
+    await assert.rejects(agent.edit({ "src/add.js": FIXED }), /no preflight/)
+  })
+})
