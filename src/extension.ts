@@ -38,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => startFromEnvironment(app)),
     output,
     log,
   )

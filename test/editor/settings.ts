@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 
-/** Turns off built-in extensions that no test looks at, and that take seconds to start on a small machine. */
+/** Keeps file dialogs in the page, and turns off built-in extensions that take seconds to start on a small machine. */
 export const LEAN = {
   "files.associations": { "*.js": "plaintext" },
+  "files.simpleDialog.enable": true,
   "git.enabled": false,
   "npm.autoDetect": "off",
   "remote.autoForwardPorts": false,

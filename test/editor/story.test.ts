@@ -29,17 +29,26 @@ describe("the verified loop in the editor", function () {
 
   before(async function () {
     await requireEditor(this)
-    const root = join(tempDir(), "split-bill")
+    const home = makeHome()
+    const root = join(home.dir, "split-bill")
     cpSync("sample", root, { recursive: true })
     project = makeProject({}, { root })
     model = await startPuppet({ title: "Fix the lost cent" })
-    const config = { snapshot: false, provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
-    const { OPENCODE_CONFIG_CONTENT, ...env } = makeEnv({ home: makeHome(), model, config })
+    const config = {
+      snapshot: false,
+      provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } },
+    }
+    const { OPENCODE_CONFIG_CONTENT, ...env } = makeEnv({ home, model, config })
     calmOpencode(env)
     // The model is known only to this setting, so nothing works unless the user's config survives the merge.
     const own = { OPENCODE_CONFIG_CONTENT: `/* mine */ ${OPENCODE_CONFIG_CONTENT}` }
     const settings = Object.fromEntries(["linux", "osx", "windows"].map((os) => [`terminal.integrated.env.${os}`, own]))
-    editor = await openEditor({ folders: [root], env, settings: { ...LEAN, ...settings } })
+    editor = await openEditor({
+      folders: [root],
+      env,
+      settings: { ...LEAN, ...settings },
+      viewport: { width: 1280, height: 800 },
+    })
     protocol = editor.view("Protocol")
     receipts = editor.view("Receipts")
   })
@@ -111,6 +120,10 @@ describe("the verified loop in the editor", function () {
     await editor.runCommand("Parallax: Copy Trace as Pull Request Comment")
     await editor.statusBar.waitFor("Copied the trace")
     assert.match(await editor.page.evaluate(() => navigator.clipboard.readText()), /Verified[^]*split\.js/)
+    await editor.runCommand("Parallax: Export Trace as JSON…")
+    await editor.quickInput.waitFor("sessions")
+    await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click()
+    await shows('"state": "verified"')
     await editor.runCommand("Parallax: Show Score History")
     await editor.quickInput.click(/^\d+ \([SABC]\).*Hand out the remaining cents/)
   })
@@ -122,7 +135,8 @@ describe("the verified loop in the editor", function () {
     await editor.tabs.waitFor("OpenCode")
     await editor.openFile(FILE)
     await editor.page.keyboard.press("Shift+ArrowDown")
-    await editor.runCommand("Parallax: Send Selection to OpenCode")
+    await editor.page.keyboard.press("ControlOrMeta+;")
+    await editor.page.keyboard.press("s")
     await editor.terminal.waitFor("@src/split.js#L1")
     await editor.terminal.submit("What does it say?")
     await model.say({ text: "It says what the function does." })
@@ -184,5 +198,22 @@ describe("the verified loop in the editor", function () {
     const last = JSON.parse(readFileSync(ledger, "utf8").trimEnd().split("\n").at(-1))
     appendFileSync(ledger, `${JSON.stringify({ ...last, id: "forged" })}\n`)
     await receipts.waitFor(/^Altered line not evidence/)
+  })
+
+  it("loads older receipts on demand", async () => {
+    appendFileSync(project.path(".parallax/receipts.jsonl"), "torn\n".repeat(20))
+    await receipts.click("Damaged line")
+    await receipts.pane.getByRole("tree").press("End")
+    await receipts.click("Load older receipts")
+    await receipts.waitForNo("Load older receipts")
+    await receipts.pane.getByRole("tree").press("End")
+    await receipts.waitFor("Failed (stale)")
+  })
+
+  it("resumes the last session", async () => {
+    await editor.runCommand("Terminal: Kill All Terminals")
+    await editor.tabs.waitForNo("OpenCode")
+    await editor.runCommand("Parallax: Resume Last OpenCode Session")
+    await editor.terminal.waitFor("Checked.")
   })
 })

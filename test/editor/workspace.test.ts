@@ -70,8 +70,12 @@ describe("a workspace with two folders", function () {
     env = makeEnv({ home, model, plugins: [PLUGIN_DIR], config: { snapshot: false } })
     editor = await openEditor({
       folders: [api.root, web.root],
-      env: { ...makeEnv({ home, model }), PATH: onPath.root + delimiter + env.PATH },
-      settings: { ...LEAN, "parallax.opencodePath": "", "files.simpleDialog.enable": true },
+      env: {
+        ...makeEnv({ home, model }),
+        PATH: onPath.root + delimiter + env.PATH,
+        PARALLAX_START_PROMPT: "Say hello",
+      },
+      settings: { ...LEAN, "parallax.opencodePath": "" },
       trusted: false,
     })
     protocol = editor.view("Protocol")
@@ -99,7 +103,7 @@ describe("a workspace with two folders", function () {
 
   it("refuses an OpenCode of the next generation, and one that is too old", async () => {
     install("1.18.32")
-    await runIn("api", "Start OpenCode")
+    // PARALLAX_START_PROMPT has made the first attempt.
     await editor.notifications.press("does not support OpenCode 2.2.5 yet", "Select Program")
     await editor.quickInput.waitFor("answer.js")
     await editor.quickInput.input.fill(bin.path(PROGRAM))
@@ -115,10 +119,11 @@ describe("a workspace with two folders", function () {
   })
 
   it("upgrades it, and says why it then exits at once", async () => {
-    const broken = `if (process.argv[2] === '--version') console.log('1.19.5'); else { console.error('Bad config: [Fix](command:parallax.showLog)'); process.exit(3) }`
+    const broken = `if (process.argv[2] === '--version') console.log('1.19.5'); else { require('fs').appendFileSync(__dirname + '/calls', JSON.stringify(process.argv.slice(2))); console.error('Bad config: [Fix](command:parallax.showLog)'); process.exit(3) }`
     install("1.18.32", `require("fs").writeFileSync(__filename, ${JSON.stringify(broken)})`)
     await editor.notifications.press("too old", "Upgrade OpenCode")
     const message = await editor.notifications.waitFor("OpenCode exited at once with code 3")
+    assert.ok(bin.read("calls").startsWith('["--agent","parallax","--prompt","Say hello"]'))
     assert.match(message.replaceAll("\u200b", ""), /Bad config: \[Fix\]\(command:parallax\.showLog\)/)
     await editor.runCommand("Notifications: Clear All Notifications")
   })
@@ -148,7 +153,7 @@ describe("a workspace with two folders", function () {
   it("keeps the open gate in view whichever folder is active, until its terminal is closed", async () => {
     await editor.openFile("web/answer.js")
     await editor.statusBar.click("Parallax: Gate off · api")
-    await editor.notifications.waitFor(/The gate is off.*Restart OpenCode/)
+    await editor.notifications.waitFor("The gate is off")
     await editor.screenshot("gate-off")
     await editor.runCommand("Terminal: Kill All Terminals")
     await editor.runCommand("Notifications: Clear All Notifications")

@@ -45,7 +45,7 @@ export async function exportTrace(call: ProjectCall): Promise<void> {
 
 export async function copyTrace(call: ProjectCall): Promise<void> {
   await vscode.env.clipboard.writeText(renderTrace(await freshTrace(call), "pr"))
-  vscode.window.setStatusBarMessage("Copied the trace as a pull request comment", 4000)
+  vscode.window.setStatusBarMessage("Copied the trace as a pull request comment", 8000)
 }
 
 export async function showScores({ project }: ProjectCall): Promise<void> {

@@ -7,8 +7,9 @@ export function relativeTo(folder: string, path: string): string | null {
 }
 
 /** `records` are the engine's own files, `history` is a commit or checkout, and `noise` is the rest of git's. */
-export function kindOfFile(path: string): "config" | "records" | "history" | "noise" | "content" {
+export function kindOfFile(path: string): "config" | "ledger" | "records" | "history" | "noise" | "content" {
   if (path === ".parallax/config.json") return "config"
+  if (path === ".parallax/receipts.jsonl") return "ledger"
   if (/^\.parallax(\/|$)/.test(path)) return "records"
   const inGit = /(?:^|\/)\.git(?:\/(.*))?$/.exec(path)
   if (!inGit) return "content"

@@ -118,8 +118,10 @@ export class Project extends Owner {
     if (path === null) return
     const kind = kindOfFile(path)
     if (!this.used) {
-      if (kind === "records" || kind === "config") this.refresher.within(DELAY_MS.urgent)
+      if (path.startsWith(".parallax")) this.refresher.within(DELAY_MS.urgent)
     } else if (kind === "config") this.contentChanged()
+    // The engine announces its own receipts, but not a line that something else wrote.
+    else if (kind === "ledger") this.refresher.within(DELAY_MS.usual)
     // Without a change there is nothing that a file could make stale.
     else if (this.status?.changes.length === 0 && !this.refresher.busy) return
     else if (kind === "history") this.refresher.within(DELAY_MS.usual)

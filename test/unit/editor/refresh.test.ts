@@ -61,7 +61,8 @@ describe("file events", () => {
     const kinds = {
       content: ["src/a.js", ".gitignore", ".github/ci.yml", ".parallax.md", "a.git/b"],
       config: [".parallax/config.json"],
-      records: [".parallax", ".parallax/receipts.jsonl"],
+      ledger: [".parallax/receipts.jsonl"],
+      records: [".parallax", ".parallax/logs/1.log"],
       history: [".git/HEAD", ".git/logs/HEAD"],
       noise: [".git", ".git/index.lock", "vendor/x/.git/index"],
     }
