@@ -32,7 +32,7 @@ export const gate = new Command("gate")
     const judged = isOvertaken ? newest : change
     const { ok, reason } = gateOn(judged, minScore)
     const { state, score, findings } = judged
-    report(options, ok ? YES : NO, {
+    report(options, ok ? YES : state === "idle" ? CANNOT_SAY : NO, {
       json: { ok, state, score: score?.value ?? null, minScore, reason, findings },
       text: reason,
     })

@@ -5,7 +5,7 @@ import { Command } from "commander"
 import { execa } from "execa"
 import { hasCode } from "../engine/errors"
 import { exists } from "../engine/store/files"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 const MARK = "# Added by parallax init."
@@ -17,6 +17,7 @@ export const init = new Command("init")
   .option("-y, --yes", "the same as --hook")
   .option(...JSON_OPTION)
   .action(async (options: JsonOption & { hook?: boolean; yes?: boolean }) => {
+    requirePerson("write the config")
     const engine = await openEngine()
     const created = !(await exists(engine.paths.config))
     const config = await engine.ensureConfig()

@@ -15,6 +15,11 @@ export function agentApi(workspace: Workspace, cancellable: Cancellable): AgentA
   const isWatched = async (gated = false) => gated || (await workspace.isUsed())
   return {
     startTurn: async (actor) => ({ note: (await isWatched(actor.gated)) ? await startTurn(workspace, actor) : null }),
+    async stopTurn(stop) {
+      if (await isWatched())
+        await workspace.journal.transact((draft) => draft.append({ type: "turn-stopped", ...stop }))
+      return null
+    },
     async endTurn({ session }) {
       if (await isWatched()) await endTurn(workspace, session)
       return null

@@ -28,7 +28,7 @@ export interface MessageInfo {
   model?: ModelRef
   finish?: string
   error?: { name: string }
-  summary?: unknown
+  time: { completed?: number }
 }
 
 export interface Part {

@@ -15,6 +15,7 @@ interface Turn {
   hasBegun: boolean
   /** The model finished by itself: no cancel, error or rejected permission. */
   endedWell: boolean
+  repliedAt?: number
   stop: AbortController
   ending?: Promise<void>
 }
@@ -53,7 +54,8 @@ export class Turns {
     const id = `${parts.at(-1)?.id ?? "prt_"}z`
     if (note) parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: note, synthetic: true })
     void sleep(NO_REPLY_AFTER_MS, null, { ref: false }).then(() => {
-      if (!turn.hasBegun && this.turns.get(session) === turn) this.onIdle(session)
+      // If it does begin after all, its first call opens the turn again.
+      if (!turn.hasBegun && this.turns.get(session) === turn) engine.ask("endTurn", { session }).catch(this.onFault)
     })
   }
 
@@ -62,9 +64,11 @@ export class Turns {
     if (turn) turn.hasBegun = true
   }
 
-  onMessage({ sessionID, role, finish, error }: MessageInfo) {
+  onMessage({ sessionID, role, finish, error, time }: MessageInfo) {
     const turn = this.turns.get(sessionID)
-    if (turn && role === "assistant") turn.endedWell = finish === "stop" && !error
+    if (!turn || role !== "assistant") return
+    turn.endedWell = finish === "stop" && !error
+    turn.repliedAt = time.completed
   }
 
   onIdle(session: string) {
@@ -115,6 +119,7 @@ export class Turns {
     const { engine, client, sessions } = this.context
     let goesOn = false
     try {
+      await engine.ask("stopTurn", { session, at: turn.repliedAt ?? Date.now() })
       const failure = turn.gated && !turn.stop.signal.aborted ? await this.check(session, turn) : null
       if (failure && !isSingleRun) {
         this.turns.set(session, { ...turn, endedWell: false, ending: undefined })

@@ -24,6 +24,8 @@ const CheckRights = z.object({ env: Env, rules: z.array(ShellRule) })
 /** What the plugin asks of the engine, in its own process or over the link. None of it is a person's ruling. */
 export const REQUESTS = {
   startTurn: { params: Actor, result: Note },
+  /** The model stopped at this time. What is written later is the user's, though the turn has yet to be wound up. */
+  stopTurn: { params: z.object({ session: z.string(), at: z.number() }), result: z.null() },
   endTurn: { params: z.object({ session: z.string() }), result: z.null() },
   /** `paths` are an edit tool's targets; null is a call that may write anywhere. Throws to refuse. */
   startCall: { params: Actor.extend({ call: z.string(), paths: z.array(z.string()).nullable() }), result: z.null() },

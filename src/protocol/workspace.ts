@@ -29,7 +29,13 @@ export const Baseline = z.object({
 })
 export type Baseline = z.infer<typeof Baseline>
 
-export const Turn = Agent.extend({ owner: Owner, nudged: z.boolean(), change: z.string().nullable() })
+export const Turn = Agent.extend({
+  owner: Owner,
+  nudged: z.boolean(),
+  change: z.string().nullable(),
+  /** When the model stopped, while Parallax is still winding the turn up. */
+  stoppedAt: z.number().optional(),
+})
 export type Turn = z.infer<typeof Turn>
 
 /** A file's size, identity and time, or null when it is missing. */
@@ -158,6 +164,7 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   ...ChangeEvent.options,
   Observed,
   event("turn-started", { agent: Agent, owner: Owner }),
+  event("turn-stopped", { session: z.string(), at: z.number() }),
   event("turn-ended", { session: z.string() }),
   event("nudged", { session: z.string() }),
   event("call-started", { call: Call }),

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict"
-import { readFileSync, rmSync, writeFileSync } from "node:fs"
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { adder, BUGGY, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
 import { agentIn, startWork } from "../support/engine"
+import { until } from "../support/wait"
 
 const weakened = { "test/add.test.js": testOfAdd(-1) }
 const fix = { "src/add.js": FIXED }
@@ -118,6 +119,17 @@ describe("what the user does is taken up", () => {
     await agent.edit({ "src/add.js": WRONG, "test/add.test.js": `// About add, reworded\n${testOfAdd(6)}` })
     await agent.verify()
     assert.equal(await state(), "verified")
+  })
+
+  it("what they write once the model has stopped, before the turn is wound up", async () => {
+    const { project, engine, agent, trace } = await start()
+    await agent.preflight()
+    project.write({ "src/during.js": "" })
+    const at = Date.now() + 1
+    await until(() => (project.write({ "src/after.js": "" }), statSync(project.path("src/after.js")).ctimeMs > at))
+    await engine.agents.stopTurn({ session: agent.session, at })
+    await agent.endTurn()
+    assert.deepEqual((await trace()).files, ["src/during.js"])
   })
 
   it("a flagged test that a later change restores and adds to", async () => {

@@ -22,7 +22,7 @@ export function authorByDefault(state: WorkspaceState, isAlive: (owner: Owner) =
 export function attribute(
   files: FileEdit[],
   state: WorkspaceState,
-  byDefault: Author,
+  byDefault: (path: string) => Author,
   isAlive: (owner: Owner) => boolean,
 ) {
   const claims = new Map<string, Claim[]>()
@@ -36,7 +36,7 @@ export function attribute(
       if (after !== undefined && !isClaimed && !sameEntry(before, after)) add({ path, after, agent: agentOf(call) })
     }
   }
-  return files.flatMap((file) => stepsOf(file, claims.get(file.path) ?? [], byDefault))
+  return files.flatMap((file) => stepsOf(file, claims.get(file.path) ?? [], byDefault(file.path)))
 }
 
 function stepsOf({ path, before, after }: FileEdit, claims: Claim[], byDefault: Author): AuthoredEdit[] {

@@ -1,4 +1,4 @@
-import type { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
+import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { unique, uniqueBy } from "../lists"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
 import { declare, enterBaseline, markSuspect } from "./fold-baselines"
@@ -24,11 +24,10 @@ export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): Worksp
         turns: state.turns.filter(({ session }) => session !== event.session),
         calls: state.calls.filter(({ session }) => session !== event.session),
       }
+    case "turn-stopped":
+      return updateTurn(state, event.session, { stoppedAt: event.at })
     case "nudged":
-      return {
-        ...state,
-        turns: state.turns.map((turn) => (turn.session === event.session ? { ...turn, nudged: true } : turn)),
-      }
+      return updateTurn(state, event.session, { nudged: true, stoppedAt: undefined })
     case "call-started": {
       const refusal = event.call.gated && event.call.targets ? null : state.refusal
       return { ...state, refusal, calls: uniqueBy([...state.calls, event.call], ({ call }) => call) }
@@ -81,12 +80,14 @@ export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): Worksp
   }
 }
 
+const updateTurn = (state: WorkspaceState, session: string, update: Partial<Turn>): WorkspaceState => ({
+  ...state,
+  turns: state.turns.map((turn) => (turn.session === session ? { ...turn, ...update } : turn)),
+})
+
 function applyChangeEvent(before: WorkspaceState, event: ChangeEvent): WorkspaceState {
-  const state = {
-    ...before,
-    changes: applyToChanges(before.changes, event).slice(-CHANGES_KEPT),
-    turns: before.turns.map((turn) => (turn.session === event.session ? { ...turn, change: event.change } : turn)),
-  }
+  const changes = applyToChanges(before.changes, event).slice(-CHANGES_KEPT)
+  const state = updateTurn({ ...before, changes }, event.session, { change: event.change })
   switch (event.type) {
     case "entered":
       return enterBaseline(state)

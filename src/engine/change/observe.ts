@@ -10,6 +10,7 @@ import { CONFIG_PATH } from "../store/paths"
 import type { Workspace, WorkspaceDraft } from "../workspace"
 import { attribute, type AuthoredEdit, authorByDefault } from "./attribute"
 import { openChangeOf } from "./changes"
+import { writtenAfterTurns } from "./after-turns"
 import { explainHeadMove } from "./commits"
 import { entriesIn, rebaseAll } from "./originals"
 
@@ -34,14 +35,16 @@ export async function observe(workspace: Workspace, draft: WorkspaceDraft): Prom
   const move = await explainHeadMove(workspace, state, { head, tree, edits: [...files, ...configEdit] })
 
   const author = authorByDefault(state, isAlive)
-  const edits = attribute(files, state, author, isAlive)
+  const later = await writtenAfterTurns(root, state, pathsOf([...files, ...configEdit]))
+  const edits = attribute(files, state, (path) => (later.has(path) ? "user" : author), isAlive)
   const outputs = new Set(state.outputs)
   const agentEdits = edits.flatMap(({ author, ...edit }): AgentEdit[] =>
     author === "user" || move.incoming.has(edit.path) || outputs.has(edit.path)
       ? []
       : [{ ...edit, agents: author, ignored: outsideContent.has(edit.path) }],
   )
-  const isUsersConfig = !state.seen || (configEdit[0] && (author === "user" || move.incoming.has(CONFIG_PATH)))
+  const isUsersConfig =
+    !state.seen || (configEdit[0] && (author === "user" || later.has(CONFIG_PATH) || move.incoming.has(CONFIG_PATH)))
   const config = { trusted: isUsersConfig ? configText : state.config.trusted, onDisk: configText }
   const seen = { tree, head, ignored }
 
