@@ -7,13 +7,14 @@ const OPTIONS = { dot: true, matchBase: true, nocomment: true, nonegate: true, n
 /** `src/auth/`, `./src/auth/**` and `/src/auth/**` all mean the same folder. */
 const normalise = (pattern: string) =>
   pattern
+    .normalize()
     .replaceAll("\\", "/")
     .replace(/^\.?\//, "")
     .replace(/\/$/, "/**")
 
 /** By relative path or by base name. */
 export const matchesAny = (path: string, patterns: string[]) =>
-  patterns.some((pattern) => minimatch(path, normalise(pattern), OPTIONS))
+  patterns.some((pattern) => minimatch(path.normalize(), normalise(pattern), OPTIONS))
 
 export const isHighRisk = (path: string, config: Config) => matchesAny(path, config.highRiskPatterns)
 

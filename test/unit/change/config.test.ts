@@ -18,6 +18,7 @@ describe("the config", () => {
     ['{"timeout": 5000}', /Did you mean "timeoutMs"/],
     ['{"checks": [\n{"comand": "make"}]}', /:2: unknown key "comand"\. Did you mean "command"/],
     ['{\n"strictness": "loose"}', /:2: "strictness" is not valid.*"relaxed"/],
+    ['{"checks": [{}]}', /"checks.0.command" is not valid\. Give a command/],
     ['{"timeoutMs": 5}', /"timeoutMs" is not valid.*1000/],
     ['{"version": 2}', /"version" is not valid/],
     ['{"strictness": "strict",\n"strictness": "relaxed"}', /:2: "strictness" is set twice/],

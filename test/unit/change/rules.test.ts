@@ -44,6 +44,7 @@ describe("patterns", () => {
     ["./src/auth/", "src/auth/a/b.js", true],
     ["src\\auth\\*", "src/auth/a.js", true],
     ["src/*.js", "lib/src/a.js", false],
+    ["caf\u00e9/**", "cafe\u0301/a.js", true],
     ["!*.js", "a.md", false],
   ]
   for (const [pattern, path, expected] of cases) {
