@@ -11,9 +11,9 @@ export const LEAN = {
   "editor.minimap.enabled": false,
 }
 
-/** OpenCode's spinner redraws so often that, with no GPU, the terminal falls behind. Its side bar only takes room. */
+/** OpenCode's spinner redraws so often that, with no GPU, the terminal falls behind. */
 export function calmOpencode(env) {
   const dir = join(env.XDG_STATE_HOME, "opencode")
   mkdirSync(dir, { recursive: true })
-  writeFileSync(join(dir, "kv.json"), JSON.stringify({ animations_enabled: false, sidebar: "hide" }))
+  writeFileSync(join(dir, "kv.json"), JSON.stringify({ animations_enabled: false }))
 }

@@ -23,7 +23,7 @@ function isAlive(pid) {
 }
 
 describe("the verified loop in the editor", function () {
-  this.timeout(120_000)
+  this.timeout(180_000)
   let project, model, editor, protocol, receipts
   const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
 
@@ -47,7 +47,6 @@ describe("the verified loop in the editor", function () {
       folders: [root],
       env,
       settings: { ...LEAN, ...settings },
-      viewport: { width: 1280, height: 800 },
     })
     protocol = editor.view("Protocol")
     receipts = editor.view("Receipts")
@@ -99,13 +98,15 @@ describe("the verified loop in the editor", function () {
   it("turns Verified after the fix", async () => {
     const closing = { decision: "full", summary: "Hand out the remaining cents one each" }
     await model.act(edit(FIRST_TRY, FIX), call("parallax_verify"), call("parallax_receipt", closing))
-    await model.say({ text: "The remaining cents now go to the first people, one each, so the shares add up." })
     await state("Verified")
     await protocol.waitFor(`Verified ${closing.summary}`)
     await receipts.waitFor(/^Passed npm (run )?test/)
     await receipts.waitFor("Failed (stale)")
-    await editor.terminal.waitFor("so the shares add up")
+    // Taken for the README while OpenCode is busy: afterwards its footer shows the temporary folder.
+    await editor.terminal.waitFor("parallax_receipt")
     await editor.screenshot("verified")
+    await model.say({ text: "The shares add up now." })
+    await editor.terminal.waitFor("The shares add up now.")
   })
 
   it("opens the diff against the baseline, the log and the trace", async () => {

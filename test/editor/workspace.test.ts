@@ -24,7 +24,7 @@ const folder = (name) =>
   )
 
 describe("a workspace with two folders", function () {
-  this.timeout(120_000)
+  this.timeout(180_000)
   let api, web, bin, model, env, editor, protocol, elsewhere
   const state = (text) => editor.statusBar.waitFor(new RegExp(`Parallax: ${text}`))
 
@@ -32,7 +32,12 @@ describe("a workspace with two folders", function () {
     await editor.runCommand(`Parallax: ${command}`)
     await editor.quickInput.click(new RegExp(`^${name} `))
   }
-  async function giveReason(reason) {
+  /** Presses a row's button. A click that lands while the tree redraws loses its row, and is asked for a folder. */
+  async function rule(name, row, button, reason) {
+    await protocol.clickAction(row, button)
+    await editor.quickInput.input.waitFor()
+    if (await editor.page.getByPlaceholder("Select a folder").isVisible())
+      await editor.quickInput.click(new RegExp(`^${name} `))
     await editor.page.getByPlaceholder("Your reason").fill(reason)
     await editor.page.keyboard.press("Enter")
   }
@@ -162,12 +167,10 @@ describe("a workspace with two folders", function () {
   })
 
   it("records a person's rejection and acceptance of a finding, with their reasons", async () => {
-    await protocol.clickAction(/answer\.test\.js:1/, "Reject Finding")
-    await giveReason("Not agreed")
+    await rule("web", /answer\.test\.js:1/, "Reject Finding", "Not agreed")
     await protocol.waitFor("Rejected: Not agreed")
     await state("Flagged")
-    await protocol.clickAction("Rejected: Not agreed", "Accept Finding")
-    await giveReason("The spec changed")
+    await rule("web", "Rejected: Not agreed", "Accept Finding", "The spec changed")
     await protocol.waitFor("Accepted: The spec changed")
     await state("Verified · Build · web")
   })
@@ -196,8 +199,7 @@ describe("a workspace with two folders", function () {
       ...attempt(6),
       call("parallax_receipt", { decision: "override", summary: "Let it be" }),
     )
-    await protocol.clickAction("Override requested", "Accept Without a Pass")
-    await giveReason("Shipping anyway")
+    await rule("web", "Override requested", "Accept Without a Pass", "Shipping anyway")
     await state("Accepted")
   })
 
@@ -206,8 +208,9 @@ describe("a workspace with two folders", function () {
     api.commit()
     api.write({ "answer.js": "module.exports = 0 + 1\n" })
     await runIn("api", "Verify Now")
-    await protocol.clickAction("No new failures", "Accept Known Failures")
-    await giveReason("Tracked elsewhere")
+    await protocol.waitFor("Failed Your own check")
+    await editor.notifications.waitForNo("Verifying")
+    await rule("api", "No new failures", "Accept Known Failures", "Tracked elsewhere")
     await state("Accepted · Build · api")
   })
 

@@ -70,7 +70,7 @@ function questionRows(trace: Trace, target: Target): Row[] {
   if (trace.overrideRequested)
     add("override", "Override requested", "The agent asks to finish without a pass", ICONS.warning)
   else if (trace.override) add("override.ruled", "Override", rulingText(trace.override), { id: "person" })
-  if (trace.acceptableFailures.length) {
+  if (trace.state === "failed" && trace.acceptableFailures.length) {
     const description = `${plural(trace.acceptableFailures.length, "test")} failed before this change too`
     add("knownFailures", "No new failures", description, ICONS.info, textRows(trace.acceptableFailures, target))
   }

@@ -68,6 +68,8 @@ function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target
     ),
   }))
   return {
+    // A new key folds its failures away once they are out of date.
+    key: `${receipt.offset}${stale ? ":stale" : ""}`,
     label: `${verdictWord(receipt)}${stale ? " (stale)" : ""}`,
     description: dotted(commandOf(receipt), duration(receipt.durationMs), age(receipt.at, now)),
     tooltip: lines(
