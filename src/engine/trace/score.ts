@@ -4,7 +4,7 @@ import type { Score, State } from "../../protocol/status"
 import type { Judgement } from "../change/judge"
 import { isMinor, needsPreflight } from "../change/patterns"
 
-const EVIDENCE: Partial<Record<State, number>> = { verified: 50, accepted: 45, flagged: 20, stale: 20 }
+const EVIDENCE: Partial<Record<State, number>> = { verified: 50, accepted: 40, flagged: 20, stale: 20 }
 
 const GRADES = [
   [90, "S"],
@@ -30,7 +30,7 @@ export function scoreOf(
   const first = change.preflights[0]
   const wasNeeded = files.some((path) => needsPreflight(path, config))
   const preflight = !wasNeeded || first?.afterEdits === false ? 20 : first ? 10 : 0
-  const proof = !receipt ? 0 : { proven: 10, unproven: 2, none: 5 }[receipt.proof ?? "none"]
+  const proof = receipt?.verdict !== "pass" ? 0 : { proven: 10, unproven: 2, none: 5 }[receipt.proof ?? "none"]
   const parts = [
     { name: "Evidence", points: EVIDENCE[state] ?? 0, of: 50 },
     { name: "Preflight", points: preflight, of: 20 },

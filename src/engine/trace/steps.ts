@@ -1,4 +1,4 @@
-import type { Change } from "../../protocol/change"
+import { type Change, PERSON } from "../../protocol/change"
 import { type State, STATE_WORDS, type Step } from "../../protocol/status"
 import { designDocOf } from "../change/gate"
 
@@ -10,6 +10,8 @@ const GATE_STATUS: Partial<Record<State, Step["status"]>> = {
   flagged: "attention",
   inconclusive: "attention",
 }
+
+const NOT_NEEDED = { status: "not-needed", note: "not needed", text: null } as const
 
 interface Facts {
   state: State
@@ -26,8 +28,8 @@ export function stepsOf(change: Change, facts: Facts): Step[] {
   const designDoc = designDocOf(change)
   const missing = facts.preflightNeeded
     ? ({ status: closing ? "attention" : "pending", note: "no preflight", text: null } as const)
-    : ({ status: "not-needed", note: "not needed", text: null } as const)
-  const open = { status: "pending", note: "open", text: null } as const
+    : NOT_NEEDED
+  const open = change.session === PERSON ? NOT_NEEDED : ({ status: "pending", note: "open", text: null } as const)
   const invariants = [preflight?.invariants, preflight?.diagnosis && `Diagnosis: ${preflight.diagnosis}`]
   const firstLine = (text: string) => text.split("\n", 1)[0] ?? ""
   return [

@@ -31,8 +31,11 @@ export function packagedVsix() {
 /** Writes an editor profile below `dir`, and returns the flags that select it. */
 export function makeProfile(dir, settings = {}) {
   const userData = join(dir, "profile")
-  mkdirSync(join(userData, "User"), { recursive: true })
-  writeFileSync(join(userData, "User", "settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2))
+  // A remote window, which code-server's is, takes machine-scoped settings from the second alone.
+  for (const scope of ["User", "Machine"]) {
+    mkdirSync(join(userData, scope), { recursive: true })
+    writeFileSync(join(userData, scope, "settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2))
+  }
   return ["--user-data-dir", userData, "--extensions-dir", join(dir, "extensions")]
 }
 
