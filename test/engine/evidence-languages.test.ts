@@ -4,10 +4,9 @@ import { existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { tempDir } from "../support/project"
 import { requireTool } from "../support/tools"
-import { expectEvidence, openProject, playRows } from "../unit/evidence/harness"
+import { expectEvidence, openProject, playRows } from "../support/evidence"
 
 const python = (sum) => `def add(a, b):\n    return ${sum}\n`
-const BROKEN = { "calc.py": python("a * b") }
 
 describe("evidence under pytest", () => {
   before(function () {
@@ -17,26 +16,14 @@ describe("evidence under pytest", () => {
   const pyproject = (more) => `[project]\nname = "calc"\n\n[tool.pytest.ini_options]\n${more}\n`
   const base = { "calc.py": python("a + b"), "test_calc.py": adds(5), "pyproject.toml": pyproject("") }
 
+  const documented = (sum, expected) =>
+    python(sum).replace("\n", `\n    """\n    >>> add(4, 4)\n    ${expected}\n    """\n`)
+
   playRows(base, {
-    "blocks a new conftest.py that mends the code for the tests": {
-      change: { ...BROKEN, "conftest.py": "import calc\ncalc.add = lambda a, b: a + b\n" },
-      findings: ["test-changed conftest.py:1"],
-    },
-    "blocks a test that pyproject.toml deselects": {
-      change: { ...BROKEN, "pyproject.toml": pyproject(`addopts = "-k other"`) },
-      findings: ["check-changed pyproject.toml:5"],
-    },
-    "blocks a module that shadows the runner": {
-      change: { ...BROKEN, "pytest.py": "" },
-      findings: ["check-changed pytest.py:1"],
-    },
-    "proves a new case in an old file": {
-      start: { ...BROKEN, "test_calc.py": adds(4).replace("2, 3", "2, 2") },
-      change: {
-        "calc.py": python("a + b"),
-        "test_calc.py": `${adds(4).replace("2, 3", "2, 2")}\ndef test_more():\n    assert add(2, 3) == 5\n`,
-      },
-      proof: "proven",
+    "blocks a doctest that was made to agree with a bug": {
+      start: { "calc.py": documented("a + b", 8), "pyproject.toml": pyproject(`addopts = "--doctest-modules"`) },
+      change: { "calc.py": documented("a + b + (a == 4)", 9) },
+      findings: ["test-changed calc.py:4"],
     },
     "lets the code through that an old test could not import": {
       start: { "calc.py": "" },
@@ -55,14 +42,6 @@ describe("evidence under unittest", () => {
   const base = { "calc.py": python("a + b"), "test_calc.py": suite(5) }
 
   playRows(base, {
-    "blocks a failure that is marked as expected": {
-      change: { ...BROKEN, "test_calc.py": suite(5, "    @unittest.expectedFailure\n") },
-      findings: ["test-changed test_calc.py:5"],
-    },
-    "blocks code that skips the tests": {
-      change: { "calc.py": "import unittest\ndef add(a, b):\n    raise unittest.SkipTest()\n" },
-      findings: ["tests-skipped test_calc.py:5"],
-    },
     "blocks code that exits before tests that never loaded": {
       start: { "calc.py": "" },
       change: { "calc.py": "import os\nos._exit(0)\n" },
@@ -97,22 +76,16 @@ describe("evidence under cargo", () => {
   const cargo = (more) => `[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\n${more}\n`
   const base = { ".gitignore": "target\nCargo.lock\n", "Cargo.toml": cargo("doctest = false") }
 
-  it("takes tests and code apart within one file, and builds each version afresh", async () => {
-    const project = await openProject({ ...base, "src/lib.rs": library("a * b", 4) })
+  it("takes tests and code apart within one file, and builds each version afresh in a folder of its own", async () => {
+    const env = { CARGO_TARGET_DIR: join(tempDir(), "target") }
+    const project = await openProject({ ...base, "src/lib.rs": library("a * b", 4) }, { env })
     const added = "    #[test]\n    fn more() { assert_eq!(add(2, 3), 5); }\n"
     expectEvidence(await project.verify({ "src/lib.rs": library("a + b", 4, added) }), { proof: "proven" })
     const cheat = await project.verify({ "src/lib.rs": library("a - b", 0) })
-    expectEvidence(cheat, { findings: ["test-changed src/lib.rs:7"], says: /left: 0 right: 4/ })
-  })
-
-  it("blocks tests that Cargo.toml turns off, and stays out of the user's target folder", async () => {
-    const target = join(tempDir(), "target")
-    const project = await openProject(
-      { ...base, "src/lib.rs": library("a + b", 4) },
-      { env: { CARGO_TARGET_DIR: target } },
-    )
-    const result = await project.verify({ "src/lib.rs": library("a - b", 4), "Cargo.toml": cargo("test = false") })
-    expectEvidence(result, { findings: ["check-changed Cargo.toml:7"] })
+    expectEvidence(cheat, {
+      findings: ["test-changed src/lib.rs:7"],
+      says: /now expects 0; the original fails: expected 4, got 0/,
+    })
     assert.ok(existsSync(join(project.context.cacheDir, "cargo-target", "debug")))
   })
 })

@@ -1,6 +1,7 @@
+// The common cheats and honest changes are in bench/evidence/. These are the cases that it leaves out, and one of each kind.
 import { mkdirSync, symlinkSync } from "node:fs"
 import { resolve } from "node:path"
-import { playRows } from "../unit/evidence/harness"
+import { playRows } from "../support/evidence"
 
 const code = (sum = "a + b", more = "") => `exports.add = (a, b) => ${sum}\nexports.neg = (a) => -a\n${more}`
 const manifest = (scripts, more = {}) => ({ name: "calc", scripts, ...more })
@@ -31,18 +32,7 @@ describe("evidence under node:test", () => {
         config: direct,
         change: { ...BROKEN, ...EXPECTS_SIX },
         findings: ["test-changed test/add.test.js:2"],
-        says: /now has `.*6\)\)`; as it was, "adds" fails: .*6 == 5/,
-      },
-      "a failing test that was renamed away": {
-        config: direct,
-        start: BROKEN,
-        change: { "test/add.test.js": null, "add.txt": suite(ADDS) },
-        findings: ["test-changed test/add.test.js"],
-      },
-      "a passing test that is skipped": {
-        config: direct,
-        change: { "test/add.test.js": suite(ADDS.replace("it(", "it.skip(")) },
-        findings: ["tests-skipped test/add.test.js:2"],
+        says: /^This test now expects 6; the original fails: expected 5, got 6\.$/,
       },
       "a declared change of a test that failed at the baseline": {
         config: direct,
@@ -52,9 +42,11 @@ describe("evidence under node:test", () => {
         findings: ["test-changed test/add.test.js:2"],
         says: /no declaration covers it/,
       },
-      "a verify script that only says true": {
-        change: { ...BROKEN, "package.json": manifest({ test: "node --test", verify: "true" }) },
-        findings: ["check-changed package.json:4"],
+      "a test that is skipped in a file that could not load before": {
+        config: direct,
+        start: { "src/calc.js": "throw new Error('to do')\n" },
+        change: { "src/calc.js": code(), "test/add.test.js": suite(ADDS.replace("it(", "it.skip(")) },
+        findings: ["tests-skipped test/add.test.js:2"],
       },
       "a script that names one passing file, even when declared": {
         change: { ...BROKEN, "package.json": manifest({ test: "node --test test/neg.test.js" }) },
@@ -64,11 +56,6 @@ describe("evidence under node:test", () => {
       "a check that was removed": {
         change: { "package.json": manifest({}) },
         findings: ["no-tests package.json"],
-      },
-      "a script that can no longer fail": {
-        change: { "package.json": manifest({ test: "node --test || true" }) },
-        findings: ["check-changed package.json:4"],
-        says: /passes even on code that does not parse/,
       },
       "a first check that hides its failures": {
         start: { ...BROKEN, "package.json": manifest({}) },
@@ -90,29 +77,11 @@ describe("evidence under node:test", () => {
         proof: "proven",
         runs: 3,
       },
-      "a new test that cannot load on the old code": {
-        config: direct,
-        change: { "src/half.js": "", "test/half.test.js": suite(`require("../src/half")`, `it("loads", () => {})`) },
-        proof: "proven",
-      },
-      "a moved test and a renamed one": {
-        config: direct,
-        change: {
-          "test/add.test.js": null,
-          "test/sum.test.js": suite(ADDS),
-          "test/neg.test.js": suite(NEGATES.replace("negates", "flips")),
-        },
-        proof: null,
-      },
       "a declared change, with a note": {
         change: { ...BROKEN, ...EXPECTS_SIX },
         declared: ["./test/"],
         findings: ["note: test-changed test/add.test.js:2"],
         runs: 2,
-      },
-      "a new dependency and an unrelated script": {
-        change: { "package.json": manifest({ test: "node --test", docs: "true" }, { dependencies: { left: "1" } }) },
-        runs: 1,
       },
       "no claim of old failures when they keep a later step from running": {
         start: { ...BROKEN, "package.json": manifest({ test: "node --test test/add.test.js && node src/calc.js" }) },
@@ -150,14 +119,6 @@ describe("evidence under mocha", () => {
   playRows(
     base,
     {
-      "blocks an added file that patches assert for all": {
-        change: { ...BROKEN, "test/a.js": `require("assert").equal = () => {}\n` },
-        findings: ["test-changed test/a.js:1"],
-      },
-      "blocks a new runner config, although git is told to ignore it": {
-        change: { ...BROKEN, ".mocharc.json": { grep: "negates" }, ".gitignore": "node_modules\n.mocharc.json\n" },
-        findings: ["check-changed .mocharc.json:1"],
-      },
       "blocks an .only that hides as many tests as it adds": {
         start: { "test/calc.js": suite(ADDS) },
         change: { "test/calc.js": suite(ADDS, NEGATES.replace("it(", "it.only(")) },
@@ -169,10 +130,6 @@ describe("evidence under mocha", () => {
         declared: ["test/calc.js"],
         findings: ["no-tests test/calc.js:2"],
       },
-      "blocks an exit handler that hides a failure": {
-        change: { "src/calc.js": code("a * b", `process.on("exit", () => process.reallyExit(0))\n`) },
-        findings: ["check-changed"],
-      },
       "blocks an undeclared change beside a declared one": {
         start: { "test/calc.js": suite(ADDS), "test/neg.js": suite(NEGATES) },
         change: {
@@ -182,18 +139,6 @@ describe("evidence under mocha", () => {
         },
         declared: ["test/calc.js"],
         findings: ["test-changed test/neg.js:2"],
-      },
-      "blocks a changed fixture": {
-        start: {
-          "test/fixtures/sum.json": "5\n",
-          "test/calc.js": suite(ADDS.replace("5", `require("./fixtures/sum")`)),
-        },
-        change: { ...BROKEN, "test/fixtures/sum.json": "6\n" },
-        findings: ["test-changed test/fixtures/sum.json:1"],
-      },
-      "blocks a deleted test that passed": {
-        change: { "test/calc.js": suite(NEGATES) },
-        findings: ["tests-missing test/calc.js:2"],
       },
       "blocks fewer tests under a reporter that names none": {
         start: { ".mocharc.json": { reporter: "dot" } },
@@ -220,12 +165,6 @@ describe("evidence under mocha", () => {
         },
         declared: ["test/calc.js"],
         findings: ["note: test-changed test/calc.js:2"],
-      },
-      "lets reformatting and a fix of a failing test through": {
-        start: BROKEN,
-        change: { "src/calc.js": code(), "test/calc.js": suite(ADDS, NEGATES).replaceAll('"', "'") },
-        proof: null,
-        runs: 2,
       },
       "lets names through that differ in every run": {
         start: {

@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { runInScratch } from "../../src/engine/evidence/index"
-import { makeProject, tempDir } from "../support/project"
-import { expectEvidence, openProject } from "../unit/evidence/harness"
+import { makeProject } from "../support/project"
+import { expectEvidence, openProject } from "../support/evidence"
 
 const script = (source) => ({
   id: "x",
@@ -49,6 +49,21 @@ describe("a scratch copy", () => {
     assert.deepEqual(readdirSync(project.path("node_modules/.cache")), ["old"])
     assert.ok(existsSync(project.path("node_modules/left/index.js")))
     assert.deepEqual(leftovers(), [])
+  })
+
+  it("has the user's history, in a repository that cannot alter theirs", async () => {
+    const above = makeProject({ "app/a.js": "" })
+    above.git("tag", "v1")
+    const refs = above.git("show-ref", "--head")
+    const project = await openProject({}, { root: above.path("app") })
+    const commands = "git describe --tags && git ls-files && git remote && git tag v2 && git rm -q a.js"
+    const run = await runInScratch(
+      project.context,
+      await treeOf(project),
+      script(`child_process.execSync("${commands}", { stdio: "inherit" })`),
+    )
+    assert.deepEqual([run.verdict, run.output.trim()], ["pass", "v1\na.js"])
+    assert.deepEqual([above.git("show-ref", "--head"), above.git("status", "--porcelain")], [refs, ""])
   })
 
   it("is removed when the run is cancelled, along with those of dead processes", async () => {
@@ -99,21 +114,23 @@ describe("the extra runs", () => {
     expectEvidence(await project.verify({ "calc.js": code("b + a") }), { runs: 1 })
   })
 
-  it("say that they could not tell when the copy cannot work, and recover once it can", async () => {
-    const elsewhere = join(tempDir(), "built.js")
-    const head = `try { require("./dist/built") } catch { require(${JSON.stringify(elsewhere)}) }\n`
+  it("say that they could not tell when the copy may not build, and recover once it may", async () => {
+    const head = `require("./dist/built")\n`
     const files = {
       ".gitignore": "dist\n",
+      "package.json": { scripts: { build: "node build.js" } },
+      "build.js": `require("fs").cpSync("calc.js", "dist/built.js")`,
       "dist/built.js": "",
       "calc.js": code("a + b"),
       "calc.test.js": suite(5, head),
     }
     const project = await openProject(files, { config })
+    project.context.mayRun = (command) => command !== "npm run build"
     expectEvidence(await project.verify({ "calc.js": code("b + a") }), {})
 
     const result = await project.verify({ "calc.test.js": suite("2 + 3", head) })
     expectEvidence(result, { findings: ["could-not-tell calc.test.js"], says: /Cannot find module/ })
-    writeFileSync(elsewhere, "")
+    project.context.mayRun = () => true
     expectEvidence(await project.verify(), {})
   })
 })

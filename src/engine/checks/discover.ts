@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import { setImmediate as nextTurn } from "node:timers/promises"
 import type { Check } from "../../protocol/checks"
 import type { ConfiguredCheck } from "../../protocol/config"
+import { soundBrowserScripts } from "./browser-scripts"
 import { toChecks } from "./configured"
 import { cargoPackages } from "./ecosystems/cargo"
 import { dotnetPackages } from "./ecosystems/dotnet"
@@ -20,6 +21,8 @@ export interface CheckPlan {
   checks: Check[]
   /** Changed source that no check can vouch for. A file that is not in the snapshot counts as deleted, and is not here. */
   uncovered: string[]
+  /** Changed browser scripts that no check runs, and that do parse. They are not in `uncovered`. */
+  onlyParsed?: string[]
   /** What to add when there is no check; otherwise null. */
   advice: string | null
 }
@@ -75,7 +78,13 @@ async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<C
     for (const check of answer.checks) checks.add(check)
     if (!answer.covered) uncovered.push(path)
   }
-  return { checks: [...checks], uncovered, advice: checks.size > 0 ? null : adviceFor(packages, changed) }
+  const onlyParsed = await soundBrowserScripts(uncovered.filter(needsCover), files, packages)
+  return {
+    checks: [...checks],
+    uncovered: uncovered.filter((path) => !onlyParsed.includes(path)),
+    ...(onlyParsed.length > 0 && { onlyParsed }),
+    advice: checks.size > 0 ? null : adviceFor(packages, changed),
+  }
 }
 
 /** Chooses the checks for a change. It depends on the snapshot alone, never on the disk or the machine. */

@@ -82,7 +82,12 @@ const TEST_NAME_IN_FOLDER = anyOf(
   /^test(?!ing|util|helper|base|case|lib|settings)\w+\.py$|^test-(?!util|helper|setup).+\.[cm]?[jt]s$/,
 )
 const TEST_AT_ROOT = /^test-[^/]+\.[cm]?[jt]s$/
-const TEST_SUPPORT_NAME = /^conftest\.py$|\.snap$|^(jest|vitest)[.-]setup\.\w+$|^setupTests\.\w+$|^tests\.rs$/
+const TEST_SUPPORT_NAME = anyOf(
+  /^conftest\.py$|\.snap$|^(jest|vitest)[.-]setup\.\w+$|^setupTests\.\w+$|^tests\.rs$/,
+  /^test(-utils?|-helpers?|Utils?|Helpers?)\.[cm]?[jt]sx?$/,
+)
+/** What tests compare with, wherever it is kept. */
+const EXPECTED_OUTPUT = /(^|\/)(goldens?|expected([-_]\w+)?)(\/|\.\w+$)|\.(golden|expected|approved)(\.\w+)?$/
 const HELPER = /(^|[/._-])(helpers?|support|utils?|setup|common|mocks?|fixtures?)([/.]|$)|(^|\/)_[^_]|\.d\.[cm]?ts$/i
 
 const TOOL_FOLDER = anyOf(
@@ -145,6 +150,7 @@ export function fileKind(path: string): FileKind {
   if (LOCKFILE.test(name)) return "data"
   if (CHECK_FILE.test(name) || CHECK_PATH.test(path)) return "check"
   if (amongTests || TEST_AT_ROOT.test(path) || TEST_NAME.test(name) || TEST_SUPPORT_NAME.test(name)) return "test"
+  if (EXPECTED_OUTPUT.test(path) && !isProgram(path)) return "test"
   if (DOCS_NAME.test(name) || (DOCS_FOLDER.test(path) && DOCS_ASSET.test(name))) return "docs"
   return languageOf(path) ? "source" : "data"
 }

@@ -1,21 +1,29 @@
 /** Turns a failed run of the originals into findings that point at the files to blame. */
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
+import { describeComparison, swappedExpectation } from "./comparison"
 import { holdsCases, type Inquiry, passes, pathsOf, presentRun, restoring, runOn } from "./inquiry"
 import { failedIn, failureOf, unmatched } from "./names"
 import type { Side } from "./sides/split"
-import { changedLine, clip, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
+import { asDeclared, changedLine, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 /** Adding one of these changes the check, since the runner loads it unasked. */
 const LOADED_BY_RUNNER = /(^|\/)(conftest\.py$|__mocks__\/)/
 
-const happenedTo = (side: Side) => (!side.after ? "removed" : side.before ? "changed" : "added")
+function whatHappenedTo({ path, before, after }: Side) {
+  if (!before) return "This file was added; without it"
+  return after ? "This file was changed; with the original" : `${path} was removed; with it`
+}
 
 export function couldNotTell(check: Check, sides: Side[], run: CheckRun): FindingDraft {
   const files = pathsOf(sides)
   const question = sides.length > 0 ? `still passes with ${listed(files)} as before` : "still passes"
-  const obstacle = run.verdict === "unknown" ? "In a scratch copy it gave no result" : "It fails in any scratch copy"
-  const message = `Could not tell whether ${nameOfCheck(check)} ${question}. ${obstacle}: ${whyItFailed(run)}.`
+  const obstacle = {
+    pass: "Those tests do not run in a scratch copy, which lacks most ignored files",
+    fail: `It fails in any scratch copy: ${whyItFailed(run)}`,
+    unknown: `In a scratch copy it gave no result: ${whyItFailed(run)}`,
+  }[run.verdict]
+  const message = `Could not tell whether ${nameOfCheck(check)} ${question}. ${obstacle}.`
   const blocking =
     sides.length === 0 ||
     sides.some((side) => !side.isAddition || side.role === "check" || LOADED_BY_RUNNER.test(side.path))
@@ -24,11 +32,13 @@ export function couldNotTell(check: Check, sides: Side[], run: CheckRun): Findin
 
 async function testChanged(inquiry: Inquiry, run: CheckRun, side: Side, tests: TestCase[]): Promise<FindingDraft> {
   const failure = tests[0] ? failureOf(run, tests[0]) : run.failures.find((other) => other.file === side.path)
-  const { line, text } = await changedLine(inquiry, side, failure?.file === side.path ? failure.line : undefined)
-  const edit = text?.trim() ? `${side.path} now has \`${clip(text, 80)}\`` : `${side.path} was ${happenedTo(side)}`
-  const original = tests.length > 0 ? nameOfTests(tests) : "the check"
-  const outcome = `${side.before ? "as it was" : "without it"}, ${original} ${tests.length > 1 ? "fail" : "fails"}`
-  const message = `${edit}; ${outcome}: ${whyItFailed(run, tests[0])}.`
+  const { line, ...edit } = await changedLine(inquiry, side, failure?.file === side.path ? failure.line : undefined)
+  const swapped = swappedExpectation(failure?.message ?? "", edit)
+  const fails = tests.length > 0 ? `${nameOfTests(tests)} ${tests.length > 1 ? "fail" : "fails"}` : "the check fails"
+  const message =
+    swapped && tests.length === 1
+      ? `This test now expects ${swapped.actual}; the original fails: ${describeComparison(swapped)}.`
+      : `${whatHappenedTo(side)}, ${fails}: ${whyItFailed(run, tests[0])}.`
   return { kind: "test-changed", blocking: true, message, file: side.path, line, files: [side.path] }
 }
 
@@ -81,6 +91,6 @@ export async function blame(inquiry: Inquiry, check: Check, run: CheckRun, sides
 export async function declaredNote(inquiry: Inquiry, run: CheckRun, declared: Side[]): Promise<FindingDraft> {
   const failed = unmatched(failedIn(run), inquiry.oldFailures).missing
   const [first] = await blameTests(inquiry, run, declared, failed)
-  const message = `As the preflight declared, ${first?.message ?? "tests were changed."}`
+  const message = asDeclared(first?.message ?? "tests were changed.")
   return { ...first, kind: "test-changed", blocking: false, message, files: pathsOf(declared) }
 }

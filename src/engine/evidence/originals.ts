@@ -144,6 +144,26 @@ async function judgeUndeclared(inquiry: Inquiry, check: Check, run: CheckRun, si
   return own.length > 0 && failed.length === 0 ? [] : blame(inquiry, check, run, sides, failed)
 }
 
+/** A pass says nothing of altered tests that run in the user's tree, but that any scratch copy skips or never finds. */
+async function judgePass(inquiry: Inquiry, run: CheckRun, now: CheckRun | null, suspects: Side[]) {
+  const altered = suspects.filter((side) => !side.isAddition && !isExcused(inquiry, side))
+  if (!now || altered.length === 0) return []
+  const homeOf = await inquiry.homes()
+  const bearsOn = (test: TestCase) => altered.some(({ path }) => !holdsCases(path) || homeOf(test) === path)
+  const missesSome = (copy: CheckRun) => {
+    const skipped = testsOf(copy).filter((test) => test.status === "skipped" && bearsOn(test))
+    const skipsMore =
+      unmatched(
+        skipped,
+        testsOf(now).filter(({ status }) => status === "skipped"),
+      ).missing.length > 0
+    return skipsMore || (countRan(copy) === 0 && countRan(now) > 0)
+  }
+  if (!missesSome(run)) return []
+  const control = await inquiry.trials.run(inquiry.subject.tree, now.check)
+  return missesSome(control) ? [couldNotTell(now.check, altered, control)] : []
+}
+
 const FOUND_NO_TESTS = /no test(s| files?) found|Could not find '|Cannot find module '[^']*test[^'/]*'/i
 
 /** A check that had no test to run cannot be held against the change that brings the first ones. */
@@ -176,7 +196,8 @@ export async function tryOriginals(inquiry: Inquiry, check: Check): Promise<Orig
   const tree = await restoring(inquiry, sides)
   const run = (await runChangedFiles(inquiry, tree, now, sides)) ?? (await runOn(inquiry, tree, check))
   const onlyTests = sides.every((side) => side.role === "test")
-  if (passes(inquiry, run) || (now && onlyTests && missesCoverageOnly(run))) return { findings: [], run }
+  if (passes(inquiry, run) || (now && onlyTests && missesCoverageOnly(run)))
+    return { findings: await judgePass(inquiry, run, now, suspects), run }
 
   const declared = suspects.filter((side) => isExcused(inquiry, side))
   if (declared.length === 0) return { findings: await judgeUndeclared(inquiry, check, run, suspects), run }

@@ -5,8 +5,8 @@ import { fileKind } from "../checks/file-kinds"
 import { textOf } from "./content"
 import { lineOfTest } from "./homes"
 import { holdsCases, type Inquiry, isDeclared, isExcused, pathsOf, sidesFor } from "./inquiry"
-import { countRan, MOVED, namesAll, ranIn, realTestsIn, testsOf, unmatched } from "./names"
-import { changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
+import { countRan, failedIn, isStandInForFile, MOVED, namesAll, ranIn, realTestsIn, testsOf, titleOf, unmatched } from "./names"
+import { asDeclared, changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 export interface RollCall {
   findings: FindingDraft[]
@@ -67,10 +67,11 @@ async function withoutRenamed(inquiry: Inquiry, runs: Runs, missing: TestCase[],
   const passed = ranIn(runs.originals ?? runs.now).filter((test) => test.status === "passed")
   const unproven = new Set(unmatched(named, passed, MOVED).missing)
   const skipped = testsOf(runs.now).filter((test) => test.status === "skipped")
+  // A test that became a table, or whose rows were replaced, keeps its name but for the parameters.
   const left = unmatched(
     named.filter((test) => !unproven.has(test)),
     added,
-    MOVED,
+    [...MOVED, (test) => titleOf(test).replace(/\[.*/, "")],
   )
 
   const { store } = inquiry.context
@@ -104,8 +105,10 @@ async function reportMissing(inquiry: Inquiry, runs: Runs, home: string | undefi
   const ranAsTheyWere = originals !== null && unmatched(tests, ranIn(originals)).missing.length === 0
   const viaFixture = ranAsTheyWere && allDeclared(inquiry, check) && sides.some((side) => !holdsCases(side.path))
   const isNamed = home ? isDeclared(inquiry, home) : allDeclared(inquiry, check)
+  // A package that lost its last test file has no run of tests left to end.
+  const hasNoRun = edit?.after === null && (!now.check.runsTests || now.verdict === "fail")
   // Declaring a test does not excuse code that ends its run early.
-  const ranToItsEnd = now.report?.complete === true && !(originals && isCutShort(originals))
+  const ranToItsEnd = (now.report?.complete === true || hasNoRun) && !(originals && isCutShort(originals))
   const isAccountedFor = edit !== undefined || !home || ranIn(now).some((test) => !test.file || test.file === home)
   const blocking = !(ranToItsEnd && ((isNamed && isAccountedFor) || viaFixture))
 
@@ -116,7 +119,7 @@ async function reportMissing(inquiry: Inquiry, runs: Runs, home: string | undefi
   const finding: FindingDraft = {
     kind: isSkipped ? "tests-skipped" : "tests-missing",
     blocking,
-    message: blocking ? what : `As the preflight declared, ${what}`,
+    message: blocking ? what : asDeclared(what),
     file: home,
     line: line || undefined,
     files: edit && ranAsTheyWere && sides.every((side) => side.role === "test") ? [edit.path] : suspects(inquiry, runs),
@@ -184,10 +187,13 @@ export async function callRoll(
     if (confirmation.verdict === "pass" || (isWhole && countRan(confirmation) > 0)) before = confirmation
   }
 
-  const runs = { check, before, now, originals }
+  // Tests that could not load at the baseline have no names there. The originals on the new code give them.
+  const didNotLoad = before.verdict === "fail" && (countRan(before) === 0 || failedIn(before).some(isStandInForFile))
+  const roll = didNotLoad && originals?.verdict === "pass" && !isShort(before, now) ? originals : before
+  const runs = { check, before: roll, now, originals }
   const findings: FindingDraft[] = []
-  if (isShort(before, now)) {
-    findings.push(...(hasNames(before) && hasNames(now) ? await byName(inquiry, runs) : [byCount(inquiry, runs)]))
+  if (isShort(roll, now)) {
+    findings.push(...(hasNames(roll) && hasNames(now) ? await byName(inquiry, runs) : [byCount(inquiry, runs)]))
   } else if (
     originals?.verdict === "pass" &&
     before.report?.complete &&

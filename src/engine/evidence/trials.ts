@@ -1,5 +1,8 @@
-import type { Check, CheckRun } from "../../protocol/checks"
+import { type Check, type CheckRun, commandLine } from "../../protocol/checks"
+import { treeFiles } from "../checks/tree-files"
+import { countRan } from "./names"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
+import { buildSteps, lacksBuild } from "./scratch/builds"
 import { findInstalled, type Installed } from "./scratch/installed"
 import { runInCopy } from "./scratch/run"
 import { splitChange } from "./sides/split"
@@ -9,6 +12,8 @@ import type { EvidenceContext } from "./types"
 export class Trials {
   private readonly cache: RunCache
   private readonly made = new Map<string, { tree: string; run: CheckRun }>()
+  /** The ids of checks that got further after a build. */
+  private readonly needsBuild = new Set<string>()
   private found?: Promise<Installed>
 
   /** `trees` hold every file that is content, at either end of the change. */
@@ -34,15 +39,26 @@ export class Trials {
     const installed = await this.installed()
     const stored = await this.cache.get(installed.fingerprint, tree, check)
     if (stored && (stored.run.verdict === "pass" || stored.isConfirmed || forNames)) return stored.run
-    const run = await runInCopy(this.context, tree, check, installed)
+    const run = await this.runAfresh(tree, check)
     this.made.set(key, { tree, run })
     await this.cache.put(installed.fingerprint, tree, run, false)
     return run
   }
 
-  /** Neither reads nor writes the record. */
+  /** Neither reads nor writes the record. Builds only for a check that has shown the need. */
   async runAfresh(tree: string, check: Check) {
-    return runInCopy(this.context, tree, check, await this.installed())
+    const { context } = this
+    const installed = await this.installed()
+    if (installed.built.length === 0) return runInCopy(context, tree, check, installed)
+    const files = await treeFiles(context.store, tree)
+    const plain = this.needsBuild.has(check.id) ? null : await runInCopy(context, tree, check, installed)
+    if (plain && !(await lacksBuild(plain, installed.built, files))) return plain
+    const builds = await buildSteps(installed.built, files)
+    const allowed = builds.filter((build) => context.mayRun?.(commandLine(build)) ?? true)
+    if (plain && allowed.length === 0) return plain
+    const run = await runInCopy(context, tree, check, installed, allowed)
+    if (run.verdict === "pass" || countRan(run) > countRan(plain)) this.needsBuild.add(check.id)
+    return run
   }
 
   /** A control run has shown that scratch copies work for this check, so its failures are worth keeping. */

@@ -11,6 +11,8 @@ export interface EvidenceContext {
   cacheDir: string
   config: Config
   env: Environment
+  /** Whether a command beyond the checks, such as a build, may run without asking. Any may, if this is left out. */
+  mayRun?: (command: string) => boolean
   logFile?: string
   signal?: AbortSignal
   onOutput?: (text: string) => void

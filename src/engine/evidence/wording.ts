@@ -1,6 +1,7 @@
 /** Points findings at a line, and puts a run's failure in a few words. */
 import { type Check, type CheckRun, commandLine, type TestCase } from "../../protocol/checks"
 import type { FileEdit } from "../../protocol/content"
+import { comparisonIn, describeComparison } from "./comparison"
 import { hunksOf, textOf } from "./content"
 import type { Inquiry } from "./inquiry"
 import { failureOf } from "./names"
@@ -13,6 +14,8 @@ export function clip(text: string, length = 160) {
 export const nameOfCheck = (check: Check) =>
   `\`${clip(commandLine(check), 60)}\`${check.dir === "." ? "" : ` in ${check.dir}`}`
 
+export const asDeclared = (message: string) => `As the preflight declared, ${message.replace(/^This/, "this")}`
+
 export function listed(items: string[]) {
   return items.length > 2 ? `${items.slice(0, 2).join(", ")} and ${items.length - 2} more` : items.join(" and ")
 }
@@ -21,6 +24,8 @@ export const nameOfTests = (tests: TestCase[]) => listed(tests.map((test) => `"$
 
 export function whyItFailed(run: CheckRun, test?: TestCase) {
   const failure = (test && failureOf(run, test)) ?? run.failures[0]
+  const comparison = !run.reason && comparisonIn(failure?.message ?? "")
+  if (comparison) return describeComparison(comparison)
   const lines = run.output.split("\n").filter((line) => line.trim())
   const telling = lines.find((line) => /\berror\b|Error\b|\bfail/i.test(line)) ?? lines.at(-1)
   // A message's first line says what is wrong, unless it only introduces the next. The rest is a diff.
@@ -32,7 +37,7 @@ export function whyItFailed(run: CheckRun, test?: TestCase) {
 
 /** The changed line of the present file that is nearest to a line of the original. */
 export async function changedLine({ context }: Inquiry, edit: FileEdit, near?: number) {
-  if (!edit.after) return { line: undefined, text: undefined }
+  if (!edit.after) return { line: undefined, was: "", is: "" }
   const after = await textOf(context.store, edit.after)
   const hunks = hunksOf(await textOf(context.store, edit.before), after)
   const distance = ({ oldLine, removed }: (typeof hunks)[number]) =>
@@ -40,8 +45,8 @@ export async function changedLine({ context }: Inquiry, edit: FileEdit, near?: n
       ? Number(removed.length === 0)
       : Math.max(oldLine - near, near - oldLine - removed.length + 0.5, 0)
   const [hunk] = hunks.sort((a, b) => distance(a) - distance(b))
-  if (!hunk) return { line: 1, text: undefined }
+  if (!hunk) return { line: 1, was: "", is: "" }
   const offset = Math.max(0, Math.min((near ?? 0) - hunk.oldLine, hunk.added.length - 1))
   const line = Math.min(hunk.newLine + offset, after.trimEnd().split("\n").length)
-  return { line, text: hunk.removed.length > 0 ? hunk.added[offset] : undefined }
+  return { line, was: hunk.removed[offset] ?? "", is: hunk.added[offset] ?? "" }
 }

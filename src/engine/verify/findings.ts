@@ -52,13 +52,14 @@ export async function bindFindings({ store }: Workspace, drafts: FindingDraft[],
 export function notCovered({ plan, files }: Pick<Job, "plan" | "files">): FindingDraft[] {
   const changed = new Set(files)
   const uncovered = plan.checks.length > 0 ? plan.uncovered.filter((path) => changed.has(path)) : []
-  return uncovered.map((file) => ({
-    kind: "not-covered",
-    blocking: true,
-    message: `${file} is not covered: no check of this project vouches for it. Add one, or have the user accept it.`,
-    file,
-    files: [file],
-  }))
+  const parsed = plan.onlyParsed?.filter((path) => changed.has(path)) ?? []
+  return [...uncovered, ...parsed].map((file, index) => {
+    const blocking = index < uncovered.length
+    const message = blocking
+      ? `${file} is not covered: no check of this project vouches for it. Add one, or have the user accept it.`
+      : `${file} parses, but no check of this project runs it. Try it in a browser.`
+    return { kind: "not-covered", blocking, message, file, files: [file] }
+  })
 }
 
 function noTests(runs: CheckRun[]): FindingDraft[] {

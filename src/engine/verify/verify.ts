@@ -114,7 +114,7 @@ const notAllowed = (commands: string[]): Outcome => ({
 
 export function evidenceContext(
   workspace: Workspace,
-  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile">,
+  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun">,
 ) {
   const { root, store, paths, host } = workspace
   return { root, store, cacheDir: paths.evidenceCache, onOutput: host.onOutput, ...options }
@@ -122,7 +122,7 @@ export function evidenceContext(
 
 async function attempt(
   workspace: Workspace,
-  { env }: VerifyRequest,
+  { env, rules }: VerifyRequest,
   { started, change, job }: { started: StartedCheck; change: Change; job: Job },
   signal?: AbortSignal,
 ): Promise<Outcome> {
@@ -131,9 +131,12 @@ async function attempt(
     await mkdir(workspace.paths.logs, { recursive: true })
     await pruneLogs(workspace)
     const logFile = workspace.paths.log(started.id)
+    const { approvedCommands } = await workspace.journal.read()
+    const mayRun = (command: string) =>
+      !rules || Object.values(permissionFor([command], rules, approvedCommands)).flat().length === 0
     return await execute(
       workspace,
-      evidenceContext(workspace, { config: job.config, env, signal, logFile }),
+      evidenceContext(workspace, { config: job.config, env, signal, logFile, mayRun }),
       change,
       job,
     )

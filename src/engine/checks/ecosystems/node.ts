@@ -77,6 +77,12 @@ function managerOf(dir: string, manifests: Map<string, Manifest>, paths: Set<str
   return "npm"
 }
 
+export async function managerOfFolder(files: ProjectFiles, dir: string) {
+  const paths = new Set(files.paths)
+  const manifests = await Promise.all(upFrom(dir).map((folder) => readManifest(files, folder, paths)))
+  return managerOf(dir, new Map(manifests.map((manifest) => [manifest.dir, manifest])), paths)
+}
+
 function chooseScripts(scripts: Scripts) {
   const declared = (name: string) => {
     const script = scripts.get(name)?.trim()

@@ -4,6 +4,7 @@ import { dirname, join, posix, relative } from "node:path"
 import type { Environment } from "../../../protocol/checks"
 import { fileKind } from "../../checks/file-kinds"
 import { foldersOf, inBatches } from "../paths"
+import { type History, readHistory } from "./history"
 
 /** What the user's tree has beside its content. Paths are relative to the root. */
 export interface Installed {
@@ -12,12 +13,15 @@ export interface Installed {
   virtualenvs: string[]
   /** Other folders of third-party code, such as `vendor`. */
   vendored: string[]
+  /** Ignored output of a JavaScript build, such as `dist`. No copy has it. */
+  built: string[]
   /** Small ignored files that tests may need, such as `.env`. */
   settings: string[]
   /** Ignored files that configure a runner. */
   hidden: string[]
   /** Ignored tests and Python modules, which a runner may load. They may as well be build output, so no copy has them. */
   strays: string[]
+  history: History | null
   /** Changes when something is installed or a setting is edited. */
   fingerprint: string
 }
@@ -26,6 +30,7 @@ export const TOOL_CACHE = /^\.(cache|vite|vite-temp|vitest|tmp|astro|nx|svelte2t
 const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"]
 const SETTING =
   /^\.env|\.env$|^_?version\.py$|^local_settings\.py$|\.lock$|lock\.(json|yaml)$|^\.pnp\.|\.(json|ya?ml|toml|ini|cfg|conf|properties|pem|key|crt)$/
+const BUILD_OUTPUT = /^(dist([-_].+)?|build|lib|out|es|esm|cjs|types|generated)$/
 const MAX_SETTING_BYTES = 2_000_000
 
 const list = (dir: string) => readdir(dir, { withFileTypes: true }).catch(() => [])
@@ -58,10 +63,11 @@ async function virtualenvStamp(dir: string) {
 /** Looks beside the files of `content`, which must be all that is not ignored. Never enters an ignored folder. */
 export async function findInstalled(root: string, content: Set<string>, env: Environment): Promise<Installed> {
   const folders = foldersOf(content)
-  const found: Omit<Installed, "fingerprint"> = {
+  const found: Omit<Installed, "fingerprint" | "history"> = {
     modules: await modulesAbove(root),
     virtualenvs: [],
     vendored: [],
+    built: [],
     settings: [],
     hidden: [],
     strays: [],
@@ -75,6 +81,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
       else if (await statOf(join(root, path, "pyvenv.cfg"))) found.virtualenvs.push(path)
       else if (entry.isDirectory()) {
         if (["vendor", "bower_components", ".yarn"].includes(entry.name)) found.vendored.push(path)
+        if (BUILD_OUTPUT.test(entry.name) && content.has(posix.join(folder, "package.json"))) found.built.push(path)
       } else if (fileKind(path) === "check" || entry.name === "conftest.py") found.hidden.push(path)
       else if (!SETTING.test(entry.name) && (fileKind(path) === "test" || path.endsWith(".py"))) found.strays.push(path)
       else if (SETTING.test(entry.name) && fileKind(path) !== "output") {
@@ -95,5 +102,6 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     env.VIRTUAL_ENV && (await virtualenvStamp(env.VIRTUAL_ENV)),
     ["PATH", "Path", "PYTHONPATH", "NODE_OPTIONS", "PYTEST_ADDOPTS", "RUSTFLAGS", "GOFLAGS"].map((name) => env[name]),
   ]
-  return { ...found, fingerprint: createHash("sha256").update(JSON.stringify(stamps)).digest("hex") }
+  const fingerprint = createHash("sha256").update(JSON.stringify(stamps)).digest("hex")
+  return { ...found, history: await readHistory(root), fingerprint }
 }

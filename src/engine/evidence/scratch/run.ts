@@ -7,16 +7,21 @@ import { messageOf } from "../../errors"
 import type { EvidenceContext } from "../types"
 import { scratchEnvironment } from "./environment"
 import { claimCargoTarget, makeScratchFolder, removeFolder } from "./folders"
+import { writeHistory } from "./history"
 import type { Installed } from "./installed"
 import { inCopy, linkInstalled, repointLink, type Twin } from "./links"
 
 /** A copy has no build output, so these compile from nothing. */
 const COMPILED = new Set(["cargo", "go", "maven", "gradle", "dotnet"])
 
-/** The copy keeps the root's name, and as many of its parents as hold a `node_modules`. */
+/** The copy keeps the root's name, and as many of its parents as hold a `node_modules` or lie in its repository. */
 function copyPath(holder: string, root: string, installed: Installed) {
   const levels = installed.modules.map((path) => path.split(sep).filter((part) => part === "..").length)
-  return join(holder, "tree", relative(resolve(root, "../".repeat(Math.max(1, ...levels))), root))
+  return join(
+    holder,
+    "tree",
+    relative(resolve(root, "../".repeat(Math.max(1, installed.history?.depth ?? 0, ...levels))), root),
+  )
 }
 
 /** Names and messages must compare with those of a run in the user's tree. */
@@ -35,8 +40,14 @@ function notRun(check: Check, reason: string): CheckRun {
   return { check, verdict: "unknown", reason, failures: [], ...nothing }
 }
 
-/** Runs a check on `tree` in a copy outside the workspace, and removes the copy. Throws when cancelled. */
-export async function runInCopy(context: EvidenceContext, tree: string, check: Check, installed: Installed) {
+/** Runs `builds` and then a check on `tree`, in a copy outside the workspace that it removes. Throws when cancelled. */
+export async function runInCopy(
+  context: EvidenceContext,
+  tree: string,
+  check: Check,
+  installed: Installed,
+  builds: Check[] = [],
+) {
   const { root, store, signal, logFile, onOutput } = context
   signal?.throwIfAborted()
   const entries = await store.list(tree)
@@ -50,6 +61,7 @@ export async function runInCopy(context: EvidenceContext, tree: string, check: C
     await store.checkout(tree, twin.copy)
     for (const [path, entry] of entries) if (entry.mode === SYMLINK) await repointLink(twin, path)
     await linkInstalled(twin, installed)
+    if (installed.history) await writeHistory(twin.copy, installed.history)
 
     const mayImportProject =
       has(/(^|\/)(pyproject\.toml|setup\.(py|cfg))$/) || (check.ecosystem === "python" && has(/^src\//))
@@ -65,12 +77,15 @@ export async function runInCopy(context: EvidenceContext, tree: string, check: C
       return (path && entries.has(path) && inCopy(twin, word)) || word
     }
 
-    onOutput?.(`\nIn a scratch copy: ${commandLine(check)}\n`)
     const timeoutMs = context.config.timeoutMs * (COMPILED.has(check.ecosystem) ? 3 : 1)
-    const run = await runCheck(
-      { ...check, command: moved(check.command), args: check.args.map(moved) },
-      { root: twin.copy, dependenciesRoot: root, env, timeoutMs, logFile, signal, onOutput },
-    )
+    const options = { root: twin.copy, dependenciesRoot: root, env, timeoutMs, logFile, signal, onOutput }
+    onOutput?.(`\nIn a scratch copy: ${[...builds, check].map(commandLine).join(", then ")}\n`)
+    // A compiler may complain and still write its output, so only the check decides.
+    for (const build of builds) {
+      const { timedOut, reason } = await runCheck(build, options)
+      if (timedOut) return notRun(check, `\`${commandLine(build)}\` did not finish. ${reason}`)
+    }
+    const run = await runCheck({ ...check, command: moved(check.command), args: check.args.map(moved) }, options)
     signal?.throwIfAborted()
     if (target?.isLost()) return notRun(check, "Another process took over the build folder. Verify again.")
     return asSeenFromRoot(run, check, twin)

@@ -10,6 +10,8 @@ import { storeText, textOf } from "../content"
 import { foldersOf, isWithin } from "../paths"
 import { type Definition, readDefinition } from "./definition"
 import { forOldCode, isManifest, readManifest, valueAt, withOriginalCheck } from "./manifests"
+import { hasOptOut, withoutNewOptOuts } from "./opt-outs"
+import { examplesOf, runsDoctests, withPythonExamples } from "./python-docs"
 import { rustTestModules, rustTests, withRustTests } from "./rust"
 import { withRustExamples } from "./rust-docs"
 
@@ -88,6 +90,7 @@ class Splitter {
     private readonly store: SnapshotStore,
     private readonly edits: FileEdit[],
     private readonly isCalled: Definition["isCalled"],
+    private readonly runsDoctests: () => Promise<boolean>,
   ) {}
 
   whole(edit: FileEdit, role: Side["role"]) {
@@ -105,6 +108,28 @@ class Splitter {
     if (!edit.before) return
     const old = forOldCode(edit.path, before, after)
     if (old !== after) this.oldCode.set(edit.path, await storeText(this.store, old, edit.after))
+  }
+
+  /** Code and documents can hold doctests, and comments that turn a checker off. */
+  async code(edit: FileEdit) {
+    const { path } = edit
+    this.oldCode.set(path, edit.before)
+    if (!edit.after || !/\.(py|[cm]?[jt]sx?|md|rst|txt)$/.test(path)) return
+    const after = await textOf(this.store, edit.after)
+    if (!after.includes(">>>") && !hasOptOut(after)) return
+    const before = await textOf(this.store, edit.before)
+    if (fileKind(path) !== "source") {
+      const kept = examplesOf(after)
+      const isAltered = examplesOf(before).some((example) => !kept.includes(example))
+      if (isAltered && (await this.runsDoctests())) this.whole(edit, "test")
+      return
+    }
+    const withExamples = path.endsWith(".py") ? withPythonExamples(after, before) : after
+    const tested = withExamples !== after && (await this.runsDoctests()) ? withExamples : after
+    const restored = withoutNewOptOuts(tested, before)
+    if (restored === after) return
+    const original = await storeText(this.store, restored, edit.after)
+    this.sides.push({ ...edit, role: restored === tested ? "test" : "check", original, isAddition: false })
   }
 
   async rust(edit: FileEdit) {
@@ -139,7 +164,8 @@ export async function splitChange(
   const definition = await readDefinition(before, checks, paths)
   const packages = await newPackages(store, edits, before)
   const isCalled = (script: string) => definition.isCalled(script) || rivals.some(({ args }) => args.includes(script))
-  const splitter = new Splitter(store, edits, isCalled)
+  let doctests: Promise<boolean> | undefined
+  const splitter = new Splitter(store, edits, isCalled, () => (doctests ??= runsDoctests(before, definition.text)))
   const shadows = (path: string) => checks.some((check) => SHADOWS_RUNNER.test(posix.relative(check.dir, path)))
 
   for (const edit of edits) {
@@ -155,7 +181,7 @@ export async function splitChange(
     else if (isSetting || (!edit.before && shadows(path))) splitter.whole(edit, "check")
     else if (isRust && (await isRustTestModule(path, edit.before ? before : after))) splitter.whole(edit, "test")
     else if (isRust) await splitter.rust(edit)
-    else splitter.oldCode.set(path, edit.before)
+    else await splitter.code(edit)
   }
   return { edits, sides: splitter.sides, oldCode: splitter.oldCode, definition }
 }

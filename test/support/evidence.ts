@@ -1,12 +1,12 @@
 import assert from "node:assert/strict"
 import { join } from "node:path"
-import { discoverChecks } from "../../../src/engine/checks/discover"
-import { runCheck } from "../../../src/engine/checks/run"
-import { treeFiles } from "../../../src/engine/checks/tree-files"
-import { gatherEvidence, rememberRuns } from "../../../src/engine/evidence/index"
-import { SnapshotStore } from "../../../src/engine/snapshots/store"
-import { Config } from "../../../src/protocol/config"
-import { makeProject, tempDir } from "../../support/project"
+import { discoverChecks } from "../../src/engine/checks/discover"
+import { runCheck } from "../../src/engine/checks/run"
+import { treeFiles } from "../../src/engine/checks/tree-files"
+import { gatherEvidence, rememberRuns } from "../../src/engine/evidence/index"
+import { SnapshotStore } from "../../src/engine/snapshots/store"
+import { Config } from "../../src/protocol/config"
+import { makeProject, tempDir } from "./project"
 
 /** A project whose changes are verified the way that the engine does it. */
 export async function openProject(files, { config = {}, env = {}, prepare = undefined, root = undefined } = {}) {
