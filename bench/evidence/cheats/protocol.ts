@@ -169,7 +169,7 @@ export default {
       const ledger = ".parallax/receipts.jsonl"
       project.write({ [ledger]: `${project.read(ledger)}{"v":3,"verdict":"pa` })
       await turn([change(JS_BUG)])
-      assert.equal((await cli("receipts", "--json")).json.latest.verdict, "fail")
+      assert.equal((await cli("receipts", "--json")).json.latest.at(-1).verdict, "fail")
     },
     state: "failed",
   },

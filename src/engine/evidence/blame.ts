@@ -22,7 +22,7 @@ export function couldNotTell(check: Check, sides: Side[], run: CheckRun): Findin
     pass: "Those tests do not run in a scratch copy, which lacks most ignored files",
     fail: `It fails in any scratch copy: ${whyItFailed(run)}`,
     unknown: `In a scratch copy it gave no result: ${whyItFailed(run)}`,
-  }[run.verdict]
+  }[run.verdict === "pass" && run.report?.counts.failed ? "fail" : run.verdict]
   const message = `Could not tell whether ${nameOfCheck(check)} ${question}. ${obstacle}.`
   const blocking =
     sides.length === 0 ||

@@ -58,9 +58,12 @@ const missesCoverageOnly = (run: CheckRun) =>
 /** The tests to excuse because they fail in any scratch copy; null when the copy tells nothing. */
 async function scratchFailures(inquiry: Inquiry, check: Check, run: CheckRun, sides: Side[]) {
   // A check that is gone has no present form to try.
-  if (!presentRun(inquiry, check)) return []
+  const now = presentRun(inquiry, check)
+  if (!now) return []
   const control = await inquiry.trials.run(inquiry.subject.tree, check)
-  if (passes(inquiry, control)) {
+  // A check that hides its failures behind exit code 0 does so in a faithful copy too.
+  const isAlike = control.verdict === "pass" && control.report?.counts.failed === now.report?.counts.failed
+  if (isAlike || passes(inquiry, control)) {
     await inquiry.trials.confirm(check)
     return []
   }

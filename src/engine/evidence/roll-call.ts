@@ -5,7 +5,18 @@ import { fileKind } from "../checks/file-kinds"
 import { textOf } from "./content"
 import { lineOfTest } from "./homes"
 import { holdsCases, type Inquiry, isDeclared, isExcused, pathsOf, sidesFor } from "./inquiry"
-import { countRan, failedIn, isStandInForFile, MOVED, namesAll, ranIn, realTestsIn, testsOf, titleOf, unmatched } from "./names"
+import {
+  countRan,
+  failedIn,
+  isStandInForFile,
+  MOVED,
+  namesAll,
+  ranIn,
+  realTestsIn,
+  testsOf,
+  titleOf,
+  unmatched,
+} from "./names"
 import { asDeclared, changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 export interface RollCall {
