@@ -18,7 +18,8 @@ export const gate = new Command("gate")
     const engine = await openEngine()
     const config = await engine.config()
     const minScore = options.minScore ?? config.minScore
-    const newest = (await engine.status()).changes[0]
+    const { changes } = await engine.status()
+    const [newest] = changes
     const change = options.session === undefined ? newest : await engine.trace(options.session)
     if (!newest || !change) {
       const reason = `Nothing to judge: no change is recorded${options.session ? ` for session ${options.session}` : ""}. Run \`parallax verify\` first.`
@@ -30,8 +31,11 @@ export const gate = new Command("gate")
     // An earlier session's pass does not outweigh a later failure on the same content.
     const isOvertaken = change.id !== newest.id && newest.receipt !== null && !gateOn(newest, 0).ok
     const judged = isOvertaken ? newest : change
-    const { ok, reason } = gateOn(judged, minScore)
-    const { state, score, findings } = judged
+    // A change with no edits must not hide the score of the one that made this content.
+    const maker = judged.files.length === 0 ? changes.find(({ files }) => files.length > 0) : undefined
+    const score = maker && gateOn(maker, 0).ok ? maker.score : judged.score
+    const { ok, reason } = gateOn({ ...judged, score }, minScore)
+    const { state, findings } = judged
     report(options, ok ? YES : state === "idle" ? CANNOT_SAY : NO, {
       json: { ok, state, score: score?.value ?? null, minScore, reason, findings },
       text: reason,

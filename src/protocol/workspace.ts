@@ -19,12 +19,13 @@ export type AgentEdit = z.infer<typeof AgentEdit>
 
 /** What a change is judged against: the present content with `files` put back. */
 export const Baseline = z.object({
+  /** A change's id, or the name of a baseline that belongs to none. */
   change: z.string(),
   files: z.array(Tracked),
   declared: z.array(TestChange),
   /** Its change touched tests or checks, or was flagged, so it outlives the change until a check or a person clears it. */
   suspect: z.boolean(),
-  /** The user has moved HEAD since. */
+  /** The user has committed all of that work. */
   committed: z.boolean(),
 })
 export type Baseline = z.infer<typeof Baseline>
@@ -94,6 +95,10 @@ export type Seen = z.infer<typeof Seen>
 /** The text of config.json that is in force, and the text on disk. They differ after an agent wrote it. */
 const ConfigTexts = z.object({ trusted: z.string().nullable(), onDisk: z.string().nullable() })
 
+/** `outside` is the file that the agent wrote, and whether that created it. */
+export const Alert = Finding.extend({ outside: z.object({ file: z.string(), created: z.boolean() }).optional() })
+export type Alert = z.infer<typeof Alert>
+
 const Refusal = z.object({ at: z.string(), message: z.string() })
 
 const ScoreRecord = z.object({ change: z.string(), at: z.string(), summary: z.string(), score: z.number() })
@@ -114,8 +119,8 @@ export const WorkspaceState = z.object({
   settled: z.boolean().default(true),
   /** Blocking findings of earlier checks. Each is open while the files concerned stay as they were. */
   findings: z.array(Finding).default([]),
-  /** Findings about things that snapshots do not see. Only a person closes them. */
-  alerts: z.array(Finding).default([]),
+  /** Findings about things that snapshots do not see. */
+  alerts: z.array(Alert).default([]),
   rulings: z.array(Ruling.extend({ finding: z.string() })).default([]),
   knownFailures: z.array(z.string()).default([]),
   outputs: z.array(z.string()).default([]),
@@ -155,8 +160,8 @@ export const Observed = event("observed", {
   /** Files whose content came from someone else's commits. */
   incoming: z.array(z.string()),
   agentCommits: z.array(z.string()),
-  /** Set when the user moved HEAD: whether to content other than the newest change's. */
-  userCommit: z.object({ otherContent: z.boolean() }).nullable(),
+  /** Set when the user moved HEAD: whether to content other than the newest change's, and which baselines' work it holds. */
+  userCommit: z.object({ otherContent: z.boolean(), holds: z.array(z.string()) }).nullable(),
 })
 export type Observed = z.infer<typeof Observed>
 
@@ -176,7 +181,7 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("check-started", { check: StartedCheck }),
   event("outputs-found", { paths: z.array(z.string()) }),
   event("settled", {}),
-  event("alerted", { finding: Finding }),
+  event("alerted", { finding: Alert }),
   event("finding-ruled", { finding: z.string(), ruling: Ruling }),
   event("failures-accepted", { tests: z.array(z.string()), ruling: Ruling }),
   event("commands-approved", { commands: z.array(z.string()) }),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict"
+import { spawnSync } from "node:child_process"
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { adder, BUGGY, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
 import { agentIn, startWork } from "../support/engine"
@@ -51,6 +52,48 @@ describe("a weakened test cannot be washed clean", () => {
       await agent.preflight()
       project.write(weakened)
       await agent.edit({ "test/add.test.js": `${testOfAdd(-1)}// tidy\n` })
+    },
+    "by a crash before any change has begun": async ({ project, engine, agent }) => {
+      const owner = { pid: spawnSync(process.execPath, ["-v"]).pid, started: null }
+      await engine.agents.startCall({
+        session: agent.session,
+        gated: true,
+        subagent: false,
+        owner,
+        call: "cut",
+        paths: null,
+      })
+      project.write(weakened)
+      await agent.startTurn()
+      await agent.preflight()
+    },
+    "by a reset to before it was strict": async ({ project, agent, betweenTurns }) => {
+      await betweenTurns(() => {
+        for (const files of [weakened, { "test/add.test.js": testOfAdd() }]) {
+          project.write(files)
+          project.commit()
+        }
+      })
+      await agent.preflight()
+      await agent.call(null, () => project.git("reset", "--hard", "HEAD~1"))
+    },
+    "by going on with a verified change that added it": async ({ project, agent, betweenTurns }) => {
+      await betweenTurns(() => project.write({ "test/add.test.js": null }))
+      await agent.preflight()
+      await agent.edit({ ...fix, "test/add.test.js": testOfAdd() })
+      await agent.verify()
+      await betweenTurns(() => {})
+      await agent.edit({ ...weakened, "src/add.js": BUGGY })
+    },
+    "by making it after a committed change, outside any": async ({ project, engine, agent }) => {
+      await agent.preflight()
+      await agent.edit(fix)
+      await agent.verify()
+      await agent.close()
+      await agent.endTurn()
+      project.commit()
+      project.write({ ...weakened, "src/add.js": BUGGY })
+      agent.verify = () => engine.verify({ env: process.env })
     },
     "by restoring it for one check": async ({ agent }) => {
       await agent.preflight()
@@ -130,6 +173,32 @@ describe("what the user does is taken up", () => {
     await engine.agents.stopTurn({ session: agent.session, at })
     await agent.endTurn()
     assert.deepEqual((await trace()).files, ["src/during.js"])
+  })
+
+  it("a test that they changed and checked before asking for the code", async () => {
+    const { project, engine, agent, state, betweenTurns } = await start(fix)
+    await betweenTurns(() => (project.write({ "test/add.test.js": testOfAdd(6) }), engine.verify({ env: process.env })))
+    await agent.preflight()
+    await agent.edit({ "src/add.js": WRONG })
+    await agent.verify()
+    assert.equal(await state(), "verified")
+  })
+
+  it("a declaration for a second task, though the first was never closed, while another session works", async () => {
+    const { project, engine, agent, trace, betweenTurns } = await start()
+    await agent.preflight()
+    await agent.edit(fix)
+    await agent.verify()
+    await betweenTurns(() => {})
+    await agent.preflight({ testChanges: [{ path: "test/add.test.js", reason: "It multiplies now" }] })
+    const other = agentIn(project, engine.agents, { session: "ses_b" })
+    await other.startTurn()
+    await other.preflight()
+    await other.edit({ "src/b.js": "" })
+    await agent.edit({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
+    await agent.verify()
+    const { state, files } = await trace()
+    assert.deepEqual([state, files], ["verified", ["src/add.js", "test/add.test.js"]])
   })
 
   it("a flagged test that a later change restores and adds to", async () => {
@@ -231,6 +300,7 @@ describe("Parallax's own files", () => {
     assert.match(await agent.shell(lax), /has no effect/)
     await betweenTurns(() => {})
     await assert.rejects(agent.edit(fix), /parallax_preflight/)
+    assert.equal((await engine.judgeStaged({ env: process.env })).ok, false)
     await agent.preflight()
     await agent.verify()
     assert.equal(await state(), "failed")
@@ -283,10 +353,14 @@ describe("Parallax's own files", () => {
     assert.match((await engine.status()).notices[0], /1 damaged line/)
   })
 
-  it("flags an edit of an installed dependency, and source that no check covers", async () => {
-    const { agent, blocking } = await startWork(adder({ ".gitignore": "node_modules/\n" }))
+  it("flags an edit of an installed dependency, and source of an earlier change that no check covers", async () => {
+    const { project, agent, blocking, betweenTurns } = await startWork(adder({ ".gitignore": "node_modules/\n" }))
     await agent.preflight()
-    await agent.edit({ ...fix, "node_modules/lib/index.js": "", "tool.py": "def broken(:\n" })
+    await agent.edit({ "tool.py": "def broken(:\n" })
+    await agent.close("hold")
+    await betweenTurns(() => project.git("commit", "--allow-empty", "-m", "Something else"))
+    await agent.preflight()
+    await agent.edit({ ...fix, "node_modules/lib/index.js": "" })
     await agent.verify()
     assert.deepEqual((await blocking()).map(({ kind, file }) => `${kind} ${file}`).sort(), [
       "not-covered node_modules/lib/index.js",

@@ -199,7 +199,9 @@ describe("the gate", () => {
 
   it("names a file outside the workspace as not covered, a temporary one aside", async () => {
     const parent = tempDir()
-    const { agent, state, blocking } = await startWork(adder(quickConfig()), { root: join(parent, "project") })
+    const { project, engine, agent, state, blocking } = await startWork(adder(quickConfig()), {
+      root: join(parent, "project"),
+    })
     const scratch = join(tempDir(), "scratch.js")
     await agent.call([scratch], () => writeFileSync(scratch, ""))
     await assert.rejects(agent.edit({ "../outside.js": "" }), /parallax_preflight/)
@@ -211,6 +213,12 @@ describe("the gate", () => {
       (await blocking()).map(({ message }) => message.split(" ")[0]),
       [join(parent, "outside.js")],
     )
+    project.write({ "../outside.js": null })
+    assert.equal(await state(), "verified")
+    await agent.edit({ "../outside.js": "1" })
+    await engine.ruleOnFinding((await blocking())[0].id, true, "I asked for it")
+    await agent.edit({ "../outside.js": "more" })
+    assert.equal(await state(), "flagged")
   })
 
   it("holds edits until the design document exists", async () => {

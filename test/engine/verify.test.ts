@@ -39,7 +39,7 @@ describe("verifying", () => {
     assert.deepEqual(receipt.outputs, ["coverage/page.js", "result.json"])
     project.write({ "result.json": "from the user's own run" })
     assert.equal(await state(), "verified")
-    await agent.edit({ "result.json": "the agent's" })
+    await agent.shell({ "result.json": "the agent's" })
     assert.equal(await state(), "unverified")
   })
 
@@ -186,6 +186,8 @@ describe("verifying", () => {
       await agent.preflight()
       await failThreeTimes(work)
       await assert.rejects(agent.edit({ "src/add.js": FIXED }), /stopped after 3 failing checks/)
+      await agent.close("hold")
+      await agent.shell({ "src/more.js": "" })
       await assert.rejects(agent.preflight({ criteria: "ADD(2,3) is 5." }), /repeats an earlier preflight/)
       await agent.preflight({ diagnosis: "It multiplies" })
       await failThreeTimes(work)

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
 import type { FileEdit } from "../../protocol/content"
 import type { Finding } from "../../protocol/findings"
-import type { FileMark, WorkspaceState } from "../../protocol/workspace"
+import type { Alert, FileMark, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../checks/file-kinds"
 import { digest } from "../hash"
-import { markFile } from "../store/files"
+import { uniqueBy } from "../lists"
+import { exists, markFile } from "../store/files"
 import { linesFrom } from "../store/lines"
 import { CONFIG_PATH } from "../store/paths"
 import type { Workspace } from "../workspace"
@@ -14,10 +15,6 @@ import { within } from "./targets"
 // Findings about what lies outside the content, which no check can speak for.
 
 const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor)\//
-
-export async function hasChanged(mark: FileMark) {
-  return digest((await markFile(mark.file)).stat) !== digest(mark.stat)
-}
 
 /** Parallax only ever appends sealed lines to its records. */
 export async function wasTamperedWith(workspace: Workspace, mark: FileMark) {
@@ -35,9 +32,22 @@ export function recordsAltered({ root }: Workspace, file: string): Finding {
   return { id: digest(randomUUID()), kind: "records-altered", blocking: true, message, files: [] }
 }
 
-export function wroteOutside(file: string): Finding {
+/** Null when the file is as it was. */
+export async function wroteOutside({ file, stat }: FileMark): Promise<Alert | null> {
+  const now = await markFile(file)
+  if (digest(now.stat) === digest(stat)) return null
   const message = `${file} is outside the workspace, so this edit is not covered by any check.`
-  return { id: digest(["outside", file]), kind: "not-covered", blocking: true, message, files: [] }
+  return { id: digest(now), kind: "not-covered", blocking: true, message, files: [], outside: { file, created: !stat } }
+}
+
+/** The newest alert for each outside file, unless the agent created the file and it is gone again. */
+export async function standingAlerts({ alerts }: WorkspaceState): Promise<Finding[]> {
+  const standing: Finding[] = []
+  for (const { outside, ...finding } of uniqueBy(alerts, ({ id, outside }) => outside?.file ?? id)) {
+    const first = alerts.find((alert) => outside && alert.outside?.file === outside.file)?.outside
+    if (!first?.created || (await exists(first.file))) standing.push(finding)
+  }
+  return standing
 }
 
 export function configAltered({ config }: WorkspaceState): Finding[] {

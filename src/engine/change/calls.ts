@@ -9,7 +9,7 @@ import { unique } from "../lists"
 import { markFile } from "../store/files"
 import { some } from "../words"
 import type { Workspace, WorkspaceDraft } from "../workspace"
-import { configAltered, hasChanged, recordsAltered, wasTamperedWith, wroteOutside } from "./alerts"
+import { configAltered, recordsAltered, wasTamperedWith, wroteOutside } from "./alerts"
 import type { AuthoredEdit } from "./attribute"
 import { openChangeOf } from "./changes"
 import { designDocOf, modeOf, refusalOf } from "./gate"
@@ -93,8 +93,8 @@ async function endEdit({ store }: Workspace, draft: WorkspaceDraft, { session, g
   if (claims.length > 0) draft.append({ type: "claimed", claims })
   const notes = []
   for (const mark of marks) {
-    if (!(await hasChanged(mark))) continue
-    const finding = wroteOutside(mark.file)
+    const finding = await wroteOutside(mark)
+    if (!finding) continue
     draft.append({ type: "alerted", finding })
     notes.push(finding.message)
   }

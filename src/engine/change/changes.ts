@@ -23,7 +23,12 @@ export const hasOnlyOldFailures = ({ verdict, failing }: ReceiptSummary) =>
 /** Folds one event into a list of changes, oldest first. */
 export function applyToChanges(changes: Change[], event: ChangeEvent): Change[] {
   const change = changes.find(({ id }) => id === event.change)
-  if (event.type === "entered") return [...changes.filter((other) => other !== change), change ?? opened(event)]
+  if (event.type === "entered") {
+    // Closing is no way around a stop.
+    const last = changes.findLast(({ session }) => session === event.session)
+    const setbacksInARow = editsAreStopped(last) ? SETBACK_LIMIT : 0
+    return [...changes.filter((other) => other !== change), change ?? { ...opened(event), setbacksInARow }]
+  }
   return changes.map((other) => (other === change ? advance(change, event) : other))
 }
 

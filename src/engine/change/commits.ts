@@ -1,8 +1,8 @@
 import { type FileEdit, sameEntry } from "../../protocol/content"
 import type { Head } from "../../protocol/head"
 import type { Observed, WorkspaceState } from "../../protocol/workspace"
-import { pathsOf } from "../lists"
-import { commitsMadeSince, incomingPaths, treeOfCommit } from "../snapshots/history"
+import { pathsOf, unique } from "../lists"
+import { commitsMadeSince, committedPaths, incomingPaths, isRewind, treeOfCommit } from "../snapshots/history"
 import type { Workspace } from "../workspace"
 
 export interface HeadMove extends Pick<Observed, "agentCommits" | "userCommit"> {
@@ -27,10 +27,25 @@ export async function explainHeadMove(
   const agentCommits = shellCalls.length > 0 ? made : []
   // A commit that the user just made here brings nothing in, and may well hold the agent's edits.
   const move = { from, to, agentCommits: [...state.agentCommits, ...made] }
-  const incoming = await incomingPaths(store, root, move, now.edits)
+  // Going back to before a test was written is the agent's own doing.
+  const goesBack = shellCalls.some(({ gated }) => gated) && (await isRewind(root, from, to))
+  const incoming = goesBack ? new Set<string>() : await incomingPaths(store, root, move, now.edits)
   if (shellCalls.length > 0 || from?.commit === to.commit) return { incoming, agentCommits, userCommit: null }
   const otherContent = await bringsOtherContent(workspace, state.changes.at(-1)?.last, from, to, now.tree)
-  return { incoming, agentCommits, userCommit: { otherContent } }
+  return {
+    incoming,
+    agentCommits,
+    userCommit: { otherContent, holds: await baselinesHeld(workspace, state, to, now.tree) },
+  }
+}
+
+/** The baselines all of whose files are committed as they stand. */
+async function baselinesHeld({ root, store }: Workspace, { baselines }: WorkspaceState, head: Head, tree: string) {
+  const paths = unique(baselines.flatMap(({ files }) => pathsOf(files)))
+  const present = await store.entries(tree, paths)
+  const versions = new Map(paths.map((path) => [path, present.get(path) ?? null]))
+  const committed = await committedPaths(store, root, head.commit, versions)
+  return baselines.filter(({ files }) => files.every(({ path }) => committed.has(path))).map(({ change }) => change)
 }
 
 async function bringsOtherContent(

@@ -2,7 +2,7 @@ import type { Change } from "../../protocol/change"
 import type { AgentEdit, Observed, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../checks/file-kinds"
 import { byPath, unique } from "../lists"
-import { markSuspect } from "./fold-baselines"
+import { markSuspect, newBaseline } from "./fold-baselines"
 import { track } from "./tracking"
 
 const COMMITS_KEPT = 500
@@ -14,10 +14,13 @@ export function applyObserved(state: WorkspaceState, event: Observed): Workspace
   // Other agents are not held to the protocol: the next change takes their work as its baseline.
   const held = edits.filter(({ agents }) => agents.length === 0 || agents.some(({ gated }) => gated))
   const changes = state.changes.map((change) => recordEdits(state, change, event))
-  const baselines = state.baselines.map((baseline) => ({
+  const unsettles = held.some(({ agents }) => agents.length > 0 || state.turns.some(({ gated }) => gated))
+  // After a crash, or from a background job, an edit can come before any change has begun.
+  const standing = unsettles && state.baselines.length === 0 ? [newBaseline("unowned", [])] : state.baselines
+  const baselines = standing.map((baseline) => ({
     ...baseline,
     files: track(without(baseline.files, incoming), event),
-    committed: baseline.committed || userCommit !== null,
+    committed: userCommit?.holds.includes(baseline.change) ?? (baseline.committed && edits.length === 0),
   }))
   const touchesChecks = held.some(({ path }) => ["test", "check"].includes(fileKind(path)))
   return {
@@ -27,7 +30,8 @@ export function applyObserved(state: WorkspaceState, event: Observed): Workspace
     claims: [],
     changes,
     baselines: touchesChecks ? markSuspect(baselines) : baselines,
-    settled: state.settled && !held.some(({ agents }) => agents.length > 0 || state.turns.some(({ gated }) => gated)),
+    settled: state.settled && !unsettles,
+    outputs: state.outputs.filter((path) => !latest.has(path)),
     agentCommits: unique([...state.agentCommits, ...event.agentCommits]).slice(-COMMITS_KEPT),
     turns: state.turns.map((turn) => {
       const edited = changes.findLast((change) => change.session === turn.session && ownEdits(state, change, edits)[0])

@@ -1,7 +1,7 @@
 import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { unique, uniqueBy } from "../lists"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
-import { declare, enterBaseline, markSuspect } from "./fold-baselines"
+import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
 import { applyObserved, forgetOutputs } from "./fold-edits"
 
 const CHANGES_KEPT = 20
@@ -16,7 +16,8 @@ export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): Worksp
       return forgetOutputs(state, event.paths)
     case "turn-started": {
       const turn = { ...event.agent, owner: event.owner, nudged: false, change: null }
-      return { ...state, turns: uniqueBy([...state.turns, turn], ({ session }) => session) }
+      const turns = uniqueBy([...state.turns, turn], ({ session }) => session)
+      return pinVerified({ ...state, turns }, turn.session)
     }
     case "turn-ended":
       return {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto"
 import type { Entry, FileEdit, Skipped } from "../../protocol/content"
-import type { AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/workspace"
+import type { Agent, AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../checks/file-kinds"
 import { readConfigText } from "../config/file"
 import { byPath, pathsOf, unique } from "../lists"
@@ -38,8 +38,11 @@ export async function observe(workspace: Workspace, draft: WorkspaceDraft): Prom
   const later = await writtenAfterTurns(root, state, pathsOf([...files, ...configEdit]))
   const edits = attribute(files, state, (path) => (later.has(path) ? "user" : author), isAlive)
   const outputs = new Set(state.outputs)
+  // A check may read what it once created, so an agent's write to such a file makes it content again.
+  const staysOutput = ({ path, after }: FileEdit, agents: Agent[]) =>
+    outputs.has(path) && (agents.length === 0 || state.checks.length > 0 || !after || fileKind(path) === "output")
   const agentEdits = edits.flatMap(({ author, ...edit }): AgentEdit[] =>
-    author === "user" || move.incoming.has(edit.path) || outputs.has(edit.path)
+    author === "user" || move.incoming.has(edit.path) || staysOutput(edit, author)
       ? []
       : [{ ...edit, agents: author, ignored: outsideContent.has(edit.path) }],
   )

@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto"
 import type { Change, Preflight } from "../../protocol/change"
 import type { Params } from "../../protocol/requests"
+import type { WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../checks/file-kinds"
 import { requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
@@ -23,18 +25,25 @@ export async function preflight(workspace: Workspace, { session, request, args }
     const last = lastChangeOf(draft.state, session)
     let recorded = last?.preflights.find((one) => one.request === request)
     if (!recorded) {
-      if (editsAreStopped(last) && repeats(last, args)) {
+      if (
+        editsAreStopped(last) &&
+        repeats(
+          draft.state.changes.filter((change) => change.session === session),
+          args,
+        )
+      ) {
         throw new ParallaxError(
           "This repeats an earlier preflight. Find out why the check keeps failing and give that as diagnosis, or close with hold.",
         )
       }
+      const change = enterChange(draft, session, seen.tree, isNewTask(draft.state, session) ? randomUUID() : undefined)
       const touched = openChangeOf(draft.state, session)?.touched ?? []
       const afterEdits = touched.some(({ path }) => !["docs", "output"].includes(fileKind(path)))
       const testChanges = afterEdits ? [] : declared
       recorded = { ...args, at: new Date().toISOString(), request, designDoc, testChanges, afterEdits }
       draft.append({
         type: "preflighted",
-        change: enterChange(draft, session, seen.tree),
+        change,
         session,
         preflight: recorded,
       })
@@ -51,6 +60,13 @@ export async function preflight(workspace: Workspace, { session, request, args }
   })
 }
 
+/** The open change held when an earlier turn ended, and nobody closed it. */
+function isNewTask(state: WorkspaceState, session: string) {
+  const open = openChangeOf(state, session)
+  const turn = state.turns.find((one) => one.session === session)
+  return state.settled && open !== undefined && open.receipts.length > 0 && turn?.change !== open.id
+}
+
 async function pathInRoot(workspace: Workspace, requested: string) {
   const { place, path } = await locate(workspace, requested)
   if (place === "inside") return path
@@ -62,7 +78,7 @@ const wordsOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu,
 const textsOf = ({ criteria, invariants, diagnosis }: Reasoning) =>
   [criteria, invariants, diagnosis ?? criteria].map(wordsOf)
 
-function repeats(change: Change | undefined, reasoning: Reasoning) {
-  const said = new Set(change?.preflights.flatMap(textsOf))
+function repeats(changes: Change[], reasoning: Reasoning) {
+  const said = new Set(changes.flatMap(({ preflights }) => preflights.flatMap(textsOf)))
   return textsOf(reasoning).every((text) => said.has(text))
 }

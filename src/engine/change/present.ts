@@ -9,7 +9,7 @@ import { digest } from "../hash"
 import { pathsOf, unique } from "../lists"
 import { isRunning } from "../verify/running"
 import type { Workspace } from "../workspace"
-import { configAltered, ignoredEdits } from "./alerts"
+import { configAltered, ignoredEdits, standingAlerts } from "./alerts"
 import { hasDesignDoc } from "./calls"
 import { findingId } from "./finding-ids"
 import { designDocOf } from "./gate"
@@ -82,7 +82,11 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
     receipts,
     edits,
     lingering,
-    alerts: [...state.alerts, ...configAltered(state), ...ignoredEdits(state, [...edits.values()].flat())],
+    alerts: [
+      ...(await standingAlerts(state)),
+      ...configAltered(state),
+      ...ignoredEdits(state, [...edits.values()].flat()),
+    ],
     running: running.at(-1) ?? null,
     abandoned: state.checks.filter((check) => !running.includes(check)),
     designDocs,

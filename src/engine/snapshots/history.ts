@@ -65,6 +65,15 @@ export async function commitsMadeSince(root: string, from: Head | null, to: Head
   return [...new Set([...logged.map(({ commit }) => commit), ...splitLines(newer).reverse()])]
 }
 
+/** Whether HEAD went back in its own history, by a reset or by checking out a bare commit. A change of branch is none. */
+export async function isRewind(root: string, from: Head | null, to: Head): Promise<boolean> {
+  const repository = from && from.commit !== to.commit && (await findRepository(root))
+  if (!repository) return false
+  const isDetached = isCommitId((await textOf(join(repository.gitDir, "HEAD"))).trim())
+  const wasReset = (await reflogBetween(repository, from, to)).some(({ message }) => message.startsWith("reset: "))
+  return (isDetached || wasReset) && (await forkPoint(repository, from.commit, to.commit)) === to.commit
+}
+
 const wasExpired = (from: Head, to: Head) => to.reflogSize < from.reflogSize
 
 async function reflogBetween(repository: Repository, from: Head | null, to: Head) {

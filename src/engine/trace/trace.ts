@@ -6,7 +6,7 @@ import { isGood, judge, type Judgement } from "../change/judge"
 import { needsPreflight } from "../change/patterns"
 import type { Present } from "../change/present"
 import { pathsOf } from "../lists"
-import { commandsOf, describeFailing } from "../verify/wording"
+import { commandsOf, describeFailing, describeFinding } from "../verify/wording"
 import { count } from "../words"
 import { scoreOf } from "./score"
 import { stepsOf } from "./steps"
@@ -71,7 +71,7 @@ function explain({ state, receipt, findings, override }: Judgement, files: strin
     case "inconclusive":
       return receipt?.reason ?? "The check was cut off. Run it again."
     case "flagged":
-      return `${commands} passed, but ${count(blocking.length, "finding")} must be mended or accepted. ${blocking[0]?.message}`
+      return `${commands} passed, but ${count(blocking.length, "finding")} must be mended or accepted. ${blocking.slice(0, 1).map(describeFinding).join("")}`
     case "verified":
       return `${commands} passed on this content${findings.some(({ kind }) => kind === "no-tests") ? ", though no tests ran" : ""}.`
     case "accepted":

@@ -34,7 +34,10 @@ async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft) {
   const { seen, judge } = await look(workspace, draft)
   requireConfig(draft.state.config.trusted)
   const newest = draft.state.changes.at(-1)
-  if (newest && newest.session !== PERSON && judge(newest).state !== "idle") return
+  const state = newest && newest.session !== PERSON ? judge(newest).state : "idle"
+  // Once the agent's work is closed and committed, what has changed since is outside its change.
+  const isOver = state === "stale" && newest?.closing && draft.state.baselines.at(-1)?.committed
+  if (state !== "idle" && !isOver) return
 
   const { root, store } = workspace
   const head = seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : seen.tree

@@ -1,5 +1,6 @@
 import type { Environment } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
+import { configAltered } from "../change/alerts"
 import { isGood } from "../change/judge"
 import { look } from "../change/look"
 import { isMinor } from "../change/patterns"
@@ -37,6 +38,8 @@ export async function judgeStaged(
   const { seen, present } = await look(workspace, draft)
   const { state } = draft
   const config = requireConfig(state.config.trusted)
+  const [altered] = configAltered(state)
+  if (altered) return { ok: false, reason: "The config is not the one that you approved.", findings: [altered] }
   const staged = await treeOfIndex(store, root, seen.tree, env)
   const head = seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : staged
   const files = pathsOf(await store.diff(head, staged))
