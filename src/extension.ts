@@ -9,6 +9,7 @@ import { serveRecords } from "./editor/documents/records"
 import { showProblems } from "./editor/problems/problems"
 import { protocolContent } from "./editor/protocol-tree/content"
 import { receiptsContent } from "./editor/receipts-tree/content"
+import { showReview } from "./editor/review"
 import { showStatusBar } from "./editor/status-bar/status-bar"
 import { startFromEnvironment } from "./editor/terminal/commands"
 import { Terminals } from "./editor/terminal/terminals"
@@ -34,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatusBar(projects),
     new Tree("parallax.protocol", projects, protocolContent),
     new Tree("parallax.receipts", projects, receiptsContent),
+    showReview(projects),
     showProblems(projects),
     serveBlobs(projects),
     serveRecords(projects),

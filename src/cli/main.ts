@@ -4,6 +4,8 @@ import { hasCode, messageOf } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
+import { checkpoints, restore } from "./checkpoints"
+import { diff } from "./diff"
 import { gate } from "./gate"
 import { init } from "./init"
 import { CANNOT_SAY } from "./output"
@@ -11,7 +13,9 @@ import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
+import { storage } from "./storage"
 import { trace } from "./trace"
+import { redo, undo } from "./undo"
 import { verify } from "./verify"
 
 const program = new Command("parallax")
@@ -20,6 +24,9 @@ const program = new Command("parallax")
   .version(VERSION)
   .exitOverride()
 for (const command of [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]) {
+  program.addCommand(command.copyInheritedSettings(program))
+}
+for (const command of [diff, undo, redo, checkpoints, restore, storage]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

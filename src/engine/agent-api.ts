@@ -3,6 +3,9 @@ import { endCall, startCall } from "./change/calls"
 import { close } from "./change/close"
 import { preflight } from "./change/preflight"
 import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "./change/turns"
+import { confirmEdit } from "./review/proposals"
+import { tidyStorage } from "./review/storage"
+import { waitForUnsaved } from "./review/unsaved"
 import { renderTrace } from "./trace/render"
 import { traceOfSession } from "./trace/status"
 import { autoVerify, verifyForAgent } from "./verify/for-agents"
@@ -16,13 +19,18 @@ export function agentApi(workspace: Workspace, cancellable: Cancellable): AgentA
   return {
     startTurn: async (actor) => ({ note: (await isWatched(actor.gated)) ? await startTurn(workspace, actor) : null }),
     async endTurn({ session }) {
-      if (await isWatched()) await endTurn(workspace, session)
+      if (!(await isWatched())) return null
+      await endTurn(workspace, session)
+      await tidyStorage(workspace)
       return null
     },
-    async startCall(params) {
-      if (await isWatched(params.gated)) await startCall(workspace, params)
-      return null
+    async startCall(params, signal) {
+      if (!(await isWatched(params.gated))) return null
+      const waited = await cancellable(signal, (either) => waitForUnsaved(workspace, params, either))
+      if (!waited?.refused) await startCall(workspace, params)
+      return waited
     },
+    confirmEdit: (params, signal) => cancellable(signal, (either) => confirmEdit(workspace, params, either)),
     endCall: async ({ call }) => ({ note: (await isWatched()) ? await endCall(workspace, call) : null }),
     preflight: async (params) => ({ text: await preflight(workspace, params) }),
     verify: (params, signal) => cancellable(signal, (either) => verifyForAgent(workspace, params, either)),

@@ -12,6 +12,7 @@ import { setMode } from "./change/turns"
 import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
 import { messageOf, ParallaxError } from "./errors"
+import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
 import { recordCutOffChecks, statusOf, traceOfSession } from "./trace/status"
@@ -22,11 +23,13 @@ import { type Host, Workspace } from "./workspace"
 /** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
 export class Engine {
   readonly agents: AgentApi
+  readonly review: Reviewer
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
   private constructor(private readonly workspace: Workspace) {
     this.agents = agentApi(workspace, (signal, work) => this.cancellable(signal, work))
+    this.review = new Reviewer(workspace)
   }
 
   /** Writes nothing. */

@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises"
 import { join } from "node:path"
+import type { EditAnswer, ProposedEdit } from "../protocol/review"
 import { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../protocol/workspace"
 import { applyEvent } from "./change/fold"
 import { hasCode } from "./errors"
@@ -32,6 +33,9 @@ export interface Host {
   onOutput?: (text: string) => void
   /** Absolute paths of files with typing that is not on disk. */
   unsavedFiles?: () => string[]
+  /** Resolves with true once the file is saved or reverted, and with false if the user refuses the agent's edit. */
+  askAboutUnsaved?: (file: string, signal: AbortSignal) => Promise<boolean>
+  askAboutEdit?: (edits: ProposedEdit[], signal: AbortSignal) => Promise<EditAnswer | null>
 }
 
 /** One root and its stores. */

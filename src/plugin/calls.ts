@@ -3,6 +3,7 @@ import { messageOf } from "../engine/errors"
 import { CANCELLED } from "./call-queue"
 import { type PluginContext, tellUser } from "./context"
 import type { CallInput, CallOutput, Part } from "./opencode"
+import { heedUnsaved } from "./review"
 import { isShared, targetsOf, writesNothing } from "./tool-effects"
 
 /** How long word of a cancel may lag behind the end of the call that it cut short. */
@@ -28,12 +29,15 @@ export class Calls {
       if (!ticket.cancelled.aborted && !writesNothing(tool)) {
         const paths = targetsOf(tool, args)
         this.watched.add(call)
-        await engine.ask("startCall", { ...actor, call, paths }).catch((error: unknown) => {
-          this.watched.delete(call)
-          // Only a gated edit is ever refused. What a command writes unseen is judged at the next snapshot.
-          if (actor.gated && paths) throw error
-          this.reportOnce(error)
-        })
+        const waited = await engine
+          .ask("startCall", { ...actor, call, paths }, ticket.cancelled)
+          .catch((error: unknown) => {
+            this.watched.delete(call)
+            // Only a gated edit is ever refused. What a command writes unseen is judged at the next snapshot.
+            if (actor.gated && paths) throw error
+            this.reportOnce(error)
+          })
+        if (waited && !ticket.cancelled.aborted) heedUnsaved(tool, waited)
       }
       if (ticket.cancelled.aborted) throw new Error(CANCELLED)
     } catch (error) {

@@ -4,22 +4,28 @@ import { EngineClient } from "../link/client"
 import { PluginOptions } from "../protocol/link"
 import { register } from "./agents"
 import { CallQueue } from "./call-queue"
+import { withConfirmations } from "./confirm"
 import { createHooks } from "./hooks"
 import type { Hooks, PluginInput } from "./opencode"
+import { sendPrompt } from "./review"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 
-async function start({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
+async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
+  const sessions = new Sessions(client)
   const engine = new EngineClient(local, {
     ...PluginOptions.safeParse(options).data,
-    onEditorRequest: async ({ text }) => void (await client.tui.appendPrompt({ body: { text } })),
+    onEditorRequest: async (request) => {
+      if (request.type === "send-prompt") await sendPrompt({ client, sessions }, request)
+      else await client.tui.appendPrompt({ body: { text: request.text } })
+    },
   })
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = createHooks({ client, engine, sessions: new Sessions(client), queue: new CallQueue() })
+  const hooks = createHooks({ client, engine, sessions, queue: new CallQueue() })
   return {
-    ...hooks,
+    ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
       await hooks.dispose?.()
       engine.dispose()

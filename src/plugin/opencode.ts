@@ -60,16 +60,20 @@ export interface PromptBody {
 }
 
 export interface Client {
+  /** For routes that the plugin's client is too old to know. */
+  _client: { post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown> }
   app: {
     agents(): Reply<{ name: string; permission: PermissionRule[] }[]>
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
   }
   session: {
+    create(request: { body: object }): Reply<SessionInfo>
     get(request: { path: { id: string } }): Reply<SessionInfo>
     prompt(request: { path: { id: string }; body: PromptBody }): Reply<Message>
     promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
   }
   tui: {
+    publish(request: { body: { type: string; properties: object } }): Reply<unknown>
     appendPrompt(request: { body: { text: string } }): Reply<unknown>
     showToast(request: { body: { message: string; variant: Tone; duration?: number } }): Reply<unknown>
   }
@@ -80,6 +84,8 @@ export type Tone = "info" | "success" | "warning" | "error"
 export interface PluginInput {
   client: Client
   directory: string
+  /** The top of the git repository, or `/` outside one. */
+  worktree: string
 }
 
 export interface ToolContext {
@@ -116,7 +122,15 @@ export type OpenCodeEvent =
   | { type: "session.status"; properties: { sessionID: string; status: { type: string } } }
   | { type: "message.updated"; properties: { info: MessageInfo } }
   | { type: "message.part.updated"; properties: { part: Part } }
-  | { type: "permission.replied"; properties: { sessionID: string; reply: string } }
+  | { type: "permission.asked"; properties: PermissionRequest }
+  | { type: "permission.replied"; properties: { sessionID: string; requestID: string; reply: string } }
+
+export interface PermissionRequest {
+  id: string
+  sessionID: string
+  permission: string
+  metadata: unknown
+}
 
 export interface CallInput {
   tool: string

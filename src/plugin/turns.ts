@@ -48,7 +48,8 @@ export class Turns {
       gated: false,
     }
     this.turns.set(session, Object.assign(turn, { gated: actor.gated }))
-    const { note } = await engine.ask("startTurn", actor)
+    const prompt = parts.find(({ text, synthetic }) => text && !synthetic)?.text?.slice(0, 200)
+    const { note } = await engine.ask("startTurn", { ...actor, prompt })
     // Part ids sort by time, and this one must follow the user's own text.
     const id = `${parts.at(-1)?.id ?? "prt_"}z`
     if (note) parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: note, synthetic: true })

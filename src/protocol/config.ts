@@ -22,6 +22,10 @@ export const Config = z.strictObject({
     .describe("Which edits need a preflight. strict: all but trivial files. standard: high-risk files. relaxed: none."),
   trivialPatterns: globs.default([]).describe("Files that need no preflight, by relative path or base name."),
   highRiskPatterns: globs.default([]).describe("Files that need a preflight even when they match trivialPatterns."),
+  confirmPatterns: globs
+    .default([])
+    .describe("An edit tool's change to these files waits for your approval. Read when OpenCode starts."),
+  snapshotLimitMb: z.int().min(1).default(1024).describe("Above this size, the snapshot store drops old checkpoints."),
   timeoutMs: z.int().min(1000).max(3_600_000).default(120_000).describe("How long one check may run."),
   checks: z.array(ConfiguredCheck).optional().describe("The project's checks. They replace discovery."),
   autoVerify: z

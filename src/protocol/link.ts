@@ -27,5 +27,7 @@ export type Hello = z.infer<typeof Hello>
 export const EditorRequest = z.discriminatedUnion("type", [
   /** Puts text into the prompt box, for the user to finish. */
   z.object({ type: z.literal("append-prompt"), text: z.string() }),
+  /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
+  z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
 ])
 export type EditorRequest = z.infer<typeof EditorRequest>

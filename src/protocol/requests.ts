@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { Mode } from "./change"
+import { EditAnswer } from "./review"
 import { TOOLS } from "./tools"
 
 /** A process, told from a later one with the same id where the system says when it began. */
@@ -23,10 +24,20 @@ const CheckRights = z.object({ env: Env, rules: z.array(ShellRule) })
 
 /** What the plugin asks of the engine, in its own process or over the link. None of it is a person's ruling. */
 export const REQUESTS = {
-  startTurn: { params: Actor, result: Note },
+  /** `prompt` is the beginning of the user's message, which names the turn's checkpoint. */
+  startTurn: { params: Actor.extend({ prompt: z.string().optional() }), result: Note },
   endTurn: { params: z.object({ session: z.string() }), result: z.null() },
   /** `paths` are an edit tool's targets; null is a call that may write anywhere. Throws to refuse. */
-  startCall: { params: Actor.extend({ call: z.string(), paths: z.array(z.string()).nullable() }), result: z.null() },
+  startCall: {
+    params: Actor.extend({ call: z.string(), paths: z.array(z.string()).nullable() }),
+    /** Not null when the call had to wait for unsaved typing. */
+    result: z.object({ unsaved: z.array(z.string()), refused: z.boolean() }).nullable(),
+  },
+  /** Asks the user in the editor about an edit. Null when nobody was asked, or they gave no answer. */
+  confirmEdit: {
+    params: z.object({ files: z.array(z.object({ path: z.string(), patch: z.string() })) }),
+    result: EditAnswer.nullable(),
+  },
   endCall: { params: z.object({ call: z.string() }), result: Note },
   preflight: { params: Identified.extend({ args: TOOLS.parallax_preflight.args }), result: Text },
   verify: {

@@ -5,6 +5,7 @@ import { Finding, TestChange } from "./findings"
 import { Head } from "./head"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
 import { Owner } from "./requests"
+import { ReviewEvent, ReviewState } from "./review"
 
 export const Agent = z.object({ session: z.string(), gated: z.boolean() })
 export type Agent = z.infer<typeof Agent>
@@ -106,6 +107,7 @@ export const WorkspaceState = z.object({
   baselines: z.array(Baseline).default([]),
   /** The agents' work so far was verified or accepted, so the next change starts with a clean slate. */
   settled: z.boolean().default(true),
+  review: ReviewState.prefault({}),
   /** Blocking findings of earlier checks. Each is open while the files concerned stay as they were. */
   findings: z.array(Finding).default([]),
   /** Findings about things that snapshots do not see. Only a person closes them. */
@@ -156,6 +158,7 @@ export type Observed = z.infer<typeof Observed>
 
 export const WorkspaceEvent = z.discriminatedUnion("type", [
   ...ChangeEvent.options,
+  ...ReviewEvent.options,
   Observed,
   event("turn-started", { agent: Agent, owner: Owner }),
   event("turn-ended", { session: z.string() }),

@@ -8,14 +8,15 @@ import type { Target } from "./target"
 export function registerCommands(app: App): vscode.Disposable {
   const registrations = Object.entries<Command>(COMMANDS).map(([id, command]) =>
     vscode.commands.registerCommand(id, (argument?: { target?: Target }) =>
-      invoke(app, command, argument?.target).catch((error: unknown) => report(app, id, error)),
+      invoke(app, command, argument).catch((error: unknown) => report(app, id, error)),
     ),
   )
   return vscode.Disposable.from(...registrations)
 }
 
-async function invoke(app: App, command: Command, target: Target | undefined): Promise<void> {
-  if ("inWindow" in command) return void (await command.inWindow(app))
+async function invoke(app: App, command: Command, argument?: { target?: Target }): Promise<void> {
+  if ("inWindow" in command) return void (await command.inWindow(app, argument))
+  const target = argument?.target
   if (!vscode.workspace.isTrusted)
     return notify.warning("Parallax runs a project's own code, so it works only in a trusted workspace.", {
       "Manage Workspace Trust": () => vscode.commands.executeCommand("workbench.trust.manage"),

@@ -4,11 +4,12 @@ import * as checks from "../checks/commands"
 import * as documents from "../documents/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
+import { REVIEW_COMMANDS } from "../review/commands"
 import { switchMode } from "../status-bar/mode"
 import * as terminal from "../terminal/commands"
 
 /** `inProject` runs only in a trusted workspace, on the folder that its argument names or the user picks. */
-export type Command = { inWindow(app: App): unknown } | { inProject(call: ProjectCall): unknown }
+export type Command = { inWindow(app: App, argument: unknown): unknown } | { inProject(call: ProjectCall): unknown }
 
 const builtIn = (id: string): Command => ({ inWindow: () => vscode.commands.executeCommand(id) })
 const inWindow = (handler: (app: App) => unknown): Command => ({ inWindow: handler })
@@ -33,6 +34,8 @@ export const COMMANDS = {
   "parallax.rejectOverride": inProject((call) => rulings.ruleOnOverride(call, false)),
   "parallax.acceptKnownFailures": inProject(rulings.acceptKnownFailures),
   "parallax.resumeEdits": inProject(rulings.resumeEdits),
+
+  ...REVIEW_COMMANDS,
 
   "parallax.showTrace": inProject(traces.showTrace),
   "parallax.exportTrace": inProject(traces.exportTrace),

@@ -1,4 +1,5 @@
 import type { FileEdit } from "../../protocol/content"
+import type { Selection } from "../../protocol/review"
 import type { LaunchOptions } from "../terminal/commands"
 import type { CommandId } from "./table"
 
@@ -11,6 +12,7 @@ export interface Target {
   /** A ledger line's offset. */
   receipt?: number
   edit?: FileEdit
+  review?: { selections?: Selection[]; checkpoint?: string; reversal?: string; comment?: string; question?: string }
   location?: { file: string; line?: number }
   launch?: LaunchOptions
 }

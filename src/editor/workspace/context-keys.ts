@@ -10,6 +10,10 @@ export function publishContextKeys(projects: Projects): vscode.Disposable {
     const keys = {
       loaded: views.every(({ status, error }) => status !== null || error !== null),
       running: views.some(({ gate }) => gate !== "not-running"),
+      hasReview: views.some(({ review }) => Boolean(review?.files.length)),
+      hasComments: views.some(({ review }) => Boolean(review?.comments.length)),
+      canRedo: views.some(({ review }) => Boolean(review?.reversals.length)),
+      editWaits: views.some(({ questions }) => Boolean(questions?.length)),
       hasChange: newest.length > 0,
       hasFinding: newest.some(({ findings }) => findings.some(({ blocking }) => blocking)),
       hasKnownFailures: newest.some(({ acceptableFailures }) => acceptableFailures.length > 0),

@@ -4,8 +4,10 @@ import { Engine } from "../../engine/engine"
 import { messageOf } from "../../engine/errors"
 import { serveEngine, type LinkServer, type Peer } from "../../link/server"
 import type { LedgerLine } from "../../protocol/receipts"
+import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
 import { Owner } from "../lifecycle"
+import { Questions } from "../review/questions"
 import { kindOfFile, QuietFiles, relativeTo } from "./file-events"
 import { Refresher } from "./refresher"
 import type { Gate, ProjectView } from "./view"
@@ -34,10 +36,13 @@ export class Project extends Owner {
   private server: LinkServer | null = null
   private used = false
   private status: Status | null = null
+  private review: Review | undefined
   private error: string | null = null
   private gate: Gate = "not-running"
   private ledger: LedgerLine[] = []
   private receiptsWanted = RECEIPTS_PER_PAGE
+
+  readonly questions: Questions = new Questions(this, () => this.changed.fire())
 
   /** Stops the check that a person started here, while it runs. */
   ownCheck: AbortController | null = null
@@ -46,6 +51,8 @@ export class Project extends Owner {
     const engine: Engine = await Engine.open(folder.uri.fsPath, {
       onOutput: (text) => host.onCheckOutput(text),
       unsavedFiles: () => project.unsavedFiles(),
+      askAboutUnsaved: (file, signal) => project.questions.aboutUnsaved(file, signal),
+      askAboutEdit: (edits, signal) => project.questions.aboutEdit(edits, signal),
     })
     const project = new Project(folder, engine, host)
     return project
@@ -69,6 +76,8 @@ export class Project extends Owner {
     const { key, used, status, error, gate } = this
     return {
       ...{ key, name: this.folder.name, used, status, error, gate },
+      review: this.review,
+      questions: this.questions.waiting,
       inDoubt: this.refresher.inDoubt,
       ledger: this.ledger.slice(0, this.receiptsWanted),
       hasOlderReceipts: this.ledger.length > this.receiptsWanted,
@@ -121,7 +130,7 @@ export class Project extends Owner {
       if (kind === "records" || kind === "config") this.refresher.within(DELAY_MS.urgent)
     } else if (kind === "config") this.contentChanged()
     // Without a change there is nothing that a file could make stale.
-    else if (this.status?.changes.length === 0 && !this.refresher.busy) return
+    else if (this.status?.changes.length === 0 && !this.hasReview && !this.refresher.busy) return
     else if (kind === "history") this.refresher.within(DELAY_MS.usual)
     else if (kind === "content" && this.quiet.saw(path)) this.refresher.within(DELAY_MS.unhurried)
     else if (kind === "content") this.contentChanged()
@@ -133,6 +142,10 @@ export class Project extends Owner {
     this.contentChanged()
     await this.engine.userSaved(join(this.engine.root, path)).catch((error) => this.report(error))
     this.refresher.within(DELAY_MS.usual)
+  }
+
+  private get hasReview(): boolean {
+    return Boolean(this.review?.files.length || this.review?.comments.length)
   }
 
   private contentChanged(): void {
@@ -169,16 +182,18 @@ export class Project extends Owner {
       // Without the link, OpenCode runs its own engine and the files still tell us everything.
       if (this.used) await this.serve().catch((error) => this.report(error))
       const found = this.quiet.look()
-      const status = await this.engine.status()
+      const { status, review } = await this.engine.review.look()
       found(status.currentTrees.join())
       this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
       this.status = status
+      this.review = review
       this.error = null
       // A process that dies in the middle of a check writes nothing that could wake us.
       if (status.running && !this.ownCheck) this.refresher.within(DELAY_MS.whileChecking)
     } catch (error) {
       if (messageOf(error) !== this.error) this.report(error)
       this.status = null
+      this.review = undefined
       this.error = messageOf(error)
     }
   }

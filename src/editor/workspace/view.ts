@@ -1,8 +1,16 @@
 import type { LedgerLine } from "../../protocol/receipts"
+import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
 
 /** What became of the OpenCode that this window started. `outdated` runs another Parallax version, which still gates. */
 export type Gate = "not-running" | "starting" | "on" | "outdated" | "off"
+
+/** An agent's edit that waits for the user: to approve it, or to save what they typed. */
+export interface WaitingEdit {
+  id: string
+  kind: "edit" | "unsaved"
+  paths: string[]
+}
 
 /** All that the surfaces know of one workspace folder. It is plain data, so what they show can be tested alone. */
 export interface ProjectView {
@@ -13,6 +21,8 @@ export interface ProjectView {
   /** Null until the first answer, and whenever the last attempt ended in `error`. */
   status: Status | null
   error: string | null
+  review?: Review
+  questions?: WaitingEdit[]
   /** A file has changed and the engine has not yet said what that means, so nothing may look green. */
   inDoubt: boolean
   gate: Gate

@@ -6,6 +6,7 @@ import { readConfigText } from "../config/file"
 import { parseConfig, requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
 import { unique } from "../lists"
+import { takeNotices } from "../review/notices"
 import { markFile } from "../store/files"
 import { some } from "../words"
 import type { Workspace, WorkspaceDraft } from "../workspace"
@@ -50,7 +51,8 @@ export async function endCall(workspace: Workspace, id: string): Promise<string 
     if (!call) return null
     const notes = call.targets ? await endEdit(workspace, draft, call) : await endShell(workspace, draft, call)
     draft.append({ type: "call-ended", call: id })
-    return call.gated && notes.length > 0 ? `Parallax: ${notes.join(" ")}` : null
+    const told = [...(call.gated ? notes : []), ...takeNotices(draft, call, "call")]
+    return told.length > 0 ? `Parallax: ${told.join(" ")}` : null
   })
 }
 
@@ -70,7 +72,7 @@ export async function hasDesignDoc({ root }: Workspace, path: string | undefined
   return path !== undefined && ((await markFile(join(root, path))).stat?.size ?? 0) > 0
 }
 
-async function enforceGate(
+export async function enforceGate(
   workspace: Workspace,
   draft: WorkspaceDraft,
   attempt: { session: string; subagent: boolean; targets: Target[] },

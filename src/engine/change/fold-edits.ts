@@ -1,5 +1,5 @@
 import type { Change } from "../../protocol/change"
-import type { AgentEdit, Observed, WorkspaceState } from "../../protocol/workspace"
+import type { AgentEdit, Call, Claim, Observed, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../checks/file-kinds"
 import { byPath, unique } from "../lists"
 import { markSuspect } from "./fold-baselines"
@@ -43,6 +43,16 @@ export function applyObserved(state: WorkspaceState, event: Observed): Workspace
         }) ?? null,
     })),
   }
+}
+
+/** An edit may wait long for permission. What the user saves meanwhile is not its doing. */
+export function afterSaves(calls: Call[], claims: Claim[]): Call[] {
+  const saved = byPath(claims.filter(({ agent }) => !agent))
+  const updated = (target: NonNullable<Call["targets"]>[number]) => {
+    const save = saved.get(target.path)
+    return save ? { ...target, before: save.after } : target
+  }
+  return calls.map((call) => ({ ...call, targets: call.targets?.map(updated) ?? null }))
 }
 
 /** A check's outputs are nobody's work. */

@@ -1,14 +1,20 @@
+import type { ReviewEvent } from "../../protocol/review"
 import type { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { unique, uniqueBy } from "../lists"
+import { isReviewEvent, withReview } from "../review/fold"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
 import { declare, enterBaseline, markSuspect } from "./fold-baselines"
-import { applyObserved, forgetOutputs } from "./fold-edits"
+import { afterSaves, applyObserved, forgetOutputs } from "./fold-edits"
 
 const CHANGES_KEPT = 20
 const HISTORY_KEPT = 500
 
 /** The whole state of a workspace follows from its events through this function. */
 export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): WorkspaceState {
+  return withReview(isReviewEvent(event) ? state : applyOwn(state, event), event)
+}
+
+function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEvent>): WorkspaceState {
   switch (event.type) {
     case "observed":
       return applyObserved(state, event)
@@ -38,7 +44,12 @@ export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): Worksp
     case "claimed": {
       const written = new Set(event.claims.map(({ path }) => path))
       const outputs = state.outputs.filter((path) => !written.has(path))
-      return { ...state, outputs, claims: [...state.claims, ...event.claims] }
+      return {
+        ...state,
+        outputs,
+        calls: afterSaves(state.calls, event.claims),
+        claims: [...state.claims, ...event.claims],
+      }
     }
     case "refused":
       return { ...state, refusal: event.refusal }

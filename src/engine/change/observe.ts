@@ -4,6 +4,7 @@ import type { AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/w
 import { fileKind } from "../checks/file-kinds"
 import { readConfigText } from "../config/file"
 import { byPath, pathsOf, unique } from "../lists"
+import { trackReview } from "../review/track"
 import { readHead } from "../snapshots/history"
 import { isAlive } from "../store/owner"
 import { CONFIG_PATH } from "../store/paths"
@@ -54,6 +55,7 @@ export async function observe(workspace: Workspace, draft: WorkspaceDraft): Prom
     const incoming = [...move.incoming].filter((path) => tracked.has(path))
     const event: Observed = { type: "observed", ...move, seen, config, edits: agentEdits, rebased, incoming }
     draft.append(event)
+    await trackReview(workspace, draft, { state, seen, edits, move })
   }
   forgetTheDead(draft)
   return { seen, skipped, edits }

@@ -1,9 +1,11 @@
 import type { Mode } from "../../protocol/change"
-import type { Actor, Params, Result } from "../../protocol/requests"
+import type { Params, Result } from "../../protocol/requests"
 import { STATE_WORDS } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { parseConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
+import { addCheckpoint } from "../review/checkpoints"
+import { takeNotices } from "../review/notices"
 import { traceOf } from "../trace/trace"
 import { recoverAbandoned } from "../verify/record"
 import { describeReceipt, markerOf } from "../verify/wording"
@@ -21,13 +23,16 @@ const MODE_NOTES: Record<Mode, string> = {
 }
 
 /** Everything that changed since the last turn is the user's. Returns what a gated agent should know. */
-export async function startTurn(workspace: Workspace, { session, gated, owner }: Actor): Promise<string | null> {
+export async function startTurn(workspace: Workspace, params: Params<"startTurn">): Promise<string | null> {
+  const { session, gated, owner, prompt } = params
   return workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
     await recoverAbandoned(workspace, draft)
     // A message sent while the agent works joins the turn that is running.
     draft.append({ type: "turn-started", agent: { session, gated }, owner })
-    if (!gated) return null
+    addCheckpoint(draft, { kind: "turn", label: prompt || "A turn", session })
+    const undone = takeNotices(draft, { session, gated }, "turn")
+    if (!gated) return undone[0] ? `Parallax: ${undone[0]}` : null
     await workspace.ensureStateFolder()
     const { state } = draft
     const mode = modeOf(state, session)
@@ -39,6 +44,7 @@ export async function startTurn(workspace: Workspace, { session, gated, owner }:
       parseConfig(state.config.trusted).error,
       mode !== "build" && MODE_NOTES[mode],
       ...rejected,
+      ...undone,
       standingFailure(state, session)?.text,
     ].filter(Boolean)
     return notes.length > 0 ? `Parallax: ${notes.join("\n")}` : null

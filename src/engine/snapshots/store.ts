@@ -96,6 +96,14 @@ export class SnapshotStore {
     })
   }
 
+  /** Those of `paths` that git would ignore, also where snapshots go on including them. */
+  underIgnoreRules(paths: string[]): Promise<Set<string>> {
+    return this.home.exclusively(async () => {
+      const tracked = new Set((await readState(this.home.stateFile)).tracked.paths)
+      return new Set((await this.matchingRules(paths)).filter((path) => !tracked.has(path)))
+    })
+  }
+
   /** Copies blobs that may only be borrowed, out of reach of the user's `git gc`. Passes over ids with no bytes. */
   async retain(blobs: Iterable<string>): Promise<void> {
     const wanted = [...new Set(blobs)]
@@ -141,7 +149,8 @@ export class SnapshotStore {
     return this.home.exclusively(() => pruneObjects(this.home, keep, graceMs))
   }
 
-  private async find(blobs: string[]) {
+  /** Those that the store has. */
+  async find(blobs: string[]) {
     const { home } = this
     const found = new Map<string, Buffer>()
     await mapLimited(blobs, async (blob) => {

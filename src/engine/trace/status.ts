@@ -9,7 +9,7 @@ import { timeoutInForce } from "../verify/for-agents"
 import { recoverAbandoned } from "../verify/record"
 import { isRunning } from "../verify/running"
 import { count } from "../words"
-import type { Workspace } from "../workspace"
+import type { Workspace, WorkspaceDraft } from "../workspace"
 import { traceOf } from "./trace"
 
 const LEDGER_LINES_CHECKED = 20
@@ -21,7 +21,8 @@ export async function recordCutOffChecks(workspace: Workspace) {
   await workspace.journal.transact((draft) => recoverAbandoned(workspace, draft)).catch(() => {})
 }
 
-export async function statusOf(workspace: Workspace): Promise<Status> {
+/** The look at the disk goes into `sketch`, for a caller that needs it too. */
+export async function statusOf(workspace: Workspace, sketch?: WorkspaceDraft): Promise<Status> {
   const idle: Status = {
     root: workspace.root,
     state: "idle",
@@ -37,7 +38,7 @@ export async function statusOf(workspace: Workspace): Promise<Status> {
   }
   if (!(await workspace.isUsed())) return idle
   await recordCutOffChecks(workspace)
-  const draft = await workspace.journal.sketch()
+  const draft = sketch ?? (await workspace.journal.sketch())
   const { present, skipped } = await look(workspace, draft)
   const { state } = draft
   const changes = state.changes.toReversed().map((change) => traceOf(state, change, present))

@@ -1,0 +1,70 @@
+import { relative, resolve, sep } from "node:path"
+import { createInterface } from "node:readline/promises"
+import { realPathOf } from "../engine/change/targets"
+import { ParallaxError } from "../engine/errors"
+import { printable } from "../engine/trace/render"
+import { count, shortId } from "../engine/words"
+import type { ChangedFile, Hunk, Written } from "../protocol/review"
+import { type JsonOption, NO, report, YES } from "./output"
+
+const AUTHORS = { agent: "", unknown: " unattributed", both: " edited by you too" }
+
+/** Keeps the files at or below `paths`, which are relative to the current folder. */
+export async function within<T extends ChangedFile>(root: string, paths: string[], files: T[]): Promise<T[]> {
+  if (paths.length === 0) return files
+  const here = await realPathOf(process.cwd())
+  const names = await Promise.all(
+    paths.flatMap((path) => [Promise.resolve(resolve(here, path)), realPathOf(resolve(here, path))]),
+  )
+  const wanted = names.map((name) => relative(root, name).replaceAll(sep, "/"))
+  const isWanted = (path: string) => wanted.some((one) => one === "" || path === one || path.startsWith(`${one}/`))
+  return files.filter(({ path, from }) => isWanted(path) || (from !== null && isWanted(from)))
+}
+
+export function headline({ path, from, kind, opaque, added, removed }: ChangedFile, notes: string[] = []) {
+  const parts = [kind, opaque ?? `+${added} -${removed}`, ...notes]
+  return `${from ? `${from} -> ` : ""}${path} (${parts.join(", ")})`
+}
+
+/** `lines` are those of a file that is handled whole. */
+export function hunkText(hunk: Hunk, withId: boolean, lines: string[]) {
+  const place = { lines: `line ${hunk.start + 1}`, mode: "executable bit", file: "whole file" }[hunk.scope]
+  return [
+    `@@ ${place} @@${withId ? ` ${hunk.id}${AUTHORS[hunk.author]}` : ""}`,
+    ...hunk.removed.map((line) => `-${line}`),
+    ...hunk.added.map((line) => `+${line}`),
+    ...lines,
+  ].join("\n")
+}
+
+/** Shows what would be written, and asks unless `--yes` was given. */
+export async function confirm(options: JsonOption & { yes?: boolean }, preview: string, question: string) {
+  if (options.yes) return true
+  if (!process.stdin.isTTY || options.json)
+    throw new ParallaxError(`Nothing was written. Add --yes to go on.\n${preview}`)
+  console.log(printable(preview))
+  const terminal = createInterface({ input: process.stdin, output: process.stdout })
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => "")
+  terminal.close()
+  if (/^y(es)?$/i.test(answer.trim())) return true
+  report(options, NO, { json: {}, text: "Nothing was written." })
+  return false
+}
+
+export const leftAloneText = ({ leftAlone }: Pick<Written, "leftAlone">) =>
+  leftAlone.map(({ path, reason }) => `Left alone: ${path}: ${reason}.`)
+
+/** `expected` is how many files the preview already said would be left alone. */
+export function reportWritten(options: JsonOption, verb: string, written: Written, expected = 0) {
+  const { files, leftAlone, reversal } = written
+  const text = [
+    `${verb} ${count(files.length, "file")}.`,
+    ...files.map(({ path }) => `  ${path}`),
+    ...leftAloneText(written),
+    ...(reversal ? [`\`parallax redo ${shortId(reversal)}\` takes this back.`] : []),
+  ]
+  report(options, leftAlone.length > expected || files.length === 0 ? NO : YES, {
+    json: { files: files.map(({ path }) => path), leftAlone, id: reversal },
+    text: text.join("\n"),
+  })
+}

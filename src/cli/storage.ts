@@ -1,0 +1,22 @@
+import { Command } from "commander"
+import { describeStorage } from "../engine/review/storage"
+import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { confirm } from "./review-text"
+import { openEngine } from "./root"
+
+export const storage = new Command("storage")
+  .description("show the size of the snapshot store")
+  .option("--clear", "drop checkpoints and the undo history; what a pending review needs stays")
+  .option("-y, --yes", "do not ask")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption & { clear?: boolean; yes?: boolean }) => {
+    const { review } = await openEngine()
+    if (options.clear) {
+      requirePerson("clear the snapshot store")
+      const preview = describeStorage(await review.storage())
+      if (!(await confirm(options, preview, "Drop all checkpoints and the undo history?"))) return
+      await review.clearStorage()
+    }
+    const found = await review.storage()
+    report(options, YES, { json: found, text: describeStorage(found) })
+  })

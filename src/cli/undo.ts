@@ -1,0 +1,49 @@
+import { Command } from "commander"
+import { ParallaxError } from "../engine/errors"
+import { count } from "../engine/words"
+import { selectionOf } from "../protocol/review"
+import { JSON_OPTION, type JsonOption, requirePerson } from "./output"
+import { confirm, headline, reportWritten, within } from "./review-text"
+import { openEngine } from "./root"
+
+interface Options extends JsonOption {
+  all?: boolean
+  hunk?: string
+  yes?: boolean
+}
+
+export const undo = new Command("undo")
+  .description("undo the newest change's unreviewed agent edits; your own edits stay")
+  .argument("[path...]", "every unreviewed agent edit of these files or folders instead")
+  .option("--all", "those of earlier changes too")
+  .option("--hunk <id>", "one hunk from `parallax diff`; the only way to undo an unattributed edit")
+  .option("-y, --yes", "do not ask")
+  .option(...JSON_OPTION)
+  .action(async (paths: string[], options: Options) => {
+    requirePerson("undo edits")
+    const { root, review } = await openEngine()
+    const scope = options.all || options.hunk !== undefined || paths.length > 0 ? "all" : "newest"
+    const listed = await within(root, paths, (await review.look(scope)).review.files)
+    const files = listed
+      .map((file) => ({ ...file, hunks: file.hunks.filter(({ id }) => id === (options.hunk ?? id)) }))
+      .filter(({ hunks }) => hunks.length > 0)
+    if (files.length === 0) {
+      const what = options.hunk !== undefined ? "No such hunk" : paths.length > 0 ? "No edit there" : "No agent edit"
+      const where = scope === "newest" ? " of the newest change" : ""
+      throw new ParallaxError(`${what}${where} waits for review. \`parallax diff\` lists what does.`)
+    }
+    const preview = files.map((file) => `  ${options.hunk ? `${file.path} (one hunk)` : headline(file)}`).join("\n")
+    if (!(await confirm(options, preview, `Undo the edits in ${count(files.length, "file")}?`))) return
+    const selections = files.map((file) => selectionOf(file))
+    const written = await review.undo(selections, { scope, bulk: options.hunk === undefined })
+    reportWritten(options, "Undid edits in", written)
+  })
+
+export const redo = new Command("redo")
+  .description("take back the last undo or restore")
+  .argument("[id]", "an earlier one, by the id that it printed")
+  .option(...JSON_OPTION)
+  .action(async (id: string | undefined, options: JsonOption) => {
+    requirePerson("take back an undo")
+    reportWritten(options, "Put back", await (await openEngine()).review.redo(id))
+  })

@@ -1,0 +1,84 @@
+import * as vscode from "vscode"
+import { messageOf, ParallaxError } from "../../engine/errors"
+import { pathsOf } from "../../engine/lists"
+import { LAST_PASS } from "../../engine/review/checkpoints"
+import { describeStorage } from "../../engine/review/storage"
+import { some } from "../../engine/words"
+import type { ProjectCall } from "../app"
+import { notify } from "../notify"
+import { age, inert, oneLine, plural } from "../text"
+import type { Project } from "../workspace/project"
+import { checkpointName } from "./content"
+import { announce, saveFirst } from "./decisions"
+import { canShow, presentUri, showDiffs, type Sides, storedUri } from "./diffs"
+
+async function pickCheckpoint({ project, target }: ProjectCall): Promise<string | undefined> {
+  if (target.review?.checkpoint) return target.review.checkpoint
+  const items = (project.view.review?.checkpoints ?? []).map((checkpoint) => ({
+    id: checkpoint.id,
+    label: inert(checkpointName(checkpoint)),
+    description: age(checkpoint.at, Date.now()),
+  }))
+  if (items.length === 0) throw new ParallaxError("There is no checkpoint yet. Each turn and each check leaves one.")
+  return (await vscode.window.showQuickPick(items, { placeHolder: "Select a checkpoint" }))?.id
+}
+
+async function compare(project: Project, name: string): Promise<void> {
+  const { checkpoint, files } = await project.engine.review.since(name)
+  const title = name === LAST_PASS ? "the last pass" : `“${oneLine(checkpointName(checkpoint), 40)}”`
+  if (files.length === 0) return notify.info(`Nothing has changed since ${title}.`)
+  const large = pathsOf(files.filter((file) => !canShow(file)))
+  if (large.length > 0) notify.info(`Changed too, and too large to compare: ${some(large)}.`)
+  const sides = files
+    .filter(canShow)
+    .map(({ path, before, after }): Sides => [
+      project.uriOf(path),
+      before ? storedUri(project, path, before) : undefined,
+      after ? presentUri(project, path, after) : undefined,
+    ])
+  if (sides.length > 0) await showDiffs(`Since ${title}`, sides)
+}
+
+export async function compareCheckpoint(call: ProjectCall): Promise<void> {
+  const id = await pickCheckpoint(call)
+  if (id) await compare(call.project, id)
+}
+
+export const sinceLastPass = ({ project }: ProjectCall) => compare(project, LAST_PASS)
+
+export async function restoreCheckpoint(call: ProjectCall): Promise<void> {
+  const { project } = call
+  const { review } = project.engine
+  const id = await pickCheckpoint(call)
+  if (!id || !(await saveFirst(project, pathsOf((await review.planRestore(id)).files), "Restore"))) return
+  const plan = await review.planRestore(id)
+  const spared = plan.leftAlone.map(({ path, reason }) => `${path} (${reason})`)
+  const note = spared.length > 0 ? ` Left alone: ${some(spared)}.` : ""
+  if (plan.files.length === 0) return notify.info(`There is nothing to restore from that checkpoint.${note}`)
+  const sides = plan.files.map(({ path, before, after }): Sides => [
+    project.uriOf(path),
+    before ? storedUri(project, path, before) : undefined,
+    after ? storedUri(project, path, after) : undefined,
+  ])
+  await showDiffs("Restore Preview", sides)
+  // A dialog would keep the user from scrolling through the preview.
+  const question = `Restore ${plural(plan.files.length, "file")} as previewed? That includes your own edits, and Redo takes it back.`
+  void vscode.window.showWarningMessage(inert(question + note), "Restore", "Cancel").then(async (choice) => {
+    if (choice !== "Restore") return
+    try {
+      await announce(project, await review.restore({ ...plan, leftAlone: [] }), "Restored")
+    } catch (error) {
+      notify.error(`The restore failed: ${messageOf(error)}`)
+    }
+  })
+}
+
+export async function showStorage({ project }: ProjectCall): Promise<void> {
+  const { review } = project.engine
+  const detail = "Clear drops all checkpoints and the undo history. What a pending review needs stays."
+  const found = describeStorage(await review.storage())
+  if (!(await vscode.window.showInformationMessage(found, { modal: true, detail }, "Clear"))) return
+  await review.clearStorage()
+  await project.refresh()
+  notify.info(describeStorage(await review.storage()))
+}

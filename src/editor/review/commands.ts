@@ -1,0 +1,43 @@
+import type { App } from "../app"
+import type { Command } from "../commands/table"
+import type { Target } from "../commands/target"
+import { compareCheckpoint, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
+import { addComment, commentOnHunk, deleteComment, sendReview } from "./comments"
+import { type Chosen, chosenBy, everything, keep, redo, undo, undoAll } from "./decisions"
+import { openChange, reviewChanges } from "./diffs"
+import { goToHunk } from "./navigation"
+import { approveEdit, rejectEdit, showWaitingEdit } from "./questions"
+
+/** Acts on what its button names, and otherwise on what is at the cursor. */
+const on = (extent: "hunk" | "file", act: (chosen: Chosen, app: App) => unknown): Command => ({
+  inWindow: async (app, argument) => act(await chosenBy(app, (argument as { target?: Target })?.target, extent), app),
+})
+
+export const REVIEW_COMMANDS = {
+  "parallax.reviewChanges": { inProject: reviewChanges },
+  "parallax.openChange": { inProject: openChange },
+  "parallax.nextHunk": { inWindow: (app) => goToHunk(app, 1) },
+  "parallax.previousHunk": { inWindow: (app) => goToHunk(app, -1) },
+
+  "parallax.keepHunk": on("hunk", keep),
+  "parallax.keepFile": on("file", keep),
+  "parallax.keepAll": { inProject: (call) => keep(everything(call)) },
+  "parallax.undoHunk": on("hunk", (chosen) => undo(chosen, false)),
+  "parallax.undoFile": on("file", (chosen) => undo(chosen, true)),
+  "parallax.undoAll": { inProject: undoAll },
+  "parallax.redo": { inProject: redo },
+
+  "parallax.commentOnHunk": on("hunk", (chosen, app) => commentOnHunk(app, chosen)),
+  "parallax.addComment": { inWindow: addComment },
+  "parallax.deleteComment": { inProject: deleteComment },
+  "parallax.sendReview": { inProject: sendReview },
+
+  "parallax.showWaitingEdit": { inWindow: showWaitingEdit },
+  "parallax.approveEdit": { inWindow: approveEdit },
+  "parallax.rejectEdit": { inWindow: rejectEdit },
+
+  "parallax.compareCheckpoint": { inProject: compareCheckpoint },
+  "parallax.restoreCheckpoint": { inProject: restoreCheckpoint },
+  "parallax.sinceLastPass": { inProject: sinceLastPass },
+  "parallax.showStorage": { inProject: showStorage },
+} satisfies Record<string, Command>

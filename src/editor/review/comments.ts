@@ -1,0 +1,151 @@
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import { reviewMessage } from "../../engine/review/comments"
+import type { Comment } from "../../protocol/review"
+import type { App, ProjectCall } from "../app"
+import { run } from "../commands/run"
+import type { Target } from "../commands/target"
+import { Owner } from "../lifecycle"
+import { notify } from "../notify"
+import { inert, plural } from "../text"
+import type { Project } from "../workspace/project"
+import type { Projects } from "../workspace/projects"
+import type { Chosen } from "./decisions"
+import { pendingFile } from "./diffs"
+import { pendingAt, placementOf } from "./placement"
+
+/** VS Code hands a thread to the commands on its title, so it carries their target as a tree row does. */
+type Thread = vscode.CommentThread & { target?: Target }
+
+/** Shows the engine's comments as threads. VS Code itself remembers none across a reload. */
+export class Threads extends Owner {
+  private readonly controller = this.own(vscode.comments.createCommentController("parallax", "Parallax Review"))
+  private readonly threads = new Map<string, Thread>()
+  private commentable = ""
+
+  constructor(private readonly projects: Projects) {
+    super()
+    this.controller.options = { prompt: "Comment for the agent", placeHolder: "What should change here?" }
+    this.own(projects.onDidChange(() => this.update()))
+  }
+
+  private update(): void {
+    const gone = new Set(this.threads.keys())
+    for (const project of this.projects.all) {
+      for (const comment of project.view.review?.comments ?? []) {
+        gone.delete(comment.id)
+        this.show(project, comment)
+      }
+    }
+    for (const id of gone) {
+      this.threads.get(id)?.dispose()
+      this.threads.delete(id)
+    }
+    // Setting the provider is the only way to have VS Code ask it again.
+    const commentable = JSON.stringify(this.projects.views.map(({ review }) => review?.files.map(({ path }) => path)))
+    if (commentable === this.commentable) return
+    this.commentable = commentable
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges: ({ uri, lineCount }) =>
+        uri.scheme === "file" && pendingAt(this.projects, uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+    }
+  }
+
+  private show(project: Project, { id, path, start, end, text }: Comment): void {
+    const uri = project.uriOf(path)
+    const range = new vscode.Range(start, 0, Math.max(start, end - 1), 0)
+    const known = this.threads.get(id)
+    const document = vscode.workspace.textDocuments.find((one) => one.uri.toString() === uri.toString())
+    if (known) {
+      // While the user types, VS Code moves the thread and the engine's lines are out of date.
+      if (!document?.isDirty && !known.range?.isEqual(range)) known.range = range
+      return
+    }
+    const comment = { body: text, mode: vscode.CommentMode.Preview, author: { name: "You" } }
+    const thread: Thread = this.controller.createCommentThread(uri, typedAt.get(id) ?? range, [comment])
+    typedAt.delete(id)
+    thread.label = "Not sent yet"
+    thread.canReply = false
+    thread.contextValue = "unsent"
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded
+    thread.target = { project: project.key, review: { comment: id } }
+    this.threads.set(id, thread)
+  }
+}
+
+/** Where new comments were typed, which in unsaved text is not where the engine has them. */
+const typedAt = new Map<string, vscode.Range>()
+
+export async function addComment({ projects }: App, reply: unknown): Promise<void> {
+  const { thread, text } = (reply ?? {}) as Partial<vscode.CommentReply>
+  const project = thread && projects.containing(thread.uri)
+  const path = thread && project?.pathOf(thread.uri)
+  if (!thread || !project || !path) return
+  const content = (await vscode.workspace.openTextDocument(thread.uri)).getText()
+  const { range } = thread
+  const lines = range ? { start: range.start.line, end: range.end.line + 1 } : { start: 0, end: 0 }
+  const id = await project.engine.review.comment({ path, content, ...lines, text: text ?? "" })
+  if (range) typedAt.set(id, range)
+  thread.dispose()
+  await project.refresh()
+}
+
+export async function commentOnHunk({ projects }: App, { project, selections: [selection] }: Chosen): Promise<void> {
+  const file = selection && pendingFile(project, selection.path)
+  if (!file) return
+  const { path } = file
+  if (file.opaque || !file.after) {
+    const text = await vscode.window.showInputBox({ title: inert(`Comment on ${path}`), ignoreFocusOut: true })
+    if (text?.trim()) await project.engine.review.comment({ path, content: "", start: 0, end: 0, text })
+    return project.refresh()
+  }
+  const uri = project.uriOf(path)
+  const active = vscode.window.activeTextEditor
+  const editor = active?.document.uri.toString() === uri.toString() ? active : await vscode.window.showTextDocument(uri)
+  const placed = (await placementOf(projects, editor.document))?.hunks.find(({ hunk }) =>
+    selection.hunks.includes(hunk.id),
+  )
+  // A whole file has no lines of its own to point at, so the cursor's stand.
+  if (placed?.hunk.scope === "lines") {
+    const last = Math.min(Math.max(placed.start, placed.end - 1), editor.document.lineCount - 1)
+    editor.selection = new vscode.Selection(
+      Math.min(placed.start, last),
+      0,
+      last,
+      editor.document.lineAt(last).text.length,
+    )
+  }
+  await vscode.commands.executeCommand("workbench.action.addComment")
+}
+
+export async function deleteComment({ project, target }: ProjectCall): Promise<void> {
+  if (target.review?.comment) await project.engine.review.removeComments([target.review.comment])
+  await project.refresh()
+}
+
+const sending = new WeakSet<Project>()
+
+export async function sendReview({ app, project }: ProjectCall): Promise<void> {
+  if (sending.has(project)) return
+  sending.add(project)
+  try {
+    await project.refresh()
+    const { comments = [], checkpoints = [] } = project.view.review ?? {}
+    if (comments.length === 0) throw new ParallaxError("There is no comment to send. Use Comment on a hunk first.")
+    const peer = app.terminals.peerOf(project)
+    if (!peer)
+      return notify.info("No OpenCode is connected to this folder. Your comments wait until you send them again.", {
+        "Start OpenCode": () => run("parallax.start", { project: project.key }),
+      })
+    if (!peer.compatible)
+      throw new ParallaxError("OpenCode runs another version of Parallax. Restart it, then send again.")
+    const session = checkpoints.find(({ kind }) => kind === "turn")?.session ?? null
+    await peer.send({ type: "send-prompt", text: reviewMessage(comments), session })
+    await project.engine.review.removeComments(comments.map(({ id }) => id))
+    vscode.window.setStatusBarMessage(`Sent ${plural(comments.length, "comment")} to OpenCode`, 4000)
+    app.terminals.of(project)?.show(true)
+    await project.refresh()
+  } finally {
+    sending.delete(project)
+  }
+}

@@ -1,0 +1,114 @@
+import { posix } from "node:path"
+import { type Checkpoint, type ReviewFile, selectionOf } from "../../protocol/review"
+import { ICONS, type Icon } from "../icons"
+import { age, dotted, lines, plural } from "../text"
+import { byFolder, type Row, type TreeContent } from "../tree/row"
+import type { ProjectView } from "../workspace/view"
+import { fileSummary, hunksOfFinding, hunkSummary, isFlagged } from "./words"
+
+const MAX_FILES = 2000
+const MAX_HUNKS = 50
+
+export function changesContent(views: ProjectView[]): TreeContent {
+  const files = views.reduce((sum, { review }) => sum + (review?.files.length ?? 0), 0)
+  return {
+    rows: byFolder(views, changeRows),
+    badge: files ? { value: files, tooltip: `${plural(files, "file")} to review` } : undefined,
+  }
+}
+
+function changeRows(view: ProjectView): Row[] {
+  const { key: project, review, questions = [] } = view
+  const { files = [], comments = [] } = review ?? {}
+  const rows = questions.map(({ id, kind, paths }): Row => ({
+    key: id,
+    label: kind === "edit" ? "Edit to approve" : "Edit waits for unsaved typing",
+    description: paths.join(", "),
+    icon: { ...ICONS.warning, id: "question" },
+    context: `question.${kind}`,
+    target: { project, review: { question: id } },
+    click: { command: "parallax.showWaitingEdit", title: "Show" },
+  }))
+  if (comments.length > 0)
+    rows.push({
+      key: "comments",
+      label: `${plural(comments.length, "comment")} to send`,
+      icon: { id: "comment-discussion" },
+      context: "comments",
+      target: { project },
+      children: comments.map(({ id, path, start, text }) => ({
+        key: id,
+        label: text,
+        description: `${path}:${start + 1}`,
+        context: "comment",
+        target: { project, location: { file: path, line: start + 1 }, review: { comment: id } },
+        click: { command: "parallax.openLocation", title: "Open" },
+      })),
+    })
+  rows.push(...files.slice(0, MAX_FILES).map((file) => fileRow(view, file)))
+  if (files.length > MAX_FILES) rows.push({ key: "more", label: `${files.length - MAX_FILES} more…` })
+  return rows
+}
+
+function fileRow({ key: project, inDoubt }: ProjectView, file: ReviewFile): Row {
+  const { path, hunks, findings } = file
+  const folder = posix.dirname(path)
+  const summary = fileSummary(file, inDoubt)
+  const at = (line: number | undefined) => ({ project, location: { file: path, line } })
+  const click = file.after
+    ? ({ command: "parallax.openLocation", title: "Open" } as const)
+    : ({ command: "parallax.openChange", title: "Compare" } as const)
+  const findingRows = findings.map(({ id, message, line, blocking }): Row => ({
+    key: id,
+    label: message,
+    icon: blocking ? ICONS.warning : ICONS.info,
+    context: blocking ? "finding.open" : "finding",
+    target: { ...at(line), finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } },
+    click,
+  }))
+  const hunkRows = hunks.slice(0, MAX_HUNKS).map((hunk): Row => ({
+    key: hunk.id,
+    label: hunk.scope === "lines" ? `Line ${hunk.start + 1}` : "Whole file",
+    description: dotted(hunkSummary(file, hunk), (hunk.added[0] ?? hunk.removed[0])?.slice(0, 100).trim()),
+    context: "hunk",
+    target: { ...at(hunk.start + 1), review: { selections: [selectionOf(file, [hunk])] } },
+    click,
+  }))
+  const hasChoice = hunks.length > 1 || hunks.some(({ author }) => author === "unknown")
+  return {
+    key: `file ${path}`,
+    label: posix.basename(path),
+    description: dotted(summary, folder !== "." && folder),
+    tooltip: lines(path, summary),
+    file: path,
+    icon: isFlagged(file) ? ICONS.warning : file.highRisk ? { ...ICONS.warning, id: "shield" } : undefined,
+    context: file.after ? "file" : "file.deleted",
+    target: { ...at((hunks[0]?.start ?? 0) + 1), review: { selections: [selectionOf(file)] } },
+    click: { command: "parallax.openChange", title: "Compare" },
+    children: [...findingRows, ...(hasChoice ? hunkRows : [])],
+    expanded: isFlagged(file),
+  }
+}
+
+const CHECKPOINT_ICONS: Record<Checkpoint["kind"], Icon> = {
+  turn: { id: "comment" },
+  pass: { id: "pass" },
+  check: { id: "circle-large-outline" },
+  restore: { id: "history" },
+}
+
+export const checkpointName = ({ kind, label }: Checkpoint) => (kind === "turn" ? `Before: ${label}` : label)
+
+export function checkpointsContent(views: ProjectView[], now: number): TreeContent {
+  const rowsOf = ({ key, review }: ProjectView) =>
+    (review?.checkpoints ?? []).map((checkpoint): Row => ({
+      key: checkpoint.id,
+      label: checkpointName(checkpoint),
+      description: age(checkpoint.at, now),
+      icon: CHECKPOINT_ICONS[checkpoint.kind],
+      context: "checkpoint",
+      target: { project: key, review: { checkpoint: checkpoint.id } },
+      click: { command: "parallax.compareCheckpoint", title: "Compare with Now" },
+    }))
+  return { rows: byFolder(views, rowsOf) }
+}

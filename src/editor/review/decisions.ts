@@ -1,0 +1,125 @@
+import { posix } from "node:path"
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import { pathsOf } from "../../engine/lists"
+import { realPathOf, within } from "../../engine/change/targets"
+import { some } from "../../engine/words"
+import { type Selection, selectionOf, type Written } from "../../protocol/review"
+import type { App, ProjectCall } from "../app"
+import { run } from "../commands/run"
+import type { Target } from "../commands/target"
+import { notify, type Offers } from "../notify"
+import { age, inert, oneLine, plural } from "../text"
+import type { Project } from "../workspace/project"
+import { pendingFile, showChange, storedUri } from "./diffs"
+import { hunksAt, placementOf } from "./placement"
+
+export interface Chosen {
+  project: Project
+  selections: Selection[]
+}
+
+/** What a button named, or else the hunk or the file at the cursor. */
+export async function chosenBy(app: App, target: Target | undefined, extent: "hunk" | "file"): Promise<Chosen> {
+  const selections = target?.review?.selections
+  if (target && selections) return { project: await app.projects.get(target.project), selections }
+  const editor = vscode.window.activeTextEditor
+  const placement = editor && (await placementOf(app.projects, editor.document))
+  if (!editor || !placement) throw new ParallaxError("Nothing in this file waits for review.")
+  const { project, file } = placement
+  const hunks = extent === "file" ? file.hunks : hunksAt(placement.hunks, editor.selection).map(({ hunk }) => hunk)
+  if (hunks.length === 0) throw new ParallaxError("The cursor is in no hunk. Next Hunk goes to one.")
+  return { project, selections: [selectionOf(file, hunks)] }
+}
+
+export const everything = ({ project }: ProjectCall): Chosen => ({
+  project,
+  selections: (project.view.review?.files ?? []).map((file) => selectionOf(file)),
+})
+
+export async function keep({ project, selections }: Chosen): Promise<void> {
+  if ((await project.engine.review.keep(selections)) === 0) sayNothingHappened()
+  await project.refresh()
+}
+
+const sayNothingHappened = () => vscode.window.setStatusBarMessage("That no longer waits for review", 4000)
+
+async function agrees(question: string, detail: string, button: string) {
+  return (await vscode.window.showWarningMessage(oneLine(question, 400), { modal: true, detail }, button)) === button
+}
+
+export async function undoAll(call: ProjectCall): Promise<void> {
+  const chosen = everything(call)
+  if (chosen.selections.length === 0) return notify.info("Nothing waits for review.")
+  const question = `Undo the agents' edits in ${plural(chosen.selections.length, "file")}?`
+  if (await agrees(question, "Your own edits stay, and Redo takes this back.", "Undo All")) await undo(chosen, true)
+}
+
+export async function undo({ project, selections }: Chosen, bulk: boolean): Promise<void> {
+  const paths = selections.flatMap(({ path, from }) => (from ? [path, from] : [path]))
+  const [id, another] = selections.flatMap(({ hunks }) => hunks)
+  const hunk = pendingFile(project, paths[0] ?? "")?.hunks.find((one) => one.id === id)
+  if (!bulk && !another && hunk?.author === "unknown") {
+    const detail = "Parallax did not see who made it, so it may be your own. Redo takes this back."
+    if (!(await agrees(`Undo this edit of ${paths[0]}?`, detail, "Undo"))) return
+  }
+  if (!(await saveFirst(project, paths, "Undo"))) return
+  const written = await project.engine.review.undo(selections, { bulk })
+  await announce(project, written, "Undid the agent's edits in")
+}
+
+/** Typing that is saved is the user's on record, and stays through whatever is written next. */
+export async function saveFirst(project: Project, paths: string[], action: string): Promise<boolean> {
+  const unsaved = new Map<string, vscode.TextDocument>()
+  for (const document of vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === "file",
+  )) {
+    const path = within(project.engine.root, await realPathOf(document.uri.fsPath))
+    if (path && paths.includes(path)) unsaved.set(path, document)
+  }
+  if (unsaved.size === 0) return true
+  const question = `Save your changes to ${some([...unsaved.keys()])} first?`
+  if (!(await agrees(question, `${action} works on the saved file.`, `Save and ${action}`))) return false
+  for (const document of unsaved.values()) {
+    if (!(await document.save()))
+      throw new ParallaxError(`${document.fileName} could not be saved, so nothing was written.`)
+    await project.fileSaved(document.uri)
+  }
+  return true
+}
+
+export async function announce(project: Project, { files, leftAlone, reversal }: Written, verb: string): Promise<void> {
+  await project.refresh()
+  const target = { project: project.key }
+  if (files.length > 0) {
+    const state = project.view.status?.state
+    const offers: Offers = {}
+    if (state === "stale" || state === "unverified") offers["Verify Again"] = () => run("parallax.verify", target)
+    if (reversal) offers.Redo = () => run("parallax.redo", { ...target, review: { reversal } })
+    notify.info(`${verb} ${some(pathsOf(files))}.${state === "stale" ? " The last pass is stale." : ""}`, offers)
+  }
+  if (leftAlone.length === 0) return void (files.length > 0 || sayNothingHappened())
+  const reasons = leftAlone.map(({ path, reason }) => `${path} (${reason})`)
+  notify.warning(`${files.length > 0 ? "Left alone" : "Nothing was written"}: ${some(reasons)}.`)
+  const { path = "", conflict } = leftAlone.find((one) => one.conflict) ?? {}
+  if (!conflict) return
+  const file = pendingFile(project, path)
+  if (file && file.before?.blob === conflict.wanted?.blob) return showChange(project, file)
+  const sides = [storedUri(project, path, conflict.wanted), project.uriOf(path)]
+  await vscode.commands.executeCommand("vscode.diff", ...sides, `${posix.basename(path)} (Conflict)`)
+}
+
+export async function redo({ project, target }: ProjectCall): Promise<void> {
+  const items = (project.view.review?.reversals ?? [])
+    .filter(({ id }) => id === (target.review?.reversal ?? id))
+    .map(({ id, at, kind, files }) => ({
+      ...{ id, paths: pathsOf(files) },
+      label: inert(`${kind === "undo" ? "Undo in" : "Restore of"} ${some(pathsOf(files))}`),
+      description: age(at, Date.now()),
+    }))
+  if (items.length === 0) throw new ParallaxError("There is no undo or restore left to take back.")
+  const placeHolder = "Select what to take back"
+  const picked = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder })
+  if (!picked || !(await saveFirst(project, picked.paths, "Redo"))) return
+  await announce(project, await project.engine.review.redo(picked.id), "Put back the edits in")
+}

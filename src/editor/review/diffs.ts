@@ -1,0 +1,121 @@
+import { posix } from "node:path"
+import * as vscode from "vscode"
+import * as z from "zod"
+import { ParallaxError } from "../../engine/errors"
+import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
+import type { ReviewFile } from "../../protocol/review"
+import type { ProjectCall } from "../app"
+import { blobUri } from "../documents/uris"
+import { notify } from "../notify"
+import type { Project } from "../workspace/project"
+import type { Projects } from "../workspace/projects"
+
+export const BASE_SCHEME = "parallax-review"
+export const BaseQuery = z.object({ project: z.string(), path: z.string() })
+
+export const pendingFile = (project: Project, path: string) =>
+  project.view.review?.files.find((file) => file.path === path)
+
+/** A file without its pending hunks. It names no version, so an open diff follows Keep and Undo. */
+const baseUri = (project: Project, { path, from }: ReviewFile) =>
+  vscode.Uri.from({
+    scheme: BASE_SCHEME,
+    path: project.uriOf(from ?? path).path,
+    query: JSON.stringify({ project: project.key, path }),
+  })
+
+export function serveReviewBases(projects: Projects): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>()
+  const served = new Map<string, { uri: vscode.Uri; version: string; mtime: number }>()
+  const versionOf = (uri: vscode.Uri) => {
+    const query = BaseQuery.parse(JSON.parse(uri.query))
+    const project = projects.all.find(({ key }) => key === query.project)
+    const file = project && pendingFile(project, query.path)
+    return file ? (file.before?.blob ?? "none") : `as on disk ${project?.view.status?.currentTrees[0]}`
+  }
+  async function readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri)
+    const { project: key, path } = BaseQuery.parse(JSON.parse(uri.query))
+    const project = await projects.get(key)
+    if (!project.view.review) await project.refresh()
+    if (!served.has(uri.toString())) served.set(uri.toString(), { uri, version: versionOf(uri), mtime: Date.now() })
+    const file = pendingFile(project, path)
+    if (file) return file.before ? project.engine.readBlob(file.before.blob) : new Uint8Array()
+    return vscode.workspace.fs.readFile(project.uriOf(path)).then(undefined, () => new Uint8Array())
+  }
+  const listener = projects.onDidChange(() => {
+    const moved = [...served.values()].filter(({ uri, version }) => version !== versionOf(uri))
+    for (const one of moved) Object.assign(one, { version: versionOf(one.uri), mtime: Date.now() })
+    if (moved.length > 0) changed.fire(moved.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })))
+  })
+  const refuse = () => {
+    throw vscode.FileSystemError.NoPermissions("A stored version cannot be changed.")
+  }
+  const provider: vscode.FileSystemProvider = {
+    readFile,
+    async stat(uri) {
+      const { length: size } = await readFile(uri)
+      return { type: vscode.FileType.File, ctime: 0, mtime: served.get(uri.toString())?.mtime ?? 0, size }
+    },
+    readDirectory: () => [],
+    onDidChangeFile: changed.event,
+    watch: () => new vscode.Disposable(() => {}),
+    ...{ createDirectory: refuse, writeFile: refuse, delete: refuse, rename: refuse },
+  }
+  return vscode.Disposable.from(
+    changed,
+    listener,
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => served.delete(uri.toString())),
+    vscode.workspace.registerFileSystemProvider(BASE_SCHEME, provider, { isReadonly: true, isCaseSensitive: true }),
+  )
+}
+
+export const storedUri = (project: Project, path: string, entry: Entry | null) =>
+  blobUri(project.key, project.uriOf(path), entry?.blob ?? null)
+
+/** A link's content is where it points, which the editor would follow. */
+export const presentUri = (project: Project, path: string, entry: Entry | null) =>
+  entry && entry.mode !== SYMLINK ? project.uriOf(path) : storedUri(project, path, entry)
+
+export const canShow = ({ before, after }: Pick<ReviewFile, "before" | "after">) =>
+  before?.mode !== NOT_STORED && after?.mode !== NOT_STORED
+
+export type Sides = [label: vscode.Uri, left: vscode.Uri | undefined, right: vscode.Uri | undefined]
+
+export const showDiffs = (title: string, files: Sides[]) =>
+  vscode.commands.executeCommand("vscode.changes", title, files)
+
+export async function reviewChanges({ project }: ProjectCall): Promise<void> {
+  await project.refresh()
+  const files = project.view.review?.files ?? []
+  if (files.length === 0) return notify.info("Nothing waits for review.")
+  const shown = files.filter((file) => canShow(file) && !["too large", "no longer stored"].includes(file.opaque ?? ""))
+  if (shown.length < files.length) notify.info("Files that are too large to compare are only in the Changes view.")
+  const sides = shown.map((file): Sides => {
+    const { path, before, after } = file
+    return [
+      project.uriOf(path),
+      before ? baseUri(project, file) : undefined,
+      after ? presentUri(project, path, after) : undefined,
+    ]
+  })
+  if (sides.length > 0) await showDiffs("Review Changes", sides)
+}
+
+export async function showChange(project: Project, file: ReviewFile): Promise<void> {
+  const { path, after } = file
+  if (!canShow(file)) throw new ParallaxError(`${path} is too large to store, so its change cannot be shown.`)
+  const line = file.hunks[0]?.start ?? 0
+  await vscode.commands.executeCommand(
+    "vscode.diff",
+    baseUri(project, file),
+    presentUri(project, path, after),
+    `${posix.basename(path)} (Review)`,
+    { selection: new vscode.Range(line, 0, line, 0) },
+  )
+}
+
+export async function openChange({ project, target }: ProjectCall): Promise<void> {
+  const file = pendingFile(project, target.review?.selections?.[0]?.path ?? "")
+  if (file) await showChange(project, file)
+}

@@ -1,0 +1,44 @@
+import type { Hunk, ReviewFile } from "../../protocol/review"
+import { dotted, plural } from "../text"
+
+export const AUTHOR_NOTES = { agent: null, unknown: "unattributed", both: "edited by you too" }
+
+const COVERAGE_WORDS = {
+  passed: "check passed",
+  failed: "check failed",
+  "not covered": "not covered",
+  "not checked": "not checked",
+}
+
+export const isFlagged = ({ findings }: ReviewFile) => findings.some(({ blocking }) => blocking)
+
+export const lineCounts = (added: number, removed: number) => `+${added} −${removed}`
+
+/** `inDoubt` is true while the content may no longer be what was checked. */
+export function fileSummary(file: ReviewFile, inDoubt: boolean) {
+  const { kind, from, opaque, added, removed, findings, highRisk, coverage, hunks } = file
+  return dotted(
+    opaque ?? lineCounts(added, removed),
+    findings.length > 0 && plural(findings.length, "finding"),
+    highRisk && "high risk",
+    kind !== "modified" && (from ? `renamed from ${from}` : kind),
+    hunks.some(({ author }) => author === "unknown") && AUTHOR_NOTES.unknown,
+    inDoubt && coverage === "passed" ? "comparing" : COVERAGE_WORDS[coverage],
+  )
+}
+
+export function hunkSummary({ kind, from, opaque, after }: ReviewFile, hunk: Hunk) {
+  const what = {
+    lines: lineCounts(hunk.added.length, hunk.removed.length),
+    mode: after?.mode === "100755" ? "made executable" : "no longer executable",
+    file: dotted(from ? `renamed from ${from}` : `file ${kind}`, opaque),
+  }
+  return dotted(what[hunk.scope], AUTHOR_NOTES[hunk.author])
+}
+
+/** A finding names the changed line, or the test that it is in. One with no line is about all of its file. */
+export function hunksOfFinding({ hunks }: ReviewFile, line: number | undefined): Hunk[] {
+  const withLines = hunks.filter(({ scope }) => scope === "lines")
+  const nearest = line && (withLines.find(({ start, end }) => Math.max(end, start + 1) >= line) ?? withLines.at(-1))
+  return nearest ? [nearest] : hunks
+}

@@ -1,0 +1,190 @@
+import { randomUUID } from "node:crypto"
+import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
+import type { Authorship, Layer, LeftAlone, Pending, Selection, Written } from "../../protocol/review"
+import { joinLines, overlap } from "../change/merge"
+import { observe } from "../change/observe"
+import { byPath, pathsOf, unique } from "../lists"
+import type { SnapshotStore } from "../snapshots/store"
+import { some } from "../words"
+import type { Workspace } from "../workspace"
+import { type Block, type Marked, mostCautious, undoBlocks } from "./blocks"
+import { placeOf, quoted } from "./comments"
+import { authorOf, modeId, wholeId } from "./describe"
+import { advance, layerOf, narrow, openLayer } from "./layers"
+import { readable } from "./lines"
+import { layerIn, type Scope } from "./list"
+import { announce } from "./notices"
+import { movedEvent, type Moves, withLayers } from "./pending"
+import { writeFiles } from "./write"
+
+const QUOTED_LINES = 4
+const OVERLAP = "your own edit overlaps the agent's"
+const UNATTRIBUTED = "it may be your own edit, so it is only undone by itself"
+
+/** What a selection names in one file, as far as that is still there. */
+interface Chosen {
+  pending: Pending
+  layer: Layer
+  marked: Marked | null
+  blocks: Block[]
+  /** The whole file, or where there are lines, its mode. */
+  rest: boolean
+}
+
+async function choose(store: SnapshotStore, files: Map<string, Pending>, selection: Selection, scope: Scope) {
+  const ids = new Set(selection.hunks.flatMap((id) => id.split("+")))
+  const chosen: Chosen[] = []
+  for (const path of selection.from ? [selection.from, selection.path] : [selection.path]) {
+    const pending = files.get(path)
+    if (!pending) return []
+    const layer = layerIn(pending, scope)
+    const marked = await openLayer(store, path, layer)
+    const blocks = marked?.blocks.filter(({ id }) => ids.has(id)) ?? []
+    const rest = ids.has(marked ? modeId(path, layer) : wholeId(path, layer))
+    if (blocks.length === 0 && !rest) return []
+    chosen.push({ pending, layer, marked, blocks, rest })
+  }
+  return chosen
+}
+
+/** The newest change's share of a file, less what was decided. */
+async function latestWithout(store: SnapshotStore, { pending, blocks, rest }: Chosen) {
+  const { path, latest } = pending
+  const marked = latest && (await openLayer(store, path, latest))
+  if (!latest || !marked) return null
+  const isDecided = (own: Block) =>
+    blocks.some((block) => overlap(own, block) || (block.start <= own.start && own.end <= block.end))
+  return narrow(store, latest, { ...marked, blocks: marked.blocks.filter((own) => !isDecided(own)) }, !rest)
+}
+
+/** Writes no file. Returns how many files it took hunks from. */
+export function keep(workspace: Workspace, selections: Selection[]): Promise<number> {
+  const { store } = workspace
+  return workspace.journal.transact(async (draft) => {
+    await observe(workspace, draft)
+    const files = byPath(draft.state.review.pending)
+    const moves: Moves = new Map()
+    for (const selection of merged(selections)) {
+      for (const chosen of await choose(store, files, selection, "all")) {
+        const { pending, layer, marked, blocks, rest } = chosen
+        const left = marked && { ...marked, blocks: marked.blocks.filter((block) => !blocks.includes(block)) }
+        const all = left && (await narrow(store, layer, left, !rest))
+        moves.set(pending.path, withLayers(pending, all, all && (await latestWithout(store, chosen))))
+      }
+    }
+    if (moves.size > 0) draft.append(movedEvent(moves))
+    return moves.size
+  })
+}
+
+function merged(selections: Selection[]) {
+  const all = new Map<string, Selection>()
+  for (const one of selections)
+    all.set(one.path, { ...one, hunks: [...(all.get(one.path)?.hunks ?? []), ...one.hunks] })
+  return [...all.values()]
+}
+
+interface Plan {
+  edit: FileEdit
+  before: Pending
+  after: Pending | null
+  authors: Authorship[]
+  words: string
+}
+
+export interface UndoOptions {
+  /** The one that the hunks were listed with. */
+  scope?: Scope
+  /** The user named a file or everything, and no single hunk. Several hunks always count as that. */
+  bulk?: boolean
+}
+
+export function undo(
+  workspace: Workspace,
+  selections: Selection[],
+  { scope = "all", bulk }: UndoOptions,
+): Promise<Written> {
+  const { store } = workspace
+  const isBulk = bulk || unique(selections.flatMap(({ hunks }) => hunks)).length > 1
+  return workspace.journal.transact(async (draft) => {
+    await observe(workspace, draft)
+    const files = byPath(draft.state.review.pending)
+    const refused: LeftAlone[] = []
+    const groups: Plan[][] = []
+    for (const selection of merged(selections)) {
+      const plans: (Plan | null)[] = []
+      for (const chosen of await choose(store, files, selection, scope)) {
+        const allowed = sift(chosen, isBulk, refused)
+        plans.push(allowed && (await planUndo(store, allowed)))
+      }
+      if (plans.every((plan) => plan !== null)) groups.push(plans)
+    }
+    const edits = groups.map((group) => group.map(({ edit }) => edit))
+    const written = await writeFiles(workspace, draft, edits)
+    const leftAlone = [...refused, ...written.leftAlone]
+    const done = groups.flat().filter(({ edit }) => written.files.includes(edit))
+    if (done.length === 0) return { files: [], leftAlone, reversal: null }
+
+    const id = randomUUID()
+    const pending = done.map(({ before }) => before)
+    const author = mostCautious(done.flatMap(({ authors }) => authors))
+    draft.append(movedEvent(new Map(done.map(({ edit, after }) => [edit.path, after]))), {
+      type: "review-reversed",
+      reversal: { id, at: new Date().toISOString(), kind: "undo", author, files: written.files, pending },
+    })
+    const heading = `The user undid these edits in ${some(pathsOf(written.files), 20)}. Do not make them again unless asked.`
+    const sessions = pending.flatMap((one) => one.sessions)
+    announce(draft, id, [heading, ...done.map(({ words }) => words)].join("\n"), sessions)
+    return { files: written.files, leftAlone, reversal: id }
+  })
+}
+
+/** Leaves out what may hold the user's work, and says so in `refused`. */
+function sift(chosen: Chosen, isBulk: boolean, refused: LeftAlone[]): Chosen | null {
+  const { pending, layer, marked } = chosen
+  const { path } = pending
+  function allows(author: Authorship, line: number | null) {
+    const where = line === null ? "" : `at line ${line + 1}, `
+    if (author === "both") refused.push({ path, reason: where + OVERLAP, conflict: { wanted: layer.base } })
+    else if (author === "unknown" && isBulk) refused.push({ path, reason: where + UNATTRIBUTED })
+    else return true
+    return false
+  }
+  const blocks = marked ? chosen.blocks.filter((block) => allows(authorOf(marked, block), block.start)) : []
+  const rest = chosen.rest && allows(layer.author, null)
+  return blocks.length > 0 || rest ? { ...chosen, blocks, rest } : null
+}
+
+async function planUndo(store: SnapshotStore, chosen: Chosen): Promise<Plan | null> {
+  const { pending, layer, marked, blocks, rest } = chosen
+  const { path } = pending
+  const { base, now } = layer
+  let next: Entry | null = base
+  let left: Layer | null = null
+  if (marked && base && now) {
+    const undone = undoBlocks(marked, blocks)
+    next = { mode: rest ? base.mode : now.mode, blob: await store.write(joinLines(undone.lines)) }
+    left = await layerOf(store, undone, { now: next, baseMode: base.mode, author: layer.author })
+  }
+  if (sameEntry(now, next)) return null
+  let after: Pending | null
+  if (layer === pending.all) {
+    const latest = left && (await latestWithout(store, chosen))
+    after = withLayers(pending, left, latest && (await advance(store, path, latest, next, "user")))
+  } else {
+    // What comes back is an earlier change's, and still waits for review.
+    after = withLayers(pending, await advance(store, path, pending.all, next, "agent"), left)
+  }
+  const authors = [...blocks.map(({ author }) => author), ...(rest ? [layer.author] : [])]
+  return { edit: { path, before: now, after: next }, before: pending, after, authors, words: wordsFor(chosen) }
+}
+
+function wordsFor({ pending: { path }, layer, marked, blocks, rest }: Chosen) {
+  if (!marked) return `${path}: ${!layer.base ? "adding it" : !layer.now ? "deleting it" : "all of your edit"}`
+  const lines = blocks.flatMap(({ start, end, lines: older }) => [
+    placeOf({ path, start, end: start + 1 }),
+    ...quoted(older.map(readable), "-", QUOTED_LINES),
+    ...quoted(marked.lines.slice(start, end).map(readable), "+", QUOTED_LINES),
+  ])
+  return [...lines, ...(rest ? [`${path}: changing its mode`] : [])].join("\n")
+}

@@ -1,0 +1,80 @@
+import type { FileEdit } from "../../protocol/content"
+import type { Review, Selection } from "../../protocol/review"
+import type { Status } from "../../protocol/status"
+import { recordCutOffChecks, statusOf } from "../trace/status"
+import type { Workspace } from "../workspace"
+import { changesSince, planRestore, restore, type RestorePlan } from "./checkpoints"
+import { addComment, type NewComment } from "./comments"
+import { keep, undo, type UndoOptions } from "./decide"
+import { type Described, describeEdits } from "./describe"
+import { reviewOf, type Scope } from "./list"
+import { confirmPatternsOf } from "./proposals"
+import { redo } from "./redo"
+import { clearStorage, storageOf } from "./storage"
+
+/** A person's review of what agents changed. No agent can reach it. */
+export class Reviewer {
+  private readonly known: Described = new Map()
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** The status too, since both come from one look at the disk. */
+  async look(scope: Scope = "all"): Promise<{ status: Status; review: Review }> {
+    const { workspace, known } = this
+    await recordCutOffChecks(workspace)
+    const draft = await workspace.journal.sketch()
+    const status = await statusOf(workspace, draft)
+    return { status, review: await reviewOf(workspace, draft.state, status, { scope, known }) }
+  }
+
+  keep(selections: Selection[]) {
+    return keep(this.workspace, selections)
+  }
+
+  undo(selections: Selection[], options: UndoOptions = {}) {
+    return undo(this.workspace, selections, options)
+  }
+
+  redo(id?: string) {
+    return redo(this.workspace, id)
+  }
+
+  comment(comment: NewComment) {
+    return addComment(this.workspace, comment)
+  }
+
+  async removeComments(ids: string[]) {
+    await this.workspace.journal.transact((draft) => draft.append({ type: "review-comments-removed", ids }))
+  }
+
+  /** `name` is the beginning of a checkpoint's id, or `last-pass`. */
+  async since(name: string) {
+    const { checkpoint, files } = await changesSince(this.workspace, name)
+    return { checkpoint, files }
+  }
+
+  /** The hunks of any edits, for showing. */
+  describe(edits: FileEdit[]) {
+    return describeEdits(this.workspace.store, edits)
+  }
+
+  planRestore(name: string) {
+    return planRestore(this.workspace, name)
+  }
+
+  restore(plan: RestorePlan) {
+    return restore(this.workspace, plan)
+  }
+
+  confirmPatterns() {
+    return confirmPatternsOf(this.workspace)
+  }
+
+  storage() {
+    return storageOf(this.workspace)
+  }
+
+  clearStorage() {
+    return clearStorage(this.workspace)
+  }
+}

@@ -1,0 +1,78 @@
+import { writeFile } from "node:fs/promises"
+import { join } from "node:path"
+import { Config } from "../../protocol/config"
+import type { WorkspaceState } from "../../protocol/workspace"
+import { observe } from "../change/observe"
+import { parseConfig } from "../config/parse"
+import { ParallaxError } from "../errors"
+import { unique } from "../lists"
+import { markFile } from "../store/files"
+import type { Workspace } from "../workspace"
+
+const HOUR_MS = 60 * 60 * 1000
+const DAY_MS = 24 * HOUR_MS
+
+export interface Storage {
+  folder: string
+  bytes: number
+  limitBytes: number
+}
+
+/** Every id anywhere in the state, so that a field added later cannot be forgotten here. */
+function neededBy(state: WorkspaceState) {
+  const idsAfter = (key: string) =>
+    unique(JSON.stringify(state).match(new RegExp(`(?<=${key}")[0-9a-f]{40}(?=")`, "g")) ?? [])
+  return { blobs: idsAfter(""), trees: idsAfter('(?<!"blob":)') }
+}
+
+export async function storageOf({ journal, store, paths }: Workspace): Promise<Storage> {
+  const config = parseConfig((await journal.read()).config.trusted).config ?? Config.parse({})
+  return { folder: paths.snapshots, bytes: await store.size(), limitBytes: config.snapshotLimitMb * 2 ** 20 }
+}
+
+export const describeStorage = ({ folder, bytes, limitBytes }: Storage) =>
+  `Snapshots take ${(bytes / 2 ** 20).toFixed(1)} MB of ${limitBytes / 2 ** 20} MB, in ${folder}`
+
+/** Prunes once a day, and once an hour while the store is over its limit. */
+export async function tidyStorage(workspace: Workspace) {
+  const mark = async (name: string, everyMs: number) => {
+    const file = join(workspace.paths.own, name)
+    const { stat } = await markFile(file)
+    const isDue = stat !== null && Date.now() - stat.changedAt > everyMs
+    if (isDue || !stat) await writeFile(file, "")
+    return isDue
+  }
+  const isPruneDue = await mark("pruned", DAY_MS)
+  if (!(await mark("measured", HOUR_MS)) && !isPruneDue) return
+  const { bytes, limitBytes } = await storageOf(workspace)
+  if (isPruneDue || bytes > limitBytes) await shrink(workspace, limitBytes)
+}
+
+/** Drops what nothing needs, and then the older half of the history until the rest fits. */
+async function shrink({ journal, store }: Workspace, limitBytes: number) {
+  // The store spares the last hour's versions, so forgetting their records would free nothing.
+  const cutoff = new Date(Date.now() - HOUR_MS).toISOString()
+  for (;;) {
+    const state = await journal.read()
+    await store.prune(neededBy(state))
+    const { checkpoints, reversals } = state.review
+    const times = [...checkpoints, ...reversals].map(({ at }) => at).filter((at) => at < cutoff)
+    const before = times.sort()[Math.floor((times.length - 1) / 2)]
+    if (!before || (await store.size()) <= limitBytes) return
+    await journal.transact((draft) => draft.append({ type: "review-forgot", before }))
+  }
+}
+
+/** Drops checkpoints and the undo history. What a pending review or a recorded change needs stays. */
+export async function clearStorage(workspace: Workspace) {
+  const { journal, store } = workspace
+  if (!(await workspace.isUsed())) return
+  await journal.transact(async (draft) => {
+    await observe(workspace, draft)
+    if (draft.state.turns.length + draft.state.checks.length > 0)
+      throw new ParallaxError("An agent or a check is at work. Clear the store when it has finished.")
+    draft.append({ type: "review-forgot", before: new Date().toISOString() })
+  })
+  // Under the lock, no other process can be about to record what it has just stored.
+  await journal.transact((draft) => store.prune(neededBy(draft.state), 0))
+}

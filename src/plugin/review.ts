@@ -1,0 +1,28 @@
+import { some } from "../engine/words"
+import type { Result } from "../protocol/requests"
+import type { PluginContext } from "./context"
+
+/** Throws what the model should hear about an edit that met the user's unsaved typing. */
+export function heedUnsaved(tool: string, { unsaved, refused }: NonNullable<Result<"startCall">>) {
+  const files = some(unsaved)
+  if (refused) throw new Error(`The user is editing ${files} and refused this edit. Leave it alone, and tell them.`)
+  // The other edit tools change the text as it is now. This one would replace it with text written before the save.
+  if (tool === "write") throw new Error(`The user has just edited ${files}. Read it again, then repeat your edit.`)
+}
+
+/** Sends the user's message to the conversation that they see, which is never a subagent's. */
+export async function sendPrompt(
+  { client, sessions }: Pick<PluginContext, "client" | "sessions">,
+  { text, session }: { text: string; session: string | null },
+) {
+  const get = async (id: string) => (await client.session.get({ path: { id } })).data
+  let info = session ? await get(session) : undefined
+  while (info?.parentID) info = await get(info.parentID)
+  info ??= (await client.session.create({ body: {} })).data
+  if (!info) throw new Error("OpenCode could not open a session for the message.")
+  const settings = sessions.settingsOf(info.id)
+  const body = { ...settings, agent: settings.agent ?? info.agent ?? "parallax", parts: [{ type: "text", text }] }
+  const { error } = await client.session.promptAsync({ path: { id: info.id }, body })
+  if (error) throw new Error(`OpenCode refused the message: ${JSON.stringify(error)}`)
+  await client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID: info.id } } })
+}

@@ -1,0 +1,199 @@
+// One window and one OpenCode. Each test goes on where the one before it ended.
+import assert from "node:assert/strict"
+import { cpSync } from "node:fs"
+import { join } from "node:path"
+import { quickConfig } from "../support/adder"
+import { openEditor, requireEditor, waitUntil } from "../support/editor"
+import { makeEnv, makeHome } from "../support/opencode"
+import { makeProject, tempDir } from "../support/project"
+import { call, preflight, startPuppet } from "./puppet"
+import { calmOpencode, LEAN } from "./settings"
+
+const [FILE, TEST, README] = ["src/split.js", "test/split.test.js", "README.md"]
+const FIX = "(_, i) => (i < total % people ? share + 1 : share))"
+const edit = (filePath, oldString, newString) => call("edit", { filePath, oldString, newString })
+
+describe("review in the editor", function () {
+  this.timeout(180_000)
+  let project, model, editor, changes
+  const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
+  const lenses = (title) => editor.page.locator(".codelens-decoration:visible a", { hasText: title })
+  const hunksShown = (count) =>
+    waitUntil(
+      () => lenses("Keep").count(),
+      (shown) => shown === count,
+    )
+  const holds = (path, text) =>
+    waitUntil(
+      () => project.read(path),
+      (now) => now.includes(text),
+      { what: text },
+    )
+  const shows = (text) => waitUntil(editor.editorText, (shown) => shown.includes(text), { what: text })
+  async function chord(key) {
+    await editor.page.keyboard.press("ControlOrMeta+;")
+    await editor.page.keyboard.press(key)
+  }
+
+  before(async function () {
+    await requireEditor(this)
+    const root = join(tempDir(), "split-bill")
+    cpSync("sample", root, { recursive: true })
+    project = makeProject(quickConfig({ confirmPatterns: ["package.json"] }), { root })
+    model = await startPuppet({ title: "Fix the lost cent" })
+    const config = { provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
+    const env = makeEnv({ home: makeHome(), model, config })
+    calmOpencode(env)
+    // The manual's picture has colours, which take seconds to load.
+    const settings = { ...LEAN, ...(process.env.REVIEW_PICTURE && { "files.associations": {} }) }
+    editor = await openEditor({ folders: [root], env, settings })
+    changes = editor.view("Changes")
+  })
+  afterEach(async function () {
+    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
+  })
+  after(() => Promise.all([editor?.close(), model?.close()]))
+
+  it("lists three changed files with their evidence, and opens them in one diff", async () => {
+    await editor.runCommand("Parallax: Start OpenCode")
+    await editor.openContainer("Parallax")
+    await editor.terminal.waitFor("Scripted model")
+    await editor.terminal.submit("Splitting $100 between three people loses a cent. Fix it.")
+    const note = `node -e "fs.appendFileSync('${README}', 'Leftover cents go to the first people.\\n')"`
+    await model.act(
+      preflight("The shares add up to the bill."),
+      edit(FILE, "() => share)", FIX),
+      edit(FILE, "Amounts are whole cents.", "Amounts are integers."),
+      edit(
+        TEST,
+        'test("a bill needs',
+        'test("a cent is left over", () => assert.deepEqual(splitBill(3, 2), [2, 1]))\n\ntest("a bill needs',
+      ),
+      call("bash", { command: note, description: "Note it" }),
+      call("parallax_verify"),
+    )
+    await model.say({ text: "The leftover cents now go to the first people." })
+    await state("Verified")
+    await changes.waitFor(/^split\.js \+2 −2 · check passed/)
+    await changes.waitFor(/^README\.md \+1 −0/)
+    await editor.page.locator(".activitybar .badge-content:visible", { hasText: "3" }).waitFor()
+    await editor.runCommand("Parallax: Review Changes")
+    await editor.tabs.waitFor("Review Changes (3 files)")
+    await shows("Leftover cents")
+    await editor.screenshot("review-multi")
+  })
+
+  it("keeps one hunk with a click and undoes another with keys, which makes the receipt stale", async () => {
+    await editor.openFile(FILE)
+    await hunksShown(2)
+    await editor.screenshot("review-hunks")
+    await lenses("Keep").last().click()
+    await hunksShown(1)
+    await state("Verified")
+    await editor.openFile(FILE)
+    await editor.page.keyboard.press("ControlOrMeta+Home")
+    await chord("u")
+    await holds(FILE, "Amounts are whole cents.")
+    assert.ok(project.read(FILE).includes(FIX))
+    await state("Stale")
+    await editor.notifications.waitFor(/Undid.*Verify Again/)
+    await changes.waitForNo(/^split\.js/)
+  })
+
+  it("goes on to the next file, and keeps a comment through a reload", async () => {
+    await chord("n")
+    await shows("Leftover cents")
+    await chord("n")
+    await shows("a cent is left over")
+    await hunksShown(1)
+    await lenses("Comment").click()
+    await editor.page.locator(".review-widget .monaco-editor.focused").waitFor()
+    await editor.page.keyboard.insertText("Test a bill with two cents left over too.")
+    await editor.page.getByRole("button", { name: "Add Comment" }).click()
+    await changes.waitFor("1 comment to send")
+    await editor.reload()
+    await editor.page.locator(".review-widget .comment-body", { hasText: "two cents left over" }).waitFor()
+    await editor.screenshot("review-comment")
+  })
+
+  it("sends the review, and the agent's second pass waits for unsaved typing and ends Verified", async () => {
+    await editor.view("Protocol").waitForNo("Gate off")
+    await editor.tabs.waitFor("OpenCode")
+    await editor.openFile(TEST)
+    await editor.page.keyboard.press("ControlOrMeta+End")
+    await editor.page.keyboard.insertText("// Mine.")
+    await changes.clickAction("1 comment to send", /Send Review/)
+    await model.say(
+      edit(TEST, "[2, 1]))", '[2, 1]))\ntest("two are", () => assert.deepEqual(splitBill(5, 3), [2, 2, 1]))'),
+    )
+    const { prompt } = model.requests.at(-1)
+    assert.match(prompt, /test\/split\.test\.js:19-20\n> test\("a cent is left over"[^]*two cents left over too/)
+    assert.match(prompt, /The user undid[^]*\+.*Amounts are integers/)
+
+    await changes.waitFor("Edit waits for unsaved typing")
+    assert.ok(!project.read(TEST).includes("two are"))
+    await editor.notifications.press("unsaved changes", "Save and Continue")
+    await model.act(call("parallax_verify"))
+    await model.say({ text: "Added that test." })
+    await state("Verified")
+    assert.match(project.read(TEST), /two are[^]*\/\/ Mine\./)
+    await changes.waitFor(/^split\.test\.js \+3 −0/)
+  })
+
+  it("shows an edit of a confirmed file before it lands, to reject with a reason or approve", async () => {
+    const rename = (name) => edit("package.json", '"private"', `"description": "${name}",\n  "private"`)
+    await editor.runCommand("Parallax: Start OpenCode")
+    await editor.terminal.submit("Describe the package")
+    await model.say(rename("Stuff"))
+    await editor.tabs.waitFor("Proposed: package.json")
+    await editor.screenshot("review-proposal")
+    await changes.clickAction("Edit to approve", /Reject/)
+    await editor.quickInput.input.fill("Too vague")
+    await editor.page.keyboard.press("Enter")
+    assert.match(await model.heard(), /rejected.*Too vague/)
+    await model.say(rename("Splits bills"))
+    await editor.page.getByRole("button", { name: "Approve Waiting Edit" }).first().click()
+    await holds("package.json", "Splits bills")
+    await editor.tabs.waitForNo("Proposed")
+  })
+
+  it("puts a finding at its line, and undoes its hunk in a diff editor around unsaved typing", async () => {
+    await model.act(
+      edit(FILE, "people < 1) throw new RangeError", "people < 1) throw new TypeError"),
+      edit(TEST, "0), RangeError)", "0), TypeError)"),
+      call("parallax_verify"),
+      call("parallax_receipt", { decision: "hold", summary: "Change the error" }),
+    )
+    await model.say({ text: "I changed the error type too." })
+    await state("Flagged")
+    assert.match((await changes.rows())[0], /^split\.test\.js.*1 finding/)
+    await editor.openFile(TEST)
+    await lenses("Accept Finding").waitFor()
+    await editor.screenshot("review-finding")
+    await changes.click(/^split\.test\.js/)
+    await editor.tabs.waitFor("split.test.js (Review)")
+    await editor.page.locator(".editor.modified .view-line", { hasText: "TypeError" }).first().click()
+    await editor.page.keyboard.press("ControlOrMeta+Home")
+    await editor.page.keyboard.insertText("// Unsaved.\n")
+    await editor.page.locator(".editor.modified .view-line", { hasText: "TypeError" }).first().click()
+    await chord("u")
+    await editor.dialog.press("Save and Undo")
+    await holds(TEST, "0), RangeError)")
+    assert.match(project.read(TEST), /^\/\/ Unsaved\.[^]*two are[^]*\/\/ Mine\./)
+  })
+
+  it("restores the first checkpoint after a preview, and takes that back", async () => {
+    const before = project.read(TEST)
+    await editor.runCommand("Parallax: Show Changes Since the Last Pass")
+    await editor.tabs.waitFor("Since the last pass")
+    await editor.runCommand("Parallax: Restore Checkpoint…")
+    await editor.quickInput.click("Before: Splitting $100")
+    await editor.tabs.waitFor("Restore Preview (4 files)")
+    await editor.screenshot("review-restore")
+    await editor.notifications.press("as previewed", "Restore")
+    await editor.notifications.waitFor("Restored")
+    assert.equal(project.git("status", "--porcelain"), "")
+    await editor.notifications.press("Restored", "Redo")
+    await holds(TEST, before)
+  })
+})
