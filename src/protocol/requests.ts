@@ -26,6 +26,8 @@ const CheckRights = z.object({ env: Env, rules: z.array(ShellRule) })
 export const REQUESTS = {
   /** `prompt` is the beginning of the user's message, which names the turn's checkpoint. */
   startTurn: { params: Actor.extend({ prompt: z.string().optional() }), result: Note },
+  /** The model stopped at this time. What is written later is the user's, though the turn has yet to be wound up. */
+  stopTurn: { params: z.object({ session: z.string(), at: z.number() }), result: z.null() },
   endTurn: { params: z.object({ session: z.string() }), result: z.null() },
   /** `paths` are an edit tool's targets; null is a call that may write anywhere. Throws to refuse. */
   startCall: {
