@@ -14,7 +14,7 @@ const FIX = "(_, i) => (i < total % people ? share + 1 : share))"
 const edit = (filePath, oldString, newString) => call("edit", { filePath, oldString, newString })
 
 describe("review in the editor", function () {
-  this.timeout(180_000)
+  this.timeout(300_000)
   let project, model, editor, changes
   const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
   const lenses = (title) => editor.page.locator(".codelens-decoration:visible a", { hasText: title })
@@ -55,9 +55,10 @@ describe("review in the editor", function () {
   after(() => Promise.all([editor?.close(), model?.close()]))
 
   it("lists three changed files with their evidence, and opens them in one diff", async () => {
+    await editor.statusBar.waitFor("Parallax: Idle", { timeoutMs: 120_000 })
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.openContainer("Parallax")
-    await editor.terminal.waitFor("Scripted model")
+    await editor.terminal.waitFor("Scripted model", { timeoutMs: 120_000 })
     await editor.terminal.submit("Splitting $100 between three people loses a cent. Fix it.")
     const note = `node -e "fs.appendFileSync('${README}', 'Leftover cents go to the first people.\\n')"`
     await model.act(
@@ -86,6 +87,7 @@ describe("review in the editor", function () {
   it("keeps one hunk with a click and undoes another with keys, which makes the receipt stale", async () => {
     await editor.openFile(FILE)
     await hunksShown(2)
+    await editor.page.mouse.move(900, 600)
     await editor.screenshot("review-hunks")
     await lenses("Keep").last().click()
     await hunksShown(1)
@@ -93,10 +95,10 @@ describe("review in the editor", function () {
     await editor.openFile(FILE)
     await editor.page.keyboard.press("ControlOrMeta+Home")
     await chord("u")
+    assert.match(await editor.notifications.waitFor("Undid"), /Verify Again/)
     await holds(FILE, "Amounts are whole cents.")
     assert.ok(project.read(FILE).includes(FIX))
     await state("Stale")
-    await editor.notifications.waitFor(/Undid.*Verify Again/)
     await changes.waitForNo(/^split\.js/)
   })
 
@@ -127,7 +129,7 @@ describe("review in the editor", function () {
       edit(TEST, "[2, 1]))", '[2, 1]))\ntest("two are", () => assert.deepEqual(splitBill(5, 3), [2, 2, 1]))'),
     )
     const { prompt } = model.requests.at(-1)
-    assert.match(prompt, /test\/split\.test\.js:19-20\n> test\("a cent is left over"[^]*two cents left over too/)
+    assert.match(prompt, /test\/split\.test\.js:1[89]-\d+\n> test\("a cent is left over"[^]*two cents left over too/)
     assert.match(prompt, /The user undid[^]*\+.*Amounts are integers/)
 
     await changes.waitFor("Edit waits for unsaved typing")

@@ -10,6 +10,7 @@ import { pendingAt, type Placed, type Placement, placementOf } from "./placement
 import { fileSummary, hunksOfFinding, hunkSummary, isFlagged } from "./words"
 
 const TYPING_PAUSE_MS = 150
+const SHORT_PREFIX = 20
 const MAX_HOVER_LINES = 200
 const MAX_MARKED_HUNKS = 500
 
@@ -154,15 +155,23 @@ function hoverOf(removed: string[], language: string) {
 }
 
 /** The stable API cannot put lines between lines, so each old line stands at the end of a new one. */
-function oldLinesBeside({ hunk: { removed }, start, end }: Placed): vscode.DecorationOptions[] {
+function oldLinesBeside({ hunk: { removed, added }, start, end }: Placed): vscode.DecorationOptions[] {
   const shown = removed.slice(0, Math.max(1, end - start))
   return shown.map((line, at) => {
     const more = at === shown.length - 1 ? removed.length - shown.length : 0
-    const text = `${oneLine(line, 120) || "(blank line)"}${more > 0 ? ` and ${plural(more, "more line")}` : ""}`
+    const text = `${oneLine(fromFirstDifference(line, added[at] ?? ""), 120) || "(blank line)"}${more > 0 ? ` and ${plural(more, "more line")}` : ""}`
     const { end: place } = lineRange(start + at)
     const contentText = `${end > start ? "was" : "removed above"}: ${text}`
     return { range: new vscode.Range(place, place), renderOptions: { after: { contentText } } }
   })
+}
+
+/** A long line would otherwise run off the side before it gets to what changed. */
+function fromFirstDifference(older: string, newer: string) {
+  let same = 0
+  while (same < older.length && older[same] === newer[same]) same++
+  const wordStart = older.lastIndexOf(" ", same - 1)
+  return wordStart > SHORT_PREFIX ? `…${older.slice(wordStart)}` : older
 }
 
 function lensesOf(placement: Placement, lastLine: number): vscode.CodeLens[] {

@@ -18,6 +18,7 @@ import { showDiffs, type Sides } from "./diffs"
 // No question here is a dialog. The user may be typing, and a dialog would take their next Enter for an answer.
 
 const PROPOSAL_SCHEME = "parallax-proposal"
+const SAVE_LAG_MS = 1000
 const proposals = new Map<string, string>()
 
 export const serveProposals = () =>
@@ -55,9 +56,10 @@ export class Questions {
     const id = randomUUID()
     const goOnIfSaved = () => unsaved() ?? this.open.get(id)?.settle(APPROVED)
     const listeners = vscode.Disposable.from(
-      ...[workspace.onDidChangeTextDocument, workspace.onDidSaveTextDocument, workspace.onDidCloseTextDocument].map(
-        (event: vscode.Event<unknown>) => event(goOnIfSaved),
-      ),
+      workspace.onDidSaveTextDocument(goOnIfSaved),
+      workspace.onDidCloseTextDocument(goOnIfSaved),
+      // This is for a revert. A save shows here too, but must be on record as the user's before the edit lands.
+      workspace.onDidChangeTextDocument(() => unsaved() ?? setTimeout(goOnIfSaved, SAVE_LAG_MS)),
     )
     notify.warning(`The agent wants to edit ${path}, where you have unsaved changes. It waits for you.`, {
       "Save and Continue": this.press("parallax.approveEdit", id),

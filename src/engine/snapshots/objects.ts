@@ -1,14 +1,19 @@
 import { createHash } from "node:crypto"
-import { readFile, utimes } from "node:fs/promises"
+import { readFile } from "node:fs"
+import { utimes } from "node:fs/promises"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { deflate, inflate } from "node:zlib"
+import { deflate, inflate, inflateSync } from "node:zlib"
 import { ObjectId } from "../../protocol/content"
 import { ParallaxError } from "../errors"
 import { orMissing, replaceFile, statOf } from "./disk"
 
 const compress = promisify(deflate)
 const decompress = promisify(inflate)
+// Listing a review reads two objects for each file. The callback form is the faster one, and for a small object the
+// trip to another thread costs more than inflating it.
+const readBytes = promisify(readFile)
+const SMALL_BYTES = 16 * 1024
 
 type Kind = "blob" | "tree"
 
@@ -49,9 +54,9 @@ export class LooseObjects {
   }
 
   async read(kind: Kind, id: string) {
-    const packed = await orMissing(readFile(this.fileOf(id)))
+    const packed = await orMissing(readBytes(this.fileOf(id)))
     if (!packed?.length) return null
-    const raw = await decompress(packed)
+    const raw = packed.length < SMALL_BYTES ? inflateSync(packed) : await decompress(packed)
     return raw.toString("latin1", 0, kind.length) === kind ? raw.subarray(raw.indexOf(0) + 1) : null
   }
 }

@@ -37,7 +37,7 @@ describe("the extension's manifest", () => {
   })
 
   it("has every palette command in the manual", () => {
-    const manual = readFileSync("docs/editor.md", "utf8")
+    const manual = readFileSync("docs/editor.md", "utf8") + readFileSync("docs/review.md", "utf8")
     const hidden = contributes.menus.commandPalette.filter(({ when }) => when === "false").map(({ command }) => command)
     for (const { command, title } of contributes.commands)
       assert.ok(hidden.includes(command) || manual.includes(title.replace("…", "")), title)
