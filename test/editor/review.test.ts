@@ -44,9 +44,7 @@ describe("review in the editor", function () {
     const config = { provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
     const env = makeEnv({ home: makeHome(), model, config })
     calmOpencode(env)
-    // The manual's picture has colours, which take seconds to load.
-    const settings = { ...LEAN, ...(process.env.REVIEW_PICTURE && { "files.associations": {} }) }
-    editor = await openEditor({ folders: [root], env, settings })
+    editor = await openEditor({ folders: [root], env, settings: LEAN })
     changes = editor.view("Changes")
   })
   afterEach(async function () {
