@@ -166,6 +166,7 @@ describe("review in the editor", function () {
     )
     await model.say({ text: "I changed the error type too." })
     await state("Flagged")
+    await changes.waitFor("1 finding")
     assert.match((await changes.rows())[0], /^split\.test\.js.*1 finding/)
     await editor.openFile(TEST)
     await lenses("Accept Finding").waitFor()
