@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { CancellationTokenSource, type MessageConnection, ResponseError } from "vscode-jsonrpc/node"
 import * as z from "zod"
 import type { Engine } from "../engine/engine"
-import { ParallaxError } from "../engine/errors"
+import { messageOf, ParallaxError } from "../engine/errors"
 import { EditorRequest, type Endpoint, type PluginOptions } from "../protocol/link"
 import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
 import { VERSION } from "../protocol/version"
@@ -23,7 +23,7 @@ interface Link {
 }
 
 export interface ClientOptions extends PluginOptions {
-  onEditorRequest(request: EditorRequest): Promise<void>
+  onEditorRequest(request: EditorRequest): Promise<unknown>
   deadlineMs?: number
 }
 
@@ -106,7 +106,9 @@ export class EngineClient {
     try {
       await once(socket, "connect")
       connection.onRequest(EDITOR_REQUEST, (request: unknown) =>
-        this.options.onEditorRequest(EditorRequest.parse(request)),
+        this.options.onEditorRequest(EditorRequest.parse(request)).catch((error: unknown) => {
+          throw new ResponseError(REFUSED, messageOf(error))
+        }),
       )
       connection.listen()
       const hello = { token, version: VERSION, pid: process.pid, launch: this.options.launch, env: process.env }

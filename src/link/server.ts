@@ -21,7 +21,7 @@ export interface Peer {
   hello: Hello
   /** False for another version of Parallax, which runs an engine of its own. */
   compatible: boolean
-  send(request: EditorRequest): Promise<void>
+  send(request: EditorRequest): Promise<unknown>
 }
 
 export interface LinkServer {
@@ -91,7 +91,7 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
   connection.onRequest(async (method: string, params: unknown, cancellation: CancellationToken) => {
     const hello = method === HELLO ? Hello.safeParse(params).data : undefined
     if (hello && isToken(hello.token, token)) {
-      const send = async (request: EditorRequest) => void (await connection.sendRequest(EDITOR_REQUEST, request))
+      const send = (request: EditorRequest) => connection.sendRequest<unknown>(EDITOR_REQUEST, request)
       onHello((peer = { hello, compatible: hello.version === VERSION, send }))
       return { compatible: peer.compatible }
     }

@@ -1,4 +1,6 @@
 import * as z from "zod"
+import { FileEdit } from "./content"
+import { DebateKind } from "./debate-view"
 
 /** What the launcher hands to the plugin. The agent's shell can read it, so it holds no secret. */
 export const PluginOptions = z.object({
@@ -27,5 +29,15 @@ export type Hello = z.infer<typeof Hello>
 export const EditorRequest = z.discriminatedUnion("type", [
   /** Puts text into the prompt box, for the user to finish. */
   z.object({ type: z.literal("append-prompt"), text: z.string() }),
+  z.object({
+    type: z.literal("start-debate"),
+    kind: DebateKind,
+    topic: z.string(),
+    rounds: z.int().optional(),
+    set: z.string().optional(),
+    edits: z.array(FileEdit).optional(),
+  }),
+  z.object({ type: z.literal("resume-debate"), id: z.string() }),
+  z.object({ type: z.literal("list-models") }),
 ])
 export type EditorRequest = z.infer<typeof EditorRequest>
