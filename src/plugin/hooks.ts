@@ -1,5 +1,6 @@
 import { MODE_COMMAND, register } from "./agents"
 import { Calls } from "./calls"
+import { noteChildEvent } from "./children"
 import type { PluginContext } from "./context"
 import { runModeCommand } from "./mode-command"
 import type { Hooks, OpenCodeEvent } from "./opencode"
@@ -36,7 +37,7 @@ export function createHooks(context: PluginContext): Hooks {
   return {
     config: register,
     tool: createTools(context),
-    event: ({ event }) => onEvent(event).catch(onFault),
+    event: ({ event }) => (noteChildEvent(event), onEvent(event).catch(onFault)),
     dispose: () => turns.dispose(),
     "chat.message": (_input, { message, parts }) => turns.onPrompt(message, parts).catch(onFault),
     "tool.execute.before": (input, { args }) => calls.before(input, args),

@@ -17,7 +17,24 @@ export interface SessionInfo {
   id: string
   parentID?: string
   agent?: string
+  model?: { providerID: string; id: string; variant?: string }
   permission?: PermissionRule[]
+}
+
+export interface ModelError {
+  name: string
+  data?: { message?: string; statusCode?: number; responseBody?: string }
+}
+
+export interface ProviderInfo {
+  id: string
+  name: string
+  models: Record<
+    string,
+    { name?: string; family?: string; cost?: { input: number; output: number }; variants?: Record<string, unknown> } & {
+      capabilities?: { toolcall?: boolean }
+    }
+  >
 }
 
 export interface MessageInfo {
@@ -27,8 +44,13 @@ export interface MessageInfo {
   agent?: string
   model?: ModelRef
   finish?: string
-  error?: { name: string }
+  error?: ModelError
   summary?: unknown
+  /** The rest is set on an assistant's message, which is one step. */
+  providerID?: string
+  modelID?: string
+  cost?: number
+  tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
 }
 
 export interface Part {
@@ -38,6 +60,8 @@ export interface Part {
   type: string
   text?: string
   synthetic?: boolean
+  /** Shown to the user, and never sent to a model. */
+  ignored?: boolean
   metadata?: Record<string, unknown>
   callID?: string
   state?: { status: string; output?: string; time?: { compacted?: number } }
@@ -55,6 +79,7 @@ export interface PromptBody {
   agent?: string
   model?: ModelRef
   variant?: string
+  system?: string
   noReply?: boolean
   parts: Part[]
 }
@@ -64,14 +89,29 @@ export interface Client {
     agents(): Reply<{ name: string; permission: PermissionRule[] }[]>
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
   }
+  config: {
+    /** The reply holds API keys too. */
+    providers(): Reply<{ providers: ProviderInfo[]; default: Record<string, string> }>
+  }
+  postSessionIdPermissionsPermissionId(request: {
+    path: { id: string; permissionID: string }
+    body: { response: "once" | "reject" }
+  }): Reply<unknown>
   session: {
+    create(request: {
+      query?: { directory: string }
+      body: { parentID?: string; title: string; permission?: PermissionRule[] }
+    }): Reply<SessionInfo>
+    abort(request: { path: { id: string } }): Reply<unknown>
+    command(request: { path: { id: string }; body: { command: string; arguments: string } }): Reply<Message>
     get(request: { path: { id: string } }): Reply<SessionInfo>
     prompt(request: { path: { id: string }; body: PromptBody }): Reply<Message>
     promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
   }
   tui: {
     appendPrompt(request: { body: { text: string } }): Reply<unknown>
-    showToast(request: { body: { message: string; variant: Tone; duration?: number } }): Reply<unknown>
+    publish(request: { body: { type: "tui.session.select"; properties: { sessionID: string } } }): Reply<unknown>
+    showToast(request: { body: { title?: string; message: string; variant: Tone; duration?: number } }): Reply<unknown>
   }
 }
 
@@ -111,9 +151,27 @@ export interface OpenCodeConfig {
   skills?: { paths?: string[] }
 }
 
+/** A `retry` has the rest: OpenCode waits until `next` to ask the provider again. */
+export interface SessionStatus {
+  type: string
+  attempt?: number
+  message?: string
+  next?: number
+}
+
+export interface PermissionRequest {
+  id: string
+  sessionID: string
+  permission: string
+  patterns: string[]
+}
+
 export type OpenCodeEvent =
-  | { type: "session.idle" | "session.error"; properties: { sessionID?: string } }
-  | { type: "session.status"; properties: { sessionID: string; status: { type: string } } }
+  | { type: "session.idle" | "session.error"; properties: { sessionID?: string; error?: ModelError } }
+  | { type: "session.created"; properties: { info: SessionInfo } }
+  | { type: "session.status"; properties: { sessionID: string; status: SessionStatus } }
+  | { type: "message.part.delta"; properties: { sessionID: string; partID: string; delta: string } }
+  | { type: "permission.asked"; properties: PermissionRequest }
   | { type: "message.updated"; properties: { info: MessageInfo } }
   | { type: "message.part.updated"; properties: { part: Part } }
   | { type: "permission.replied"; properties: { sessionID: string; reply: string } }
