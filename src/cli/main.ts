@@ -12,6 +12,7 @@ import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
 import { trace } from "./trace"
+import { transcript } from "./transcript"
 import { verify } from "./verify"
 
 const program = new Command("parallax")
@@ -19,7 +20,7 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-for (const command of [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]) {
+for (const command of [trace, receipts, verify, gate, accept, resume, scores, transcript, preCommit, init]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

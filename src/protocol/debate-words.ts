@@ -1,0 +1,26 @@
+import { DEBATE_STATUS_WORDS, type DebateView, type Spend } from "./debate-view"
+
+export function tokenWords(tokens: number): string {
+  return `${new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format(tokens)} tokens`
+}
+
+export const dollars = (cost: number) => (cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`)
+
+/** An unknown price never reads as free, and a partly known one reads as a floor. */
+export function costWords({ cost, tokens, unpricedTokens }: Spend): string {
+  if (!unpricedTokens) return dollars(cost)
+  return unpricedTokens >= tokens ? "price unknown" : `over $${(Math.floor(cost * 100) / 100).toFixed(2)}`
+}
+
+export const spendWords = (spend: Spend) => `${tokenWords(spend.tokens)} · ${costWords(spend)}`
+
+/** Where the debate stands, in a few words. */
+export function outcomeWords(view: Pick<DebateView, "status" | "result" | "consensus" | "synthesising" | "rounds">) {
+  const { status, result, consensus } = view
+  if (status === "running") return view.synthesising ? "Synthesising" : `Round ${Math.max(1, view.rounds.length)}`
+  if (status !== "done") return DEBATE_STATUS_WORDS[status]
+  if (result?.type === "verdict") return result.verdict
+  if (result?.type === "bundle") return `Confidence ${result.confidence}`
+  if (consensus === null) return DEBATE_STATUS_WORDS.done
+  return consensus === "Yes" ? "Consensus" : consensus === "No" ? "No consensus" : `Consensus ${consensus}`
+}
