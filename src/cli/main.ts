@@ -4,6 +4,7 @@ import { hasCode, messageOf } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
+import { debate } from "./debate"
 import { gate } from "./gate"
 import { init } from "./init"
 import { CANNOT_SAY } from "./output"
@@ -20,7 +21,7 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-for (const command of [trace, receipts, verify, gate, accept, resume, scores, transcript, preCommit, init]) {
+for (const command of [trace, receipts, verify, gate, accept, resume, scores, debate, transcript, preCommit, init]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

@@ -3,15 +3,17 @@ import { endCall, startCall } from "./change/calls"
 import { close } from "./change/close"
 import { preflight } from "./change/preflight"
 import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "./change/turns"
+import { debateApi } from "./debate/agent-api"
+import type { Debates } from "./debate/debates"
 import { renderTrace } from "./trace/render"
 import { traceOfSession } from "./trace/status"
 import { autoVerify, verifyForAgent } from "./verify/for-agents"
 import type { Workspace } from "./workspace"
 
-type Cancellable = <T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) => Promise<T>
+export type Cancellable = <T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) => Promise<T>
 
 /** What agents can ask. Other agents than ours leave no trace in a folder where Parallax was never used. */
-export function agentApi(workspace: Workspace, cancellable: Cancellable): AgentApi {
+export function agentApi(workspace: Workspace, debates: Debates, cancellable: Cancellable): AgentApi {
   const isWatched = async (gated = false) => gated || (await workspace.isUsed())
   return {
     startTurn: async (actor) => ({ note: (await isWatched(actor.gated)) ? await startTurn(workspace, actor) : null }),
@@ -39,5 +41,6 @@ export function agentApi(workspace: Workspace, cancellable: Cancellable): AgentA
     setMode: async (params) => ({ text: await setMode(workspace, params) }),
     brief: ({ session }) => brief(workspace, session),
     verdict: ({ session }) => verdictOfTurn(workspace, session),
+    ...debateApi(debates, cancellable),
   }
 }

@@ -11,6 +11,7 @@ import { acceptKnownFailures, resumeEdits, ruleOnFinding, ruleOnOverride } from 
 import { setMode } from "./change/turns"
 import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
+import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -22,11 +23,13 @@ import { type Host, Workspace } from "./workspace"
 /** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
 export class Engine {
   readonly agents: AgentApi
+  readonly debates: Debates
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
   private constructor(private readonly workspace: Workspace) {
-    this.agents = agentApi(workspace, (signal, work) => this.cancellable(signal, work))
+    this.debates = new Debates(workspace)
+    this.agents = agentApi(workspace, this.debates, (signal, work) => this.cancellable(signal, work))
   }
 
   /** Writes nothing. */

@@ -16,6 +16,7 @@ const COMPACT_AFTER_BYTES = 256 * 1024
 const GITIGNORE = `# Records of this machine stay out of git. What a team shares is listed below.
 *
 !/config.json
+!/debate.yaml
 !/memory/
 !/memory/**
 !/plans/

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
 import { matchesWildcard } from "../engine/verify/permission"
 import { Mode } from "../protocol/change"
+import { hasOurImplementer, IMPLEMENTER, registerDebateAgents } from "./debate/agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
 export const GATED_AGENTS = ["parallax"]
@@ -16,7 +17,9 @@ const shipped = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 export async function register(config: OpenCodeConfig) {
   const agents = (config.agent ??= {})
   for (const name of new Set([...BUILT_IN_AGENTS, ...Object.keys(agents)])) {
-    if (!GATED_AGENTS.includes(name)) agents[name] = { ...agents[name], permission: hideOurs(agents[name]?.permission) }
+    // A setting for our implementer, such as its model, has no prompt.
+    const isOurs = GATED_AGENTS.includes(name) || (name === IMPLEMENTER && agents[name]?.prompt === undefined)
+    if (!isOurs) agents[name] = { ...agents[name], permission: hideOurs(agents[name]?.permission) }
   }
   // An agent's grant would beat the user's global rule, so there is one only where they have none.
   const hasRuleOnQuestions = Object.keys(config.permission ?? {}).some((name) => matchesWildcard("question", name))
@@ -27,6 +30,8 @@ export async function register(config: OpenCodeConfig) {
     ...agents.parallax,
     permission: { ...(!hasRuleOnQuestions && { question: "allow" }), ...agents.parallax?.permission },
   }
+  await registerDebateAgents(config, async (name) => (await readFile(shipped(`agents/${name}.md`), "utf8")).trim())
+  if (hasOurImplementer(config) && !GATED_AGENTS.includes(IMPLEMENTER)) GATED_AGENTS.push(IMPLEMENTER)
   config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), shipped("skills")] }
   config.command = {
     [MODE_COMMAND]: {

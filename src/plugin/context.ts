@@ -1,4 +1,5 @@
 import { isMainThread } from "node:worker_threads"
+import type { Engine } from "../engine/engine"
 import type { EngineClient } from "../link/client"
 import type { CallQueue } from "./call-queue"
 import type { Client, Tone } from "./opencode"
@@ -8,6 +9,8 @@ import type { Sessions } from "./sessions"
 export interface PluginContext {
   client: Client
   engine: EngineClient
+  /** For what a person types in OpenCode, which the link does not carry. */
+  local: Engine
   sessions: Sessions
   queue: CallQueue
 }

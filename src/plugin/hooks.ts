@@ -2,19 +2,22 @@ import { MODE_COMMAND, register } from "./agents"
 import { Calls } from "./calls"
 import { noteChildEvent } from "./children"
 import type { PluginContext } from "./context"
+import { DebateCommands } from "./debate/commands"
+import type { DebateHost } from "./debate/host"
 import { runModeCommand } from "./mode-command"
 import type { Hooks, OpenCodeEvent } from "./opencode"
 import { Steps } from "./steps"
 import { createTools } from "./tools"
 import { Turns } from "./turns"
 
-export function createHooks(context: PluginContext): Hooks {
+export function createHooks(context: PluginContext, debates: DebateHost): Hooks {
   const { engine, sessions, queue } = context
   const calls = new Calls(context)
   // A throw in most hooks fails the user's prompt. The gate does not depend on those, so they report and go on.
   const onFault = (error: unknown) => calls.reportOnce(error)
   const turns = new Turns(context, onFault)
   const steps = new Steps(context)
+  const commands = new DebateCommands(context, debates)
 
   async function onEvent({ type, properties }: OpenCodeEvent) {
     switch (type) {
@@ -29,17 +32,21 @@ export function createHooks(context: PluginContext): Hooks {
       case "session.error":
         return queue.cancel(properties.sessionID ?? "")
       case "session.idle":
+        commands.onIdle(properties.sessionID ?? "")
         queue.clear(properties.sessionID ?? "")
         return turns.onIdle(properties.sessionID ?? "")
     }
   }
 
   return {
-    config: register,
-    tool: createTools(context),
+    config: (config) => register(config).then(() => commands.register(config)),
+    tool: createTools(context, debates),
     event: ({ event }) => (noteChildEvent(event), onEvent(event).catch(onFault)),
     dispose: () => turns.dispose(),
-    "chat.message": (_input, { message, parts }) => turns.onPrompt(message, parts).catch(onFault),
+    async "chat.message"(_input, { message, parts }) {
+      await commands.onPrompt(message, parts)
+      await turns.onPrompt(message, parts).catch(onFault)
+    },
     "tool.execute.before": (input, { args }) => calls.before(input, args),
     "tool.execute.after": (input, output) => calls.after(input, output),
     "experimental.text.complete": ({ sessionID }, { text }) => turns.onText(sessionID, text).catch(onFault),
@@ -61,6 +68,7 @@ export function createHooks(context: PluginContext): Hooks {
     },
     async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
       if (command === MODE_COMMAND) await runModeCommand(context, sessionID, args, parts)
+      else await commands.onCommand(command, sessionID, args)
     },
   }
 }

@@ -4,6 +4,7 @@ import { EngineClient } from "../link/client"
 import { PluginOptions } from "../protocol/link"
 import { register } from "./agents"
 import { CallQueue } from "./call-queue"
+import { DebateHost } from "./debate/host"
 import { createHooks } from "./hooks"
 import type { Hooks, PluginInput } from "./opencode"
 import { Sessions } from "./sessions"
@@ -13,14 +14,20 @@ async function start({ client, directory }: PluginInput, options: unknown): Prom
   const local = await Engine.open(directory)
   const engine = new EngineClient(local, {
     ...PluginOptions.safeParse(options).data,
-    onEditorRequest: async ({ text }) => void (await client.tui.appendPrompt({ body: { text } })),
+    async onEditorRequest(request): Promise<unknown> {
+      if (request.type !== "append-prompt") return debates.onEditorRequest(request)
+      await client.tui.appendPrompt({ body: { text: request.text } })
+    },
   })
+  const context = { client, engine, local, sessions: new Sessions(client), queue: new CallQueue() }
+  const debates = new DebateHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = createHooks({ client, engine, sessions: new Sessions(client), queue: new CallQueue() })
+  const hooks = createHooks(context, debates)
   return {
     ...hooks,
     async dispose() {
+      await debates.dispose()
       await hooks.dispose?.()
       engine.dispose()
       await Promise.all([warmUp, local.dispose()])

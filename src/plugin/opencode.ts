@@ -29,12 +29,17 @@ export interface ModelError {
 export interface ProviderInfo {
   id: string
   name: string
-  models: Record<
-    string,
-    { name?: string; family?: string; cost?: { input: number; output: number }; variants?: Record<string, unknown> } & {
-      capabilities?: { toolcall?: boolean }
-    }
-  >
+  models: Record<string, ModelInfo>
+}
+
+export interface ModelInfo {
+  name?: string
+  family?: string
+  api?: { id: string }
+  release_date?: string
+  cost?: { input: number; output: number }
+  variants?: Record<string, unknown>
+  capabilities?: { toolcall?: boolean }
 }
 
 export interface MessageInfo {
@@ -90,6 +95,7 @@ export interface Client {
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
   }
   config: {
+    get(): Reply<{ model?: string }>
     /** The reply holds API keys too. */
     providers(): Reply<{ providers: ProviderInfo[]; default: Record<string, string> }>
   }
@@ -103,15 +109,16 @@ export interface Client {
       body: { parentID?: string; title: string; permission?: PermissionRule[] }
     }): Reply<SessionInfo>
     abort(request: { path: { id: string } }): Reply<unknown>
-    command(request: { path: { id: string }; body: { command: string; arguments: string } }): Reply<Message>
+    delete(request: { path: { id: string } }): Reply<unknown>
+    /** Newest first. */
+    list(request: { query: { roots: boolean } }): Reply<SessionInfo[]>
     get(request: { path: { id: string } }): Reply<SessionInfo>
     prompt(request: { path: { id: string }; body: PromptBody }): Reply<Message>
     promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
   }
   tui: {
     appendPrompt(request: { body: { text: string } }): Reply<unknown>
-    publish(request: { body: { type: "tui.session.select"; properties: { sessionID: string } } }): Reply<unknown>
-    showToast(request: { body: { title?: string; message: string; variant: Tone; duration?: number } }): Reply<unknown>
+    showToast(request: { body: { message: string; variant: Tone; duration?: number } }): Reply<unknown>
   }
 }
 

@@ -1,6 +1,7 @@
 import type * as z from "zod"
 import { TOOLS, type ToolArgs, type ToolName } from "../protocol/tools"
 import type { PluginContext } from "./context"
+import type { DebateHost } from "./debate/host"
 import type { Tool, ToolContext } from "./opencode"
 
 type Identity = { session: string; request: string }
@@ -20,7 +21,7 @@ export function parseArgs<Schema extends z.ZodType>(name: string, schema: Schema
   throw new Error(`Refused: ${problems.join("; ")}. Call ${name} again with that corrected.`)
 }
 
-export function createTools(context: PluginContext): Record<ToolName, Tool> {
+export function createTools(context: PluginContext, debates: DebateHost): Record<ToolName, Tool> {
   const { engine, sessions, queue } = context
 
   function tool<Name extends ToolName>(name: Name, handler: Handler<Name>): Tool {
@@ -51,6 +52,10 @@ export function createTools(context: PluginContext): Record<ToolName, Tool> {
     parallax_mode: tool("parallax_mode", ({ mode }, { session }) =>
       engine.ask("setMode", { session, mode, by: "agent" }),
     ),
+    parallax_debate: tool("parallax_debate", async ({ kind = "panel", topic = "", ...rest }, who, call) => {
+      const begun = await debates.start({ kind, topic, ...rest }, who)
+      return { text: await debates.run(begun, { signal: call.abort, ask: (request) => call.ask(request) }) }
+    }),
   }
 }
 

@@ -31,6 +31,20 @@ export const Config = z.strictObject({
   requireProof: z.boolean().default(false).describe("Block a change whose new tests also pass on the old code."),
   designDocRequired: z.boolean().default(false).describe("Edits wait until the preflight names a design document."),
   minScore: z.number().min(0).max(100).default(70).describe("The coherence score that `parallax gate` asks for."),
+  debateFolder: z
+    .string()
+    .regex(/^(?![\\/]|[A-Za-z]:|(.*[\\/])?\.\.([\\/]|$)|\.[\\/]*$).+/, "Name a folder inside the project")
+    .default("docs/debates")
+    .describe("Where transcripts of debates go, relative to the root."),
+  debateMaxCost: z.number().positive().default(5).describe("The dollars that a debate may spend before it asks."),
+  debateMaxTokens: z.int().positive().default(2_000_000).describe("The same in tokens, for models without a price."),
+  debateTimeoutMs: z
+    .int()
+    .min(1000)
+    .max(3_600_000)
+    .default(600_000)
+    .describe("How long one turn of a debate may take."),
+  debateMaxSteps: z.int().min(1).max(1000).default(30).describe("How many model calls one turn of a debate may take."),
   adaptiveProtocol: z.boolean().optional().describe("Accepted for parallax-opencode 0.7.4 configs. Has no effect."),
 })
 export type Config = z.infer<typeof Config>

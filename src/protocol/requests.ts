@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { Mode } from "./change"
+import { debateRequests } from "./debate-requests"
 import { TOOLS } from "./tools"
 
 /** A process, told from a later one with the same id where the system says when it began. */
@@ -57,6 +58,7 @@ export const REQUESTS = {
     params: z.object({ session: z.string() }),
     result: z.object({ text: z.string(), green: z.boolean() }).nullable(),
   },
+  ...debateRequests(Owner, CheckRights.shape),
 } as const
 
 export type Method = keyof typeof REQUESTS

@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { Ambiguity, Decision, Mode } from "./change"
+import { DebateKind } from "./debate-view"
 
 const MAX_TEXT = 20_000
 
@@ -44,6 +45,17 @@ export const TOOLS = {
   parallax_mode: {
     description: "Switch mode. plan refuses edits.",
     args: z.object({ mode: Mode }),
+  },
+  parallax_debate: {
+    description:
+      "Have other models debate a topic, attack a plan, or review a plan or the diff. Costly: only if asked.",
+    args: z.object({
+      topic: optional(z.string()),
+      kind: optional(DebateKind),
+      rounds: optional(z.number()),
+      set: optional(z.string()),
+      force: optional(z.boolean()),
+    }),
   },
 } as const
 

@@ -53,7 +53,7 @@ const inWords = ({ error }: ParseError) =>
     .replace(/\B[A-Z](?=[a-z])/g, " $&")
     .toLowerCase()
 
-function repeatedKey(node: Node): Node | undefined {
+export function repeatedKey(node: Node): Node | undefined {
   const children = node.children ?? []
   const seen = new Set<unknown>()
   for (const key of node.type === "object" ? children.map((property) => property.children?.[0]) : []) {

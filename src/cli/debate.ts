@@ -1,0 +1,113 @@
+import { Command } from "commander"
+import { describeQuestion, describeResult, describeSpend } from "../engine/debate/wording"
+import type { Engine } from "../engine/engine"
+import { ParallaxError } from "../engine/errors"
+import { DEBATE_STATUS_WORDS, type DebateView, KIND_WORDS } from "../protocol/debate-view"
+import { resumeInOpencode } from "./debate-resume"
+import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { openEngine } from "./root"
+
+const ID = ["[id]", "a debate's id, or its beginning; the newest by default"] as const
+
+const headline = ({ id, kind, status, degraded, result, reviewed, title }: DebateView) =>
+  [
+    id,
+    KIND_WORDS[kind],
+    DEBATE_STATUS_WORDS[status],
+    degraded && "DEGRADED",
+    result?.type === "verdict" && `${result.verdict}${reviewed?.stale ? " (stale)" : ""}`,
+    title,
+  ]
+    .filter(Boolean)
+    .join("  ")
+
+function describe(view: DebateView, root: string) {
+  const { id, question, status } = view
+  if (view.endedAt) return describeResult(view, root)
+  return [
+    `${headline(view)}\nRounds completed: ${view.roundsCompleted}. Used: ${describeSpend(view.spend)}.`,
+    question && `${question.title}\n${describeQuestion(question)}\n\nparallax debate answer ${id} <choice>`,
+    status === "interrupted" && `To go on: parallax debate resume ${id}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n")
+}
+
+/** Yes is a finished debate; for a review, a PASS on the present content. */
+function exitCodeOf({ status, result, reviewed }: DebateView) {
+  if (status !== "done" && status !== "skipped") return NO
+  return result?.type === "verdict" && (result.verdict !== "PASS" || reviewed?.stale) ? NO : YES
+}
+
+async function find(engine: Engine, id: string | undefined) {
+  const view = id === undefined ? (await engine.debates.list())[0] : await engine.debates.get(id)
+  if (view) return view
+  throw new ParallaxError("There is no debate yet. Start one in OpenCode with /debate.")
+}
+
+async function show(engine: Engine, id: string | undefined, options: JsonOption, exitCode?: number) {
+  const view = await find(engine, id)
+  report(options, exitCode ?? exitCodeOf(view), { json: view, text: describe(view, engine.root) })
+}
+
+export const debate = new Command("debate").description("list, show, answer, resume or cancel debates").exitOverride()
+
+debate
+  .command("list", { isDefault: true })
+  .description("list this project's debates, newest first")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption) => {
+    const debates = await (await openEngine()).debates.list()
+    const text = debates.map(headline).join("\n") || "There is no debate yet. Start one in OpenCode with /debate."
+    report(options, debates.length > 0 ? YES : CANNOT_SAY, { json: { debates }, text })
+  })
+
+debate
+  .command("show")
+  .description("show a debate's result, or the question that it waits on")
+  .argument(...ID)
+  .option(...JSON_OPTION)
+  .action(async (id: string | undefined, options: JsonOption) => show(await openEngine(), id, options))
+
+debate
+  .command("answer")
+  .description("record a person's answer to a debate's question")
+  .argument("<id>", "a debate's id, or its beginning")
+  .argument("<choice>", "one that `parallax debate show` lists")
+  .option(...JSON_OPTION)
+  .action(async (id: string, choice: string, options: JsonOption) => {
+    requirePerson("answer a debate's question")
+    const engine = await openEngine()
+    const view = await find(engine, id)
+    if (!view.question) throw new ParallaxError(`Debate ${view.id} is not waiting for an answer.`)
+    await engine.debates.answer(view.id, view.question.id, choice)
+    await show(engine, view.id, options, YES)
+  })
+
+debate
+  .command("resume")
+  .description("go on with a debate, in an OpenCode that is started for it; finished turns are kept")
+  .argument(...ID)
+  .option("--opencode <path>", "the OpenCode program", "opencode")
+  .option(...JSON_OPTION)
+  .action(async (id: string | undefined, options: JsonOption & { opencode: string }) => {
+    requirePerson("resume a debate")
+    const engine = await openEngine()
+    const view = await find(engine, id)
+    if (view.status === "running") throw new ParallaxError(`Debate ${view.id} is running already.`)
+    if (!view.endedAt) await resumeInOpencode(engine, view.id, options.opencode)
+    await show(engine, view.id, options)
+  })
+
+debate
+  .command("cancel")
+  .description("end a debate, and stop its members")
+  .argument(...ID)
+  .option(...JSON_OPTION)
+  .action(async (id: string | undefined, options: JsonOption) => {
+    requirePerson("cancel a debate")
+    const engine = await openEngine()
+    const view = await find(engine, id)
+    await engine.debates.cancel(view.id)
+    await show(engine, view.id, options, YES)
+  })

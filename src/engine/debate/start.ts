@@ -1,0 +1,107 @@
+import { posix } from "node:path"
+import type { Setup } from "../../protocol/debate"
+import { MAX_TOPIC } from "../../protocol/debate-requests"
+import { SYNTHESISER } from "../../protocol/debate-view"
+import type { Params } from "../../protocol/requests"
+import { observe } from "../change/observe"
+import { parseConfig } from "../config/parse"
+import { ParallaxError } from "../errors"
+import { digest } from "../hash"
+import type { Workspace } from "../workspace"
+import { diffSubject } from "./diff-subject"
+import { complexityOf } from "./formats/complexity"
+import { MAX_REVIEW_ROUNDS } from "./formats/review"
+import { BAD_ROUNDS, MAX_ROUNDS } from "./options"
+import { occupantOf, seatMembers, setFor } from "./seats"
+import { readSets } from "./sets"
+import { readSource } from "./sources"
+import { type DebateStore, isRunning } from "./store"
+import { providerOf } from "./vendors"
+
+const DEFAULT_ROUNDS = 3
+
+/** Records a debate, and calls no model. Asking again for one that was cut off gives that one. */
+export async function startDebate(debates: DebateStore, asked: Params<"startDebate">): Promise<string> {
+  const { workspace } = debates
+  const { kind, rounds, models } = asked
+  if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS))
+    throw new ParallaxError(BAD_ROUNDS)
+  const file = await readSets(workspace.paths)
+  if (file.error) throw new ParallaxError(`${file.error} Debates are off until that file is mended.`)
+  const set = setFor(file, asked.set)
+  const topic = await topicOf(workspace, asked)
+  const config = await trustedConfig(workspace)
+
+  const id = digest([asked.session, asked.request], 8)
+  const session = occupantOf(models, asked.model.id, asked.model.variant)
+  const complexity = kind === "hyperplan" ? complexityOf(topic) : 0
+  const members = seatMembers({ id, request: asked, complexity, file, models, session })
+  const folder = posix.normalize(config.debateFolder.replaceAll("\\", "/")).replace(/\/$/, "")
+  const diff = kind === "diff" ? await diffSubject(debates, asked, folder) : null
+  const seated = members.map(({ model }) => model).sort()
+  const fingerprint = digest([kind, topic, rounds, set?.name, seated, diff?.tree, diff?.patch, diff?.plan?.hash])
+  const cutOff = (await debates.all()).find(
+    (one) => one.setup.fingerprint === fingerprint && !one.end && !isRunning(one),
+  )
+  if (cutOff) return cutOff.setup.id
+
+  const { providers } = await debates.consents.read()
+  const setup: Setup = {
+    id,
+    at: new Date().toISOString(),
+    kind,
+    topic,
+    session: asked.session,
+    fingerprint,
+    set: set?.name ?? null,
+    continuation: set?.continuation ?? "ask",
+    maxRounds:
+      kind === "panel"
+        ? (rounds ?? DEFAULT_ROUNDS)
+        : kind === "hyperplan"
+          ? 3
+          : Math.min(rounds ?? Infinity, MAX_REVIEW_ROUNDS),
+    members,
+    synthesiser: { ...session, id: SYNTHESISER, label: "Synthesis" },
+    needsConsent: !set && members.some(({ model }) => !providers.includes(providerOf(model))),
+    complexity,
+    limits: {
+      cost: config.debateMaxCost,
+      unpricedTokens: config.debateMaxTokens,
+      deadlineMs: config.debateTimeoutMs,
+      steps: config.debateMaxSteps,
+    },
+    folder,
+    diff,
+  }
+  await workspace.ensureStateFolder()
+  await debates.log(id).transact((draft) => draft.state.setup ?? draft.append({ type: "set-up", setup }))
+  return id
+}
+
+/** A plan may be given as the path of its file, which spares a model from typing it again. */
+async function topicOf({ root }: Workspace, { kind, topic }: Params<"startDebate">) {
+  const isPlan = kind === "plan" || kind === "hyperplan"
+  const isPath = isPlan && /^@?[^\n]{1,300}\.(md|txt)$/.test(topic.trim())
+  const source = isPath ? await readSource(root, topic.trim().replace(/^@/, "")) : null
+  if (isPath && !/\s/.test(topic.trim()) && !(source && "path" in source))
+    throw new ParallaxError(
+      `${topic.trim()} cannot be read as the plan. ${source?.problem ?? "There is no such file."}`,
+    )
+  const text = (source && "path" in source && source.versions[0]) || topic
+  if (kind !== "diff" && !text.trim())
+    throw new ParallaxError(
+      isPlan ? "Which plan? Give its text, or the path of its file." : "What should be debated? Give a topic.",
+    )
+  if (text.length > MAX_TOPIC) throw new ParallaxError(`The topic is longer than ${MAX_TOPIC} characters. Shorten it.`)
+  return text
+}
+
+/** An agent cannot raise the cap by writing the config. */
+async function trustedConfig(workspace: Workspace) {
+  const draft = await workspace.journal.sketch()
+  if (await workspace.isUsed()) await observe(workspace, draft)
+  const { config, error } = parseConfig(draft.state.config.trusted)
+  if (config) return config
+  throw new ParallaxError(error)
+}
