@@ -1,8 +1,9 @@
 import { Command } from "commander"
-import { describeQuestion, describeResult, describeSpend } from "../engine/debate/wording"
+import { describeQuestion, describeResult } from "../engine/debate/wording"
 import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
 import { DEBATE_STATUS_WORDS, type DebateView, KIND_WORDS } from "../protocol/debate-view"
+import { spendWords } from "../protocol/debate-words"
 import { resumeInOpencode } from "./debate-resume"
 import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
@@ -25,7 +26,7 @@ function describe(view: DebateView, root: string) {
   const { id, question, status } = view
   if (view.endedAt) return describeResult(view, root)
   return [
-    `${headline(view)}\nRounds completed: ${view.roundsCompleted}. Used: ${describeSpend(view.spend)}.`,
+    `${headline(view)}\nRounds completed: ${view.roundsCompleted}. Used: ${spendWords(view.spend)}.`,
     question && `${question.title}\n${describeQuestion(question)}\n\nparallax debate answer ${id} <choice>`,
     status === "interrupted" && `To go on: parallax debate resume ${id}`,
   ]

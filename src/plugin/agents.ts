@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
 import { matchesWildcard } from "../engine/verify/permission"
 import { Mode } from "../protocol/change"
-import { hasOurImplementer, IMPLEMENTER, registerDebateAgents } from "./debate/agents"
+import { IMPLEMENTER, registerDebateAgents } from "./debate/agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
 export const GATED_AGENTS = ["parallax"]
@@ -31,7 +31,6 @@ export async function register(config: OpenCodeConfig) {
     permission: { ...(!hasRuleOnQuestions && { question: "allow" }), ...agents.parallax?.permission },
   }
   await registerDebateAgents(config, async (name) => (await readFile(shipped(`agents/${name}.md`), "utf8")).trim())
-  if (hasOurImplementer(config) && !GATED_AGENTS.includes(IMPLEMENTER)) GATED_AGENTS.push(IMPLEMENTER)
   config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), shipped("skills")] }
   config.command = {
     [MODE_COMMAND]: {

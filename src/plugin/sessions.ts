@@ -6,6 +6,8 @@ import type { Client, MessageInfo, SessionInfo } from "./opencode"
 
 /** Who is behind each of OpenCode's sessions. */
 export class Sessions {
+  /** An `implementer` joins them only where it is ours, and not the user's own. */
+  readonly gatedAgents = new Set(GATED_AGENTS)
   private readonly owner = thisProcess()
   private readonly parents = new Map<string, string | undefined>()
   private readonly prompts = new Map<string, MessageInfo>()
@@ -25,7 +27,7 @@ export class Sessions {
   /** A subagent acts for the nearest gated session above it, or else for the topmost. */
   async actorOf(sessionID: string): Promise<Actor> {
     for (let session = sessionID; ;) {
-      const gated = GATED_AGENTS.includes((await this.agentOf(session)) ?? "")
+      const gated = this.gatedAgents.has((await this.agentOf(session)) ?? "")
       const parent = gated ? undefined : await this.parentOf(session)
       if (!parent) return { session, gated, subagent: session !== sessionID, owner: this.owner }
       session = parent

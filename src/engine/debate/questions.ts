@@ -1,13 +1,13 @@
 import type { ChildFailure } from "../../protocol/children"
 import type { Debate, Effect, Occupant, Seat, Setback } from "../../protocol/debate"
 import { SYNTHESISER } from "../../protocol/debate-view"
+import { dollars, spendWords, tokenWords } from "../../protocol/debate-words"
 import { unique } from "../lists"
 import { capOf, degradationOf, membersOf, seatOf, spendOf } from "./fold"
 import { formatOf } from "./formats"
 import type { Question } from "./formats/format"
 import { AUTHOR, REVIEWER } from "./formats/review-findings"
 import { areOtherVendors, providerOf } from "./vendors"
-import { describeSpend, dollars } from "./wording"
 
 const FAILURES: Record<ChildFailure["kind"], string> = {
   auth: "was refused by its provider: sign in again",
@@ -54,13 +54,13 @@ export function capQuestion(debate: Debate, round: number): Question {
   const cap = capOf(debate)
   const canWrapUp = formatOf(debate).synthesisPrompt && debate.turns.length > 0
   const amount = ({ cost, unpricedTokens }: typeof cap) =>
-    `${dollars(cost)}, or ${unpricedTokens.toLocaleString("en")} tokens where the price is unknown`
+    `${dollars(cost)}, or ${tokenWords(unpricedTokens)} where the price is unknown`
   return {
     id: `cap-${debate.answers.length}`,
     kind: "cap",
     round,
     title: "The debate has reached its cap",
-    details: [`It has used ${describeSpend(spendOf(debate))}. The cap is ${amount(cap)}.`],
+    details: [`It has used ${spendWords(spendOf(debate))}. The cap is ${amount(cap)}.`],
     choices: [
       choice("raise", "Raise the cap", `By ${amount(limits)}.`, { raiseCap: true }),
       ...(canWrapUp ? [choice("stop", "Synthesise now", "One more call.", { wrapUp: true })] : []),

@@ -34,7 +34,7 @@ export function slugOf(setup: Setup) {
   const plain = titleOf(setup).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()
   const slug = (plain.match(/[a-z0-9]+/g) ?? []).join("-")
   const cut = slug.length > SLUG_LENGTH ? slug.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$/, "") : slug
-  return cut || setup.kind
+  return cut.slice(0, SLUG_LENGTH) || setup.kind
 }
 
 export function viewOf(debate: Debate, { isRunning, isStale }: Circumstances): DebateView {

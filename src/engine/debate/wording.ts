@@ -1,16 +1,10 @@
 import { relative } from "node:path"
-import { type DebateView, KIND_WORDS, type QuestionView, type Spend } from "../../protocol/debate-view"
+import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
+import { spendWords } from "../../protocol/debate-words"
 import { count } from "../words"
 import { bullets, paragraphs } from "./formats/format"
 
 export const BLOCKED = "BLOCKED/DEGRADED-NOT-AUTHORIZED"
-
-export const dollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`
-
-export function describeSpend({ tokens, cost, unpricedTokens }: Spend) {
-  const price = unpricedTokens === 0 ? dollars(cost) : cost > 0 ? `at least ${dollars(cost)}` : "price unknown"
-  return `${tokens.toLocaleString("en")} tokens (${price})`
-}
 
 export const describeQuestion = ({ details, choices }: QuestionView) =>
   paragraphs(
@@ -34,12 +28,12 @@ export function describeResult(view: DebateView, root: string) {
   const { id, kind, status, degraded, members, plan, reviewed, transcript, transcriptError } = view
   const name = `${degraded ? "DEGRADED " : ""}${KIND_WORDS[kind]} ${id}`
   if (status === "cancelled")
-    return `${name} was cancelled by the user after ${describeSpend(view.spend)}. There is no result.`
+    return `${name} was cancelled by the user after ${spendWords(view.spend)}. There is no result.`
   if (status === "skipped") return `${name} was skipped. ${view.synthesis}`
   const facts = [
     `${count(view.roundsCompleted, "round")}. ${view.stopReason}.`,
     view.consensus && `Consensus: ${view.consensus}.`,
-    `${describeSpend(view.spend)}.`,
+    `${spendWords(view.spend)}.`,
   ]
   return paragraphs(
     `${name}: ${facts.filter(Boolean).join(" ")}`,

@@ -45,7 +45,7 @@ export class DebateCommands {
       if ("description" in commands[name] && commands[name].description === description) this.ours.add(name)
     }
     if (!hasOurImplementer(config)) return
-    this.ours.add(IMPLEMENTER)
+    this.context.sessions.gatedAgents.add(IMPLEMENTER)
     commands.implement ??= {
       description: "[path]: the implementer carries out a frozen plan",
       template: "Carry out the frozen plan. $ARGUMENTS",
@@ -55,7 +55,7 @@ export class DebateCommands {
   }
 
   async onCommand(command: string, session: string, args: string) {
-    if (command === IMPLEMENTER || !this.ours.has(command)) return
+    if (!this.ours.has(command)) return
     const typed = `/${command} ${args}`.trim()
     const pending = await this.toUser(this.read(command, args))
     // A command has no way to say "handled". A throw spares the model call, and OpenCode's interface does not show it.
@@ -66,7 +66,8 @@ export class DebateCommands {
   async onPrompt(message: MessageInfo, parts: Part[]) {
     const { sessionID: session, id: request, agent } = message
     if (parts.some(({ metadata }) => metadata?.parallax)) return
-    if (agent === IMPLEMENTER && this.ours.has(IMPLEMENTER)) return this.toUser(this.bindPlan(message, parts))
+    if (agent === IMPLEMENTER && this.context.sessions.gatedAgents.has(agent))
+      return this.toUser(this.bindPlan(message, parts))
     const pending = this.pending.get(session)
     if (!pending) return
     this.pending.delete(session)

@@ -1,0 +1,170 @@
+import assert from "node:assert/strict"
+import { createHash } from "node:crypto"
+import {
+  authorSays,
+  CLAUDE,
+  conductor,
+  connected,
+  failing,
+  finding,
+  GPT,
+  reviewerSays,
+  setFile,
+  stance,
+} from "../support/debate"
+import { startWork } from "../support/engine"
+
+async function open(files = {}, options = {}) {
+  const work = await startWork({ "a.js": "let a = 1\n", ...setFile(), ...files })
+  return { ...work, ...conductor(work.engine, options) }
+}
+
+const PLAN = { kind: "plan", topic: "# Make a two\n\nSet a to 2." }
+const DIFF = { kind: "diff", topic: "" }
+const inTurn =
+  (...replies) =>
+  () =>
+    replies.shift()
+const pass = ({ member }) => (member === "reviewer" ? reviewerSays("PASS") : authorSays("PASS"))
+const fates = ({ findings }) => findings.map(({ fate }) => fate)
+
+describe("Hyperplan", function () {
+  this.timeout(60_000)
+
+  it("skips a simple plan without a call", async () => {
+    const { debate, calls } = await open()
+    assert.deepEqual([(await debate({ kind: "hyperplan", topic: "Fix a typo" }, pass)).status, calls], ["skipped", []])
+  })
+
+  it("counts only what survives the attack and the defence", async () => {
+    const { debate } = await open({ "plan.md": "Fix a typo" })
+    const raised = [
+      finding("Conceded", { severity: "critical", category: "risk" }),
+      finding("Refined", { severity: "critical", category: "constraint" }),
+      finding("Defended a.js:1", { category: "decision" }),
+      finding("Left alone", { severity: "critical", category: "question" }),
+      finding("False a.js:9", { severity: "critical", category: "risk" }),
+    ]
+    const refined = { ...stance("F2", "refine"), claim: "Narrower", severity: "minor" }
+    const view = await debate({ kind: "hyperplan", topic: "plan.md", force: true }, ({ round, member, prompt }) => {
+      if (round === 1) return { findings: member === "sentinel" ? raised : [], self_critique: "None" }
+      if (round === 3) return { answers: [stance("F1", "concede"), refined, stance("F3", "defend")] }
+      assert.doesNotMatch(prompt, /sentinel|False/)
+      return {
+        attacks: member === "architect" ? ["F1", "F2", "F3"].map((id) => ({ finding: id, argument: "No" })) : [],
+      }
+    })
+    assert.deepEqual([view.topic, view.members.length], ["Fix a typo", 5])
+    assert.deepEqual(fates(view), ["conceded", "refined", "defended", "unchallenged", "struck"])
+    const { confidence, constraints, decisions, risks, questions } = view.result
+    assert.deepEqual([confidence, decisions.length, risks.length, questions.length], [100 - 3 - 8 - 15, 1, 0, 1])
+    assert.deepEqual(constraints, [
+      {
+        finding: "F2",
+        text: "Narrower → Mend it",
+        severity: "minor",
+        provenance: "raised by sentinel; attacked by architect; refined",
+      },
+    ])
+  })
+})
+
+describe("cross-model review", function () {
+  this.timeout(60_000)
+
+  it("freezes a converged plan with its amendments and record, and holds it to its hash", async () => {
+    const { debate, project, engine, agent } = await open()
+    const { result, plan, ...view } = await debate(
+      PLAN,
+      inTurn(
+        reviewerSays("FIX", [finding('No test: plan:3 "Set a"'), finding("It is const: a.js:1"), finding("Uncited")]),
+        authorSays("PASS", [stance("F1", "accept")]),
+        authorSays("PASS", [stance("F1", "accept"), stance("F2", "refute", 'a.js:1 "let a"')]),
+        reviewerSays("PASS", [], [stance("F2", "withdraw")]),
+        authorSays("PASS"),
+      ),
+    )
+    assert.deepEqual([result.verdict, fates(view)], ["PASS", ["accepted", "conceded", "struck"]])
+    assert.match(view.problems[0].text, /no answer to F2/)
+    const text = project.read(plan.path)
+    assert.equal(createHash("sha256").update(text).digest("hex"), plan.hash)
+    assert.match(text, /Set a to 2[^]*## Amendments[^]*No test[^]*## Debate record[^]*2 of 4[^]*FULL/)
+    assert.notEqual((await debate(PLAN, pass)).plan.path, plan.path)
+
+    const bind = (session) => engine.agents.bindImplementer({ session, prompt: plan.path })
+    assert.match((await bind("ses_b")).plan, /Set a to 2/)
+    await agent.shell({ [plan.path]: text.replace("to 2", "to 3"), "a.js": "let a = 3\n" })
+    await assert.rejects(bind("ses_c"), /changed since it was frozen/)
+    await assert.rejects(debate({ ...DIFF, topic: plan.path }, pass), /changed since it was frozen/)
+  })
+
+  it("shows both positions after four contested rounds, whatever the session says", async () => {
+    const { debate, calls } = await open()
+    const view = await debate(PLAN, ({ member, round }) => {
+      if (member === "author")
+        return authorSays("PASS", [stance("F1", "refute", round < 4 ? "Trust me" : "Fine: a.js:1")])
+      return round === 1
+        ? reviewerSays("FIX", [finding("Bad a.js:1")])
+        : reviewerSays("FIX", [], [stance("F1", "maintain", "Still bad")])
+    })
+    assert.deepEqual(
+      [view.result.verdict, view.plan, calls.length, calls.at(-1).member],
+      ["ESCALATE", null, 8, "author"],
+    )
+    assert.match(view.step.text, /Reviewer: Still bad\s+- Session: Fine/)
+    for (const { prompt } of calls) assert.doesNotMatch(prompt, /Trust me/)
+  })
+
+  it("gives an uncited finding one more round, and an accepted one can never pass", async () => {
+    const { debate, agent } = await open()
+    await agent.shell({ "a.js": "let a = 2\n", ".env": "KEY=hunter2\n" })
+    const view = await debate(
+      DIFF,
+      inTurn(
+        reviewerSays("FIX", [finding("Wrong value")]),
+        authorSays("PASS"),
+        reviewerSays("FIX", [finding('Wrong value: a.js:1 "a = 2"')]),
+        authorSays("PASS", [stance("F2", "accept")]),
+      ),
+    )
+    assert.deepEqual([view.result.verdict, fates(view)], ["FIX", ["struck", "accepted"]])
+  })
+
+  it("binds a diff review to its content, and keeps secrets out of it", async () => {
+    const { debate, agent, engine, project, calls } = await open()
+    await assert.rejects(debate(DIFF, pass), /nothing to review/)
+    await agent.shell({ "a.js": "let a = 2\n", ".env": "KEY=hunter2\n" })
+    const { id, reviewed } = await debate(DIFF, pass)
+    assert.deepEqual([reviewed.files, reviewed.stale], [[".env", "a.js"], false])
+    assert.match(calls[0].prompt, /-let a = 1\n\+let a = 2/)
+    assert.doesNotMatch(calls[0].prompt, /hunter2/)
+    project.write({ "b.js": "" })
+    assert.equal((await engine.debates.get(id)).reviewed.stale, true)
+  })
+
+  it("takes the same maker behind another gateway for no reviewer, and a DEGRADED plan for no PASS", async () => {
+    const models = connected([CLAUDE, `gateway/${CLAUDE}`])
+    const { debate, answer, agent, engine, project, calls } = await open({ ".parallax/debate.yaml": null }, { models })
+    const gated = await answer(await debate(PLAN, pass), "allow", pass)
+    assert.deepEqual([gated.question.title, calls], ["No reviewer from another vendor", []])
+    assert.deepEqual(
+      gated.question.choices.map(({ id }) => id),
+      ["retry", "degraded", "abort"],
+    )
+    const { plan } = await answer(gated, "degraded", pass)
+    assert.match(project.read(plan.path), /DEGRADED[^]*user at round 1/)
+
+    project.write(setFile([CLAUDE, GPT]))
+    await agent.shell({ "a.js": "let a = 2\n" })
+    const { result, degraded } = await conductor(engine).debate(DIFF, pass)
+    assert.deepEqual([result.verdict, degraded], ["ESCALATE", null])
+    assert.match(result.reason, /DEGRADED plan/)
+  })
+
+  it("stays FULL with a backup from a third vendor", async () => {
+    const { debate, answer } = await open()
+    const script = (call) => (call.model.endsWith(GPT) ? failing("auth") : pass(call))
+    const { plan, members } = await answer(await debate(PLAN, script), "backup", script)
+    assert.deepEqual([plan.degraded, members.map(({ vendor }) => vendor)], [false, ["google", "anthropic"]])
+  })
+})

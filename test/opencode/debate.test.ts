@@ -1,0 +1,257 @@
+import assert from "node:assert/strict"
+import { once } from "node:events"
+import { setTimeout as sleep } from "node:timers/promises"
+import { parallax } from "../support/cli"
+import {
+  authorSays,
+  CLAUDE,
+  finding,
+  GEMINI,
+  GPT,
+  isSynthesis,
+  KIMI,
+  panelReply,
+  PROVIDERS,
+  reviewerSays,
+  setFile,
+  stance,
+} from "../support/debate"
+import { opencodeBinary } from "../support/opencode"
+import { makeProject } from "../support/project"
+import { inOrder, preflight, receipt, tool, useOpencode, verify, write } from "../support/sessions"
+
+const FILES = {
+  "package.json": { scripts: { test: "node check.js" } },
+  "check.js": 'require("./sum.js")\n',
+  "sum.js": "exports.sum = (a, b) => a + b\n",
+}
+
+const isMember = ({ system }) => /^You (are one member|sum up)/.test(system)
+const isImplementer = ({ system }) => system.startsWith("You carry out a frozen plan")
+const never = ({ signal }) => once(signal, "abort").then(() => "")
+const httpError = (status, message, headers = {}) => ({ status, body: { error: { message } }, headers })
+
+async function until(condition) {
+  while (!(await condition())) await sleep(50)
+}
+
+describe("debates in OpenCode", function () {
+  this.timeout(240_000)
+  const opencode = useOpencode({
+    config: { ...PROVIDERS, snapshot: false, permission: { read: { "private/*": "deny" } } },
+  })
+
+  async function open(files = {}, agent = "parallax") {
+    const project = makeProject({ ...FILES, ...setFile(), ...files })
+    const session = await opencode.open({}, { project, agent })
+    const script =
+      (main, members, implementer = inOrder([])) =>
+      async (request) => {
+        if (!isMember(request)) return (isImplementer(request) ? implementer : main)(request)
+        const reply = await members(request)
+        return typeof reply === "string"
+          ? { text: reply }
+          : "verdict" in reply
+            ? { text: JSON.stringify(reply) }
+            : reply
+      }
+    return {
+      ...session,
+      members: (model = undefined) =>
+        session.requests().filter((one) => isMember(one) && (model ?? one.model) === one.model),
+      view: async () => (await session.cli("debate", "show", "--json")).json,
+      script,
+      /** The agent calls the tool, and this is what it gets. */
+      async debate(args, members, implementer = undefined) {
+        const main = inOrder([[tool("parallax_debate", { topic: "Tabs or spaces?", ...args })]])
+        return (await session.turn(script(main, members, implementer)))[0]
+      },
+      async command(command, args, members = panelReply, implementer = undefined) {
+        opencode.play(script(inOrder([]), members, implementer))
+        await session.api("POST", `/session/${session.id}/command`, { command, arguments: args, agent })
+        return session.requests().at(-1)
+      },
+    }
+  }
+
+  it("runs a panel side by side, blind at first, and gives the session only the result", async () => {
+    const session = await open()
+    const result = await session.debate({}, async (request) => {
+      await until(() => session.members().length >= 3)
+      return panelReply(request)
+    })
+
+    assert.equal(session.requests().length, 12)
+    const [first, , third] = session.members(GPT)
+    assert.doesNotMatch(first.prompt, /view-/)
+    assert.deepEqual(third.prompt.match(/view-\d-\d/g).sort(), ["view-0-2", "view-2-2"])
+    assert.equal(third.messages.filter(({ role }) => role === "assistant").length, 2, "its session was resumed")
+    assert.deepEqual(
+      first.tools.filter((name) => !/^(read|grep|glob|list|web\w+)$/.test(name)),
+      [],
+    )
+    const synthesis = session.members().at(-1)
+    assert.deepEqual([isSynthesis(synthesis), synthesis.model, synthesis.tools], [true, CLAUDE, []])
+    for (const { prompt } of session.members()) assert.doesNotMatch(prompt, /claude|gpt|gemini/i)
+
+    assert.match(result, /3 rounds.*Consensus: No.*1\.1K tokens · \$0\.01[^]*The synthesis\./)
+    assert.doesNotMatch(JSON.stringify(session.requests().at(-1).messages), /view-\d/)
+    assert.match(session.project.read(/Transcript: (.*)/.exec(result)[1]), /view-1-3/)
+    assert.doesNotMatch(JSON.stringify(session.requests()[0].body.tools), /parallax-(debater|synthesiser)/)
+  })
+
+  it("keeps members from other agents, and from files that the user's rules or OpenCode's protect", async () => {
+    const session = await open({ ".env": "KEY=hunter2\n", "private/a.txt": "hunter2\n" }, "build")
+    const task = (subagent_type) => tool("task", { subagent_type, description: "Ask", prompt: "Hello" })
+    const results = await session.turn([[task("parallax-debater"), task("implementer")]])
+    for (const result of results) assert.match(result, /rule which prevents you/)
+
+    const reads = [".env", "private/a.txt", "sum.js"].map((filePath) => tool("read", { filePath }))
+    const last = await session.command("debate", "--rounds=1 -- --tabs or  spaces?", (request) =>
+      request.model === GPT && request.step === 0
+        ? { toolCalls: [...reads, write("new.js", "1")] }
+        : panelReply(request),
+    )
+    const seen = session.members(GPT)[1].results
+    assert.doesNotMatch(seen.join(), /hunter2/)
+    assert.match(seen[2], /exports\.sum/)
+    assert.throws(() => session.project.read("new.js"))
+    assert.match(last.prompt, /1 round\.[^]*The synthesis\./)
+    assert.equal((await session.view()).topic, "--tabs or  spaces?")
+
+    const calls = session.requests().length
+    await assert.rejects(session.command("debate", "--rounds 11 tabs"))
+    assert.equal(session.requests().length, calls)
+  })
+
+  it("brings every kind of failure to the gate, after one retry where that can help", async () => {
+    const soon = { "retry-after-ms": "10" }
+    const cases = [
+      [() => httpError(401, "Bad key"), 1, /sign in again/],
+      [() => httpError(429, "You exceeded your current quota"), 1, /out of quota/],
+      [() => httpError(429, "Slow down", { "retry-after": "3600" }), 1, /out of quota[^]*try again after 2/],
+      [() => httpError(404, "No such model"), 1, /not available/],
+      [() => httpError(503, "Overloaded", soon), 2, /failed[^]*Overloaded/],
+      [() => " ", 2, /empty reply/],
+      [() => ({ text: '{"turn": "cut"}', finish: "length" }), 2, /cut off/],
+      [() => "I agree with everyone.", 3, /breaking the reply format/],
+      [() => ({ toolCalls: [tool("read", { filePath: "sum.js" })] }), 4, /out of steps/],
+    ]
+    const session = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateMaxSteps: 2 } })
+    for (const [reply, attempts, cause] of cases) {
+      const before = session.members(GPT).length
+      const result = await session.debate({}, (request) => (request.model === GPT ? reply() : panelReply(request)))
+      assert.match(result, /^BLOCKED\/DEGRADED-NOT-AUTHORIZED: m1 \(mock\/gpt-4\.1\)/)
+      assert.match(result, cause)
+      assert.match(result, /not verified[^]*retry:[^]*backup:[^]*degraded:[^]*abort:/)
+      assert.equal(session.members(GPT).length - before, attempts, String(cause))
+      assert.equal((await session.cli("debate", "answer", /answer (\w+)/.exec(result)[1], "retry")).code, 0)
+    }
+    assert.equal(session.members(CLAUDE).length, 1, "asking again resumed the same debate")
+  })
+
+  it("gates a member that is silent or unknown, and is answered and resumed from the CLI", async () => {
+    const session = await open({
+      ...setFile([CLAUDE, GPT, "gone"]),
+      ".parallax/config.json": { debateTimeoutMs: 5000 },
+    })
+    const members = (request) => (request.model === GPT ? never(request) : panelReply(request, { agree: true }))
+    await session.debate({}, members)
+    const { id, problems } = await session.view()
+    const cli = (args, env = {}) =>
+      parallax(session.project.root, ["debate", ...args], { ...opencode.server.env, ...env })
+    assert.equal(problems.filter(({ text }) => text === "No answer within 5 s.").length, 2)
+    assert.equal((await cli(["answer", id, "degraded"], { PARALLAX_SESSION_ID: "ses_a" })).code, 2)
+
+    const titles = []
+    for (let view = await session.view(); view.question;) {
+      titles.push(view.question.title)
+      view = (await cli(["answer", id, view.question.title.includes("gone") ? "backup" : "degraded", "--json"])).json
+    }
+    assert.deepEqual(titles.sort(), ["m1 (mock/gpt-4.1) ran out of time", "m2 (mock/gone) is not available"])
+
+    const { code, json } = await cli(["resume", id, "--opencode", opencodeBinary(), "--json"])
+    assert.deepEqual([code, json.status, json.consensus], [0, "done", "2 of 3"])
+    assert.match(json.degraded, /m1 .* dropped out in round 1/)
+    assert.equal(
+      session.members(CLAUDE).filter(({ prompt }) => prompt.includes("<topic") && !isSynthesis({ prompt })).length,
+      1,
+    )
+    assert.match(JSON.stringify(await session.api("GET", `/session/${session.id}/message`)), /DEGRADED Panel/)
+  })
+
+  it("stops every child on Esc, on cancel and at the cap, and does not pay twice", async () => {
+    const session = await open({ ".parallax/config.json": { debateMaxCost: 2 } })
+    const stuck = (request) => (request.model === CLAUDE ? panelReply(request) : never(request))
+    const allHungUp = () => until(() => [GPT, GEMINI].every((model) => session.members(model).at(-1).signal.aborted))
+
+    const interrupted = session.debate({}, stuck)
+    await until(async () => session.members().length === 3 && (await session.view()).rounds[0].turns.length === 1)
+    await session.api("POST", `/session/${session.id}/abort`)
+    await Promise.all([interrupted, allHungUp()])
+    await until(async () => (await session.view()).status === "interrupted")
+
+    const usage = { prompt_tokens: 50_000, completion_tokens: 0 }
+    const greedy = (request) =>
+      request.model === GPT ? { toolCalls: [tool("read", { filePath: "sum.js" })], usage } : panelReply(request)
+    assert.match((await session.command("debate-resume", "", greedy)).prompt, /BLOCKED.*reached its cap/)
+    const { spend } = await session.view()
+    assert.ok(spend.cost >= 2 && spend.cost < 3.1, `$${spend.cost}`)
+    assert.equal(session.members(CLAUDE).length, 1)
+
+    const calls = session.members(GPT).length
+    const cancelled = session.command("debate-answer", "raise", never)
+    await until(() => session.members(GPT).length > calls)
+    assert.equal((await session.cli("debate", "cancel")).code, 0)
+    assert.match((await cancelled).prompt, /was cancelled/)
+    await until(() => session.members(GPT).at(-1).signal.aborted)
+  })
+
+  it("runs Hyperplan on a set that it builds, once the user has agreed", async () => {
+    const session = await open({ ".parallax/debate.yaml": null })
+    function critic({ prompt }) {
+      const findings = [finding('No backup: plan:1 "Drop" [run check]', { category: "risk" })]
+      if (prompt.includes("Round 1")) return JSON.stringify({ findings, self_critique: "None" })
+      if (prompt.includes("Round 3")) return JSON.stringify({ answers: [stance("F1", "concede")] })
+      return JSON.stringify({ attacks: prompt.includes('"F1"') ? [{ finding: "F1", argument: "The same as F2" }] : [] })
+    }
+    const asked = await session.command("hyperplan", "Drop the users table", critic)
+    assert.match(asked.prompt, /BLOCKED.*Send this project's code to mock\?/)
+    assert.equal(session.members().length, 0)
+
+    const { prompt } = await session.command("debate-answer", "allow", critic)
+    assert.match(
+      prompt,
+      /Confidence: 92\/100[^]*### Risks\s+- \*\*major\*\* \(F2\): No backup.*raised by \w+; unchallenged/,
+    )
+    assert.equal(session.members().length, 5)
+    assert.match(session.members()[2].prompt, /Receipt \w+: pass, npm/)
+    assert.ok(![KIMI, GEMINI, GPT].every((model) => session.members(model).length === 0), "a second vendor sat in")
+  })
+
+  it("freezes a plan, has the implementer carry it out, and sends FIX back to it", async () => {
+    const session = await open()
+    const pass = ({ model }) => (model === GPT ? reviewerSays("PASS") : authorSays("PASS"))
+    const frozen = await session.debate({ kind: "plan", topic: "Add twice() to sum.js" }, pass)
+    const [path] = /\.parallax\/plans\/\S+\.md/.exec(frozen)
+
+    const work = (body) => [[preflight(), write("twice.js", body), verify, receipt()], "Done as planned."]
+    await session.command("implement", path, pass, inOrder([[write("twice.js", "0")], ...work("exports.thrice = 3\n")]))
+    const [, refused] = session.requests().filter(isImplementer)
+    assert.match(refused.prompt, /Add twice\(\) to sum\.js/)
+    assert.match(refused.results[0], /preflight/)
+
+    const departure = finding('It adds thrice: twice.js:1 "thrice"', { departure: true })
+    const fix = ({ model }) =>
+      model === GPT ? reviewerSays("FIX", [departure]) : authorSays("FIX", [stance("F1", "accept")])
+    const result = await session.debate({ kind: "diff", topic: "" }, fix, inOrder(work("exports.twice = 2\n")))
+    assert.match(result, /\*\*FIX\.\*\*[^]*departs from the plan[^]*sent back to the implementer[^]*Verified/)
+    assert.match(session.members(GPT).at(-1).prompt, /1: Add twice[^]*\+exports\.thrice/)
+    assert.equal(session.project.read("twice.js"), "exports.twice = 2\n")
+    assert.equal((await session.view()).reviewed.stale, true)
+
+    assert.match((await session.command("review-diff", "", pass)).prompt, /\*\*PASS\.\*\*/)
+    assert.equal((await session.cli("debate", "show")).code, 0)
+    assert.equal((await session.trace()).state, "verified")
+  })
+})
