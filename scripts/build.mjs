@@ -28,6 +28,16 @@ const bundles = [
       js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
     },
   },
+  {
+    entryPoints: { debate: "webview-ui/debate/main.tsx" },
+    outdir: "dist/webview",
+    format: "iife",
+    platform: "browser",
+    target: "chrome132", // VS Code 1.100
+    mainFields: ["browser", "module", "main"],
+    loader: { ".ttf": "file" },
+    assetNames: "[name]",
+  },
 ].map((bundle) => ({ ...common, ...bundle }))
 
 // The plugin directory stands alone, so that it works wherever it is copied.

@@ -4,6 +4,7 @@ import type { App } from "./editor/app"
 import { CheckOutput } from "./editor/checks/output"
 import { offerAfterTimeouts } from "./editor/checks/timeout-offer"
 import { registerCommands } from "./editor/commands/register"
+import { DebateSurfaces } from "./editor/debates/surfaces"
 import { serveBlobs } from "./editor/documents/blobs"
 import { serveRecords } from "./editor/documents/records"
 import { showProblems } from "./editor/problems/problems"
@@ -25,7 +26,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const output = new CheckOutput()
   projects = new Projects({ windowName, log, onCheckOutput: (text) => output.append(text) })
   const terminals = new Terminals(projects, context.workspaceState)
-  const app: App = { context, windowName, log, output, projects, terminals }
+  const debates = new DebateSurfaces(context, projects)
+  const app: App = { context, windowName, debates, log, output, projects, terminals }
 
   context.subscriptions.push(
     terminals,
@@ -35,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new Tree("parallax.protocol", projects, protocolContent),
     new Tree("parallax.receipts", projects, receiptsContent),
     showProblems(projects),
+    debates,
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),

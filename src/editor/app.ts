@@ -1,6 +1,7 @@
 import type * as vscode from "vscode"
 import type { CheckOutput } from "./checks/output"
 import type { Target } from "./commands/target"
+import type { DebateSurfaces } from "./debates/surfaces"
 import type { Terminals } from "./terminal/terminals"
 import type { Project } from "./workspace/project"
 import type { Projects } from "./workspace/projects"
@@ -9,6 +10,7 @@ import type { Projects } from "./workspace/projects"
 export interface App {
   context: vscode.ExtensionContext
   windowName: string
+  debates: DebateSurfaces
   log: vscode.LogOutputChannel
   output: CheckOutput
   projects: Projects

@@ -1,4 +1,4 @@
-import { DEBATE_STATUS_WORDS, type DebateView, type Spend } from "./debate-view"
+import { DEBATE_STATUS_WORDS, type DebateStatus, type DebateView, type Spend } from "./debate-view"
 
 export function tokenWords(tokens: number): string {
   return `${new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format(tokens)} tokens`
@@ -24,3 +24,11 @@ export function outcomeWords(view: Pick<DebateView, "status" | "result" | "conse
   if (consensus === null) return DEBATE_STATUS_WORDS.done
   return consensus === "Yes" ? "Consensus" : consensus === "No" ? "No consensus" : `Consensus ${consensus}`
 }
+
+export const isOver = (status: DebateStatus) => status === "done" || status === "skipped" || status === "cancelled"
+
+/** The citations that code found to hold, which are the only ones that may be opened. */
+export const soundCitations = ({ rounds, findings }: DebateView) =>
+  [...rounds.flatMap(({ turns }) => turns), ...findings]
+    .flatMap(({ citations }) => citations)
+    .filter(({ problem }) => problem === null)

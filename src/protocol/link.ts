@@ -35,6 +35,7 @@ export const EditorRequest = z.discriminatedUnion("type", [
     topic: z.string(),
     rounds: z.int().optional(),
     set: z.string().optional(),
+    force: z.boolean().optional(),
     edits: z.array(FileEdit).optional(),
   }),
   z.object({ type: z.literal("resume-debate"), id: z.string() }),

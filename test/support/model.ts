@@ -32,11 +32,12 @@ function describeRequest(body, headers, signal) {
   }
 }
 
-function sendReply(response, model, { text, toolCalls = [], usage, finish }, nextCallId) {
+async function sendReply(response, model, { text, rest, toolCalls = [], usage, finish }, nextCallId) {
   const send = (chunk) => response.write(`data: ${JSON.stringify({ id: "mock", model, created: 0, ...chunk })}\n\n`)
   const sendDelta = (delta, finish_reason = null) => send({ choices: [{ index: 0, delta, finish_reason }] })
   response.writeHead(200, { "content-type": "text/event-stream" })
   sendDelta({ role: "assistant", content: text ?? "" })
+  if (rest) sendDelta({ content: await rest })
   toolCalls.forEach(({ name, args = {} }, index) => {
     const call = { name, arguments: typeof args === "string" ? args : JSON.stringify(args) }
     sendDelta({ tool_calls: [{ index, id: nextCallId(), type: "function", function: call }] })
@@ -54,6 +55,7 @@ function sendError(response, { status, body = {}, headers = {} }) {
 /**
  * Starts the model. `script(request)` may be async and returns `{ text }`, `{ toolCalls: [{ name, args }] }` (both
  * also take `usage` and `finish`) or `{ status, body, headers }`. Requests for a session title never reach it.
+ * With `rest`, a promise of more text, the reply stays open until that has come.
  * A script that throws gives HTTP 400, which OpenCode does not retry, and an entry in `errors`.
  */
 export async function startModel(script, { title = "Test session" } = {}) {
@@ -73,7 +75,7 @@ export async function startModel(script, { title = "Test session" } = {}) {
       const reply = request.isTitle ? { text: title } : await script(request)
       if (hangUp.signal.aborted) return
       if (reply.status) sendError(response, reply)
-      else sendReply(response, request.model, reply, () => `call_${++calls}`)
+      else await sendReply(response, request.model, reply, () => `call_${++calls}`)
     } catch (error) {
       if (hangUp.signal.aborted) return
       errors.push(error)

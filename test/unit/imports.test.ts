@@ -5,6 +5,8 @@ import { fileURLToPath } from "node:url"
 import ts from "typescript"
 
 const SRC = fileURLToPath(new URL("../../src", import.meta.url))
+/** The webviews are beside src/, and count as one more part of it. */
+const WEBVIEWS = "../webview-ui"
 
 /** What each part of src/ may import besides itself and libraries. */
 const MAY_IMPORT = {
@@ -15,9 +17,14 @@ const MAY_IMPORT = {
   cli: ["protocol", "engine", "link"],
   editor: ["protocol", "engine", "link", "vscode"],
   extension: ["protocol", "engine", "link", "editor", "vscode"],
+  "webview-ui": ["protocol"],
 }
 
-const partOf = (path) => path.split("/")[0].replace(/\.ts$/, "")
+const partOf = (path) =>
+  path
+    .replace(/^\.\.\/(src\/|(?=webview-ui))/, "")
+    .split("/")[0]
+    .replace(/\.ts$/, "")
 
 function targetOf(file, specifier) {
   if (specifier.startsWith(".")) return partOf(posix.join(posix.dirname(file), specifier))
@@ -37,11 +44,12 @@ function violationsIn(file, source) {
 }
 
 describe("import directions", () => {
-  it("hold for every file in src/", () => {
-    const files = readdirSync(SRC, { recursive: true })
+  it("hold for every file in src/ and webview-ui/", () => {
+    const files = [".", WEBVIEWS]
+      .flatMap((folder) => readdirSync(join(SRC, folder), { recursive: true }).map((file) => join(folder, file)))
       .map((file) => file.replaceAll("\\", "/"))
       .filter((file) => /\.[cm]?[jt]sx?$/.test(file) && !/^[^/]+\.d\.ts$/.test(file))
-    assert.ok(files.some((file) => partOf(file) === "protocol"))
+    for (const part of ["protocol", "webview-ui"]) assert.ok(files.some((file) => partOf(file) === part))
     assert.deepEqual(
       files.flatMap((file) => violationsIn(file, readFileSync(join(SRC, file), "utf8"))),
       [],
@@ -60,6 +68,9 @@ describe("import directions", () => {
       ["cli/a.ts", 'const b = require("../plugin/b")'],
       ["editor/a.ts", 'type B = import("./../cli/b").B'],
       ["extension.ts", 'import "./plugin/b"'],
+      ["editor/a.ts", 'import "../../webview-ui/b"'],
+      ["../webview-ui/debate/a.tsx", 'import "../../src/engine/b"'],
+      ["../webview-ui/a.ts", 'import "vscode"'],
       ["helpers/a.ts", ""],
     ])
       assert.equal(violationsIn(file, source).length, 1, `${file}: ${source}`)

@@ -1,6 +1,7 @@
 import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
 import * as checks from "../checks/commands"
+import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
@@ -45,7 +46,9 @@ export const COMMANDS = {
   "parallax.openConfig": inProject(documents.openConfig),
   "parallax.loadOlderReceipts": inProject(({ project }) => project.loadOlderReceipts()),
 
-  "parallax.refresh": inWindow((app) => app.projects.refresh()),
+  ...DEBATE_COMMANDS,
+
+  "parallax.refresh": inWindow((app) => Promise.all([app.projects.refresh(), app.debates.feed.refresh()])),
   "parallax.showLog": inWindow((app) => app.log.show()),
   "parallax.showProtocol": builtIn("parallax.protocol.focus"),
   "parallax.showProblems": builtIn("workbench.panel.markers.view.focus"),

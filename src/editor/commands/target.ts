@@ -1,4 +1,6 @@
 import type { FileEdit } from "../../protocol/content"
+import type { Citation } from "../../protocol/debate-view"
+import type { Side } from "../../protocol/debate-webview"
 import type { LaunchOptions } from "../terminal/commands"
 import type { CommandId } from "./table"
 
@@ -8,6 +10,10 @@ export interface Target {
   project: string
   change?: string
   finding?: string
+  debate?: string
+  answer?: { question: string; choice: string }
+  side?: Side
+  citation?: Citation
   /** A ledger line's offset. */
   receipt?: number
   edit?: FileEdit

@@ -2,14 +2,12 @@ import * as vscode from "vscode"
 import { toCommand } from "../commands/run"
 import { Owner } from "../lifecycle"
 import { clip, inert, lines, oneLine } from "../text"
-import type { Projects } from "../workspace/projects"
-import type { ProjectView } from "../workspace/view"
 import type { Row, TreeContent } from "./row"
 
 const AGE_TICK_MS = 30_000
 
 /** A tree view that shows whatever `contentOf` makes of the projects. */
-export class Tree extends Owner implements vscode.TreeDataProvider<Row> {
+export class Tree<View> extends Owner implements vscode.TreeDataProvider<Row> {
   private readonly changed = this.own(new vscode.EventEmitter<void>())
   readonly onDidChangeTreeData = this.changed.event
 
@@ -20,8 +18,8 @@ export class Tree extends Owner implements vscode.TreeDataProvider<Row> {
 
   constructor(
     id: string,
-    private readonly projects: Projects,
-    private readonly contentOf: (views: ProjectView[], now: number) => TreeContent,
+    private readonly projects: { views: View[]; onDidChange: vscode.Event<void> },
+    private readonly contentOf: (views: View[], now: number) => TreeContent,
   ) {
     super()
     this.view = this.own(vscode.window.createTreeView(id, { treeDataProvider: this }))

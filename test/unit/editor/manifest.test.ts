@@ -23,7 +23,7 @@ describe("the extension's manifest", () => {
   })
 
   it("uses only declared commands in menus, keys and welcome views", () => {
-    const used = [...JSON.stringify(contributes).matchAll(/command(?:":"|:)(parallax\.\w+)/g)].map(([, id]) => id)
+    const used = [...JSON.stringify(contributes).matchAll(/command(?:":"|:)(parallax\.[\w.]+)/g)].map(([, id]) => id)
     assert.ok(used.length > declared.length)
     assert.deepEqual(
       used.filter((id) => !declared.includes(id)),
@@ -37,7 +37,7 @@ describe("the extension's manifest", () => {
   })
 
   it("has every palette command in the manual", () => {
-    const manual = readFileSync("docs/editor.md", "utf8")
+    const manual = ["editor", "debate-panel"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join()
     const hidden = contributes.menus.commandPalette.filter(({ when }) => when === "false").map(({ command }) => command)
     for (const { command, title } of contributes.commands)
       assert.ok(hidden.includes(command) || manual.includes(title.replace("…", "")), title)

@@ -1,0 +1,28 @@
+import * as vscode from "vscode"
+import { KIND_WORDS } from "../../protocol/debate-view"
+import { isOver } from "../../protocol/debate-words"
+import { run } from "../commands/run"
+import { notify } from "../notify"
+import { oneLine, plural } from "../text"
+import type { News } from "./feed"
+import type { DebatePanels } from "./panels"
+
+/** Opens a debate that has just begun. It notifies only where the user must decide and the panel is out of sight. */
+export function announce(panels: DebatePanels, { project, view, before }: News): void {
+  const opens = vscode.workspace.getConfiguration("parallax").get<boolean>("openDebatePanel")
+  if (!before && !isOver(view.status) && opens) return panels.show(project, view.id, { aside: true })
+  if (panels.tabOf(project, view.id)?.visible) return
+
+  const target = { project: project.key, debate: view.id }
+  const name = `${KIND_WORDS[view.kind]} "${oneLine(view.title, 40)}"`
+  const show = () => run("parallax.debate.show", target)
+  if (view.question && view.question.id !== before?.question?.id)
+    notify[view.question.kind === "failure" ? "warning" : "info"](`${name}: ${view.question.title}`, {
+      "Answer…": () => run("parallax.debate.answer", target),
+      "Show Debate": show,
+    })
+  if (view.result?.type === "verdict" && view.result.deadlocks.length && !before?.result)
+    notify.warning(`${name} left ${plural(view.result.deadlocks.length, "point")} for you to settle.`, {
+      "Show Both Positions": show,
+    })
+}

@@ -1,0 +1,72 @@
+import { type DebateStatus, type DebateView, KIND_WORDS } from "../../protocol/debate-view"
+import { outcomeWords, spendWords } from "../../protocol/debate-words"
+import { type Icon, ICONS, muted } from "../icons"
+import { age, dotted, lines, plural } from "../text"
+import { byFolder, type Row, type TreeContent } from "../tree/row"
+
+export interface FolderDebates {
+  key: string
+  name: string
+  /** Newest first. */
+  debates: DebateView[]
+  error: string | null
+}
+
+const STATUS_ICONS: Record<DebateStatus, Icon> = {
+  running: ICONS.busy,
+  waiting: { id: "question", color: "list.warningForeground" },
+  interrupted: { id: "debug-pause" },
+  done: { id: "comment-discussion" },
+  skipped: muted("debug-step-over"),
+  cancelled: muted("circle-slash"),
+}
+
+const VERDICT_ICONS = {
+  PASS: { id: "check" },
+  FIX: { ...ICONS.failed, id: "tools" },
+  ESCALATE: { ...ICONS.warning, id: "person" },
+}
+
+export function debatesContent(folders: FolderDebates[], now: number): TreeContent {
+  const waiting = folders.flatMap(({ debates }) => debates).filter(({ status }) => status === "waiting").length
+  return {
+    rows: byFolder(folders, ({ key, debates, error }) => [
+      ...(error ? [{ key: "error", label: "Debates cannot be read", description: error, icon: ICONS.failed }] : []),
+      ...debates.map((view) => debateRow(key, view, now)),
+    ]),
+    badge: waiting ? { value: waiting, tooltip: `${plural(waiting, "debate")} waiting for you` } : undefined,
+  }
+}
+
+/** What must be said wherever a debate is named. */
+export const standing = (view: DebateView) =>
+  dotted(view.degraded !== null && "DEGRADED", `${outcomeWords(view)}${view.reviewed?.stale ? " (stale)" : ""}`)
+
+function debateRow(project: string, view: DebateView, now: number): Row {
+  const { title, kind, question, degraded, members, status } = view
+  return {
+    key: view.id,
+    // A narrow side bar cuts a row's end off, so the standing comes first.
+    label: standing(view),
+    description: dotted(title, KIND_WORDS[kind], age(view.startedAt, now)),
+    tooltip: lines(
+      `${KIND_WORDS[kind]}: ${title}`,
+      question?.title,
+      degraded !== null && `DEGRADED: ${degraded}`,
+      view.stopReason,
+      ...members.map(({ name, model }) => `${name}: ${model}`),
+      spendWords(view.spend),
+    ),
+    icon: iconOf(view),
+    context: `debate.${status}${view.transcript ? ".transcript" : ""}`,
+    target: { project, debate: view.id },
+    click: { command: "parallax.debate.show", title: "Show Debate" },
+  }
+}
+
+function iconOf({ status, result, reviewed, degraded }: DebateView): Icon {
+  if (status !== "done") return STATUS_ICONS[status]
+  if (reviewed?.stale) return muted("history")
+  if (degraded !== null) return ICONS.warning
+  return result?.type === "verdict" ? VERDICT_ICONS[result.verdict] : STATUS_ICONS.done
+}

@@ -1,0 +1,125 @@
+import * as vscode from "vscode"
+import { MAX_ROUNDS } from "../../engine/debate/options"
+import { ParallaxError } from "../../engine/errors"
+import { type DebateKind, KIND_WORDS, StartedDebate } from "../../protocol/debate-view"
+import type { EditorRequest } from "../../protocol/link"
+import type { ProjectCall } from "../app"
+import { inert, plural } from "../text"
+import { chosenDebate } from "./choose"
+import { askOpenCode } from "./opencode"
+import { defaultSet } from "./sets-edits"
+import { usableSets } from "./sets-picker"
+
+type StartRequest = Extract<EditorRequest, { type: "start-debate" }>
+type Subject = Omit<StartRequest, "type" | "kind" | "set">
+
+const USUAL_ROUNDS = 3
+
+const FORMATS: Record<
+  DebateKind,
+  { icon: string; detail: string; subject(call: ProjectCall): Promise<Subject | undefined> }
+> = {
+  panel: {
+    icon: "comment-discussion",
+    detail: "Several models argue a question, and a synthesis keeps their dissent",
+    subject: askQuestion,
+  },
+  hyperplan: {
+    icon: "flame",
+    detail: "Up to five critics attack a plan, and then each other",
+    subject: () => askPlan("hyperplan"),
+  },
+  plan: {
+    icon: "checklist",
+    detail: "Another vendor's model reviews a plan, which is frozen if it passes",
+    subject: () => askPlan("plan"),
+  },
+  diff: {
+    icon: "diff-multiple",
+    detail: "Another vendor's model reviews the changes, and comments on their lines",
+    subject: () => Promise.resolve({ topic: "" }),
+  },
+}
+
+export async function startAny(call: ProjectCall): Promise<void> {
+  const items = Object.entries(FORMATS).map(([format, { icon, detail }]) => ({
+    format: format as DebateKind,
+    label: `$(${icon}) ${KIND_WORDS[format as DebateKind]}`,
+    detail,
+  }))
+  const picked = await vscode.window.showQuickPick(items, { title: "Start a Debate", placeHolder: "Select a format" })
+  if (picked) await start(call, picked.format)
+}
+
+export async function start(call: ProjectCall, kind: DebateKind): Promise<void> {
+  const file = await usableSets(call)
+  const subject = file && (await FORMATS[kind].subject(call))
+  if (!file || !subject) return
+
+  const usual = defaultSet(file)
+  const sets = file.sets
+    .toSorted((a, b) => Number(b === usual) - Number(a === usual))
+    .map(({ name, participants }) => ({ name, label: inert(name), description: inert(participants.join(", ")) }))
+  const options = { title: KIND_WORDS[kind], placeHolder: "Select a member set", ignoreFocusOut: true }
+  const set = sets.length > 1 ? await vscode.window.showQuickPick(sets, options) : null
+  if (set === undefined) return
+
+  await begin(call, { type: "start-debate", kind, ...subject, set: set?.name })
+}
+
+/** Has all five critics attack a plan that Hyperplan skipped. */
+export async function force(call: ProjectCall): Promise<void> {
+  const view = await chosenDebate(call, ({ status }) => status === "skipped", "Hyperplan has skipped no plan.")
+  if (view)
+    await begin(call, {
+      type: "start-debate",
+      kind: "hyperplan",
+      topic: view.topic,
+      set: view.set ?? undefined,
+      force: true,
+    })
+}
+
+async function begin(call: ProjectCall, request: StartRequest): Promise<void> {
+  const started = await askOpenCode(call, request)
+  if (started) call.app.debates.panels.show(call.project, StartedDebate.parse(started.reply).id)
+}
+
+async function askText(kind: DebateKind, prompt: string): Promise<string | undefined> {
+  const validateInput = (text: string) => (text.trim() ? null : "Type something, or press Escape.")
+  return vscode.window.showInputBox({ title: KIND_WORDS[kind], prompt, validateInput, ignoreFocusOut: true })
+}
+
+async function askQuestion(): Promise<Subject | undefined> {
+  const topic = await askText("panel", "What should the panel debate?")
+  if (topic === undefined) return undefined
+  const others = Array.from({ length: MAX_ROUNDS }, (_, index) => index + 1).filter((rounds) => rounds !== USUAL_ROUNDS)
+  const items = [USUAL_ROUNDS, ...others].map((rounds) => ({ rounds, label: plural(rounds, "round") }))
+  const options = { title: KIND_WORDS.panel, placeHolder: "How many rounds at most?", ignoreFocusOut: true }
+  const picked = await vscode.window.showQuickPick(items, options)
+  return picked && { topic, rounds: picked.rounds }
+}
+
+async function askPlan(kind: DebateKind): Promise<Subject | undefined> {
+  const editor = vscode.window.activeTextEditor
+  const name = editor && inert(vscode.workspace.asRelativePath(editor.document.uri))
+  const selected = editor?.document.getText(editor.selection)
+  const sources = [
+    ...(selected?.trim() ? [{ label: "The selection", description: name, read: () => selected }] : []),
+    ...(editor ? [{ label: "This file", description: name, read: () => editor.document.getText() }] : []),
+    { label: "Type it…", read: () => askText(kind, "What is the plan?") },
+    { label: "Choose a file…", read: readChosenFile },
+  ]
+  const source = await vscode.window.showQuickPick(sources, {
+    title: KIND_WORDS[kind],
+    placeHolder: "Where is the plan?",
+  })
+  const topic = await source?.read()
+  if (topic?.trim() === "") throw new ParallaxError("That file is empty. Write the plan first.")
+  return topic === undefined ? undefined : { topic }
+}
+
+async function readChosenFile(): Promise<string | undefined> {
+  const [uri] = (await vscode.window.showOpenDialog({ title: "Choose the Plan", openLabel: "Use as the Plan" })) ?? []
+  return uri && (await vscode.workspace.openTextDocument(uri)).getText()
+}

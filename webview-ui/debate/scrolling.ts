@@ -1,0 +1,39 @@
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks"
+import type { DebateView } from "../../src/protocol/debate-view"
+import { remember, remembered } from "./host"
+
+const NEAR_PX = 48
+
+const atEnd = () => scrollY + innerHeight >= document.documentElement.scrollHeight - NEAR_PX
+
+/** Brings a section into view, open and with the keyboard on it. */
+export function goTo(id: string): void {
+  const section = document.getElementById(id)
+  if (section instanceof HTMLDetailsElement) section.open = true
+  section?.scrollIntoView()
+  const target = section?.querySelector<HTMLElement>(":scope > summary") ?? section
+  target?.focus({ preventScroll: true })
+}
+
+/** Restores the place. A reader at the end of the page follows the text as it arrives; any other is left alone. */
+export function useScrolling(view: DebateView): void {
+  const following = useRef(false)
+  // Read before this render changes the page's height.
+  const wasAtEnd = following.current && atEnd()
+  const concluding = view.synthesising || view.result !== null
+
+  useLayoutEffect(() => {
+    if (wasAtEnd && view.status === "running" && !concluding) scrollTo(0, document.documentElement.scrollHeight)
+  })
+  useLayoutEffect(() => {
+    if (wasAtEnd && concluding) scrollTo(0, 0)
+  }, [concluding])
+  useEffect(() => {
+    scrollTo(0, remembered()?.scroll ?? 0)
+    following.current = true
+    const save = () => remember({ scroll: scrollY })
+    addEventListener("scroll", save, { passive: true })
+    return () => removeEventListener("scroll", save)
+  }, [])
+  useEffect(() => document.getElementById("question")?.scrollIntoView({ block: "nearest" }), [view.question?.id])
+}
