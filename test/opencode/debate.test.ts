@@ -102,6 +102,8 @@ describe("debates in OpenCode", function () {
 
   it("keeps members from other agents, and from files that the user's rules or OpenCode's protect", async () => {
     const session = await open({ ".env": "KEY=hunter2\n", "private/a.txt": "hunter2\n" }, "build")
+    // OpenCode's interface starts with this request, which fails on a config that breaks its schema.
+    assert.equal((await session.api("GET", "/config")).agent["parallax-debater"].hidden, true)
     const task = (subagent_type) => tool("task", { subagent_type, description: "Ask", prompt: "Hello" })
     const results = await session.turn([[task("parallax-debater"), task("implementer")]])
     for (const result of results) assert.match(result, /rule which prevents you/)
@@ -131,7 +133,7 @@ describe("debates in OpenCode", function () {
       [() => httpError(429, "You exceeded your current quota"), 1, /out of quota/],
       [() => httpError(429, "Slow down", { "retry-after": "3600" }), 1, /out of quota[^]*try again after 2/],
       [() => httpError(404, "No such model"), 1, /not available/],
-      [() => httpError(503, "Overloaded", soon), 2, /failed[^]*Overloaded/],
+      [() => httpError(503, "Overloaded", soon), 2, /failed[^]*overloaded/i],
       [() => " ", 2, /empty reply/],
       [() => ({ text: '{"turn": "cut"}', finish: "length" }), 2, /cut off/],
       [() => "I agree with everyone.", 3, /breaking the reply format/],

@@ -26,11 +26,13 @@ const userRules = (global: Permissions, tool: string) =>
 
 /** A member may read what the user's own rules allow without asking. Nobody is there to ask. */
 function readOnly(global: Permissions): Permissions {
-  const reading = READING.map((tool): [string, Rules] => {
+  const reading = READING.map((tool): [string, Rules | string] => {
     const rules = Object.entries(inOrder({ "*": "allow" }, ...userRules(global, tool)))
     const unasked = Object.fromEntries(
       rules.map(([pattern, action]) => [pattern, action === "allow" ? action : "deny"]),
     )
+    // OpenCode's interface does not start if these two have patterns.
+    if (tool.startsWith("web")) return [tool, Object.values(unasked).includes("deny") ? "deny" : "allow"]
     return [tool, tool === "read" ? inOrder(unasked, SECRETS) : unasked]
   })
   return { "*": "deny", ...Object.fromEntries(reading) }
