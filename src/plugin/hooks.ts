@@ -2,6 +2,7 @@ import { MODE_COMMAND, register } from "./agents"
 import { Calls } from "./calls"
 import { noteChildEvent } from "./children"
 import type { PluginContext } from "./context"
+import { refuseMembers } from "./debate/agents"
 import { DebateCommands } from "./debate/commands"
 import type { DebateHost } from "./debate/host"
 import { runModeCommand } from "./mode-command"
@@ -47,7 +48,10 @@ export function createHooks(context: PluginContext, debates: DebateHost): Hooks 
       await commands.onPrompt(message, parts)
       await turns.onPrompt(message, parts).catch(onFault)
     },
-    "tool.execute.before": (input, { args }) => calls.before(input, args),
+    async "tool.execute.before"(input, { args }) {
+      refuseMembers(input.tool, args)
+      await calls.before(input, args)
+    },
     "tool.execute.after": (input, output) => calls.after(input, output),
     "experimental.text.complete": ({ sessionID }, { text }) => turns.onText(sessionID, text).catch(onFault),
     "experimental.chat.messages.transform": (_input, { messages }) => steps.prepare(messages).catch(onFault),
@@ -68,7 +72,7 @@ export function createHooks(context: PluginContext, debates: DebateHost): Hooks 
     },
     async "command.execute.before"({ command, sessionID, arguments: args }, { parts }) {
       if (command === MODE_COMMAND) await runModeCommand(context, sessionID, args, parts)
-      else await commands.onCommand(command, sessionID, args)
+      else await commands.onCommand(command, sessionID, args, parts)
     },
   }
 }

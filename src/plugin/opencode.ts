@@ -110,6 +110,8 @@ export interface Client {
     }): Reply<SessionInfo>
     abort(request: { path: { id: string } }): Reply<unknown>
     delete(request: { path: { id: string } }): Reply<unknown>
+    /** Only sessions that are not idle. */
+    status(): Reply<Record<string, SessionStatus>>
     /** Newest first. */
     list(request: { query: { roots: boolean } }): Reply<SessionInfo[]>
     get(request: { path: { id: string } }): Reply<SessionInfo>

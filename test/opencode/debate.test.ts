@@ -1,6 +1,7 @@
 import assert from "node:assert/strict"
 import { once } from "node:events"
-import { setTimeout as sleep } from "node:timers/promises"
+import { Engine } from "../../src/engine/engine"
+import { serveEngine } from "../../src/link/server"
 import { parallax } from "../support/cli"
 import {
   authorSays,
@@ -19,6 +20,7 @@ import {
 import { opencodeBinary } from "../support/opencode"
 import { makeProject } from "../support/project"
 import { inOrder, preflight, receipt, tool, useOpencode, verify, write } from "../support/sessions"
+import { until } from "../support/wait"
 
 const FILES = {
   "package.json": { scripts: { test: "node check.js" } },
@@ -30,10 +32,6 @@ const isMember = ({ system }) => /^You (are one member|sum up)/.test(system)
 const isImplementer = ({ system }) => system.startsWith("You carry out a frozen plan")
 const never = ({ signal }) => once(signal, "abort").then(() => "")
 const httpError = (status, message, headers = {}) => ({ status, body: { error: { message } }, headers })
-
-async function until(condition) {
-  while (!(await condition())) await sleep(50)
-}
 
 describe("debates in OpenCode", function () {
   this.timeout(240_000)
@@ -106,7 +104,10 @@ describe("debates in OpenCode", function () {
     assert.equal((await session.api("GET", "/config")).agent["parallax-debater"].hidden, true)
     const task = (subagent_type) => tool("task", { subagent_type, description: "Ask", prompt: "Hello" })
     const results = await session.turn([[task("parallax-debater"), task("implementer")]])
-    for (const result of results) assert.match(result, /rule which prevents you/)
+    assert.match(results[0], /debates only/)
+    assert.match(results[1], /rule which prevents you/)
+    await session.turn([[task("general")]])
+    assert.ok(!session.requests().at(-2).tools.includes("task"), "a subagent still cannot start others")
 
     const reads = [".env", "private/a.txt", "sum.js"].map((filePath) => tool("read", { filePath }))
     const last = await session.command("debate", "--rounds=1 -- --tabs or  spaces?", (request) =>
@@ -152,17 +153,23 @@ describe("debates in OpenCode", function () {
     assert.equal(session.members(CLAUDE).length, 1, "asking again resumed the same debate")
   })
 
-  it("gates a member that is silent or unknown, and is answered and resumed from the CLI", async () => {
-    const session = await open({
-      ...setFile([CLAUDE, GPT, "gone"]),
-      ".parallax/config.json": { debateTimeoutMs: 5000 },
-    })
-    const members = (request) => (request.model === GPT ? never(request) : panelReply(request, { agree: true }))
-    await session.debate({}, members)
-    const { id, problems } = await session.view()
+  it("gates members that do not answer in time", async () => {
+    const session = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateTimeoutMs: 1000 } })
+    assert.match(await session.debate({}, never), /^BLOCKED.*ran out of time/)
+    assert.deepEqual(
+      (await session.view()).problems.map(({ text }) => text),
+      Array(4).fill("No answer within 1 s."),
+    )
+  })
+
+  it("is answered and resumed from the CLI, but not from an agent's shell", async () => {
+    const session = await open(setFile([CLAUDE, GPT, "gone"]))
+    await session.debate({}, (request) =>
+      request.model === GPT ? httpError(402, "Pay") : panelReply(request, { agree: true }),
+    )
+    const { id } = await session.view()
     const cli = (args, env = {}) =>
       parallax(session.project.root, ["debate", ...args], { ...opencode.server.env, ...env })
-    assert.equal(problems.filter(({ text }) => text === "No answer within 5 s.").length, 2)
     assert.equal((await cli(["answer", id, "degraded"], { PARALLAX_SESSION_ID: "ses_a" })).code, 2)
 
     const titles = []
@@ -170,7 +177,7 @@ describe("debates in OpenCode", function () {
       titles.push(view.question.title)
       view = (await cli(["answer", id, view.question.title.includes("gone") ? "backup" : "degraded", "--json"])).json
     }
-    assert.deepEqual(titles.sort(), ["m1 (mock/gpt-4.1) ran out of time", "m2 (mock/gone) is not available"])
+    assert.deepEqual(titles.sort(), ["m1 (mock/gpt-4.1) is out of quota", "m2 (mock/gone) is not available"])
 
     const { code, json } = await cli(["resume", id, "--opencode", opencodeBinary(), "--json"])
     assert.deepEqual([code, json.status, json.consensus], [0, "done", "2 of 3"])
@@ -207,6 +214,48 @@ describe("debates in OpenCode", function () {
     assert.equal((await session.cli("debate", "cancel")).code, 0)
     assert.match((await cancelled).prompt, /was cancelled/)
     await until(() => session.members(GPT).at(-1).signal.aborted)
+  })
+
+  it("is started, shown live and answered by an editor, and waits for it", async () => {
+    const session = await open()
+    const { PARALLAX_HOME } = process.env
+    process.env.PARALLAX_HOME = opencode.server.env.PARALLAX_HOME
+    const engine = await Engine.open(session.project.root)
+    if (PARALLAX_HOME) process.env.PARALLAX_HOME = PARALLAX_HOME
+    else delete process.env.PARALLAX_HOME
+    const link = await serveEngine(engine, { name: "window", onPeersChanged() {}, log() {} })
+    try {
+      await until(() => link.peers().length > 0)
+      const [peer] = link.peers()
+      const models = await peer.send({ type: "list-models" })
+      assert.equal(models.find(({ id }) => id === `mock/${GPT}`).vendor, "openai")
+      assert.doesNotMatch(JSON.stringify(models), /apiKey|baseURL/)
+      await assert.rejects(peer.send({ type: "start-debate", kind: "panel", topic: "a", set: "x" }), /Sets: main/)
+
+      const live = []
+      engine.debates.onLive(({ text }) => live.push(text))
+      opencode.play(
+        session.script(null, (request) => (request.prompt.includes("Round 3") ? never(request) : panelReply(request))),
+      )
+      const { id } = await peer.send({ type: "start-debate", kind: "panel", topic: "Tabs?", rounds: 2 })
+      const has = (status) => async () => (await engine.debates.get(id)).status === status
+      await until(has("waiting"))
+      assert.ok(live.includes("view-1-2"), live.join())
+      await engine.debates.answer(id, (await engine.debates.get(id)).question.id, "1")
+      await until(() => session.members().length === 9)
+
+      await session.api("POST", "/instance/dispose")
+      await until(has("interrupted"))
+      await until(() => session.members().at(-1).signal.aborted)
+      opencode.play(session.script(null, (request) => panelReply(request, { agree: true })))
+      await session.api("GET", "/config")
+      await until(() => link.peers().some((other) => other !== peer))
+      await link.peers().at(-1).send({ type: "resume-debate", id })
+      await until(has("done"))
+      assert.equal(session.members().length, 13)
+    } finally {
+      await link.dispose()
+    }
   })
 
   it("runs Hyperplan on a set that it builds, once the user has agreed", async () => {

@@ -6,6 +6,8 @@ export const SYNTHESISER_AGENT = "parallax-synthesiser"
 export const IMPLEMENTER = "implementer"
 
 const IMPLEMENTS = "Carries out a frozen plan, given its path"
+/** Matches `task`. A rule of that very name would let a subagent start subagents of its own. */
+const TASK = "tas?"
 const WITHOUT_TASK = ["explore", IMPLEMENTER]
 const READING = ["read", "grep", "glob", "list", "webfetch", "websearch"]
 const SECRETS = { "*.env": "deny", "*.env.*": "deny" }
@@ -38,6 +40,12 @@ function readOnly(global: Permissions): Permissions {
   return { "*": "deny", ...Object.fromEntries(reading) }
 }
 
+/** Agents that another plugin adds after us have no rule about members, so each call is checked too. */
+export function refuseMembers(tool: string, args: unknown) {
+  const agent = tool === "task" && (args as { subagent_type?: unknown } | null)?.subagent_type
+  if (agent === DEBATER || agent === SYNTHESISER_AGENT) throw new Error(`Refused: ${agent} takes part in debates only.`)
+}
+
 export const hasOurImplementer = ({ agent }: OpenCodeConfig) => agent?.[IMPLEMENTER]?.description === IMPLEMENTS
 
 /** Adds the agents of debates, and keeps them out of every other agent's `task` tool. */
@@ -49,14 +57,13 @@ export async function registerDebateAgents(config: OpenCodeConfig, promptOf: (na
   const deny = (...names: string[]) => Object.fromEntries(names.map((name) => [name, "deny"]))
 
   for (const [name, agent] of Object.entries(agents)) {
-    const { task, ...rest } = agent?.permission ?? {}
-    const inForce = inOrder({}, ...userRules(global, "task"), ...userRules(agent?.permission ?? {}, "task"))
+    const theirs = agent?.permission ?? {}
+    const inForce = inOrder({}, ...userRules(global, "task"), ...userRules(theirs, "task"))
     // A rule by name would bring back a `task` tool that is denied as a whole.
     if (Object.entries(inForce).at(-1)?.join() === "*,deny" || WITHOUT_TASK.includes(name)) continue
-    const own = inOrder({}, ...userRules(agent?.permission ?? {}, "task"))
-    const mayImplement = !hasImplementer || name === "parallax" || IMPLEMENTER in rulesOf(task)
+    const mayImplement = !hasImplementer || name === "parallax" || IMPLEMENTER in rulesOf(theirs.task)
     const ours = deny(DEBATER, SYNTHESISER_AGENT, ...(mayImplement ? [] : [IMPLEMENTER]))
-    agents[name] = { ...agent, permission: { ...rest, task: inOrder(own, ours) } }
+    agents[name] = { ...agent, permission: { ...theirs, [TASK]: ours } }
   }
 
   const hidden = async (name: string, permission: Permissions): Promise<AgentConfig> => ({

@@ -54,13 +54,15 @@ export class DebateCommands {
     }
   }
 
-  async onCommand(command: string, session: string, args: string) {
+  async onCommand(command: string, session: string, args: string, parts: Part[]) {
     if (!this.ours.has(command)) return
     const typed = `/${command} ${args}`.trim()
     const pending = await this.toUser(this.read(command, args))
     // A command has no way to say "handled". A throw spares the model call, and OpenCode's interface does not show it.
     if (!pending) throw new Error("The answer is recorded.")
     this.pending.set(session, { typed, ...pending })
+    // Should OpenCode fail before it makes the message, the user's next one must not be taken for it.
+    parts.splice(0, parts.length, { type: "text", text: typed, metadata: { parallaxCommand: true } })
   }
 
   async onPrompt(message: MessageInfo, parts: Part[]) {
@@ -69,8 +71,9 @@ export class DebateCommands {
     if (agent === IMPLEMENTER && this.context.sessions.gatedAgents.has(agent))
       return this.toUser(this.bindPlan(message, parts))
     const pending = this.pending.get(session)
-    if (!pending) return
     this.pending.delete(session)
+    const own = parts.find(({ metadata }) => metadata?.parallaxCommand)
+    if (!pending || !own) return
     this.context.sessions.notePrompt(message)
     const begun = await this.toUser(
       "asked" in pending
@@ -90,9 +93,7 @@ export class DebateCommands {
     this.blocking.set(session, stop)
     const result = await this.toUser(this.host.run(begun, stop)).finally(() => this.blocking.delete(session))
     if (stop.signal.aborted) throw new Error(result)
-    const text = `I ran ${pending.typed.slice(0, 500)}\n\n${result}\n\nTell me this result, and do nothing else.`
-    const first = parts.find(({ type }) => type === "text")
-    if (first) first.text = text
+    own.text = `I ran ${pending.typed.slice(0, 500)}\n\n${result}\n\nTell me this result, and do nothing else.`
   }
 
   /** The cancel of a session that waits in a hook shows only as an idle. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto"
+import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../engine/errors"
 import type { DebateRequest } from "../../protocol/debate-requests"
 import { KIND_WORDS } from "../../protocol/debate-view"
@@ -7,6 +8,8 @@ import { type PluginContext, tellUser } from "../context"
 import type { ModelRef } from "../opencode"
 import { connectedModels, modelId, modelRef } from "./models"
 import { DebateRun, type Occasion } from "./run"
+
+const IDLE_POLL_MS = 500
 
 export type Begun = Pick<Occasion, "id" | "session" | "models">
 
@@ -40,9 +43,10 @@ export class DebateHost {
   async runAndPost(begun: Begun) {
     try {
       const text = await this.run(begun)
-      if (this.closing.signal.aborted) return
-      await this.post(begun.session, text)
       tellUser(this.context, text.split("\n", 1)[0] ?? "", "info")
+      // In the middle of a turn, the agent would take the result for the user's next request.
+      while (await this.isBusy(begun.session)) await sleep(IDLE_POLL_MS)
+      if (!this.closing.signal.aborted) await this.post(begun.session, text)
     } catch (error) {
       tellUser(this.context, `Parallax: ${messageOf(error)}`, "error")
     }
@@ -75,6 +79,11 @@ export class DebateHost {
   async dispose() {
     this.closing.abort()
     await Promise.all(this.running)
+  }
+
+  private async isBusy(session: string) {
+    if (this.closing.signal.aborted) return false
+    return ((await this.context.client.session.status()).data?.[session]?.type ?? "idle") !== "idle"
   }
 
   /** A debate from the editor gets a session of its own, so that it interrupts no conversation. */

@@ -104,11 +104,11 @@ export class DebateRun {
     const who = { ...this.who, call: randomUUID(), member }
     let latest = ""
     let timer: NodeJS.Timeout | undefined
-    const show = () => {
-      timer = undefined
-      if (engine.hasEditor) engine.ask("showDebateText", { ...who, round, text: latest }).catch(() => {})
+    function show() {
+      const text = latest
+      if (engine.hasEditor) engine.ask("showDebateText", { ...who, round, text }).catch(() => {})
+      timer = setTimeout(() => (latest === text ? (timer = undefined) : show()), LIVE_EVERY_MS)
     }
-    show()
     const { text, usage, failure } = await runChild(client, {
       session: call.session,
       create: { parent: this.occasion.session, title: call.title },
@@ -124,7 +124,7 @@ export class DebateRun {
       onUsage: async (usage) => ((await engine.ask("chargeDebate", { ...who, usage })).overCap ? "stop" : undefined),
       onText(text) {
         latest = text
-        timer ??= setTimeout(show, LIVE_EVERY_MS)
+        if (!timer && text) show()
       },
     })
     clearTimeout(timer)
