@@ -50,7 +50,7 @@ export interface MessageInfo {
   model?: ModelRef
   finish?: string
   error?: ModelError
-  summary?: unknown
+  time: { completed?: number }
   /** The rest is set on an assistant's message, which is one step. */
   providerID?: string
   modelID?: string
