@@ -24,6 +24,8 @@ markdown.core.ruler.before("inline", "struck", ({ tokens }) => {
     for (const claim of current.claims) token.content = token.content.replaceAll(claim, () => BEGIN + claim + END)
   }
 })
+const normalizeLink = markdown.normalizeLink.bind(markdown)
+markdown.normalizeLink = (url) => normalizeLink(url.replace(BOUNDS, ""))
 markdown.renderer.rules.text = (tokens, index) => marked(tokens[index]?.content ?? "")
 markdown.renderer.rules.code_inline = (tokens, index) => {
   const content = tokens[index]?.content ?? ""

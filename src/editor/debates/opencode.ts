@@ -20,6 +20,7 @@ export async function askOpenCode(call: ProjectCall, request: EditorRequest): Pr
 
 async function startOpenCode({ app, project }: ProjectCall): Promise<Peer | undefined> {
   await run("parallax.start", { project: project.key })
+  if (!app.terminals.of(project)) return app.terminals.peerOf(project)
   const progress = { location: vscode.ProgressLocation.Notification, title: "Waiting for OpenCode", cancellable: true }
   await vscode.window.withProgress(progress, (_progress, cancellation) => {
     const listeners: vscode.Disposable[] = []
@@ -32,5 +33,6 @@ async function startOpenCode({ app, project }: ProjectCall): Promise<Peer | unde
       look()
     }).finally(() => listeners.forEach((listener) => void listener.dispose()))
   })
+  if (!app.terminals.of(project)) throw new ParallaxError("OpenCode ended before it could be asked. Start it, and try again.")
   return app.terminals.peerOf(project)
 }

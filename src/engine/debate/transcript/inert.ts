@@ -1,8 +1,9 @@
 import markdownIt from "markdown-it"
 import { withoutControls } from "../../../protocol/safe-markdown"
+import { shield } from "./layout"
 
-/** Reads Markdown as a trusting viewer would. */
-const viewer = markdownIt({ html: true })
+/** Reads Markdown as a trusting viewer would, and keeps what is escaped apart from plain text. */
+const viewer = markdownIt({ html: true }).disable("text_join")
 const withoutHtml = markdownIt()
 
 const CODE_SPAN_OR_ACTIVE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<(?=[A-Za-z/!?])|!(?=\[)/g
@@ -14,11 +15,10 @@ export const plain = (text: string) =>
     .trim()
     .replace(/[\\`*[\]<~]|&(?=#?\w+;)|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])/g, "\\$&")
 
-/** A model's Markdown with no raw HTML, no image and no open fence, since any viewer may open the transcript. */
+/** A model's Markdown for any viewer: no raw HTML, image or open fence, and no line of the transcript's own. */
 export function inertMarkdown(source: string): string {
-  const text = withoutControls(source)
-    .replace(/^\s*\n/, "")
-    .trimEnd()
+  // An indented first line would join the list of flags above it.
+  const text = withoutControls(source).trim()
   const lines = text.split("\n")
   const blocks = withoutHtml.parse(`${text}\n\nend`, {})
   const code = blocks.filter(({ type }) => type === "fence" || type === "code_block")
@@ -29,15 +29,16 @@ export function inertMarkdown(source: string): string {
       : line.replace(CODE_SPAN_OR_ACTIVE, (part) => (part === "<" ? "\\<" : part === "!" ? "&#33;" : part)),
   )
   const last = blocks.at(-1)
-  const result = [...escaped, ...(last?.type === "fence" ? [last.markup] : [])].join("\n")
-  return isActive(result) ? fenced(text) : result
+  const result = shield([...escaped, ...(last?.type === "fence" ? [last.markup] : [])].join("\n"))
+  return isActive(result) ? shield(fenced(text)) : result
 }
 
 const isActive = (text: string) =>
   viewer
     .parse(text, {})
     .flatMap((block) => [block, ...(block.children ?? [])])
-    .some(({ type }) => type === "image" || type.startsWith("html_"))
+    // Another turn may define the address of an image that is only text here.
+.some(({ type, content }) => type === "image" || type.startsWith("html_") || (type === "text" && content.includes("![")))
 
 function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)

@@ -10,12 +10,11 @@ import {
 import { spendWords } from "../../../protocol/debate-words"
 import { digest } from "../../hash"
 import { inertMarkdown, plain } from "./inert"
-import { RULE, shield, SYNTHESIS, topicEnd, VERSION, VERSION_FIELD } from "./layout"
+import { RULE, SYNTHESIS, topicEnd, VERSION, VERSION_FIELD } from "./layout"
 
 type Part = string | null | false
 const paragraphs = (...parts: Part[]) => parts.filter(Boolean).join("\n\n")
 const bullets = (items: Part[]) => items.flatMap((item) => (item ? `- ${item}` : [])).join("\n")
-const body = (text: string) => shield(inertMarkdown(text))
 
 export const dateOf = (view: DebateView) => new Date(view.startedAt).toISOString().slice(0, 10)
 
@@ -94,7 +93,7 @@ function turnBlock(turn: TurnView): string {
   ]
   return paragraphs(
     bullets(flags),
-    body(turn.text),
+    inertMarkdown(turn.text),
     ...turn.struck.map(({ claim, reason }) => `> **Struck:** ~~${plain(claim)}~~ ${plain(reason)}`),
     turn.check !== null && `> **Check:** ${plain(turn.check)}`,
   )
@@ -108,7 +107,7 @@ function synthesisSection(view: DebateView, nameOf: (member: string) => string):
   return paragraphs(
     `## ${SYNTHESIS}`,
     view.degraded !== null && `> **DEGRADED:** ${plain(view.degraded)}`,
-    view.synthesis ? body(view.synthesis) : `_There is no synthesis. Status: ${DEBATE_STATUS_WORDS[view.status]}._`,
+    view.synthesis ? inertMarkdown(view.synthesis) : `_There is no synthesis. Status: ${DEBATE_STATUS_WORDS[view.status]}._`,
     findings.length > 0 && paragraphs("### Every finding and its fate", bullets(findings)),
   )
 }
