@@ -145,6 +145,9 @@ class Watch {
 
   onEvent({ type, properties }: OpenCodeEvent) {
     switch (type) {
+      case "session.idle":
+      case "permission.replied":
+        return
       case "session.created":
         return void watches.set(properties.info.id, this)
       case "message.updated":

@@ -22,6 +22,11 @@ export function createHooks(context: PluginContext, debates: DebateHost): Hooks 
 
   async function onEvent({ type, properties }: OpenCodeEvent) {
     switch (type) {
+      // These matter to child sessions only.
+      case "session.created":
+      case "message.part.delta":
+      case "permission.asked":
+        return
       case "message.part.updated":
         return calls.onPart(properties.part)
       case "message.updated":

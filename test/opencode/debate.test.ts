@@ -33,15 +33,44 @@ const isImplementer = ({ system }) => system.startsWith("You carry out a frozen 
 const never = ({ signal }) => once(signal, "abort").then(() => "")
 const httpError = (status, message, headers = {}) => ({ status, body: { error: { message } }, headers })
 
+const failure = (reply, requests, cause) => ({ reply, requests, cause })
+/** By the name of the model that fails in this way. */
+const FAILURES = {
+  auth: failure(httpError(401, "Bad key"), 1, /sign in again/),
+  quota: failure(httpError(429, "You exceeded your current quota"), 1, /out of quota/),
+  wait: failure(httpError(429, "Slow down", { "retry-after": "3600" }), 1, /out of quota.*try again after 2/),
+  rejected: failure(httpError(404, "No such model"), 1, /not available/),
+  down: failure(httpError(503, "Overloaded", { "retry-after-ms": "10" }), 2, /failed.*overloaded/i),
+  blank: failure(" ", 2, /empty reply/),
+  cut: failure({ text: '{"turn": "cut"}', finish: "length" }, 2, /cut off/),
+  prose: failure("I agree with everyone.", 3, /breaking the reply format/),
+  endless: failure({ toolCalls: [tool("read", { filePath: "sum.js" })] }, 4, /out of steps/),
+}
+
+/** An engine in this process, on the records of that OpenCode. */
+async function engineBeside({ env }, root) {
+  const { PARALLAX_HOME } = process.env
+  process.env.PARALLAX_HOME = env.PARALLAX_HOME
+  try {
+    return await Engine.open(root)
+  } finally {
+    if (PARALLAX_HOME) process.env.PARALLAX_HOME = PARALLAX_HOME
+    else delete process.env.PARALLAX_HOME
+  }
+}
+
 describe("debates in OpenCode", function () {
   this.timeout(240_000)
+  const failing = Object.fromEntries(Object.keys(FAILURES).map((id) => [id, {}]))
+  const provider = { mock: { models: { ...failing, ...PROVIDERS.provider.mock.models } } }
   const opencode = useOpencode({
-    config: { ...PROVIDERS, snapshot: false, permission: { read: { "private/*": "deny" } } },
+    config: { ...PROVIDERS, provider, snapshot: false, permission: { read: { "private/*": "deny" } } },
   })
 
   async function open(files = {}, agent = "parallax") {
     const project = makeProject({ ...FILES, ...setFile(), ...files })
     const session = await opencode.open({}, { project, agent })
+    const engine = await engineBeside(opencode.server, project.root)
     const script =
       (main, members, implementer = inOrder([])) =>
       async (request) => {
@@ -57,7 +86,8 @@ describe("debates in OpenCode", function () {
       ...session,
       members: (model = undefined) =>
         session.requests().filter((one) => isMember(one) && (model ?? one.model) === one.model),
-      view: async () => (await session.cli("debate", "show", "--json")).json,
+      engine,
+      view: async () => (await engine.debates.list())[0],
       script,
       /** The agent calls the tool, and this is what it gets. */
       async debate(args, members, implementer = undefined) {
@@ -127,31 +157,25 @@ describe("debates in OpenCode", function () {
     assert.equal(session.requests().length, calls)
   })
 
-  it("brings every kind of failure to the gate, after one retry where that can help", async () => {
-    const soon = { "retry-after-ms": "10" }
-    const cases = [
-      [() => httpError(401, "Bad key"), 1, /sign in again/],
-      [() => httpError(429, "You exceeded your current quota"), 1, /out of quota/],
-      [() => httpError(429, "Slow down", { "retry-after": "3600" }), 1, /out of quota[^]*try again after 2/],
-      [() => httpError(404, "No such model"), 1, /not available/],
-      [() => httpError(503, "Overloaded", soon), 2, /failed[^]*overloaded/i],
-      [() => " ", 2, /empty reply/],
-      [() => ({ text: '{"turn": "cut"}', finish: "length" }), 2, /cut off/],
-      [() => "I agree with everyone.", 3, /breaking the reply format/],
-      [() => ({ toolCalls: [tool("read", { filePath: "sum.js" })] }), 4, /out of steps/],
-    ]
-    const session = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateMaxSteps: 2 } })
-    for (const [reply, attempts, cause] of cases) {
-      const before = session.members(GPT).length
-      const result = await session.debate({}, (request) => (request.model === GPT ? reply() : panelReply(request)))
-      assert.match(result, /^BLOCKED\/DEGRADED-NOT-AUTHORIZED: m1 \(mock\/gpt-4\.1\)/)
-      assert.match(result, cause)
-      assert.match(result, /not verified[^]*retry:[^]*backup:[^]*degraded:[^]*abort:/)
-      assert.equal(session.members(GPT).length - before, attempts, String(cause))
-      assert.equal((await session.cli("debate", "answer", /answer (\w+)/.exec(result)[1], "retry")).code, 0)
-    }
-    assert.equal(session.members(CLAUDE).length, 1, "asking again resumed the same debate")
-  })
+  for (const models of [Object.keys(FAILURES).slice(0, 5), Object.keys(FAILURES).slice(5)])
+    it(`brings these to the gate, after one retry where that can help: ${models.join(", ")}`, async () => {
+      const session = await open({ ...setFile(models), ".parallax/config.json": { debateMaxSteps: 2 } })
+      const result = await session.debate({}, ({ model }) => FAILURES[model].reply)
+      assert.match(
+        result,
+        /^BLOCKED\/DEGRADED-NOT-AUTHORIZED: [^]*not verified[^]*retry:[^]*backup:[^]*degraded:[^]*abort:/,
+      )
+      const asked = []
+      while (asked.length < models.length) {
+        const { id, question } = await session.view()
+        const [, model] = /mock\/(\w+)/.exec(question.title)
+        asked.push(model)
+        assert.match(`${question.title} ${question.details[0]}`, FAILURES[model].cause)
+        assert.equal(session.members(model).length, FAILURES[model].requests, model)
+        await session.engine.debates.answer(id, question.id, asked.length < models.length ? "degraded" : "abort")
+      }
+      assert.deepEqual(asked.sort(), models.toSorted())
+    })
 
   it("gates members that do not answer in time", async () => {
     const session = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateTimeoutMs: 1000 } })
@@ -218,11 +242,7 @@ describe("debates in OpenCode", function () {
 
   it("is started, shown live and answered by an editor, and waits for it", async () => {
     const session = await open()
-    const { PARALLAX_HOME } = process.env
-    process.env.PARALLAX_HOME = opencode.server.env.PARALLAX_HOME
-    const engine = await Engine.open(session.project.root)
-    if (PARALLAX_HOME) process.env.PARALLAX_HOME = PARALLAX_HOME
-    else delete process.env.PARALLAX_HOME
+    const { engine } = session
     const link = await serveEngine(engine, { name: "window", onPeersChanged() {}, log() {} })
     try {
       await until(() => link.peers().length > 0)
