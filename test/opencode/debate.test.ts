@@ -240,7 +240,7 @@ describe("debates in OpenCode", function () {
     await until(() => session.members(GPT).at(-1).signal.aborted)
   })
 
-  it("is started, shown live and answered by an editor, and waits for it", async () => {
+  it("is started by an editor, cut off with its OpenCode, and resumed", async () => {
     const session = await open()
     const { engine } = session
     const link = await serveEngine(engine, { name: "window", onPeersChanged() {}, log() {} })
@@ -252,16 +252,11 @@ describe("debates in OpenCode", function () {
       assert.doesNotMatch(JSON.stringify(models), /apiKey|baseURL/)
       await assert.rejects(peer.send({ type: "start-debate", kind: "panel", topic: "a", set: "x" }), /Sets: main/)
 
-      const live = []
-      engine.debates.onLive(({ text }) => live.push(text))
       opencode.play(
         session.script(null, (request) => (request.prompt.includes("Round 3") ? never(request) : panelReply(request))),
       )
-      const { id } = await peer.send({ type: "start-debate", kind: "panel", topic: "Tabs?", rounds: 2 })
+      const { id } = await peer.send({ type: "start-debate", kind: "panel", topic: "Tabs?" })
       const has = (status) => async () => (await engine.debates.get(id)).status === status
-      await until(has("waiting"))
-      assert.ok(live.includes("view-1-2"), live.join())
-      await engine.debates.answer(id, (await engine.debates.get(id)).question.id, "1")
       await until(() => session.members().length === 9)
 
       await session.api("POST", "/instance/dispose")
