@@ -42,7 +42,7 @@ export function Header({ view, live }: Shown) {
           <Badge {...outcomeLooks(view)}>
             {view.status === "running" && !view.synthesising ? DEBATE_STATUS_WORDS.running : outcomeWords(view)}
           </Badge>
-          {view.stopReason && <Badge icon="debug-stop">{view.stopReason}</Badge>}
+          {view.stopReason && <Badge icon="stop-circle">{view.stopReason}</Badge>}
         </div>
       </div>
       <Budget view={view} live={live} />

@@ -1,4 +1,5 @@
 import type { DebateView, RoundView, TurnView } from "../../src/protocol/debate-view"
+import { isOver } from "../../src/protocol/debate-words"
 import { Badge, BUSY, Icon } from "../elements"
 import type { Shown } from "./debate"
 import { colourOf, Who } from "./members"
@@ -84,7 +85,7 @@ function Turn({ turn }: { turn: TurnView }) {
           </Badge>
         )}
         {consensusReached === false && <Badge icon="git-compare">No consensus</Badge>}
-        {recommendStopping === true && <Badge icon="debug-stop">Would stop</Badge>}
+        {recommendStopping === true && <Badge icon="stop-circle">Would stop</Badge>}
         {recommendStopping === false && <Badge icon="arrow-right">Would go on</Badge>}
       </footer>
     </>
@@ -94,7 +95,7 @@ function Turn({ turn }: { turn: TurnView }) {
 function Silence({ view, round, id }: { view: DebateView; round: RoundView; id: string }) {
   const status = view.members.find((member) => member.id === id)?.status
   const failure = view.problems.findLast((problem) => problem.member === id && problem.round === round.number)
-  const expected = !round.complete && view.status === "running"
+  const expected = !round.complete && !isOver(view.status)
   const [icon, words] =
     expected && status === "thinking"
       ? [BUSY, "Thinking…"]

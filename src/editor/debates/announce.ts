@@ -10,7 +10,7 @@ import type { DebatePanels } from "./panels"
 /** Opens a debate that has just begun. It notifies only where the user must decide and the panel is out of sight. */
 export function announce(panels: DebatePanels, { project, view, before }: News): void {
   const opens = vscode.workspace.getConfiguration("parallax").get<boolean>("openDebatePanel")
-  if (!before && !isOver(view.status) && opens) return panels.show(project, view.id, { aside: true })
+  if (!before && !isOver(view.status) && opens) return panels.show(project, view.id, { aside: panels.starting === 0 })
   if (panels.tabOf(project, view.id)?.visible) return
 
   const target = { project: project.key, debate: view.id }

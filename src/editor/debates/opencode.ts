@@ -1,38 +1,45 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../engine/errors"
+import { hasCode, messageOf, ParallaxError } from "../../engine/errors"
+import { REFUSED } from "../../link/connection"
 import type { Peer } from "../../link/server"
 import type { EditorRequest } from "../../protocol/link"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { GATE_OUTDATED } from "../workspace/view"
 
+const LOOK_EVERY_MS = 250
+
+const isRefusal = (error: unknown) => hasCode(error, String(REFUSED))
+
 /** Asks the folder's OpenCode, and starts one if need be. Undefined if none comes, which the user has then seen. */
 export async function askOpenCode(call: ProjectCall, request: EditorRequest): Promise<{ reply: unknown } | undefined> {
-  const peer = call.app.terminals.peerOf(call.project) ?? (await startOpenCode(call))
+  const { app, project } = call
+  const peer = app.terminals.peerOf(project) ?? (await startOpenCode(call))
   if (!peer) return undefined
   if (!peer.compatible) throw new ParallaxError(GATE_OUTDATED)
   try {
     return { reply: await peer.send(request) }
   } catch (error) {
-    throw new ParallaxError(messageOf(error))
+    if (isRefusal(error)) throw new ParallaxError(messageOf(error))
+    throw new ParallaxError("The link to OpenCode broke before it answered. If nothing happens, try again.")
   }
 }
 
 async function startOpenCode({ app, project }: ProjectCall): Promise<Peer | undefined> {
   await run("parallax.start", { project: project.key })
-  if (!app.terminals.of(project)) return app.terminals.peerOf(project)
+  if (!app.terminals.of(project)) return undefined
   const progress = { location: vscode.ProgressLocation.Notification, title: "Waiting for OpenCode", cancellable: true }
-  await vscode.window.withProgress(progress, (_progress, cancellation) => {
-    const listeners: vscode.Disposable[] = []
-    return new Promise<void>((resolve) => {
-      const look = () => (app.terminals.peerOf(project) || !app.terminals.of(project)) && resolve()
-      listeners.push(
-        app.projects.onDidChange(look),
-        cancellation.onCancellationRequested(() => resolve()),
-      )
-      look()
-    }).finally(() => listeners.forEach((listener) => void listener.dispose()))
+  return vscode.window.withProgress(progress, async (_progress, cancellation) => {
+    while (!cancellation.isCancellationRequested) {
+      if (!app.terminals.of(project))
+        throw new ParallaxError("OpenCode ended before it could be asked. Start it, and try again.")
+      const peer = app.terminals.peerOf(project)
+      if (peer && (await answers(peer))) return cancellation.isCancellationRequested ? undefined : peer
+      await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS))
+    }
+    return undefined
   })
-  if (!app.terminals.of(project)) throw new ParallaxError("OpenCode ended before it could be asked. Start it, and try again.")
-  return app.terminals.peerOf(project)
 }
+
+/** An OpenCode that is still starting may drop its first link, so it is tried with a request that is safe to lose. */
+const answers = async (peer: Peer) => !peer.compatible || peer.send({ type: "list-models" }).then(() => true, isRefusal)

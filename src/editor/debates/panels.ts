@@ -13,6 +13,8 @@ const keyOf = ({ project, debate }: PanelAddress) => `${project} ${debate}`
 
 /** The open debate panels, one for each debate. They come back after a reload. */
 export class DebatePanels extends Owner {
+  /** How many debates the user is starting here. News of one may come first, and must not open it aside. */
+  starting = 0
   private readonly panels = new Map<string, DebatePanel>()
 
   constructor(

@@ -81,8 +81,10 @@ export async function force(call: ProjectCall): Promise<void> {
 }
 
 async function begin(call: ProjectCall, request: StartRequest): Promise<void> {
-  const started = await askOpenCode(call, request)
-  if (started) call.app.debates.panels.show(call.project, StartedDebate.parse(started.reply).id)
+  const { panels } = call.app.debates
+  panels.starting++
+  const started = await askOpenCode(call, request).finally(() => panels.starting--)
+  if (started) panels.show(call.project, StartedDebate.parse(started.reply).id)
 }
 
 async function askText(kind: DebateKind, prompt: string): Promise<string | undefined> {

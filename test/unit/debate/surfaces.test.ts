@@ -10,7 +10,10 @@ const cite = (written, problem = null) => ({ path: "a.ts", line: 1, endLine: nul
 describe("a turn in the panel", () => {
   it("links a citation in its place, and no longer one that begins the same", () => {
     const html = markup("See `a.ts:1`, a.ts:12 and b/a.ts:1.", { citations: [cite("a.ts:1")] })
-    assert.match(html, /^<p>See <button [^>]*data-citation="0"[^>]*>a\.ts:1<\/button>, a\.ts:12 and b\/a\.ts:1\.<\/p>\n$/)
+    assert.match(
+      html,
+      /^<p>See <button [^>]*data-citation="0"[^>]*>a\.ts:1<\/button>, a\.ts:12 and b\/a\.ts:1\.<\/p>\n$/,
+    )
   })
 
   it("lists a citation that has no place of its own", () => {
@@ -23,7 +26,10 @@ describe("a turn in the panel", () => {
       struck: [{ claim: "**No** in a.ts:1.", reason: "" }],
     }
     const html = markup("- Yes in a.ts:1. **No** in a.ts:1. After.", marks)
-    assert.match(html, /<li>Yes in <button.*<\/button>\. <strong><del>No<\/del><\/strong><del> in <del .*\.<\/del> After\./)
+    assert.match(
+      html,
+      /<li>Yes in <button.*<\/button>\. <strong><del>No<\/del><\/strong><del> in <del .*\.<\/del> After\./,
+    )
     assert.doesNotMatch(html, /<img/)
   })
 
@@ -46,7 +52,11 @@ describe("the Debates list", () => {
     )
     assert.deepEqual(
       rows.map(({ label, icon }) => [label, icon.id]),
-      [["PASS", "check"], ["PASS (stale)", "history"], ["DEGRADED · PASS", "warning"]],
+      [
+        ["PASS", "check"],
+        ["PASS (stale)", "history"],
+        ["DEGRADED · PASS", "warning"],
+      ],
     )
   })
 
@@ -56,7 +66,11 @@ describe("the Debates list", () => {
   })
 
   it("never calls an unknown price free", () => {
-    const spends = [[0, 10], [0.019, 5], [0.001, 0]].map(([cost, unpricedTokens]) => ({ tokens: 10, cost, unpricedTokens }))
+    const spends = [
+      [0, 10],
+      [0.019, 5],
+      [0.001, 0],
+    ].map(([cost, unpricedTokens]) => ({ tokens: 10, cost, unpricedTokens }))
     assert.deepEqual(spends.map(costWords), ["price unknown", "over $0.01", "<$0.01"])
   })
 })
@@ -64,7 +78,10 @@ describe("the Debates list", () => {
 describe("editing member sets", () => {
   const set = (name, isDefault) => ({ name, participants: ["gpt", "b"], continuation: "discretion", isDefault })
   const file = {
-    participants: [{ id: "gpt", model: "a/gpt", variant: "high" }, { id: "b", model: "b/b" }],
+    participants: [
+      { id: "gpt", model: "a/gpt", variant: "high" },
+      { id: "b", model: "b/b" },
+    ],
     sets: [set("one", true), set("two", false)],
   }
 

@@ -109,7 +109,8 @@ describe("a debate's transcript", () => {
   })
 
   it("is rebuilt from an edited file with CRLF, and from one with a plain topic", async () => {
-    const text = "# Debate: Old\n**Topic:** Spaces?\n---\n## Round 1\n### Participant 1 (a)\n*Yes*\n---\n## Final Synthesis\nNo"
+    const text =
+      "# Debate: Old\n**Topic:** Spaces?\n---\n## Round 1\n### Participant 1 (a)\n*Yes*\n---\n## Final Synthesis\nNo"
     const { path } = folder({ "old.md": text.replaceAll("\n", "\r\n") })
     assert.match(readFileSync(await rebuildHtml(path("old.md")), "utf8"), /Spaces\?.*<em>Yes<\/em>.*<p>No<\/p>/s)
   })

@@ -38,7 +38,10 @@ const isActive = (text: string) =>
     .parse(text, {})
     .flatMap((block) => [block, ...(block.children ?? [])])
     // Another turn may define the address of an image that is only text here.
-.some(({ type, content }) => type === "image" || type.startsWith("html_") || (type === "text" && content.includes("![")))
+    .some(
+      ({ type, content }) =>
+        type === "image" || type.startsWith("html_") || (type === "text" && content.includes("![")),
+    )
 
 function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)

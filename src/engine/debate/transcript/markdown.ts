@@ -107,7 +107,9 @@ function synthesisSection(view: DebateView, nameOf: (member: string) => string):
   return paragraphs(
     `## ${SYNTHESIS}`,
     view.degraded !== null && `> **DEGRADED:** ${plain(view.degraded)}`,
-    view.synthesis ? inertMarkdown(view.synthesis) : `_There is no synthesis. Status: ${DEBATE_STATUS_WORDS[view.status]}._`,
+    view.synthesis
+      ? inertMarkdown(view.synthesis)
+      : `_There is no synthesis. Status: ${DEBATE_STATUS_WORDS[view.status]}._`,
     findings.length > 0 && paragraphs("### Every finding and its fate", bullets(findings)),
   )
 }
