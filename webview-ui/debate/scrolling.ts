@@ -3,14 +3,21 @@ import type { DebateView } from "../../src/protocol/debate-view"
 import { remember, remembered } from "./host"
 
 const NEAR_PX = 48
+const MARGIN_PX = 14
 
 const atEnd = () => scrollY + innerHeight >= document.documentElement.scrollHeight - NEAR_PX
+
+/** `scrollIntoView` would scroll the editor's own frames too. */
+function bringToTop(section: HTMLElement): void {
+  const barHeight = document.querySelector(".progress")?.clientHeight ?? 0
+  scrollBy(0, section.getBoundingClientRect().top - barHeight - MARGIN_PX)
+}
 
 /** Brings a section into view, open and with the keyboard on it. */
 export function goTo(id: string): void {
   const section = document.getElementById(id)
   if (section instanceof HTMLDetailsElement) section.open = true
-  section?.scrollIntoView()
+  if (section) bringToTop(section)
   const target = section?.querySelector<HTMLElement>(":scope > summary") ?? section
   target?.focus({ preventScroll: true })
 }
@@ -35,5 +42,9 @@ export function useScrolling(view: DebateView): void {
     addEventListener("scroll", save, { passive: true })
     return () => removeEventListener("scroll", save)
   }, [])
-  useEffect(() => document.getElementById("question")?.scrollIntoView({ block: "nearest" }), [view.question?.id])
+  useEffect(() => {
+    const question = document.getElementById("question")
+    const { top = NEAR_PX, bottom = 0 } = question?.getBoundingClientRect() ?? {}
+    if (question && (top < NEAR_PX || bottom > innerHeight)) bringToTop(question)
+  }, [view.question?.id])
 }
