@@ -71,7 +71,7 @@ export function critic(request) {
   return { answers: [stance(id, "concede", "It is six lines of code.")] }
 }
 
-/** One finding is accepted, one is escalated and one is struck. */
+/** One finding is accepted, and one is escalated. */
 export function diffReviewer(request) {
   if (vendorIn(request) === "claude")
     return authorSays("FIX", [
@@ -84,6 +84,5 @@ export function diffReviewer(request) {
       remedy: "Round down, and hand out the rest one cent each.",
     }),
     finding("`src/split.js:2` takes a negative total.", { severity: "minor", remedy: "Reject it." }),
-    finding("`src/tax.js:3` is not updated."),
   ])
 }
