@@ -5,6 +5,7 @@ import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
 import { checkpoints, restore } from "./checkpoints"
+import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
 import { init } from "./init"
@@ -15,6 +16,7 @@ import { resume } from "./resume"
 import { scores } from "./scores"
 import { storage } from "./storage"
 import { trace } from "./trace"
+import { transcript } from "./transcript"
 import { redo, undo } from "./undo"
 import { verify } from "./verify"
 
@@ -23,10 +25,9 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-for (const command of [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]) {
-  program.addCommand(command.copyInheritedSettings(program))
-}
-for (const command of [diff, undo, redo, checkpoints, restore, storage]) {
+const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
+const review = [diff, undo, redo, checkpoints, restore, storage]
+for (const command of [...loop, ...review, debate, transcript]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

@@ -5,6 +5,7 @@ import { PluginOptions } from "../protocol/link"
 import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
+import { DebateHost } from "./debate/host"
 import { createHooks } from "./hooks"
 import type { Hooks, PluginInput } from "./opencode"
 import { sendPrompt } from "./review"
@@ -16,17 +17,21 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const sessions = new Sessions(client)
   const engine = new EngineClient(local, {
     ...PluginOptions.safeParse(options).data,
-    onEditorRequest: async (request) => {
-      if (request.type === "send-prompt") await sendPrompt({ client, sessions }, request)
-      else await client.tui.appendPrompt({ body: { text: request.text } })
+    async onEditorRequest(request): Promise<unknown> {
+      if (request.type === "send-prompt") return sendPrompt({ client, sessions }, request)
+      if (request.type !== "append-prompt") return debates.onEditorRequest(request)
+      await client.tui.appendPrompt({ body: { text: request.text } })
     },
   })
+  const context = { client, engine, local, sessions, queue: new CallQueue() }
+  const debates = new DebateHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = createHooks({ client, engine, sessions, queue: new CallQueue() })
+  const hooks = createHooks(context, debates)
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
+      await debates.dispose()
       await hooks.dispose?.()
       engine.dispose()
       await Promise.all([warmUp, local.dispose()])

@@ -1,4 +1,6 @@
 import * as z from "zod"
+import { FileEdit } from "./content"
+import { DebateKind } from "./debate-view"
 
 /** What the launcher hands to the plugin. The agent's shell can read it, so it holds no secret. */
 export const PluginOptions = z.object({
@@ -29,5 +31,16 @@ export const EditorRequest = z.discriminatedUnion("type", [
   z.object({ type: z.literal("append-prompt"), text: z.string() }),
   /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
   z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
+  z.object({
+    type: z.literal("start-debate"),
+    kind: DebateKind,
+    topic: z.string(),
+    rounds: z.int().optional(),
+    set: z.string().optional(),
+    force: z.boolean().optional(),
+    edits: z.array(FileEdit).optional(),
+  }),
+  z.object({ type: z.literal("resume-debate"), id: z.string() }),
+  z.object({ type: z.literal("list-models") }),
 ])
 export type EditorRequest = z.infer<typeof EditorRequest>
