@@ -37,7 +37,7 @@ const FORMATS: Record<
   diff: {
     icon: "diff-multiple",
     detail: "Another vendor's model reviews the changes, and comments on their lines",
-    subject: () => Promise.resolve({ topic: "" }),
+    subject: pendingReview,
   },
 }
 
@@ -90,6 +90,20 @@ async function begin(call: ProjectCall, request: StartRequest): Promise<void> {
 async function askText(kind: DebateKind, prompt: string): Promise<string | undefined> {
   const validateInput = (text: string) => (text.trim() ? null : "Type something, or press Escape.")
   return vscode.window.showInputBox({ title: KIND_WORDS[kind], prompt, validateInput, ignoreFocusOut: true })
+}
+
+/** The same content as Review Changes shows. With nothing pending, the engine chooses. */
+async function pendingReview({ project }: ProjectCall): Promise<Subject> {
+  await project.refresh()
+  const edits = (project.view.review?.files ?? []).flatMap(({ path, from, before, after }) =>
+    from === null
+      ? [{ path, before, after }]
+      : [
+          { path: from, before, after: null },
+          { path, before: null, after },
+        ],
+  )
+  return { topic: "", edits: edits.length > 0 ? edits : undefined }
 }
 
 async function askQuestion(): Promise<Subject | undefined> {

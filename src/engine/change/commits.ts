@@ -39,13 +39,15 @@ export async function explainHeadMove(
   }
 }
 
-/** The baselines all of whose files are committed as they stand. */
+/** The baselines all of whose files are committed, as the agent left them or as they stand. */
 async function baselinesHeld({ root, store }: Workspace, { baselines }: WorkspaceState, head: Head, tree: string) {
   const paths = unique(baselines.flatMap(({ files }) => pathsOf(files)))
   const present = await store.entries(tree, paths)
   const versions = new Map(paths.map((path) => [path, present.get(path) ?? null]))
-  const committed = await committedPaths(store, root, head.commit, versions)
-  return baselines.filter(({ files }) => files.every(({ path }) => committed.has(path))).map(({ change }) => change)
+  const asLeft = new Map(baselines.flatMap(({ files }) => files.map(({ path, agent }) => [path, agent] as const)))
+  const held = await Promise.all([versions, asLeft].map((files) => committedPaths(store, root, head.commit, files)))
+  const isHeld = ({ path }: { path: string }) => held.some((committed) => committed.has(path))
+  return baselines.filter(({ files }) => files.every(isHeld)).map(({ change }) => change)
 }
 
 async function bringsOtherContent(
