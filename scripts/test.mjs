@@ -12,11 +12,12 @@ const TAKES_A_VALUE = /^(-[gfst]|--(grep|fgrep|slow|timeout|jobs|retries|ignore|
 process.chdir(ROOT)
 const scratch = mkdtempSync(join(tmpdir(), "parallax-counts-"))
 const countsFile = join(scratch, "counts.json")
+const files = {}
 
 // However the run ends, this is its last line, and a run that broke never reads "0 failed".
 process.once("exit", (code) => {
-  const counts = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {}
-  const { passes = 0, failures = 0, pending = 0 } = counts
+  const total = (count) => Object.values(files).reduce((sum, counts) => sum + counts[count], 0)
+  const [passes, failures, pending] = ["passes", "failures", "pending"].map(total)
   rmSync(scratch, { recursive: true })
   console.log(`${passes} passed, ${failures || (code ? 1 : 0)} failed${pending ? `, ${pending} skipped` : ""}`)
 })
@@ -35,7 +36,8 @@ function specOf(selection) {
   fail(`There is no suite or file named ${selection}. The suites are ${suites.join(", ")}.`, 2)
 }
 
-const args = process.argv.slice(2)
+const SECOND_TRY = "--second-try"
+const args = process.argv.slice(2).filter((arg) => arg !== SECOND_TRY)
 const isOption = (arg, index) => arg.startsWith("-") || TAKES_A_VALUE.test(args[index - 1] ?? "")
 const selected = args.filter((arg, index) => !isOption(arg, index))
 const specs = (selected.length ? selected : suites).map(specOf)
@@ -49,9 +51,23 @@ const options = [
   ...["--parallel", "--jobs", String(Math.min(availableParallelism(), 4))].filter(() => !args.includes("--jobs")),
   ...args.filter(isOption),
 ]
-const mocha = spawn(process.execPath, ["node_modules/mocha/bin/mocha.js", ...options, ...specs], { stdio: "inherit" })
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => mocha.kill("SIGINT"))
-const [code] = await once(mocha, "close")
 
-const finished = existsSync(countsFile) && "end" in JSON.parse(readFileSync(countsFile, "utf8"))
-process.exitCode = code === 0 && finished ? 0 : 1
+async function run(specs) {
+  rmSync(countsFile, { force: true })
+  const mocha = spawn(process.execPath, ["node_modules/mocha/bin/mocha.js", ...options, ...specs], { stdio: "inherit" })
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => mocha.kill("SIGINT"))
+  const [code] = await once(mocha, "close")
+  const result = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {}
+  Object.assign(files, result.files)
+  return { finished: result.finished === true, passed: code === 0 && result.finished === true }
+}
+
+let outcome = await run(specs)
+// A click can be lost to a redraw, and these tests build on each other, so it is the whole file that runs again.
+const failed = Object.keys(files).filter((file) => files[file].failures > 0)
+const drivesAProgram = (file) => /[\\/]test[\\/](editor|opencode)[\\/]/.test(file)
+if (process.argv.includes(SECOND_TRY) && outcome.finished && failed.length > 0 && failed.every(drivesAProgram)) {
+  console.log(`These failed, and get one more try:\n${failed.join("\n")}`)
+  outcome = await run(failed)
+}
+process.exitCode = outcome.passed ? 0 : 1

@@ -203,12 +203,16 @@ describe("the verified loop in the editor", function () {
 
   it("loads older receipts on demand", async () => {
     appendFileSync(project.path(".parallax/receipts.jsonl"), "torn\n".repeat(20))
-    await receipts.click("Damaged line")
-    await receipts.pane.getByRole("tree").press("End")
+    await receipts.waitFor("Damaged line")
+    // The list draws only the rows in sight, and a redraw can scroll it back.
+    const scrollTo = (text) =>
+      waitUntil(
+        () => receipts.pane.getByRole("tree").press("End").then(receipts.rows),
+        (rows) => rows.some((row) => row.includes(text)),
+      )
+    await scrollTo("Load older receipts")
     await receipts.click("Load older receipts")
-    await receipts.waitForNo("Load older receipts")
-    await receipts.pane.getByRole("tree").press("End")
-    await receipts.waitFor("Failed (stale)")
+    await scrollTo("Failed (stale)")
   })
 
   it("resumes the last session", async () => {

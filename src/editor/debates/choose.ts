@@ -20,5 +20,11 @@ export async function chosenDebate(
     description: dotted(standing(view), KIND_WORDS[view.kind], age(view.startedAt, Date.now())),
     view,
   }))
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Select a debate", matchOnDescription: true }))?.view
+  return (
+    await vscode.window.showQuickPick(items, {
+      ignoreFocusOut: true,
+      placeHolder: "Select a debate",
+      matchOnDescription: true,
+    })
+  )?.view
 }

@@ -47,6 +47,7 @@ async function ask(view: DebateView, { kind, title, details, choices }: Question
   const pressed = await show(inert(title), { modal: true, detail: detail.join("\n\n") }, ...buttons)
   if (pressed?.id !== null) return pressed?.id
   return vscode.window.showInputBox({
+    ignoreFocusOut: true,
     prompt: "How many more rounds?",
     validateInput: (text) => (/^[1-9]\d*$/.test(text.trim()) ? null : "Give a whole number above 0."),
   })

@@ -17,7 +17,7 @@ const TITLE = "Debate Member Sets"
 type Action = vscode.QuickPickItem & { edit(): MemberSets | undefined | Promise<MemberSets | undefined> }
 
 async function act(actions: Action[], options: vscode.QuickPickOptions): Promise<MemberSets | undefined> {
-  return (await vscode.window.showQuickPick(actions, { title: TITLE, ...options }))?.edit()
+  return (await vscode.window.showQuickPick(actions, { ignoreFocusOut: true, title: TITLE, ...options }))?.edit()
 }
 
 const openFile = async ({ project }: ProjectCall, path: string) =>
@@ -92,6 +92,7 @@ function editSet(call: ProjectCall, file: MemberSets, set: MemberSet) {
 
 async function newSet(call: ProjectCall, file: MemberSets) {
   const name = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
     title: TITLE,
     prompt: "Name the new set",
     value: file.sets.length ? "" : "default",

@@ -47,7 +47,11 @@ export async function startAny(call: ProjectCall): Promise<void> {
     label: `$(${icon}) ${KIND_WORDS[format as DebateKind]}`,
     detail,
   }))
-  const picked = await vscode.window.showQuickPick(items, { title: "Start a Debate", placeHolder: "Select a format" })
+  const picked = await vscode.window.showQuickPick(items, {
+    ignoreFocusOut: true,
+    title: "Start a Debate",
+    placeHolder: "Select a format",
+  })
   if (picked) await start(call, picked.format)
 }
 
@@ -127,6 +131,7 @@ async function askPlan(kind: DebateKind): Promise<Subject | undefined> {
     { label: "Choose a file…", read: readChosenFile },
   ]
   const source = await vscode.window.showQuickPick(sources, {
+    ignoreFocusOut: true,
     title: KIND_WORDS[kind],
     placeHolder: "Where is the plan?",
   })

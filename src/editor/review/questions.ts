@@ -93,18 +93,21 @@ export class Questions {
             preview: false,
           })
         : showDiffs(title, sides)
-    void show()
+    const shown = Promise.resolve(show()).catch(() => {})
     notify.warning(`The agent asks to edit ${some(pathsOf(edits))}.`, {
       Approve: this.press("parallax.approveEdit", id),
       "Reject…": this.press("parallax.rejectEdit", id),
     })
     const approve = () => this.open.get(id)?.settle(APPROVED)
     const answer = await this.ask({ id, kind: "edit", paths: pathsOf(edits), show, approve }, signal)
-    for (const uri of uris) proposals.delete(uri.toString())
     const { tabGroups } = vscode.window
     const isOurs = ({ input, label }: vscode.Tab) =>
       input instanceof vscode.TabInputTextDiff ? input.modified.query === id : !only && label.startsWith(title)
-    void tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurs), true)
+    // A quick answer can come before the diff has opened.
+    void shown
+      .then(() => tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurs), true))
+      .catch(() => {})
+      .then(() => uris.forEach((uri) => proposals.delete(uri.toString())))
     return answer
   }
 
