@@ -1,10 +1,12 @@
 // Finds an editor to drive, and installs one into .cache/ when there is none.
 import { spawnSync } from "node:child_process"
 import { existsSync, readdirSync, realpathSync } from "node:fs"
+import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { downloadAndUnzipVSCode } from "@vscode/test-electron"
 import { fetchStableVersions } from "@vscode/test-electron/out/download"
+import { lock } from "proper-lockfile"
 import which from "which"
 
 const CACHE = fileURLToPath(new URL("../../../.cache", import.meta.url))
@@ -82,7 +84,16 @@ async function ensureDesktop() {
   return { kind: "desktop", executable: await downloadAndUnzipVSCode({ version, cachePath: DESKTOP_CACHE }) }
 }
 
-const ensureWeb = () => ({ kind: "code-server", chromium: ensureChromium(), command: ensureCodeServer() })
+/** Mocha's workers share a parent, and must not install at once. */
+async function ensureWeb() {
+  const name = join(tmpdir(), `parallax-editor-install-${process.ppid}`)
+  const release = await lock(name, { realpath: false, stale: 900_000, retries: { retries: 900, maxTimeout: 1000 } })
+  try {
+    return { kind: "code-server", chromium: ensureChromium(), command: ensureCodeServer() }
+  } finally {
+    await release()
+  }
+}
 
 async function choose() {
   const ways = { desktop: ensureDesktop, "code-server": ensureWeb }
