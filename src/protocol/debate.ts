@@ -3,6 +3,7 @@ import * as z from "zod"
 import { ChildFailure } from "./children"
 import { FileEdit } from "./content"
 import { Citation, DebateKind, FrozenPlan, Spend, StruckClaim } from "./debate-view"
+import { event } from "./event"
 import { Owner } from "./requests"
 
 /** A model as it fills a seat. `model` is `provider/model`. */
@@ -99,9 +100,6 @@ const Transcript = z.object({
 })
 /** `tree` is the content before the first implementer began. */
 const Implementer = z.object({ session: z.string(), tree: z.string() })
-
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape })
 
 export const DebateEvent = z.discriminatedUnion("type", [
   event("set-up", { setup: Setup }),

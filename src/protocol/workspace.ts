@@ -1,6 +1,7 @@
 import * as z from "zod"
 import { Change, Closing, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId } from "./content"
+import { event } from "./event"
 import { Finding, TestChange } from "./findings"
 import { Head } from "./head"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
@@ -135,9 +136,6 @@ export const WorkspaceState = z.object({
   scores: z.array(ScoreRecord).default([]),
 })
 export type WorkspaceState = z.infer<typeof WorkspaceState>
-
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape })
 
 const ofChange = { change: z.string(), session: z.string() }
 
