@@ -56,6 +56,7 @@ export interface MessageInfo {
   modelID?: string
   cost?: number
   tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
+  time: { completed?: number }
 }
 
 export interface Part {
