@@ -13,6 +13,7 @@ import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
 import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
+import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
 import { recordCutOffChecks, statusOf, traceOfSession } from "./trace/status"
@@ -24,12 +25,14 @@ import { type Host, Workspace } from "./workspace"
 export class Engine {
   readonly agents: AgentApi
   readonly debates: Debates
+  readonly review: Reviewer
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
   private constructor(private readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
     this.agents = agentApi(workspace, this.debates, (signal, work) => this.cancellable(signal, work))
+    this.review = new Reviewer(workspace)
   }
 
   /** Writes nothing. */

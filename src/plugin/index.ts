@@ -5,27 +5,31 @@ import { PluginOptions } from "../protocol/link"
 import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { DebateHost } from "./debate/host"
+import { withConfirmations } from "./confirm"
 import { createHooks } from "./hooks"
 import type { Hooks, PluginInput } from "./opencode"
+import { sendPrompt } from "./review"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 
-async function start({ client, directory }: PluginInput, options: unknown): Promise<Hooks> {
+async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
+  const sessions = new Sessions(client)
   const engine = new EngineClient(local, {
     ...PluginOptions.safeParse(options).data,
     async onEditorRequest(request): Promise<unknown> {
+      if (request.type === "send-prompt") return sendPrompt({ client, sessions }, request)
       if (request.type !== "append-prompt") return debates.onEditorRequest(request)
       await client.tui.appendPrompt({ body: { text: request.text } })
     },
   })
-  const context = { client, engine, local, sessions: new Sessions(client), queue: new CallQueue() }
+  const context = { client, engine, local, sessions, queue: new CallQueue() }
   const debates = new DebateHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
   const hooks = createHooks(context, debates)
   return {
-    ...hooks,
+    ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
       await debates.dispose()
       await hooks.dispose?.()

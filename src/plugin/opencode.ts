@@ -91,6 +91,8 @@ export interface PromptBody {
 }
 
 export interface Client {
+  /** For routes that the plugin's client is too old to know. */
+  _client: { post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown> }
   app: {
     agents(): Reply<{ name: string; permission: PermissionRule[] }[]>
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
@@ -107,7 +109,7 @@ export interface Client {
   session: {
     create(request: {
       query?: { directory: string }
-      body: { parentID?: string; title: string; permission?: PermissionRule[] }
+      body: { parentID?: string; title?: string; permission?: PermissionRule[] }
     }): Reply<SessionInfo>
     abort(request: { path: { id: string } }): Reply<unknown>
     delete(request: { path: { id: string } }): Reply<unknown>
@@ -118,6 +120,7 @@ export interface Client {
     promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
   }
   tui: {
+    publish(request: { body: { type: string; properties: object } }): Reply<unknown>
     appendPrompt(request: { body: { text: string } }): Reply<unknown>
     showToast(request: { body: { message: string; variant: Tone; duration?: number } }): Reply<unknown>
   }
@@ -128,6 +131,8 @@ export type Tone = "info" | "success" | "warning" | "error"
 export interface PluginInput {
   client: Client
   directory: string
+  /** The top of the git repository, or `/` outside one. */
+  worktree: string
 }
 
 export interface ToolContext {
@@ -172,6 +177,7 @@ export interface PermissionRequest {
   sessionID: string
   permission: string
   patterns: string[]
+  metadata: unknown
 }
 
 export type OpenCodeEvent =
@@ -179,10 +185,10 @@ export type OpenCodeEvent =
   | { type: "session.created"; properties: { info: SessionInfo } }
   | { type: "session.status"; properties: { sessionID: string; status: SessionStatus } }
   | { type: "message.part.delta"; properties: { sessionID: string; partID: string; delta: string } }
-  | { type: "permission.asked"; properties: PermissionRequest }
   | { type: "message.updated"; properties: { info: MessageInfo } }
   | { type: "message.part.updated"; properties: { part: Part } }
-  | { type: "permission.replied"; properties: { sessionID: string; reply: string } }
+  | { type: "permission.asked"; properties: PermissionRequest }
+  | { type: "permission.replied"; properties: { sessionID: string; requestID: string; reply: string } }
 
 export interface CallInput {
   tool: string

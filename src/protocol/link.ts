@@ -40,5 +40,7 @@ export const EditorRequest = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("resume-debate"), id: z.string() }),
   z.object({ type: z.literal("list-models") }),
+  /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
+  z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
 ])
 export type EditorRequest = z.infer<typeof EditorRequest>

@@ -1,6 +1,7 @@
 import type { FileEdit } from "../../protocol/content"
 import type { Citation } from "../../protocol/debate-view"
 import type { Side } from "../../protocol/debate-webview"
+import type { Selection } from "../../protocol/review"
 import type { LaunchOptions } from "../terminal/commands"
 import type { CommandId } from "./table"
 
@@ -17,6 +18,7 @@ export interface Target {
   /** A ledger line's offset. */
   receipt?: number
   edit?: FileEdit
+  review?: { selections?: Selection[]; checkpoint?: string; reversal?: string; comment?: string; question?: string }
   location?: { file: string; line?: number }
   launch?: LaunchOptions
 }
