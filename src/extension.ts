@@ -7,6 +7,7 @@ import { registerCommands } from "./editor/commands/register"
 import { DebateSurfaces } from "./editor/debates/surfaces"
 import { serveBlobs } from "./editor/documents/blobs"
 import { serveRecords } from "./editor/documents/records"
+import { showHorizon } from "./editor/horizon"
 import { showProblems } from "./editor/problems/problems"
 import { protocolContent } from "./editor/protocol-tree/content"
 import { receiptsContent } from "./editor/receipts-tree/content"
@@ -40,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showReview(projects),
     showProblems(projects),
     debates,
+    showHorizon(projects),
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),

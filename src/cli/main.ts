@@ -8,6 +8,7 @@ import { debate } from "./debate"
 import { checkpoints, restore } from "./checkpoints"
 import { diff } from "./diff"
 import { gate } from "./gate"
+import { horizon } from "./horizon"
 import { init } from "./init"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
@@ -28,7 +29,7 @@ const program = new Command("parallax")
 for (const command of [trace, receipts, verify, gate, accept, resume, scores, debate, transcript, preCommit, init]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
-for (const command of [diff, undo, redo, checkpoints, restore, storage]) {
+for (const command of [diff, undo, redo, checkpoints, restore, storage, horizon]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

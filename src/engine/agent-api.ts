@@ -5,6 +5,8 @@ import { preflight } from "./change/preflight"
 import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "./change/turns"
 import { debateApi } from "./debate/agent-api"
 import type { Debates } from "./debate/debates"
+import { horizonApi } from "./horizon/agent-api"
+import type { PlanStore } from "./horizon/store"
 import { confirmEdit } from "./review/proposals"
 import { tidyStorage } from "./review/storage"
 import { waitForUnsaved } from "./review/unsaved"
@@ -16,7 +18,7 @@ import type { Workspace } from "./workspace"
 export type Cancellable = <T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) => Promise<T>
 
 /** What agents can ask. Other agents than ours leave no trace in a folder where Parallax was never used. */
-export function agentApi(workspace: Workspace, debates: Debates, cancellable: Cancellable): AgentApi {
+export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStore, cancellable: Cancellable): AgentApi {
   const isWatched = async (gated = false) => gated || (await workspace.isUsed())
   return {
     startTurn: async (actor) => ({ note: (await isWatched(actor.gated)) ? await startTurn(workspace, actor) : null }),
@@ -55,5 +57,6 @@ export function agentApi(workspace: Workspace, debates: Debates, cancellable: Ca
     brief: ({ session }) => brief(workspace, session),
     verdict: ({ session }) => verdictOfTurn(workspace, session),
     ...debateApi(debates, cancellable),
+    ...horizonApi(plans, cancellable),
   }
 }

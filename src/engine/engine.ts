@@ -13,6 +13,7 @@ import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
 import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
+import { Horizon } from "./horizon"
 import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -25,13 +26,15 @@ import { type Host, Workspace } from "./workspace"
 export class Engine {
   readonly agents: AgentApi
   readonly debates: Debates
+  readonly horizon: Horizon
   readonly review: Reviewer
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
   private constructor(private readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
-    this.agents = agentApi(workspace, this.debates, (signal, work) => this.cancellable(signal, work))
+    this.horizon = new Horizon(workspace)
+    this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) => this.cancellable(signal, work))
     this.review = new Reviewer(workspace)
   }
 

@@ -2,10 +2,12 @@ import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
 import { matchesWildcard } from "../engine/verify/permission"
 import { Mode } from "../protocol/change"
+import { WORKER } from "../protocol/horizon"
 import { IMPLEMENTER, registerDebateAgents } from "./debate/agents"
+import { HORIZON_AGENTS, registerHorizonAgents } from "./horizon/agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
-export const GATED_AGENTS = ["parallax"]
+export const GATED_AGENTS = ["parallax", WORKER]
 export const MODE_COMMAND = "parallax-mode"
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
@@ -18,7 +20,7 @@ export async function register(config: OpenCodeConfig) {
   const agents = (config.agent ??= {})
   for (const name of new Set([...BUILT_IN_AGENTS, ...Object.keys(agents)])) {
     // A setting for our implementer, such as its model, has no prompt.
-    const isOurs = GATED_AGENTS.includes(name) || (name === IMPLEMENTER && agents[name]?.prompt === undefined)
+    const isOurs = [...GATED_AGENTS, ...HORIZON_AGENTS].includes(name) || (name === IMPLEMENTER && agents[name]?.prompt === undefined)
     if (!isOurs) agents[name] = { ...agents[name], permission: hideOurs(agents[name]?.permission) }
   }
   // An agent's grant would beat the user's global rule, so there is one only where they have none.
@@ -30,7 +32,9 @@ export async function register(config: OpenCodeConfig) {
     ...agents.parallax,
     permission: { ...(!hasRuleOnQuestions && { question: "allow" }), ...agents.parallax?.permission },
   }
-  await registerDebateAgents(config, async (name) => (await readFile(shipped(`agents/${name}.md`), "utf8")).trim())
+  const promptOf = async (name: string) => (await readFile(shipped(`agents/${name}.md`), "utf8")).trim()
+  await registerDebateAgents(config, promptOf)
+  await registerHorizonAgents(config, promptOf)
   config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), shipped("skills")] }
   config.command = {
     [MODE_COMMAND]: {

@@ -25,7 +25,7 @@ export class Calls {
     const ticket = queue.join(call, sessionID, isShared(tool))
     try {
       const actor = await sessions.actorOf(sessionID)
-      if (actor.gated) await ticket.turn
+      if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
       if (!ticket.cancelled.aborted && !writesNothing(tool)) {
         const paths = targetsOf(tool, args)
         this.watched.add(call)

@@ -4,13 +4,15 @@ import { noteChildEvent } from "./children"
 import type { PluginContext } from "./context"
 import { DebateCommands } from "./debate/commands"
 import type { DebateHost } from "./debate/host"
+import type { HorizonHost } from "./horizon/host"
+import { horizonTools } from "./horizon/tools"
 import { runModeCommand } from "./mode-command"
 import type { Hooks, OpenCodeEvent } from "./opencode"
 import { Steps } from "./steps"
 import { createTools } from "./tools"
 import { Turns } from "./turns"
 
-export function createHooks(context: PluginContext, debates: DebateHost): Hooks {
+export function createHooks(context: PluginContext, debates: DebateHost, horizon: HorizonHost): Hooks {
   const { engine, sessions, queue } = context
   const calls = new Calls(context)
   // A throw in most hooks fails the user's prompt. The gate does not depend on those, so they report and go on.
@@ -40,11 +42,12 @@ export function createHooks(context: PluginContext, debates: DebateHost): Hooks 
 
   return {
     config: (config) => register(config).then(() => commands.register(config)),
-    tool: createTools(context, debates),
-    event: ({ event }) => (noteChildEvent(event), onEvent(event).catch(onFault)),
+    tool: { ...createTools(context, debates), ...horizonTools(context, horizon) },
+    event: ({ event }) => (noteChildEvent(event), void horizon.onEvent(event).catch(onFault), onEvent(event).catch(onFault)),
     dispose: () => turns.dispose(),
     async "chat.message"(_input, { message, parts }) {
       await commands.onPrompt(message, parts)
+      await horizon.onPrompt(message, parts).catch(onFault)
       await turns.onPrompt(message, parts).catch(onFault)
     },
     "tool.execute.before": (input, { args }) => calls.before(input, args),

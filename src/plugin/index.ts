@@ -7,6 +7,7 @@ import { CallQueue } from "./call-queue"
 import { DebateHost } from "./debate/host"
 import { withConfirmations } from "./confirm"
 import { createHooks } from "./hooks"
+import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
 import { sendPrompt } from "./review"
 import { Sessions } from "./sessions"
@@ -19,19 +20,22 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
     ...PluginOptions.safeParse(options).data,
     async onEditorRequest(request): Promise<unknown> {
       if (request.type === "send-prompt") return sendPrompt({ client, sessions }, request)
+      if (request.type === "run-plan") return horizon.takeUp(request.id, request.session)
+      if (request.type === "show-session") return horizon.show(request.session)
       if (request.type !== "append-prompt") return debates.onEditorRequest(request)
       await client.tui.appendPrompt({ body: { text: request.text } })
     },
   })
   const context = { client, engine, local, sessions, queue: new CallQueue() }
   const debates = new DebateHost(context)
+  const horizon = new HorizonHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = createHooks(context, debates)
+  const hooks = createHooks(context, debates, horizon)
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
-      await debates.dispose()
+      await Promise.all([debates.dispose(), horizon.dispose()])
       await hooks.dispose?.()
       engine.dispose()
       await Promise.all([warmUp, local.dispose()])

@@ -94,7 +94,7 @@ export interface Client {
   /** For routes that the plugin's client is too old to know. */
   _client: { post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown> }
   app: {
-    agents(): Reply<{ name: string; permission: PermissionRule[] }[]>
+    agents(): Reply<{ name: string; model?: ModelRef; permission: PermissionRule[] }[]>
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
   }
   config: {

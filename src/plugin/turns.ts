@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
+import { WORKER } from "../protocol/horizon"
 import { isSingleRun, type PluginContext, tellUser } from "./context"
 import type { MessageInfo, Part } from "./opencode"
 
@@ -48,7 +49,8 @@ export class Turns {
       stop: new AbortController(),
       gated: false,
     }
-    this.turns.set(session, Object.assign(turn, { gated: actor.gated }))
+    // Horizon checks what its worker left unchecked, and starts another in place of a nudge.
+    this.turns.set(session, Object.assign(turn, { gated: actor.gated && message.agent !== WORKER }))
     const prompt = parts.find(({ text, synthetic }) => text && !synthetic)?.text?.slice(0, 200)
     const { note } = await engine.ask("startTurn", { ...actor, prompt })
     // Part ids sort by time, and this one must follow the user's own text.

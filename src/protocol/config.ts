@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { HorizonConfig } from "./horizon-config"
 
 const globs = z.array(z.string().trim().min(1))
 
@@ -49,6 +50,7 @@ export const Config = z.strictObject({
     .default(600_000)
     .describe("How long one turn of a debate may take."),
   debateMaxSteps: z.int().min(1).max(1000).default(30).describe("How many model calls one turn of a debate may take."),
+  horizon: HorizonConfig.prefault({}).describe("Defaults for Horizon's plans."),
   adaptiveProtocol: z.boolean().optional().describe("Accepted for parallax-opencode 0.7.4 configs. Has no effect."),
 })
 export type Config = z.infer<typeof Config>

@@ -40,6 +40,9 @@ export const EditorRequest = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("resume-debate"), id: z.string() }),
   z.object({ type: z.literal("list-models") }),
+  /** Goes on with a Horizon plan that a person wants run. `session` is its last supervisor's. */
+  z.object({ type: z.literal("run-plan"), id: z.string(), session: z.string().nullable() }),
+  z.object({ type: z.literal("show-session"), session: z.string() }),
   /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
   z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
 ])

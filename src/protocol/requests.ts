@@ -1,12 +1,12 @@
 import * as z from "zod"
 import { Mode } from "./change"
 import { debateRequests } from "./debate-requests"
+import { horizonRequests } from "./horizon-requests"
+import { Owner } from "./owner"
 import { EditAnswer } from "./review"
 import { TOOLS } from "./tools"
 
-/** A process, told from a later one with the same id where the system says when it began. */
-export const Owner = z.object({ pid: z.int(), started: z.string().nullable() })
-export type Owner = z.infer<typeof Owner>
+export { Owner }
 
 /** The agent's shell permission. The last rule whose wildcard pattern matches a command decides. */
 export const ShellRule = z.object({ pattern: z.string(), action: z.enum(["allow", "ask", "deny"]) })
@@ -72,6 +72,7 @@ export const REQUESTS = {
     result: z.object({ text: z.string(), green: z.boolean() }).nullable(),
   },
   ...debateRequests(Owner, CheckRights.shape),
+  ...horizonRequests(CheckRights.shape),
 } as const
 
 export type Method = keyof typeof REQUESTS

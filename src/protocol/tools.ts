@@ -4,14 +4,14 @@ import { DebateKind } from "./debate-view"
 
 const MAX_TEXT = 20_000
 
-const text = z
+export const text = z
   .string()
   .trim()
   .max(MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
   .refine((value) => /[\p{L}\p{N}]/u.test(value), "is blank")
 
 // Some models fill every optional argument, with null or an empty string where they have nothing to say.
-const optional = <Schema extends z.ZodType>(schema: Schema) =>
+export const optional = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional())
 
 /** Every byte here is sent with each model request, so descriptions stay short. */

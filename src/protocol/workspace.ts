@@ -114,6 +114,8 @@ export const WorkspaceState = z.object({
   /** The agents' work so far was verified or accepted, so the next change starts with a clean slate. */
   settled: z.boolean().default(true),
   review: ReviewState.prefault({}),
+  /** What the workers of each unfinished Horizon feature wrote, in order. */
+  works: z.array(z.object({ id: z.string(), sessions: z.array(z.string()), steps: z.array(FileEdit) })).default([]),
   /** Blocking findings of earlier checks. Each is open while the files concerned stay as they were. */
   findings: z.array(Finding).default([]),
   /** Findings about things that snapshots do not see. Only a person closes them. */
@@ -179,6 +181,8 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("check-started", { check: StartedCheck }),
   event("outputs-found", { paths: z.array(z.string()) }),
   event("settled", {}),
+  event("work-joined", { work: z.string(), session: z.string() }),
+  event("work-left", { work: z.string(), undone: z.array(z.string()) }),
   event("alerted", { finding: Finding }),
   event("finding-ruled", { finding: z.string(), ruling: Ruling }),
   event("failures-accepted", { tests: z.array(z.string()), ruling: Ruling }),

@@ -3,6 +3,7 @@ import type { App, ProjectCall } from "../app"
 import * as checks from "../checks/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
+import { HORIZON_COMMANDS } from "../horizon/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
 import { REVIEW_COMMANDS } from "../review/commands"
@@ -50,6 +51,7 @@ export const COMMANDS = {
   "parallax.loadOlderReceipts": inProject(({ project }) => project.loadOlderReceipts()),
 
   ...DEBATE_COMMANDS,
+  ...HORIZON_COMMANDS,
 
   "parallax.refresh": inWindow((app) => Promise.all([app.projects.refresh(), app.debates.feed.refresh()])),
   "parallax.showLog": inWindow((app) => app.log.show()),

@@ -15,6 +15,10 @@ export interface Target {
   answer?: { question: string; choice: string }
   side?: Side
   citation?: Citation
+  plan?: string
+  /** A feature or a milestone of the plan. */
+  feature?: string
+  attempt?: number
   /** A ledger line's offset. */
   receipt?: number
   edit?: FileEdit

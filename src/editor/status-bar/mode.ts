@@ -7,7 +7,7 @@ const PURPOSES: Record<Mode, string> = {
   plan: "Read and plan. Edits are refused until you switch again",
   build: "Make changes and verify them",
   debug: "Find the cause of a failure before fixing it",
-  horizon: "Work through a long plan, feature by feature",
+  horizon: "Hand your messages to the horizon agent, which plans and supervises long goals",
 }
 
 export async function switchMode({ project }: ProjectCall): Promise<void> {

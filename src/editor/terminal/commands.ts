@@ -59,6 +59,7 @@ export async function sendSelection(app: App): Promise<void> {
 }
 
 export interface LaunchOptions {
+  agent?: string
   args?: string[]
   /** The user has agreed to drop OPENCODE_PURE. */
   allowPlugins?: boolean
@@ -110,7 +111,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
 
   app.log.info(`${project.folder.name}: starting OpenCode ${program.version} from ${program.path}`)
   const terminal = {
-    ...terminalCommand(program.path, ["--agent", "parallax", ...(options.args ?? [])], env, platform),
+    ...terminalCommand(program.path, ["--agent", options.agent ?? "parallax", ...(options.args ?? [])], env, platform),
     name: app.projects.all.length > 1 ? `OpenCode (${project.folder.name})` : "OpenCode (Parallax)",
     cwd: project.folder.uri,
     iconPath: new vscode.ThemeIcon("shield"),

@@ -1,5 +1,6 @@
 import type { ReviewEvent } from "../../protocol/review"
 import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
+import { applyWorkEvent, recordWork } from "../horizon/works"
 import { unique, uniqueBy } from "../lists"
 import { isReviewEvent, withReview } from "../review/fold"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
@@ -17,7 +18,10 @@ export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): Worksp
 function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEvent>): WorkspaceState {
   switch (event.type) {
     case "observed":
-      return applyObserved(state, event)
+      return recordWork(applyObserved(state, event), event)
+    case "work-joined":
+    case "work-left":
+      return applyWorkEvent(state, event)
     case "outputs-found":
       return forgetOutputs(state, event.paths)
     case "turn-started": {

@@ -19,7 +19,7 @@ const MODE_NOTES: Record<Mode, string> = {
   plan: "Mode: plan. Edits are refused. Load the parallax-plan skill, investigate, and present a plan.",
   build: "Mode: build.",
   debug: "Mode: debug. Load the parallax-debug skill, and find the cause before you edit.",
-  horizon: "Mode: horizon. Split the goal into small features, and verify and close each before the next.",
+  horizon: "Mode: horizon. The horizon agent takes over from the user's next message. Tell them so, and stop.",
 }
 
 /** Everything that changed since the last turn is the user's. Returns what a gated agent should know. */
@@ -42,7 +42,7 @@ export async function startTurn(workspace: Workspace, params: Params<"startTurn"
     })
     const notes = [
       parseConfig(state.config.trusted).error,
-      mode !== "build" && MODE_NOTES[mode],
+      (mode === "plan" || mode === "debug") && MODE_NOTES[mode],
       ...rejected,
       ...undone,
       standingFailure(state, session)?.text,

@@ -7,8 +7,8 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser"
-import type * as z from "zod"
-import { Config, ConfiguredCheck } from "../../protocol/config"
+import * as z from "zod"
+import { Config } from "../../protocol/config"
 import { ParallaxError } from "../errors"
 import { digest } from "../hash"
 import { CONFIG_PATH } from "../store/paths"
@@ -75,11 +75,18 @@ function describe(issue: z.core.$ZodIssue | undefined): { path: Path; problem: s
   const path = (issue?.path ?? []).filter((part) => typeof part !== "symbol")
   if (issue?.code === "unrecognized_keys") {
     const key = issue.keys[0] ?? ""
-    const known = Object.keys((path.length === 0 ? Config : ConfiguredCheck).shape)
+    const known = keysAt(Config, path)
     return { path: [...path, key], problem: `unknown key "${key}". Did you mean "${nearestKey(key, known)}"?` }
   }
   if (path.length === 0) return { path, problem: "the file must hold one object, such as {}." }
   return { path, problem: `"${path.join(".")}" is not valid. ${issue?.message}.` }
+}
+
+function keysAt(schema: unknown, path: Path): string[] {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodPrefault) return keysAt(schema.unwrap(), path)
+  if (schema instanceof z.ZodArray) return keysAt(schema.element, path.slice(1))
+  if (!(schema instanceof z.ZodObject)) return []
+  return path[0] === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[path[0]], path.slice(1))
 }
 
 function nearestKey(key: string, known: string[]) {

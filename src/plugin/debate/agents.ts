@@ -25,7 +25,7 @@ const userRules = (global: Permissions, tool: string) =>
   Object.entries(global).flatMap(([name, rules]) => (matchesWildcard(tool, name) ? [rulesOf(rules)] : []))
 
 /** A member may read what the user's own rules allow without asking. Nobody is there to ask. */
-function readOnly(global: Permissions): Permissions {
+export function readOnly(global: Permissions): Permissions {
   const reading = READING.map((tool): [string, Rules | string] => {
     const rules = Object.entries(inOrder({ "*": "allow" }, ...userRules(global, tool)))
     const unasked = Object.fromEntries(

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import { execa } from "execa"
+import type { Engine } from "../engine/engine"
+import { ParallaxError } from "../engine/errors"
+import { describeCost } from "../engine/horizon/budget"
+import { printable } from "../engine/trace/render"
+import { type PlanView, SUPERVISOR } from "../protocol/horizon"
+import type { Autonomy } from "../protocol/horizon-config"
+import { opencodeWithPlugin } from "./opencode"
+import { interrupted } from "./output"
+
+const POLL_MS = 500
+/** After Ctrl+C, OpenCode has this long to stop its child and put the cost on record. */
+const STOP_WITHIN_MS = 3000
+/** Stands in for the supervisor's session until OpenCode has opened one. */
+const NO_SESSION = "cli"
+
+interface Request {
+  goal?: string
+  plan?: string
+  autonomy?: Autonomy
+  model?: string
+  opencode: string
+}
+
+/** Prints each thing that happens once, on standard error. */
+function progress() {
+  const said = new Set<string>()
+  let doing = ""
+  const say = (line: string) => console.error(printable(line))
+  return ({ plan, status, detail, done, total }: PlanView) => {
+    for (const { id, name, status, attempts } of plan.features) {
+      const lines = attempts.flatMap(({ failure }, at) =>
+        failure ? `${id} ${name}: attempt ${at + 1} failed. ${failure.split("\n", 2).join(" ").slice(0, 200)}` : [],
+      )
+      if (!["pending", "running", "review"].includes(status)) lines.push(`${id} ${name}: ${status}`)
+      for (const line of lines) if (said.size < said.add(line).size) say(line)
+    }
+    if (status === "running" && detail !== doing) say(`[${done}/${total}, ${describeCost(plan.spent)}] ${(doing = detail)}`)
+  }
+}
+
+/** `opencode run` ends at its first idle, so one is started for as long as the engine has work for the supervisor. */
+export async function runUnattended(engine: Engine, request: Request): Promise<PlanView> {
+  const { horizon } = engine
+  const { opencode, env } = await opencodeWithPlugin(request.opencode, engine.root)
+  const busy = (await horizon.list()).find(({ status }) => status === "running")
+  if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`)
+  const id = request.goal === undefined ? (await horizon.view(request.plan)).plan.setup.id : await horizon.start(request.goal, request.autonomy)
+  const first = await horizon.view(id)
+  // More budget is granted by `resume` alone, so that a script which repeats `run` cannot spend without end.
+  if (first.status === "completed" || first.plan.pause?.kind === "budget") return first
+  await horizon.resume(id)
+  console.error(`Plan ${id}. ${first.budget}`)
+
+  const signal = interrupted()
+  const ending = new AbortController()
+  signal.addEventListener("abort", () => {
+    horizon.pause(id).catch(() => {})
+    setTimeout(() => ending.abort(), STOP_WITHIN_MS).unref()
+  })
+  const show = progress()
+  while (!signal.aborted) {
+    const { prompt } = await engine.agents.continuePlan({ session: NO_SESSION, id, onlyIfWanted: false })
+    if (!prompt) break
+    const args = ["run", "--agent", SUPERVISOR, "--title", `Horizon ${id}`, ...(request.model ? ["--model", request.model] : [])]
+    const running = execa(opencode, args, { cwd: engine.root, env, input: prompt, stdout: "ignore", cancelSignal: ending.signal, reject: false })
+    while (!(await Promise.race([running, sleep(POLL_MS, null)]))) show(await horizon.view(id))
+    const view = await horizon.view(id)
+    show(view)
+    if (view.plan.session === NO_SESSION && !signal.aborted)
+      throw new ParallaxError(`OpenCode did not take the plan up. It must be version 1, with plugins allowed. ${(await running).stderr.trim().slice(-1000)}`)
+  }
+  return horizon.view(id)
+}

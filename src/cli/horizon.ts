@@ -1,0 +1,100 @@
+import { Command, Option } from "commander"
+import type { Horizon } from "../engine/horizon"
+import { listed } from "../engine/horizon/features"
+import { describePlan, headline } from "../engine/horizon/report"
+import type { PlanView } from "../protocol/horizon"
+import { Autonomy } from "../protocol/horizon-config"
+import { runUnattended } from "./horizon-run"
+import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { openEngine } from "./root"
+
+interface Options extends JsonOption {
+  plan?: string
+}
+
+const jsonOf = ({ plan, status, detail, done, total }: PlanView) => ({
+  format: 1,
+  ...{ id: plan.setup.id, goal: plan.setup.goal, autonomy: plan.setup.autonomy, status, detail, done, total },
+  ...{ pause: plan.pause, spent: plan.spent, milestones: plan.milestones },
+  features: listed(plan).map(({ id, name, milestone, status, attempts, blocker }) => ({
+    ...{ id, name, milestone, status, attempts: attempts.length, blocker },
+    receipt: attempts.at(-1)?.evidence?.receipt?.id ?? null,
+    audit: attempts.at(-1)?.audit ?? null,
+  })),
+})
+
+const reportPlan = (options: JsonOption, view: PlanView, code = view.status === "completed" ? YES : NO) =>
+  report(options, code, { json: jsonOf(view), text: describePlan(view) })
+
+export const horizon = new Command("horizon").description("run and watch goals that outlive one turn").exitOverride()
+
+const onPlan = (name: string, description: string) =>
+  horizon.command(name).description(description).option("--plan <id>", "the default is the newest").option(...JSON_OPTION)
+
+async function act(options: Options, action: (plans: Horizon, id: string) => Promise<unknown>) {
+  const { horizon: plans } = await openEngine()
+  const { id } = (await plans.view(options.plan)).plan.setup
+  await action(plans, id)
+  const view = await plans.view(id)
+  const isWaiting = view.plan.wanted && !view.plan.pause && view.status === "paused" && view.awaitingApproval.length === 0
+  const next = isWaiting ? "\nThe OpenCode that ran it goes on by itself. If that has ended, use `parallax horizon run`." : ""
+  report(options, YES, { json: jsonOf(view), text: headline(view) + next })
+}
+
+onPlan("run", "plan and build a goal with no editor, or without one, go on with a plan; exits 0 only if it completes")
+  .argument("[goal]")
+  .addOption(new Option("--autonomy <level>", "which approvals a new plan needs").choices(Autonomy.options))
+  .option("--model <provider/model>", "the default is OpenCode's")
+  .option("--opencode <path>", "the OpenCode program", "opencode")
+  .action(async (goal: string | undefined, options: Options & { autonomy?: Autonomy; model?: string; opencode: string }) => {
+    requirePerson("start or resume a plan")
+    reportPlan(options, await runUnattended(await openEngine(), { ...options, goal }))
+  })
+
+onPlan("status", "show a plan, its features and its cost").action(async (options: Options) =>
+  reportPlan(options, await (await openEngine()).horizon.view(options.plan), YES),
+)
+
+horizon
+  .command("list")
+  .description("list this workspace's plans, newest first")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption) => {
+    const views = await (await openEngine()).horizon.list()
+    const lines = views.map(({ plan, status, done, total }) => `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}`)
+    report(options, YES, { json: { plans: views.map(jsonOf) }, text: lines.join("\n") || "This workspace has no plan." })
+  })
+
+onPlan("pause", "stop a plan, in the middle of a task if need be").action((options: Options) =>
+  act(options, (plans, id) => plans.pause(id)),
+)
+
+onPlan("resume", "lift a pause; after a budget has run out, grant it again").action((options: Options) => {
+  requirePerson("resume a plan")
+  return act(options, (plans, id) => plans.resume(id))
+})
+
+onPlan("approve", "approve the milestone or feature that a plan waits for, or accept a flagged feature's findings")
+  .argument("[id]", "a milestone or a feature")
+  .option("--reason <text>", "why a flagged feature's findings are acceptable")
+  .action((subject: string | undefined, options: Options & { reason?: string }) => {
+    requirePerson("approve work")
+    return act(options, async (plans, id) => {
+      const flagged = (await plans.view(id)).plan.features.find((one) => one.id === subject && one.status === "flagged")
+      return flagged ? plans.accept(id, flagged.id, options.reason ?? "") : plans.approve(id, subject)
+    })
+  })
+
+for (const [name, description] of [
+  ["retry", "start a flagged, stuck, blocked or skipped feature afresh"],
+  ["unblock", "go on with a blocked feature, from the edits that were set aside"],
+  ["skip", "go on without a feature"],
+  ["revert", "take a completed feature's edits out of the files"],
+] as const) {
+  onPlan(name, description)
+    .argument("<feature>")
+    .action((feature: string, options: Options) => {
+      requirePerson(`${name} a feature`)
+      return act(options, (plans, id) => plans[name](id, feature))
+    })
+}

@@ -1,0 +1,135 @@
+import * as vscode from "vscode"
+import { ParallaxError } from "../../engine/errors"
+import type { Horizon } from "../../engine/horizon"
+import { describeBudget } from "../../engine/horizon/budget"
+import { requireFeature } from "../../engine/horizon/features"
+import { obstacleOf } from "../../engine/horizon/report"
+import { SUPERVISOR, type PlanView } from "../../protocol/horizon"
+import { Autonomy } from "../../protocol/horizon-config"
+import type { ProjectCall } from "../app"
+import { run } from "../commands/run"
+import { blobUri, receiptUri } from "../documents/uris"
+import { capitalized, inert } from "../text"
+import { featureUri, notesUri, outlineUri, reportUri } from "./documents"
+
+const APPROVALS: Record<Autonomy, string> = {
+  full: "Works to the end, and records its decisions",
+  semi: "You approve each milestone",
+  supervised: "You approve each feature",
+}
+
+interface PlanCall extends ProjectCall {
+  horizon: Horizon
+  view: PlanView
+  id: string
+  /** Names the plan's documents. */
+  query: { project: string; plan: string }
+}
+
+/** Acts on the row's plan, or from the palette, on the newest. */
+const onPlan = (handler: (call: PlanCall) => unknown) => ({
+  async inProject(call: ProjectCall) {
+    const { horizon } = call.project.engine
+    const view = await horizon.view(call.target.plan)
+    const { id } = view.plan.setup
+    await handler({ ...call, horizon, view, id, query: { project: call.project.key, plan: id } })
+  },
+})
+
+const featureOf = ({ view, target }: PlanCall) => requireFeature(view.plan, target.feature ?? "")
+const attemptOf = (call: PlanCall) => featureOf(call).attempts.at(call.target.attempt ?? -1)
+const peerOf = ({ app, project }: ProjectCall) => app.terminals.peerOf(project) ?? project.peers().find(({ compatible }) => compatible)
+
+/** Has an OpenCode take the plan up, and starts one if none is connected. */
+async function goOn(call: ProjectCall, id: string) {
+  const { app, project } = call
+  const { plan, status } = await project.engine.horizon.view(id)
+  if (plan.pause || status === "running" || !plan.wanted) return
+  const peer = peerOf(call)
+  if (peer) return void (await peer.send({ type: "run-plan", id, session: plan.session }))
+  if (app.terminals.of(project)) throw new ParallaxError("OpenCode has not connected yet. Resume the plan once it has.")
+  const { prompt } = await project.engine.agents.continuePlan({ session: plan.session ?? "", id, onlyIfWanted: true })
+  if (prompt) await run("parallax.start", { project: project.key, launch: { agent: SUPERVISOR, args: ["--prompt", prompt] } })
+}
+
+const andGoOn = (action: (call: PlanCall) => Promise<unknown>) =>
+  onPlan(async (call) => {
+    await action(call)
+    await goOn(call, call.id)
+  })
+
+async function newGoal(call: ProjectCall) {
+  const { project } = call
+  const goal = await vscode.window.showInputBox({ title: "New Goal", prompt: "What should be true when the work is done?", ignoreFocusOut: true })
+  if (!goal?.trim()) return
+  const { horizon: config } = await project.engine.config()
+  const levels = Autonomy.options
+    .toSorted((a, b) => Number(b === config.autonomy) - Number(a === config.autonomy))
+    .map((level) => ({ label: capitalized(level), description: APPROVALS[level], detail: describeBudget(config), level }))
+  const picked = await vscode.window.showQuickPick(levels, { title: "New Goal", placeHolder: "Select its autonomy" })
+  if (!picked) return
+  const id = await project.engine.horizon.start(goal, picked.level)
+  await project.refresh()
+  await vscode.commands.executeCommand("parallax.horizon.focus")
+  await goOn(call, id)
+}
+
+async function accept(call: PlanCall) {
+  const feature = featureOf(call)
+  const prompt = inert(obstacleOf(feature) ?? "")
+  const reason = await vscode.window.showInputBox({ title: "Accept Findings", prompt, placeHolder: "Your reason", ignoreFocusOut: true })
+  if (reason !== undefined) await call.horizon.accept(call.id, feature.id, reason)
+}
+
+async function revert(call: PlanCall) {
+  const { id, name, edits } = featureOf(call)
+  const detail = `Its edits are taken out of ${edits.map(({ path }) => path).join(", ")}. Later edits stay, and the plan keeps a copy.`
+  if (await vscode.window.showWarningMessage(inert(`Revert "${name}"?`), { modal: true, detail: inert(detail) }, "Revert"))
+    await call.horizon.revert(call.id, id)
+}
+
+async function openDiff(call: PlanCall) {
+  const { project, horizon, id } = call
+  const feature = featureOf(call)
+  const files = (await horizon.editsOf(id, feature.id)).map(({ path, before, after }) => {
+    const file = project.uriOf(path)
+    return [file, ...[before, after].map((entry) => (entry ? blobUri(project.key, file, entry.blob) : undefined))]
+  })
+  await vscode.commands.executeCommand("vscode.changes", inert(feature.name), files)
+}
+
+async function openReceipt(call: PlanCall) {
+  const receipt = attemptOf(call)?.evidence?.receipt
+  if (!receipt) throw new ParallaxError("No check has run on this attempt.")
+  await vscode.window.showTextDocument(receiptUri(call.project.key, receipt.offset))
+}
+
+async function openSession(call: PlanCall) {
+  const session = attemptOf(call)?.workers.at(-1)
+  if (!session) throw new ParallaxError("This attempt has had no worker yet.")
+  const peer = peerOf(call)
+  await peer?.send({ type: "show-session", session })
+  if (peer) call.app.terminals.of(call.project)?.show()
+  else await run("parallax.start", { project: call.project.key, launch: { args: ["--session", session] } })
+}
+
+const show = (uri: vscode.Uri) => vscode.window.showTextDocument(uri)
+
+export const HORIZON_COMMANDS = {
+  "parallax.horizon.newGoal": { inProject: newGoal },
+  "parallax.horizon.approve": andGoOn(({ horizon, id, target }) => horizon.approve(id, target.feature)),
+  "parallax.horizon.pause": onPlan(({ horizon, id }) => horizon.pause(id)),
+  "parallax.horizon.resume": andGoOn(({ horizon, id }) => horizon.resume(id)),
+  "parallax.horizon.accept": andGoOn(accept),
+  "parallax.horizon.retry": andGoOn((call) => call.horizon.retry(call.id, featureOf(call).id)),
+  "parallax.horizon.skip": andGoOn((call) => call.horizon.skip(call.id, featureOf(call).id)),
+  "parallax.horizon.unblock": andGoOn((call) => call.horizon.unblock(call.id, featureOf(call).id)),
+  "parallax.horizon.revert": onPlan(revert),
+  "parallax.horizon.editPlan": onPlan(({ query }) => show(outlineUri(query))),
+  "parallax.horizon.openNotes": onPlan(({ query }) => show(notesUri(query))),
+  "parallax.horizon.openReport": onPlan(({ query }) => show(reportUri(query))),
+  "parallax.horizon.openAudit": onPlan((call) => show(featureUri({ ...call.query, feature: featureOf(call).id }))),
+  "parallax.horizon.openDiff": onPlan(openDiff),
+  "parallax.horizon.openReceipt": onPlan(openReceipt),
+  "parallax.horizon.openSession": onPlan(openSession),
+}

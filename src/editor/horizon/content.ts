@@ -1,0 +1,133 @@
+import { describeCost, describeSpend } from "../../engine/horizon/budget"
+import { listed } from "../../engine/horizon/features"
+import { obstacleOf } from "../../engine/horizon/report"
+import type { Attempt, Feature, FeatureStatus, PlanStatus, PlanView, Scrutiny } from "../../protocol/horizon"
+import type { Target } from "../commands/target"
+import { ICONS, muted, type Icon } from "../icons"
+import { capitalized, dotted, lines, plural } from "../text"
+import { byFolder, type Row, type TreeContent } from "../tree/row"
+import type { FolderPlans } from "./feed"
+
+const OPEN_DETAILS = { command: "parallax.horizon.openAudit", title: "Open Attempts and Audits" } as const
+const OPEN_REPORT = { command: "parallax.horizon.openReport", title: "Open Report" } as const
+
+// Green is kept for the present content's own state, and a completed feature may since have been edited.
+const DONE: Icon = { id: "pass" }
+const BLOCKED: Icon = { ...ICONS.warning, id: "circle-slash" }
+
+export const PLAN_ICONS: Record<PlanStatus, Icon> = {
+  planning: { id: "checklist" },
+  running: ICONS.busy,
+  paused: { id: "debug-pause" },
+  blocked: BLOCKED,
+  completed: DONE,
+}
+
+const FEATURE_ICONS: Record<FeatureStatus, Icon> = {
+  pending: { id: "circle-large-outline" },
+  running: ICONS.busy,
+  review: ICONS.busy,
+  completed: DONE,
+  flagged: ICONS.warning,
+  stuck: ICONS.failed,
+  blocked: BLOCKED,
+  skipped: muted("debug-step-over"),
+  dropped: muted("trash"),
+}
+
+export function horizonContent(folders: FolderPlans[]): TreeContent {
+  const waiting = folders.flatMap(({ plans }) => plans).filter(({ needsPerson }) => needsPerson).length
+  return {
+    rows: byFolder(folders, ({ key, plans }) => plans.map((view, at) => planRow(key, view, at === 0))),
+    message: folders.find(({ error }) => error)?.error ?? undefined,
+    badge: waiting > 0 ? { value: waiting, tooltip: `${plural(waiting, "plan")} waiting for you` } : undefined,
+  }
+}
+
+function planRow(project: string, view: PlanView, isNewest: boolean): Row {
+  const { plan, status, detail, done, total, awaitingApproval } = view
+  const target = { project, plan: plan.setup.id }
+  const features = listed(plan)
+  const milestones = plan.milestones.flatMap(({ id, name }): Row[] => {
+    const own = features.filter(({ milestone }) => milestone === id)
+    const completed = own.filter((one) => one.status === "completed").length
+    const waits = plan.setup.autonomy === "semi" && own.some((one) => awaitingApproval.includes(one.id))
+    const row = {
+      key: id,
+      label: name,
+      description: dotted(`${completed}/${own.length}`, waits && "needs approval"),
+      icon: { id: "milestone" },
+      context: waits ? "milestone approvable" : "milestone",
+      target: { ...target, feature: id },
+      children: own.map((feature) => featureRow(view, feature, target)),
+      expanded: true,
+    }
+    return own.length > 0 ? [row] : []
+  })
+  const can = [
+    "plan",
+    status !== "completed" && "open",
+    status !== "completed" && status !== "running" ? "resumable" : null,
+    status === "running" && "pausable",
+    awaitingApproval.length > 0 && "approvable",
+  ]
+  const standing = { key: "detail", label: detail, icon: view.needsPerson ? ICONS.warning : ICONS.info, target, click: OPEN_REPORT }
+  const final = { key: "final", label: "Final audit", ...scrutinyLooks(plan.final), target, click: OPEN_REPORT }
+  return {
+    key: plan.setup.id,
+    label: plan.setup.goal,
+    description: dotted(status, `${done}/${total}`, describeCost(plan.spent)),
+    tooltip: lines(plan.setup.goal, detail, `Spent: ${describeSpend(plan.spent)}`, view.budget),
+    icon: PLAN_ICONS[status],
+    context: can.filter(Boolean).join(" "),
+    target,
+    children: [...(status === "completed" ? [] : [standing]), ...milestones, ...(plan.final.evidence ? [final] : [])],
+    expanded: isNewest,
+  }
+}
+
+function featureRow({ plan, status: planStatus, awaitingApproval }: PlanView, feature: Feature, ofPlan: Target): Row {
+  const { id, name, status, attempts, blocker, where, edits } = feature
+  const target = { ...ofPlan, feature: id }
+  const isHeld = FEATURE_ICONS[status] === ICONS.busy && planStatus !== "running"
+  const waits = plan.setup.autonomy === "supervised" && awaitingApproval.includes(id)
+  const word = isHeld ? "paused" : waits ? "needs approval" : status === "review" ? "in audit" : status
+  return {
+    key: id,
+    label: name,
+    description: dotted(word, blocker?.kind, attempts.length > 1 && plural(attempts.length, "attempt"), where === "aside" && "set aside"),
+    tooltip: lines(`${id}: ${name}`, feature.criteria, obstacleOf(feature)),
+    icon: isHeld ? PLAN_ICONS.paused : FEATURE_ICONS[status],
+    context: ["feature", status, waits && "approvable", edits.length > 0 && "diff", ...partsOf(attempts.at(-1))].filter(Boolean).join(" "),
+    target,
+    click: OPEN_DETAILS,
+    children: attempts.map((attempt, at) => attemptRow(attempt, at, target)),
+  }
+}
+
+const partsOf = (attempt: Attempt | undefined) => [attempt?.evidence?.receipt && "receipt", attempt?.workers[0] && "worker"]
+
+function scrutinyLooks({ evidence, audit }: Scrutiny) {
+  const verdict = audit && (audit.verdict === "accept" ? "accepted" : "sent back")
+  const isBad = audit?.verdict === "corrective" || evidence?.result === "bad"
+  return {
+    description: dotted(evidence?.receipt && `check: ${evidence.receipt.verdict}`, verdict && `audit: ${verdict}`, audit?.score?.toString()),
+    icon: isBad ? { ...ICONS.failed, id: "close" } : { id: audit ? "check" : "ellipsis" },
+  }
+}
+
+function attemptRow(attempt: Attempt, at: number, ofFeature: Target): Row {
+  const { directive, failure, evidence, audit, spent } = attempt
+  const { description, icon } = scrutinyLooks(attempt)
+  const isExplained = audit?.verdict === "corrective" || evidence?.receipt?.verdict === "fail"
+  return {
+    key: String(at),
+    label: dotted(`Attempt ${at + 1}`, directive && capitalized(directive)),
+    description: dotted(description, !isExplained && failure, describeCost(spent)),
+    tooltip: lines(failure ?? audit?.summary, describeSpend(spent)),
+    icon: failure ? { ...ICONS.failed, id: "close" } : icon,
+    context: ["attempt", ...partsOf(attempt)].filter(Boolean).join(" "),
+    target: { ...ofFeature, attempt: at },
+    click: OPEN_DETAILS,
+  }
+}

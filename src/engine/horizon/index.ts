@@ -1,0 +1,165 @@
+import { randomBytes } from "node:crypto"
+import { parse, type ParseError } from "jsonc-parser"
+import { type Feature, type Plan, type PlanEvent, type PlanView } from "../../protocol/horizon"
+import { type Autonomy, HorizonConfig } from "../../protocol/horizon-config"
+import { Outline } from "../../protocol/horizon-tools"
+import { ParallaxError } from "../errors"
+import { some } from "../words"
+import type { Workspace } from "../workspace"
+import { tidy } from "./conduct"
+import { approvalUnit, isActive, isOver, requireFeature } from "./features"
+import { planMove } from "./moves"
+import { outlineOf } from "./outline"
+import { paused } from "./runs"
+import { isRunning, PlanStore } from "./store"
+import { prepare, requireIdle, writePlan } from "./tools"
+import { viewOf } from "./view"
+
+const WANTED: PlanEvent = { type: "wanted" }
+
+/** What a person sees of Horizon's plans and does with them. No agent can reach it. */
+export class Horizon {
+  readonly plans: PlanStore
+
+  constructor(private readonly workspace: Workspace) {
+    this.plans = new PlanStore(workspace)
+  }
+
+  watch(listener: () => void) {
+    return this.plans.watch(listener)
+  }
+
+  /** Newest first. */
+  async list(): Promise<PlanView[]> {
+    return Promise.all((await this.plans.all()).map((plan) => this.viewOf(plan)))
+  }
+
+  /** Without an id, the newest. */
+  async view(id?: string): Promise<PlanView> {
+    return this.viewOf(await this.plans.find(id ?? (await this.plans.all())[0]?.setup.id))
+  }
+
+  async start(goal: string, autonomy?: Autonomy) {
+    if (!goal.trim()) throw new ParallaxError("The goal is blank. Say what should be true when the work is done.")
+    const { config } = await prepare(this.plans)
+    const id = randomBytes(4).toString("hex")
+    await this.plans.create(id, goal.trim(), autonomy ?? config.horizon.autonomy)
+    await this.decide(id, () => [WANTED])
+    return id
+  }
+
+  pause(id: string) {
+    return this.decide(id, () => [paused({ kind: "person", reason: "A person paused it." })])
+  }
+
+  /** After a budget has run out, this grants the same budget again. */
+  resume(id: string) {
+    return this.decide(id, () => [{ type: "resumed", by: "person" }, WANTED])
+  }
+
+  /** `subject` is a milestone's or a feature's id. Without it, what the plan waits for. Returns the features approved. */
+  async approve(id: string, subject?: string) {
+    const { plan, awaitingApproval } = await this.view(id)
+    const inMilestone = plan.features.filter(({ milestone }) => milestone === subject)
+    const named = () => (inMilestone.length > 0 ? inMilestone : approvalUnit(plan, requireFeature(plan, subject ?? "")))
+    const features = subject === undefined ? awaitingApproval : named().map((one) => one.id)
+    if (features.length === 0 || plan.setup.autonomy === "full") throw new ParallaxError(`Nothing in plan ${id} waits for approval.`)
+    await this.decide(id, () => [{ type: "approved", features }, WANTED])
+    return features
+  }
+
+  /** Accepts a flagged feature's findings. Its edits then come back, and are checked and audited. */
+  async accept(id: string, feature: string, reason: string) {
+    if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.")
+    const flagged = (plan: Plan) => requireStatus(plan, feature, "accepted", ({ status }) => status === "flagged")
+    const findings = flagged(await this.plans.read(id)).attempts.at(-1)?.evidence?.blocking ?? []
+    const ruling = { at: new Date().toISOString(), accepted: true, reason: reason.trim() }
+    await this.workspace.journal.transact((draft) => {
+      for (const finding of findings) draft.append({ type: "finding-ruled", finding: finding.id, ruling })
+    })
+    await this.decide(id, (plan) => [{ type: "findings-accepted", feature: flagged(plan).id, reason }, WANTED])
+  }
+
+  /** Starts the feature again, without what was set aside. */
+  retry(id: string, feature: string) {
+    return this.decide(id, (plan) => {
+      requireStatus(plan, feature, "retried", ({ status }) => ["flagged", "stuck", "blocked", "skipped"].includes(status))
+      return [{ type: "reopened", feature, fresh: true }, WANTED]
+    })
+  }
+
+  /** Goes on from what was set aside. */
+  unblock(id: string, feature: string) {
+    return this.decide(id, (plan) => {
+      requireStatus(plan, feature, "unblocked", ({ status }) => status === "blocked")
+      return [{ type: "reopened", feature, fresh: false }, WANTED]
+    })
+  }
+
+  async skip(id: string, feature: string, reason = "A person skipped it.") {
+    await this.decide(id, (plan) => {
+      const one = requireStatus(plan, feature, "skipped", (one) => !isOver(one))
+      if (isActive(one) || one.where === "tree") requireIdle(plan)
+      return [{ type: "skipped", feature, reason }, WANTED]
+    })
+    if (!isRunning(await this.plans.read(id))) await tidy(this.plans, id)
+  }
+
+  /** Takes a completed feature's edits out of the files, or changes nothing if later edits overlap them. */
+  async revert(id: string, feature: string) {
+    await tidy(this.plans, (await this.idle(id)).setup.id)
+    const plan = await this.idle(id)
+    const one = requireStatus(plan, feature, "reverted", ({ status }) => status === "completed")
+    const move = await planMove(this.plans, plan, one, "revert")
+    if (move.conflicts.length > 0)
+      throw new ParallaxError(`Nothing was reverted: later edits overlap those of ${feature} in ${some(move.conflicts)}. Revert or undo them first.`)
+    await this.plans.transact(id, (draft) => (requireIdle(draft.state), draft.append({ type: "moving", move })))
+    await tidy(this.plans, id)
+  }
+
+  /** A feature's edits, with both sides ready for `Engine.readBlob`. */
+  async editsOf(id: string, feature: string) {
+    const { edits } = requireFeature(await this.plans.read(id), feature)
+    await this.plans.thaw(id, edits)
+    return edits
+  }
+
+  async outline(id: string) {
+    return `${JSON.stringify(outlineOf(await this.plans.find(id)), null, 2)}\n`
+  }
+
+  /** Takes the text of `outline`, as a person has edited it. */
+  async edit(id: string, text: string) {
+    const errors: ParseError[] = []
+    const parsed = Outline.strict().safeParse(parse(text, errors, { allowTrailingComma: true }))
+    if (errors[0]) throw new ParallaxError(`Line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON. Correct it.`)
+    const issue = parsed.error?.issues[0]
+    if (!parsed.success) throw new ParallaxError(`${issue?.path.join(".") || "The plan"}: ${issue?.message}. Correct it.`)
+    await writePlan(this.plans, id, parsed.data)
+  }
+
+  private async idle(id: string) {
+    const plan = await this.plans.find(id)
+    requireIdle(plan)
+    return plan
+  }
+
+  private async viewOf(plan: Plan) {
+    // A broken config is reported wherever work would begin, and must not hide the plans.
+    return viewOf(plan, await this.plans.config().catch(() => HorizonConfig.parse({})), isRunning(plan))
+  }
+
+  private async decide(id: string, eventsOf: (plan: Plan) => PlanEvent[]) {
+    await this.plans.find(id)
+    await this.plans.transact(id, (draft) => {
+      if (draft.state.completedAt) throw new ParallaxError(`Plan ${id} is completed. Start a new one for more work.`)
+      draft.append(...eventsOf(draft.state))
+    })
+  }
+}
+
+function requireStatus(plan: Plan, id: string, action: string, allows: (feature: Feature) => boolean) {
+  const feature = requireFeature(plan, id)
+  if (allows(feature)) return feature
+  throw new ParallaxError(`${id} is ${feature.status}, so it cannot be ${action}.`)
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from "node:crypto"
+import { type FileEdit, sameEntry } from "../../protocol/content"
+import type { Feature, Move, Plan, PlanEvent } from "../../protocol/horizon"
+import type { Claim } from "../../protocol/workspace"
+import { enterChange, observe } from "../change/observe"
+import { byPath, pathsOf } from "../lists"
+import { afterUsersEdit, movedEvent, type Moves } from "../review/pending"
+import { writeFiles } from "../review/write"
+import { some } from "../words"
+import type { Workspace, WorkspaceDraft } from "../workspace"
+import { requireFeature } from "./features"
+import { openAttempt } from "./fold"
+import { replay, reversed } from "./replay"
+import type { PlanStore } from "./store"
+import { stepsOf, workOf } from "./works"
+
+/** Works out how to take a feature's edits out of the tree or put them back. It writes none of the user's files. */
+export async function planMove(plans: PlanStore, plan: Plan, feature: Feature, kind: Move["kind"]): Promise<Move> {
+  const { workspace } = plans
+  const { id } = plan.setup
+  const state = await workspace.journal.transact(async (draft) => (await observe(workspace, draft), draft.state))
+  const steps = { aside: stepsOf(state, workOf(id, feature.id)), back: feature.edits, revert: feature.steps }[kind]
+  await plans.thaw(id, steps)
+  const { writes, conflicts } = await replay(workspace.store, kind === "back" ? steps : reversed(steps))
+  await plans.keep(id, writes)
+  return { feature: feature.id, kind, writes, conflicts: pathsOf(conflicts) }
+}
+
+/** Writes the move's files. After a crash it goes on from wherever it got to. */
+export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Promise<PlanEvent[]> {
+  const { workspace } = plans
+  const feature = requireFeature(plan, move.feature)
+  const work = workOf(plan.setup.id, feature.id)
+  await plans.thaw(plan.setup.id, move.writes)
+  const { written, leftAlone } = await workspace.journal.transact(async (draft) => {
+    const { seen } = await observe(workspace, draft)
+    const due: FileEdit[] = []
+    for (const edit of move.writes) if (!sameEntry(await workspace.store.capture(edit.path), edit.after)) due.push(edit)
+    // Who wrote them is recorded below, also for what an interrupted try had written.
+    const { leftAlone } = await writeFiles(workspace, await workspace.journal.sketch(), due.map((edit) => [edit]))
+    const written = move.writes.filter(({ path }) => !leftAlone.some((one) => one.path === path))
+    if (move.kind === "back") recordAsWorkers(draft, { work, feature, written, tree: seen.tree })
+    else await recordAsUndone(workspace, draft, work, written)
+    await observe(workspace, draft)
+    return { written, leftAlone }
+  })
+  const problems = [
+    ...move.conflicts.map((path) => `${path} (someone else edited the same lines)`),
+    ...leftAlone.map(({ path, reason }) => `${path} (${reason})`),
+  ]
+  if (problems.length === 0) return [{ type: "moved", written }]
+  const what = move.kind === "back" ? "brought back" : "taken out"
+  const reason = `Not all edits of ${feature.id} could be ${what}. These files were left as they are: ${some(problems, 5)}. Look at them, then resume.`
+  return [
+    { type: "moved", written },
+    { type: "paused", pause: { kind: "conflict", reason, at: Date.now() } },
+  ]
+}
+
+async function recordAsUndone({ store }: Workspace, draft: WorkspaceDraft, work: string, written: FileEdit[]) {
+  const pending = byPath(draft.state.review.pending)
+  const reviews: Moves = new Map()
+  for (const { path, after } of written)
+    reviews.set(path, await afterUsersEdit(store, pending.get(path) ?? null, after, "restore"))
+  draft.append(
+    { type: "claimed", claims: written.map(({ path, after }) => ({ path, after, agent: null })) },
+    movedEvent(reviews),
+    { type: "work-left", work, undone: pathsOf(written) },
+  )
+}
+
+/** Edits that come back are the worker's again, in a change of their own, so that they are judged again. */
+function recordAsWorkers(
+  draft: WorkspaceDraft,
+  { work, feature, written, tree }: { work: string; feature: Feature; written: FileEdit[]; tree: string },
+) {
+  const session = feature.attempts.flatMap(({ workers }) => workers).at(-1) ?? work
+  if (stepsOf(draft.state, work).length > 0) return
+  const change = enterChange(draft, session, tree, randomUUID())
+  // A later attempt may have declared a test only after an earlier one edited it. That takes a person's acceptance.
+  const trusted = openAttempt(feature) ? feature.attempts : feature.attempts.slice(0, 1)
+  const preflight = {
+    at: new Date().toISOString(),
+    request: change,
+    ambiguity: "low" as const,
+    criteria: feature.criteria,
+    invariants: "These edits were set aside, and are now back.",
+    testChanges: trusted.flatMap(({ declared }) => declared),
+    afterEdits: false,
+  }
+  const claims = written.flatMap(({ path, before, after }): Claim[] => [
+    { path, after: before, agent: null },
+    { path, before, after, agent: { session, gated: true } },
+  ])
+  draft.append(
+    { type: "preflighted", change, session, preflight },
+    { type: "work-joined", work, session },
+    { type: "claimed", claims },
+  )
+}

@@ -1,0 +1,124 @@
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import writeFileAtomic from "write-file-atomic"
+import type { FileEdit } from "../../protocol/content"
+import { Plan, PlanEvent } from "../../protocol/horizon"
+import type { Autonomy, HorizonConfig } from "../../protocol/horizon-config"
+import { requireConfig } from "../config/parse"
+import { ParallaxError } from "../errors"
+import { unique } from "../lists"
+import { type Draft, EventLog } from "../store/event-log"
+import { exists, unlessMissing } from "../store/files"
+import { isAlive } from "../store/owner"
+import { watchFile } from "../store/watch"
+import type { Workspace } from "../workspace"
+import { applyPlanEvent } from "./fold"
+
+const ID = /^[0-9a-f]{8}$/
+
+export type PlanDraft = Draft<Plan, PlanEvent>
+
+export const isRunning = ({ runner }: Plan) => runner !== null && isAlive(runner.owner)
+
+const blobsOf = (edits: FileEdit[]) =>
+  unique(edits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
+
+/** The plans of one workspace. Each has a folder in `~/.parallax/horizon/`, where other programs' files may lie too. */
+export class PlanStore {
+  private readonly logs = new Map<string, EventLog<Plan, PlanEvent>>()
+  /** An empty file for each of this workspace's plans, and one that is written at every event. */
+  readonly index: string
+  private readonly stamp: string
+
+  constructor(readonly workspace: Workspace) {
+    this.index = join(workspace.paths.own, "horizon")
+    this.stamp = join(this.index, "changed")
+  }
+
+  pathOf(id: string, ...parts: string[]) {
+    return join(this.workspace.paths.home, "horizon", id, ...parts)
+  }
+
+  watch(listener: () => void) {
+    return watchFile(this.stamp, listener)
+  }
+
+  /** An agent's write to config.json does not count, so it cannot raise its own budget. */
+  async config(): Promise<HorizonConfig> {
+    return requireConfig((await this.workspace.journal.read()).config.trusted).horizon
+  }
+
+  /** Newest first. */
+  async all(): Promise<Plan[]> {
+    const ids = ((await unlessMissing(readdir(this.index))) ?? []).filter((name) => ID.test(name))
+    const plans = await Promise.all(ids.map((id) => this.read(id)))
+    return plans.filter(({ setup }) => setup.id !== "").sort((a, b) => b.setup.at.localeCompare(a.setup.at))
+  }
+
+  read(id: string) {
+    return this.logOf(id).read()
+  }
+
+  /** The plan with this id. Without one: the session's, or else the newest, and an unfinished one before any other. */
+  async find(id?: string, session?: string): Promise<Plan> {
+    const all = await this.all()
+    const open = all.filter(({ completedAt }) => !completedAt)
+    const found = id
+      ? all.find(({ setup }) => setup.id === id)
+      : (all.find((plan) => plan.session === session) ?? open[0] ?? all[0])
+    if (found) return found
+    const known = all.map(({ setup }) => setup.id).join(", ")
+    throw new ParallaxError(
+      known ? `This workspace has no plan "${id}". It has ${known}.` : "This workspace has no plan yet. Start one with a goal.",
+    )
+  }
+
+  async create(id: string, goal: string, autonomy: Autonomy) {
+    await mkdir(this.index, { recursive: true, mode: 0o700 })
+    await writeFile(join(this.index, id), "")
+    const setup = { id, root: this.workspace.root, goal, autonomy, at: new Date().toISOString() }
+    await this.transact(id, (draft) => void (draft.state.setup.id || draft.append({ type: "created", setup })))
+  }
+
+  transact<T>(id: string, work: (draft: PlanDraft) => T | Promise<T>) {
+    return this.logOf(id).transact(work)
+  }
+
+  async writeFile(id: string, path: string, content: string | Buffer) {
+    const file = this.pathOf(id, path)
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 })
+    await writeFileAtomic(file, content, { mode: 0o600 })
+    return file
+  }
+
+  /** Copies both sides of these edits into the plan's folder, where pruning the snapshots cannot take them. */
+  async keep(id: string, edits: FileEdit[]) {
+    for (const [blob, bytes] of await this.workspace.store.find(blobsOf(edits))) {
+      if (!(await exists(this.pathOf(id, "versions", blob)))) await this.writeFile(id, join("versions", blob), bytes)
+    }
+  }
+
+  /** Puts what `keep` copied back into the snapshot store. */
+  async thaw(id: string, edits: FileEdit[]) {
+    for (const blob of blobsOf(edits)) {
+      const bytes = await unlessMissing(readFile(this.pathOf(id, "versions", blob)))
+      if (bytes) await this.workspace.store.write(bytes)
+    }
+  }
+
+  private logOf(id: string) {
+    if (!ID.test(id)) throw new ParallaxError(`"${id}" is not a plan's id.`)
+    const log =
+      this.logs.get(id) ??
+      new EventLog({
+        file: this.pathOf(id, "events.jsonl"),
+        sealer: this.workspace.sealer,
+        state: Plan,
+        event: PlanEvent,
+        apply: applyPlanEvent,
+        afterAppend: () => writeFile(this.stamp, id).catch(() => {}),
+      })
+    this.logs.set(id, log)
+    return log
+  }
+}

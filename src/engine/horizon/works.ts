@@ -1,0 +1,42 @@
+import { type FileEdit, sameEntry } from "../../protocol/content"
+import type { Observed, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
+import { unique } from "../lists"
+
+// The workspace's journal keeps each unfinished feature's edits apart from everybody else's, step by step.
+
+export const workOf = (plan: string, feature: string) => `${plan}/${feature}`
+
+export function stepsOf({ works, outputs }: WorkspaceState, work: string): FileEdit[] {
+  return works.find(({ id }) => id === work)?.steps.filter(({ path }) => !outputs.includes(path)) ?? []
+}
+
+export function recordWork(state: WorkspaceState, { edits }: Observed): WorkspaceState {
+  const works = state.works.map((work) => {
+    const steps = [...work.steps]
+    for (const { path, before, after, agents } of edits) {
+      if (!agents.some(({ session }) => work.sessions.includes(session))) continue
+      const at = steps.findLastIndex((step) => step.path === path)
+      const last = steps[at]
+      if (last && sameEntry(last.after, before)) steps[at] = { ...last, after }
+      else steps.push({ path, before, after })
+    }
+    return { ...work, steps }
+  })
+  return { ...state, works }
+}
+
+export function applyWorkEvent(state: WorkspaceState, event: Extract<WorkspaceEvent, { type: `work-${string}` }>): WorkspaceState {
+  const work = state.works.find(({ id }) => id === event.work) ?? { id: event.work, sessions: [], steps: [] }
+  const others = state.works.filter((other) => other !== work)
+  if (event.type === "work-joined")
+    return { ...state, works: [...others, { ...work, sessions: unique([...work.sessions, event.session]) }] }
+
+  // Later changes inherit these baselines, and must not answer for edits that are gone.
+  const own = state.changes.filter(({ session }) => work.sessions.includes(session)).map(({ id }) => id)
+  const baselines = state.baselines.map((baseline) =>
+    own.includes(baseline.change)
+      ? { ...baseline, files: baseline.files.filter(({ path }) => !event.undone.includes(path)) }
+      : baseline,
+  )
+  return { ...state, works: others, baselines }
+}

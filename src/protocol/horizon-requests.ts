@@ -1,0 +1,74 @@
+import * as z from "zod"
+import { ChildFailure } from "./children"
+import { Pause, Role, Spend } from "./horizon"
+import { HORIZON_TOOLS } from "./horizon-tools"
+import { Owner } from "./owner"
+
+export const ChildStep = z.object({
+  type: z.literal("child"),
+  role: Role,
+  feature: z.string(),
+  title: z.string(),
+  prompt: z.string(),
+  model: z.string().nullable(),
+  deadlineMs: z.number(),
+  maxSteps: z.number(),
+})
+export type ChildStep = z.infer<typeof ChildStep>
+
+export const HorizonStep = z.discriminatedUnion("type", [
+  ChildStep,
+  /** The engine took a step of its own. */
+  z.object({ type: z.literal("again") }),
+  z.object({ type: z.literal("permission"), commands: z.array(z.string()) }),
+  z.object({ type: z.literal("end"), text: z.string() }),
+])
+export type HorizonStep = z.infer<typeof HorizonStep>
+
+const Text = z.object({ text: z.string() })
+const Caller = z.object({ session: z.string(), request: z.string() })
+const Running = z.object({ id: z.string(), run: z.string() })
+const Calling = Running.extend({ call: z.string() })
+
+/** `rights` is what a check needs, which other requests share. */
+export const horizonRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
+  ({
+    horizonPlan: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_plan.args }), result: Text },
+    horizonFeature: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_feature.args }), result: Text },
+    horizonNote: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_note.args }), result: Text },
+    /** One run at a time drives a plan. `askedAt` is the time of the user's last message, which can lift a pause. */
+    claimPlan: {
+      params: z.object({
+        id: z.string().optional(),
+        run: z.string(),
+        session: z.string(),
+        owner: Owner,
+        askedAt: z.number(),
+      }),
+      result: z.object({ id: z.string(), budget: z.string() }),
+    },
+    releasePlan: { params: Running.extend({ stop: Pause.nullable() }), result: Text },
+    nextPlanStep: { params: Running.extend(rights), result: HorizonStep },
+    /** Whether the run has to stop now, as after a pause from another process. */
+    pollPlan: { params: Running, result: z.object({ stop: z.boolean() }) },
+    seatPlanChild: { params: Calling.extend({ role: Role, feature: z.string(), session: z.string() }), result: z.null() },
+    chargePlanChild: { params: Calling.extend({ total: Spend }), result: z.object({ stop: z.boolean() }) },
+    endPlanChild: {
+      params: Calling.extend({ total: Spend, text: z.string(), failure: ChildFailure.nullable() }),
+      result: z.null(),
+    },
+    /** These concern the plan that `session` supervises, and do nothing without one. */
+    chargeSupervisor: {
+      params: z.object({ session: z.string(), call: z.string(), total: Spend }),
+      result: z.object({ stop: z.boolean() }),
+    },
+    stopSupervisor: { params: z.object({ session: z.string(), stop: Pause }), result: z.null() },
+    permissionGranted: { params: z.object({ session: z.string() }), result: z.null() },
+    /** The message that sends an idle supervisor back to work. With `onlyIfWanted`, only after a person's action. */
+    continuePlan: {
+      params: z.object({ session: z.string(), id: z.string().optional(), onlyIfWanted: z.boolean() }),
+      result: z.object({ prompt: z.string().nullable(), isOpen: z.boolean() }),
+    },
+    /** The session supervises plan `id` from now on. Gives the model that the config names for supervisors. */
+    greetSupervisor: { params: z.object({ session: z.string(), id: z.string().optional() }), result: z.object({ model: z.string().nullable() }) },
+  }) as const

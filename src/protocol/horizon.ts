@@ -1,0 +1,236 @@
+import * as z from "zod"
+import { Verdict } from "./checks"
+import { FileEdit, ObjectId } from "./content"
+import { TestChange } from "./findings"
+import { Autonomy } from "./horizon-config"
+import { Owner } from "./owner"
+
+export const SUPERVISOR = "horizon"
+export const WORKER = "horizon-worker"
+export const AUDITOR = "horizon-auditor"
+
+/** Stands in for a feature's id in the audit of the whole plan. */
+export const FINAL = "final"
+
+export const Spend = z.object({
+  cost: z.number(),
+  tokens: z.number(),
+  unpricedTokens: z.number(),
+  steps: z.number(),
+  ms: z.number(),
+})
+export type Spend = z.infer<typeof Spend>
+export const NO_SPEND: Spend = { cost: 0, tokens: 0, unpricedTokens: 0, steps: 0, ms: 0 }
+
+export const BlockerKind = z.enum(["credentials", "external-service", "platform", "framework", "structural"])
+export const Blocker = z.object({ kind: BlockerKind, evidence: z.string() })
+
+export const Directive = z.enum(["correct", "replan", "research", "decompose"])
+export type Directive = z.infer<typeof Directive>
+
+/** What the ledger says of a worker's change, or of the whole tree. */
+export const Evidence = z.object({
+  /** `good` is verified or accepted. */
+  result: z.enum(["good", "flagged", "bad"]),
+  state: z.string(),
+  /** The receipt and the findings in words. */
+  text: z.string(),
+  receipt: z.object({ id: z.string(), offset: z.int(), verdict: Verdict }).nullable(),
+  tree: ObjectId,
+  blocking: z.array(z.object({ id: z.string(), message: z.string() })),
+  declared: z.array(TestChange),
+  /** The two dimensions of an audit's score that no model gives. */
+  protocol: z.number(),
+  verification: z.number(),
+})
+export type Evidence = z.infer<typeof Evidence>
+
+export const AuditVerdict = z.enum(["accept", "corrective"])
+export const Audit = z.object({ verdict: AuditVerdict, summary: z.string(), score: z.number().nullable() })
+export type Audit = z.infer<typeof Audit>
+
+/** A check and the audit that follows it. */
+export const Scrutiny = z.object({
+  evidence: Evidence.nullable(),
+  auditor: z.string().nullable(),
+  audit: Audit.nullable(),
+  /** Why auditors gave no verdict. */
+  auditFailures: z.array(z.string()),
+})
+export type Scrutiny = z.infer<typeof Scrutiny>
+export const NO_SCRUTINY: Scrutiny = { evidence: null, auditor: null, audit: null, auditFailures: [] }
+
+export const Attempt = Scrutiny.extend({
+  directive: Directive.nullable(),
+  /** More than one when it was interrupted. */
+  workers: z.array(z.string()),
+  declared: z.array(TestChange),
+  /** The last words of the worker that finished. They are no evidence. */
+  report: z.string().nullable(),
+  failure: z.string().nullable(),
+  spent: Spend,
+})
+export type Attempt = z.infer<typeof Attempt>
+
+export const FeatureSpec = z.object({
+  id: z.string(),
+  milestone: z.string(),
+  name: z.string(),
+  criteria: z.string(),
+  dependsOn: z.array(z.string()),
+})
+export type FeatureSpec = z.infer<typeof FeatureSpec>
+
+/** `review` is under audit, `flagged` waits for a person and `stuck` for the supervisor. */
+export const FeatureStatus = z.enum([
+  ...["pending", "running", "review", "completed"],
+  ...["flagged", "stuck", "blocked", "skipped", "dropped"],
+] as const)
+export type FeatureStatus = z.infer<typeof FeatureStatus>
+
+export const Feature = FeatureSpec.extend({
+  status: FeatureStatus,
+  attempts: z.array(Attempt),
+  /** Attempts from before it was reopened, which do not count against the limit. */
+  forgiven: z.int(),
+  approved: z.boolean(),
+  /** The supervisor has heard that it is stuck. */
+  told: z.boolean(),
+  blocker: Blocker.nullable(),
+  /** Why it was skipped or dropped. */
+  reason: z.string().nullable(),
+  /** Its workers' edits, one for each file. */
+  edits: z.array(FileEdit),
+  /** Once it is completed: the same edits, split wherever someone else wrote in between. */
+  steps: z.array(FileEdit),
+  /** Where the edits of an unfinished feature are. */
+  where: z.enum(["nowhere", "tree", "aside"]),
+})
+export type Feature = z.infer<typeof Feature>
+
+export const Milestone = z.object({ id: z.string(), name: z.string() })
+
+export const Note = z.object({
+  at: z.string(),
+  request: z.string(),
+  kind: z.enum(["decision", "research", "skill"]),
+  feature: z.string().nullable(),
+  text: z.string(),
+  name: z.string().optional(),
+  ambiguity: z.string().optional(),
+  reason: z.string().optional(),
+  confidence: z.enum(["low", "medium", "high"]).optional(),
+  sources: z.array(z.string()).optional(),
+})
+export type Note = z.infer<typeof Note>
+
+export const Pause = z.object({
+  kind: z.enum(["cancelled", "permission", "person", "budget", "quota", "no-progress", "conflict", "error"]),
+  reason: z.string(),
+  at: z.number(),
+})
+export type Pause = z.infer<typeof Pause>
+
+/** Files about to be written. It is on record first, so that a crash halfway loses nothing. */
+export const Move = z.object({
+  feature: z.string(),
+  kind: z.enum(["aside", "back", "revert"]),
+  writes: z.array(FileEdit),
+  /** Files where someone else's edits are in the way. */
+  conflicts: z.array(z.string()),
+})
+export type Move = z.infer<typeof Move>
+
+export const Role = z.enum(["worker", "auditor"])
+const Child = z.object({ call: z.string(), role: Role, feature: z.string(), session: z.string() })
+const Runner = z.object({ run: z.string(), owner: Owner })
+
+const Setup = z.object({ id: z.string(), root: z.string(), goal: z.string(), autonomy: Autonomy, at: z.string() })
+
+/** The fold of a plan's log. */
+export const Plan = z.object({
+  setup: Setup.default({ id: "", root: "", goal: "", autonomy: "full", at: "" }),
+  /** The supervisor's. */
+  session: z.string().nullable().default(null),
+  milestones: z.array(Milestone).default([]),
+  features: z.array(Feature).default([]),
+  notes: z.array(Note).default([]),
+  final: Scrutiny.default(NO_SCRUTINY),
+  started: z.boolean().default(false),
+  completedAt: z.string().nullable().default(null),
+  pause: Pause.nullable().default(null),
+  runner: Runner.nullable().default(null),
+  child: Child.nullable().default(null),
+  move: Move.nullable().default(null),
+  spent: Spend.default(NO_SPEND),
+  /** What had been spent when a person last granted the budget again. */
+  budgetFrom: Spend.default(NO_SPEND),
+  /** The totals of the latest calls, so that a repeated report counts once. */
+  meters: z.array(z.object({ call: z.string(), spent: Spend })).default([]),
+  /** Since the last completed feature. */
+  continuations: z.int().default(0),
+  /** A person has acted, and nothing has taken the plan up since. */
+  wanted: z.boolean().default(false),
+})
+export type Plan = z.infer<typeof Plan>
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape })
+const feature = z.string()
+
+export const PlanEvent = z.discriminatedUnion("type", [
+  event("created", { setup: Setup }),
+  event("supervised", { session: z.string() }),
+  event("written", {
+    milestones: z.array(Milestone),
+    features: z.array(FeatureSpec),
+    dropped: z.array(z.object({ id: z.string(), reason: z.string() })),
+  }),
+  event("noted", { note: Note }),
+  event("claimed", { runner: Runner }),
+  event("released", {}),
+  event("paused", { pause: Pause }),
+  event("resumed", { by: z.enum(["person", "message"]) }),
+  event("wanted", {}),
+  event("continued", {}),
+  event("charged", { call: z.string(), feature: feature.nullable(), total: Spend }),
+  event("approved", { features: z.array(feature) }),
+  event("attempt-started", { feature }),
+  event("seated", { child: Child }),
+  event("child-left", {}),
+  event("worked", { feature, report: z.string() }),
+  /** These three also take `final`. */
+  event("bound", { feature, evidence: Evidence, edits: z.array(FileEdit) }),
+  event("audited", { feature, audit: Audit }),
+  event("audit-failed", { feature, reason: z.string() }),
+  event("attempt-failed", { feature, reason: z.string(), stuck: z.boolean() }),
+  event("feature-completed", { feature, evidence: Evidence, edits: z.array(FileEdit), steps: z.array(FileEdit) }),
+  event("told", { feature }),
+  event("blocked", { feature, blocker: Blocker }),
+  event("skipped", { feature, reason: z.string() }),
+  event("findings-accepted", { feature, reason: z.string() }),
+  /** `fresh` leaves behind what was set aside. */
+  event("reopened", { feature, fresh: z.boolean() }),
+  event("moving", { move: Move }),
+  event("moved", { written: z.array(FileEdit) }),
+  /** The files changed under the final audit, and no longer pass. */
+  event("final-lapsed", { evidence: Evidence }),
+  event("completed", { at: z.string(), evidence: Evidence }),
+])
+export type PlanEvent = z.infer<typeof PlanEvent>
+
+export type PlanStatus = "planning" | "running" | "paused" | "blocked" | "completed"
+
+/** What every surface shows of a plan. */
+export interface PlanView {
+  plan: Plan
+  status: PlanStatus
+  /** What it is doing, or what it waits for. */
+  detail: string
+  needsPerson: boolean
+  /** The features that the next approval covers. */
+  awaitingApproval: string[]
+  done: number
+  total: number
+  budget: string
+}
