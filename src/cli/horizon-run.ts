@@ -55,8 +55,9 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
 
   const signal = interrupted()
   const ending = new AbortController()
+  let pausing = Promise.resolve()
   signal.addEventListener("abort", () => {
-    horizon.pause(id).catch(() => {})
+    pausing = horizon.pause(id).catch(() => {})
     setTimeout(() => ending.abort(), STOP_WITHIN_MS).unref()
   })
   const show = progress()
@@ -71,5 +72,6 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     if (view.plan.session === NO_SESSION && !signal.aborted)
       throw new ParallaxError(`OpenCode did not take the plan up. It must be version 1, with plugins allowed. ${(await running).stderr.trim().slice(-1000)}`)
   }
+  await pausing
   return horizon.view(id)
 }

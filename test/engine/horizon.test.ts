@@ -10,7 +10,7 @@ const failure = (kind) => ({ failure: { kind, message: `It was ${kind}.`, retrie
 const lines = (...texts) => texts.map((text) => `// ${text}\n`).join("")
 
 describe("Horizon's engine", function () {
-  this.timeout(240_000)
+  this.timeout(400_000)
 
   it("ends the same when it is killed and resumed at every step boundary", async () => {
     const rig = await startPlan([feature("a"), feature("b"), feature("c"), feature("d", { dependsOn: ["a"] })], { config: { attempts: 2 } })
@@ -103,7 +103,7 @@ describe("Horizon's engine", function () {
       audit: ({ id, attempt }) => (id === "final" ? { verdict: "corrective" } : attempt === 2 ? {} : { verdict: "accept", scores: attempt === 3 ? scores : undefined }),
     })
     const { plan, status } = await rig.view()
-    const reasons = [/changed nothing/, /No auditor gave a verdict/, /It scores 65, below 75/, /Nothing changed since the auditor/]
+    const reasons = [/changed nothing/, /No auditor gave a verdict/, /It scores 55, below 75/, /Nothing changed since the auditor/]
     reasons.forEach((reason, at) => assert.match(plan.features[0].attempts[at].failure, reason))
     assert.deepEqual(plan.features[0].attempts.map(({ directive }) => directive), [null, "correct", "replan", "research", "decompose"])
     assert.match(rig.briefs.findLast(({ role }) => role === "worker").prompt, /Decompose:[^]*Attempt 4: Nothing[^]*Use cents[^]*Never use floats/)

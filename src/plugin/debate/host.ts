@@ -57,7 +57,7 @@ export class DebateHost {
     await client.session.prompt({ path: { id: session }, body: { ...settings, noReply: true, parts } })
   }
 
-  async onEditorRequest(request: Exclude<EditorRequest, { type: "append-prompt" }>): Promise<unknown> {
+  async onEditorRequest(request: Extract<EditorRequest, { type: `${string}-debate` | "list-models" }>): Promise<unknown> {
     const { client, local } = this.context
     if (request.type === "list-models") return connectedModels(client)
     if (request.type === "start-debate") {

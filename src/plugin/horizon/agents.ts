@@ -30,7 +30,7 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
     SUPERVISOR,
     { description: "Takes a long goal through a plan, workers and audits", mode: "primary" },
     // What it wrote through a shell or a subagent would be no worker's change, and so would go unjudged.
-    deny("edit", "bash", "task", "parallax_preflight", "parallax_verify", "parallax_receipt", "parallax_trace"),
+    deny("edit", "bash", "task", "parallax_preflight", "parallax_verify", "parallax_receipt", "parallax_trace", "parallax_mode"),
     { ...deny("todowrite"), ...(!hasRuleOnQuestions && { question: "allow" }) },
   )
   // Hidden primary agents are in no `task` tool's list and in no menu.

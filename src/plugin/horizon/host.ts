@@ -3,7 +3,7 @@ import { planNamedIn } from "../../engine/horizon/supervision"
 import { type Pause, SUPERVISOR } from "../../protocol/horizon"
 import { faultOfError } from "../child-failures"
 import { isSingleRun, type PluginContext } from "../context"
-import type { MessageInfo, OpenCodeEvent, Part, ToolContext } from "../opencode"
+import type { MessageInfo, ModelError, OpenCodeEvent, Part, ToolContext } from "../opencode"
 import { modelNamed, Run, spendOf } from "./run"
 
 const WAKE_POLL_MS = 1500
@@ -18,6 +18,8 @@ interface Supervisor {
   askedAt: number
   /** The model's last step, until the idle that follows it. */
   last: MessageInfo | null
+  /** It comes before the idle, while the step itself is marked only afterwards. */
+  error: ModelError | null
   charged: string
   stepsOverBudget: number
   /** Grows whenever the session stirs, which ends any wait to wake it. */
@@ -41,7 +43,7 @@ export class HorizonHost {
     if (message.agent !== SUPERVISOR) return void (this.supervisors.get(session)?.run || this.supervisors.delete(session))
 
     const supervisor = this.supervisorOf(session)
-    Object.assign(supervisor, { stirs: supervisor.stirs + 1, stepsOverBudget: 0 })
+    Object.assign(supervisor, { stirs: supervisor.stirs + 1, stepsOverBudget: 0, last: null, error: null })
     const id = planNamedIn(parts.find(({ text }) => text)?.text ?? "")
     // An OpenCode that an agent started from its shell does not speak for the user.
     if (!id && !process.env.PARALLAX_SESSION_ID) supervisor.askedAt = Date.now()
@@ -61,6 +63,7 @@ export class HorizonHost {
 
   async onEvent({ type, properties }: OpenCodeEvent) {
     if (type === "message.updated") await this.onStep(properties.info)
+    else if (type === "session.error") Object.assign(this.supervisors.get(properties.sessionID ?? "") ?? {}, { error: properties.error })
     else if (type === "session.idle") await this.onIdle(properties.sessionID ?? "")
     else if (type === "permission.replied") await this.onPermission(properties.sessionID, properties.reply !== "reject")
   }
@@ -88,7 +91,7 @@ export class HorizonHost {
   }
 
   private supervisorOf(session: string) {
-    const fresh = { askedAt: 0, last: null, charged: "", stepsOverBudget: 0, stirs: 0, run: null }
+    const fresh = { askedAt: 0, last: null, error: null, charged: "", stepsOverBudget: 0, stirs: 0, run: null }
     const supervisor = this.supervisors.get(session) ?? fresh
     this.supervisors.set(session, supervisor)
     return supervisor
@@ -118,13 +121,13 @@ export class HorizonHost {
   private async onIdle(session: string) {
     const supervisor = this.supervisors.get(session)
     if (!supervisor || this.isDisposed) return
-    const { last } = supervisor
+    const { last, error } = supervisor
     const stirs = ++supervisor.stirs
     supervisor.last = null
     // An idle that follows no finished reply is a cancel, as is a second idle after one.
     const endedWell = last?.finish !== undefined && last.finish !== "tool-calls" && !last.error
     if (!endedWell) {
-      const fault = last?.error && faultOfError(last.error)
+      const fault = error && faultOfError(error)
       const kind = fault?.kind === "quota" ? "quota" : "error"
       await this.pause(session, fault && fault.kind !== "cancelled" ? { kind, reason: `The supervisor stopped. ${fault.message}` } : CANCELLED)
     }
