@@ -50,13 +50,12 @@ export interface MessageInfo {
   model?: ModelRef
   finish?: string
   error?: ModelError
-  summary?: unknown
+  time: { completed?: number }
   /** The rest is set on an assistant's message, which is one step. */
   providerID?: string
   modelID?: string
   cost?: number
   tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
-  time: { completed?: number }
 }
 
 export interface Part {
@@ -113,6 +112,8 @@ export interface Client {
     }): Reply<SessionInfo>
     abort(request: { path: { id: string } }): Reply<unknown>
     delete(request: { path: { id: string } }): Reply<unknown>
+    /** Only sessions that are not idle. */
+    status(): Reply<Record<string, SessionStatus>>
     /** Newest first. */
     list(request: { query: { roots: boolean } }): Reply<SessionInfo[]>
     get(request: { path: { id: string } }): Reply<SessionInfo>
