@@ -26,10 +26,17 @@ export default async function measureHorizon() {
   const opencode = await startOpencode({ config: { snapshot: false } })
   try {
     const session = await opencode.open(shop(), { agent: "horizon" })
-    const features = Array.from({ length: FEATURES }, (_, at) => feature(`f${at + 1}`, { dependsOn: at > 0 ? [`f${at}`] : [] }))
-    const notes = features.map(({ id }) => tool("horizon_note", { action: "add", kind: "research", feature: id, text: `What ${id} needs` }))
+    const features = Array.from({ length: FEATURES }, (_, at) =>
+      feature(`f${at + 1}`, { dependsOn: at > 0 ? [`f${at}`] : [] }),
+    )
+    const notes = features.map(({ id }) =>
+      tool("horizon_note", { action: "add", kind: "research", feature: id, text: `What ${id} needs` }),
+    )
     opencode.play(roles({ supervisor: ({ step }) => step === 0 && begin(features).toSpliced(2, 0, ...notes) }))
-    await session.api("POST", `/session/${session.id}/prompt_async`, { agent: "horizon", parts: [{ type: "text", text: "Go" }] })
+    await session.api("POST", `/session/${session.id}/prompt_async`, {
+      agent: "horizon",
+      parts: [{ type: "text", text: "Go" }],
+    })
     const supervisors = () => session.requests().filter((request) => roleOf(request) === "supervisor")
     await until(() => supervisors().length > 1, "the plan's end", LONGEST_MS)
     assert.match(supervisors()[1].results.at(-1), new RegExp(`is completed, with ${FEATURES} of ${FEATURES}`))
@@ -39,8 +46,17 @@ export default async function measureHorizon() {
     const during = supervisors().filter(({ at }) => at > starts[0] && at < starts.at(-1)).length
     const sizes = (start) => briefs(start).map(({ prompt }) => Buffer.byteLength(prompt))
     return [
-      { measure: "Supervisor calls for a feature that succeeds", value: during / FEATURES, target: "0", met: during === 0 },
-      growthRow("Time per feature", starts.slice(1).map((at, index) => at - starts[index]), "ms"),
+      {
+        measure: "Supervisor calls for a feature that succeeds",
+        value: during / FEATURES,
+        target: "0",
+        met: during === 0,
+      },
+      growthRow(
+        "Time per feature",
+        starts.slice(1).map((at, index) => at - starts[index]),
+        "ms",
+      ),
       growthRow("A worker's brief", sizes("Build feature"), "bytes"),
       growthRow("An auditor's brief", sizes("Audit feature"), "bytes"),
     ]

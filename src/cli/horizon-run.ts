@@ -36,7 +36,8 @@ function progress() {
       if (!["pending", "running", "review"].includes(status)) lines.push(`${id} ${name}: ${status}`)
       for (const line of lines) if (said.size < said.add(line).size) say(line)
     }
-    if (status === "running" && detail !== doing) say(`[${done}/${total}, ${describeCost(plan.spent)}] ${(doing = detail)}`)
+    if (status === "running" && detail !== doing)
+      say(`[${done}/${total}, ${describeCost(plan.spent)}] ${(doing = detail)}`)
   }
 }
 
@@ -46,7 +47,10 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
   const { opencode, env } = await opencodeWithPlugin(request.opencode, engine.root)
   const busy = (await horizon.list()).find(({ status }) => status === "running")
   if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`)
-  const id = request.goal === undefined ? (await horizon.view(request.plan)).plan.setup.id : await horizon.start(request.goal, request.autonomy)
+  const id =
+    request.goal === undefined
+      ? (await horizon.view(request.plan)).plan.setup.id
+      : await horizon.start(request.goal, request.autonomy)
   const first = await horizon.view(id)
   // More budget is granted by `resume` alone, so that a script which repeats `run` cannot spend without end.
   if (first.status === "completed" || first.plan.pause?.kind === "budget") return first
@@ -64,13 +68,29 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
   while (!signal.aborted) {
     const { prompt } = await engine.agents.continuePlan({ session: NO_SESSION, id, onlyIfWanted: false })
     if (!prompt) break
-    const args = ["run", "--agent", SUPERVISOR, "--title", `Horizon ${id}`, ...(request.model ? ["--model", request.model] : [])]
-    const running = execa(opencode, args, { cwd: engine.root, env, input: prompt, stdout: "ignore", cancelSignal: ending.signal, reject: false })
+    const args = [
+      "run",
+      "--agent",
+      SUPERVISOR,
+      "--title",
+      `Horizon ${id}`,
+      ...(request.model ? ["--model", request.model] : []),
+    ]
+    const running = execa(opencode, args, {
+      cwd: engine.root,
+      env,
+      input: prompt,
+      stdout: "ignore",
+      cancelSignal: ending.signal,
+      reject: false,
+    })
     while (!(await Promise.race([running, sleep(POLL_MS, null)]))) show(await horizon.view(id))
     const view = await horizon.view(id)
     show(view)
     if (view.plan.session === NO_SESSION && !signal.aborted)
-      throw new ParallaxError(`OpenCode did not take the plan up. It must be version 1, with plugins allowed. ${(await running).stderr.trim().slice(-1000)}`)
+      throw new ParallaxError(
+        `OpenCode did not take the plan up. It must be version 1, with plugins allowed. ${(await running).stderr.trim().slice(-1000)}`,
+      )
   }
   await pausing
   return horizon.view(id)

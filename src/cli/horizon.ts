@@ -29,15 +29,22 @@ const reportPlan = (options: JsonOption, view: PlanView, code = view.status === 
 export const horizon = new Command("horizon").description("run and watch goals that outlive one turn").exitOverride()
 
 const onPlan = (name: string, description: string) =>
-  horizon.command(name).description(description).option("--plan <id>", "the default is the newest").option(...JSON_OPTION)
+  horizon
+    .command(name)
+    .description(description)
+    .option("--plan <id>", "the default is the newest")
+    .option(...JSON_OPTION)
 
 async function act(options: Options, action: (plans: Horizon, id: string) => Promise<unknown>) {
   const { horizon: plans } = await openEngine()
   const { id } = (await plans.view(options.plan)).plan.setup
   await action(plans, id)
   const view = await plans.view(id)
-  const isWaiting = view.plan.wanted && !view.plan.pause && view.status === "paused" && view.awaitingApproval.length === 0
-  const next = isWaiting ? "\nThe OpenCode that ran it goes on by itself. If that has ended, use `parallax horizon run`." : ""
+  const isWaiting =
+    view.plan.wanted && !view.plan.pause && view.status === "paused" && view.awaitingApproval.length === 0
+  const next = isWaiting
+    ? "\nThe OpenCode that ran it goes on by itself. If that has ended, use `parallax horizon run`."
+    : ""
   report(options, YES, { json: jsonOf(view), text: headline(view) + next })
 }
 
@@ -46,10 +53,12 @@ onPlan("run", "plan and build a goal with no editor, or without one, go on with 
   .addOption(new Option("--autonomy <level>", "which approvals a new plan needs").choices(Autonomy.options))
   .option("--model <provider/model>", "the default is OpenCode's")
   .option("--opencode <path>", "the OpenCode program", "opencode")
-  .action(async (goal: string | undefined, options: Options & { autonomy?: Autonomy; model?: string; opencode: string }) => {
-    requirePerson("start or resume a plan")
-    reportPlan(options, await runUnattended(await openEngine(), { ...options, goal }))
-  })
+  .action(
+    async (goal: string | undefined, options: Options & { autonomy?: Autonomy; model?: string; opencode: string }) => {
+      requirePerson("start or resume a plan")
+      reportPlan(options, await runUnattended(await openEngine(), { ...options, goal }))
+    },
+  )
 
 onPlan("status", "show a plan, its features and its cost").action(async (options: Options) =>
   reportPlan(options, await (await openEngine()).horizon.view(options.plan), YES),
@@ -61,8 +70,14 @@ horizon
   .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const views = await (await openEngine()).horizon.list()
-    const lines = views.map(({ plan, status, done, total }) => `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}`)
-    report(options, YES, { json: { plans: views.map(jsonOf) }, text: lines.join("\n") || "This workspace has no plan." })
+    const lines = views.map(
+      ({ plan, status, done, total }) =>
+        `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}`,
+    )
+    report(options, YES, {
+      json: { plans: views.map(jsonOf) },
+      text: lines.join("\n") || "This workspace has no plan.",
+    })
   })
 
 onPlan("pause", "stop a plan, in the middle of a task if need be").action((options: Options) =>

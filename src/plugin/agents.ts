@@ -20,7 +20,9 @@ export async function register(config: OpenCodeConfig) {
   const agents = (config.agent ??= {})
   for (const name of new Set([...BUILT_IN_AGENTS, ...Object.keys(agents)])) {
     // A setting for our implementer, such as its model, has no prompt.
-    const isOurs = [...GATED_AGENTS, ...HORIZON_AGENTS].includes(name) || (name === IMPLEMENTER && agents[name]?.prompt === undefined)
+    const isOurs =
+      [...GATED_AGENTS, ...HORIZON_AGENTS].includes(name) ||
+      (name === IMPLEMENTER && agents[name]?.prompt === undefined)
     if (!isOurs) agents[name] = { ...agents[name], permission: hideOurs(agents[name]?.permission) }
   }
   // An agent's grant would beat the user's global rule, so there is one only where they have none.

@@ -44,7 +44,11 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
   return {
     config: (config) => register(config).then(() => commands.register(config)),
     tool: { ...createTools(context, debates), ...horizonTools(context, horizon) },
-    event: ({ event }) => (noteChildEvent(event), void horizon.onEvent(event).catch(onFault), onEvent(event).catch(onFault)),
+    event: ({ event }) => (
+      noteChildEvent(event),
+      void horizon.onEvent(event).catch(onFault),
+      onEvent(event).catch(onFault)
+    ),
     dispose: () => turns.dispose(),
     async "chat.message"(_input, { message, parts }) {
       await commands.onPrompt(message, parts)

@@ -51,7 +51,10 @@ export const horizonRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
     nextPlanStep: { params: Running.extend(rights), result: HorizonStep },
     /** Whether the run has to stop now, as after a pause from another process. */
     pollPlan: { params: Running, result: z.object({ stop: z.boolean() }) },
-    seatPlanChild: { params: Calling.extend({ role: Role, feature: z.string(), session: z.string() }), result: z.null() },
+    seatPlanChild: {
+      params: Calling.extend({ role: Role, feature: z.string(), session: z.string() }),
+      result: z.null(),
+    },
     chargePlanChild: { params: Calling.extend({ total: Spend }), result: z.object({ stop: z.boolean() }) },
     endPlanChild: {
       params: Calling.extend({ total: Spend, text: z.string(), failure: ChildFailure.nullable() }),
@@ -70,5 +73,8 @@ export const horizonRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
       result: z.object({ prompt: z.string().nullable(), isOpen: z.boolean() }),
     },
     /** The session supervises plan `id` from now on. Gives the model that the config names for supervisors. */
-    greetSupervisor: { params: z.object({ session: z.string(), id: z.string().optional() }), result: z.object({ model: z.string().nullable() }) },
+    greetSupervisor: {
+      params: z.object({ session: z.string(), id: z.string().optional() }),
+      result: z.object({ model: z.string().nullable() }),
+    },
   }) as const

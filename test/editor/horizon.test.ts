@@ -36,17 +36,26 @@ describe("the Horizon view", function () {
     await editor.page.keyboard.press("Enter")
     await editor.quickInput.click(/^Full.*Budget for the plan: \$20.00/)
     await editor.statusBar.waitFor("Horizon planning")
-    for (const header of await editor.page.locator('.sidebar .pane-header[aria-expanded="true"]:not(:has-text("Horizon"))').elementHandles())
+    for (const header of await editor.page
+      .locator('.sidebar .pane-header[aria-expanded="true"]:not(:has-text("Horizon"))')
+      .elementHandles())
       await header.click({ position: { x: 10, y: 10 } })
 
     await editor.notifications.waitFor(/Horizon needs you.*Blocked: pay/, PATIENT)
     await editor.statusBar.waitFor("Horizon 3/4 blocked")
     await tree.waitFor(/^Payment blocked · credentials · set aside/)
     for (const name of ["Cart", "Tax", "Order mail"]) await tree.expand(new RegExp(`^${name} completed · 2 attempts`))
-    for (const row of [/^Attempt 1 check: fail/, /^Attempt 1 check: pass · audit: sent back/, /^Attempt 1 The worker changed nothing/])
+    for (const row of [
+      /^Attempt 1 check: fail/,
+      /^Attempt 1 check: pass · audit: sent back/,
+      /^Attempt 1 The worker changed nothing/,
+    ])
       await tree.waitFor(row)
     await tree.clickAction(/^Tax/, "Open Diff")
-    await editor.page.getByText(/tax,\sattempt\s2/).first().waitFor()
+    await editor.page
+      .getByText(/tax,\sattempt\s2/)
+      .first()
+      .waitFor()
     await editor.screenshot("horizon")
   })
 

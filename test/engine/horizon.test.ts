@@ -13,7 +13,9 @@ describe("Horizon's engine", function () {
   this.timeout(400_000)
 
   it("ends the same when it is killed and resumed at every step boundary", async () => {
-    const rig = await startPlan([feature("a"), feature("b"), feature("c"), feature("d", { dependsOn: ["a"] })], { config: { attempts: 2 } })
+    const rig = await startPlan([feature("a"), feature("b"), feature("c"), feature("d", { dependsOn: ["a"] })], {
+      config: { attempts: 2 },
+    })
     // The seed decides which children die in the middle of their task as well.
     const deaths = fc.sample(fc.boolean(), { seed: 6, numRuns: 100 })
     const worked = []
@@ -25,7 +27,8 @@ describe("Horizon's engine", function () {
         if (!killed) worked.push(`${id}${attempt}`)
         return { killed }
       },
-      audit: ({ id, attempt }) => (deaths.pop() ? { killed: true } : { verdict: id === "b" && attempt === 1 ? "corrective" : "accept" }),
+      audit: ({ id, attempt }) =>
+        deaths.pop() ? { killed: true } : { verdict: id === "b" && attempt === 1 ? "corrective" : "accept" },
     }
     let kills = 0
     for (; (await rig.view()).status !== "completed"; kills++) {
@@ -41,7 +44,9 @@ describe("Horizon's engine", function () {
   })
 
   it("sets a blocked feature aside without the user's edits, and brings it back after the store is cleared", async () => {
-    const rig = await startPlan([feature("a"), feature("b"), feature("c", { dependsOn: ["a"] })], { config: { attempts: 1 } })
+    const rig = await startPlan([feature("a"), feature("b"), feature("c", { dependsOn: ["a"] })], {
+      config: { attempts: 1 },
+    })
     const { project, engine } = rig
     async function work({ agent }) {
       await build(agent, { "src/index.js": lines("BROKEN", "two", "three", "four", "five"), "src/a.js": "// a\n" })
@@ -56,7 +61,13 @@ describe("Horizon's engine", function () {
     assert.match(await rig.run(), /is blocked, with 1 of 3[^]*credentials: The payment/)
     await engine.review.clearStorage()
     await engine.horizon.unblock(rig.id, "a")
-    await rig.run({ work: ({ agent, id }) => build(agent, { "src/index.js": project.read("src/index.js").replace("BROKEN", "mended"), [`src/${id}2.js`]: "//\n" }) })
+    await rig.run({
+      work: ({ agent, id }) =>
+        build(agent, {
+          "src/index.js": project.read("src/index.js").replace("BROKEN", "mended"),
+          [`src/${id}2.js`]: "//\n",
+        }),
+    })
     assert.deepEqual(await rig.statuses(), ["a completed 2", "b completed 1", "c completed 1"])
     assert.equal(project.read("src/index.js"), lines("mended", "two", "mine", "four", "agent"))
 
@@ -82,7 +93,10 @@ describe("Horizon's engine", function () {
     assert.match(await rig.run({ work }), /Flagged, for a person/)
     assert.deepEqual(await rig.statuses(), ["a flagged 1", "b completed 1"])
     assert.equal(existsSync(rig.project.path("tools")), false)
-    await assert.rejects(rig.tool("horizonFeature", { action: "audit", id: "a", verdict: "accept", summary: "Fine" }), /only the auditor/)
+    await assert.rejects(
+      rig.tool("horizonFeature", { action: "audit", id: "a", verdict: "accept", summary: "Fine" }),
+      /only the auditor/,
+    )
 
     const before = (await rig.view()).plan.features[0].attempts[0].evidence.receipt.id
     await rig.engine.horizon.accept(rig.id, "a", "A script that needs no test")
@@ -100,13 +114,29 @@ describe("Horizon's engine", function () {
     const scores = { correctness: 50, design: 50, edgeCases: 50, userView: 50 }
     const text = await rig.run({
       work: ({ agent, attempt }) => ([2, 5].includes(attempt) ? build(agent, { "src/a.js": `// ${attempt}\n` }) : null),
-      audit: ({ id, attempt }) => (id === "final" ? { verdict: "corrective" } : attempt === 2 ? {} : { verdict: "accept", scores: attempt === 3 ? scores : undefined }),
+      audit: ({ id, attempt }) =>
+        id === "final"
+          ? { verdict: "corrective" }
+          : attempt === 2
+            ? {}
+            : { verdict: "accept", scores: attempt === 3 ? scores : undefined },
     })
     const { plan, status } = await rig.view()
-    const reasons = [/changed nothing/, /No auditor gave a verdict/, /It scores 55, below 75/, /Nothing changed since the auditor/]
+    const reasons = [
+      /changed nothing/,
+      /No auditor gave a verdict/,
+      /It scores 55, below 75/,
+      /Nothing changed since the auditor/,
+    ]
     reasons.forEach((reason, at) => assert.match(plan.features[0].attempts[at].failure, reason))
-    assert.deepEqual(plan.features[0].attempts.map(({ directive }) => directive), [null, "correct", "replan", "research", "decompose"])
-    assert.match(rig.briefs.findLast(({ role }) => role === "worker").prompt, /Decompose:[^]*Attempt 4: Nothing[^]*Use cents[^]*Never use floats/)
+    assert.deepEqual(
+      plan.features[0].attempts.map(({ directive }) => directive),
+      [null, "correct", "replan", "research", "decompose"],
+    )
+    assert.match(
+      rig.briefs.findLast(({ role }) => role === "worker").prompt,
+      /Decompose:[^]*Attempt 4: Nothing[^]*Use cents[^]*Never use floats/,
+    )
     assert.match(rig.briefs.find(({ role }) => role === "auditor").prompt, /Receipt \w+: pass[^]*\+\/\/ 2/)
     assert.equal(status, "blocked")
     assert.match(text, /final audit objects/)
@@ -117,14 +147,18 @@ describe("Horizon's engine", function () {
   it("stays paused until the user acts, and only a person grants more budget", async () => {
     const rig = await startPlan([feature("a")], { config: { planBudget: { cost: 2 }, attemptBudget: { steps: 10 } } })
     for (const kind of ["cancelled", "permission", "quota"]) {
-      assert.match(await rig.run({ work: () => failure(kind) }, { askedAt: Date.now() + 1 }), new RegExp(`is paused.*It was ${kind}`))
+      assert.match(
+        await rig.run({ work: () => failure(kind) }, { askedAt: Date.now() + 1 }),
+        new RegExp(`is paused.*It was ${kind}`),
+      )
       rig.engine = await Engine.open(rig.project.root)
       await assert.rejects(rig.claim(), /Only the user can ask to go on/)
       assert.equal((await rig.engine.agents.continuePlan({ session: "ses_boss", onlyIfWanted: false })).prompt, null)
     }
     assert.deepEqual(await rig.statuses(), ["a running 1"])
 
-    const work = ({ attempt }) => (attempt === 1 ? { ...failure("steps"), total: { steps: 7 } } : { ...failure("budget"), total: { cost: 2 } })
+    const work = ({ attempt }) =>
+      attempt === 1 ? { ...failure("steps"), total: { steps: 7 } } : { ...failure("budget"), total: { cost: 2 } }
     assert.match(await rig.run({ work }, { askedAt: Date.now() + 1 }), /used its budget of \$2.00/)
     assert.match((await rig.view()).plan.features[0].attempts[0].failure, /budget of 10 steps/)
     await assert.rejects(rig.claim({ askedAt: Date.now() + 1 }), /Only the user can grant more/)
@@ -161,9 +195,13 @@ describe("Horizon's engine", function () {
     const folder = join(rig.engine.paths.home, "horizon")
     mkdirSync(join(folder, "0123abcd"), { recursive: true })
     for (const file of ["index.json", "0123abcd/plan.json"]) writeFileSync(join(folder, file), "{")
-    const write = (features, dropped = undefined) => rig.plan({ action: "write", milestones: [{ name: "All", features }], dropped })
+    const write = (features, dropped = undefined) =>
+      rig.plan({ action: "write", milestones: [{ name: "All", features }], dropped })
     await assert.rejects(write([feature("a")]), /leaves out unfinished work: b/)
-    await assert.rejects(write([feature("a", { dependsOn: ["b"] }), feature("b", { dependsOn: ["a"] })]), /form a circle/)
+    await assert.rejects(
+      write([feature("a", { dependsOn: ["b"] }), feature("b", { dependsOn: ["a"] })]),
+      /form a circle/,
+    )
     await assert.rejects(write([feature("a", { dependsOn: ["z"] }), feature("b")]), /depends on "z"/)
     await assert.rejects(write([feature("a"), feature("a"), feature("b")]), /Two features/)
     await assert.rejects(rig.engine.horizon.edit(rig.id, '{\n"milestones": ['), /Line 2 is not valid JSON/)

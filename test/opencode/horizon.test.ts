@@ -43,17 +43,28 @@ describe("Horizon in OpenCode", function () {
     assert.deepEqual(linesOf(status), ["cart completed 2", "tax completed 2", "pay blocked 1", "mail completed 2"])
     assert.deepEqual(readdirSync(session.project.path("src")), ["cart.js", "index.js", "mail.js", "tax.js"])
     assert.equal(session.asked("supervisor").length, 3)
-    const briefs = session.asked("worker").map(({ prompt }) => prompt).join("\n")
-    for (const failure of [/cart.js is broken/, /sent it back: My view of tax/, /changed nothing/]) assert.match(briefs, failure)
+    const briefs = session
+      .asked("worker")
+      .map(({ prompt }) => prompt)
+      .join("\n")
+    for (const failure of [/cart.js is broken/, /sent it back: My view of tax/, /changed nothing/])
+      assert.match(briefs, failure)
 
     const toolsOf = (role) => session.asked(role)[0].tools
-    const among = (role, pattern) => toolsOf(role).filter((name) => pattern.test(name)).sort()
+    const among = (role, pattern) =>
+      toolsOf(role)
+        .filter((name) => pattern.test(name))
+        .sort()
     assert.deepEqual(among("supervisor", /edit|write$|bash|task|parallax/), ["parallax_debate"])
     assert.deepEqual(among("worker", /horizon|task|question|debate|mode/), [])
     assert.deepEqual(among("auditor", /edit|write|bash|task|parallax|horizon/), ["horizon_feature"])
 
     await session.cli("horizon", "unblock", "pay")
-    await until(() => session.asked("supervisor").at(-1).results.at(-1)?.includes("is completed, with 4 of 4"), "the plan's end", 200_000)
+    await until(
+      () => session.asked("supervisor").at(-1).results.at(-1)?.includes("is completed, with 4 of 4"),
+      "the plan's end",
+      200_000,
+    )
     assert.equal((await session.trace()).state, "verified")
   })
 
@@ -73,7 +84,9 @@ describe("Horizon in OpenCode", function () {
     act = () => [bash("deploy now")]
     // It calls `run` twice, and the second call has no word from the user behind it.
     const second = session.turn(script([plan("run"), plan("run")]))
-    const [{ id }] = await until(async () => (await session.api("GET", "/permission")).filter(Boolean).length && session.api("GET", "/permission"))
+    const [{ id }] = await until(
+      async () => (await session.api("GET", "/permission")).filter(Boolean).length && session.api("GET", "/permission"),
+    )
     await session.api("POST", `/permission/${id}/reply`, { reply: "reject", message: "Not now" })
     assert.match((await second).at(-1), /Only the user can ask to go on/)
     const status = await session.status()
@@ -82,7 +95,12 @@ describe("Horizon in OpenCode", function () {
 
   it("cuts into a worker that never stops", async () => {
     const session = await open({ planBudget: { cost: 2 }, models: { worker: "mock/dear" } })
-    await session.turn(roles({ supervisor: ({ step }) => step === 0 && begin([feature("a")]), worker: () => [tool("read", { filePath: `src/${Math.random()}` })] }))
+    await session.turn(
+      roles({
+        supervisor: ({ step }) => step === 0 && begin([feature("a")]),
+        worker: () => [tool("read", { filePath: `src/${Math.random()}` })],
+      }),
+    )
     const { pause, spent } = await session.status()
     assert.equal(pause.kind, "budget")
     assert.ok(spent.cost >= 2 && spent.cost <= 2.5, `It spent ${spent.cost}`)
@@ -91,8 +109,16 @@ describe("Horizon in OpenCode", function () {
   it("takes over from the parallax agent in horizon mode, and goes on by itself when idle", async () => {
     const session = await open({}, "parallax")
     await session.turn([[tool("parallax_mode", { mode: "horizon" })]])
-    assert.deepEqual(session.requests()[0].tools.filter((name) => name.startsWith("horizon")), [])
-    await session.turn(roles({ supervisor: ({ step, prompt }) => step === 0 && (prompt.includes("goes on") ? [plan("run")] : begin([feature("a")]).slice(0, 2)) }))
+    assert.deepEqual(
+      session.requests()[0].tools.filter((name) => name.startsWith("horizon")),
+      [],
+    )
+    await session.turn(
+      roles({
+        supervisor: ({ step, prompt }) =>
+          step === 0 && (prompt.includes("goes on") ? [plan("run")] : begin([feature("a")]).slice(0, 2)),
+      }),
+    )
     await until(() => session.requests().at(-1).results.at(-1)?.includes("is completed"), "the plan's end", 200_000)
   })
 })
@@ -105,13 +131,18 @@ describe("parallax horizon run", function () {
     const toKill = new Set(["worker b", "auditor b"])
     let cli
     const script = roles({
-      supervisor: ({ step, prompt }) => step === 0 && begin([feature("a"), feature("b")]).slice(prompt.includes("goes on") ? 2 : 0),
+      supervisor: ({ step, prompt }) =>
+        step === 0 && begin([feature("a"), feature("b")]).slice(prompt.includes("goes on") ? 2 : 0),
       worker: ({ id, step }) => step === 0 && builds(id).slice(0, 2),
     })
     const model = await startModel((request) => {
       const role = roleOf(request)
-      if (request.step === Number(role === "worker") && toKill.delete(`${role} ${/feature (\w+):/.exec(request.prompt)?.[1]}`)) {
-        for (const { pid, command } of descendantsOf(cli.pid)) if (command.includes(" run --agent")) process.kill(pid, "SIGKILL")
+      if (
+        request.step === Number(role === "worker") &&
+        toKill.delete(`${role} ${/feature (\w+):/.exec(request.prompt)?.[1]}`)
+      ) {
+        for (const { pid, command } of descendantsOf(cli.pid))
+          if (command.includes(" run --agent")) process.kill(pid, "SIGKILL")
         return hangs(request)
       }
       return script(request)
@@ -124,9 +155,15 @@ describe("parallax horizon run", function () {
       assert.equal(exitCode, 0, stdout + stderr)
       assert.deepEqual([toKill.size, ...linesOf(JSON.parse(stdout))], [0, "a completed 1", "b completed 1"])
       assert.match(stderr, /Budget for the plan: \$20.00[^]*b Feature b: completed/)
-      assert.equal(model.requests.filter(({ prompt, step }) => step === 0 && prompt.startsWith("Build feature a")).length, 1)
+      assert.equal(
+        model.requests.filter(({ prompt, step }) => step === 0 && prompt.startsWith("Build feature a")).length,
+        1,
+      )
       assert.equal((await parallax(project.root, ["horizon", "list", "--json"], env)).json.plans.length, 1)
-      assert.equal((await parallax(project.root, ["horizon", "approve"], { ...env, PARALLAX_SESSION_ID: "ses_a" })).code, 2)
+      assert.equal(
+        (await parallax(project.root, ["horizon", "approve"], { ...env, PARALLAX_SESSION_ID: "ses_a" })).code,
+        2,
+      )
     } finally {
       await model.close()
     }

@@ -20,9 +20,13 @@ export function roles({
 }) {
   return async (request) => {
     const brief = request.messages.find(({ role }) => role === "user")
-    const [, id, attempt] = /(?:Build feature|Audit feature|Audit) (\w+):(?:.*?Attempt (\d+)\.)?/.exec(JSON.stringify(brief)) ?? []
+    const [, id, attempt] =
+      /(?:Build feature|Audit feature|Audit) (\w+):(?:.*?Attempt (\d+)\.)?/.exec(JSON.stringify(brief)) ?? []
     const task = { ...request, id, attempt: Number(attempt) }
-    const audits = () => task.step === 0 && [tool("horizon_feature", { action: "audit", id, verdict: auditor(task), summary: `My view of ${id}` })]
+    const audits = () =>
+      task.step === 0 && [
+        tool("horizon_feature", { action: "audit", id, verdict: auditor(task), summary: `My view of ${id}` }),
+      ]
     const reply = await { supervisor, worker, auditor: audits }[roleOf(request)](task)
     return Array.isArray(reply) ? { toolCalls: reply } : typeof reply === "object" ? reply : { text: reply || "Done." }
   }
@@ -40,13 +44,21 @@ export function story(opening = begin(MILESTONES)) {
   return roles({
     supervisor({ step, results, prompt }) {
       if (step === 0) return prompt.includes("goes on") ? ((hasKey = true), [plan("run")]) : opening
-      return results.at(-1).includes("is stuck") && [tool("horizon_feature", { action: "block", id: "pay", ...blocker }), plan("run")]
+      return (
+        results.at(-1).includes("is stuck") && [
+          tool("horizon_feature", { action: "block", id: "pay", ...blocker }),
+          plan("run"),
+        ]
+      )
     },
     worker({ id, attempt, step }) {
       if (step > 0 || (id === "mail" && attempt === 1)) return "All tests pass."
       if (id === "cart" && attempt === 1) return builds(id, "// BROKEN\n").slice(0, 2)
       if (id !== "pay" || hasKey) return builds(id, `// ${id}, attempt ${attempt}\n`)
-      return [...builds(id, "// BROKEN\n").slice(0, 2), tool("parallax_receipt", { decision: "hold", summary: "Blocked: no API key" })]
+      return [
+        ...builds(id, "// BROKEN\n").slice(0, 2),
+        tool("parallax_receipt", { decision: "hold", summary: "Blocked: no API key" }),
+      ]
     },
     auditor: ({ prompt }) => (prompt.includes("+// tax, attempt 1") ? "corrective" : "accept"),
   })

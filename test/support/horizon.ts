@@ -31,7 +31,13 @@ const buildsIt = ({ agent, id }) => build(agent, { [`src/${id}.js`]: `// ${id}\n
 
 export async function startPlan(features, { config = {}, files = {}, init = {} } = {}) {
   const project = makeProject(shop(config, files))
-  const rig = { project, engine: await Engine.open(project.root), id: "", briefs: [], ...{ plan, tool, run, step, claim, view, statuses } }
+  const rig = {
+    project,
+    engine: await Engine.open(project.root),
+    id: "",
+    briefs: [],
+    ...{ plan, tool, run, step, claim, view, statuses },
+  }
   async function tool(name, args, session = "ses_boss") {
     return (await rig.engine.agents[name]({ session, request: randomUUID(), args })).text
   }
@@ -65,9 +71,16 @@ export async function startPlan(features, { config = {}, files = {}, init = {} }
     if (role === "worker") await agent.startTurn()
     const done = (await (role === "worker" ? work : audit)({ agent, id, attempt, prompt })) ?? {}
     const { verdict, scores, killed, failure = null, total = {} } = done
-    if (verdict) await tool("horizonFeature", { action: "audit", id, verdict, scores, summary: `Verdict on ${id}` }, session)
+    if (verdict)
+      await tool("horizonFeature", { action: "audit", id, verdict, scores, summary: `Verdict on ${id}` }, session)
     if (role === "worker") await agent.endTurn()
-    if (!killed) await api.endPlanChild({ ...calling, total: { ...NO_SPEND, steps: 1, ...total }, text: "All tests pass.", failure })
+    if (!killed)
+      await api.endPlanChild({
+        ...calling,
+        total: { ...NO_SPEND, steps: 1, ...total },
+        text: "All tests pass.",
+        failure,
+      })
     return next
   }
   async function run(models = {}, options = {}) {

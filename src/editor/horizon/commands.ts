@@ -38,7 +38,8 @@ const onPlan = (handler: (call: PlanCall) => unknown) => ({
 
 const featureOf = ({ view, target }: PlanCall) => requireFeature(view.plan, target.feature ?? "")
 const attemptOf = (call: PlanCall) => featureOf(call).attempts.at(call.target.attempt ?? -1)
-const peerOf = ({ app, project }: ProjectCall) => app.terminals.peerOf(project) ?? project.peers().find(({ compatible }) => compatible)
+const peerOf = ({ app, project }: ProjectCall) =>
+  app.terminals.peerOf(project) ?? project.peers().find(({ compatible }) => compatible)
 
 /** Has an OpenCode take the plan up, and starts one if none is connected. */
 async function goOn(call: ProjectCall, id: string) {
@@ -49,7 +50,8 @@ async function goOn(call: ProjectCall, id: string) {
   if (peer) return void (await peer.send({ type: "run-plan", id, session: plan.session }))
   if (app.terminals.of(project)) throw new ParallaxError("OpenCode has not connected yet. Resume the plan once it has.")
   const { prompt } = await project.engine.agents.continuePlan({ session: plan.session ?? "", id, onlyIfWanted: true })
-  if (prompt) await run("parallax.start", { project: project.key, launch: { agent: SUPERVISOR, args: ["--prompt", prompt] } })
+  if (prompt)
+    await run("parallax.start", { project: project.key, launch: { agent: SUPERVISOR, args: ["--prompt", prompt] } })
 }
 
 const andGoOn = (action: (call: PlanCall) => Promise<unknown>) =>
@@ -60,12 +62,21 @@ const andGoOn = (action: (call: PlanCall) => Promise<unknown>) =>
 
 async function newGoal(call: ProjectCall) {
   const { project } = call
-  const goal = await vscode.window.showInputBox({ title: "New Goal", prompt: "What should be true when the work is done?", ignoreFocusOut: true })
+  const goal = await vscode.window.showInputBox({
+    title: "New Goal",
+    prompt: "What should be true when the work is done?",
+    ignoreFocusOut: true,
+  })
   if (!goal?.trim()) return
   const { horizon: config } = await project.engine.config()
   const levels = Autonomy.options
     .toSorted((a, b) => Number(b === config.autonomy) - Number(a === config.autonomy))
-    .map((level) => ({ label: capitalized(level), description: APPROVALS[level], detail: describeBudget(config), level }))
+    .map((level) => ({
+      label: capitalized(level),
+      description: APPROVALS[level],
+      detail: describeBudget(config),
+      level,
+    }))
   const picked = await vscode.window.showQuickPick(levels, { title: "New Goal", placeHolder: "Select its autonomy" })
   if (!picked) return
   const id = await project.engine.horizon.start(goal, picked.level)
@@ -77,14 +88,21 @@ async function newGoal(call: ProjectCall) {
 async function accept(call: PlanCall) {
   const feature = featureOf(call)
   const prompt = inert(obstacleOf(feature) ?? "")
-  const reason = await vscode.window.showInputBox({ title: "Accept Findings", prompt, placeHolder: "Your reason", ignoreFocusOut: true })
+  const reason = await vscode.window.showInputBox({
+    title: "Accept Findings",
+    prompt,
+    placeHolder: "Your reason",
+    ignoreFocusOut: true,
+  })
   if (reason !== undefined) await call.horizon.accept(call.id, feature.id, reason)
 }
 
 async function revert(call: PlanCall) {
   const { id, name, edits } = featureOf(call)
   const detail = `Its edits are taken out of ${edits.map(({ path }) => path).join(", ")}. Later edits stay, and the plan keeps a copy.`
-  if (await vscode.window.showWarningMessage(inert(`Revert "${name}"?`), { modal: true, detail: inert(detail) }, "Revert"))
+  if (
+    await vscode.window.showWarningMessage(inert(`Revert "${name}"?`), { modal: true, detail: inert(detail) }, "Revert")
+  )
     await call.horizon.revert(call.id, id)
 }
 

@@ -71,7 +71,13 @@ function planRow(project: string, view: PlanView, isNewest: boolean): Row {
     status === "running" && "pausable",
     awaitingApproval.length > 0 && "approvable",
   ]
-  const standing = { key: "detail", label: detail, icon: view.needsPerson ? ICONS.warning : ICONS.info, target, click: OPEN_REPORT }
+  const standing = {
+    key: "detail",
+    label: detail,
+    icon: view.needsPerson ? ICONS.warning : ICONS.info,
+    target,
+    click: OPEN_REPORT,
+  }
   const final = { key: "final", label: "Final audit", ...scrutinyLooks(plan.final), target, click: OPEN_REPORT }
   return {
     key: plan.setup.id,
@@ -95,23 +101,37 @@ function featureRow({ plan, status: planStatus, awaitingApproval }: PlanView, fe
   return {
     key: id,
     label: name,
-    description: dotted(word, blocker?.kind, attempts.length > 1 && plural(attempts.length, "attempt"), where === "aside" && "set aside"),
+    description: dotted(
+      word,
+      blocker?.kind,
+      attempts.length > 1 && plural(attempts.length, "attempt"),
+      where === "aside" && "set aside",
+    ),
     tooltip: lines(`${id}: ${name}`, feature.criteria, obstacleOf(feature)),
     icon: isHeld ? PLAN_ICONS.paused : FEATURE_ICONS[status],
-    context: ["feature", status, waits && "approvable", edits.length > 0 && "diff", ...partsOf(attempts.at(-1))].filter(Boolean).join(" "),
+    context: ["feature", status, waits && "approvable", edits.length > 0 && "diff", ...partsOf(attempts.at(-1))]
+      .filter(Boolean)
+      .join(" "),
     target,
     click: OPEN_DETAILS,
     children: attempts.map((attempt, at) => attemptRow(attempt, at, target)),
   }
 }
 
-const partsOf = (attempt: Attempt | undefined) => [attempt?.evidence?.receipt && "receipt", attempt?.workers[0] && "worker"]
+const partsOf = (attempt: Attempt | undefined) => [
+  attempt?.evidence?.receipt && "receipt",
+  attempt?.workers[0] && "worker",
+]
 
 function scrutinyLooks({ evidence, audit }: Scrutiny) {
   const verdict = audit && (audit.verdict === "accept" ? "accepted" : "sent back")
   const isBad = audit?.verdict === "corrective" || evidence?.result === "bad"
   return {
-    description: dotted(evidence?.receipt && `check: ${evidence.receipt.verdict}`, verdict && `audit: ${verdict}`, audit?.score?.toString()),
+    description: dotted(
+      evidence?.receipt && `check: ${evidence.receipt.verdict}`,
+      verdict && `audit: ${verdict}`,
+      audit?.score?.toString(),
+    ),
     icon: isBad ? { ...ICONS.failed, id: "close" } : { id: audit ? "check" : "ellipsis" },
   }
 }

@@ -13,7 +13,8 @@ const OUTLINE_SCHEME = "parallax-plan"
 const Query = z.object({ project: z.string(), plan: z.string(), feature: z.string().optional() })
 type Query = z.infer<typeof Query>
 
-const uriOf = (scheme: string, path: string, query: Query) => vscode.Uri.from({ scheme, path, query: JSON.stringify(query) })
+const uriOf = (scheme: string, path: string, query: Query) =>
+  vscode.Uri.from({ scheme, path, query: JSON.stringify(query) })
 
 // These are plain text, since a Markdown preview would load whatever a model's text points to.
 export const reportUri = (query: Query) => uriOf(TEXT_SCHEME, "/Report.txt", query)
@@ -35,7 +36,8 @@ export function serveHorizonDocuments(projects: Projects, feed: HorizonFeed): vs
     return uri.path === "/Notes.txt" ? describeNotes(view.plan) : renderReport(view)
   }
   const changed = new vscode.EventEmitter<vscode.Uri>()
-  const readFile = (uri: vscode.Uri) => open(uri).then(async ({ horizon, plan }) => Buffer.from(await horizon.outline(plan)))
+  const readFile = (uri: vscode.Uri) =>
+    open(uri).then(async ({ horizon, plan }) => Buffer.from(await horizon.outline(plan)))
   const nothing = () => new vscode.Disposable(() => {})
   const refuse = () => {
     throw vscode.FileSystemError.NoPermissions("A plan can only be edited.")
@@ -45,7 +47,10 @@ export function serveHorizonDocuments(projects: Projects, feed: HorizonFeed): vs
     feed.onDidChange(() => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === TEXT_SCHEME) changed.fire(uri)
     }),
-    vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, { onDidChange: changed.event, provideTextDocumentContent }),
+    vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, {
+      onDidChange: changed.event,
+      provideTextDocumentContent,
+    }),
     vscode.workspace.registerFileSystemProvider(OUTLINE_SCHEME, {
       readFile,
       async writeFile(uri, content) {

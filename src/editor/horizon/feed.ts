@@ -43,7 +43,11 @@ export class HorizonFeed extends Owner {
     const gone = [...this.watches].filter(([project]) => !used.includes(project))
     const added = used.filter((project) => !this.watches.has(project))
     for (const [project, watch] of gone) if (this.watches.delete(project)) watch.dispose()
-    for (const project of added) this.watches.set(project, project.engine.horizon.watch(() => this.soon()))
+    for (const project of added)
+      this.watches.set(
+        project,
+        project.engine.horizon.watch(() => this.soon()),
+      )
     if (gone.length + added.length > 0) this.soon()
   }
 

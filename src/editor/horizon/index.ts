@@ -33,7 +33,8 @@ function showProgress(feed: HorizonFeed) {
     const view = running ?? feed.views.map(({ plans }) => plans[0]).find((one) => one && one.status !== "completed")
     if (!view) return item.hide()
     const { plan, status, done, total, detail } = view
-    item.text = `$(${PLAN_ICONS[status].id}) Horizon ${total > 0 ? `${done}/${total} ` : ""}${status === "running" ? "" : status}`.trim()
+    item.text =
+      `$(${PLAN_ICONS[status].id}) Horizon ${total > 0 ? `${done}/${total} ` : ""}${status === "running" ? "" : status}`.trim()
     item.tooltip = lines(inert(plan.setup.goal, 200), inert(detail), describeSpend(plan.spent))
     item.show()
   })
@@ -55,8 +56,13 @@ function announce(feed: HorizonFeed) {
         const target = { project, plan: id }
         const subject = `"${oneLine(goal, 60)}"`
         if (view.status === "completed")
-          notify.info(`Horizon completed ${subject}.`, { "Open Report": () => run("parallax.horizon.openReport", target) })
-        else notify.warning(`Horizon needs you for ${subject}. ${news}`, { "Show Plan": () => vscode.commands.executeCommand(FOCUS) })
+          notify.info(`Horizon completed ${subject}.`, {
+            "Open Report": () => run("parallax.horizon.openReport", target),
+          })
+        else
+          notify.warning(`Horizon needs you for ${subject}. ${news}`, {
+            "Show Plan": () => vscode.commands.executeCommand(FOCUS),
+          })
       }
     }
   })

@@ -19,7 +19,8 @@ const DIFF_TIMEOUT_MS = 200
 const DIRECTIVES: Record<Directive, string> = {
   correct: "Correct: read the failure below, and fix its cause.",
   replan: "Replan: mending has not worked. Question the approach itself, and take another.",
-  research: "Research: before you edit, read the code, documents and errors involved until you can explain the failure.",
+  research:
+    "Research: before you edit, read the code, documents and errors involved until you can explain the failure.",
   decompose: "Decompose: split the work into the smallest steps, and verify each before the next.",
 }
 
@@ -27,7 +28,8 @@ export const clip = (text: string, max: number) => (text.length > max ? `${text.
 
 type Piece = string | false | null | undefined
 export const paragraphs = (...pieces: Piece[]) => pieces.filter(Boolean).join("\n\n")
-export const section = (title: string, ...pieces: Piece[]) => pieces.some(Boolean) && paragraphs(`## ${title}`, ...pieces)
+export const section = (title: string, ...pieces: Piece[]) =>
+  pieces.some(Boolean) && paragraphs(`## ${title}`, ...pieces)
 export const bullets = (items: string[]) => items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n")
 
 export function describeNote({ kind, name, feature, text, ambiguity, reason, confidence, sources }: Note) {
@@ -61,7 +63,9 @@ function skillsFor(plan: Plan, { id }: Feature) {
 export function workerBrief(plan: Plan, feature: Feature) {
   const { id, name, criteria, attempts, dependsOn, where } = feature
   const directive = attempts.at(-1)?.directive
-  const failures = attempts.flatMap(({ failure }, at) => (failure ? `Attempt ${at + 1}: ${clip(failure, FAILURE_LENGTH)}` : []))
+  const failures = attempts.flatMap(({ failure }, at) =>
+    failure ? `Attempt ${at + 1}: ${clip(failure, FAILURE_LENGTH)}` : [],
+  )
   const needs = dependsOn.flatMap((other) => findFeature(plan, other) ?? []).slice(-NOTES_SHOWN)
   return paragraphs(
     `Build feature ${id}: ${name}\nAttempt ${attempts.length}.`,
@@ -88,8 +92,12 @@ async function diffOf(store: SnapshotStore, edits: FileEdit[]) {
     const patch =
       typeof old === "string" &&
       typeof now === "string" &&
-      createTwoFilesPatch(before ? path : "/dev/null", after ? path : "/dev/null", old, now, "", "", { timeout: DIFF_TIMEOUT_MS })
-    text += patch ? clip(patch.replace(/^(Index: .*\n)?=+\n/, ""), DIFF_LENGTH / 2) : `${path} changed, and has no diff to show.\n`
+      createTwoFilesPatch(before ? path : "/dev/null", after ? path : "/dev/null", old, now, "", "", {
+        timeout: DIFF_TIMEOUT_MS,
+      })
+    text += patch
+      ? clip(patch.replace(/^(Index: .*\n)?=+\n/, ""), DIFF_LENGTH / 2)
+      : `${path} changed, and has no diff to show.\n`
   }
   return text
 }

@@ -25,7 +25,11 @@ export function requireRun(plan: Plan, run: string) {
 }
 
 /** Takes the next step if it is the engine's own, and otherwise says which child to start or why to stop. */
-export async function advance(plans: PlanStore, { id, run }: { id: string; run: string }, rights: Rights): Promise<HorizonStep> {
+export async function advance(
+  plans: PlanStore,
+  { id, run }: { id: string; run: string },
+  rights: Rights,
+): Promise<HorizonStep> {
   const [plan, config] = await Promise.all([plans.read(id), plans.config()])
   requireRun(plan, run)
   const step = nextStep(plan, config)
@@ -68,13 +72,24 @@ async function take(plans: PlanStore, plan: Plan, config: HorizonConfig, step: O
   await plans.workspace.journal.transact((draft) => draft.append({ type: "work-left", work, undone: [] }))
 }
 
-async function eventsOf(plans: PlanStore, plan: Plan, config: HorizonConfig, step: OwnStep, rights: Rights): Promise<PlanEvent[]> {
+async function eventsOf(
+  plans: PlanStore,
+  plan: Plan,
+  config: HorizonConfig,
+  step: OwnStep,
+  rights: Rights,
+): Promise<PlanEvent[]> {
   if (step.type === "finish-move") return plan.move ? finishMove(plans, plan, plan.move) : []
-  if (step.type === "pause") return [{ type: "paused", pause: { kind: step.kind, reason: step.reason, at: Date.now() } }]
+  if (step.type === "pause")
+    return [{ type: "paused", pause: { kind: step.kind, reason: step.reason, at: Date.now() } }]
   if (step.feature === FINAL) {
     const evidence = await bindFinal(plans, plan, rights)
     if (step.type === "bind") return [{ type: "bound", feature: FINAL, evidence, edits: [] }]
-    return [evidence.result === "good" ? { type: "completed", at: new Date().toISOString(), evidence } : { type: "final-lapsed", evidence }]
+    return [
+      evidence.result === "good"
+        ? { type: "completed", at: new Date().toISOString(), evidence }
+        : { type: "final-lapsed", evidence },
+    ]
   }
   const one = requireFeature(plan, step.feature)
   const feature = one.id
@@ -102,17 +117,28 @@ async function eventsOf(plans: PlanStore, plan: Plan, config: HorizonConfig, ste
     default: {
       // The audit took time, so `conclude` too asks the ledger about the files as they are now.
       const { evidence, edits, steps, givesUp } = await bindFeature(plans, plan, one, rights)
-      if (step.type === "conclude" && evidence.result === "good") return [{ type: "feature-completed", feature, evidence, edits, steps }]
-      return [{ type: "bound", feature, evidence, edits }, ...(evidence.result === "bad" ? [failed(evidence.text, givesUp !== null)] : [])]
+      if (step.type === "conclude" && evidence.result === "good")
+        return [{ type: "feature-completed", feature, evidence, edits, steps }]
+      return [
+        { type: "bound", feature, evidence, edits },
+        ...(evidence.result === "bad" ? [failed(evidence.text, givesUp !== null)] : []),
+      ]
     }
   }
 }
 
-async function childFor(plans: PlanStore, plan: Plan, config: HorizonConfig, task: "work" | "audit", id: string): Promise<ChildStep> {
+async function childFor(
+  plans: PlanStore,
+  plan: Plan,
+  config: HorizonConfig,
+  task: "work" | "audit",
+  id: string,
+): Promise<ChildStep> {
   const feature = findFeature(plan, id)
   const role = task === "work" ? "worker" : "auditor"
   if (feature && task === "audit") await plans.thaw(plan.setup.id, feature.edits)
-  const briefOf = (one: Feature) => (task === "work" ? workerBrief(plan, one) : auditorBrief(plans.workspace.store, plan, one))
+  const briefOf = (one: Feature) =>
+    task === "work" ? workerBrief(plan, one) : auditorBrief(plans.workspace.store, plan, one)
   return {
     type: "child",
     role,
@@ -120,14 +146,20 @@ async function childFor(plans: PlanStore, plan: Plan, config: HorizonConfig, tas
     title: `Horizon ${role}: ${feature ? `${id} ${feature.name}` : "final audit"}`,
     prompt: feature ? await briefOf(feature) : finalBrief(plan),
     model: config.models[role] ?? null,
-    ...leftOf([sinceGrant(plan), config.planBudget], [feature?.attempts.at(-1)?.spent ?? NO_SPEND, config.attemptBudget]),
+    ...leftOf(
+      [sinceGrant(plan), config.planBudget],
+      [feature?.attempts.at(-1)?.spent ?? NO_SPEND, config.attemptBudget],
+    ),
   }
 }
 
 function askToDecide(plan: Plan) {
   const stuck = plan.features.filter(({ status }) => status === "stuck")
   return paragraphs(
-    ...stuck.map((one) => `Feature ${one.id} (${one.name}) is stuck, and its edits are set aside. The last failure:\n${clip(obstacleOf(one) ?? "", 3000)}`),
+    ...stuck.map(
+      (one) =>
+        `Feature ${one.id} (${one.name}) is stuck, and its edits are set aside. The last failure:\n${clip(obstacleOf(one) ?? "", 3000)}`,
+    ),
     "Decide: replace it with smaller features (horizon_plan write, naming it under dropped), or block it with evidence (horizon_feature block). Then call run again.",
   )
 }

@@ -49,7 +49,8 @@ async function checked(workspace: Workspace, session: string, first: Sight, { en
   for (let tries = 0; ; tries++) {
     const { trace } = sight
     if (trace && (JUDGED.includes(trace.state) || (tries > 0 && trace.state === "inconclusive"))) return sight
-    if (tries === CHECK_TRIES) throw new ParallaxError("The files keep changing while the check runs. Let them rest, then resume.")
+    if (tries === CHECK_TRIES)
+      throw new ParallaxError("The files keep changing while the check runs. Let them rest, then resume.")
     const asked = { session, request: randomUUID(), rules, env: { ...env, PARALLAX_SESSION_ID: session } }
     const result = await verify(workspace, { ...asked, source: "auto" }, signal)
     if (signal?.aborted) throw new ParallaxError("The check was cancelled.")
@@ -60,12 +61,16 @@ async function checked(workspace: Workspace, session: string, first: Sight, { en
 
 function evidenceOf({ trace, tree }: Sight, objection?: string): Evidence {
   const { state = "idle", receipt = null, findings = [] } = trace ?? {}
-  const said = findings.slice(0, FINDINGS_SHOWN).map((one) => `${one.blocking ? "Blocking" : "Note"}: ${describeFinding(one)}`)
+  const said = findings
+    .slice(0, FINDINGS_SHOWN)
+    .map((one) => `${one.blocking ? "Blocking" : "Note"}: ${describeFinding(one)}`)
   const proof = trace?.proof === "proven" ? ["The new tests fail on the old code: proven."] : []
   return {
     result: objection ? "bad" : isGood(state) ? "good" : state === "flagged" ? "flagged" : "bad",
     state,
-    text: objection ?? [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, ...proof].join("\n"),
+    text:
+      objection ??
+      [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, ...proof].join("\n"),
     receipt: receipt && { id: receipt.id, offset: receipt.offset, verdict: receipt.verdict },
     tree,
     blocking: findings.filter(({ blocking }) => blocking).map((one) => ({ id: one.id, message: describeFinding(one) })),
@@ -113,7 +118,8 @@ export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature
   }
   const steps = stepsOf(sight.state, workOf(id, feature.id))
   await plans.keep(id, [...edits, ...steps])
-  if (sight.trace) await plans.writeFile(id, join("traces", `${fileNameFor(worker)}.json`), JSON.stringify(sight.trace, null, 2))
+  if (sight.trace)
+    await plans.writeFile(id, join("traces", `${fileNameFor(worker)}.json`), JSON.stringify(sight.trace, null, 2))
   return { evidence: evidenceOf(sight, objection), edits, steps, givesUp }
 }
 

@@ -38,7 +38,11 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
       return { ...plan, runner: null, child: null }
     case "paused":
       // The first reason stands, and the last time: only a message after that lifts it.
-      return { ...plan, wanted: false, pause: { ...(plan.pause ?? event.pause), at: Math.max(plan.pause?.at ?? 0, event.pause.at) } }
+      return {
+        ...plan,
+        wanted: false,
+        pause: { ...(plan.pause ?? event.pause), at: Math.max(plan.pause?.at ?? 0, event.pause.at) },
+      }
     case "resumed": {
       const resumed = { ...plan, pause: null, continuations: 0 }
       if (event.by === "message") return resumed
@@ -83,14 +87,20 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
       const { evidence, edits } = event
       const status = ({ good: "review", flagged: "flagged", bad: "running" } as const)[evidence.result]
       const bound = withScrutiny(plan, id, () => ({ evidence }))
-      return update(() => ({ status, edits }), withAttempt(bound, id, () => ({ declared: evidence.declared })))
+      return update(
+        () => ({ status, edits }),
+        withAttempt(bound, id, () => ({ declared: evidence.declared })),
+      )
     }
     case "audited":
       return withScrutiny(plan, id, () => ({ audit: event.audit }))
     case "audit-failed":
       return withScrutiny(plan, id, ({ auditFailures }) => ({ auditFailures: [...auditFailures, event.reason] }))
     case "attempt-failed":
-      return update(() => ({ status: event.stuck ? "stuck" : "pending", told: false }), inAttempt({ failure: event.reason }))
+      return update(
+        () => ({ status: event.stuck ? "stuck" : "pending", told: false }),
+        inAttempt({ failure: event.reason }),
+      )
     case "feature-completed": {
       const { evidence, edits, steps } = event
       const afresh = { ...inAttempt({ evidence }), continuations: 0, final: NO_SCRUTINY }
@@ -216,7 +226,12 @@ function revised(old: Feature, spec: FeatureSpec): Feature {
   }
   // An approval, an audit and a count of failures were all about other criteria.
   const again = old.status !== "blocked" && old.status !== "skipped"
-  return { ...old, ...spec, approved: false, ...(again && { ...ended(old, "Its criteria changed."), ...reopened(old) }) }
+  return {
+    ...old,
+    ...spec,
+    approved: false,
+    ...(again && { ...ended(old, "Its criteria changed."), ...reopened(old) }),
+  }
 }
 
 function rewritten(plan: Plan, event: Of<"written">): Plan {
@@ -228,7 +243,9 @@ function rewritten(plan: Plan, event: Of<"written">): Plan {
   })
   const left = [...old.values()].map((one): Feature => {
     const reason = event.dropped.find(({ id }) => id === one.id)?.reason
-    return reason === undefined || isOver(one) ? one : { ...one, ...ended(one, "It was dropped."), status: "dropped", reason }
+    return reason === undefined || isOver(one)
+      ? one
+      : { ...one, ...ended(one, "It was dropped."), status: "dropped", reason }
   })
   const isWritten = (id: string) => event.milestones.some((one) => one.id === id)
   const kept = plan.milestones.filter(({ id }) => !isWritten(id) && left.some(({ milestone }) => milestone === id))

@@ -63,7 +63,8 @@ export class Horizon {
     const inMilestone = plan.features.filter(({ milestone }) => milestone === subject)
     const named = () => (inMilestone.length > 0 ? inMilestone : approvalUnit(plan, requireFeature(plan, subject ?? "")))
     const features = subject === undefined ? awaitingApproval : named().map((one) => one.id)
-    if (features.length === 0 || plan.setup.autonomy === "full") throw new ParallaxError(`Nothing in plan ${id} waits for approval.`)
+    if (features.length === 0 || plan.setup.autonomy === "full")
+      throw new ParallaxError(`Nothing in plan ${id} waits for approval.`)
     await this.decide(id, () => [{ type: "approved", features }, WANTED])
     return features
   }
@@ -83,7 +84,9 @@ export class Horizon {
   /** Starts the feature again, without what was set aside. */
   retry(id: string, feature: string) {
     return this.decide(id, (plan) => {
-      requireStatus(plan, feature, "retried", ({ status }) => ["flagged", "stuck", "blocked", "skipped"].includes(status))
+      requireStatus(plan, feature, "retried", ({ status }) =>
+        ["flagged", "stuck", "blocked", "skipped"].includes(status),
+      )
       return [{ type: "reopened", feature, fresh: true }, WANTED]
     })
   }
@@ -112,7 +115,9 @@ export class Horizon {
     const one = requireStatus(plan, feature, "reverted", ({ status }) => status === "completed")
     const move = await planMove(this.plans, plan, one, "revert")
     if (move.conflicts.length > 0)
-      throw new ParallaxError(`Nothing was reverted: later edits overlap those of ${feature} in ${some(move.conflicts)}. Revert or undo them first.`)
+      throw new ParallaxError(
+        `Nothing was reverted: later edits overlap those of ${feature} in ${some(move.conflicts)}. Revert or undo them first.`,
+      )
     await this.plans.transact(id, (draft) => (requireIdle(draft.state), draft.append({ type: "moving", move })))
     await tidy(this.plans, id)
   }
@@ -132,9 +137,13 @@ export class Horizon {
   async edit(id: string, text: string) {
     const errors: ParseError[] = []
     const parsed = Outline.strict().safeParse(parse(text, errors, { allowTrailingComma: true }))
-    if (errors[0]) throw new ParallaxError(`Line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON. Correct it.`)
+    if (errors[0])
+      throw new ParallaxError(
+        `Line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON. Correct it.`,
+      )
     const issue = parsed.error?.issues[0]
-    if (!parsed.success) throw new ParallaxError(`${issue?.path.join(".") || "The plan"}: ${issue?.message}. Correct it.`)
+    if (!parsed.success)
+      throw new ParallaxError(`${issue?.path.join(".") || "The plan"}: ${issue?.message}. Correct it.`)
     await writePlan(this.plans, id, parsed.data)
   }
 

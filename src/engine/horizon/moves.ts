@@ -37,7 +37,11 @@ export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Prom
     const due: FileEdit[] = []
     for (const edit of move.writes) if (!sameEntry(await workspace.store.capture(edit.path), edit.after)) due.push(edit)
     // Who wrote them is recorded below, also for what an interrupted try had written.
-    const { leftAlone } = await writeFiles(workspace, await workspace.journal.sketch(), due.map((edit) => [edit]))
+    const { leftAlone } = await writeFiles(
+      workspace,
+      await workspace.journal.sketch(),
+      due.map((edit) => [edit]),
+    )
     const written = move.writes.filter(({ path }) => !leftAlone.some((one) => one.path === path))
     if (move.kind === "back") recordAsWorkers(draft, { work, feature, written, tree: seen.tree })
     else await recordAsUndone(workspace, draft, work, written)

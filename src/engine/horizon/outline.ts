@@ -29,7 +29,10 @@ function numbering(prefix: string, taken: (string | undefined)[]) {
 export function writingOf(plan: Plan, outline: Outline): Extract<PlanEvent, { type: "written" }> {
   const given = outline.milestones.flatMap(({ features }) => features.map(({ id }) => id))
   const newFeatureId = numbering("f", [...given, ...plan.features.map(({ id }) => id)])
-  const newMilestoneId = numbering("m", plan.milestones.map(({ id }) => id))
+  const newMilestoneId = numbering(
+    "m",
+    plan.milestones.map(({ id }) => id),
+  )
   const unclaimed = plan.features.filter(({ id }) => !given.includes(id))
   const oldMilestones = [...plan.milestones]
   const takeByName = (items: { id: string; name: string }[], name: string) => {
@@ -58,7 +61,9 @@ function checkIds(plan: Plan, features: FeatureSpec[], dropped: { id: string }[]
     if (ids.has(id)) throw new ParallaxError(`Two features have the id "${id}". Give each its own, or none.`)
     ids.add(id)
   }
-  const lost = plan.features.filter((one) => !isOver(one) && !ids.has(one.id) && !dropped.some(({ id }) => id === one.id))
+  const lost = plan.features.filter(
+    (one) => !isOver(one) && !ids.has(one.id) && !dropped.some(({ id }) => id === one.id),
+  )
   if (lost.length === 0) return
   const names = lost.map(({ id, name }) => `${id} (${name})`)
   throw new ParallaxError(
@@ -74,10 +79,15 @@ function checkDependencies(plan: Plan, features: FeatureSpec[]) {
     const unknown = dependsOn.find((other) => !known.has(other))
     if (unknown) throw new ParallaxError(`${id} depends on "${unknown}", which is no feature's id. Correct dependsOn.`)
   }
-  for (let left = features; left.length > 0; ) {
+  for (let left = features; left.length > 0;) {
     const free = left.filter(({ id, dependsOn }) => settled.has(id) || dependsOn.every((other) => settled.has(other)))
     if (free.length === 0)
-      throw new ParallaxError(`The dependencies of ${some(left.map(({ id }) => id), 10)} form a circle. Remove one.`)
+      throw new ParallaxError(
+        `The dependencies of ${some(
+          left.map(({ id }) => id),
+          10,
+        )} form a circle. Remove one.`,
+      )
     for (const { id } of free) settled.add(id)
     left = left.filter(({ id }) => !settled.has(id))
   }

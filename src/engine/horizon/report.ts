@@ -33,7 +33,9 @@ function featureLine(feature: Feature, withCriteria: boolean) {
   ]
   const obstacle = obstacleOf(feature)
   const criteriaLine = withCriteria && !isOver(feature) && `Criteria: ${criteria}`
-  return [`${id} ${name}: ${facts.filter(Boolean).join(", ")}`, criteriaLine, obstacle && clip(obstacle, 600)].filter(Boolean).join("\n")
+  return [`${id} ${name}: ${facts.filter(Boolean).join(", ")}`, criteriaLine, obstacle && clip(obstacle, 600)]
+    .filter(Boolean)
+    .join("\n")
 }
 
 export const describeFeatures = (plan: Plan, withCriteria = false) =>
@@ -68,7 +70,8 @@ const describeAttempt = (attempt: Attempt, at: number) =>
     `Attempt ${at + 1}${attempt.directive ? ` (${attempt.directive})` : ""}`,
     `Spent: ${describeSpend(attempt.spent)}. Worker: ${attempt.workers.join(", ") || "none yet"}.`,
     attempt.evidence?.text,
-    attempt.audit && `Audit: ${attempt.audit.verdict}${attempt.audit.score === null ? "" : `, ${attempt.audit.score} of 100`}. ${attempt.audit.summary}`,
+    attempt.audit &&
+      `Audit: ${attempt.audit.verdict}${attempt.audit.score === null ? "" : `, ${attempt.audit.score} of 100`}. ${attempt.audit.summary}`,
     attempt.failure !== attempt.evidence?.text && attempt.audit?.verdict !== "corrective" && attempt.failure,
     attempt.report && `The worker's own words, which are no evidence: ${attempt.report}`,
   )

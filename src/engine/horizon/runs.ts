@@ -42,13 +42,21 @@ export async function claim(plans: PlanStore, { id: asked, run, session, owner, 
   // Two plans in one tree would check and set aside each other's edits.
   await withLock(plans.index, async () => {
     const busy = (await plans.all()).find((plan) => isRunning(plan) && plan.runner?.run !== run)
-    if (busy) throw new ParallaxError(`Plan ${busy.setup.id} is already running here, in process ${busy.runner?.owner.pid}. Pause it there first.`)
+    if (busy)
+      throw new ParallaxError(
+        `Plan ${busy.setup.id} is already running here, in process ${busy.runner?.owner.pid}. Pause it there first.`,
+      )
     await plans.transact(id, (draft) => {
       const { pause } = draft.state
-      if (pause && askedAt <= pause.at) throw new ParallaxError(`The plan is paused. ${pause.reason} Only the user can ask to go on: tell them, and end your turn.`)
+      if (pause && askedAt <= pause.at)
+        throw new ParallaxError(
+          `The plan is paused. ${pause.reason} Only the user can ask to go on: tell them, and end your turn.`,
+        )
       const limit = planLimitReached(draft.state, config)
       if (pause?.kind === "budget" && limit)
-        throw new ParallaxError(`${overBudget(limit)} Only the user can grant more: with Resume in the Horizon view, or \`parallax horizon resume\`.`)
+        throw new ParallaxError(
+          `${overBudget(limit)} Only the user can grant more: with Resume in the Horizon view, or \`parallax horizon resume\`.`,
+        )
       if (pause) draft.append({ type: "resumed", by: "message" })
       draft.append({ type: "supervised", session }, { type: "claimed", runner: { run, owner } })
     })
@@ -70,13 +78,17 @@ export function release(plans: PlanStore, { id, run, stop }: Params<"releasePlan
 export async function seat(plans: PlanStore, { id, run, call, role, feature, session }: Params<"seatPlanChild">) {
   requireRun(await plans.read(id), run)
   if (role === "worker")
-    await plans.workspace.journal.transact((draft) => draft.append({ type: "work-joined", work: workOf(id, feature), session }))
+    await plans.workspace.journal.transact((draft) =>
+      draft.append({ type: "work-joined", work: workOf(id, feature), session }),
+    )
   await plans.transact(id, (draft) => draft.append({ type: "seated", child: { call, role, feature, session } }))
 }
 
 function isOverBudget(plan: Plan, config: HorizonConfig, call: string) {
   const attempt = findFeature(plan, plan.child?.feature ?? FINAL)?.attempts.at(-1)
-  return (planLimitReached(plan, config) ?? reached(attempt?.spent ?? meterOf(plan, call), config.attemptBudget)) !== null
+  return (
+    (planLimitReached(plan, config) ?? reached(attempt?.spent ?? meterOf(plan, call), config.attemptBudget)) !== null
+  )
 }
 
 function addCharge(draft: PlanDraft, call: string, total: Spend) {
@@ -100,14 +112,20 @@ export async function endChild(plans: PlanStore, { id, run, call, total, text, f
     const plan = draft.state
     const { child } = plan
     if (plan.runner?.run !== run) return
-    if (child?.call !== call) return void (failure && draft.append(paused({ kind: PAUSES[failure.kind] ?? "error", reason: failure.message })))
+    if (child?.call !== call)
+      return void (failure && draft.append(paused({ kind: PAUSES[failure.kind] ?? "error", reason: failure.message })))
     const { role, feature } = child
     // A provider that is down fails no worker, while an auditor's tries are few anyway.
-    const kind = failure && (PAUSES[failure.kind] ?? (failure.kind === "provider" && role === "worker" ? "error" : null))
+    const kind =
+      failure && (PAUSES[failure.kind] ?? (failure.kind === "provider" && role === "worker" ? "error" : null))
     const wasCutShort = failure && ["budget", "steps", "timeout"].includes(failure.kind)
     if (failure && kind) {
       draft.append(paused({ kind, reason: `The ${role} of ${feature} stopped. ${failure.message}` }))
-    } else if (wasCutShort && isOverBudget(plan, config, call) && (feature !== FINAL || planLimitReached(plan, config))) {
+    } else if (
+      wasCutShort &&
+      isOverBudget(plan, config, call) &&
+      (feature !== FINAL || planLimitReached(plan, config))
+    ) {
       // The next step says whose budget it was: the plan's, which pauses it, or the attempt's, which fails it.
     } else if (role === "worker") {
       draft.append({ type: "worked", feature, report: clip(failure?.message ?? text, REPORT_LENGTH) })

@@ -69,7 +69,9 @@ export class PlanStore {
     if (found) return found
     const known = all.map(({ setup }) => setup.id).join(", ")
     throw new ParallaxError(
-      known ? `This workspace has no plan "${id}". It has ${known}.` : "This workspace has no plan yet. Start one with a goal.",
+      known
+        ? `This workspace has no plan "${id}". It has ${known}.`
+        : "This workspace has no plan yet. Start one with a goal.",
     )
   }
 

@@ -36,19 +36,27 @@ export async function permissionGranted(plans: PlanStore, session: string) {
 }
 
 export async function greetSupervisor(plans: PlanStore, { session, id }: Params<"greetSupervisor">) {
-  if (id) await plans.transact((await plans.find(id)).setup.id, (draft) => void (isRunning(draft.state) || draft.append({ type: "supervised", session })))
+  if (id)
+    await plans.transact(
+      (await plans.find(id)).setup.id,
+      (draft) => void (isRunning(draft.state) || draft.append({ type: "supervised", session })),
+    )
   return (await plans.config()).models.supervisor ?? null
 }
 
 /** The plan that a message of ours is about. Such a message is not the user's word to go on. */
-export const planNamedIn = (text: string) => /^\s*Horizon plan ([0-9a-f]{8}) (?:goes on|has been started)/.exec(text)?.[1]
+export const planNamedIn = (text: string) =>
+  /^\s*Horizon plan ([0-9a-f]{8}) (?:goes on|has been started)/.exec(text)?.[1]
 
 const continuationOf = ({ setup, features }: Plan) =>
   features.length > 0
     ? `Horizon plan ${setup.id} goes on: call horizon_plan with action "run" and id "${setup.id}", and do what its result asks.`
     : `Horizon plan ${setup.id} has been started for the goal below, so do not call init. Research, write its features, and run it.\n\n${setup.goal}`
 
-export async function continuePlan(plans: PlanStore, { session, id, onlyIfWanted }: Params<"continuePlan">): Promise<Result<"continuePlan">> {
+export async function continuePlan(
+  plans: PlanStore,
+  { session, id, onlyIfWanted }: Params<"continuePlan">,
+): Promise<Result<"continuePlan">> {
   const plan = id ? await plans.find(id) : (await plans.all()).find((one) => one.session === session)
   if (!plan || plan.completedAt) return { prompt: null, isOpen: false }
   if (onlyIfWanted && !plan.wanted) return { prompt: null, isOpen: true }

@@ -54,7 +54,9 @@ async function init(plans: PlanStore, { session, request, args }: Params<"horizo
   // A model may ask for more approvals than the user's config does, and never for fewer.
   const strictest = Autonomy.options.findLast((level) => level === asked || level === config.horizon.autonomy)
   // A person may have started this plan already, with an autonomy of their choice.
-  const begun = (await plans.all()).find((plan) => plan.session === session && plan.features.length === 0 && plan.continuations > 0)
+  const begun = (await plans.all()).find(
+    (plan) => plan.session === session && plan.features.length === 0 && plan.continuations > 0,
+  )
   const id = begun?.setup.id ?? digest([plans.workspace.root, session, request], 8)
   await plans.create(id, goal, strictest ?? "full")
   await plans.transact(id, (draft) => draft.append({ type: "supervised", session }))
@@ -78,10 +80,16 @@ export async function planTool(plans: PlanStore, params: Params<"horizonPlan">):
   const { id } = found.setup
   if (args.action !== "write") return describePlan(view(found), true)
 
-  if (!args.milestones?.length) throw new ParallaxError('Refused: write needs "milestones", with all of the plan. Call again with them.')
+  if (!args.milestones?.length)
+    throw new ParallaxError('Refused: write needs "milestones", with all of the plan. Call again with them.')
   await writePlan(plans, id, Outline.parse(args))
   const plan = await plans.transact(id, (draft) => (draft.append({ type: "supervised", session }), draft.state))
-  return paragraphs(`Plan ${id} is written.`, ...describeFeatures(plan), view(plan).budget, 'Start it with action "run".')
+  return paragraphs(
+    `Plan ${id} is written.`,
+    ...describeFeatures(plan),
+    view(plan).budget,
+    'Start it with action "run".',
+  )
 }
 
 function auditOf(args: HorizonArgs<"horizon_feature">, { protocol, verification }: Evidence, isFinal: boolean): Audit {
@@ -98,11 +106,15 @@ function auditOf(args: HorizonArgs<"horizon_feature">, { protocol, verification 
 
 async function audit(plans: PlanStore, { session, args }: Params<"horizonFeature">) {
   const seated = (await plans.all()).find(({ child }) => child?.role === "auditor" && child.session === session)
-  if (!seated) throw new ParallaxError("Refused: only the auditor that Horizon started for a feature can audit it. Call horizon_plan run.")
+  if (!seated)
+    throw new ParallaxError(
+      "Refused: only the auditor that Horizon started for a feature can audit it. Call horizon_plan run.",
+    )
   return plans.transact(seated.setup.id, (draft) => {
     const feature = draft.state.child?.feature
     const scrutiny = feature === args.id ? scrutinyOf(draft.state, feature) : undefined
-    if (!feature || !scrutiny?.evidence) throw new ParallaxError(`Refused: you are auditing "${feature}". Call again with that id.`)
+    if (!feature || !scrutiny?.evidence)
+      throw new ParallaxError(`Refused: you are auditing "${feature}". Call again with that id.`)
     const given = scrutiny.audit ?? auditOf(args, scrutiny.evidence, scrutiny === draft.state.final)
     if (!scrutiny.audit) draft.append({ type: "audited", feature, audit: given })
     return `Recorded: ${given.verdict}${given.score === null ? "" : `, ${given.score} of 100`}. End with one line.`
@@ -125,7 +137,8 @@ export async function featureTool(plans: PlanStore, params: Params<"horizonFeatu
       if (feature.status === "blocked") draft.append({ type: "reopened", feature: feature.id, fresh: false })
       return `${feature.id} is ${requireFeature(draft.state, args.id).status}.`
     }
-    if (isOver(feature) || feature.status === "flagged") throw new ParallaxError(`Refused: ${feature.id} is ${feature.status}, and cannot be blocked.`)
+    if (isOver(feature) || feature.status === "flagged")
+      throw new ParallaxError(`Refused: ${feature.id} is ${feature.status}, and cannot be blocked.`)
     const blocker = { kind: need(args.kind, "kind", "block"), evidence: need(args.evidence, "evidence", "block") }
     draft.append({ type: "blocked", feature: feature.id, blocker })
     return `${feature.id} is blocked. Call horizon_plan run, so that independent features go on.`
@@ -138,10 +151,12 @@ export async function noteTool(plans: PlanStore, { session, request, args }: Par
   const { action, plan: asked, ...fields } = args
   const plan = await plans.find(asked, session)
   const { id } = plan.setup
-  if (action === "list") return describeNotes({ ...plan, notes: plan.notes.filter(({ kind }) => kind === (fields.kind ?? kind)) })
+  if (action === "list")
+    return describeNotes({ ...plan, notes: plan.notes.filter(({ kind }) => kind === (fields.kind ?? kind)) })
   const [kind, text] = [need(fields.kind, "kind", "add"), need(fields.text, "text", "add")]
   const feature = fields.feature === undefined ? null : requireFeature(plan, fields.feature).id
-  if (kind === "skill") await plans.writeFile(id, join("skills", need(fields.name, "name", "a skill"), "SKILL.md"), `${text}\n`)
+  if (kind === "skill")
+    await plans.writeFile(id, join("skills", need(fields.name, "name", "a skill"), "SKILL.md"), `${text}\n`)
   const note = { ...fields, kind, text, feature, request: `${session}:${request}`, at: new Date().toISOString() }
   await plans.transact(id, (draft) => draft.append({ type: "noted", note }))
   return "Noted."

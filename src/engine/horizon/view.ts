@@ -61,7 +61,11 @@ function standing(plan: Plan, step: Step, isRunning: boolean): Pick<PlanView, "s
   if (!isRunning) return { status: "paused", detail: "No OpenCode is running it now.", needsPerson: false }
   const id = "feature" in step ? step.feature : plan.move?.feature
   const subject = id === FINAL ? "the whole project" : findFeature(plan, id ?? "")?.name
-  return { status: "running", detail: subject ? `${DOING[step.type] ?? "Building"} ${subject}` : "Stopping", needsPerson: false }
+  return {
+    status: "running",
+    detail: subject ? `${DOING[step.type] ?? "Building"} ${subject}` : "Stopping",
+    needsPerson: false,
+  }
 }
 
 /** The one place that decides what a plan looks like. */

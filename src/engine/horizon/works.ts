@@ -25,7 +25,10 @@ export function recordWork(state: WorkspaceState, { edits }: Observed): Workspac
   return { ...state, works }
 }
 
-export function applyWorkEvent(state: WorkspaceState, event: Extract<WorkspaceEvent, { type: `work-${string}` }>): WorkspaceState {
+export function applyWorkEvent(
+  state: WorkspaceState,
+  event: Extract<WorkspaceEvent, { type: `work-${string}` }>,
+): WorkspaceState {
   const work = state.works.find(({ id }) => id === event.work) ?? { id: event.work, sessions: [], steps: [] }
   const others = state.works.filter((other) => other !== work)
   if (event.type === "work-joined")

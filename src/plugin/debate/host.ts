@@ -61,7 +61,9 @@ export class DebateHost {
     await client.session.prompt({ path: { id: session }, body: { ...settings, noReply: true, parts } })
   }
 
-  async onEditorRequest(request: Extract<EditorRequest, { type: `${string}-debate` | "list-models" }>): Promise<unknown> {
+  async onEditorRequest(
+    request: Extract<EditorRequest, { type: `${string}-debate` | "list-models" }>,
+  ): Promise<unknown> {
     const { client, local } = this.context
     if (request.type === "list-models") return connectedModels(client)
     if (request.type === "start-debate") {

@@ -18,7 +18,8 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
   const agents = (config.agent ??= {})
   const global = config.permission ?? {}
   for (const [name, agent] of Object.entries(agents)) {
-    if (!HORIZON_AGENTS.includes(name)) agents[name] = { ...agent, permission: endingWith(agent?.permission, deny("horizon_*")) }
+    if (!HORIZON_AGENTS.includes(name))
+      agents[name] = { ...agent, permission: endingWith(agent?.permission, deny("horizon_*")) }
   }
   // The user's settings win, except over what a role may never do.
   async function add(name: string, settings: object, never: Permissions, defaults: Permissions = {}) {
@@ -30,7 +31,16 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
     SUPERVISOR,
     { description: "Takes a long goal through a plan, workers and audits", mode: "primary" },
     // What it wrote through a shell or a subagent would be no worker's change, and so would go unjudged.
-    deny("edit", "bash", "task", "parallax_preflight", "parallax_verify", "parallax_receipt", "parallax_trace", "parallax_mode"),
+    deny(
+      "edit",
+      "bash",
+      "task",
+      "parallax_preflight",
+      "parallax_verify",
+      "parallax_receipt",
+      "parallax_trace",
+      "parallax_mode",
+    ),
     { ...deny("todowrite"), ...(!hasRuleOnQuestions && { question: "allow" }) },
   )
   // Hidden primary agents are in no `task` tool's list and in no menu.

@@ -39,8 +39,10 @@ export class HorizonHost {
     const { engine } = this.context
     const session = message.sessionID
     if (parts.some(({ metadata }) => metadata?.parallax)) return
-    if (message.agent === "parallax" && (await engine.ask("brief", { session })).mode === "horizon") message.agent = SUPERVISOR
-    if (message.agent !== SUPERVISOR) return void (this.supervisors.get(session)?.run || this.supervisors.delete(session))
+    if (message.agent === "parallax" && (await engine.ask("brief", { session })).mode === "horizon")
+      message.agent = SUPERVISOR
+    if (message.agent !== SUPERVISOR)
+      return void (this.supervisors.get(session)?.run || this.supervisors.delete(session))
 
     const supervisor = this.supervisorOf(session)
     Object.assign(supervisor, { stirs: supervisor.stirs + 1, stepsOverBudget: 0, last: null, error: null })
@@ -63,7 +65,8 @@ export class HorizonHost {
 
   async onEvent({ type, properties }: OpenCodeEvent) {
     if (type === "message.updated") await this.onStep(properties.info)
-    else if (type === "session.error") Object.assign(this.supervisors.get(properties.sessionID ?? "") ?? {}, { error: properties.error })
+    else if (type === "session.error")
+      Object.assign(this.supervisors.get(properties.sessionID ?? "") ?? {}, { error: properties.error })
     else if (type === "session.idle") await this.onIdle(properties.sessionID ?? "")
     else if (type === "permission.replied") await this.onPermission(properties.sessionID, properties.reply !== "reject")
   }
@@ -71,7 +74,10 @@ export class HorizonHost {
   /** Takes a plan up at the editor's request, in the session that last ran it if this OpenCode has that. */
   async takeUp(id: string, known: string | null) {
     const { client } = this.context
-    const session = known && this.supervisors.has(known) ? known : (await client.session.create({ body: { title: `Horizon ${id}` } })).data?.id
+    const session =
+      known && this.supervisors.has(known)
+        ? known
+        : (await client.session.create({ body: { title: `Horizon ${id}` } })).data?.id
     if (!session) throw new Error("OpenCode could not open a session for the plan.")
     await this.goOn(session, { id, onlyIfWanted: true })
     await this.show(session)
@@ -79,7 +85,8 @@ export class HorizonHost {
 
   async show(session: string) {
     const { client } = this.context
-    if (!(await client.session.get({ path: { id: session } })).data) throw new Error("OpenCode no longer has that session.")
+    if (!(await client.session.get({ path: { id: session } })).data)
+      throw new Error("OpenCode no longer has that session.")
     await client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID: session } } })
   }
 
@@ -105,7 +112,11 @@ export class HorizonHost {
     if (!finish || !used || supervisor.charged === id) return
     supervisor.charged = id
     const tokens = used.input + used.output + used.reasoning + used.cache.read + used.cache.write
-    const { stop } = await this.context.engine.ask("chargeSupervisor", { session, call: id, total: spendOf({ cost, tokens }, 1, 0) })
+    const { stop } = await this.context.engine.ask("chargeSupervisor", {
+      session,
+      call: id,
+      total: spendOf({ cost, tokens }, 1, 0),
+    })
     if (stop && finish !== "stop" && ++supervisor.stepsOverBudget >= STEPS_OVER_BUDGET)
       await this.context.client.session.abort({ path: { id: session } })
   }
@@ -129,7 +140,10 @@ export class HorizonHost {
     if (!endedWell) {
       const fault = error && faultOfError(error)
       const kind = fault?.kind === "quota" ? "quota" : "error"
-      await this.pause(session, fault && fault.kind !== "cancelled" ? { kind, reason: `The supervisor stopped. ${fault.message}` } : CANCELLED)
+      await this.pause(
+        session,
+        fault && fault.kind !== "cancelled" ? { kind, reason: `The supervisor stopped. ${fault.message}` } : CANCELLED,
+      )
     }
     if (isSingleRun) return
     for (let onlyIfWanted = !endedWell; supervisor.stirs === stirs && !this.isDisposed; onlyIfWanted = true) {

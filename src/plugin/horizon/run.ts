@@ -48,7 +48,13 @@ export class Run {
   async toEnd(plan: string | undefined, askedAt: number): Promise<string> {
     const { engine } = this.context
     const { call, run } = this
-    const { id, budget } = await engine.ask("claimPlan", { id: plan, run, session: call.sessionID, owner: thisProcess(), askedAt })
+    const { id, budget } = await engine.ask("claimPlan", {
+      id: plan,
+      run,
+      session: call.sessionID,
+      owner: thisProcess(),
+      askedAt,
+    })
     tellUser(this.context, `Horizon: ${budget}`, "info")
     const cancel = () => this.stop({ kind: "cancelled", reason: "The user cancelled it." })
     call.abort.addEventListener("abort", cancel)
@@ -76,7 +82,10 @@ export class Run {
   private async drive(id: string) {
     const { engine, client } = this.context
     const { signal } = this.stopped
-    const [agents, parent] = await Promise.all([client.app.agents(), client.session.get({ path: { id: this.call.sessionID } })])
+    const [agents, parent] = await Promise.all([
+      client.app.agents(),
+      client.session.get({ path: { id: this.call.sessionID } }),
+    ])
     // A session that a plugin creates inherits nothing from its parent.
     const denials = parent.data?.permission?.filter(({ action }) => action === "deny") ?? []
     const agentNamed = (name: string) => agents.data?.find((agent) => agent.name === name)
@@ -90,7 +99,9 @@ export class Run {
       if (step.type === "permission") await this.askToCheck(step.commands)
       if (step.type !== "child") continue
       const agent = step.role === "worker" ? WORKER : AUDITOR
-      const inherited = agentNamed(agent)?.model ? undefined : this.context.sessions.settingsOf(this.call.sessionID).model
+      const inherited = agentNamed(agent)?.model
+        ? undefined
+        : this.context.sessions.settingsOf(this.call.sessionID).model
       await this.startChild(id, step, { agent, model: step.model ? modelNamed(step.model) : inherited, denials })
     }
     return null
@@ -105,7 +116,11 @@ export class Run {
     else this.stop({ kind: "permission", reason: `Permission to run \`${metadata.command}\` was refused.` })
   }
 
-  private async startChild(id: string, step: ChildStep, { agent, model, denials }: { agent: string; model?: ModelRef; denials: PermissionRule[] }) {
+  private async startChild(
+    id: string,
+    step: ChildStep,
+    { agent, model, denials }: { agent: string; model?: ModelRef; denials: PermissionRule[] },
+  ) {
     const { engine, client } = this.context
     const { role, feature, title, prompt, deadlineMs, maxSteps } = step
     const calling = { id, run: this.run, call: randomUUID() }
@@ -118,7 +133,8 @@ export class Run {
       ...{ agent, model, prompt, deadlineMs, maxSteps },
       providerRetries: PROVIDER_RETRIES[role],
       signal: this.stopped.signal,
-      onSession: (session) => engine.ask("seatPlanChild", { ...calling, role, feature, session: (this.child = session) }),
+      onSession: (session) =>
+        engine.ask("seatPlanChild", { ...calling, role, feature, session: (this.child = session) }),
       async onUsage(sofar) {
         total = spendOf(sofar, total.steps + 1, 0)
         return (await charge()).stop ? "stop" : undefined

@@ -19,7 +19,10 @@ function tool<Name extends HorizonTool>(name: Name, handler: Handler<Name>): Too
       const args = parseArgs(name, schema, given) as HorizonArgs<Name>
       if (call.agent !== SUPERVISOR && !(call.agent === AUDITOR && args.action === "audit"))
         throw new Error(`Refused: only the ${SUPERVISOR} agent can do that.`)
-      const { text } = await handler({ session: call.sessionID, request: `${call.messageID}:${call.callID}`, args }, call)
+      const { text } = await handler(
+        { session: call.sessionID, request: `${call.messageID}:${call.callID}`, args },
+        call,
+      )
       return { title: text.split("\n", 1)[0] ?? "", output: text }
     },
   }
