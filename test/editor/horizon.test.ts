@@ -36,10 +36,9 @@ describe("the Horizon view", function () {
     await editor.page.keyboard.press("Enter")
     await editor.quickInput.click(/^Full.*Budget for the plan: \$20.00/)
     await editor.statusBar.waitFor("Horizon planning")
-    for (const header of await editor.page
-      .locator('.sidebar .pane-header[aria-expanded="true"]:not(:has-text("Horizon"))')
-      .elementHandles())
-      await header.click({ position: { x: 10, y: 10 } })
+    await tree.waitFor(/^Open the shop/)
+    const others = editor.page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: "Horizon" })
+    while ((await others.count()) > 0) await others.first().press("Enter")
 
     await editor.notifications.waitFor(/Horizon needs you.*Blocked: pay/, PATIENT)
     await editor.statusBar.waitFor("Horizon 3/4 blocked")

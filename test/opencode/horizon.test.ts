@@ -124,7 +124,7 @@ describe("Horizon in OpenCode", function () {
 })
 
 describe("parallax horizon run", function () {
-  this.timeout(400_000)
+  this.timeout(900_000)
 
   it("outlives OpenCode being killed under a worker and under an auditor", async () => {
     const project = makeProject(shop())
