@@ -2,12 +2,12 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { availableParallelism, tmpdir } from "node:os"
 import { join } from "node:path"
 import { fail, install, ROOT, runScript } from "./lib/setup.mjs"
 
 const FASTEST_FIRST = ["unit", "engine", "cli", "opencode"]
-const TAKES_A_VALUE = /^(-[gfst]|--(grep|fgrep|slow|timeout|retries|ignore|exclude))$/
+const TAKES_A_VALUE = /^(-[gfst]|--(grep|fgrep|slow|timeout|jobs|retries|ignore|exclude))$/
 
 process.chdir(ROOT)
 const scratch = mkdtempSync(join(tmpdir(), "parallax-counts-"))
@@ -46,6 +46,7 @@ runScript("package.mjs")
 const options = [
   ...["--reporter", "./scripts/lib/reporter.mjs", "--reporter-option", `counts=${countsFile}`],
   ...["--ignore", "test/fixtures/**", "--fail-zero", ...(process.env.CI ? ["--forbid-only"] : [])],
+  ...["--parallel", "--jobs", String(Math.min(availableParallelism(), 4))].filter(() => !args.includes("--jobs")),
   ...args.filter(isOption),
 ]
 const mocha = spawn(process.execPath, ["node_modules/mocha/bin/mocha.js", ...options, ...specs], { stdio: "inherit" })

@@ -4,8 +4,8 @@ import { hasCode, messageOf } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
-import { debate } from "./debate"
 import { checkpoints, restore } from "./checkpoints"
+import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
@@ -26,10 +26,9 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-for (const command of [trace, receipts, verify, gate, accept, resume, scores, debate, transcript, preCommit, init]) {
-  program.addCommand(command.copyInheritedSettings(program))
-}
-for (const command of [diff, undo, redo, checkpoints, restore, storage, horizon]) {
+const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
+const review = [diff, undo, redo, checkpoints, restore, storage]
+for (const command of [...loop, ...review, debate, transcript, horizon]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

@@ -188,7 +188,6 @@ export type OpenCodeEvent =
   | { type: "message.part.delta"; properties: { sessionID: string; partID: string; delta: string } }
   | { type: "message.updated"; properties: { info: MessageInfo } }
   | { type: "message.part.updated"; properties: { part: Part } }
-  | { type: "permission.asked"; properties: PermissionRequest }
   | { type: "permission.replied"; properties: { sessionID: string; requestID: string; reply: string } }
 
 export interface CallInput {

@@ -29,6 +29,8 @@ export type Hello = z.infer<typeof Hello>
 export const EditorRequest = z.discriminatedUnion("type", [
   /** Puts text into the prompt box, for the user to finish. */
   z.object({ type: z.literal("append-prompt"), text: z.string() }),
+  /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
+  z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
   z.object({
     type: z.literal("start-debate"),
     kind: DebateKind,
@@ -43,7 +45,5 @@ export const EditorRequest = z.discriminatedUnion("type", [
   /** Goes on with a Horizon plan that a person wants run. `session` is its last supervisor's. */
   z.object({ type: z.literal("run-plan"), id: z.string(), session: z.string().nullable() }),
   z.object({ type: z.literal("show-session"), session: z.string() }),
-  /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
-  z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
 ])
 export type EditorRequest = z.infer<typeof EditorRequest>

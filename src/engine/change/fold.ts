@@ -4,7 +4,7 @@ import { applyWorkEvent, recordWork } from "../horizon/works"
 import { unique, uniqueBy } from "../lists"
 import { isReviewEvent, withReview } from "../review/fold"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
-import { declare, enterBaseline, markSuspect } from "./fold-baselines"
+import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
 import { afterSaves, applyObserved, forgetOutputs } from "./fold-edits"
 
 const CHANGES_KEPT = 20
@@ -26,7 +26,8 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
       return forgetOutputs(state, event.paths)
     case "turn-started": {
       const turn = { ...event.agent, owner: event.owner, nudged: false, change: null }
-      return { ...state, turns: uniqueBy([...state.turns, turn], ({ session }) => session) }
+      const turns = uniqueBy([...state.turns, turn], ({ session }) => session)
+      return pinVerified({ ...state, turns }, turn.session)
     }
     case "turn-ended":
       return {
