@@ -186,6 +186,7 @@ export type OpenCodeEvent =
   | { type: "session.created"; properties: { info: SessionInfo } }
   | { type: "session.status"; properties: { sessionID: string; status: SessionStatus } }
   | { type: "message.part.delta"; properties: { sessionID: string; partID: string; delta: string } }
+  | { type: "permission.asked"; properties: PermissionRequest }
   | { type: "message.updated"; properties: { info: MessageInfo } }
   | { type: "message.part.updated"; properties: { part: Part } }
   | { type: "permission.replied"; properties: { sessionID: string; requestID: string; reply: string } }
