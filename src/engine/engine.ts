@@ -34,7 +34,9 @@ export class Engine {
   private constructor(private readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
     this.horizon = new Horizon(workspace)
-    this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) => this.cancellable(signal, work))
+    this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
+      this.cancellable(signal, work),
+    )
     this.review = new Reviewer(workspace)
   }
 
