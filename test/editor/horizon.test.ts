@@ -43,18 +43,19 @@ describe("the Horizon view", function () {
     await editor.notifications.waitFor(/Horizon needs you.*Blocked: pay/, PATIENT)
     await editor.statusBar.waitFor("Horizon 3/4 blocked")
     await tree.waitFor(/^Payment blocked · credentials · set aside/)
-    for (const name of ["Cart", "Tax", "Order mail"]) await tree.expand(new RegExp(`^${name} completed · 2 attempts`))
-    for (const row of [
-      /^Attempt 1 check: fail/,
-      /^Attempt 1 check: pass · audit: sent back/,
-      /^Attempt 1 The worker changed nothing/,
-    ])
-      await tree.waitFor(row)
-    await tree.clickAction(/^Tax/, "Open Diff")
-    await editor.page
-      .getByText(/tax,\sattempt\s2/)
-      .first()
-      .waitFor()
+    // A click can be lost while the tree redraws, so each is repeated until it shows.
+    const attempts = {
+      Cart: /^Attempt 1 check: fail/,
+      Tax: /^Attempt 1 check: pass · audit: sent back/,
+      "Order mail": /^Attempt 1 The worker changed nothing/,
+    }
+    for (const [name, attempt] of Object.entries(attempts)) {
+      const expand = () => tree.expand(new RegExp(`^${name} completed · 2 attempts`)).then(tree.rows)
+      await waitUntil(expand, (rows) => rows.some((row) => attempt.test(row)))
+    }
+    const openDiff = () => tree.clickAction(/^Tax/, "Open Diff").then(editor.tabs.texts)
+    await waitUntil(openDiff, (tabs) => tabs.some((tab) => tab.includes("Tax")))
+    await waitUntil(editor.editorText, (text) => text.includes("tax, attempt 2"))
     await editor.screenshot("horizon")
   })
 
