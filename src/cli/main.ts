@@ -8,6 +8,7 @@ import { checkpoints, restore } from "./checkpoints"
 import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
+import { horizon } from "./horizon"
 import { init } from "./init"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
@@ -27,7 +28,7 @@ const program = new Command("parallax")
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, debate, transcript]) {
+for (const command of [...loop, ...review, debate, transcript, horizon]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

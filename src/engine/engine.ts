@@ -13,6 +13,7 @@ import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
 import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
+import { Horizon } from "./horizon"
 import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -24,14 +25,18 @@ import { type Host, Workspace } from "./workspace"
 /** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
 export class Engine {
   readonly agents: AgentApi
-  readonly review: Reviewer
   readonly debates: Debates
+  readonly horizon: Horizon
+  readonly review: Reviewer
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
   private constructor(private readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
-    this.agents = agentApi(workspace, this.debates, (signal, work) => this.cancellable(signal, work))
+    this.horizon = new Horizon(workspace)
+    this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
+      this.cancellable(signal, work),
+    )
     this.review = new Reviewer(workspace)
   }
 
