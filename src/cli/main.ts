@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander"
-import { hasCode, messageOf } from "../engine/errors"
+import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
@@ -41,7 +41,8 @@ process.stdout.on("error", (error) => {
 process.exitCode = CANNOT_SAY
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
-  if (error instanceof CommanderError) return
-  if (process.argv.includes("--json")) console.log(JSON.stringify({ error: messageOf(error) }))
-  console.error(`parallax: ${printable(messageOf(error))}`)
+  const isWrongUse = error instanceof CommanderError
+  if (process.exitCode === CANNOT_SAY && process.argv.includes("--json"))
+    console.log(JSON.stringify({ error: messageOf(error), status: isWrongUse ? "INVALID_INPUT" : statusOfError(error) }))
+  if (!isWrongUse) console.error(`parallax: ${printable(messageOf(error))}`)
 })

@@ -28,5 +28,6 @@ export function requirePerson(action: string) {
   if (!process.env.PARALLAX_SESSION_ID) return
   throw new ParallaxError(
     `Only a person can ${action}, and this is an agent's shell. Ask the user to do it in the editor or in their own terminal.`,
+    "ESCALATE",
   )
 }

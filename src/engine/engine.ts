@@ -14,6 +14,7 @@ import { requireConfig } from "./config/parse"
 import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
 import { Horizon } from "./horizon"
+import { Packs } from "./packs"
 import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -31,7 +32,8 @@ export class Engine {
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
-  private constructor(private readonly workspace: Workspace) {
+  /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
+  private constructor(readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
     this.horizon = new Horizon(workspace)
     this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
@@ -109,6 +111,10 @@ export class Engine {
     const draft = await this.workspace.journal.sketch()
     if (await this.isUsed()) await observe(this.workspace, draft)
     return requireConfig(draft.state.config.trusted)
+  }
+
+  loadPacks() {
+    return Packs.load(this.workspace)
   }
 
   readBlob(blob: string) {

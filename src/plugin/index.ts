@@ -9,12 +9,14 @@ import { DebateHost } from "./debate/host"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
+import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
+  const packs = await local.loadPacks()
   const sessions = new Sessions(client)
   const engine = new EngineClient(local, {
     ...PluginOptions.safeParse(options).data,
@@ -31,7 +33,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const horizon = new HorizonHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = createHooks(context, debates, horizon)
+  const hooks = withPacks(createHooks(context, debates, horizon), { sessions, worktree, packs })
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {

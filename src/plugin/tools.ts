@@ -1,4 +1,5 @@
 import type * as z from "zod"
+import { ParallaxError } from "../engine/errors"
 import { TOOLS, type ToolArgs, type ToolName } from "../protocol/tools"
 import type { PluginContext } from "./context"
 import type { DebateHost } from "./debate/host"
@@ -18,7 +19,7 @@ export function parseArgs<Schema extends z.ZodType>(name: string, schema: Schema
   const problems = parsed.error.issues
     .slice(0, 5)
     .map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`)
-  throw new Error(`Refused: ${problems.join("; ")}. Call ${name} again with that corrected.`)
+  throw new ParallaxError(`Refused: ${problems.join("; ")}. Call ${name} again with that corrected.`, "INVALID_INPUT")
 }
 
 export function createTools(context: PluginContext, debates: DebateHost): Record<ToolName, Tool> {

@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { HorizonConfig } from "./horizon-config"
+import { PacksConfig } from "./packs"
 
 const globs = z.array(z.string().trim().min(1))
 
@@ -51,6 +52,7 @@ export const Config = z.strictObject({
     .describe("How long one turn of a debate may take."),
   debateMaxSteps: z.int().min(1).max(1000).default(30).describe("How many model calls one turn of a debate may take."),
   horizon: HorizonConfig.prefault({}).describe("Defaults for Horizon's plans."),
+  packs: PacksConfig.default({}).describe("Which tool packs agents get. Read when OpenCode starts."),
   adaptiveProtocol: z.boolean().optional().describe("Accepted for parallax-opencode 0.7.4 configs. Has no effect."),
 })
 export type Config = z.infer<typeof Config>

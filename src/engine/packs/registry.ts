@@ -1,0 +1,5 @@
+import type { PackName } from "../../protocol/packs"
+import type { Pack } from "./pack"
+
+/** A pack that is off is never loaded. */
+export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {}
