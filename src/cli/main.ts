@@ -43,6 +43,8 @@ program.parseAsync().catch((error: unknown) => {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
   const isWrongUse = error instanceof CommanderError
   if (process.exitCode === CANNOT_SAY && process.argv.includes("--json"))
-    console.log(JSON.stringify({ error: messageOf(error), status: isWrongUse ? "INVALID_INPUT" : statusOfError(error) }))
+    console.log(
+      JSON.stringify({ error: messageOf(error), status: isWrongUse ? "INVALID_INPUT" : statusOfError(error) }),
+    )
   if (!isWrongUse) console.error(`parallax: ${printable(messageOf(error))}`)
 })

@@ -99,6 +99,9 @@ function keepFromOthers({ agent: agents = {} }: OpenCodeConfig, { packs, session
   for (const [name, agent] of Object.entries(denied.length > 0 ? agents : {})) {
     if (sessions.gatedAgents.has(name)) continue
     const theirs = agent?.permission ?? {}
-    agents[name] = { ...agent, permission: { ...theirs, ...Object.fromEntries(denied.filter(([tool]) => !theirs[tool])) } }
+    agents[name] = {
+      ...agent,
+      permission: { ...theirs, ...Object.fromEntries(denied.filter(([tool]) => !theirs[tool])) },
+    }
   }
 }
