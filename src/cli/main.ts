@@ -15,6 +15,7 @@ import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
+import { scripts } from "./scripts"
 import { storage } from "./storage"
 import { trace } from "./trace"
 import { transcript } from "./transcript"
@@ -29,8 +30,16 @@ const program = new Command("parallax")
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
 const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, debate, transcript, horizon]) {
-  program.addCommand(command.copyInheritedSettings(program))
+  program.addCommand(command)
 }
+const packs = [scripts]
+for (const command of packs) program.addCommand(command)
+
+/** Wrong use of any subcommand must end here, with our exit code. */
+function inheritSettings(parent: Command) {
+  for (const command of parent.commands) inheritSettings(command.copyInheritedSettings(parent))
+}
+inheritSettings(program)
 
 // A reader such as `head` may leave early, and that changes no answer.
 process.stdout.on("error", (error) => {

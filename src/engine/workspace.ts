@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises"
+import { appendFile, mkdir, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import type { EditAnswer, ProposedEdit } from "../protocol/review"
 import { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../protocol/workspace"
@@ -6,7 +6,7 @@ import { applyEvent } from "./change/fold"
 import { hasCode } from "./errors"
 import { SnapshotStore } from "./snapshots/store"
 import { type Draft, EventLog } from "./store/event-log"
-import { exists } from "./store/files"
+import { exists, readText } from "./store/files"
 import { Ledger } from "./store/ledger"
 import { type Paths, pathsFor } from "./store/paths"
 import { Sealer } from "./store/seal"
@@ -22,6 +22,8 @@ const GITIGNORE = `# Records of this machine stay out of git. What a team shares
 !/memory/**
 !/plans/
 !/plans/**
+!/scripts/
+!/scripts/**
 `
 
 const CHANGE_EVENTS = new Set<string>(ChangeEvent.options.map((option) => option.shape.type.value))
@@ -75,6 +77,13 @@ export class Workspace {
     await writeFile(join(this.paths.state, ".gitignore"), GITIGNORE, { flag: "wx" }).catch((error: unknown) => {
       if (!hasCode(error, "EEXIST")) throw error
     })
+  }
+
+  /** Lets git see a folder that the ignore file of an earlier version did not know. */
+  async share(folder: string) {
+    await this.ensureStateFolder()
+    const file = join(this.paths.state, ".gitignore")
+    if (!(await readText(file))?.includes(`/${folder}`)) await appendFile(file, `\n!/${folder}/\n!/${folder}/**\n`)
   }
 
   private async copyToSessionLogs(events: ChangeEvent[]) {

@@ -10,6 +10,7 @@ import { horizonTools } from "./horizon/tools"
 import { runModeCommand } from "./mode-command"
 import type { Hooks, OpenCodeEvent } from "./opencode"
 import { Steps } from "./steps"
+import { guardTaskResult } from "./task-guard"
 import { createTools } from "./tools"
 import { Turns } from "./turns"
 
@@ -64,7 +65,10 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
       refuseMembers(input.tool, args)
       await calls.before(input, args)
     },
-    "tool.execute.after": (input, output) => calls.after(input, output),
+    async "tool.execute.after"(input, output) {
+      await calls.after(input, output)
+      guardTaskResult(input, output)
+    },
     "experimental.text.complete": ({ sessionID }, { text }) => turns.onText(sessionID, text).catch(onFault),
     "experimental.chat.messages.transform": (_input, { messages }) => steps.prepare(messages).catch(onFault),
     async "experimental.session.compacting"({ sessionID }, output) {

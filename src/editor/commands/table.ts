@@ -7,6 +7,7 @@ import { HORIZON_COMMANDS } from "../horizon/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
 import { REVIEW_COMMANDS } from "../review/commands"
+import { approveScript } from "../scripts/approve"
 import { switchMode } from "../status-bar/mode"
 import * as terminal from "../terminal/commands"
 
@@ -38,6 +39,8 @@ export const COMMANDS = {
   "parallax.resumeEdits": inProject(rulings.resumeEdits),
 
   ...REVIEW_COMMANDS,
+
+  "parallax.approveScript": inProject(approveScript),
 
   "parallax.showTrace": inProject(traces.showTrace),
   "parallax.exportTrace": inProject(traces.exportTrace),

@@ -65,7 +65,7 @@ async function findPython(dir: string, place: Place) {
 }
 
 /** The file that a check's command stands for. Throws a `ParallaxError` that says where it looked. */
-export async function findProgram({ command, dir }: Check, place: Place) {
+export async function findProgram({ command, dir }: Pick<Check, "command" | "dir">, place: Place) {
   if (command === "python") return findPython(dir, place)
   if (!/[\\/]/.test(command)) {
     const found = await firstExecutable(onPath(command, place), place.env)

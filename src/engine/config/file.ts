@@ -43,19 +43,25 @@ export async function createConfig(file: string): Promise<boolean> {
   }
 }
 
-/** Changes one value and no other byte. Returns the new text. */
-export async function setConfigValue<Key extends keyof Config>(file: string, key: Key, value: Config[Key]) {
+export const setConfigValue = <Key extends keyof Config>(file: string, key: Key, value: Config[Key]) =>
+  setJsonValue(file, [key], value, requireConfig)
+
+/** Changes one value and no other byte. `undefined` removes it. `check` throws for a text that must not stand. */
+export async function setJsonValue(file: string, path: string[], value: unknown, check?: (text: string) => unknown) {
   const bytes = await readFile(file)
   const text = decode(bytes)
   if (encodingOf(bytes) !== "utf-8" || !Buffer.from(text).equals(bytes)) {
-    throw new ParallaxError(`${file} is not UTF-8, so Parallax leaves it alone. Set "${key}" there by hand.`)
+    throw new ParallaxError(
+      `${file} is not UTF-8, so Parallax leaves it alone. Set "${path.join(".")}" there by hand.`,
+      "UNSUPPORTED",
+    )
   }
-  requireConfig(text)
+  check?.(text)
   const bom = text.startsWith("\uFEFF") ? "\uFEFF" : ""
   const body = text.slice(bom.length)
   const formattingOptions = { insertSpaces: !/^\t/m.test(body), tabSize: /^ +(?=")/m.exec(body)?.[0].length ?? 2 }
-  const changed = bom + applyEdits(body, modify(body, [key], value, { formattingOptions, getInsertionIndex: () => 0 }))
-  requireConfig(changed)
+  const changed = bom + applyEdits(body, modify(body, path, value, { formattingOptions, getInsertionIndex: () => 0 }))
+  check?.(changed)
   await writeFileAtomic(file, changed)
   return changed
 }

@@ -2,4 +2,7 @@ import type { PackName } from "../../protocol/packs"
 import type { Pack } from "./pack"
 
 /** A pack that is off is never loaded. */
-export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {}
+export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {
+  hashline: () => import("./hashline"),
+  scripts: () => import("./scripts"),
+}

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { build } from "esbuild"
 
@@ -37,7 +37,10 @@ describe("the extension's manifest", () => {
   })
 
   it("has every palette command in the manual", () => {
-    const manual = ["editor", "review", "debate-panel"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join()
+    const manual = readdirSync("docs")
+      .filter((file) => file.endsWith(".md"))
+      .map((page) => readFileSync(`docs/${page}`, "utf8"))
+      .join()
     const hidden = contributes.menus.commandPalette.filter(({ when }) => when === "false").map(({ command }) => command)
     for (const { command, title } of contributes.commands)
       assert.ok(hidden.includes(command) || manual.includes(title.replace("…", "")), title)

@@ -1,0 +1,77 @@
+import { createHash } from "node:crypto"
+import { readdir, readFile, stat } from "node:fs/promises"
+import { homedir } from "node:os"
+import { join } from "node:path"
+import { parse, type ParseError } from "jsonc-parser"
+import * as z from "zod"
+import { readConfigText } from "../../config/file"
+import { ParallaxError } from "../../errors"
+import { exists, unlessMissing } from "../../store/files"
+import type { Workspace } from "../../workspace"
+
+const MAX_SCRIPT_BYTES = 1_000_000
+const SCRIPT_NAME = /^[^./\\\0][^/\\\0]*\.(sh|py|[cm]?js)$/
+
+const Manifest = z.object({
+  version: z.literal(1),
+  scripts: z.record(z.string(), z.string().trim().toLowerCase()),
+})
+
+export const manifestIn = (folder: string) => join(folder, "manifest.json")
+
+/** In the order of preference: the project's, then the user's. Pantheon's folders follow ours. */
+export function scriptFolders({ root, paths }: Workspace) {
+  const pantheon = (parent: string) => join(parent, ".pantheon", "code-mode")
+  const opencodeConfig = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode")
+  return [
+    join(paths.state, "scripts"),
+    pantheon(join(root, ".opencode")),
+    pantheon(root),
+    join(paths.home, "scripts"),
+    pantheon(process.env.PANTHEON_HOME || opencodeConfig),
+  ]
+}
+
+/** The first that exists decides, whatever state it is in. */
+export async function folderInForce(workspace: Workspace): Promise<string | null> {
+  for (const folder of scriptFolders(workspace)) if (await exists(folder)) return folder
+  return null
+}
+
+/** Script names with their approved hashes, or null when there is no manifest. */
+export async function readManifest(folder: string): Promise<Map<string, string> | null> {
+  const file = manifestIn(folder)
+  const text = await readConfigText(file)
+  if (text === null) return null
+  const errors: ParseError[] = []
+  const parsed = Manifest.safeParse(parse(text.replace(/^\uFEFF/, ""), errors, { allowTrailingComma: true }))
+  if (parsed.success && errors.length === 0) return new Map(Object.entries(parsed.data.scripts))
+  throw new ParallaxError(
+    `${file} does not read as { "version": 1, "scripts": { NAME: SHA-256 } }. The user can mend it, or delete it and approve the scripts again.`,
+    "CORRUPT_DATA",
+  )
+}
+
+export const scriptNamesIn = async (folder: string) => (await readdir(folder)).filter((name) => SCRIPT_NAME.test(name))
+
+export function requireScriptName(name: string) {
+  if (SCRIPT_NAME.test(name)) return
+  throw new ParallaxError(
+    `"${name}" is no script's name. Give a .sh, .py or .js file, without a folder.`,
+    "INVALID_INPUT",
+  )
+}
+
+export interface Script {
+  name: string
+  bytes: Buffer
+  hash: string
+}
+
+export async function readScript(folder: string, name: string): Promise<Script | null> {
+  const stats = await unlessMissing(stat(join(folder, name)))
+  if (!stats?.isFile()) return null
+  if (stats.size > MAX_SCRIPT_BYTES) throw new ParallaxError(`${name} is over 1 MB. Split it.`, "UNSUPPORTED")
+  const bytes = await readFile(join(folder, name))
+  return { name, bytes, hash: createHash("sha256").update(bytes).digest("hex") }
+}
