@@ -2,13 +2,11 @@ import { realpath } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { applyEdits, modify } from "jsonc-parser"
-import which from "which"
-import { ParallaxError } from "../engine/errors"
+import { requireOpencode } from "../host/program"
 
 /** The OpenCode program, and what its environment needs to work in `root` with our plugin. */
 export async function opencodeWithPlugin(program: string, root: string) {
-  const opencode = await which(program, { nothrow: true })
-  if (!opencode) throw new ParallaxError(`OpenCode was not found as "${program}". Name it with --opencode <path>.`)
+  const { path: opencode } = await requireOpencode({ program, cwd: process.cwd() })
   const plugin = pathToFileURL(join(dirname(await realpath(process.argv[1] ?? "")), "plugin")).href
   const config = process.env.OPENCODE_CONFIG_CONTENT?.trim() || "{}"
   const withPlugin = applyEdits(config, modify(config, ["plugin", -1], plugin, {}))

@@ -1,18 +1,8 @@
-import { stripVTControlCharacters } from "node:util"
+import { oneLine } from "../engine/words"
+
+export { clip, oneLine } from "../engine/words"
 
 const ZERO_WIDTH_SPACE = "\u200b"
-
-export const clip = (text: string, max: number) =>
-  text.length > max ? `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "")}…` : text
-
-/** Text for a label: one line, without control or direction characters. */
-export const oneLine = (text: string, max = 200) =>
-  clip(
-    stripVTControlCharacters(text)
-      .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
-      .trim(),
-    max,
-  )
 
 /**
  * Text for the places where VS Code acts on what it is given: the status bar and quick picks draw `$(name)` as an

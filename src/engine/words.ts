@@ -1,3 +1,17 @@
+import { stripVTControlCharacters } from "node:util"
+
+export const clip = (text: string, max: number) =>
+  text.length > max ? `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "")}…` : text
+
+/** Text for a label: one line, without control or direction characters. */
+export const oneLine = (text: string, max = 200) =>
+  clip(
+    stripVTControlCharacters(text)
+      .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
+      .trim(),
+    max,
+  )
+
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`
 
 /** `a, b, c and 4 more`. */

@@ -14,8 +14,9 @@ const MAY_IMPORT = {
   engine: ["protocol"],
   link: ["protocol", "engine"],
   plugin: ["protocol", "engine", "link", "opencode"],
-  cli: ["protocol", "engine", "link"],
-  editor: ["protocol", "engine", "link", "vscode"],
+  host: ["protocol", "engine", "link"],
+  cli: ["protocol", "engine", "link", "host"],
+  editor: ["protocol", "engine", "link", "host", "vscode"],
   extension: ["protocol", "engine", "link", "editor", "vscode"],
   "webview-ui": ["protocol"],
 }

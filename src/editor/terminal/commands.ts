@@ -11,7 +11,7 @@ import { oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import { isPure, terminalEnvironment, withPlugin, type EnvSetting } from "./environment"
 import { offerFix } from "./fixes"
-import { findOpencode, terminalCommand, whyItExits } from "./program"
+import { opencodeForTerminal, terminalCommand, whyItExits } from "./program"
 import { fileReference } from "./reference"
 import { warnOfOpenGate } from "./terminals"
 
@@ -98,7 +98,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
   const config = withPlugin(env.OPENCODE_CONFIG_CONTENT, [pluginUrl, pluginOptions])
 
   const configured = vscode.workspace.getConfiguration("parallax").get<string>("opencodePath") ?? ""
-  const program = await findOpencode(configured, env, homedir())
+  const program = await opencodeForTerminal(configured, env, homedir())
   if (program.fault) {
     app.log.warn(`${program.message} PATH is ${env.PATH}`)
     return offerFix(program, project.folder, again)

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
+import type { Program } from "../../host/program"
 import { notify, type Offers } from "../notify"
-import type { Program } from "./program"
 
 /** Says why this OpenCode will not do, with a button for each way out. Each ends in `retry`. */
 export function offerFix(program: Program & { message: string }, folder: vscode.WorkspaceFolder, retry: () => unknown) {

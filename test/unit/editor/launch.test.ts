@@ -1,11 +1,9 @@
 import assert from "node:assert/strict"
-import { chmodSync } from "node:fs"
 import { parse } from "jsonc-parser"
 import { isPure, terminalEnvironment, withPlugin } from "../../../src/editor/terminal/environment"
-import { findOpencode, judgeVersion, terminalCommand } from "../../../src/editor/terminal/program"
+import { terminalCommand } from "../../../src/editor/terminal/program"
 import { fileReference } from "../../../src/editor/terminal/reference"
 import { ParallaxError } from "../../../src/engine/errors"
-import { makeProject } from "../../support/project"
 
 describe("OpenCode's environment", () => {
   const plugin = ["file:///ext/dist/plugin", { launch: "1" }]
@@ -47,31 +45,6 @@ describe("OpenCode's environment", () => {
 })
 
 describe("the OpenCode program", () => {
-  it("is judged by its version", () => {
-    for (const [output, fault] of [
-      ["1.18.33", null],
-      ["a warning about 0.1.0\r\n1.19.5\r\n", null],
-      ["1.18.32", "too-old"],
-      ["1.9.99", "too-old"],
-      ["opencode v2.2.5", "unsupported"],
-      ["git version 2.43.0", "broken"],
-      ["", "broken"],
-    ])
-      assert.equal(judgeVersion("opencode", output).fault, fault, output)
-  })
-
-  it("is found where its installer puts it, or else the message says where we looked", async () => {
-    const name = process.platform === "win32" ? "opencode.cmd" : "opencode"
-    const script = process.platform === "win32" ? "@echo 1.19.5" : "#!/bin/sh\necho 1.19.5"
-    const home = makeProject({ [`my home/.opencode/bin/${name}`]: script }, { git: false })
-    chmodSync(home.path(`my home/.opencode/bin/${name}`), 0o755)
-    const env = { ...process.env, PATH: "" }
-    for (const setting of ["", `~/.opencode/bin/${name}`])
-      assert.equal((await findOpencode(setting, env, home.path("my home"))).version, "1.19.5")
-    assert.match((await findOpencode("", env, home.root)).message, /on PATH and in .*\.opencode.bin/)
-    assert.match((await findOpencode("./opencode", env, home.root)).message, /must be an absolute path/)
-  })
-
   it("goes through cmd.exe only as a Windows script, with nothing left for it to interpret", () => {
     assert.deepEqual(terminalCommand("C:\\a b\\opencode.exe", ["x y"], {}, "win32").shellArgs, ["x y"])
     assert.deepEqual(terminalCommand("C:\\a b\\opencode.CMD", ["--prompt", 'a&"b"\\'], {}, "win32"), {
