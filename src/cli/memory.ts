@@ -1,0 +1,89 @@
+import { resolve } from "node:path"
+import { text as readAll } from "node:stream/consumers"
+import { Command, Option } from "commander"
+import * as entries from "../engine/packs/memory/memory"
+import { entryInFull } from "../engine/packs/memory/wording"
+import { printable } from "../engine/trace/render"
+import type { Workspace } from "../engine/workspace"
+import { type Memory, MemoryKind } from "../protocol/memory"
+import { wholeNumber } from "./numbers"
+import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { openEngine } from "./root"
+
+export const memory = new Command("memory").description("keep the project's decisions, conventions and lessons").exitOverride()
+
+const kindOption = (description: string) => new Option("--kind <kind>", description).choices(MemoryKind.options)
+const agentSession = () => process.env.PARALLAX_SESSION_ID
+
+async function show(workspace: Workspace, options: JsonOption, found: Memory[], otherwise: string) {
+  for (const { message } of await entries.damagedMemory(workspace)) console.error(`parallax: ${printable(message)}`)
+  report(options, YES, { json: found, text: found.map(entryInFull).join("\n\n") || otherwise })
+}
+
+memory
+  .command("add")
+  .description("store an entry")
+  .argument("<text...>", "what to remember, or - to read it from standard input")
+  .addOption(kindOption("what it is (default: note)"))
+  .option("--file <path>", "a file that it speaks of, if the text does not name it; may be repeated", collect)
+  .option("--source <text>", "where it comes from, such as a pull request")
+  .option(...JSON_OPTION)
+  .action(async (words: string[], options: JsonOption & { kind?: MemoryKind; file?: string[]; source?: string }) => {
+    const { workspace } = await openEngine()
+    const session = agentSession()
+    const { entry, isNew } = await entries.remember(workspace, {
+      text: words.join(" ") === "-" ? await readAll(process.stdin) : words.join(" "),
+      kind: options.kind,
+      source: [session ? entries.agentSource(session) : "user", options.source].filter(Boolean).join(", "),
+      files: options.file?.map((file) => resolve(file)),
+    })
+    report(options, YES, { json: entry, text: `${isNew ? "Stored" : "Already stored"} as ${entry.id}` })
+  })
+
+function collect(value: string, earlier: string[] = []) {
+  return [...earlier, value]
+}
+
+memory
+  .command("search")
+  .description("find entries, best first")
+  .argument("<query...>")
+  .option("--limit <n>", "how many at most", wholeNumber(), 10)
+  .option(...JSON_OPTION)
+  .action(async (words: string[], options: JsonOption & { limit: number }) => {
+    const { workspace } = await openEngine()
+    const found = await entries.searchMemory(workspace, words.join(" "), options.limit)
+    await show(workspace, options, found, "No entry matches.")
+  })
+
+memory
+  .command("list")
+  .description("show the entries, newest first")
+  .addOption(kindOption("only this kind"))
+  .option("--limit <n>", "how many at most", wholeNumber())
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption & { kind?: MemoryKind; limit?: number }) => {
+    const { workspace } = await openEngine()
+    const found = await entries.listMemory(workspace, options)
+    await show(workspace, options, found.entries, "No entries. Store one with: parallax memory add TEXT")
+  })
+
+memory
+  .command("recall")
+  .description("show one entry")
+  .argument("<id>")
+  .option(...JSON_OPTION)
+  .action(async (id: string, options: JsonOption) => {
+    const entry = await entries.recall((await openEngine()).workspace, id)
+    report(options, YES, { json: entry, text: entryInFull(entry) })
+  })
+
+memory
+  .command("forget")
+  .description("delete an entry")
+  .argument("<id>")
+  .option(...JSON_OPTION)
+  .action(async (asked: string, options: JsonOption) => {
+    const id = await entries.forget((await openEngine()).workspace, asked, agentSession() ? "agent" : "person")
+    report(options, YES, { json: { id, forgotten: true }, text: `Forgot ${id}` })
+  })
