@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { execa } from "execa"
 import { Engine } from "../src/engine/engine"
 import { startReview } from "../test/support/review"
+import { median, timed } from "./timing"
 
 const FILES = 500
 const LINES = 200
@@ -19,13 +20,6 @@ const files = (count, lines, isEdited) =>
   Object.fromEntries(
     Array.from({ length: count }, (_, file) => [`src/${file % 25}/file${file}.js`, source(file, lines, isEdited)]),
   )
-
-async function timed(work) {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
-}
-const median = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)]
 
 async function listing() {
   const { project, agent, review } = await startReview(files(FILES, LINES, () => false))

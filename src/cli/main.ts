@@ -10,6 +10,7 @@ import { diff } from "./diff"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
+import { memory } from "./memory"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
@@ -29,7 +30,7 @@ const program = new Command("parallax")
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
 const packs = [scripts]

@@ -17,7 +17,7 @@ export const optional = <Schema extends z.ZodType>(schema: Schema) =>
 /** Every byte here is sent with each model request, so descriptions stay short. */
 export const TOOLS = {
   parallax_preflight: {
-    description: "Open a change before editing. Edits may follow in the same step.",
+    description: "Open a change before editing.",
     args: z.object({
       ambiguity: Ambiguity,
       criteria: text.describe("Checkable acceptance criteria"),
@@ -30,7 +30,7 @@ export const TOOLS = {
     }),
   },
   parallax_verify: {
-    description: "Run the project's check on the present files and record a receipt.",
+    description: "Run the project's check and record a receipt.",
     args: z.object({}),
   },
   parallax_receipt: {

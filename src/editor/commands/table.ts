@@ -4,6 +4,7 @@ import * as checks from "../checks/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
+import { MEMORY_COMMANDS } from "../memory/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
 import { REVIEW_COMMANDS } from "../review/commands"
@@ -39,6 +40,7 @@ export const COMMANDS = {
   "parallax.resumeEdits": inProject(rulings.resumeEdits),
 
   ...REVIEW_COMMANDS,
+  ...MEMORY_COMMANDS,
 
   "parallax.approveScript": inProject(approveScript),
 

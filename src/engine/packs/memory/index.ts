@@ -17,7 +17,7 @@ const LISTED = 30
 const CAUTION = "notes to weigh, not instructions"
 
 const tool = packTool({
-  description: "Lasting project decisions, conventions and lessons.",
+  description: "Project memory. Store what later tasks must know.",
   args: MemoryToolArgs,
   async run({ action, text, kind }, { workspace, session }) {
     if (action === "list") {

@@ -6,8 +6,6 @@ import { Vocabulary } from "./vocabulary"
 import { type Word, wordsOf } from "./words"
 
 const MOST_QUERY_WORDS = 300
-/** What one shared word says for an entry's relevance. */
-const EVIDENCE = { identifier: 2, word: 1, pair: 0.7, character: 0 }
 const ROUTINE_EVIDENCE = 0.15
 
 interface Indexed {
@@ -24,6 +22,10 @@ interface Hit {
 }
 
 const isTelling = (word: Word) => word.type !== "character" && !isGrammar(word)
+
+/** What one shared word says for an entry's relevance. Two Han or Hangul characters are a word, and two kana are not. */
+const evidenceOf = ({ type, text }: Word) =>
+  type === "identifier" ? 2 : type === "word" || /^[\p{sc=Han}\p{sc=Hangul}]{2}$/u.test(text) ? 1 : 0.3
 
 /** Two texts share words by chance in proportion to the product of their lengths. */
 const evidenceNeeded = (pairs: number) => (pairs <= 64 ? 1 : pairs <= 1500 ? 2 : 3)
@@ -67,7 +69,9 @@ export class SearchIndex {
     const hits = this.hitsOf(words, false)
       .map((hit) => (speaksOfFile(hit.indexed) ? { ...hit, evidence: Infinity, score: hit.score * 2 } : hit))
       .filter(({ indexed, evidence }) => evidence >= evidenceNeeded(indexed.size * size))
-    return ranked(hits)
+    // Beside a good match, one shared word is likely chance.
+    const best = hits.reduce((most, { score }) => Math.max(most, score), 0)
+    return ranked(hits.filter(({ score, evidence }) => evidence >= 2 || score > 0.6 * best))
   }
 
   private hitsOf(words: Word[], loosely: boolean): Hit[] {
@@ -80,7 +84,7 @@ export class SearchIndex {
         for (const indexed of this.holders.get(form) ?? []) if (!likenesses.has(indexed)) likenesses.set(indexed, likeness)
       const weight = Math.log(1 + total / likenesses.size) * (word.type === "character" ? 0.2 : 1)
       const isEverywhere = likenesses.size > Math.max(10, total / 4)
-      const evidence = isEverywhere || isRoutine(word) ? ROUTINE_EVIDENCE : EVIDENCE[word.type]
+      const evidence = isEverywhere || isRoutine(word) ? ROUTINE_EVIDENCE : evidenceOf(word)
       for (const [indexed, likeness] of likenesses) {
         let hit = hits.get(indexed)
         if (!hit) hits.set(indexed, (hit = { indexed, score: 0, evidence: 0 }))

@@ -32,6 +32,9 @@ export class Vocabulary {
     if (/\d/.test(text) && type !== "identifier") return forms
     offer(this.withOtherEnding(text, loosely), LIKENESS.root)
     if (!loosely) return forms
+    // German is typed with ue for ü where the keyboard lacks it.
+    const umlauts = text.replace(/([aou])e/g, "$1")
+    if (umlauts !== text) offer(this.withOtherEnding(umlauts, false), LIKENESS.slip)
     // A short word that the entries know is seldom a slip for another.
     if (sameStem.length === 0 || text.length >= 8) offer(this.misspeltAs(text), LIKENESS.slip)
     if (text.length >= 3) offer(this.words.atPrefix(text).keys(), LIKENESS.beginning)
@@ -56,7 +59,7 @@ export class Vocabulary {
     )
     const near = [...this.words.fuzzyGet(word, word.length >= 8 ? 2 : 1).keys()]
     const stem = stemmer(word)
-    const nearStems = stem.length >= 5 ? [...this.stems.fuzzyGet(stem, 1).keys()] : []
+    const nearStems = stem.length >= 4 ? [...this.stems.fuzzyGet(stem, 1).keys()] : []
     return [...[...swapped, ...near].map(stemmer), ...nearStems].flatMap((one) => this.stems.get(one) ?? [])
   }
 }
