@@ -40,6 +40,7 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
       "parallax_receipt",
       "parallax_trace",
       "parallax_mode",
+      "parallax_memory",
     ),
     { ...deny("todowrite"), ...(!hasRuleOnQuestions && { question: "allow" }) },
   )
