@@ -15,7 +15,9 @@ const QUERIES = ["certificate", "stream", "certifcate", "createReadStream", "whe
 
 function sentences() {
   const sources = readdirSync(TYPES, { recursive: true }).filter((file) => file.endsWith(".d.ts"))
-  const lines = sources.sort().flatMap((file) => readFileSync(`${TYPES}/${file}`, "utf8").match(/(?<=^\s+\* ).*/gm) ?? [])
+  const lines = sources
+    .sort()
+    .flatMap((file) => readFileSync(`${TYPES}/${file}`, "utf8").match(/(?<=^\s+\* ).*/gm) ?? [])
   return [...new Set(lines.join(" ").split(/(?<=\.) +/))].filter(({ length }) => length > 40 && length < 300)
 }
 
@@ -23,7 +25,14 @@ export default async function measureMemory() {
   const said = sentences()
   const files = Array.from({ length: ENTRIES }, (_, n) => {
     const text = `${said[n % said.length]} ${said[(n * 7919 + Math.floor(n / said.length)) % said.length]}`
-    const entry = { id: `entry-${n}`, text, kind: "note", source: "user", created: new Date(n).toISOString(), files: {} }
+    const entry = {
+      id: `entry-${n}`,
+      text,
+      kind: "note",
+      source: "user",
+      created: new Date(n).toISOString(),
+      files: {},
+    }
     return [`.parallax/memory/${entry.id}.md`, formatEntry(entry)]
   })
   const project = makeProject(Object.fromEntries(files), { git: false })
@@ -46,5 +55,8 @@ export default async function measureMemory() {
       met: ours < grep,
     })
   }
-  return [...rows, { measure: "Reading and indexing them first", value: `${cold.toFixed(0)} ms`, target: "-", met: true }]
+  return [
+    ...rows,
+    { measure: "Reading and indexing them first", value: `${cold.toFixed(0)} ms`, target: "-", met: true },
+  ]
 }

@@ -10,7 +10,9 @@ import { wholeNumber } from "./numbers"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
-export const memory = new Command("memory").description("keep the project's decisions, conventions and lessons").exitOverride()
+export const memory = new Command("memory")
+  .description("keep the project's decisions, conventions and lessons")
+  .exitOverride()
 
 const kindOption = (description: string) => new Option("--kind <kind>", description).choices(MemoryKind.options)
 const agentSession = () => process.env.PARALLAX_SESSION_ID

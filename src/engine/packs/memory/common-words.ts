@@ -27,7 +27,9 @@ const ROUTINE = new Set(
   js json jsx keep kept lib line list made make md method mjs module name need new number old output page pass path
   prefer project py remain remove result return right run set show src state stay support take task test throw time
   argument array class empty field first item key last message object option string
-  timing ts tsx two type unchanged update use user value verify work write written wrong 测试 通过 文件 代码 テス スト`).map(stemmer),
+  timing ts tsx two type unchanged update use user value verify work write written wrong 测试 通过 文件 代码 テス スト`).map(
+    stemmer,
+  ),
 )
 
 export const isGrammar = ({ text, type }: Word) =>

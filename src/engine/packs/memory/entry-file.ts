@@ -59,7 +59,10 @@ function parseHeader(yaml: string) {
   }
   const { format } = MemoryHeader.pick({ format: true }).safeParse(fields).data ?? {}
   if (format !== undefined && format > MEMORY_FORMAT)
-    throw new ParallaxError(`has format ${format}, and this version reads ${MEMORY_FORMAT}. Update Parallax.`, "UNSUPPORTED")
+    throw new ParallaxError(
+      `has format ${format}, and this version reads ${MEMORY_FORMAT}. Update Parallax.`,
+      "UNSUPPORTED",
+    )
   const { data, error } = MemoryHeader.safeParse(fields)
   if (data) return data
   const [issue] = error.issues

@@ -7,7 +7,16 @@ import { count } from "../../words"
 import type { Workspace } from "../../workspace"
 import { asLine, linesWithin } from "../lines"
 import { type Pack, packTool } from "../pack"
-import { agentSource, damagedMemory, forget, listMemory, recall, relevantMemory, remember, searchMemory } from "./memory"
+import {
+  agentSource,
+  damagedMemory,
+  forget,
+  listMemory,
+  recall,
+  relevantMemory,
+  remember,
+  searchMemory,
+} from "./memory"
 import { entryInFull, entryLine } from "./wording"
 
 export const PREFLIGHT_BYTES = 1500

@@ -33,7 +33,8 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
     const [twin] = withText(await MemoryFolder.of(root), text)
     if (twin) {
       const [known] = (await present(root, [twin])) as [Memory]
-      const addsNothing = (kind === "note" || kind === twin.kind) && Object.keys(files).every((path) => twin.files[path])
+      const addsNothing =
+        (kind === "note" || kind === twin.kind) && Object.keys(files).every((path) => twin.files[path])
       if (addsNothing && known.changed.length === 0) return { entry: known, isNew: false }
       // Saying it again vouches for it on the files as they are now.
       for (const path of known.files) {
@@ -42,7 +43,14 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
       }
     }
     const created = new Date().toISOString()
-    const stored = { id: newId(text), text, kind: kind === "note" ? (twin?.kind ?? kind) : kind, source, created, files }
+    const stored = {
+      id: newId(text),
+      text,
+      kind: kind === "note" ? (twin?.kind ?? kind) : kind,
+      source,
+      created,
+      files,
+    }
     await replaceFile(join(root, pathOfEntry(stored.id)), formatEntry(stored))
     return { entry: shown(stored, []), isNew: true }
   })
@@ -107,7 +115,11 @@ function checked(given: NewMemory) {
 }
 
 function newId(text: string) {
-  const words = `${fold(text.slice(0, 200)).match(/[a-z\d]+/g)?.join("-") ?? ""}-`
+  const words = `${
+    fold(text.slice(0, 200))
+      .match(/[a-z\d]+/g)
+      ?.join("-") ?? ""
+  }-`
   const slug = words.slice(0, words.lastIndexOf("-", LONGEST_SLUG) + 1).replace(/^-/, "")
   return slug + randomBytes(4).toString("hex")
 }

@@ -81,7 +81,8 @@ export class SearchIndex {
       const likenesses = new Map<Indexed, number>()
       // The closest forms come first.
       for (const [form, likeness] of this.vocabulary.formsOf(word, loosely))
-        for (const indexed of this.holders.get(form) ?? []) if (!likenesses.has(indexed)) likenesses.set(indexed, likeness)
+        for (const indexed of this.holders.get(form) ?? [])
+          if (!likenesses.has(indexed)) likenesses.set(indexed, likeness)
       const weight = Math.log(1 + total / likenesses.size) * (word.type === "character" ? 0.2 : 1)
       const isEverywhere = likenesses.size > Math.max(10, total / 4)
       const evidence = isEverywhere || isRoutine(word) ? ROUTINE_EVIDENCE : evidenceOf(word)
@@ -100,4 +101,6 @@ export const newestFirst = (a: StoredMemory, b: StoredMemory) =>
   a.created === b.created ? (a.id < b.id ? -1 : 1) : (a.created ?? "") > (b.created ?? "") ? -1 : 1
 
 const ranked = (hits: Hit[]) =>
-  hits.sort((a, b) => b.score - a.score || newestFirst(a.indexed.entry, b.indexed.entry)).map((hit) => hit.indexed.entry)
+  hits
+    .sort((a, b) => b.score - a.score || newestFirst(a.indexed.entry, b.indexed.entry))
+    .map((hit) => hit.indexed.entry)

@@ -30,7 +30,8 @@ export const fold = (word: string) =>
 export function wordsOf(text: string): Word[] {
   const words = new Map<string, Word>()
   const add = (type: Word["type"], word: string) => {
-    if (word && word.length <= LONGEST_WORD && words.get(word)?.type !== "identifier") words.set(word, { text: word, type })
+    if (word && word.length <= LONGEST_WORD && words.get(word)?.type !== "identifier")
+      words.set(word, { text: word, type })
   }
   for (const [place, piece] of text.normalize("NFKC").split(UNSPACED_RUN).entries()) {
     if (place % 2 === 1) {
