@@ -28,6 +28,7 @@ const bundles = [
       js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
     },
   },
+  { entryPoints: ["src/plugin/v2/tui.ts"], outfile: "dist/plugin/tui.js", format: "esm" },
   {
     entryPoints: { debate: "webview-ui/debate/main.tsx" },
     outdir: "dist/webview",

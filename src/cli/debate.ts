@@ -5,6 +5,7 @@ import { ParallaxError } from "../engine/errors"
 import { DEBATE_STATUS_WORDS, type DebateView, KIND_WORDS } from "../protocol/debate-view"
 import { spendWords } from "../protocol/debate-words"
 import { resumeInOpencode } from "./debate-resume"
+import { generationOption, type OpencodeOptions } from "./opencode"
 import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -90,13 +91,14 @@ debate
   .description("go on with a debate, in an OpenCode that is started for it; finished turns are kept")
   .argument(...ID)
   .option("--opencode <path>", "the OpenCode program", "opencode")
+  .addOption(generationOption())
   .option(...JSON_OPTION)
-  .action(async (id: string | undefined, options: JsonOption & { opencode: string }) => {
+  .action(async (id: string | undefined, options: JsonOption & OpencodeOptions) => {
     requirePerson("resume a debate")
     const engine = await openEngine()
     const view = await find(engine, id)
     if (view.status === "running") throw new ParallaxError(`Debate ${view.id} is running already.`)
-    if (!view.endedAt) await resumeInOpencode(engine, view.id, options.opencode)
+    if (!view.endedAt) await resumeInOpencode(engine, view.id, options)
     await show(engine, view.id, options)
   })
 

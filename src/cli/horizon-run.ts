@@ -6,7 +6,7 @@ import { describeCost } from "../engine/horizon/budget"
 import { printable } from "../engine/trace/render"
 import { type PlanView, SUPERVISOR } from "../protocol/horizon"
 import type { Autonomy } from "../protocol/horizon-config"
-import { opencodeWithPlugin } from "./opencode"
+import { type OpencodeOptions, opencodeWithPlugin } from "./opencode"
 import { interrupted } from "./output"
 
 const POLL_MS = 500
@@ -15,12 +15,11 @@ const STOP_WITHIN_MS = 3000
 /** Stands in for the supervisor's session until OpenCode has opened one. */
 const NO_SESSION = "cli"
 
-interface Request {
+interface Request extends OpencodeOptions {
   goal?: string
   plan?: string
   autonomy?: Autonomy
   model?: string
-  opencode: string
 }
 
 /** Prints each thing that happens once, on standard error. */
@@ -44,7 +43,7 @@ function progress() {
 /** `opencode run` ends at its first idle, so one is started for as long as the engine has work for the supervisor. */
 export async function runUnattended(engine: Engine, request: Request): Promise<PlanView> {
   const { horizon } = engine
-  const { opencode, env } = await opencodeWithPlugin(request.opencode, engine.root)
+  const { opencode, flags, env } = await opencodeWithPlugin(request.opencode, engine.root, request.opencodeVersion)
   const busy = (await horizon.list()).find(({ status }) => status === "running")
   if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`)
   const id =
@@ -70,6 +69,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     if (!prompt) break
     const args = [
       "run",
+      ...flags,
       "--agent",
       SUPERVISOR,
       "--title",
@@ -78,7 +78,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     ]
     const running = execa(opencode, args, {
       cwd: engine.root,
-      env,
+      env: { ...env, PARALLAX_SINGLE_RUN: "1" },
       input: prompt,
       stdout: "ignore",
       cancelSignal: ending.signal,
@@ -89,7 +89,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     show(view)
     if (view.plan.session === NO_SESSION && !signal.aborted)
       throw new ParallaxError(
-        `OpenCode did not take the plan up. It must be version 1, with plugins allowed. ${(await running).stderr.trim().slice(-1000)}`,
+        `OpenCode did not take the plan up. It must be allowed to load plugins. ${(await running).stderr.trim().slice(-1000)}`,
       )
   }
   await pausing

@@ -5,6 +5,7 @@ import { describePlan, headline } from "../engine/horizon/report"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import { runUnattended } from "./horizon-run"
+import { generationOption, type OpencodeOptions } from "./opencode"
 import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -53,8 +54,9 @@ onPlan("run", "plan and build a goal with no editor, or without one, go on with 
   .addOption(new Option("--autonomy <level>", "which approvals a new plan needs").choices(Autonomy.options))
   .option("--model <provider/model>", "the default is OpenCode's")
   .option("--opencode <path>", "the OpenCode program", "opencode")
+  .addOption(generationOption())
   .action(
-    async (goal: string | undefined, options: Options & { autonomy?: Autonomy; model?: string; opencode: string }) => {
+    async (goal: string | undefined, options: Options & OpencodeOptions & { autonomy?: Autonomy; model?: string }) => {
       requirePerson("start or resume a plan")
       reportPlan(options, await runUnattended(await openEngine(), { ...options, goal }))
     },

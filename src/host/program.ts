@@ -30,6 +30,8 @@ export interface Search {
   cwd?: string
   /** Other than `auto`, only an OpenCode of this generation will do. */
   generation?: GenerationChoice
+  /** The setting or flag that `generation` came from, for messages. */
+  generationBy?: string
   env?: Environment
   home?: string
 }
@@ -47,7 +49,7 @@ export async function findOpencode(search: Search = {}): Promise<Program> {
     if (!other.fault && other.generation === generation) return other
   }
   if (first.fault) return first
-  const message = `--opencode-version is ${generation}, but ${first.path} is OpenCode ${first.version}. Leave the option out, or name another program.`
+  const message = `${search.generationBy ?? "--opencode-version"} is ${generation}, but ${first.path} is OpenCode ${first.version}. Choose auto, or name another program.`
   return { fault: "unsupported", path: first.path, message }
 }
 

@@ -15,12 +15,21 @@ export interface PluginContext {
   queue: CallQueue
 }
 
-/** OpenCode's own interface runs plugins in a worker. */
-export const hasInterface = !isMainThread
+/** OpenCode 1's own interface runs plugins in a worker. OpenCode 2's is another process, which comes and goes. */
+export let hasInterface = !isMainThread
+const interfaces = new Set<object>()
+
+export function setInterfaceAttached(to: object, isAttached: boolean) {
+  if (isAttached) interfaces.add(to)
+  else interfaces.delete(to)
+  hasInterface = interfaces.size > 0
+}
 
 /** `opencode run` exits at the first idle, so nothing can follow the end of a turn there. */
 export const isSingleRun =
-  isMainThread && process.argv.slice(2).find((word) => ["run", "serve", "web", "acp"].includes(word)) === "run"
+  // OpenCode 2 runs plugins in a server, which knows that only if its launcher says so.
+  Boolean(process.env.PARALLAX_SINGLE_RUN) ||
+  (isMainThread && process.argv.slice(2).find((word) => ["run", "serve", "web", "acp"].includes(word)) === "run")
 
 /** Writing to the console would paint over OpenCode's interface, but `opencode run` shows no toasts. */
 export function tellUser({ client }: Pick<PluginContext, "client">, message: string, variant: Tone) {

@@ -13,6 +13,8 @@ import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
+import { setup } from "./v2"
+import type { Host } from "./v2/api"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
@@ -57,8 +59,8 @@ function refusing({ client }: PluginInput, error: unknown): Hooks {
   }
 }
 
-export default {
-  id: "parallax",
-  server: (input: PluginInput, options: unknown) =>
-    start(input, options).catch((error: unknown) => refusing(input, error)),
-}
+const server = (input: PluginInput, options: unknown) =>
+  start(input, options).catch((error: unknown) => refusing(input, error))
+
+// OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+export default { id: "parallax", server, setup: (host: Host) => setup(host, server) }

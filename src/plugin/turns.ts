@@ -79,7 +79,7 @@ export class Turns {
     if (!turn) return
     // A cancel of an idle session shows as one more idle.
     if (turn.ending || !turn.endedWell) turn.stop.abort()
-    turn.ending ??= this.end(session, turn).catch(this.onFault)
+    return (turn.ending ??= this.end(session, turn).catch(this.onFault))
   }
 
   /**
@@ -106,7 +106,7 @@ export class Turns {
   async dispose() {
     for (const session of this.turns.keys()) {
       if (!isSingleRun) this.turns.get(session)?.stop.abort()
-      if (!this.turns.get(session)?.ending) this.onIdle(session)
+      if (!this.turns.get(session)?.ending) void this.onIdle(session)
     }
     await Promise.all([...this.turns.values()].flatMap(({ ending }) => ending ?? []))
   }

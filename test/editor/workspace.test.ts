@@ -69,7 +69,7 @@ describe("a workspace with two folders", function () {
     web = folder("web")
     bin = makeProject({}, { git: false, root: join(tempDir(), "my tools") })
     const onPath = makeProject({}, { git: false })
-    install("opencode v2.2.5", "", onPath)
+    install("opencode v3.0.1", "", onPath)
     model = await startPuppet()
     const home = makeHome()
     env = makeEnv({ home, model, plugins: [PLUGIN_DIR], config: { snapshot: false } })
@@ -109,7 +109,7 @@ describe("a workspace with two folders", function () {
   it("refuses an OpenCode of the next generation, and one that is too old", async () => {
     install("1.18.32")
     // PARALLAX_START_PROMPT has made the first attempt.
-    await editor.notifications.press("does not support OpenCode 2.2.5 yet", "Select Program")
+    await editor.notifications.press("does not support OpenCode 3.0.1 yet", "Select Program")
     await editor.quickInput.waitFor("answer.js")
     await editor.quickInput.input.fill(bin.path(PROGRAM))
     await editor.quickInput.click(PROGRAM)

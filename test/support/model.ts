@@ -28,7 +28,7 @@ function describeRequest(body, headers, signal) {
     prompt: textOf(messages[userAt]?.content), // the latest user message
     step: textsOf(turn, "assistant").length, // model replies since that message
     results: textsOf(turn, "tool"), // tool results since that message
-    isTitle: system.startsWith("You are a title generator"),
+    isTitle: /^You (are a title generator|name conversations)/.test(system),
   }
 }
 

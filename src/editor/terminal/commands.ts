@@ -3,13 +3,13 @@ import { homedir } from "node:os"
 import { pathToFileURL } from "node:url"
 import * as vscode from "vscode"
 import { ParallaxError } from "../../engine/errors"
-import type { PluginOptions } from "../../protocol/link"
+import { interfaceLaunch } from "../../host/launch"
 import type { App, ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { notify } from "../notify"
 import { oneLine } from "../text"
 import type { Project } from "../workspace/project"
-import { isPure, terminalEnvironment, withPlugin, type EnvSetting } from "./environment"
+import { isPure, terminalEnvironment, type EnvSetting } from "./environment"
 import { offerFix } from "./fixes"
 import { opencodeForTerminal, terminalCommand, whyItExits } from "./program"
 import { fileReference } from "./reference"
@@ -92,17 +92,22 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
       "Start with Plugins": () => again({ allowPlugins: true }),
     })
 
-  const id = randomUUID()
-  const pluginUrl = pathToFileURL(app.context.asAbsolutePath("dist/plugin")).href
-  const pluginOptions: PluginOptions = { editor: app.windowName, launch: id }
-  const config = withPlugin(env.OPENCODE_CONFIG_CONTENT, [pluginUrl, pluginOptions])
-
-  const configured = vscode.workspace.getConfiguration("parallax").get<string>("opencodePath") ?? ""
-  const program = await opencodeForTerminal(configured, env, homedir())
+  const settings = vscode.workspace.getConfiguration("parallax")
+  const path = settings.get<string>("opencodePath") ?? ""
+  const program = await opencodeForTerminal(path, env, homedir(), settings.get<string>("opencodeVersion"))
   if (program.fault) {
     app.log.warn(`${program.message} PATH is ${env.PATH}`)
     return offerFix(program, project.folder, again)
   }
+
+  const id = randomUUID()
+  const injection = {
+    generation: program.generation,
+    content: env.OPENCODE_CONFIG_CONTENT,
+    url: pathToFileURL(app.context.asAbsolutePath("dist/plugin")).href,
+    options: { editor: app.windowName, launch: id },
+  }
+  const { args, config } = interfaceLaunch(injection, options.agent ?? "parallax")
 
   await project.begin()
   // A terminal from before a reload may have come back meanwhile.
@@ -111,7 +116,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
 
   app.log.info(`${project.folder.name}: starting OpenCode ${program.version} from ${program.path}`)
   const terminal = {
-    ...terminalCommand(program.path, ["--agent", options.agent ?? "parallax", ...(options.args ?? [])], env, platform),
+    ...terminalCommand(program.path, [...args, ...(options.args ?? [])], env, platform),
     name: app.projects.all.length > 1 ? `OpenCode (${project.folder.name})` : "OpenCode (Parallax)",
     cwd: project.folder.uri,
     iconPath: new vscode.ThemeIcon("shield"),
@@ -125,7 +130,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
     },
   }
   app.terminals.open(project, id, terminal, (code) => {
-    void whyItExits(program.path, env, folder).then((why) => {
+    void whyItExits(program, env, folder).then((why) => {
       const exited = `OpenCode exited at once${code === undefined ? "" : ` with code ${code}`}.`
       app.log.error(`${project.folder.name}: ${exited} ${oneLine(why, 4000)}`)
       notify.error(`${exited} ${oneLine(why, 300) || "Run opencode in a terminal to see why."}`, {

@@ -1,5 +1,3 @@
-import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser"
-import { ParallaxError } from "../../engine/errors"
 import type { Environment } from "../../protocol/checks"
 
 /** A `terminal.integrated.env.*` setting. Null removes a variable. */
@@ -26,35 +24,3 @@ export function terminalEnvironment(
 
 /** OpenCode then loads no plugin at all. */
 export const isPure = (env: Environment) => /^(1|true)$/i.test(env.OPENCODE_PURE ?? "")
-
-/** Adds a plugin to the user's OPENCODE_CONFIG_CONTENT, and leaves every character of theirs as it is. */
-export function withPlugin(content: string | undefined, plugin: unknown): string {
-  const text = content?.trim() || "{}"
-  const entry = JSON.stringify(plugin)
-  const insert = (at: number, addition: string) => text.slice(0, at) + addition + text.slice(at)
-
-  const config = parseConfig(text)
-  const properties = config.children ?? []
-  const plugins = properties.findLast((property) => property.children?.[0]?.value === "plugin")?.children?.[1]
-  if (!plugins) return insert(config.offset + 1, `"plugin":[${entry}]${properties.length ? "," : ""}`)
-  if (plugins.type !== "array") throw broken('has a "plugin" that is not a list')
-  const last = plugins.children?.at(-1)
-  return last ? insert(last.offset + last.length, `,${entry}`) : insert(plugins.offset + 1, entry)
-}
-
-function parseConfig(text: string): Node {
-  // OpenCode fills these in before it parses, so they may stand where JSON allows only a value.
-  const masked = text.replace(/\{(?:env|file):[^}]+\}/g, (placeholder) => "1".repeat(placeholder.length))
-  const errors: ParseError[] = []
-  const config = parseTree(masked, errors, { allowTrailingComma: true })
-  const [error] = errors
-  // The value may hold API keys, so no part of it goes into the message.
-  if (error) throw broken(`is not valid JSON (${printParseErrorCode(error.error)} at character ${error.offset + 1})`)
-  if (config?.type !== "object") throw broken("is not a JSON object")
-  return config
-}
-
-const broken = (fault: string) =>
-  new ParallaxError(
-    `OPENCODE_CONFIG_CONTENT ${fault}. Mend or remove it, in your environment or in the terminal.integrated.env setting.`,
-  )

@@ -1,18 +1,22 @@
-import { askOpencode, findOpencode, type Program } from "../../host/program"
+import { ownServer } from "../../host/launch"
+import { askOpencode, findOpencode, GENERATION_CHOICES, type Opencode } from "../../host/program"
 import type { Environment } from "../../protocol/checks"
 import { oneLine } from "../text"
 
-/** The OpenCode for a terminal. `setting` is `parallax.opencodePath`. */
-export async function opencodeForTerminal(setting: string, env: Environment, home: string): Promise<Program> {
-  const program = await findOpencode({ program: setting, givenBy: "parallax.opencodePath", env, home })
-  if (program.fault || program.generation === "v1") return program
-  const message = `Parallax does not support OpenCode ${program.version} yet, and could not gate its edits. Install OpenCode 1 (the npm package opencode-ai) and select it.`
-  return { fault: "unsupported", path: program.path, message }
-}
+/** The OpenCode for a terminal, by the settings `parallax.opencodePath` and `parallax.opencodeVersion`. */
+export const opencodeForTerminal = (path: string, env: Environment, home: string, version?: string) =>
+  findOpencode({
+    program: path,
+    givenBy: "parallax.opencodePath",
+    generation: GENERATION_CHOICES.find((choice) => choice === version),
+    generationBy: "parallax.opencodeVersion",
+    env,
+    home,
+  })
 
 /** A terminal takes its program's last words with it. Most early exits come from the config, so ask about that. */
-export async function whyItExits(path: string, env: Environment, cwd: string): Promise<string> {
-  const probe = await askOpencode(path, ["debug", "config"], env, cwd, 10_000)
+export async function whyItExits({ path, generation }: Opencode, env: Environment, cwd: string): Promise<string> {
+  const probe = await askOpencode(path, ["debug", "config", ...ownServer(generation)], env, cwd, 10_000)
   return probe.failed && !probe.timedOut ? probe.stderr : ""
 }
 

@@ -73,6 +73,7 @@ export class Calls {
 
   private async markShell(command: string, env: Record<string, string | undefined>) {
     delete env.PARALLAX_SINGLE_RUN
+    delete env.PARALLAX_COMMAND
     const open = [...this.shells.values()]
     // If another plugin has rewritten the command, it is still an agent's, and must not pass for a person's.
     const shell = open.find((one) => !one.hasStarted && one.command === command) ?? open.at(-1)

@@ -3,7 +3,7 @@ import { messageOf } from "../../engine/errors"
 import { textOf } from "../child-failures"
 import { hasInterface, tellUser } from "../context"
 import type { Client, Hooks, OpenCodeConfig, Part } from "../opencode"
-import type { Host, Prompt } from "./api"
+import type { Host, Prompt, PromptEvent } from "./api"
 import type { Prompts } from "./prompts"
 
 const Command = z.object({
@@ -21,9 +21,26 @@ interface Context {
   prompts: Prompts
 }
 
+const commandsIn = (config: OpenCodeConfig) =>
+  Object.entries(config.command ?? {}).map(([name, command]) => ({ name, ...Command.parse(command) }))
+
+/**
+ * `opencode run` takes no command, so a launcher sends one as the message and names it in the environment too. Any
+ * other message that looks like one stays text: a model can write messages, and some commands carry consent.
+ */
+export async function runLaunchersCommand(context: Context, config: OpenCodeConfig, { sessionID, prompt }: PromptEvent) {
+  const typed = process.env.PARALLAX_COMMAND
+  if (!typed || prompt.text.trim() !== typed) return
+  delete process.env.PARALLAX_COMMAND
+  const [, name, text = ""] = /^\/(\S+)\s*(.*)$/s.exec(typed) ?? []
+  const command = commandsIn(config).find((one) => one.name === name)
+  if (command) await run(context, command, sessionID, { text })
+  throw new Error(`${typed} is not for a model.`)
+}
+
 /** A command of the user's with the same name is added later, and replaces ours. */
 export function registerCommands(context: Context, config: OpenCodeConfig) {
-  const commands = Object.entries(config.command ?? {}).map(([name, command]) => ({ name, ...Command.parse(command) }))
+  const commands = commandsIn(config)
   return context.host.command.transform((editor) => {
     for (const command of commands) {
       const { name, description } = command

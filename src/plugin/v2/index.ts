@@ -6,7 +6,7 @@ import { Agents, emptyConfig } from "./agents"
 import type { Host, ModelRequest } from "./api"
 import { Calls } from "./calls"
 import { createClient } from "./client"
-import { registerCommands } from "./commands"
+import { registerCommands, runLaunchersCommand } from "./commands"
 import { transformMessages } from "./messages"
 import { Prompts } from "./prompts"
 import { Screen } from "./screen"
@@ -60,7 +60,11 @@ export async function setup(host: Host, server: Server) {
 
   // A throw from here on makes OpenCode drop the plugin, and with it the agents: none of them is left ungated.
   await calls.register(host)
-  await host.session.hook("prompt", (event) => agents.hideFromOthers().then(() => prompts.onPrompt(event)))
+  await host.session.hook("prompt", async (event) => {
+    await agents.hideFromOthers()
+    await runLaunchersCommand({ host, client, hooks, prompts }, config, event)
+    await prompts.onPrompt(event)
+  })
   await host.session.hook("context", beforeStep)
   await host.session.hook("compaction", beforeCompaction)
   await host.session.hook("generate", (request) => agents.removeTools(request))

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict"
 import { parse } from "jsonc-parser"
-import { isPure, terminalEnvironment, withPlugin } from "../../../src/editor/terminal/environment"
+import { isPure, terminalEnvironment } from "../../../src/editor/terminal/environment"
+import { interfaceLaunch, withPlugin } from "../../../src/host/launch"
 import { terminalCommand } from "../../../src/editor/terminal/program"
 import { fileReference } from "../../../src/editor/terminal/reference"
 import { ParallaxError } from "../../../src/engine/errors"
@@ -26,6 +27,19 @@ describe("OpenCode's environment", () => {
   it("leaves OpenCode's placeholders for OpenCode", () => {
     const merged = withPlugin('{"port":{env:PORT},"key":"{file:~/key}","plugin":[]}', "p")
     assert.equal(merged, '{"port":{env:PORT},"key":"{file:~/key}","plugin":["p"]}')
+  })
+
+  it("starts each generation in its own way, with the plugin in one list", () => {
+    const injection = { content: '{"default_agent":"build"}', url: "file:///p", options: { launch: "1" } }
+    const launch = (generation) => interfaceLaunch({ ...injection, generation }, "horizon")
+    assert.deepEqual(launch("v1"), {
+      args: ["--agent", "horizon"],
+      config: '{"plugin":[["file:///p",{"launch":"1"}]],"default_agent":"build"}',
+    })
+    assert.deepEqual(launch("v2"), {
+      args: ["--standalone"],
+      config: '{"plugins":[{"package":"file:///p","options":{"launch":"1"}}],"default_agent":"horizon"}',
+    })
   })
 
   it("refuses a broken config without quoting it", () => {

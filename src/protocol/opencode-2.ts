@@ -1,0 +1,34 @@
+export interface Limit {
+  /** What is not carried. */
+  name: string
+  /** What happens in its place, or what to do. */
+  instead: string
+}
+
+/** What OpenCode 2's plugin interface cannot carry. `parallax doctor` and docs/opencode-2.md list these. */
+export const OPENCODE_2_LIMITS: readonly Limit[] = [
+  {
+    name: "Slash commands in `opencode run`",
+    instead: "The text goes to the model as a message. Use the terminal interface, the editor or the `parallax` command.",
+  },
+  {
+    name: "The verdict at the end of `opencode run`",
+    instead: "The check still runs, but a plugin cannot print there. Run `parallax trace` or `parallax gate` afterwards.",
+  },
+  {
+    name: "Edit tools inside an `execute` script",
+    instead: "They are refused for Parallax's agents, which call them directly.",
+  },
+  {
+    name: "What a background shell command writes after its call",
+    instead: "It makes a receipt stale, but is not counted as the agent's edit.",
+  },
+  {
+    name: "Your shell's environment, under the background service",
+    instead: "Checks get the service's environment. Start OpenCode with `--standalone`, as Parallax does.",
+  },
+  {
+    name: "An agent of your own named `implementer`",
+    instead: "Plugins cannot read the config, so it is taken for Parallax's, and gated. Rename it to keep it apart.",
+  },
+]
