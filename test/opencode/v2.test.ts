@@ -2,8 +2,11 @@ import assert from "node:assert/strict"
 import { existsSync } from "node:fs"
 import { relative } from "node:path"
 import { adder, BUGGY, FIXED, quickConfig, WRONG } from "../support/adder"
-import { CLI } from "../support/cli"
-import { shell, subagent, useOpencode2, write } from "../support/opencode2"
+import { CLI, parallax } from "../support/cli"
+import { homeEnv } from "../support/home"
+import { startModel } from "../support/model"
+import { makeHome, PLUGIN_DIR } from "../support/opencode"
+import { requireNamespace, runOpencode2, shell, subagent, useOpencode2, write } from "../support/opencode2"
 import { makeProject } from "../support/project"
 import { inOrder, preflight, receipt, tool, verify } from "../support/sessions"
 import { until } from "../support/wait"
@@ -177,11 +180,30 @@ describe("the plugin in OpenCode 2", () => {
     const { prompt, results, tools } = session.requests().at(-1)
     assert.deepEqual([prompt, results[0].trim(), tools.includes("parallax_verify")], ["Why $& !`id`?", "debug", true])
   })
+})
 
-  it("refuses a gated edit when the engine cannot start", async () => {
-    const session = await opencode.open(adder({ ".parallax": "a file where the folder belongs" }))
-    await session.turn([[preflight(), fix]])
-    assert.equal(session.project.read("src/add.js"), BUGGY)
-    assert.equal(session.requests().length, 2)
+describe("plain `opencode run` of OpenCode 2", function () {
+  this.timeout(600_000)
+  before(function () {
+    requireNamespace(this)
+  })
+
+  async function run(steps, env = {}) {
+    const [folder, home, model] = [makeProject(adder(quickConfig())), makeHome(), await startModel(inOrder(steps))]
+    const options = { cwd: folder.root, home, model, env, plugins: [PLUGIN_DIR], agent: "parallax", prompt: "Fix add" }
+    const { code } = await runOpencode2({ ...options, timeoutMs: 300_000 }).finally(model.close)
+    return { code, folder, requests: model.requests, gate: () => parallax(folder.root, ["gate"], homeEnv(home)) }
+  }
+
+  it("checks a claim before it exits", async () => {
+    const { code, requests, gate } = await run([[preflight(), write("src/add.js", WRONG)], "All tests pass.", [fix]])
+    assert.match(requests[2].prompt, /Parallax checked your edits[^]*6 !== 5/)
+    assert.deepEqual([code, (await gate()).code], [0, 0])
+  })
+
+  it("refuses a gated edit when Parallax cannot keep its records", async () => {
+    const { folder, requests } = await run([[preflight(), fix]], { PARALLAX_HOME: CLI })
+    assert.match(requests[1].results[1], /ENOTDIR|EEXIST|could not start/)
+    assert.equal(folder.read("src/add.js"), BUGGY)
   })
 })
