@@ -5,12 +5,14 @@ import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
 import { checkpoints, restore } from "./checkpoints"
+import { cost } from "./cost"
 import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
 import { memory } from "./memory"
+import { models } from "./models"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
@@ -33,7 +35,7 @@ const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
-const packs = [scripts]
+const packs = [cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 
 /** Wrong use of any subcommand must end here, with our exit code. */

@@ -8,3 +8,12 @@ export const uniqueBy = <T>(items: T[], key: (item: T) => string) => [
 export const byPath = <T extends { path: string }>(items: T[]) => new Map(items.map((item) => [item.path, item]))
 
 export const pathsOf = (items: { path: string }[]) => items.map((item) => item.path)
+
+export function groupBy<T, Key>(items: T[], keyOf: (item: T) => Key) {
+  const groups = new Map<Key, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
+  }
+  return groups
+}

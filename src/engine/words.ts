@@ -21,3 +21,11 @@ export const some = (items: string[], limit = 3) =>
 export const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`)
 
 export const shortId = (id: string) => id.slice(0, 8)
+
+/** Plain text in columns. Those from `rightFrom` on hold numbers. */
+export function columns(rows: string[][], { rightFrom = Infinity } = {}) {
+  const widths: number[] = []
+  for (const row of rows) row.forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, cell.length)))
+  const pad = (cell: string, at: number) => cell[at < rightFrom ? "padEnd" : "padStart"](widths[at] ?? 0)
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n")
+}

@@ -18,6 +18,7 @@ const GITIGNORE = `# Records of this machine stay out of git. What a team shares
 *
 !/config.json
 !/debate.yaml
+!/models.json
 !/memory/
 !/memory/**
 !/plans/
@@ -79,11 +80,11 @@ export class Workspace {
     })
   }
 
-  /** Lets git see a folder that the ignore file of an earlier version did not know. */
-  async share(folder: string) {
+  /** Lets git see a file or folder that the ignore file of an earlier version did not know. */
+  async share(name: string) {
     await this.ensureStateFolder()
     const file = join(this.paths.state, ".gitignore")
-    if (!(await readText(file))?.includes(`/${folder}`)) await appendFile(file, `\n!/${folder}/\n!/${folder}/**\n`)
+    if (!(await readText(file))?.includes(`/${name}`)) await appendFile(file, `\n!/${name}\n!/${name}/**\n`)
   }
 
   private async copyToSessionLogs(events: ChangeEvent[]) {

@@ -11,6 +11,7 @@ import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
+import { withRoleModels } from "./roles"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 
@@ -33,7 +34,10 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const horizon = new HorizonHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withPacks(createHooks(context, debates, horizon), { sessions, worktree, packs })
+  const hooks = withRoleModels(
+    withPacks(createHooks(context, debates, horizon), { ...context, worktree, packs }),
+    context,
+  )
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {

@@ -3,15 +3,17 @@ import * as z from "zod"
 import { ParallaxError } from "../engine/errors"
 import type { Packs } from "../engine/packs"
 import type { PackTool } from "../engine/packs/pack"
+import { readUsage } from "../host/usage"
 import { TOOLS } from "../protocol/tools"
 import type { PluginContext } from "./context"
+import { connectedModels } from "./debate/models"
 import type { CallInput, Hooks, OpenCodeConfig, Tool } from "./opencode"
 import { writesNothing } from "./tool-effects"
 import { parseArgs } from "./tools"
 
 const ReadArgs = z.object({ filePath: z.string() })
 
-type Context = Pick<PluginContext, "sessions"> & { packs: Packs; worktree: string }
+type Context = Pick<PluginContext, "client" | "sessions"> & { packs: Packs; worktree: string }
 
 /** Adds the tools of the packs that are on, and lets the packs see reads, writes and preflights. */
 export function withPacks(hooks: Hooks, context: Context): Hooks {
@@ -64,7 +66,7 @@ export function withPacks(hooks: Hooks, context: Context): Hooks {
   }
 }
 
-function toolOf({ packs, sessions, worktree }: Context, name: string, tool: PackTool): Tool {
+function toolOf({ client, packs, sessions, worktree }: Context, name: string, tool: PackTool): Tool {
   return {
     description: tool.description,
     args: tool.args.shape,
@@ -75,6 +77,8 @@ function toolOf({ packs, sessions, worktree }: Context, name: string, tool: Pack
           request: `${call.messageID}:${call.callID}`,
           signal: call.abort,
           env: process.env,
+          models: () => connectedModels(client),
+          usage: (since) => readUsage(process.execPath, process.env, since),
           permitEdit: (filepath, diff) =>
             call.ask({
               permission: "edit",

@@ -1,10 +1,13 @@
-import { DEBATE_STATUS_WORDS, type DebateStatus, type DebateView, type Spend } from "./debate-view"
+import { type ConnectedModel, DEBATE_STATUS_WORDS, type DebateStatus, type DebateView, type Spend } from "./debate-view"
 
 export function tokenWords(tokens: number): string {
   return `${new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format(tokens)} tokens`
 }
 
 export const dollars = (cost: number) => (cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`)
+
+export const priceWords = ({ price }: Pick<ConnectedModel, "price">) =>
+  price ? `$${price.input} in, $${price.output} out per million tokens` : "price unknown"
 
 /** An unknown price never reads as free, and a partly known one reads as a floor. */
 export function costWords({ cost, tokens, unpricedTokens }: Spend): string {

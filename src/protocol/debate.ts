@@ -136,6 +136,8 @@ export const DebateState = z.object({
   backups: z.array(Occupant).default([]),
   /** The members, and then the synthesiser. */
   seats: z.array(Seat).default([]),
+  /** Every session that a seat has had. */
+  sessions: z.array(z.string()).default([]),
   turns: z.array(Turn).default([]),
   setbacks: z.array(Setback).default([]),
   answers: z.array(Answer).default([]),

@@ -8,6 +8,8 @@ import { MEMORY_COMMANDS } from "../memory/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
 import { REVIEW_COMMANDS } from "../review/commands"
+import { showCost } from "../cost/document"
+import { chooseModel } from "../models/picker"
 import { approveScript } from "../scripts/approve"
 import { switchMode } from "../status-bar/mode"
 import * as terminal from "../terminal/commands"
@@ -42,6 +44,8 @@ export const COMMANDS = {
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,
 
+  "parallax.showCost": inProject(showCost),
+  "parallax.chooseModel": inProject(chooseModel),
   "parallax.approveScript": inProject(approveScript),
 
   "parallax.showTrace": inProject(traces.showTrace),

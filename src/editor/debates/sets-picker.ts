@@ -3,6 +3,7 @@ import * as vscode from "vscode"
 import * as z from "zod"
 import { ParallaxError } from "../../engine/errors"
 import { ConnectedModel, type MemberSets, type MemberSetsFile } from "../../protocol/debate-view"
+import { priceWords } from "../../protocol/debate-words"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { dotted, inert } from "../text"
@@ -113,11 +114,7 @@ async function pickMembers(call: ProjectCall, file: MemberSets, name: string): P
   const seated = file.sets.find((set) => set.name === name)?.participants ?? []
   const row = (label: string, model: string, member: Candidate, variant?: string) => {
     const { vendor, price } = models.find(({ id }) => id === model) ?? {}
-    const cost = price
-      ? `$${price.input} in, $${price.output} out per million tokens`
-      : price === null
-        ? "price unknown"
-        : "not connected"
+    const cost = price === undefined ? "not connected" : priceWords({ price })
     const picked = "participant" in member && seated.includes(member.participant)
     return { label: inert(label), description: inert(dotted(model, variant, vendor, cost)), member, picked }
   }

@@ -4,6 +4,7 @@ import * as vscode from "vscode"
 import type { Engine } from "../../engine/engine"
 import { renderTrace } from "../../engine/trace/render"
 import type { LedgerLine } from "../../protocol/receipts"
+import { costText } from "../cost/document"
 import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
 import { duration, lines, oneLine } from "../text"
 import type { Project } from "../workspace/project"
@@ -14,7 +15,7 @@ const MAX_LOG_BYTES = 4_000_000
 
 const queryOf = (uri: vscode.Uri) => RecordQuery.parse(JSON.parse(uri.query))
 
-/** Serves traces and receipts as read-only plain text. An open trace follows its change. */
+/** Serves traces, receipts and costs as read-only plain text. An open trace follows its change. */
 export function serveRecords(projects: Projects): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>()
   const listener = projects.onDidChange(() => {
@@ -26,6 +27,7 @@ export function serveRecords(projects: Projects): vscode.Disposable {
     async provideTextDocumentContent(uri) {
       const query = queryOf(uri)
       const project = await projects.get(query.project)
+      if ("cost" in query) return costText(project, query.cost)
       return "change" in query ? traceText(project, query.change) : receiptText(project, query.receipt)
     },
   })

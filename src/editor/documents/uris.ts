@@ -1,6 +1,7 @@
 import * as vscode from "vscode"
 import * as z from "zod"
 import { ObjectId } from "../../protocol/content"
+import { CostQuery } from "../../protocol/cost"
 
 export const BLOB_SCHEME = "parallax-baseline"
 export const RECORD_SCHEME = "parallax"
@@ -9,6 +10,7 @@ export const RECORD_SCHEME = "parallax"
 export const BlobQuery = z.object({ project: z.string(), blob: ObjectId.nullable() })
 export const RecordQuery = z.union([
   z.object({ project: z.string(), change: z.string() }),
+  z.object({ project: z.string(), cost: CostQuery }),
   z.object({ project: z.string(), receipt: z.int().nonnegative() }),
 ])
 
@@ -22,3 +24,7 @@ export const blobUri = (project: string, file: vscode.Uri, blob: string | null) 
 export const traceUri = (project: string, change: string) => uri(RECORD_SCHEME, "/Trace.txt", { project, change })
 
 export const receiptUri = (project: string, receipt: number) => uri(RECORD_SCHEME, "/Receipt.log", { project, receipt })
+
+/** The time makes it a new document, which VS Code does not take from its cache. */
+export const costUri = (project: string, cost: CostQuery) =>
+  uri(RECORD_SCHEME, "/Cost.txt", { project, cost, at: Date.now() })

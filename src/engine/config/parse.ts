@@ -15,14 +15,20 @@ import { CONFIG_PATH } from "../store/paths"
 
 const MAX_LENGTH = 1_000_000
 
-export type ConfigResult = { config: Config; error: null } | { config: null; error: string }
+export type ConfigResult<Settings = Config> = { config: Settings; error: null } | { config: null; error: string }
 
-/** Reads the text of config.json as people write it: with a BOM, comments, trailing commas, or nothing at all. */
-export function parseConfig(source: string | null): ConfigResult {
+export const parseConfig = (source: string | null) => parseSettings(Config, CONFIG_PATH, source)
+
+/** Reads a file of settings as people write it: with a BOM, comments, trailing commas, or nothing at all. */
+export function parseSettings<Settings>(
+  schema: z.ZodType<Settings>,
+  file: string,
+  source: string | null,
+): ConfigResult<Settings> {
   const text = (source ?? "").replace(/^\uFEFF/, "")
-  const refuse = (offset: number, problem: string): ConfigResult => ({
+  const refuse = (offset: number, problem: string): ConfigResult<Settings> => ({
     config: null,
-    error: `${CONFIG_PATH}:${text.slice(0, offset).split(/\r\n|\r|\n/).length}: ${problem}`,
+    error: `${file}:${text.slice(0, offset).split(/\r\n|\r|\n/).length}: ${problem}`,
   })
   if (text.length > MAX_LENGTH) return refuse(0, "the file is larger than 1 MB. Shorten it.")
 
@@ -32,10 +38,10 @@ export function parseConfig(source: string | null): ConfigResult {
   const repeated = tree && repeatedKey(tree)
   if (repeated) return refuse(repeated.offset, `"${repeated.value}" is set twice. Remove one of them.`)
 
-  const parsed = Config.safeParse(tree ? getNodeValue(tree) : {})
+  const parsed = schema.safeParse(tree ? getNodeValue(tree) : {})
   if (parsed.success) return { config: parsed.data, error: null }
   const { issues } = parsed.error
-  const { path, problem } = describe(issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0])
+  const { path, problem } = describe(schema, issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0])
   return refuse((tree && nearestNode(tree, path).offset) ?? 0, problem)
 }
 
@@ -71,11 +77,11 @@ function nearestNode(tree: Node, path: Path): Node {
   return node.parent?.type === "property" ? node.parent : node
 }
 
-function describe(issue: z.core.$ZodIssue | undefined): { path: Path; problem: string } {
+function describe(schema: z.ZodType, issue: z.core.$ZodIssue | undefined): { path: Path; problem: string } {
   const path = (issue?.path ?? []).filter((part) => typeof part !== "symbol")
   if (issue?.code === "unrecognized_keys") {
     const key = issue.keys[0] ?? ""
-    const known = keysAt(Config, path)
+    const known = keysAt(schema, path)
     return { path: [...path, key], problem: `unknown key "${key}". Did you mean "${nearestKey(key, known)}"?` }
   }
   if (path.length === 0) return { path, problem: "the file must hold one object, such as {}." }
@@ -83,7 +89,10 @@ function describe(issue: z.core.$ZodIssue | undefined): { path: Path; problem: s
 }
 
 function keysAt(schema: unknown, path: Path): string[] {
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodPrefault) return keysAt(schema.unwrap(), path)
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodPrefault || schema instanceof z.ZodDefault)
+    return keysAt(schema.unwrap(), path)
+  if (schema instanceof z.ZodRecord && schema.keyType instanceof z.ZodEnum)
+    return path.length === 0 ? schema.keyType.options.map(String) : keysAt(schema.valueType, path.slice(1))
   if (schema instanceof z.ZodArray) return keysAt(schema.element, path.slice(1))
   if (!(schema instanceof z.ZodObject)) return []
   return path[0] === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[path[0]], path.slice(1))

@@ -10,7 +10,9 @@ export function applyDebateEvent(state: DebateState, event: DebateEvent): Debate
     case "run-ended":
       return { ...state, run: null }
     case "seated":
-      return withSeat(state, event.member, () => ({ session: event.session }))
+      return withSeat({ ...state, sessions: [...state.sessions, event.session] }, event.member, () => ({
+        session: event.session,
+      }))
     case "spent":
       return { ...state, costs: [...state.costs.filter(({ call }) => call !== event.cost.call), event.cost] }
     case "spoke":

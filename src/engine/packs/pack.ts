@@ -1,5 +1,7 @@
 import type * as z from "zod"
 import type { Environment } from "../../protocol/checks"
+import type { Usage } from "../../protocol/cost"
+import type { ConnectedModel } from "../../protocol/debate-view"
 import type { ToolArgs } from "../../protocol/tools"
 import type { Workspace } from "../workspace"
 
@@ -12,6 +14,9 @@ export interface PackCall {
   request: string
   signal: AbortSignal
   env: Environment
+  models: () => Promise<ConnectedModel[]>
+  /** OpenCode's record of model calls since a time. */
+  usage: (since: number) => Promise<Usage>
   /** Puts the edit before OpenCode's `edit` permission, and rejects if a rule or the user refuses it. */
   permitEdit(file: string, diff: string): Promise<void>
 }

@@ -4,6 +4,8 @@ import type { Pack } from "./pack"
 /** A pack that is off is never loaded. */
 export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {
   memory: () => import("./memory"),
+  cost: () => import("./cost"),
+  models: () => import("./models"),
   hashline: () => import("./hashline"),
   scripts: () => import("./scripts"),
 }
