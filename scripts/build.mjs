@@ -42,7 +42,7 @@ const bundles = [
 
 // The plugin directory stands alone, so that it works wherever it is copied.
 mkdirSync("dist/plugin", { recursive: true })
-writeFileSync("dist/plugin/package.json", '{ "type": "module" }\n')
+writeFileSync("dist/plugin/package.json", `${JSON.stringify({ type: "module", version })}\n`)
 for (const folder of ["agents", "skills"]) cpSync(folder, `dist/plugin/${folder}`, { recursive: true })
 
 if (process.argv.includes("--watch")) {

@@ -10,6 +10,7 @@ import { diff } from "./diff"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
+import { installCommands } from "./install"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
@@ -27,7 +28,7 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
+const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
 const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, debate, transcript, horizon]) {
   program.addCommand(command)

@@ -1,11 +1,11 @@
 import { relative, resolve, sep } from "node:path"
-import { createInterface } from "node:readline/promises"
 import { realPathOf } from "../engine/change/targets"
 import { ParallaxError } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { count, shortId } from "../engine/words"
 import type { ChangedFile, Hunk, Written } from "../protocol/review"
 import { type JsonOption, NO, report, YES } from "./output"
+import { askYesNo } from "./question"
 
 const AUTHORS = { agent: "", unknown: " unattributed", both: " edited by you too" }
 
@@ -43,10 +43,7 @@ export async function confirm(options: JsonOption & { yes?: boolean }, preview: 
   if (!process.stdin.isTTY || options.json)
     throw new ParallaxError(`Nothing was written. Add --yes to go on.\n${preview}`)
   console.log(printable(preview))
-  const terminal = createInterface({ input: process.stdin, output: process.stdout })
-  const answer = await terminal.question(`${question} [y/N] `).catch(() => "")
-  terminal.close()
-  if (/^y(es)?$/i.test(answer.trim())) return true
+  if (await askYesNo(question)) return true
   report(options, NO, { json: {}, text: "Nothing was written." })
   return false
 }

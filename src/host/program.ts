@@ -60,14 +60,17 @@ export async function requireOpencode(search: Search = {}): Promise<Opencode> {
   throw new ParallaxError(program.message, program.fault === "broken" ? "UNAVAILABLE" : "UNSUPPORTED")
 }
 
-/** The generation to write config for. OpenCode need not be installed yet; `note` says when v1 is only assumed. */
-export async function chooseGeneration(search: Search = {}): Promise<{ generation: Generation; note: string | null }> {
+/** The generation to write config for. OpenCode need not be installed yet: then v1 is `assumed`, and `note` says so. */
+export async function chooseGeneration(
+  search: Search = {},
+): Promise<{ generation: Generation; note: string | null; assumed?: true }> {
   if (search.generation && search.generation !== "auto") return { generation: search.generation, note: null }
   const program = await findOpencode(search)
   if (!program.fault) return { generation: program.generation, note: null }
   if (program.fault === "too-old") return { generation: "v1", note: program.message }
   if (program.fault === "unsupported") throw new ParallaxError(program.message, "UNSUPPORTED")
-  return { generation: "v1", note: `${program.message} Taking v1; for OpenCode 2, pass --opencode-version v2.` }
+  const note = `${program.message} Taking v1; for OpenCode 2, pass --opencode-version v2.`
+  return { generation: "v1", note, assumed: true }
 }
 
 async function locate(search: Search, env: Environment, home: string): Promise<[string, ...string[]] | Program> {

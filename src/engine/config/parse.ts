@@ -48,7 +48,7 @@ export function requireConfig(text: string | null): Config {
 /** Names the settings that decide what a check proves. A receipt made under others is stale. */
 export const settingsOf = (config: Config) => digest([config.checks ?? null, config.requireProof])
 
-const inWords = ({ error }: ParseError) =>
+export const inWords = ({ error }: ParseError) =>
   printParseErrorCode(error)
     .replace(/\B[A-Z](?=[a-z])/g, " $&")
     .toLowerCase()
