@@ -1,19 +1,31 @@
 // npm runs this before it packs, after `npm install` in a checkout, and twice in the clone behind a git URL.
 import { spawnSync } from "node:child_process"
-import { existsSync, mkdirSync, realpathSync, unlinkSync } from "node:fs"
+import { copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, unlinkSync, writeFileSync } from "node:fs"
 import { basename, join } from "node:path"
 import { fail, readJson, ROOT, runScript } from "./lib/setup.mjs"
 
 const { env } = process
 const isNpmsClone = basename(ROOT).startsWith("git-clone")
 
-/** Whatever the outer npm was told, such as --global or --dry-run, must not reach this one. It runs no `prepare`. */
+/** Tests and lint need most of the download, OpenCode above all. */
+const NOT_FOR_THE_BUILD = /^(opencode-ai|@vscode\/(vsce|test-electron)|@types\/.*|.*eslint.*|playwright-core|prettier|typescript|mocha|tsx)$/
+
+/** The locked versions of what the build needs. The outer npm's --global or --dry-run must not reach this one. */
 function installBuildTools() {
-  const command =
-    "npm ci --prefix . --global=false --location=project --no-dry-run --ignore-scripts --include=dev --include=optional --no-audit --no-fund"
+  const scratch = join(ROOT, ".cache", "build-tools")
+  const needed = Object.entries(readJson("package.json").devDependencies).filter(([name]) => !NOT_FOR_THE_BUILD.test(name))
+  mkdirSync(scratch, { recursive: true })
+  writeFileSync(join(scratch, "package.json"), JSON.stringify({ devDependencies: Object.fromEntries(needed) }))
+  copyFileSync(join(ROOT, "package-lock.json"), join(scratch, "package-lock.json"))
+
+  const local = "--prefix . --global=false --location=project --no-dry-run"
+  const command = `npm install ${local} --ignore-scripts --include=dev --include=optional --no-audit --no-fund`
   // Standard output belongs to the outer npm, as in `npm pack --json`.
-  const { status } = spawnSync(command, { cwd: ROOT, shell: true, stdio: ["ignore", 2, 2] })
+  const { status } = spawnSync(command, { cwd: scratch, shell: true, stdio: ["ignore", 2, 2] })
   if (status !== 0) fail(`\`${command}\` failed. Fix what it reports above, and try again.`)
+  rmSync(join(ROOT, "node_modules"), { recursive: true, force: true })
+  renameSync(join(scratch, "node_modules"), join(ROOT, "node_modules"))
+  rmSync(scratch, { recursive: true })
 }
 
 /**
