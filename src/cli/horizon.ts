@@ -2,6 +2,7 @@ import { Command, Option } from "commander"
 import type { Horizon } from "../engine/horizon"
 import { listed } from "../engine/horizon/features"
 import { describePlan, headline } from "../engine/horizon/report"
+import { isHistory } from "../engine/legacy/origin"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import { runUnattended } from "./horizon-run"
@@ -15,7 +16,7 @@ interface Options extends JsonOption {
 const jsonOf = ({ plan, status, detail, done, total }: PlanView) => ({
   format: 1,
   ...{ id: plan.setup.id, goal: plan.setup.goal, autonomy: plan.setup.autonomy, status, detail, done, total },
-  ...{ pause: plan.pause, spent: plan.spent, milestones: plan.milestones },
+  ...{ pause: plan.pause, spent: plan.spent, milestones: plan.milestones, history: plan.origin ?? null },
   features: listed(plan).map(({ id, name, milestone, status, attempts, blocker }) => ({
     ...{ id, name, milestone, status, attempts: attempts.length, blocker },
     receipt: attempts.at(-1)?.evidence?.receipt?.id ?? null,
@@ -23,7 +24,9 @@ const jsonOf = ({ plan, status, detail, done, total }: PlanView) => ({
   })),
 })
 
-const reportPlan = (options: JsonOption, view: PlanView, code = view.status === "completed" ? YES : NO) =>
+const isProven = ({ status, plan }: PlanView) => status === "completed" && !plan.origin?.completedAt
+
+const reportPlan = (options: JsonOption, view: PlanView, code = isProven(view) ? YES : NO) =>
   report(options, code, { json: jsonOf(view), text: describePlan(view) })
 
 export const horizon = new Command("horizon").description("run and watch goals that outlive one turn").exitOverride()
@@ -72,7 +75,7 @@ horizon
     const views = await (await openEngine()).horizon.list()
     const lines = views.map(
       ({ plan, status, done, total }) =>
-        `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}`,
+        `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}${isHistory(plan) ? "  [history]" : ""}`,
     )
     report(options, YES, {
       json: { plans: views.map(jsonOf) },

@@ -24,9 +24,9 @@ export const receipts = new Command("receipts")
     const engine = await openEngine()
     const tally = await engine.tally()
     const lines = (await engine.receipts({ limit: LATEST })).reverse()
-    // A program that looks at the last entry must never find a forged pass there.
-    const latest = lines.flatMap(({ integrity, receipt }) =>
-      receipt && integrity !== "altered" ? { ...receipt, integrity } : [],
+    // A program that looks at the last entry must never find a forged pass there, nor history in place of ours.
+    const latest = ["history", "sealed"].flatMap((kind) =>
+      lines.flatMap(({ integrity, receipt }) => (integrity === kind ? { ...receipt, integrity } : [])),
     )
     const { total, pass, fail, skipped, unknown, altered, damaged } = tally
     const text = [

@@ -6,7 +6,8 @@ export const scores = new Command("scores")
   .description("list the coherence scores of closed changes, newest first")
   .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
-    const history = await (await openEngine()).scores()
+    const engine = await openEngine()
+    const history = [...(await engine.scores()), ...(await engine.history.scores())]
     const lines = history.map(
       ({ at, score, grade, summary }) =>
         `${at}  ${String(score).padStart(3)} ${grade}  ${summary.replace(/\s+/g, " ")}`,

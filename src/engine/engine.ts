@@ -15,6 +15,7 @@ import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
 import { Horizon } from "./horizon"
 import { Packs } from "./packs"
+import { History } from "./legacy/traces"
 import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -27,6 +28,7 @@ import { type Host, Workspace } from "./workspace"
 export class Engine {
   readonly agents: AgentApi
   readonly debates: Debates
+  readonly history: History
   readonly horizon: Horizon
   readonly review: Reviewer
   private readonly closing = new AbortController()
@@ -35,6 +37,7 @@ export class Engine {
   /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
   private constructor(readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
+    this.history = new History(workspace)
     this.horizon = new Horizon(workspace)
     this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
       this.cancellable(signal, work),

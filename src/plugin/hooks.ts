@@ -7,6 +7,7 @@ import { DebateCommands } from "./debate/commands"
 import type { DebateHost } from "./debate/host"
 import type { HorizonHost } from "./horizon/host"
 import { horizonTools } from "./horizon/tools"
+import { answerRetiredTool } from "./legacy-tools"
 import { runModeCommand } from "./mode-command"
 import type { Hooks, OpenCodeEvent } from "./opencode"
 import { Steps } from "./steps"
@@ -61,6 +62,7 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
       await turns.onPrompt(message, parts).catch(onFault)
     },
     async "tool.execute.before"(input, { args }) {
+      answerRetiredTool(input.tool, args)
       refuseMembers(input.tool, args)
       await calls.before(input, args)
     },

@@ -3,6 +3,8 @@ import { HorizonConfig } from "./horizon-config"
 import { PacksConfig } from "./packs"
 
 const globs = z.array(z.string().trim().min(1))
+/** parallax-opencode took blank ones, which match nothing. */
+const oldGlobs = z.array(z.string().trim())
 
 export const ConfiguredCheck = z.strictObject({
   name: z.string().min(1).optional().describe("Shown on receipts. Defaults to the command."),
@@ -22,8 +24,8 @@ export const Config = z.strictObject({
     .enum(["strict", "standard", "relaxed"])
     .default("strict")
     .describe("Which edits need a preflight. strict: all but trivial files. standard: high-risk files. relaxed: none."),
-  trivialPatterns: globs.default([]).describe("Files that need no preflight, by relative path or base name."),
-  highRiskPatterns: globs.default([]).describe("Files that need a preflight even when they match trivialPatterns."),
+  trivialPatterns: oldGlobs.default([]).describe("Files that need no preflight, by relative path or base name."),
+  highRiskPatterns: oldGlobs.default([]).describe("Files that need a preflight even when they match trivialPatterns."),
   confirmPatterns: globs
     .default([])
     .describe("An edit tool's change to these files waits for your approval. Read when OpenCode starts."),

@@ -3,6 +3,7 @@ import { Verdict } from "./checks"
 import { FileEdit, ObjectId } from "./content"
 import { TestChange } from "./findings"
 import { Autonomy } from "./horizon-config"
+import { Origin } from "./legacy-plans"
 import { Owner } from "./owner"
 
 export const SUPERVISOR = "horizon"
@@ -150,6 +151,7 @@ const Setup = z.object({ id: z.string(), root: z.string(), goal: z.string(), aut
 /** The fold of a plan's log. */
 export const Plan = z.object({
   setup: Setup.default({ id: "", root: "", goal: "", autonomy: "full", at: "" }),
+  origin: Origin.optional(),
   /** The supervisor's. */
   session: z.string().nullable().default(null),
   milestones: z.array(Milestone).default([]),
@@ -180,6 +182,7 @@ const feature = z.string()
 
 export const PlanEvent = z.discriminatedUnion("type", [
   event("created", { setup: Setup }),
+  event("inherited", { origin: Origin }),
   event("supervised", { session: z.string() }),
   event("written", {
     milestones: z.array(Milestone),

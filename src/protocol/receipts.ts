@@ -68,7 +68,7 @@ export type ReceiptSummary = z.infer<typeof ReceiptSummary>
 
 /**
  * One line of the ledger, at its byte offset. Only `sealed` is evidence. `history` was written by
- * parallax-opencode before this ledger's first sealed line; `altered` was added or edited by something else.
+ * parallax-opencode, and has a negative offset if it is in 0.7.4's file; `altered` was added or edited by something else.
  */
 export type LedgerLine = { offset: number } & (
   | { integrity: "sealed"; receipt: Receipt }

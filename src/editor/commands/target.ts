@@ -10,6 +10,8 @@ export interface Target {
   /** A `ProjectView.key`. */
   project: string
   change?: string
+  /** A session that parallax-opencode recorded. */
+  oldSession?: string
   finding?: string
   debate?: string
   answer?: { question: string; choice: string }

@@ -2,7 +2,8 @@ import { open } from "node:fs/promises"
 import { stripVTControlCharacters } from "node:util"
 import * as vscode from "vscode"
 import type { Engine } from "../../engine/engine"
-import { renderTrace } from "../../engine/trace/render"
+import { describeOldTrace } from "../../engine/legacy/traces"
+import { printable, renderTrace } from "../../engine/trace/render"
 import type { LedgerLine } from "../../protocol/receipts"
 import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
 import { duration, lines, oneLine } from "../text"
@@ -26,6 +27,7 @@ export function serveRecords(projects: Projects): vscode.Disposable {
     async provideTextDocumentContent(uri) {
       const query = queryOf(uri)
       const project = await projects.get(query.project)
+      if ("oldSession" in query) return oldTraceText(project, query.oldSession)
       return "change" in query ? traceText(project, query.change) : receiptText(project, query.receipt)
     },
   })
@@ -36,6 +38,11 @@ function traceText({ view: { status, error } }: Project, change: string): string
   if (!status) return error ?? "Loading…"
   const trace = status.changes.find(({ id }) => id === change)
   return trace ? renderTrace(trace, "text") : "Only the latest changes have a trace."
+}
+
+async function oldTraceText({ engine }: Project, session: string): Promise<string> {
+  const trace = await engine.history.trace(session)
+  return trace ? printable(describeOldTrace(trace)) : "parallax-opencode left no trace of this session."
 }
 
 async function lineAt(engine: Engine, offset: number, before?: number): Promise<LedgerLine | undefined> {

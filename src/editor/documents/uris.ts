@@ -9,7 +9,8 @@ export const RECORD_SCHEME = "parallax"
 export const BlobQuery = z.object({ project: z.string(), blob: ObjectId.nullable() })
 export const RecordQuery = z.union([
   z.object({ project: z.string(), change: z.string() }),
-  z.object({ project: z.string(), receipt: z.int().nonnegative() }),
+  z.object({ project: z.string(), receipt: z.int() }),
+  z.object({ project: z.string(), oldSession: z.string() }),
 ])
 
 const uri = (scheme: string, path: string, query: object) =>
@@ -20,5 +21,8 @@ export const blobUri = (project: string, file: vscode.Uri, blob: string | null) 
   uri(BLOB_SCHEME, file.path, { project, blob })
 
 export const traceUri = (project: string, change: string) => uri(RECORD_SCHEME, "/Trace.txt", { project, change })
+
+export const oldTraceUri = (project: string, oldSession: string) =>
+  uri(RECORD_SCHEME, "/Old Trace.txt", { project, oldSession })
 
 export const receiptUri = (project: string, receipt: number) => uri(RECORD_SCHEME, "/Receipt.log", { project, receipt })

@@ -1,6 +1,7 @@
 import { describeCost, describeSpend } from "../../engine/horizon/budget"
 import { listed } from "../../engine/horizon/features"
 import { obstacleOf } from "../../engine/horizon/report"
+import { describeOrigin, isHistory } from "../../engine/legacy/origin"
 import type { Attempt, Feature, FeatureStatus, PlanStatus, PlanView, Scrutiny } from "../../protocol/horizon"
 import type { Target } from "../commands/target"
 import { ICONS, muted, type Icon } from "../icons"
@@ -82,8 +83,8 @@ function planRow(project: string, view: PlanView, isNewest: boolean): Row {
   return {
     key: plan.setup.id,
     label: plan.setup.goal,
-    description: dotted(status, `${done}/${total}`, describeCost(plan.spent)),
-    tooltip: lines(plan.setup.goal, detail, `Spent: ${describeSpend(plan.spent)}`, view.budget),
+    description: dotted(isHistory(plan) && "history", status, `${done}/${total}`, describeCost(plan.spent)),
+    tooltip: lines(plan.setup.goal, detail, describeOrigin(plan), `Spent: ${describeSpend(plan.spent)}`, view.budget),
     icon: PLAN_ICONS[status],
     context: can.filter(Boolean).join(" "),
     target,

@@ -1,5 +1,6 @@
 import * as vscode from "vscode"
 import { describeSpend } from "../../engine/horizon/budget"
+import { isHistory } from "../../engine/legacy/origin"
 import type { PlanView } from "../../protocol/horizon"
 import { run } from "../commands/run"
 import { notify } from "../notify"
@@ -31,7 +32,7 @@ function showProgress(feed: HorizonFeed) {
   const listener = feed.onDidChange(() => {
     const running = feed.views.flatMap(({ plans }) => plans).find(({ status }) => status === "running")
     const view = running ?? feed.views.map(({ plans }) => plans[0]).find((one) => one && one.status !== "completed")
-    if (!view) return item.hide()
+    if (!view || isHistory(view.plan)) return item.hide()
     const { plan, status, done, total, detail } = view
     item.text =
       `$(${PLAN_ICONS[status].id}) Horizon ${total > 0 ? `${done}/${total} ` : ""}${status === "running" ? "" : status}`.trim()

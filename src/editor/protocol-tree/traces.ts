@@ -4,7 +4,7 @@ import { renderTrace } from "../../engine/trace/render"
 import type { Status, Trace } from "../../protocol/status"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
-import { traceUri } from "../documents/uris"
+import { oldTraceUri, traceUri } from "../documents/uris"
 import { notify } from "../notify"
 import { age, inert } from "../text"
 import type { Project } from "../workspace/project"
@@ -29,8 +29,11 @@ export async function freshTrace({ project, target }: ProjectCall): Promise<Trac
 }
 
 export async function showTrace(call: ProjectCall): Promise<void> {
-  const { id } = await freshTrace(call)
-  await vscode.window.showTextDocument(traceUri(call.project.key, id))
+  const { project, target } = call
+  const uri = target.oldSession
+    ? oldTraceUri(project.key, target.oldSession)
+    : traceUri(project.key, (await freshTrace(call)).id)
+  await vscode.window.showTextDocument(uri)
 }
 
 export async function exportTrace(call: ProjectCall): Promise<void> {
@@ -50,15 +53,21 @@ export async function copyTrace(call: ProjectCall): Promise<void> {
 
 export async function showScores({ project }: ProjectCall): Promise<void> {
   const scores = project.view.used ? await project.engine.scores() : []
-  if (!scores.length) return notify.info("There are no scores yet. A change gets one when the agent closes it.")
+  const old = project.view.used ? await project.engine.history.scores() : []
+  if (!scores.length && !old.length) return notify.info("There are no scores yet. A change gets one when the agent closes it.")
   const mean = Math.round(scores.reduce((sum, { score }) => sum + score, 0) / scores.length)
-  const items = scores.map(({ change, at, summary, score, grade }) => ({
+  const rows = [
+    ...scores.map((one) => ({ ...one, target: { change: one.change } })),
+    ...old.map((one) => ({ ...one, target: { oldSession: one.session } })),
+  ]
+  const items = rows.map(({ at, summary, score, grade, target }) => ({
     label: `${score} (${grade})`,
     description: age(at, Date.now()),
     detail: inert(summary),
-    change,
+    target,
   }))
-  const title = `Coherence Scores (mean ${mean})`
+  // Old scores follow another formula, so they stay out of the mean.
+  const title = `Coherence Scores${scores.length ? ` (mean ${mean})` : ""}`
   const picked = await vscode.window.showQuickPick(items, { title, placeHolder: "Show a trace", matchOnDetail: true })
-  if (picked) await run("parallax.showTrace", { project: project.key, change: picked.change })
+  if (picked) await run("parallax.showTrace", { project: project.key, ...picked.target })
 }

@@ -6,6 +6,7 @@ import { age, dotted, duration, lines } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 import { commandOf, countsText, isStale, NOT_EVIDENCE, verdictWord } from "./describe"
+import { oldTraceRows } from "./old-traces"
 
 const MAX_FAILURES = 50
 const OPEN_LOG = { command: "parallax.openReceipt", title: "Open Log" } as const
@@ -34,7 +35,7 @@ function projectRows(view: ProjectView, now: number): Row[] {
     const click = { command: "parallax.loadOlderReceipts", title: "Load Older Receipts" } as const
     rows.push({ key: `older:${rows.length}`, label: "Load older receipts…", icon: { id: "ellipsis" }, target, click })
   }
-  return rows
+  return [...rows, ...oldTraceRows(view, now)]
 }
 
 function lineRow(view: ProjectView, line: LedgerLine, now: number): Row {
@@ -49,7 +50,7 @@ function lineRow(view: ProjectView, line: LedgerLine, now: number): Row {
   const claim = dotted("not evidence", `claims ${receipt.verdict}`, commandOf(receipt), age(receipt.at, now))
   return line.integrity === "altered"
     ? { ...row, label: "Altered line", description: claim, tooltip, icon: ICONS.warning }
-    : { ...row, label: "Unsealed", description: claim, tooltip, icon: muted("history") }
+    : { ...row, label: "History", description: claim, tooltip, icon: muted("history") }
 }
 
 function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target: Target, now: number) {

@@ -3,6 +3,7 @@ import * as vscode from "vscode"
 import { Engine } from "../../engine/engine"
 import { messageOf } from "../../engine/errors"
 import { serveEngine, type LinkServer, type Peer } from "../../link/server"
+import type { OldTrace } from "../../protocol/legacy"
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
@@ -14,6 +15,7 @@ import type { Gate, ProjectView } from "./view"
 
 const DELAY_MS = { urgent: 20, usual: 300, unhurried: 1500, whileChecking: 3000 }
 const RECEIPTS_PER_PAGE = 20
+const OLD_TRACES_SHOWN = 50
 
 export interface ProjectHost {
   /** Names this window to the plugin. It is the same after a reload. */
@@ -40,6 +42,7 @@ export class Project extends Owner {
   private error: string | null = null
   private gate: Gate = "not-running"
   private ledger: LedgerLine[] = []
+  private oldTraces: OldTrace[] | undefined
   private receiptsWanted = RECEIPTS_PER_PAGE
 
   readonly questions: Questions = new Questions(this, () => this.changed.fire())
@@ -81,6 +84,7 @@ export class Project extends Owner {
       inDoubt: this.refresher.inDoubt,
       ledger: this.ledger.slice(0, this.receiptsWanted),
       hasOlderReceipts: this.ledger.length > this.receiptsWanted,
+      oldTraces: this.oldTraces,
     }
   }
 
@@ -187,6 +191,7 @@ export class Project extends Owner {
       const { status, review } = await this.engine.review.look()
       found(status.currentTrees.join())
       this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
+      if (this.used) this.oldTraces ??= await this.engine.history.traces(OLD_TRACES_SHOWN)
       this.status = status
       this.review = review
       this.error = null

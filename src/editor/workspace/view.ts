@@ -1,3 +1,4 @@
+import type { OldTrace } from "../../protocol/legacy"
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
@@ -29,6 +30,7 @@ export interface ProjectView {
   /** Newest first. */
   ledger: LedgerLine[]
   hasOlderReceipts: boolean
+  oldTraces?: OldTrace[]
 }
 
 export const GATE_OFF =

@@ -1,6 +1,7 @@
 import { minimatch } from "minimatch"
 import type { Config } from "../../protocol/config"
 import { fileKind } from "../checks/file-kinds"
+import { unique } from "../lists"
 
 const OPTIONS = { dot: true, matchBase: true, nocomment: true, nonegate: true, nocase: process.platform !== "linux" }
 
@@ -12,9 +13,14 @@ const normalise = (pattern: string) =>
     .replace(/^\.?\//, "")
     .replace(/\/$/, "/**")
 
+/** To parallax-opencode, and to whoever has a folder named `[id]`, only `*` and `?` are special. */
+const readings = (pattern: string) => unique([pattern, pattern.replace(/[[\]()]/g, "\\$&")])
+
 /** By relative path or by base name. */
 export const matchesAny = (path: string, patterns: string[]) =>
-  patterns.some((pattern) => minimatch(path.normalize(), normalise(pattern), OPTIONS))
+  patterns
+    .flatMap((pattern) => readings(normalise(pattern)))
+    .some((pattern) => minimatch(path.normalize(), pattern, OPTIONS))
 
 export const isHighRisk = (path: string, config: Config) => matchesAny(path, config.highRiskPatterns)
 

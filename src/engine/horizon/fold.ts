@@ -10,6 +10,7 @@ import {
   type PlanEvent,
   type Scrutiny,
 } from "../../protocol/horizon"
+import { inherited } from "../legacy/origin"
 import { unique, uniqueBy } from "../lists"
 import { beyond, meterOf, plus } from "./budget"
 import { isActive, isOver } from "./features"
@@ -23,6 +24,8 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
   switch (event.type) {
     case "created":
       return { ...plan, setup: event.setup }
+    case "inherited":
+      return inherited(plan, event.origin)
     case "supervised":
       return { ...plan, session: event.session }
     case "written":

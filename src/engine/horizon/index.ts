@@ -113,6 +113,8 @@ export class Horizon {
     await tidy(this.plans, (await this.idle(id)).setup.id)
     const plan = await this.idle(id)
     const one = requireStatus(plan, feature, "reverted", ({ status }) => status === "completed")
+    if (plan.origin?.completed.includes(feature))
+      throw new ParallaxError(`parallax-opencode kept no edits of ${feature}. Revert them with git.`, "UNSUPPORTED")
     const move = await planMove(this.plans, plan, one, "revert")
     if (move.conflicts.length > 0)
       throw new ParallaxError(

@@ -1,4 +1,5 @@
 import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
+import { describeOrigin } from "../legacy/origin"
 import { pathsOf } from "../lists"
 import { count, shortId, some } from "../words"
 import { bullets, clip, describeNote, paragraphs, section } from "./briefs"
@@ -50,6 +51,7 @@ export const describePlan = (view: PlanView, withCriteria = false) =>
   paragraphs(
     headline(view),
     `Goal: ${view.plan.setup.goal}\nAutonomy: ${view.plan.setup.autonomy}. Spent: ${describeSpend(view.plan.spent)}.\n${view.budget}`,
+    describeOrigin(view.plan),
     ...describeFeatures(view.plan, withCriteria),
   )
 

@@ -6,6 +6,7 @@ import { Plan, PlanEvent } from "../../protocol/horizon"
 import type { Autonomy, HorizonConfig } from "../../protocol/horizon-config"
 import { requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
+import { OldPlans } from "../legacy/plans"
 import { unique } from "../lists"
 import { type Draft, EventLog } from "../store/event-log"
 import { exists, unlessMissing } from "../store/files"
@@ -29,10 +30,12 @@ export class PlanStore {
   /** An empty file for each of this workspace's plans, and one that is written at every event. */
   readonly index: string
   private readonly stamp: string
+  private readonly old: OldPlans
 
   constructor(readonly workspace: Workspace) {
     this.index = join(workspace.paths.own, "horizon")
     this.stamp = join(this.index, "changed")
+    this.old = new OldPlans(workspace)
   }
 
   pathOf(id: string, ...parts: string[]) {
@@ -52,11 +55,13 @@ export class PlanStore {
   async all(): Promise<Plan[]> {
     const ids = ((await unlessMissing(readdir(this.index))) ?? []).filter((name) => ID.test(name))
     const plans = await Promise.all(ids.map((id) => this.read(id)))
+    plans.push(...(await this.old.all(ids)))
     return plans.filter(({ setup }) => setup.id !== "").sort((a, b) => b.setup.at.localeCompare(a.setup.at))
   }
 
-  read(id: string) {
-    return this.logOf(id).read()
+  async read(id: string) {
+    const plan = await this.logOf(id).read()
+    return plan.setup.id ? plan : ((await this.old.find(id)) ?? plan)
   }
 
   /** The plan with this id. Without one: the session's, or else the newest, and an unfinished one before any other. */
@@ -64,7 +69,7 @@ export class PlanStore {
     const all = await this.all()
     const open = all.filter(({ completedAt }) => !completedAt)
     const found = id
-      ? all.find(({ setup }) => setup.id === id)
+      ? (all.find(({ setup, origin }) => setup.id === id || origin?.id === id) ?? (await this.old.find(id)))
       : (all.find((plan) => plan.session === session) ?? open[0] ?? all[0])
     if (found) return found
     const known = all.map(({ setup }) => setup.id).join(", ")
@@ -76,14 +81,23 @@ export class PlanStore {
   }
 
   async create(id: string, goal: string, autonomy: Autonomy) {
-    await mkdir(this.index, { recursive: true, mode: 0o700 })
-    await writeFile(join(this.index, id), "")
+    await this.enlist(id)
     const setup = { id, root: this.workspace.root, goal, autonomy, at: new Date().toISOString() }
     await this.transact(id, (draft) => void (draft.state.setup.id || draft.append({ type: "created", setup })))
   }
 
   transact<T>(id: string, work: (draft: PlanDraft) => T | Promise<T>) {
-    return this.logOf(id).transact(work)
+    return this.logOf(id).transact(async (draft) => {
+      const inherited = draft.state.setup.id ? [] : await this.old.takeUp(id)
+      if (inherited.length > 0) await this.enlist(id)
+      for (const event of inherited) draft.append(event)
+      return work(draft)
+    })
+  }
+
+  private async enlist(id: string) {
+    await mkdir(this.index, { recursive: true, mode: 0o700 })
+    await writeFile(join(this.index, id), "")
   }
 
   async writeFile(id: string, path: string, content: string | Buffer) {

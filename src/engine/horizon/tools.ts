@@ -6,9 +6,9 @@ import type { Params } from "../../protocol/requests"
 import { observe } from "../change/observe"
 import { discoverChecks } from "../checks/discover"
 import { treeFiles } from "../checks/tree-files"
-import { requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
 import { digest } from "../hash"
+import { configWithOldAutonomy } from "../legacy/horizon-config"
 import { clip, paragraphs } from "./briefs"
 import { tidy } from "./conduct"
 import { isOver, requireFeature, scrutinyOf } from "./features"
@@ -34,7 +34,7 @@ export async function prepare({ workspace }: PlanStore) {
   await workspace.ensureStateFolder()
   return workspace.journal.transact(async (draft) => {
     const { seen } = await observe(workspace, draft)
-    return { tree: seen.tree, config: requireConfig(draft.state.config.trusted) }
+    return { tree: seen.tree, config: await configWithOldAutonomy(workspace.paths.home, draft.state.config.trusted) }
   })
 }
 

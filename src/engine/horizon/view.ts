@@ -1,5 +1,6 @@
 import { type Feature, FINAL, type Plan, type PlanView } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
+import { isHistory, OLD_COMPLETION, OLD_STANDSTILL } from "../legacy/origin"
 import { count, some } from "../words"
 import { describeBudget } from "./budget"
 import { findFeature, listed } from "./features"
@@ -20,7 +21,7 @@ export function describeHalt(plan: Plan, halt: Halt): string {
   const having = (status: Feature["status"]) => plan.features.filter((one) => one.status === status)
   switch (halt.why) {
     case "completed":
-      return "The final check and the final audit passed."
+      return plan.origin?.completedAt ? OLD_COMPLETION : "The final check and the final audit passed."
     case "paused":
       return plan.pause?.reason ?? ""
     case "unplanned":
@@ -57,6 +58,7 @@ function standing(plan: Plan, step: Step, isRunning: boolean): Pick<PlanView, "s
     const needsPerson = step.why === "approval" || step.why === "blocked" || (step.why === "paused" && !isOwnDoing)
     return { status: status[step.why], detail: describeHalt(plan, step), needsPerson }
   }
+  if (isHistory(plan)) return { status: "paused", detail: OLD_STANDSTILL, needsPerson: false }
   if (!plan.started) return { status: "planning", detail: "Written, and not yet started.", needsPerson: false }
   if (!isRunning) return { status: "paused", detail: "No OpenCode is running it now.", needsPerson: false }
   const id = "feature" in step ? step.feature : plan.move?.feature
@@ -76,6 +78,7 @@ export function viewOf(plan: Plan, config: HorizonConfig, isRunning: boolean): P
   return {
     plan,
     ...standing(plan, step, isRunning),
+    ...(isHistory(plan) && { needsPerson: false }),
     awaitingApproval: unpaused.type === "halt" && unpaused.why === "approval" ? unpaused.features : [],
     done: features.filter(({ status }) => status === "completed").length,
     total: features.length,

@@ -1,9 +1,12 @@
+import { dirname } from "node:path"
 import { BaseReceipt, type LedgerLine, Receipt } from "../../protocol/receipts"
+import { isConsistent, linesOf07, ranUnder10 } from "../legacy/receipts"
 import { parseJson } from "./files"
 import { appendLines, type Line, linesBefore, linesFrom } from "./lines"
 import type { Sealer } from "./seal"
 
 const OWN_FORMAT = '"format":'
+const OWN_FIELD = /"(format|seal|tree)":/
 
 export interface Tally {
   total: number
@@ -11,12 +14,14 @@ export interface Tally {
   fail: number
   skipped: number
   unknown: number
+  /** How many of those parallax-opencode wrote. They are no evidence. */
+  history: number
   /** Lines that are no evidence, and are in none of the counts above. */
   altered: number
   damaged: number
 }
 
-/** `.parallax/receipts.jsonl`: every verification, sealed, and read from the end. */
+/** `.parallax/receipts.jsonl`: every verification, sealed, and read from the end. 0.7.4's ledger comes before it. */
 export class Ledger {
   constructor(
     private readonly file: string,
@@ -33,19 +38,15 @@ export class Ledger {
 
   /** Newest first. */
   async page({ before, limit }: { before?: number; limit: number }): Promise<LedgerLine[]> {
-    const classify = await this.classifier()
     const lines: LedgerLine[] = []
-    for await (const line of linesBefore(this.file, before)) {
-      if (lines.push(await classify(line)) >= limit) break
-    }
+    for await (const line of this.lines(before)) if (lines.push(line) >= limit) break
     return lines
   }
 
   async tally(): Promise<Tally> {
-    const classify = await this.classifier()
-    const tally = { total: 0, pass: 0, fail: 0, skipped: 0, unknown: 0, altered: 0, damaged: 0 }
-    for await (const raw of linesFrom(this.file)) {
-      const line = await classify(raw)
+    const tally = { total: 0, pass: 0, fail: 0, skipped: 0, unknown: 0, history: 0, altered: 0, damaged: 0 }
+    for await (const line of this.lines()) {
+      if (line.integrity === "history") tally.history++
       if (line.integrity === "altered" || line.integrity === "damaged") {
         tally[line.integrity]++
       } else {
@@ -54,6 +55,15 @@ export class Ledger {
       }
     }
     return tally
+  }
+
+  /** What parallax-opencode recorded, by id and without the output. */
+  async history(): Promise<Map<string, BaseReceipt>> {
+    const receipts = new Map<string, BaseReceipt>()
+    for await (const { integrity, receipt } of this.lines(Infinity, ({ text }) => !OWN_FIELD.test(text))) {
+      if (integrity === "history") receipts.set(receipt.id, { ...receipt, output: "" })
+    }
+    return receipts
   }
 
   /** Whether the receipt still stands in the ledger as it was sealed. */
@@ -65,6 +75,12 @@ export class Ledger {
       if (line.text.includes(id) && Receipt.safeParse(sealer.open(line.text)).data?.id === id) return true
     }
     return false
+  }
+
+  private async *lines(before?: number, isWanted: (line: Line) => boolean = () => true): AsyncGenerator<LedgerLine> {
+    const classify = await this.classifier()
+    for await (const line of linesBefore(this.file, before)) if (isWanted(line)) yield classify(line)
+    yield* linesOf07(dirname(this.file), before)
   }
 
   private async sealedAt(sealer: Sealer, offset: number) {
@@ -85,10 +101,16 @@ export class Ledger {
         const isCopy = sealed.offset !== offset && (await this.sealedAt(sealer, sealed.offset))?.id === sealed.id
         return { offset, integrity: isCopy ? "altered" : "sealed", receipt: sealed }
       }
-      const receipt = BaseReceipt.safeParse(parseJson(text)).data
+      const receipt = BaseReceipt.safeParse(parseJson(text.trimStart())).data
       if (!receipt) return { offset, integrity: "damaged", receipt: null }
       historyEnd ??= await this.firstOwnOffset()
-      return { offset, integrity: offset < historyEnd ? "history" : "altered", receipt }
+      // 1.0 shares this file, and may still be in use. A later line counts as its own only if it knows that session.
+      const isOld =
+        offset < historyEnd || (!OWN_FIELD.test(text) && (await ranUnder10(dirname(this.file), receipt.session)))
+      if (!isOld) return { offset, integrity: "altered", receipt }
+      return isConsistent(receipt)
+        ? { offset, integrity: "history", receipt }
+        : { offset, integrity: "damaged", receipt: null }
     }
   }
 }

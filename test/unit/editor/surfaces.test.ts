@@ -72,7 +72,7 @@ describe("what the editor shows", () => {
     const rows = receipts(view({ ledger: [...ledger, { offset: 2, integrity: "damaged", receipt: null }] }))
     assert.deepEqual(
       rows.map((row) => row.label),
-      ["Altered line", "Unsealed", "Damaged line"],
+      ["Altered line", "History", "Damaged line"],
     )
     assert.ok(rows.every((row) => row.description.startsWith("not evidence") && row.icon.color !== GREEN))
   })

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict"
+import { adder } from "../support/adder"
+import { parallax } from "../support/cli"
+import { contentOf, oldProject, plan07, plan10 } from "../support/legacy"
+import { makeProject } from "../support/project"
+
+describe("the CLI on the predecessor's data", () => {
+  let project, home, before
+  const cli = (...args) => parallax(project.root, args, { PARALLAX_HOME: home.root })
+  const stored = () => [contentOf(project.path(".parallax")), contentOf(home.path("horizon"))]
+
+  beforeEach(() => {
+    project = makeProject(adder())
+    project.write(oldProject(project.root))
+    const completed = { createdAt: "2025-01-01T00:00:00Z", completedAt: "2025-01-02T00:00:00Z" }
+    home = makeProject({ ...plan07(project.root), ...plan10(project.root, completed) }, { git: false })
+    before = stored()
+  })
+
+  it("shows it as history, opens no gate and changes no byte", async () => {
+    const { total, altered, latest } = (await cli("receipts", "--json")).json
+    assert.deepEqual([total, altered, latest.map(({ id }) => id)], [3, 0, ["old-a", "old-b", "old-c"]])
+    assert.match((await cli("scores")).stdout, /91 S {2}History: session ses_early/)
+    const { state, history } = (await cli("trace", "--json")).json
+    assert.deepEqual([state, history.map(({ session }) => session)], ["idle", ["ses_later", "ses_early"]])
+    assert.match((await cli("trace", "--session", "ses_later")).stdout, /no evidence.*Decision: full\. Added the tax/s)
+    const plan = (await cli("horizon", "status", "--json")).json
+    assert.deepEqual([plan.history.id, plan.features.map(({ attempts }) => attempts)], ["ses_shop", [2, 0, 5]])
+    assert.match((await cli("horizon", "list")).stdout, /completed .* Charge tax {2}\[history\]/)
+    assert.equal((await cli("gate", "--session", "ses_early", "--min-score", "0")).code, 2)
+    assert.deepEqual(stored(), before)
+  })
+
+  it("resumes a plan by its old id", async () => {
+    const { history } = (await cli("horizon", "resume", "--plan", "ses_shop", "--json")).json
+    assert.equal(history.takenUp, true)
+    assert.doesNotMatch((await cli("horizon", "list")).stdout, /Open the shop {2}\[history\]/)
+  })
+})

@@ -1,0 +1,188 @@
+import assert from "node:assert/strict"
+import { appendFileSync, readFileSync } from "node:fs"
+import { Engine } from "../../src/engine/engine"
+import { adder, FIXED, quickConfig } from "../support/adder"
+import { agentIn } from "../support/engine"
+import { feature, startPlan } from "../support/horizon"
+import { contentOf, jsonl, oldProject, plan07, plan10, receipt07, receipt10 } from "../support/legacy"
+import { makeProject, tempDir } from "../support/project"
+
+let home
+function useOwnHome() {
+  const usual = process.env.PARALLAX_HOME
+  beforeEach(() => void (process.env.PARALLAX_HOME = (home = makeProject({}, { git: false })).root))
+  afterEach(() => void (process.env.PARALLAX_HOME = usual))
+}
+
+async function open(more = (_root) => ({})) {
+  const project = makeProject(adder(quickConfig()))
+  project.write({ ...oldProject(project.root), ...more(project.root) })
+  const engine = await Engine.open(project.root)
+  const lines = async (page = { limit: 20 }) =>
+    (await engine.receipts(page)).map(({ integrity, receipt }) => (integrity === "history" ? receipt.id : integrity))
+  return { project, engine, lines, root: project.root, agent: agentIn(project, engine.agents, { session: "ses_early" }) }
+}
+
+const standing = ({ plan }) => plan.features.map(({ id, status, attempts }) => `${id} ${status} ${attempts.length}`)
+
+describe("the predecessor's records", () => {
+  useOwnHome()
+
+  it("are history in one list, which pages from one ledger into the other", async () => {
+    const { engine, lines } = await open()
+    assert.deepEqual(await lines(), ["old-c", "old-b", "old-a"])
+    const [, second] = await engine.receipts({ limit: 2 })
+    assert.deepEqual(await lines({ before: second.offset, limit: 2 }), ["old-a"])
+    assert.deepEqual([second.receipt.output, second.receipt.session], ["The cart: pass", "ses_early"])
+    const counts = { total: 3, pass: 2, fail: 1, skipped: 0, unknown: 0, history: 3, altered: 0, damaged: 0 }
+    assert.deepEqual(await engine.tally(), counts)
+    const { state, notices } = await engine.status()
+    assert.deepEqual([state, notices], ["idle", []])
+  })
+
+  it("lose only a torn line or a pass that its exit code contradicts", async () => {
+    const { lines } = await open((root) => ({
+      ".parallax/verification-ledger.jsonl": `\uFEFF${jsonl(receipt07(root, "first", "pass"), receipt07(root, "x", "pass", { exitCode: 1 })).replaceAll("\n", "\r\n")}{"sch`,
+    }))
+    assert.deepEqual(await lines(), ["old-c", "damaged", "damaged", "first"])
+  })
+
+  it("open no gate, and keep every byte through a new change", async () => {
+    const { project, engine, agent } = await open()
+    const before = contentOf(project.path(".parallax"))
+    await agent.startTurn()
+    await assert.rejects(agent.edit({ "src/add.js": FIXED }), /no preflight/)
+    await agent.preflight()
+    await agent.edit({ "src/add.js": FIXED })
+    assert.equal((await engine.status()).state, "unverified")
+    await agent.verify()
+    await agent.close()
+    const { state, notices } = await engine.status()
+    assert.deepEqual([state, notices], ["verified", []])
+    const after = contentOf(project.path(".parallax"))
+    for (const [file, bytes] of before)
+      assert.equal(file === engine.paths.ledger ? after.get(file).slice(0, bytes.length) : after.get(file), bytes)
+  })
+
+  it("stay history when 1.0 appends after us, unlike a line of a session that it never had", async () => {
+    const { engine, lines, root } = await open()
+    await engine.verify({ env: process.env })
+    const ours = JSON.parse(readFileSync(engine.paths.ledger, "utf8").split("\n")[1])
+    appendFileSync(engine.paths.ledger, jsonl(receipt10(root, "old-d", "pass")))
+    const { state, notices } = await engine.status()
+    assert.deepEqual([state, notices], ["failed", []])
+    const copy = { ...ours, session: "ses_later", verdict: "pass", exitCode: 0 }
+    appendFileSync(engine.paths.ledger, jsonl(receipt10(root, "forged", "pass", { session: "ses_none" }), copy))
+    assert.deepEqual((await lines()).slice(0, 4), ["altered", "altered", "old-d", "sealed"])
+  })
+
+  it("give the traces of both versions, and the scores", async () => {
+    const { engine } = await open(() => ({ ".parallax/traces/torn.json": '{"session":', ".parallax/traces/dir.json/a": "" }))
+    const [later, early, ...others] = await engine.history.traces(10)
+    assert.deepEqual(others, [])
+    assert.deepEqual(early, {
+      ...{ version: "0.7.4", session: "ses_early", at: "2025-03-01T09:58:00.000Z", files: ["src/cart.js"] },
+      ...{ steps: ["ambiguity check", "analysis: rounding"], receipts: [{ id: "old-b", verdict: "pass" }] },
+      ...{ decision: null, summary: null, score: 91 },
+    })
+    assert.deepEqual(
+      [later.version, later.files, later.receipts, later.decision, later.steps[1]],
+      ["1.0", ["src/tax.js"], [{ id: "old-c", verdict: "pass" }], "full", "criteria: Tax is 20%"],
+    )
+    assert.deepEqual([await engine.history.trace("ses_later"), await engine.history.trace("../x")], [later, undefined])
+    const [{ score, grade, session }] = await engine.history.scores()
+    assert.deepEqual([score, grade, session], [91, "S", "ses_early"])
+  })
+})
+
+describe("the predecessor's plans", () => {
+  useOwnHome()
+
+  it("are shown, newest first, and looking writes nothing", async () => {
+    const { engine, root } = await open()
+    home.write({ ...plan07(root), ...plan10(root, { autonomy: "manual" }) })
+    const before = contentOf(home.root)
+    const [tax, shop] = await engine.horizon.list()
+    assert.deepEqual(standing(shop), ["cart completed 2", "pay blocked 0", "mail pending 5"])
+    assert.deepEqual([shop.status, shop.needsPerson, shop.plan.features[1].blocker.kind], ["paused", false, "credentials"])
+    assert.deepEqual([standing(tax), tax.plan.setup.autonomy], [["f1 completed 1", "f2 pending 1"], "supervised"])
+    assert.deepEqual(await engine.horizon.view("ses_shop"), shop)
+    assert.deepEqual(contentOf(home.root), before)
+  })
+
+  it("belong to their own folder, follow it when it moves, and otherwise open by id alone", async () => {
+    const goals = async ({ engine }) => (await engine.horizon.list()).map(({ plan }) => plan.setup.goal)
+    home.write({ ...plan07(tempDir()), ...plan10("/gone/shop") })
+    const here = await open()
+    assert.deepEqual(await goals(here), [])
+    await assert.rejects(here.engine.horizon.view("ses_shop"), /no plan/)
+    await here.engine.horizon.resume((await here.engine.horizon.view("0a1b2c3d")).plan.setup.id)
+    assert.deepEqual(await goals(here), ["Charge tax"])
+    assert.deepEqual(await goals(await open(() => oldProject("/gone/shop"))), ["Charge tax"])
+    home.write(plan07(undefined))
+    assert.deepEqual(await goals(await open()), ["Open the shop"])
+  })
+
+  it("open with the gaps that a model left in them", async () => {
+    const { engine, root } = await open()
+    const features = [{ name: "A", acceptanceCriteria: ["x", "y"] }, { id: "f1", attempts: "two" }, { id: "f1" }, { id: "final" }, 7]
+    home.write({ ...plan07(root), "horizon/sessions/ses_shop/plan.json": { createdAt: "soon", milestones: [{ features }] } })
+    const view = await engine.horizon.view()
+    assert.deepEqual(standing(view), ["f2 pending 0", "f1 pending 0", "f3 pending 0", "f4 pending 0"])
+    assert.deepEqual([view.plan.setup.goal, view.plan.features[0].criteria], ["Open the shop", "x\ny"])
+    home.write({ "horizon/sessions/ses_shop/plan.json": "{" })
+    assert.match((await (await Engine.open(root)).horizon.view()).detail, /plan\.json cannot be read/)
+  })
+
+  async function resumable(files, options = {}) {
+    const rig = await startPlan([feature("other")], options)
+    home.write(files(rig.project.root))
+    rig.id = (await rig.engine.horizon.list()).at(-1).plan.setup.id
+    return rig
+  }
+
+  it("are resumed by the supervisor with their notes, and no old file changes", async () => {
+    const rig = await resumable(plan07)
+    const before = contentOf(home.path("horizon/sessions"))
+    assert.match(await rig.plan({ action: "read", id: "ses_shop" }), /was plan ses_shop of parallax-opencode 0\.7\.4/)
+    assert.match(await rig.run(), /Blocked: pay/)
+    assert.match(rig.briefs[0].prompt, /Orders have no id yet.*Plain text.*Keep each mail short/s)
+    await assert.rejects(rig.engine.horizon.revert(rig.id, "cart"), /kept no edits of cart/)
+    await rig.engine.horizon.unblock(rig.id, "pay")
+    assert.match(await rig.run(), /The final check and the final audit passed/)
+    rig.engine = await Engine.open(rig.project.root)
+    assert.deepEqual(await rig.statuses(), ["cart completed 2", "pay completed 1", "mail completed 6"])
+    assert.equal((await rig.engine.horizon.list()).length, 2)
+    assert.deepEqual(contentOf(home.path("horizon/sessions")), before)
+  })
+
+  it("do not complete on their old passes", async () => {
+    const features = [{ id: "f1", status: "completed", attempts: [{ verdict: "pass", audit: "accept" }] }]
+    const files = { "src/tax.js": "// BROKEN\n" }
+    const rig = await resumable((root) => plan10(root, { milestones: [{ features }] }), { files })
+    assert.match(await rig.run(), /The check of the whole tree did not hold/)
+  })
+
+  it("keep their pause, and are left alone while the old plugin runs them", async () => {
+    const pause = { kind: "user-cancelled", evidence: "Esc was pressed" }
+    const rig = await resumable((root) => plan10(root, { pause }))
+    assert.match((await rig.view()).detail, /Esc was pressed/)
+    home.write({ "horizon/0a1b2c3d/autopilot.lock": { owner: "x", expiresAt: Date.now() + 3_600_000 } })
+    await assert.rejects(rig.engine.horizon.resume(rig.id), /still running plan 0a1b2c3d/)
+    home.write({ "horizon/0a1b2c3d/autopilot.lock": { owner: "x", expiresAt: 1 } })
+    await rig.engine.horizon.resume(rig.id)
+    await rig.run()
+    assert.deepEqual([(await rig.view()).status, await rig.statuses()], ["completed", ["f1 completed 1", "f2 completed 2"]])
+  })
+
+  it("take the old autonomy where the project names none, and never fewer approvals than it does", async () => {
+    home.write({ "horizon/config.json": { autonomyLevel: "semi", maxRetryCycles: 3, testCommand: "npm test" } })
+    const autonomies = async (config) => {
+      const { engine } = await resumable(plan07, { config })
+      return (await engine.horizon.list()).map(({ plan }) => plan.setup.autonomy)
+    }
+    assert.deepEqual(await autonomies({}), ["semi", "semi"])
+    assert.deepEqual(await autonomies({ autonomy: "full" }), ["full", "full"])
+    assert.deepEqual(await autonomies({ autonomy: "supervised" }), ["supervised", "supervised"])
+  })
+})
