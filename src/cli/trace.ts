@@ -20,7 +20,15 @@ export const trace = new Command("trace")
     if (!change && options.session !== undefined) {
       const old = await engine.history.trace(options.session)
       if (old) {
-        const json = { ...NO_CHANGE, session: old.session, files: old.files, history: [old], mode, notices, configError }
+        const json = {
+          ...NO_CHANGE,
+          session: old.session,
+          files: old.files,
+          history: [old],
+          mode,
+          notices,
+          configError,
+        }
         // Indented, a model's words stay plain text in Markdown.
         return report(options, YES, { json, text: describeOldTrace(old).replace(/^/gm, options.pr ? "    " : "") })
       }
@@ -32,8 +40,11 @@ export const trace = new Command("trace")
       ? renderTrace(change, options.pr ? "pr" : "text")
       : `Idle. No change is recorded in ${engine.root}.`
     const history = change ? [] : await engine.history.traces(OLD_TRACES_LISTED)
-    const earlier = history.map(({ at, version, session }) => `  ${at}  ${version.padEnd(5)}  ${session.replace(/\s/g, " ")}`)
-    if (earlier.length > 0) earlier.unshift("History from parallax-opencode, which is no evidence. --session shows one:")
+    const earlier = history.map(
+      ({ at, version, session }) => `  ${at}  ${version.padEnd(5)}  ${session.replace(/\s/g, " ")}`,
+    )
+    if (earlier.length > 0)
+      earlier.unshift("History from parallax-opencode, which is no evidence. --session shows one:")
     const warnings = options.pr ? [] : [...earlier, ...notices, ...(configError ? [configError] : [])]
     report(options, YES, {
       json: { ...(change ?? { ...NO_CHANGE, history }), mode, notices, configError },

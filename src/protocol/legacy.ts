@@ -52,7 +52,9 @@ export const Trace07 = z.object({
   session: z.object({ id: z.string(), startedAt: maybeTime, project: maybeText }),
   phases: listOf(z.object({ phase: z.string(), data: z.object({ analysisTopic: maybeText }).catch({}) })),
   writes: listOf(z.object({ file: z.string() })),
-  verificationLedger: z.object({ receipts: listOf(z.object({ id: z.string(), verdict: Verdict })) }).catch({ receipts: [] }),
+  verificationLedger: z
+    .object({ receipts: listOf(z.object({ id: z.string(), verdict: Verdict })) })
+    .catch({ receipts: [] }),
   coherenceScore: z.number().nullable().catch(null),
 })
 

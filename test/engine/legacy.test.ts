@@ -20,7 +20,13 @@ async function open(more = (_root) => ({})) {
   const engine = await Engine.open(project.root)
   const lines = async (page = { limit: 20 }) =>
     (await engine.receipts(page)).map(({ integrity, receipt }) => (integrity === "history" ? receipt.id : integrity))
-  return { project, engine, lines, root: project.root, agent: agentIn(project, engine.agents, { session: "ses_early" }) }
+  return {
+    project,
+    engine,
+    lines,
+    root: project.root,
+    agent: agentIn(project, engine.agents, { session: "ses_early" }),
+  }
 }
 
 const standing = ({ plan }) => plan.features.map(({ id, status, attempts }) => `${id} ${status} ${attempts.length}`)
@@ -77,7 +83,10 @@ describe("the predecessor's records", () => {
   })
 
   it("give the traces of both versions, and the scores", async () => {
-    const { engine } = await open(() => ({ ".parallax/traces/torn.json": '{"session":', ".parallax/traces/dir.json/a": "" }))
+    const { engine } = await open(() => ({
+      ".parallax/traces/torn.json": '{"session":',
+      ".parallax/traces/dir.json/a": "",
+    }))
     const [later, early, ...others] = await engine.history.traces(10)
     assert.deepEqual(others, [])
     assert.deepEqual(early, {
@@ -104,7 +113,10 @@ describe("the predecessor's plans", () => {
     const before = contentOf(home.root)
     const [tax, shop] = await engine.horizon.list()
     assert.deepEqual(standing(shop), ["cart completed 2", "pay blocked 0", "mail pending 5"])
-    assert.deepEqual([shop.status, shop.needsPerson, shop.plan.features[1].blocker.kind], ["paused", false, "credentials"])
+    assert.deepEqual(
+      [shop.status, shop.needsPerson, shop.plan.features[1].blocker.kind],
+      ["paused", false, "credentials"],
+    )
     assert.deepEqual([standing(tax), tax.plan.setup.autonomy], [["f1 completed 1", "f2 pending 1"], "supervised"])
     assert.deepEqual(await engine.horizon.view("ses_shop"), shop)
     assert.deepEqual(contentOf(home.root), before)
@@ -125,8 +137,17 @@ describe("the predecessor's plans", () => {
 
   it("open with the gaps that a model left in them", async () => {
     const { engine, root } = await open()
-    const features = [{ name: "A", acceptanceCriteria: ["x", "y"] }, { id: "f1", attempts: "two" }, { id: "f1" }, { id: "final" }, 7]
-    home.write({ ...plan07(root), "horizon/sessions/ses_shop/plan.json": { createdAt: "soon", milestones: [{ features }] } })
+    const features = [
+      { name: "A", acceptanceCriteria: ["x", "y"] },
+      { id: "f1", attempts: "two" },
+      { id: "f1" },
+      { id: "final" },
+      7,
+    ]
+    home.write({
+      ...plan07(root),
+      "horizon/sessions/ses_shop/plan.json": { createdAt: "soon", milestones: [{ features }] },
+    })
     const view = await engine.horizon.view()
     assert.deepEqual(standing(view), ["f2 pending 0", "f1 pending 0", "f3 pending 0", "f4 pending 0"])
     assert.deepEqual([view.plan.setup.goal, view.plan.features[0].criteria], ["Open the shop", "x\ny"])
@@ -172,7 +193,10 @@ describe("the predecessor's plans", () => {
     home.write({ "horizon/0a1b2c3d/autopilot.lock": { owner: "x", expiresAt: 1 } })
     await rig.engine.horizon.resume(rig.id)
     await rig.run()
-    assert.deepEqual([(await rig.view()).status, await rig.statuses()], ["completed", ["f1 completed 1", "f2 completed 2"]])
+    assert.deepEqual(
+      [(await rig.view()).status, await rig.statuses()],
+      ["completed", ["f1 completed 1", "f2 completed 2"]],
+    )
   })
 
   it("take the old autonomy where the project names none, and never fewer approvals than it does", async () => {

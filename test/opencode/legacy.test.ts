@@ -23,7 +23,10 @@ describe("the predecessor's habits in OpenCode", () => {
     const session = await opencode.open(shop(), { agent: "horizon" })
     const { root } = session.project
     const milestones = [{ name: "Tax", features: [{ id: "f1", name: "Rates", status: "completed" }] }]
-    makeProject({ ...plan07(root), ...plan10(root, { milestones }) }, { git: false, root: opencode.server.env.PARALLAX_HOME })
+    makeProject(
+      { ...plan07(root), ...plan10(root, { milestones }) },
+      { git: false, root: opencode.server.env.PARALLAX_HOME },
+    )
     const [list] = await session.turn([
       [tool("horizon_plan", { action: "list" })],
       [tool("horizon_plan", { action: "run", id: "0a1b2c3d" })],

@@ -28,7 +28,10 @@ export const oldProject = (root) => ({
   ".parallax/traces/ses_early.json": {
     schemaVersion: "1.0",
     session: { id: "ses_early", startedAt: "2025-03-01T09:58:00.000Z", project: root },
-    phases: [{ phase: "ambiguity_check", data: {} }, { phase: "mode_switch", data: { analysisTopic: "rounding" } }],
+    phases: [
+      { phase: "ambiguity_check", data: {} },
+      { phase: "mode_switch", data: { analysisTopic: "rounding" } },
+    ],
     writes: [{ file: `${root}/src/cart.js`, verification: "pass" }],
     verificationLedger: { schemaVersion: 2, receipts: [receipt07(root, "old-b", "pass")] },
     coherenceScore: 91,
@@ -90,7 +93,12 @@ export const plan10 = (root, more = {}) => ({
     ],
     ...more,
   },
-  "horizon/0a1b2c3d/notes.jsonl": jsonl({ at: "2025-06-01T09:10:00Z", kind: "decision", feature: null, text: "Round up" }),
+  "horizon/0a1b2c3d/notes.jsonl": jsonl({
+    at: "2025-06-01T09:10:00Z",
+    kind: "decision",
+    feature: null,
+    text: "Round up",
+  }),
 })
 
 /** Every file under `folder`, with its bytes. */

@@ -14,7 +14,12 @@ const rowsUnder = (heading) =>
     .find((section) => section.startsWith(heading))
     .split(/\r?\n/)
     .filter((line) => line.startsWith("| `"))
-    .map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim()))
+    .map((line) =>
+      line
+        .split("|")
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    )
 
 const CONFIG_07 = {
   ...{ strictness: "standard", minScore: 62.5, adaptiveProtocol: true, designDocRequired: true },
@@ -43,13 +48,20 @@ describe("the migration page", () => {
 
   it("maps every old config key, onto keys that exist", () => {
     const rows = rowsUnder("Config")
-    for (const key of Object.keys({ ...CONFIG_07, ...CONFIG_10 })) assert.ok(rows.some(([cell]) => cell === `\`${key}\``), key)
+    for (const key of Object.keys({ ...CONFIG_07, ...CONFIG_10 }))
+      assert.ok(
+        rows.some(([cell]) => cell === `\`${key}\``),
+        key,
+      )
     for (const [, key] of page.matchAll(/`horizon\.(\w+)`/g)) assert.ok(key in Config.parse({}).horizon, key)
   })
 })
 
 describe("the predecessor's configs", () => {
-  for (const [version, old] of [["0.7.4", CONFIG_07], ["1.0", CONFIG_10]]) {
+  for (const [version, old] of [
+    ["0.7.4", CONFIG_07],
+    ["1.0", CONFIG_10],
+  ]) {
     it(`of ${version} open with every value`, () => {
       const { config } = parseConfig(JSON.stringify(old))
       for (const [key, value] of Object.entries(old)) assert.deepEqual(config[key], value)
@@ -58,6 +70,11 @@ describe("the predecessor's configs", () => {
 
   it("still match brackets as they are written, and nothing with a blank pattern", () => {
     const matches = (path) => matchesAny(path, ["", "app/[id]/**", "(shop)/*.ts", "*.[ch]"])
-    assert.deepEqual(["app/[id]/page.tsx", "(shop)/a.ts", "src/a.c", "app/page.tsx"].map(matches), [true, true, true, false])
+    assert.deepEqual(["app/[id]/page.tsx", "(shop)/a.ts", "src/a.c", "app/page.tsx"].map(matches), [
+      true,
+      true,
+      true,
+      false,
+    ])
   })
 })

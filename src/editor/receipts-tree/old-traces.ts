@@ -18,5 +18,7 @@ export function oldTraceRows({ key: project, oldTraces = [] }: ProjectView, now:
     click: SHOW_TRACE,
   }))
   if (children.length === 0) return []
-  return [{ key: "old-traces", label: "Old traces", description: "parallax-opencode", icon: muted("archive"), children }]
+  return [
+    { key: "old-traces", label: "Old traces", description: "parallax-opencode", icon: muted("archive"), children },
+  ]
 }

@@ -33,7 +33,11 @@ function attemptEvents(feature: string, attempt: OldAttempt, succeeded: boolean)
   if (summary) events.push({ type: "worked", feature, report: summary })
   if (audit) {
     const given = audit === "accept" ? "accept" : "corrective"
-    events.push({ type: "audited", feature, audit: { verdict: given, summary: `${auditSummary} ${origin}`.trim(), score: null } })
+    events.push({
+      type: "audited",
+      feature,
+      audit: { verdict: given, summary: `${auditSummary} ${origin}`.trim(), score: null },
+    })
   }
   const reason = `It did not complete the feature. ${audit ? `${auditSummary} ` : ""}${origin}`
   return succeeded ? events : [...events, { type: "attempt-failed", feature, reason, stuck: false }]
@@ -65,7 +69,14 @@ export function eventsOf(old: OldPlan, { id, root, autonomy, notes, settings, ta
   )
   const strictest = Autonomy.options.findLast((level) => level === old.autonomy || level === autonomy) ?? autonomy
   const completed = features.filter(({ status }) => status === "completed").map((one) => one.id)
-  const origin = { version: old.version, id: old.id, completed, completedAt: old.completedAt ?? null, settings, takenUp }
+  const origin = {
+    version: old.version,
+    id: old.id,
+    completed,
+    completedAt: old.completedAt ?? null,
+    settings,
+    takenUp,
+  }
   const events: PlanEvent[] = [
     { type: "created", setup: { id, root, goal: old.goal ?? `Plan ${old.id}`, autonomy: strictest, at } },
     {

@@ -95,7 +95,8 @@ export async function readNotes({ version, folder }: OldPlan): Promise<OldNote[]
   )
   const findings = (await oldText(join(folder, "research", "findings.md"))).trim()
   const links = Object.values(parseJson(await oldText(join(folder, "research", "sources.json"))) ?? {})
-  if (findings) notes.push({ kind: "research", text: findings, sources: links.filter((one) => typeof one === "string") })
+  if (findings)
+    notes.push({ kind: "research", text: findings, sources: links.filter((one) => typeof one === "string") })
   for (const name of await namesIn(join(folder, "skills"))) {
     const text = (await oldText(join(folder, "skills", name, "SKILL.md"))).trim()
     if (text) notes.push({ kind: "skill", name, text })

@@ -111,7 +111,9 @@ export class OldPlans {
     const real = root && (await realpath(root).catch(() => undefined))
     if (real) return relative(real, this.workspace.root) === "" ? "here" : "elsewhere"
     // The project was moved, or the plan is from before roots were recorded. The project's own old records can tell.
-    const traces = sessions.map(fileNameFor).flatMap((name) => [`sessions/${name}`, `sessions/${name}.json`, `traces/${name}.json`])
+    const traces = sessions
+      .map(fileNameFor)
+      .flatMap((name) => [`sessions/${name}`, `sessions/${name}.json`, `traces/${name}.json`])
     for (const path of traces) if (await statOf(join(paths.state, path))) return "here"
     this.formerRoots ??= ledger.history().then(
       (receipts) => new Set([...receipts.values()].map(({ cwd }) => cwd)),
