@@ -1,6 +1,15 @@
 // npm runs this before it packs, after `npm install` in a checkout, and twice in the clone behind a git URL.
 import { spawnSync } from "node:child_process"
-import { copyFileSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, unlinkSync, writeFileSync } from "node:fs"
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { basename, join } from "node:path"
 import { fail, readJson, ROOT, runScript } from "./lib/setup.mjs"
 
@@ -8,12 +17,15 @@ const { env } = process
 const isNpmsClone = basename(ROOT).startsWith("git-clone")
 
 /** Tests and lint need most of the download, OpenCode above all. */
-const NOT_FOR_THE_BUILD = /^(opencode-ai|@vscode\/(vsce|test-electron)|@types\/.*|.*eslint.*|playwright-core|prettier|typescript|mocha|tsx)$/
+const NOT_FOR_THE_BUILD =
+  /^(opencode-ai|@vscode\/(vsce|test-electron)|@types\/.*|.*eslint.*|playwright-core|prettier|typescript|mocha|tsx)$/
 
 /** The locked versions of what the build needs. The outer npm's --global or --dry-run must not reach this one. */
 function installBuildTools() {
   const scratch = join(ROOT, ".cache", "build-tools")
-  const needed = Object.entries(readJson("package.json").devDependencies).filter(([name]) => !NOT_FOR_THE_BUILD.test(name))
+  const needed = Object.entries(readJson("package.json").devDependencies).filter(
+    ([name]) => !NOT_FOR_THE_BUILD.test(name),
+  )
   mkdirSync(scratch, { recursive: true })
   writeFileSync(join(scratch, "package.json"), JSON.stringify({ devDependencies: Object.fromEntries(needed) }))
   copyFileSync(join(ROOT, "package-lock.json"), join(scratch, "package-lock.json"))
