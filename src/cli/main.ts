@@ -11,6 +11,7 @@ import { diff } from "./diff"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
+import { installCommands } from "./install"
 import { memory } from "./memory"
 import { models } from "./models"
 import { CANNOT_SAY } from "./output"
@@ -30,7 +31,7 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
+const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
 const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
   program.addCommand(command)
