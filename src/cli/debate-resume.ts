@@ -21,5 +21,5 @@ export async function resumeInOpencode(engine: Engine, id: string, program: stri
   if (/session not found/i.test(stderr)) ({ stderr } = await run(["--title", `Debate ${id}`]))
   const { status } = await engine.debates.get(id)
   if (status === "interrupted" && !cancelSignal.aborted)
-    throw new ParallaxError(`OpenCode ended before the debate did. ${stderr.trim().slice(-1000)}`)
+    throw new ParallaxError(`OpenCode ended before the debate did. ${stderr.trim().slice(-1000)}`, "UNAVAILABLE")
 }

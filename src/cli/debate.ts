@@ -95,7 +95,7 @@ debate
     requirePerson("resume a debate")
     const engine = await openEngine()
     const view = await find(engine, id)
-    if (view.status === "running") throw new ParallaxError(`Debate ${view.id} is running already.`)
+    if (view.status === "running") throw new ParallaxError(`Debate ${view.id} is running already.`, "CONFLICT")
     if (!view.endedAt) await resumeInOpencode(engine, view.id, options.opencode)
     await show(engine, view.id, options)
   })

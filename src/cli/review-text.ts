@@ -41,7 +41,7 @@ export function hunkText(hunk: Hunk, withId: boolean, lines: string[]) {
 export async function confirm(options: JsonOption & { yes?: boolean }, preview: string, question: string) {
   if (options.yes) return true
   if (!process.stdin.isTTY || options.json)
-    throw new ParallaxError(`Nothing was written. Add --yes to go on.\n${preview}`)
+    throw new ParallaxError(`Nothing was written. Add --yes to go on.\n${preview}`, "INVALID_INPUT")
   console.log(printable(preview))
   if (await askYesNo(question)) return true
   report(options, NO, { json: {}, text: "Nothing was written." })

@@ -7,7 +7,7 @@ import { type Look, look, settleIfGood } from "./look"
 // What only a person decides. Nothing here is reachable from a tool or over the link.
 
 function rulingOf(accepted: boolean, reason: string): Ruling {
-  if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.")
+  if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.", "INVALID_INPUT")
   return { at: new Date().toISOString(), accepted, reason: reason.trim() }
 }
 
@@ -26,7 +26,7 @@ export async function ruleOnFinding(workspace: Workspace, id: string, accepted: 
   await ruleOnNewest(workspace, (draft, change, now) => {
     const finding = now.judge(change).findings.find((one) => one.id === id)
     if (!finding)
-      throw new ParallaxError("That finding is gone, or its files have changed. Look at the findings again.")
+      throw new ParallaxError("That finding is gone, or its files have changed. Look at the findings again.", "CONFLICT")
     draft.append({ type: "finding-ruled", finding: id, ruling })
     if (accepted && finding.kind === "config-changed") {
       draft.append({ type: "config-trusted", text: draft.state.config.onDisk })

@@ -24,7 +24,7 @@ export function within(folder: string, file: string): string | null {
 
 /** Resolves links in a path that need not exist yet, a dangling link's too. */
 export async function realPathOf(path: string, links = 0): Promise<string> {
-  if (links > MAX_LINKS) throw new ParallaxError(`${path} is a loop of links. Name the file itself.`)
+  if (links > MAX_LINKS) throw new ParallaxError(`${path} is a loop of links. Name the file itself.`, "INVALID_INPUT")
   const real = await realpath(path).catch(() => null)
   if (real || dirname(path) === path) return real ?? path
   const parent = await realPathOf(dirname(path), links)

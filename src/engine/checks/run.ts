@@ -39,10 +39,10 @@ async function execute(check: Check, options: RunOptions, onText: (text: string)
   let bytecode: string | undefined
   try {
     if (!(await exists(cwd)))
-      throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`)
+      throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`, "UNAVAILABLE")
     // Without this, the package manager would walk up and run another package's script.
     if (check.ecosystem === "node" && check.args[0] === "run" && !(await exists(join(cwd, "package.json"))))
-      throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`)
+      throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`, "UNAVAILABLE")
     const program = await findProgram(check, { cwd, dependenciesRoot, env })
     // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.
     if (check.args.includes("compileall"))

@@ -48,7 +48,7 @@ export function parseSettings<Settings>(
 export function requireConfig(text: string | null): Config {
   const { config, error } = parseConfig(text)
   if (config) return config
-  throw new ParallaxError(`${error} Parallax allows no edits or checks until the user has mended it.`)
+  throw new ParallaxError(`${error} Parallax allows no edits or checks until the user has mended it.`, "INVALID_INPUT")
 }
 
 /** Names the settings that decide what a check proves. A receipt made under others is stale. */

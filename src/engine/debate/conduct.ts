@@ -30,7 +30,7 @@ export async function claim(debates: DebateStore, { id, run, owner, models }: Pa
     const { state } = draft
     if (state.end || state.run?.id === run) return
     if (isRunning(state))
-      throw new ParallaxError(`Debate ${id} is running already, in process ${state.run?.owner.pid}.`)
+      throw new ParallaxError(`Debate ${id} is running already, in process ${state.run?.owner.pid}.`, "CONFLICT")
     draft.append({
       type: "run-started",
       run: { id: run, owner },

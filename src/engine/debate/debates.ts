@@ -42,7 +42,7 @@ export class Debates {
     await this.store.transact(setup.id, async (draft) => {
       const next = nextOf(draft.state)
       if (next.type !== "ask" || next.question.id !== questionId)
-        throw new ParallaxError("That question is no longer open. Look at the debate again.")
+        throw new ParallaxError("That question is no longer open. Look at the debate again.", "CONFLICT")
       draft.append(...answerEvents(draft.state, next.question, choice, "user"))
       if (next.question.kind !== "providers" || draft.state.end) return
       const providers = providersOf(draft.state)

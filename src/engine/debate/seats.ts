@@ -48,7 +48,7 @@ export function setFor({ sets }: MemberSets, name: string | undefined) {
   const set = sets.find((one) => one.name === name)
   if (set) return set
   throw new ParallaxError(
-    `There is no set named "${name}". Sets: ${sets.map((one) => one.name).join(", ") || "none is configured"}.`,
+    `There is no set named "${name}". Sets: ${sets.map((one) => one.name).join(", ") || "none is configured"}.`, "INVALID_INPUT",
   )
 }
 

@@ -5,7 +5,7 @@ import { ParallaxError } from "../errors"
 
 const [FEWEST, MOST] = [2, 5]
 
-const refuse = (path: string, reason: string) => new ParallaxError(`${path}: ${reason}`)
+const refuse = (path: string, reason: string) => new ParallaxError(`${path}: ${reason}`, "INVALID_INPUT")
 
 function documentOf(text: string) {
   const document = parseDocument(text, { stringKeys: true })

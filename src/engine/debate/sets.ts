@@ -39,6 +39,6 @@ export async function saveSets(paths: Paths, sets: MemberSets, scope: Scope): Pr
     await writeFileAtomic(existing ?? path, text, existing || scope === "project" ? {} : { mode: 0o600 })
     return path
   } catch (error) {
-    throw new ParallaxError(`${path} was not changed. ${messageOf(error)}`)
+    throw new ParallaxError(`${path} was not changed. ${messageOf(error)}`, "UNAVAILABLE")
   }
 }

@@ -25,9 +25,9 @@ export async function startDebate(debates: DebateStore, asked: Params<"startDeba
   const { workspace } = debates
   const { kind, rounds, models } = asked
   if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS))
-    throw new ParallaxError(BAD_ROUNDS)
+    throw new ParallaxError(BAD_ROUNDS, "INVALID_INPUT")
   const file = await readSets(workspace.paths)
-  if (file.error) throw new ParallaxError(`${file.error} Debates are off until that file is mended.`)
+  if (file.error) throw new ParallaxError(`${file.error} Debates are off until that file is mended.`, "INVALID_INPUT")
   const set = setFor(file, asked.set)
   const topic = await topicOf(workspace, asked)
   const config = await trustedConfig(workspace)
@@ -86,14 +86,14 @@ async function topicOf({ root }: Workspace, { kind, topic }: Params<"startDebate
   const source = isPath ? await readSource(root, topic.trim().replace(/^@/, "")) : null
   if (isPath && !/\s/.test(topic.trim()) && !(source && "path" in source))
     throw new ParallaxError(
-      `${topic.trim()} cannot be read as the plan. ${source?.problem ?? "There is no such file."}`,
+      `${topic.trim()} cannot be read as the plan. ${source?.problem ?? "There is no such file."}`, "INVALID_INPUT",
     )
   const text = (source && "path" in source && source.versions[0]) || topic
   if (kind !== "diff" && !text.trim())
     throw new ParallaxError(
-      isPlan ? "Which plan? Give its text, or the path of its file." : "What should be debated? Give a topic.",
+      isPlan ? "Which plan? Give its text, or the path of its file." : "What should be debated? Give a topic.", "INVALID_INPUT",
     )
-  if (text.length > MAX_TOPIC) throw new ParallaxError(`The topic is longer than ${MAX_TOPIC} characters. Shorten it.`)
+  if (text.length > MAX_TOPIC) throw new ParallaxError(`The topic is longer than ${MAX_TOPIC} characters. Shorten it.`, "INVALID_INPUT")
   return text
 }
 
@@ -103,5 +103,5 @@ async function trustedConfig(workspace: Workspace) {
   if (await workspace.isUsed()) await observe(workspace, draft)
   const { config, error } = parseConfig(draft.state.config.trusted)
   if (config) return config
-  throw new ParallaxError(error)
+  throw new ParallaxError(error, "INVALID_INPUT")
 }

@@ -71,13 +71,13 @@ export class DebateStore {
   async read(id: string): Promise<Debate> {
     const state = await this.log(id).read()
     if (isSetUp(state)) return state
-    throw new ParallaxError(`There is no debate ${id}. \`parallax debate list\` shows them.`)
+    throw new ParallaxError(`There is no debate ${id}. \`parallax debate list\` shows them.`, "INVALID_INPUT")
   }
 
   /** Takes the beginning of an id too. */
   async find(beginning: string): Promise<Debate> {
     const [id = beginning, another] = (await this.ids()).filter((one) => beginning !== "" && one.startsWith(beginning))
-    if (another) throw new ParallaxError(`Several debates begin with "${beginning}". Give more of the id.`)
+    if (another) throw new ParallaxError(`Several debates begin with "${beginning}". Give more of the id.`, "INVALID_INPUT")
     return this.read(id)
   }
 

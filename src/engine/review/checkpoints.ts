@@ -38,7 +38,7 @@ function findCheckpoint({ review: { checkpoints } }: WorkspaceState, name: strin
   if (found && !another) return found
   if (name === LAST_PASS) throw new ParallaxError("No check has passed here yet, so there is nothing to compare with.")
   const problem = another ? "Several checkpoints begin" : "No checkpoint begins"
-  throw new ParallaxError(`${problem} with "${name}". \`parallax checkpoints\` lists them.`)
+  throw new ParallaxError(`${problem} with "${name}". \`parallax checkpoints\` lists them.`, "INVALID_INPUT")
 }
 
 /** Everybody's edits from the checkpoint until now. */

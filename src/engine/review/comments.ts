@@ -27,7 +27,7 @@ export function quoted(lines: string[], prefix: string, limit = QUOTED_LINES) {
 
 export async function addComment({ store, journal }: Workspace, { content, path, start, end, text }: NewComment) {
   checkPath(path)
-  if (!text.trim()) throw new ParallaxError("The comment is empty. Write what should change.")
+  if (!text.trim()) throw new ParallaxError("The comment is empty. Write what should change.", "INVALID_INPUT")
   const bytes = Buffer.from(content)
   const quote = quoted(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n")
   const comment = { id: randomUUID(), path, start, end, quote, text: text.trim(), blob: await store.write(bytes) }

@@ -70,7 +70,7 @@ export async function clearStorage(workspace: Workspace) {
   await journal.transact(async (draft) => {
     await observe(workspace, draft)
     if (draft.state.turns.length + draft.state.checks.length > 0)
-      throw new ParallaxError("An agent or a check is at work. Clear the store when it has finished.")
+      throw new ParallaxError("An agent or a check is at work. Clear the store when it has finished.", "CONFLICT")
     draft.append({ type: "review-forgot", before: new Date().toISOString() })
   })
   // Under the lock, no other process can be about to record what it has just stored.

@@ -40,7 +40,7 @@ async function advance(home: PrivateRepository, state: State, user: Repository |
   const candidates = await new Survey(home, state, user).candidates()
   // Git reads a missing index as an empty one, and would have reported no edits.
   if (state.index && !(await statOf(home.indexFile(state.index)))) {
-    throw new ParallaxError(`The snapshot store ${home.dir} was changed while in use. Try again.`)
+    throw new ParallaxError(`The snapshot store ${home.dir} was changed while in use. Try again.`, "CONFLICT")
   }
   const rewritten = await recheckRecent(home, state, files)
   const paths = new Set([...known, ...candidates, ...rewritten, ...state.unindexed.map(({ path }) => path)])

@@ -136,7 +136,7 @@ export class EventLog<State, Event extends { type: string }> {
   private fold(cursor: Cursor<State>, record: unknown, bytes: number) {
     const { file, state, event, apply } = this.options
     if ((Envelope.safeParse(record).data?.format ?? FORMAT) > FORMAT) {
-      throw new ParallaxError(`${file} was written by a newer Parallax. Update this one to go on.`)
+      throw new ParallaxError(`${file} was written by a newer Parallax. Update this one to go on.`, "UNSUPPORTED")
     }
     const start = Start.safeParse(record).data
     const next = start ? state.safeParse(start.state).data : undefined

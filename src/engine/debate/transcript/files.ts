@@ -8,7 +8,7 @@ export async function prepareFolder(root: string, folder: string): Promise<strin
   const path = relative(root, resolve(root, folder))
   const names = path.split(sep).filter(Boolean)
   if (isAbsolute(path) || names[0] === ".." || names.some((name) => name.toLowerCase() === ".git"))
-    throw new ParallaxError(`Transcripts cannot go in ${folder}. Name a folder inside the project.`)
+    throw new ParallaxError(`Transcripts cannot go in ${folder}. Name a folder inside the project.`, "INVALID_INPUT")
 
   let current = root
   let created = false
@@ -16,7 +16,7 @@ export async function prepareFolder(root: string, folder: string): Promise<strin
     current = join(current, name)
     created = await unlessTaken(mkdir(current))
     if (!(await lstat(current)).isDirectory())
-      throw new ParallaxError(`${current} is a link or a file, so transcripts cannot go there. Name another folder.`)
+      throw new ParallaxError(`${current} is a link or a file, so transcripts cannot go there. Name another folder.`, "CONFLICT")
   }
   if (created) await writeFile(join(current, ".gitignore"), "# Debate transcripts quote the project's code.\n*\n")
   return current

@@ -23,7 +23,7 @@ export async function writeTranscript(
   try {
     return { markdown, html: await rebuildHtml(markdown) }
   } catch (error) {
-    throw new ParallaxError(`${markdown} was written, but its HTML was not. ${messageOf(error)}`)
+    throw new ParallaxError(`${markdown} was written, but its HTML was not. ${messageOf(error)}`, "UNAVAILABLE")
   }
 }
 
@@ -38,14 +38,14 @@ async function writeUnderFreeName(stem: string, text: string): Promise<string> {
 
 /** Writes the HTML of a Markdown transcript beside it, and gives its path. */
 export async function rebuildHtml(markdown: string): Promise<string> {
-  if (!/\.md$/i.test(markdown)) throw new ParallaxError(`${markdown} is not a Markdown file. Name a transcript's .md.`)
+  if (!/\.md$/i.test(markdown)) throw new ParallaxError(`${markdown} is not a Markdown file. Name a transcript's .md.`, "INVALID_INPUT")
   const html = markdown.replace(/\.md$/i, ".html")
   try {
     const text = await unlessMissing(readFile(markdown, "utf8"))
-    if (text === null) throw new ParallaxError("There is no such file.")
+    if (text === null) throw new ParallaxError("There is no such file.", "INVALID_INPUT")
     await replaceWhole(html, transcriptHtml(parseTranscript(text)))
     return html
   } catch (error) {
-    throw new ParallaxError(`${markdown}: ${messageOf(error)}`)
+    throw new ParallaxError(`${markdown}: ${messageOf(error)}`, "INVALID_INPUT")
   }
 }

@@ -29,7 +29,7 @@ export interface Transcript {
   sections: { heading: string; text: string; turns: Turn[] }[]
 }
 
-const notATranscript = (reason: string) => new ParallaxError(`This is not a debate transcript: ${reason}`)
+const notATranscript = (reason: string) => new ParallaxError(`This is not a debate transcript: ${reason}`, "INVALID_INPUT")
 const textOf = (lines: string[]) =>
   unshield(lines.join("\n"))
     .replace(/^\s*\n/, "")
@@ -49,7 +49,7 @@ export function parseTranscript(markdown: string): Transcript {
   })
   const field = (name: string) => fields.find(([candidate]) => candidate === name)?.[1]
   if ((field(VERSION_FIELD) ?? VERSION) !== VERSION)
-    throw new ParallaxError("A newer Parallax wrote this transcript. Update Parallax to read it.")
+    throw new ParallaxError("A newer Parallax wrote this transcript. Update Parallax to read it.", "UNSUPPORTED")
   const topic = markedTopic ?? field("Topic")
   if (topic === undefined) throw notATranscript('it has no "**Topic:**" line.')
 
