@@ -110,6 +110,9 @@ describe("debates in OpenCode", function () {
     })
 
     assert.equal(session.requests().length, 12)
+    const cost = ["cost", "--by", "debate", "--opencode", opencodeBinary(), "--json"]
+    const [debate] = (await parallax(session.project.root, cost, opencode.server.env)).json.by.debate
+    assert.deepEqual([debate.name.slice(9), debate.calls], ["Tabs or spaces?", 10])
     const [first, , third] = session.members(GPT)
     assert.doesNotMatch(first.prompt, /view-/)
     assert.deepEqual(third.prompt.match(/view-\d-\d/g).sort(), ["view-0-2", "view-2-2"])

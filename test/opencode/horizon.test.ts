@@ -43,6 +43,9 @@ describe("Horizon in OpenCode", function () {
     assert.deepEqual(linesOf(status), ["cart completed 2", "tax completed 2", "pay blocked 1", "mail completed 2"])
     assert.deepEqual(readdirSync(session.project.path("src")), ["cart.js", "index.js", "mail.js", "tax.js"])
     assert.equal(session.asked("supervisor").length, 3)
+    const cost = ["cost", "--by", "plan", "--opencode", opencodeBinary(), "--json"]
+    const { by } = (await parallax(session.project.root, cost, opencode.server.env)).json
+    assert.deepEqual(by.plan.map(({ calls }) => calls), [session.requests().length])
     const briefs = session
       .asked("worker")
       .map(({ prompt }) => prompt)
