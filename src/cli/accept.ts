@@ -48,7 +48,8 @@ async function decide(engine: Engine, { findings }: Trace, ids: string[], option
     const [finding, another] = findings.filter((one) => id !== "" && one.id.startsWith(id))
     if (finding && !another) return finding
     throw new ParallaxError(
-      `${another ? "Several findings begin" : "No open finding begins"} with "${id}". \`parallax trace\` lists them.`, "INVALID_INPUT",
+      `${another ? "Several findings begin" : "No open finding begins"} with "${id}". \`parallax trace\` lists them.`,
+      "INVALID_INPUT",
     )
   })
   const blocking = findings.filter((finding) => finding.blocking)

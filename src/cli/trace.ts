@@ -33,7 +33,8 @@ export const trace = new Command("trace")
         return report(options, YES, { json, text: describeOldTrace(old).replace(/^/gm, options.pr ? "    " : "") })
       }
       throw new ParallaxError(
-        `Session ${options.session} made no change in ${engine.root}. Leave out --session for the newest.`, "INVALID_INPUT",
+        `Session ${options.session} made no change in ${engine.root}. Leave out --session for the newest.`,
+        "INVALID_INPUT",
       )
     }
     const text = change

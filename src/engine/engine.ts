@@ -48,7 +48,10 @@ export class Engine {
   /** Writes nothing. */
   static async open(folder: string, host: Host = {}): Promise<Engine> {
     const root = await realpath(folder).catch((error: unknown) => {
-      throw new ParallaxError(`Cannot open ${folder} (${messageOf(error)}). Open the project's folder.`, "INVALID_INPUT")
+      throw new ParallaxError(
+        `Cannot open ${folder} (${messageOf(error)}). Open the project's folder.`,
+        "INVALID_INPUT",
+      )
     })
     return new Engine(new Workspace(root, host))
   }

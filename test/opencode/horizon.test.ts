@@ -45,7 +45,10 @@ describe("Horizon in OpenCode", function () {
     assert.equal(session.asked("supervisor").length, 3)
     const cost = ["cost", "--by", "plan", "--opencode", opencodeBinary(), "--json"]
     const { by } = (await parallax(session.project.root, cost, opencode.server.env)).json
-    assert.deepEqual(by.plan.map(({ calls }) => calls), [session.requests().length])
+    assert.deepEqual(
+      by.plan.map(({ calls }) => calls),
+      [session.requests().length],
+    )
     const briefs = session
       .asked("worker")
       .map(({ prompt }) => prompt)

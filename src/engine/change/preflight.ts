@@ -70,7 +70,10 @@ function isNewTask(state: WorkspaceState, session: string) {
 async function pathInRoot(workspace: Workspace, requested: string) {
   const { place, path } = await locate(workspace, requested)
   if (place === "inside") return path
-  throw new ParallaxError(`${requested} is not a file of this workspace. Give a path relative to its root.`, "INVALID_INPUT")
+  throw new ParallaxError(
+    `${requested} is not a file of this workspace. Give a path relative to its root.`,
+    "INVALID_INPUT",
+  )
 }
 
 const wordsOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "")

@@ -26,7 +26,10 @@ export async function ruleOnFinding(workspace: Workspace, id: string, accepted: 
   await ruleOnNewest(workspace, (draft, change, now) => {
     const finding = now.judge(change).findings.find((one) => one.id === id)
     if (!finding)
-      throw new ParallaxError("That finding is gone, or its files have changed. Look at the findings again.", "CONFLICT")
+      throw new ParallaxError(
+        "That finding is gone, or its files have changed. Look at the findings again.",
+        "CONFLICT",
+      )
     draft.append({ type: "finding-ruled", finding: id, ruling })
     if (accepted && finding.kind === "config-changed") {
       draft.append({ type: "config-trusted", text: draft.state.config.onDisk })

@@ -91,7 +91,10 @@ export async function verdictOfTurn(workspace: Workspace, session: string): Prom
 export function setMode(workspace: Workspace, { session, mode, by }: Params<"setMode">): Promise<string> {
   return workspace.journal.transact((draft) => {
     if (by === "agent" && draft.state.personMode === "plan" && mode !== "plan") {
-      throw new ParallaxError("The user set plan mode, and only they can leave it. Present your plan and wait.", "ESCALATE")
+      throw new ParallaxError(
+        "The user set plan mode, and only they can leave it. Present your plan and wait.",
+        "ESCALATE",
+      )
     }
     draft.append({ type: "mode-set", mode, session: by === "agent" ? session : null })
     return MODE_NOTES[mode]

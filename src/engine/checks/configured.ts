@@ -11,7 +11,8 @@ const QUOTED = /"([^"]*)"|'([^']*)'/g
 function refuse(command: string, fault: string): never {
   throw new ParallaxError(
     `The check "${command}" in .parallax/config.json ${fault}, but no shell runs it. ` +
-      `Put it in a script and name that, or give the command as a list of words.`, "INVALID_INPUT",
+      `Put it in a script and name that, or give the command as a list of words.`,
+    "INVALID_INPUT",
   )
 }
 
@@ -30,7 +31,8 @@ function insideRoot(base: string, path: string, field: string) {
   const joined = joinDir(base, path)
   if (!win32.isAbsolute(path) && !/^\.\.(\/|$)|^[a-z]:/i.test(joined)) return joined
   throw new ParallaxError(
-    `A check's "${field}" in .parallax/config.json is "${path}". Use a relative path that stays inside the project.`, "INVALID_INPUT",
+    `A check's "${field}" in .parallax/config.json is "${path}". Use a relative path that stays inside the project.`,
+    "INVALID_INPUT",
   )
 }
 
@@ -38,7 +40,11 @@ export function toChecks(configured: ConfiguredCheck[]) {
   const ids = new Set<string>()
   return configured.map(({ name, command: given, cwd, files, junit }) => {
     const [command, ...args] = typeof given === "string" ? splitCommand(given.trim()) : given
-    if (!command) throw new ParallaxError(`A check in .parallax/config.json has an empty "command". Name a program.`, "INVALID_INPUT")
+    if (!command)
+      throw new ParallaxError(
+        `A check in .parallax/config.json has an empty "command". Name a program.`,
+        "INVALID_INPUT",
+      )
     const dir = insideRoot(".", cwd ?? ".", "cwd")
     if (junit) insideRoot(dir, junit, "junit")
 

@@ -60,7 +60,8 @@ async function findPython(dir: string, place: Place) {
     (await firstExecutable([...(await poetryEnvironment(dir, place)).map(interpreter), ...system], env))
   if (found) return found
   throw new ParallaxError(
-    `Python was not found in ${homes.join(", ")} or on ${describePath(env)}. Install it or create a virtual environment.`, "UNAVAILABLE",
+    `Python was not found in ${homes.join(", ")} or on ${describePath(env)}. Install it or create a virtual environment.`,
+    "UNAVAILABLE",
   )
 }
 
@@ -71,7 +72,8 @@ export async function findProgram({ command, dir }: Pick<Check, "command" | "dir
     const found = await firstExecutable(onPath(command, place), place.env)
     if (found) return found
     throw new ParallaxError(
-      `${command} was not found on ${describePath(place.env)}. Install it, or start from a terminal where it runs.`, "UNAVAILABLE",
+      `${command} was not found on ${describePath(place.env)}. Install it, or start from a terminal where it runs.`,
+      "UNAVAILABLE",
     )
   }
   const path = resolve(place.cwd, command)

@@ -28,7 +28,10 @@ export async function readConfigText(file: string): Promise<string | null> {
     const bytes = await unlessMissing(readFile(file))
     return bytes && decode(bytes)
   } catch (error) {
-    throw new ParallaxError(`Cannot read ${file} (${messageOf(error)}). Make it a readable file, or remove it.`, "UNAVAILABLE")
+    throw new ParallaxError(
+      `Cannot read ${file} (${messageOf(error)}). Make it a readable file, or remove it.`,
+      "UNAVAILABLE",
+    )
   }
 }
 

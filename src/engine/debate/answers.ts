@@ -15,7 +15,8 @@ function choiceOf({ kind, choices }: Question, word: string) {
   if (rounds > 0) return { label: count(rounds, "more round"), effect: { rounds } }
   const others = kind === "continuation" ? ", or a number of rounds" : ""
   throw new ParallaxError(
-    `"${word}" is not a choice. The choices are ${choices.map(({ id }) => id).join(", ")}${others}.`, "INVALID_INPUT",
+    `"${word}" is not a choice. The choices are ${choices.map(({ id }) => id).join(", ")}${others}.`,
+    "INVALID_INPUT",
   )
 }
 

@@ -42,7 +42,8 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
   if (edits.length === 0) throw new ParallaxError("There is nothing to review: no file has changed.")
   const now = await store.entries(seen.tree, pathsOf(edits))
   const moved = asked.edits?.find(({ path, after }) => now.has(path) && !sameEntry(after, now.get(path) ?? null))
-  if (moved) throw new ParallaxError(`${moved.path} has changed since it was listed. Start the review again.`, "CONFLICT")
+  if (moved)
+    throw new ParallaxError(`${moved.path} has changed since it was listed. Start the review again.`, "CONFLICT")
 
   await store.retain(edits.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.blob ?? [])))
   let patch = ""
@@ -50,7 +51,8 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
     patch += await patchOf(store, edit)
     if (patch.length > MAX_PATCH)
       throw new ParallaxError(
-        `The diff is over ${MAX_PATCH / 1000} KB, too much to review at once. Review it in parts.`, "UNSUPPORTED",
+        `The diff is over ${MAX_PATCH / 1000} KB, too much to review at once. Review it in parts.`,
+        "UNSUPPORTED",
       )
   }
   return { tree: seen.tree, edits, patch, plan }

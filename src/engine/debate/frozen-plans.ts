@@ -74,7 +74,8 @@ export async function readFrozen(root: string, { path, hash }: FrozenPlan) {
   const text = (await readText(join(root, path)))?.replaceAll("\r\n", "\n")
   if (text !== undefined && hashOf(text) === hash) return text.slice(0, text.lastIndexOf(RECORD))
   throw new ParallaxError(
-    `${path} ${text === undefined ? "is gone" : "has changed since it was frozen"}. Restore it, or review the plan again with /review-plan.`, "CORRUPT_DATA",
+    `${path} ${text === undefined ? "is gone" : "has changed since it was frozen"}. Restore it, or review the plan again with /review-plan.`,
+    "CORRUPT_DATA",
   )
 }
 

@@ -26,12 +26,17 @@ export function parseDebateCommand(kind: DebateKind, input: string, sets: string
     if (word === "--") break
     if (kind !== "hyperplan" && /^--rounds(=|$)/.test(word)) {
       const value = word.includes("=") ? word.slice("--rounds=".length) : take()
-      if (!/^\d+$/.test(value) || Number(value) < 1 || Number(value) > MAX_ROUNDS) throw new ParallaxError(BAD_ROUNDS, "INVALID_INPUT")
+      if (!/^\d+$/.test(value) || Number(value) < 1 || Number(value) > MAX_ROUNDS)
+        throw new ParallaxError(BAD_ROUNDS, "INVALID_INPUT")
       once("rounds", Number(value))
     } else if (word === "--set:") throw new ParallaxError(`--set: needs a name. ${named}`, "INVALID_INPUT")
     else if (word.startsWith("--set:")) once("set", word.slice("--set:".length))
     else if (kind === "hyperplan" && word === "--force") once("force", true)
-    else throw new ParallaxError(`Unknown option ${word}. The options are ${own}, --set:<name> and --. ${named}`, "INVALID_INPUT")
+    else
+      throw new ParallaxError(
+        `Unknown option ${word}. The options are ${own}, --set:<name> and --. ${named}`,
+        "INVALID_INPUT",
+      )
   }
   return { ...request, topic: rest.trim() }
 }

@@ -48,7 +48,8 @@ export function setFor({ sets }: MemberSets, name: string | undefined) {
   const set = sets.find((one) => one.name === name)
   if (set) return set
   throw new ParallaxError(
-    `There is no set named "${name}". Sets: ${sets.map((one) => one.name).join(", ") || "none is configured"}.`, "INVALID_INPUT",
+    `There is no set named "${name}". Sets: ${sets.map((one) => one.name).join(", ") || "none is configured"}.`,
+    "INVALID_INPUT",
   )
 }
 

@@ -86,14 +86,17 @@ async function topicOf({ root }: Workspace, { kind, topic }: Params<"startDebate
   const source = isPath ? await readSource(root, topic.trim().replace(/^@/, "")) : null
   if (isPath && !/\s/.test(topic.trim()) && !(source && "path" in source))
     throw new ParallaxError(
-      `${topic.trim()} cannot be read as the plan. ${source?.problem ?? "There is no such file."}`, "INVALID_INPUT",
+      `${topic.trim()} cannot be read as the plan. ${source?.problem ?? "There is no such file."}`,
+      "INVALID_INPUT",
     )
   const text = (source && "path" in source && source.versions[0]) || topic
   if (kind !== "diff" && !text.trim())
     throw new ParallaxError(
-      isPlan ? "Which plan? Give its text, or the path of its file." : "What should be debated? Give a topic.", "INVALID_INPUT",
+      isPlan ? "Which plan? Give its text, or the path of its file." : "What should be debated? Give a topic.",
+      "INVALID_INPUT",
     )
-  if (text.length > MAX_TOPIC) throw new ParallaxError(`The topic is longer than ${MAX_TOPIC} characters. Shorten it.`, "INVALID_INPUT")
+  if (text.length > MAX_TOPIC)
+    throw new ParallaxError(`The topic is longer than ${MAX_TOPIC} characters. Shorten it.`, "INVALID_INPUT")
   return text
 }
 

@@ -77,7 +77,8 @@ export class DebateStore {
   /** Takes the beginning of an id too. */
   async find(beginning: string): Promise<Debate> {
     const [id = beginning, another] = (await this.ids()).filter((one) => beginning !== "" && one.startsWith(beginning))
-    if (another) throw new ParallaxError(`Several debates begin with "${beginning}". Give more of the id.`, "INVALID_INPUT")
+    if (another)
+      throw new ParallaxError(`Several debates begin with "${beginning}". Give more of the id.`, "INVALID_INPUT")
     return this.read(id)
   }
 

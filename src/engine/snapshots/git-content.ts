@@ -35,7 +35,8 @@ export async function filesOfIndex({ git, top }: Repository, indexFile?: string)
   const files: GitFiles = new Map()
   for (const { path, fields } of rowsOf(await git(["ls-files", "--stage", "-z"], { env }))) {
     const [mode = "", id = "", stage] = fields
-    if (stage !== "0") throw new ParallaxError(`${path} has a merge conflict. Resolve it and stage the file.`, "CONFLICT")
+    if (stage !== "0")
+      throw new ParallaxError(`${path} has a merge conflict. Resolve it and stage the file.`, "CONFLICT")
     files.set(path, { mode, id })
   }
   // `git add --intent-to-add` leaves an empty entry that a commit would not hold.

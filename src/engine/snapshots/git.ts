@@ -23,12 +23,21 @@ export function gitIn(cwd: string, baseEnv: Record<string, string>): Git {
       const stderr: Buffer[] = []
       child.on("error", (error) => {
         const isMissing = hasCode(error, "ENOENT")
-        reject(isMissing ? new ParallaxError("Parallax needs git. Install it and put it on the PATH.", "UNAVAILABLE") : error)
+        reject(
+          isMissing
+            ? new ParallaxError("Parallax needs git. Install it and put it on the PATH.", "UNAVAILABLE")
+            : error,
+        )
       })
       child.on("close", (code, signal) => {
         if (code !== null && okCodes.includes(code)) return resolve(Buffer.concat(stdout))
         const cause = Buffer.concat(stderr).toString().trim() || `it ended with ${signal ?? code}`
-        reject(new ParallaxError(`git ${args.find((arg) => /^[a-z-]{3,}$/.test(arg))} failed in ${cwd}: ${cause}`, "UNAVAILABLE"))
+        reject(
+          new ParallaxError(
+            `git ${args.find((arg) => /^[a-z-]{3,}$/.test(arg))} failed in ${cwd}: ${cause}`,
+            "UNAVAILABLE",
+          ),
+        )
       })
       child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk))
       child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk))

@@ -23,14 +23,18 @@ export const idOf = (kind: Kind, bytes: Uint8Array, algorithm = "sha1") =>
   createHash(algorithm).update(headerOf(kind, bytes)).update(bytes).digest("hex")
 
 export const lostContent = (id: string) =>
-  new ParallaxError(`The snapshot store no longer holds ${id}. It was cleaned up or deleted; start a new change.`, "CORRUPT_DATA")
+  new ParallaxError(
+    `The snapshot store no longer holds ${id}. It was cleaned up or deleted; start a new change.`,
+    "CORRUPT_DATA",
+  )
 
 /** Git's loose objects, read and written without starting git. */
 export class LooseObjects {
   constructor(readonly dir: string) {}
 
   fileOf(id: string) {
-    if (!ObjectId.safeParse(id).success) throw new ParallaxError(`${JSON.stringify(id)} is not an object id.`, "INVALID_INPUT")
+    if (!ObjectId.safeParse(id).success)
+      throw new ParallaxError(`${JSON.stringify(id)} is not an object id.`, "INVALID_INPUT")
     return join(this.dir, id.slice(0, 2), id.slice(2))
   }
 

@@ -4,7 +4,10 @@ const SEPARATOR = process.platform === "win32" ? /[\\/]/ : "/"
 
 export function checkPath(path: string) {
   if (path.includes("\0") || path.split(SEPARATOR).some((name) => ["", ".", ".."].includes(name))) {
-    throw new ParallaxError(`${JSON.stringify(path)} is not a path inside the workspace. Give it relative to the root.`, "INVALID_INPUT")
+    throw new ParallaxError(
+      `${JSON.stringify(path)} is not a path inside the workspace. Give it relative to the root.`,
+      "INVALID_INPUT",
+    )
   }
 }
 

@@ -94,7 +94,10 @@ export class PrivateRepository {
       })
     } catch (error) {
       if (!hasCode(error, "ELOCKED")) throw error
-      throw new ParallaxError(`Another process has held the snapshot store ${this.dir} for minutes. End it and retry.`, "CONFLICT")
+      throw new ParallaxError(
+        `Another process has held the snapshot store ${this.dir} for minutes. End it and retry.`,
+        "CONFLICT",
+      )
     }
   }
 }

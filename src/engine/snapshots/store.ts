@@ -119,7 +119,8 @@ export class SnapshotStore {
     const { home } = this
     const target = resolve(targetDir)
     await mkdir(target, { recursive: true })
-    if ((await readdir(target)).length > 0) throw new ParallaxError(`${target} is not empty. Choose an empty folder.`, "CONFLICT")
+    if ((await readdir(target)).length > 0)
+      throw new ParallaxError(`${target} is not empty. Choose an empty folder.`, "CONFLICT")
     const stored = [...(await this.list(tree))].filter(([, { mode }]) => mode !== NOT_STORED)
     await home.create()
     const index = resolve(home.dir, `checkout-${randomUUID()}`)
@@ -187,8 +188,12 @@ export class SnapshotStore {
 
 async function checkRoot(root: string) {
   const [real, home] = await Promise.all([orMissing(realpath(root)), orMissing(realpath(homedir()))])
-  if (!real) throw new ParallaxError(`The workspace ${root} does not exist. Open the project's folder again.`, "UNAVAILABLE")
+  if (!real)
+    throw new ParallaxError(`The workspace ${root} does not exist. Open the project's folder again.`, "UNAVAILABLE")
   if (real !== home && real !== dirname(real)) return
   const what = real === home ? "your home folder" : "the root of a file system"
-  throw new ParallaxError(`Parallax does not take snapshots of ${root}, ${what}. Open a project's folder instead.`, "UNSUPPORTED")
+  throw new ParallaxError(
+    `Parallax does not take snapshots of ${root}, ${what}. Open a project's folder instead.`,
+    "UNSUPPORTED",
+  )
 }

@@ -24,7 +24,10 @@ async function holding<T>(file: string, work: () => Promise<T>) {
     onCompromised: () => {},
   }).catch((error: unknown) => {
     if (!hasCode(error, "ELOCKED")) throw error
-    throw new ParallaxError(`Another Parallax process has held ${file} for a minute. Try again, or end that process.`, "TIMEOUT")
+    throw new ParallaxError(
+      `Another Parallax process has held ${file} for a minute. Try again, or end that process.`,
+      "TIMEOUT",
+    )
   })
   try {
     return await work()

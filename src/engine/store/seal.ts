@@ -19,7 +19,8 @@ export class Sealer {
     const key = KEY.exec(text)?.[1]
     if (key) return new Sealer(key)
     throw new ParallaxError(
-      `${file} is not a Parallax key. Restore it, or delete it to get a new one; older records then stop counting as evidence.`, "CORRUPT_DATA",
+      `${file} is not a Parallax key. Restore it, or delete it to get a new one; older records then stop counting as evidence.`,
+      "CORRUPT_DATA",
     )
   }
 

@@ -78,7 +78,8 @@ async function waitForOtherChecks({ journal }: Workspace, signal?: AbortSignal) 
     if (!other) return
     if (waited > LONGEST_WAIT_MS) {
       throw new ParallaxError(
-        `Another check has been running since ${other.at}, in process ${other.owner.pid}. Cancel it first.`, "CONFLICT",
+        `Another check has been running since ${other.at}, in process ${other.owner.pid}. Cancel it first.`,
+        "CONFLICT",
       )
     }
     await sleep(WAIT_STEP_MS)
@@ -158,7 +159,8 @@ async function finish(workspace: Workspace, started: StartedCheck, outcome: Outc
   } catch (error) {
     giveUp(started)
     throw new ParallaxError(
-      `The check ran, but its receipt could not be written (${messageOf(error)}). Make ${workspace.paths.state} writable, free some space, and verify again.`, "UNAVAILABLE",
+      `The check ran, but its receipt could not be written (${messageOf(error)}). Make ${workspace.paths.state} writable, free some space, and verify again.`,
+      "UNAVAILABLE",
     )
   }
 }

@@ -127,7 +127,10 @@ export class DebateCommands {
     if (process.env.PARALLAX_SESSION_ID)
       throw new ParallaxError("Only a person can answer, and an agent started this OpenCode.", "ESCALATE")
     if (!words[0] && fitting.length > 1)
-      throw new ParallaxError(`Name one of ${fitting.map(({ id }) => id).join(", ")}: /debate-answer <id> <choice>`, "INVALID_INPUT")
+      throw new ParallaxError(
+        `Name one of ${fitting.map(({ id }) => id).join(", ")}: /debate-answer <id> <choice>`,
+        "INVALID_INPUT",
+      )
     await (choice === "cancel"
       ? debates.cancel(debate.id)
       : debates.answer(debate.id, debate.question?.id ?? "", choice))

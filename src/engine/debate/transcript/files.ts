@@ -16,7 +16,10 @@ export async function prepareFolder(root: string, folder: string): Promise<strin
     current = join(current, name)
     created = await unlessTaken(mkdir(current))
     if (!(await lstat(current)).isDirectory())
-      throw new ParallaxError(`${current} is a link or a file, so transcripts cannot go there. Name another folder.`, "CONFLICT")
+      throw new ParallaxError(
+        `${current} is a link or a file, so transcripts cannot go there. Name another folder.`,
+        "CONFLICT",
+      )
   }
   if (created) await writeFile(join(current, ".gitignore"), "# Debate transcripts quote the project's code.\n*\n")
   return current

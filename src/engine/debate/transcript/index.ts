@@ -38,7 +38,8 @@ async function writeUnderFreeName(stem: string, text: string): Promise<string> {
 
 /** Writes the HTML of a Markdown transcript beside it, and gives its path. */
 export async function rebuildHtml(markdown: string): Promise<string> {
-  if (!/\.md$/i.test(markdown)) throw new ParallaxError(`${markdown} is not a Markdown file. Name a transcript's .md.`, "INVALID_INPUT")
+  if (!/\.md$/i.test(markdown))
+    throw new ParallaxError(`${markdown} is not a Markdown file. Name a transcript's .md.`, "INVALID_INPUT")
   const html = markdown.replace(/\.md$/i, ".html")
   try {
     const text = await unlessMissing(readFile(markdown, "utf8"))

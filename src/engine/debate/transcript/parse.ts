@@ -29,7 +29,8 @@ export interface Transcript {
   sections: { heading: string; text: string; turns: Turn[] }[]
 }
 
-const notATranscript = (reason: string) => new ParallaxError(`This is not a debate transcript: ${reason}`, "INVALID_INPUT")
+const notATranscript = (reason: string) =>
+  new ParallaxError(`This is not a debate transcript: ${reason}`, "INVALID_INPUT")
 const textOf = (lines: string[]) =>
   unshield(lines.join("\n"))
     .replace(/^\s*\n/, "")
