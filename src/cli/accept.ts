@@ -49,6 +49,7 @@ async function decide(engine: Engine, { findings }: Trace, ids: string[], option
     if (finding && !another) return finding
     throw new ParallaxError(
       `${another ? "Several findings begin" : "No open finding begins"} with "${id}". \`parallax trace\` lists them.`,
+      "INVALID_INPUT",
     )
   })
   const blocking = findings.filter((finding) => finding.blocking)

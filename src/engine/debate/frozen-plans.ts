@@ -75,6 +75,7 @@ export async function readFrozen(root: string, { path, hash }: FrozenPlan) {
   if (text !== undefined && hashOf(text) === hash) return text.slice(0, text.lastIndexOf(RECORD))
   throw new ParallaxError(
     `${path} ${text === undefined ? "is gone" : "has changed since it was frozen"}. Restore it, or review the plan again with /review-plan.`,
+    "CORRUPT_DATA",
   )
 }
 

@@ -20,6 +20,7 @@ export class Sealer {
     if (key) return new Sealer(key)
     throw new ParallaxError(
       `${file} is not a Parallax key. Restore it, or delete it to get a new one; older records then stop counting as evidence.`,
+      "CORRUPT_DATA",
     )
   }
 
