@@ -2,6 +2,7 @@
 import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser"
 import { ParallaxError } from "../engine/errors"
 import type { PluginOptions } from "../protocol/link"
+import { WITHOUT_INSTALLED } from "../protocol/opencode-2"
 import type { Generation } from "./program"
 
 /** Without its flag, OpenCode 2 joins a background server, which has neither our config nor our environment. */
@@ -19,7 +20,7 @@ export interface Injection {
 /** A value for OPENCODE_CONFIG_CONTENT, with the plugin in the one list that this generation calls its own. */
 export function inject({ generation, content, url, options }: Injection): string {
   if (generation === "v1") return withPlugin(content, options ? [url, options] : url)
-  return withPlugin(content, options ? { package: url, options } : url, "plugins")
+  return withPlugin(withPlugin(content, WITHOUT_INSTALLED, "plugins"), options ? { package: url, options } : url, "plugins")
 }
 
 /** Starts the terminal interface in `agent`. OpenCode 2 has no flag for that. */

@@ -16,6 +16,7 @@ import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 import { setup } from "./v2"
 import type { Host } from "./v2/api"
+import { pluginId } from "./v2/id"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
@@ -67,4 +68,4 @@ const server = (input: PluginInput, options: unknown) =>
   start(input, options).catch((error: unknown) => refusing(input, error))
 
 // OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
-export default { id: "parallax", server, setup: (host: Host) => setup(host, server) }
+export default { id: pluginId(), server, setup: (host: Host) => setup(host, server) }

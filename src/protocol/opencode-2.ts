@@ -32,3 +32,6 @@ export const OPENCODE_2_LIMITS: readonly Limit[] = [
     instead: "Plugins cannot read the config, so it is taken for Parallax's, and gated. Rename it to keep it apart.",
   },
 ]
+
+/** In OpenCode 2's list of plugins, this turns an installed Parallax off. A launcher puts it ahead of its own copy. */
+export const WITHOUT_INSTALLED = "-parallax"

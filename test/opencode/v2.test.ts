@@ -1,13 +1,15 @@
 import assert from "node:assert/strict"
-import { existsSync } from "node:fs"
-import { relative } from "node:path"
+import { cpSync, existsSync, writeFileSync } from "node:fs"
+import { join, relative } from "node:path"
+import { pathToFileURL } from "node:url"
+import { inject } from "../../src/host/launch"
 import { adder, BUGGY, FIXED, quickConfig, WRONG } from "../support/adder"
 import { CLI, parallax } from "../support/cli"
 import { homeEnv } from "../support/home"
 import { startModel } from "../support/model"
-import { makeHome, PLUGIN_DIR } from "../support/opencode"
+import { makeEnv, makeHome, PLUGIN_DIR } from "../support/opencode"
 import { requireNamespace, runOpencode2, shell, subagent, useOpencode2, write } from "../support/opencode2"
-import { makeProject } from "../support/project"
+import { makeProject, tempDir } from "../support/project"
 import { inOrder, preflight, receipt, tool, verify } from "../support/sessions"
 import { until } from "../support/wait"
 
@@ -80,6 +82,12 @@ describe("the plugin in OpenCode 2", () => {
     assert.match(results[1], new RegExp(`debug ${session.id}[^]*without a preflight`))
     assert.match(results[2], /person/)
     assert.deepEqual((await session.trace()).files, ["src/seen.js"])
+  })
+
+  it("answers the name of a tool that is gone with its successor", async () => {
+    const session = await opencode.open(project())
+    const results = await session.turn([[tool("parallax_checkin"), tool("horizon_read_plan")]])
+    assert.match(results.join("\n"), /is gone.*parallax_preflight.*\n.*is gone.*horizon_plan/)
   })
 
   it("lets a script call tools, but no edit tool", async () => {
@@ -199,6 +207,20 @@ describe("plain `opencode run` of OpenCode 2", function () {
     const { code, requests, gate } = await run([[preflight(), write("src/add.js", WRONG)], "All tests pass.", [fix]])
     assert.match(requests[2].prompt, /Parallax checked your edits[^]*6 !== 5/)
     assert.deepEqual([code, (await gate()).code], [0, 0])
+  })
+
+  it("runs only the launcher's copy beside an installed one", async () => {
+    const installed = tempDir()
+    cpSync(PLUGIN_DIR, installed, { recursive: true })
+    writeFileSync(join(installed, "agents", "parallax.md"), "The installed copy")
+    const home = makeHome({ userConfig: { plugins: [installed] } })
+    const model = await startModel(inOrder([[fix]]))
+    const content = makeEnv({ home, model }).OPENCODE_CONFIG_CONTENT
+    const injected = inject({ generation: "v2", content, url: pathToFileURL(PLUGIN_DIR).href })
+    const options = { cwd: makeProject(project()).root, home, model, agent: "parallax", prompt: "Go", timeoutMs: 300_000 }
+    await runOpencode2({ ...options, env: { OPENCODE_CONFIG_CONTENT: injected } }).finally(model.close)
+    assert.doesNotMatch(model.requests[0].system, /The installed copy/)
+    assert.match(model.requests[1].results[0], /no preflight/)
   })
 
   it("refuses a gated edit when Parallax cannot keep its records", async () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto"
+import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { pathToFileURL } from "node:url"
 import * as vscode from "vscode"
@@ -104,7 +105,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
   const injection = {
     generation: program.generation,
     content: env.OPENCODE_CONFIG_CONTENT,
-    url: pathToFileURL(app.context.asAbsolutePath("dist/plugin")).href,
+    url: pathToFileURL(await realpath(app.context.asAbsolutePath("dist/plugin"))).href,
     options: { editor: app.windowName, launch: id },
   }
   const { args, config } = interfaceLaunch(injection, options.agent ?? "parallax")

@@ -1,7 +1,8 @@
 import { matchesWildcard } from "../../engine/verify/permission"
+import { modelRef } from "../debate/models"
 import type { AgentConfig, OpenCodeConfig, PermissionRule } from "../opencode"
 import type { Agent, Effect, Evaluation, Host, ModelRequest } from "./api"
-import { newRule, oldName, oldRule, permissionOf } from "./names"
+import { newModel, newRule, oldName, oldRule, permissionOf } from "./names"
 
 /** Stands for every agent of OpenCode's, the user's or another plugin's that the config does not name. */
 const ANY_OTHER = "*"
@@ -34,7 +35,7 @@ export class Agents {
   private readonly configs: Map<string, AgentConfig | undefined>
   /** Rules by which the user gives one of our tools or skills to an agent of theirs. */
   private readonly grants = new Map<string, PermissionRule[]>()
-  private hiding: Promise<unknown> | undefined
+  private finishing: Promise<unknown> | undefined
 
   constructor(
     private readonly host: Host,
@@ -56,15 +57,16 @@ export class Agents {
         agents.update(name, (agent) => {
           Object.assign(agent, { system: prompt, description, mode, hidden })
           agent.permissions.push(...rulesIn(config).map(newRule))
+          this.setModel(agent)
         })
       }
     })
   }
 
   /** The user's agents are added after every plugin has loaded, so only a later transform sees them. */
-  hideFromOthers() {
-    return (this.hiding ??= this.host.agent.transform((agents) => {
-      for (const { id } of agents.list()) agents.update(id, (agent) => this.hide(agent))
+  finishRegistering() {
+    return (this.finishing ??= this.host.agent.transform((agents) => {
+      for (const { id } of agents.list()) agents.update(id, (agent) => (this.hide(agent), this.setModel(agent)))
     }))
   }
 
@@ -84,6 +86,11 @@ export class Agents {
 
   private rulesOf(agent: string) {
     return [...rulesIn(this.configs.get(agent) ?? this.configs.get(ANY_OTHER)), ...(this.grants.get(agent) ?? [])]
+  }
+
+  private setModel(agent: Agent) {
+    const { model, variant } = this.configs.get(agent.id) ?? {}
+    if (typeof model === "string") agent.model = newModel(modelRef(model, typeof variant === "string" ? variant : null))
   }
 
   private hide(agent: Agent) {

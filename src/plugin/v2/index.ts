@@ -61,7 +61,7 @@ export async function setup(host: Host, server: Server) {
   // A throw from here on makes OpenCode drop the plugin, and with it the agents: none of them is left ungated.
   await calls.register(host)
   await host.session.hook("prompt", async (event) => {
-    await agents.hideFromOthers()
+    await agents.finishRegistering()
     await runLaunchersCommand({ host, client, hooks, prompts }, config, event)
     await prompts.onPrompt(event)
   })

@@ -55,36 +55,28 @@ export class Prompts {
   /** Gives the text to send. What the hook adds for the model alone goes ahead of it, as a message of its own. */
   private async admit(sessionID: string, id: string, body: PromptBody) {
     const { session } = this.host
-    const present = await this.sessionOf(sessionID)
-    const inUse = present.model && oldModel(present.model)
-    const usual = inUse ?? (await this.defaultModel(present.agent))
-    const asked = body.model && { ...body.model, variant: body.variant }
-    const agent = body.agent ?? present.agent
-    const message: MessageInfo = { id, sessionID, role: "user", agent, model: asked ?? usual, time: {} }
+    const [present, { data: agents }] = await Promise.all([session.get({ sessionID }), this.host.agent.list()])
+    // A session that names no agent runs the default one.
+    const usualAgent = present.agent ?? agents[0]?.id
+    const agent = body.agent ?? usualAgent
+    const agentsModel = agents.find((one) => one.id === agent)?.model
+    const usual = present.model ?? agentsModel ?? (await this.host.model.default()).data
+    const chosen = (agent !== present.agent && agentsModel) || usual
+    const asked = body.model ? { ...body.model, variant: body.variant } : chosen ? oldModel(chosen) : undefined
+    const message: MessageInfo = { id, sessionID, role: "user", agent, model: asked, time: {} }
     const parts = [...body.parts]
     await this.announce(message, parts)
 
     if (message.agent) this.agents.set(sessionID, message.agent)
-    if (message.agent && message.agent !== present.agent) await session.switchAgent({ sessionID, agent: message.agent })
-    const model = message.model !== usual && message.model && newModel(message.model)
-    if (model && !isDeepStrictEqual(model, inUse && newModel(inUse))) await session.switchModel({ sessionID, model })
+    if (message.agent && message.agent !== usualAgent) await session.switchAgent({ sessionID, agent: message.agent })
+    const model = message.model && newModel(message.model)
+    const isUsual = usual && isDeepStrictEqual(model, newModel(oldModel(usual)))
+    if (model && !(isUsual && (present.model || !agentsModel))) await session.switchModel({ sessionID, model })
     this.systems.set(sessionID, body.system)
     const text = textOf(parts.filter(({ synthetic }) => !synthetic))
     const notes = textOf(parts.filter(({ synthetic }) => synthetic))
     if (text && notes) await session.synthetic({ sessionID, text: notes, resume: false })
     return text || notes
-  }
-
-  /** A session that names no agent runs the default one. */
-  private async sessionOf(sessionID: string) {
-    const session = await this.host.session.get({ sessionID })
-    return { ...session, agent: session.agent ?? (await this.host.agent.list()).data[0]?.id }
-  }
-
-  private async defaultModel(agent: string | undefined) {
-    const own = (await this.host.agent.list()).data.find(({ id }) => id === agent)?.model
-    const model = own ?? (await this.host.model.default()).data
-    return model ? oldModel(model) : undefined
   }
 
   private async announce(message: MessageInfo, parts: Part[]) {

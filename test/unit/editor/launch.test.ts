@@ -38,7 +38,7 @@ describe("OpenCode's environment", () => {
     })
     assert.deepEqual(launch("v2"), {
       args: ["--standalone"],
-      config: '{"plugins":[{"package":"file:///p","options":{"launch":"1"}}],"default_agent":"horizon"}',
+      config: '{"plugins":["-parallax",{"package":"file:///p","options":{"launch":"1"}}],"default_agent":"horizon"}',
     })
   })
 
