@@ -6,19 +6,15 @@ import { interrupted } from "./output"
 
 /** Only OpenCode can call the models, so one is started with our plugin for as long as the debate runs. */
 export async function resumeInOpencode(engine: Engine, id: string, options: OpencodeOptions) {
-  const { opencode, generation, flags, env } = await opencodeWithPlugin(options.opencode, engine.root, options.opencodeVersion)
+  const launch = await opencodeWithPlugin(options.opencode, engine.root, options.opencodeVersion)
   const before = await engine.debates.store.read(id)
   const cancelSignal = interrupted()
-  // OpenCode 2's `run` takes no command. The plugin runs the message as one, since the environment names it too.
-  const typed = `/debate-resume ${id}`
-  // Its client would give up on a request after five minutes, and this one lasts as long as the debate.
-  const asTyped = { PARALLAX_COMMAND: typed, BUN_CONFIG_HTTP_IDLE_TIMEOUT: "0" }
-  const isTyped = generation === "v2"
+  const { args, env, input } = launch.command("debate-resume", id)
   const run = (session: string[]) =>
-    execa(opencode, ["run", ...flags, ...session, ...(isTyped ? [] : ["--command", "debate-resume", id])], {
+    execa(launch.opencode, [...launch.run, ...session, ...args], {
       cwd: engine.root,
-      env: { ...env, PARALLAX_DEBATE_QUIET: "1", ...(isTyped && asTyped) },
-      input: isTyped ? typed : "",
+      env: { ...launch.env, ...env, PARALLAX_DEBATE_QUIET: "1" },
+      input,
       cancelSignal,
       reject: false,
     })

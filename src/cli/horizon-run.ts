@@ -43,7 +43,7 @@ function progress() {
 /** `opencode run` ends at its first idle, so one is started for as long as the engine has work for the supervisor. */
 export async function runUnattended(engine: Engine, request: Request): Promise<PlanView> {
   const { horizon } = engine
-  const { opencode, flags, env } = await opencodeWithPlugin(request.opencode, engine.root, request.opencodeVersion)
+  const { opencode, run, env } = await opencodeWithPlugin(request.opencode, engine.root, request.opencodeVersion)
   const busy = (await horizon.list()).find(({ status }) => status === "running")
   if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`)
   const id =
@@ -68,8 +68,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     const { prompt } = await engine.agents.continuePlan({ session: NO_SESSION, id, onlyIfWanted: false })
     if (!prompt) break
     const args = [
-      "run",
-      ...flags,
+      ...run,
       "--agent",
       SUPERVISOR,
       "--title",
@@ -78,7 +77,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     ]
     const running = execa(opencode, args, {
       cwd: engine.root,
-      env: { ...env, PARALLAX_SINGLE_RUN: "1" },
+      env,
       input: prompt,
       stdout: "ignore",
       cancelSignal: ending.signal,

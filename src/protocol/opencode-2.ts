@@ -28,6 +28,10 @@ export const OPENCODE_2_LIMITS: readonly Limit[] = [
     instead: "Checks get the service's environment. Start OpenCode with `--standalone`, as Parallax does.",
   },
   {
+    name: "`policies` on shell commands, for checks",
+    instead: "Plugins cannot read them. A check obeys the `shell` permission, so deny its command there too.",
+  },
+  {
     name: "An agent of your own named `implementer`",
     instead: "Plugins cannot read the config, so it is taken for Parallax's, and gated. Rename it to keep it apart.",
   },

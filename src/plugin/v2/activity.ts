@@ -9,6 +9,24 @@ import { ABORTED, oldError, oldName } from "./names"
 const EVENT_LAG_MS = 3000
 const Files = z.object({ files: z.array(z.object({ file: z.string(), patch: z.string() })) })
 
+/** The events that `Activity` retells. */
+export const EVENT_TYPES = Object.keys({
+  "session.created": true,
+  "session.execution.started": true,
+  "session.execution.succeeded": true,
+  "session.execution.failed": true,
+  "session.execution.interrupted": true,
+  "session.step.started": true,
+  "session.step.ended": true,
+  "session.step.failed": true,
+  "session.text.delta": true,
+  "session.text.ended": true,
+  "session.tool.failed": true,
+  "session.retry.scheduled": true,
+  "permission.asked": true,
+  "permission.replied": true,
+} satisfies Record<HostEvent["type"], true>)
+
 interface State {
   isBusy: boolean
   /** The newest step since the session was last idle. */
@@ -40,22 +58,27 @@ export class Activity {
     return new Promise<Message | null>((settle) => this.stateOf(session).onEnd.push(settle))
   }
 
-  /** The model has finished. OpenCode waits for this, so what the hooks send goes on in the same run. */
-  async beforeIdle(session: string, { waitsForSubagent = false } = {}) {
+  /** The texts of the step with which the model has just finished, once the hooks have heard of that step. */
+  async lastWords(session: string) {
     const state = this.stateOf(session)
     const lag = sleep(EVENT_LAG_MS, true, { ref: false })
     while (!state.step?.info.finish || state.step.info.finish === "tool-calls")
       if (await Promise.race([lag, new Promise<void>((next) => state.onStep.push(next))])) break
+    return { messageID: state.step?.info.id ?? "", texts: [...(state.step?.texts.values() ?? [])] }
+  }
+
+  /** OpenCode waits for this before it goes idle, so what the hooks send goes on in the same run. */
+  async beforeIdle(session: string, { goesOn }: { goesOn: boolean }) {
+    const state = this.stateOf(session)
     if (state.hasIdled) return
     state.hasIdled = true
-    // The subagent's answer will wake the session, and its turn ends after that.
-    if (!waitsForSubagent) await this.tell({ type: "session.idle", properties: { sessionID: session } })
+    if (!goesOn) await this.tell({ type: "session.idle", properties: { sessionID: session } })
   }
 
   /** A model request is being made, so whatever step came before is not the last. */
   beforeStep(session: string) {
     const state = this.stateOf(session)
-    if (state.hasIdled) state.step = null
+    if (state.hasIdled || state.step?.info.finish === "stop") state.step = null
   }
 
   /** Every folder's events come here. Those about a run name no folder. */

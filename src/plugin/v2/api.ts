@@ -90,6 +90,11 @@ export interface PromptEvent {
   metadata?: Record<string, unknown>
 }
 
+export interface Idle {
+  sessionID: string
+  background: { kind: string; sessionID: string }[]
+}
+
 export interface Call {
   sessionID: string
   agent: string
@@ -174,7 +179,7 @@ export interface Host {
       }): void
     }>
   }
-  event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<HostEvent> }
+  event: { subscribe(options: { signal: AbortSignal; types: string[] }): AsyncIterable<HostEvent> }
   model: {
     /** The reply holds API keys too. */
     list(): Promise<{ data: CatalogModel[] }>
@@ -205,7 +210,7 @@ export interface Host {
       context: ModelRequest
       compaction: ModelRequest
       generate: ModelRequest
-      "experimental.idle": { sessionID: string; background: { kind: string; sessionID: string }[] }
+      "experimental.idle": Idle
     }>
     create(request: Omit<Session, "id"> & { title?: string; location?: { directory: string } }): Promise<Session>
     list(request: { directory: string; parentID?: null }): Promise<{ data: Session[] }>

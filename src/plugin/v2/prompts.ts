@@ -13,6 +13,8 @@ export class Prompts {
   private readonly mark = randomUUID()
   /** The agent of each turn under way, as the hook was told it. */
   private readonly agents = new Map<string, string>()
+  /** Sessions with a message that asks for no reply, and that no step has read yet. */
+  readonly waiting = new Set<string>()
   private readonly systems = new Map<string, string | undefined>()
 
   constructor(private readonly host: Host) {}
@@ -31,8 +33,9 @@ export class Prompts {
     const { session } = this.host
     if (body.noReply) {
       const text = textOf(body.parts.filter(({ ignored }) => !ignored))
-      if (text) await session.prompt({ sessionID, text, metadata: { parallax: this.mark }, resume: false })
-      return
+      if (!text) return
+      await session.prompt({ sessionID, text, metadata: { parallax: this.mark }, resume: false })
+      return void this.waiting.add(sessionID)
     }
     const text = await this.admit(sessionID, randomUUID(), body)
     await session.prompt({ ...attachments, sessionID, text, metadata: { parallax: this.mark } })
@@ -40,6 +43,7 @@ export class Prompts {
 
   /** A turn can also begin with no message, as when background work ends, and its agent can be switched midway. */
   async beforeStep({ sessionID, agent, model, system }: ModelRequest) {
+    this.waiting.delete(sessionID)
     const text = this.systems.get(sessionID)
     if (text) system.push({ type: "text", text })
     if (this.agents.get(sessionID) === agent) return
