@@ -20,7 +20,11 @@ export interface Injection {
 /** A value for OPENCODE_CONFIG_CONTENT, with the plugin in the one list that this generation calls its own. */
 export function inject({ generation, content, url, options }: Injection): string {
   if (generation === "v1") return withPlugin(content, options ? [url, options] : url)
-  return withPlugin(withPlugin(content, WITHOUT_INSTALLED, "plugins"), options ? { package: url, options } : url, "plugins")
+  return withPlugin(
+    withPlugin(content, WITHOUT_INSTALLED, "plugins"),
+    options ? { package: url, options } : url,
+    "plugins",
+  )
 }
 
 /** Starts the terminal interface in `agent`. OpenCode 2 has no flag for that. */

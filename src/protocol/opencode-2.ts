@@ -9,11 +9,13 @@ export interface Limit {
 export const OPENCODE_2_LIMITS: readonly Limit[] = [
   {
     name: "Slash commands in `opencode run`",
-    instead: "The text goes to the model as a message. Use the terminal interface, the editor or the `parallax` command.",
+    instead:
+      "The text goes to the model as a message. Use the terminal interface, the editor or the `parallax` command.",
   },
   {
     name: "The verdict at the end of `opencode run`",
-    instead: "The check still runs, but a plugin cannot print there. Run `parallax trace` or `parallax gate` afterwards.",
+    instead:
+      "The check still runs, but a plugin cannot print there. Run `parallax trace` or `parallax gate` afterwards.",
   },
   {
     name: "Edit tools inside an `execute` script",

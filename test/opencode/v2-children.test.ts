@@ -53,7 +53,10 @@ describe("debates and Horizon in OpenCode 2", function () {
     )
     assert.match(result, /3 rounds.*Consensus: No.*tokens · \$0\.01[^]*The synthesis\./)
     const [first, second, ...later] = membersOf(session).filter(({ model }) => model === GPT)
-    assert.deepEqual(first.tools.filter((name) => !/^(read|grep|glob|web\w+)$/.test(name)), [])
+    assert.deepEqual(
+      first.tools.filter((name) => !/^(read|grep|glob|web\w+)$/.test(name)),
+      [],
+    )
     assert.match(second.results.join("\n"), /plain[^]*denied[^]*denied[^]*no write tool[^]*no shell tool/)
     assert.equal(existsSync(session.project.path("c.txt")), false)
     assert.equal(later[1].messages.filter(({ role }) => role === "assistant").length, 3, "its session was resumed")
@@ -67,7 +70,11 @@ describe("debates and Horizon in OpenCode 2", function () {
       wait: httpError(429, "Slow down", { "retry-after": "3600" }),
       down: httpError(503, "Overloaded", { "retry-after-ms": "10" }),
     }
-    for (const [name, requests, cause] of [["auth", 1, /sign in again/], ["wait", 1, /out of quota/], ["down", 2, /overloaded/i]]) {
+    for (const [name, requests, cause] of [
+      ["auth", 1, /sign in again/],
+      ["wait", 1, /out of quota/],
+      ["down", 2, /overloaded/i],
+    ]) {
       const session = await opencode.open(setFile([CLAUDE, name]))
       const [result] = await session.turn(debating((request) => failures[request.model] ?? panelReply(request)))
       assert.match(result, cause)
@@ -110,7 +117,12 @@ describe("debates and Horizon in OpenCode 2", function () {
   it("gives each feature of a plan its true outcome, and goes on when a person unblocks one", async () => {
     const session = await openPlan()
     assert.match((await session.turn(withPaths(story()))).at(-1), /is blocked, with 3 of 4 features/)
-    assert.deepEqual(linesOf(await session.status()), ["cart completed 2", "tax completed 2", "pay blocked 1", "mail completed 2"])
+    assert.deepEqual(linesOf(await session.status()), [
+      "cart completed 2",
+      "tax completed 2",
+      "pay blocked 1",
+      "mail completed 2",
+    ])
     const among = (role, pattern) => session.asked(role)[0].tools.filter((name) => pattern.test(name))
     assert.deepEqual(among("supervisor", /edit|write$|shell|subagent|parallax_(pre|verify)/), [])
     assert.deepEqual(among("worker", /horizon|subagent|question|debate|mode/), [])
@@ -152,11 +164,13 @@ describe("parallax horizon run on OpenCode 2", function () {
   it("detects the generation and completes a plan, over two runs", async () => {
     const project = makeProject(shop())
     const opening = begin([feature("a")])
-    const supervisor = ({ step, prompt }) => step === 0 && (prompt.includes("goes on") ? opening.slice(2) : opening.slice(0, 2))
+    const supervisor = ({ step, prompt }) =>
+      step === 0 && (prompt.includes("goes on") ? opening.slice(2) : opening.slice(0, 2))
     const model = await startModel(withPaths(roles({ supervisor })))
     const env = makeEnv({ home: makeHome(), model, config: { snapshot: false } })
     const args = [CLI, "horizon", "run", "Open the shop", "--json", "--opencode", await isolatedOpencode2(model)]
-    const run = (...more) => execa(process.execPath, [...args, ...more], { cwd: project.root, env, extendEnv: false, reject: false })
+    const run = (...more) =>
+      execa(process.execPath, [...args, ...more], { cwd: project.root, env, extendEnv: false, reject: false })
     try {
       const wrong = await run("--opencode-version", "v1")
       assert.match(wrong.stdout + wrong.stderr, /--opencode-version is v1, but .* is OpenCode 2\./)

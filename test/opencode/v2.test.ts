@@ -25,7 +25,10 @@ describe("the plugin in OpenCode 2", () => {
 
   it("runs a whole change in one model step, in the order given, with the same prompt and tools throughout", async () => {
     const session = await opencode.open(project())
-    const results = await session.turn([[fix, preflight({ criteria: " " })], [preflight(), fix, verify, receipt()]])
+    const results = await session.turn([
+      [fix, preflight({ criteria: " " })],
+      [preflight(), fix, verify, receipt()],
+    ])
     assert.match(results[0], /no preflight/)
     assert.match(results[1], /criteria: is blank/)
     assert.match(results.at(-1), /Closed: full, 1 file\. State: verified/)
@@ -51,7 +54,10 @@ describe("the plugin in OpenCode 2", () => {
     const session = await opencode.open(files, { model: { providerID: "mock", id: "gpt-5" } })
     const patch = (body) => tool("patch", { patchText: `*** Begin Patch\n${body}\n*** End Patch` })
     const move = patch(`*** Update File: src/add.js\n*** Move to: src/auth/add.js\n@@\n-${BUGGY}+${FIXED.trim()}`)
-    const results = await session.turn([[patch("*** Add File: src/new.js\n+1"), move], [preflight(), move]])
+    const results = await session.turn([
+      [patch("*** Add File: src/new.js\n+1"), move],
+      [preflight(), move],
+    ])
     assert.match(results[1], /no preflight/)
     assert.deepEqual((await session.trace()).files, ["src/add.js", "src/auth/add.js", "src/new.js"])
   })
@@ -94,7 +100,11 @@ describe("the plugin in OpenCode 2", () => {
     const session = await opencode.open(project())
     const script = (code) => tool("execute", { code })
     const results = await session.turn([
-      [script("return await tools.opencode.models({})"), script('await tools.write({ path: "a.js", content: "1" })'), fix],
+      [
+        script("return await tools.opencode.models({})"),
+        script('await tools.write({ path: "a.js", content: "1" })'),
+        fix,
+      ],
     ])
     assert.match(results[0], /mock\/gpt-5/)
     assert.match(results[2], /no preflight/)
@@ -151,7 +161,10 @@ describe("the plugin in OpenCode 2", () => {
 
   it("asks before a check where the shell asks, and ends the turn on a refusal", async () => {
     const session = await opencode.open(withRules({ bash: "ask" }))
-    for (const [decision, state] of [["reject", "inconclusive"], ["once", "verified"]]) {
+    for (const [decision, state] of [
+      ["reject", "inconclusive"],
+      ["once", "verified"],
+    ]) {
       await session.send([[preflight(), fix, verify]])
       const { id, action, resources } = await promptOf(session)
       assert.deepEqual([action, resources], ["shell", ["node --test"]])
@@ -217,7 +230,14 @@ describe("plain `opencode run` of OpenCode 2", function () {
     const model = await startModel(inOrder([[fix]]))
     const content = makeEnv({ home, model }).OPENCODE_CONFIG_CONTENT
     const injected = inject({ generation: "v2", content, url: pathToFileURL(PLUGIN_DIR).href })
-    const options = { cwd: makeProject(project()).root, home, model, agent: "parallax", prompt: "Go", timeoutMs: 300_000 }
+    const options = {
+      cwd: makeProject(project()).root,
+      home,
+      model,
+      agent: "parallax",
+      prompt: "Go",
+      timeoutMs: 300_000,
+    }
     await runOpencode2({ ...options, env: { OPENCODE_CONFIG_CONTENT: injected } }).finally(model.close)
     assert.doesNotMatch(model.requests[0].system, /The installed copy/)
     assert.match(model.requests[1].results[0], /no preflight/)

@@ -80,7 +80,9 @@ export class Agents {
 
   /** All that holds for an agent, as far as a list in which the last match wins can say it. */
   rulesInForce({ id, permissions }: Agent): PermissionRule[] {
-    const shell: PermissionRule[] = this.lacks(id, "shell") ? [{ permission: "bash", pattern: "*", action: "deny" }] : []
+    const shell: PermissionRule[] = this.lacks(id, "shell")
+      ? [{ permission: "bash", pattern: "*", action: "deny" }]
+      : []
     return [...permissions.map(oldRule), ...shell]
   }
 

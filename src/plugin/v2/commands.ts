@@ -28,7 +28,11 @@ const commandsIn = (config: OpenCodeConfig) =>
  * `opencode run` takes no command, so a launcher sends one as the message and names it in the environment too. Any
  * other message that looks like one stays text: a model can write messages, and some commands carry consent.
  */
-export async function runLaunchersCommand(context: Context, config: OpenCodeConfig, { sessionID, prompt }: PromptEvent) {
+export async function runLaunchersCommand(
+  context: Context,
+  config: OpenCodeConfig,
+  { sessionID, prompt }: PromptEvent,
+) {
   const typed = process.env.PARALLAX_COMMAND
   if (!typed || prompt.text.trim() !== typed) return
   delete process.env.PARALLAX_COMMAND
@@ -59,7 +63,9 @@ export function registerCommands(context: Context, config: OpenCodeConfig) {
 
 async function run(context: Context, command: Command, sessionID: string, { text: typed, ...attachments }: Prompt) {
   const { name, template, agent, subtask } = command
-  const filled = template.includes("$ARGUMENTS") ? template.replaceAll("$ARGUMENTS", () => typed) : `${template}\n\n${typed}`
+  const filled = template.includes("$ARGUMENTS")
+    ? template.replaceAll("$ARGUMENTS", () => typed)
+    : `${template}\n\n${typed}`
   const parts: Part[] = [{ type: "text", text: filled.trim() }]
   await context.hooks["command.execute.before"]?.({ command: name, sessionID, arguments: typed }, { parts })
   if (!subtask) return context.prompts.send(sessionID, { agent, parts }, attachments)
@@ -70,7 +76,8 @@ async function run(context: Context, command: Command, sessionID: string, { text
 
 /** The interface shows the child while it works, so that Esc reaches it. Its answer goes back to the parent. */
 async function runInChild({ client }: Context, { name, agent }: Command, parent: string, parts: Part[]) {
-  const select = (sessionID: string) => client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID } } })
+  const select = (sessionID: string) =>
+    client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID } } })
   const child = await client.session.create({ body: { parentID: parent, title: `/${name}` } })
   if (!child.data) throw new Error(`OpenCode did not create a session: ${messageOf(child.error)}`)
   await select(child.data.id)

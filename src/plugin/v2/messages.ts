@@ -16,7 +16,9 @@ function outputOf({ result }: ResultContent): string | undefined {
 function withOutput(content: ResultContent, text: string) {
   const value = content.result?.value
   const files = Array.isArray(value) ? (value as unknown[]).filter((one) => isRecord(one) && one.type !== "text") : []
-  const result = files.length ? { type: "content", value: [{ type: "text", text }, ...files] } : { type: "text", value: text }
+  const result = files.length
+    ? { type: "content", value: [{ type: "text", text }, ...files] }
+    : { type: "text", value: text }
   return copyOf(content, { result })
 }
 
