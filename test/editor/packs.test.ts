@@ -52,6 +52,15 @@ describe("the packs' commands in the editor", function () {
     await editor.screenshot("cost")
   })
 
+  it("have a walkthrough whose first step that start has ticked", async () => {
+    await editor.quickInput.choose(">Welcome: Open Walkthrough", "Welcome: Open Walkthrough...")
+    await editor.quickInput.click("Get Started with Parallax")
+    const done = editor.page.locator(".getting-started-step:has(.complete)")
+    await done.filter({ hasText: "Start OpenCode" }).waitFor()
+    assert.equal(await done.count(), 1)
+    await editor.screenshot("walkthrough")
+  })
+
   it("pick a role's model and effort among the connected ones", async () => {
     await editor.runCommand("Parallax: Choose a Role's Model…")
     await editor.quickInput.click("horizon-auditor")

@@ -8,6 +8,7 @@ const ROOT = fileURLToPath(new URL("../../..", import.meta.url))
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "telemetry.telemetryLevel": "off",
@@ -23,7 +24,7 @@ const QUIET_SETTINGS = {
 /** The file that `npm run package` writes. */
 export function packagedVsix() {
   const { name, version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"))
-  const vsix = join(ROOT, `${name}-${version}.vsix`)
+  const vsix = process.env.PARALLAX_TEST_VSIX || join(ROOT, `${name}-${version}.vsix`)
   if (!existsSync(vsix)) throw new Error(`${vsix} is missing. Run \`npm run package\`.`)
   return vsix
 }

@@ -24,15 +24,17 @@ describe("the extension's manifest", () => {
 
   it("uses only declared commands in menus, keys and welcome views", () => {
     const used = [...JSON.stringify(contributes).matchAll(/command(?:":"|:)(parallax\.[\w.]+)/g)].map(([, id]) => id)
+    const views = contributes.views.parallax.map(({ id }) => `${id}.focus`)
     assert.ok(used.length > declared.length)
     assert.deepEqual(
-      used.filter((id) => !declared.includes(id)),
+      used.filter((id) => !declared.includes(id) && !views.includes(id)),
       [],
     )
   })
 
   it("names files that exist", () => {
     const paths = [icon, contributes.viewsContainers.activitybar[0].icon, contributes.jsonValidation[0].url]
+    paths.push(...contributes.walkthroughs[0].steps.map(({ media }) => media.svg))
     for (const path of paths) assert.ok(existsSync(path), path)
   })
 
