@@ -15,6 +15,7 @@ import { findRepository } from "./repository"
 import { takeSnapshot } from "./snapshot"
 import { readState } from "./state"
 import { Survey } from "./survey"
+import type { Listing } from "./trees"
 import { WorkingFiles } from "./working-files"
 
 const HOUR_MS = 60 * 60 * 1000
@@ -65,7 +66,7 @@ export class SnapshotStore {
     return this.home.trees.entries(tree, paths)
   }
 
-  list(tree: string): Promise<Map<string, Entry>> {
+  list(tree: string): Promise<Listing> {
     return this.home.trees.list(tree)
   }
 

@@ -7,6 +7,10 @@ export const EMPTY_TREE = idOf("tree", Buffer.alloc(0))
 
 type Child = Entry | { mode: typeof FOLDER; blob: string }
 type Folder = Map<string, Child>
+export type Listing = ReadonlyMap<string, Entry>
+type Listed = { tree: string; files: Listing }
+
+const NOTHING: Listed = { tree: EMPTY_TREE, files: new Map() }
 
 const asFile = (child?: Child) => (child && child.mode !== FOLDER ? child : null)
 const asTree = (child?: Child) => (child?.mode === FOLDER ? child.blob : EMPTY_TREE)
@@ -30,6 +34,9 @@ function byFirstName<T>(items: Iterable<[string, T]>) {
 
 /** The store's trees. They are always loose and never borrowed, so working with them starts no process. */
 export class Trees {
+  /** A verification lists its baseline and the present content again and again, and the two differ in a few files. */
+  private listed: Listed[] = []
+
   constructor(private readonly objects: LooseObjects) {}
 
   async entries(tree: string, paths: Iterable<string>) {
@@ -50,9 +57,15 @@ export class Trees {
     return found
   }
 
-  async list(tree: string) {
-    const edits = await this.diff(EMPTY_TREE, tree)
-    return new Map(edits.flatMap(({ path, after }) => (after ? [[path, after] as const] : [])))
+  /** Sorted by path. */
+  async list(tree: string): Promise<Listing> {
+    const known = this.listed.find((one) => one.tree === tree)
+    if (known) return known.files
+    const near = this.listed[0] ?? NOTHING
+    // Pruning may have taken the tree that was listed last.
+    const files = await this.listFrom(near, tree).catch(() => this.listFrom(NOTHING, tree))
+    this.listed = [{ tree, files }, near]
+    return files
   }
 
   async diff(from: string, to: string) {
@@ -84,6 +97,17 @@ export class Trees {
       if (child.mode === FOLDER) await this.collect(child.blob, ids)
       else ids.add(child.blob)
     }
+  }
+
+  private async listFrom(near: Listed, tree: string) {
+    const edits = await this.diff(near.tree, tree)
+    const files = new Map(near.files)
+    for (const { path, after } of edits) {
+      if (after) files.set(path, after)
+      else files.delete(path)
+    }
+    const isInOrder = near.files.size === 0 || edits.every(({ before }) => before)
+    return isInOrder ? files : new Map([...files].sort(([a], [b]) => (a < b ? -1 : 1)))
   }
 
   private async rewrite(tree: string, changes: Iterable<[string, Entry | null]>): Promise<string> {

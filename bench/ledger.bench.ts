@@ -1,0 +1,73 @@
+// A ledger of 100,000 receipts against one that is all but empty.
+import assert from "node:assert/strict"
+import { appendFileSync, readFileSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { randomUUID } from "node:crypto"
+import { execa } from "execa"
+import { Engine } from "../src/engine/engine"
+import { adder, FIXED, quickConfig } from "../test/support/adder"
+import { CLI } from "../test/support/cli"
+import { startWork } from "../test/support/engine"
+import { tempDir } from "../test/support/project"
+import { median, ratioRow, timed } from "./timing"
+
+const RECEIPTS = 100_000
+const BATCH = 1000
+/** The Receipts tree shows this many at first, and reads one more. */
+const TREE_PAGE = 20
+const ROUNDS = 7
+
+/** Copies of a real receipt, each sealed with an id and a place of its own. */
+async function projectWith(receipts) {
+  const { project, engine, agent } = await startWork(adder(quickConfig()))
+  await agent.preflight()
+  await agent.edit({ "src/add.js": FIXED })
+  await agent.verify()
+  await agent.endTurn()
+  const [{ receipt }] = await engine.receipts({ limit: 1 })
+  const sealer = await engine.workspace.sealer({ create: false })
+  for (let written = 0; written < receipts; written += BATCH) {
+    let [text, offset] = ["", statSync(engine.paths.ledger).size]
+    for (let n = 0; n < BATCH; n++) {
+      const line = `${sealer.seal({ ...receipt, id: randomUUID(), offset })}\n`
+      text += line
+      offset += Buffer.byteLength(line)
+    }
+    appendFileSync(engine.paths.ledger, text)
+  }
+  return project.root
+}
+
+async function runCli(root, command) {
+  const peak = join(tempDir(), "peak")
+  const report = `import{writeFileSync as w}from"node:fs";process.on("exit",()=>w(${JSON.stringify(peak)},""+process.resourceUsage().maxRSS))`
+  const args = ["--import", `data:text/javascript,${encodeURIComponent(report)}`, CLI, command]
+  const ms = await timed(async () => assert.match((await execa(process.execPath, args, { cwd: root })).stdout, /Verified/))
+  return { ms, mb: Number(readFileSync(peak, "utf8")) / 1024 }
+}
+
+/** What the editor reads for the Receipts tree. */
+async function openTree(root) {
+  const engine = await Engine.open(root)
+  return { ms: await timed(() => Promise.all([engine.status(), engine.receipts({ limit: TREE_PAGE + 1 })])) }
+}
+
+export default async () => {
+  const roots = [await projectWith(RECEIPTS), await projectWith(0)]
+  const rows = []
+  for (const [name, measure] of Object.entries({
+    "parallax verify": (root) => runCli(root, "verify"),
+    "parallax trace": (root) => runCli(root, "trace"),
+    "The Receipts tree's data": openTree,
+  })) {
+    const [full, empty] = [[], []]
+    for (let round = 0; round < ROUNDS; round++) {
+      full.push(await measure(roots[0]))
+      empty.push(await measure(roots[1]))
+    }
+    const both = (key) => [full, empty].map((runs) => median(runs.map((run) => run[key])))
+    rows.push(ratioRow(`${name}, 100,000 receipts / an empty ledger`, ...both("ms"), 1.3))
+    if (full[0].mb) rows.push(ratioRow("Its peak memory", ...both("mb"), 1.3, "MB"))
+  }
+  return rows
+}
