@@ -46,7 +46,7 @@ async function act(options: Options, action: (plans: Horizon, id: string) => Pro
   const isWaiting =
     view.plan.wanted && !view.plan.pause && view.status === "paused" && view.awaitingApproval.length === 0
   const next = isWaiting
-    ? "\nThe OpenCode that ran it goes on by itself. If that has ended, use `parallax horizon run`."
+    ? `\n${view.plan.session ? "The OpenCode that ran it goes on by itself. If that has ended," : "To go on,"} use \`parallax horizon run\`.`
     : ""
   report(options, YES, { json: jsonOf(view), text: headline(view) + next })
 }

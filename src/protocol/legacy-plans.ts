@@ -49,7 +49,7 @@ export const Decision07 = z.object({
   ...{ decision: z.string(), rationale: maybeText },
   confidence: z.enum(["low", "medium", "high"]).optional().catch(undefined),
 })
-export const HorizonConfig07 = z.looseObject({ autonomyLevel: autonomy })
+export const HorizonConfig07 = z.looseObject({ autonomyLevel: Autonomy.optional() })
 
 /** 1.0's `<id>/plan.json`. */
 export const Plan10 = z.object({

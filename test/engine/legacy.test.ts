@@ -209,4 +209,15 @@ describe("the predecessor's plans", () => {
     assert.deepEqual(await autonomies({ autonomy: "full" }), ["full", "full"])
     assert.deepEqual(await autonomies({ autonomy: "supervised" }), ["supervised", "supervised"])
   })
+
+  it("are shown under a broken old config, which has to be mended before one starts", async () => {
+    const { engine, root } = await open()
+    home.write({ ...plan07(root), "horizon/config.json": { autonomyLevel: "Supervised" } })
+    const { id } = (await engine.horizon.view()).plan.setup
+    await assert.rejects(engine.horizon.resume(id), /config\.json, from parallax-opencode: "autonomyLevel" must be/)
+    await assert.rejects(engine.horizon.start("A goal"), /"autonomyLevel" must be/)
+    home.write({ "horizon/config.json": '\uFEFF{\r\n// Ask me\r\n"autonomyLevel": "supervised",\r\n}' })
+    await engine.horizon.resume(id)
+    assert.equal((await engine.horizon.view(id)).plan.setup.autonomy, "supervised")
+  })
 })

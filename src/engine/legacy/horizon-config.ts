@@ -1,11 +1,28 @@
 import { join } from "node:path"
-import { findNodeAtLocation, parseTree } from "jsonc-parser"
+import { findNodeAtLocation, parse, type ParseError, parseTree } from "jsonc-parser"
 import type { Config } from "../../protocol/config"
 import { HorizonConfig07 } from "../../protocol/legacy-plans"
+import { readConfigText } from "../config/file"
 import { requireConfig } from "../config/parse"
-import { oldJson } from "./files"
+import { ParallaxError } from "../errors"
 
-export const horizonConfig07 = (home: string) => oldJson(join(home, "horizon", "config.json"), HorizonConfig07)
+/** A broken file is refused, as 0.7.4 refused it: to skip it could drop the approvals that it asks for. */
+export async function horizonConfig07(home: string) {
+  const file = join(home, "horizon", "config.json")
+  const text = ((await readConfigText(file)) ?? "").replace(/^\uFEFF/, "")
+  const errors: ParseError[] = []
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  const { data, error } = HorizonConfig07.safeParse(value ?? {})
+  if (data && errors.length === 0) return data
+  const problem =
+    errors.length === 0 && error?.issues[0]?.path.length
+      ? '"autonomyLevel" must be "full", "semi" or "supervised"'
+      : "it is not a JSON object"
+  throw new ParallaxError(
+    `${file}, from parallax-opencode: ${problem}. Correct or delete it, or set horizon.autonomy in the project's config.`,
+    "INVALID_INPUT",
+  )
+}
 
 /**
  * The config, with 0.7.4's `autonomyLevel` where the project names no autonomy. That file is not guarded against
@@ -15,6 +32,6 @@ export async function configWithOldAutonomy(home: string, text: string | null): 
   const config = requireConfig(text)
   const tree = parseTree(text ?? "")
   if (tree && findNodeAtLocation(tree, ["horizon", "autonomy"])) return config
-  const autonomy = (await horizonConfig07(home))?.autonomyLevel ?? config.horizon.autonomy
+  const autonomy = (await horizonConfig07(home)).autonomyLevel ?? config.horizon.autonomy
   return { ...config, horizon: { ...config.horizon, autonomy } }
 }

@@ -36,10 +36,10 @@ function attemptEvents(feature: string, attempt: OldAttempt, succeeded: boolean)
     events.push({
       type: "audited",
       feature,
-      audit: { verdict: given, summary: `${auditSummary} ${origin}`.trim(), score: null },
+      audit: { verdict: given, summary: `${auditSummary}\n${origin}`.trim(), score: null },
     })
   }
-  const reason = `It did not complete the feature. ${audit ? `${auditSummary} ` : ""}${origin}`
+  const reason = `It did not complete the feature. ${audit ? `${auditSummary}\n` : ""}${origin}`
   return succeeded ? events : [...events, { type: "attempt-failed", feature, reason, stuck: false }]
 }
 

@@ -76,9 +76,12 @@ export class OldPlans {
     const config = configWithOldAutonomy(paths.home, (await journal.read()).config.trusted)
     const autonomy = await config.then(
       ({ horizon }) => horizon.autonomy,
-      () => "supervised" as const,
+      (error: unknown) => {
+        if (takenUp) throw error
+        return "full" as const
+      },
     )
-    const settings = (plan.version === "0.7.4" && (await horizonConfig07(paths.home))) || {}
+    const settings = (plan.version === "0.7.4" && (await horizonConfig07(paths.home).catch(() => null))) || {}
     return eventsOf(plan, { id: this.idOf(plan), root, autonomy, notes: await readNotes(plan), settings, takenUp })
   }
 
