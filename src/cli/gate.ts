@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander"
 import { gateOn } from "../engine/trace/gate"
-import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { asksAboutCommits, type CommitOptions, gateCommits } from "./gate-commits"
+import { CANNOT_SAY, JSON_OPTION, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 
 function parseScore(text: string) {
@@ -8,13 +9,22 @@ function parseScore(text: string) {
   throw new InvalidArgumentError("Give a number from 0 to 100.")
 }
 
+const aboutCommits = (flags: string, description: string, conflicts: string[] = []) =>
+  new Option(flags, description).conflicts(["session", "last", ...conflicts]).helpGroup("Judge commits instead:")
+
 export const gate = new Command("gate")
   .description("exit 0 only when the present content is verified or accepted, and the change reaches the minimum score")
   .option("--min-score <n>", "the minimum score; by default the config's minScore, or 70", parseScore)
   .option("--session <id>", "judge this session's newest change as well")
   .addOption(new Option("--last", "judge the newest change (the default)").conflicts("session"))
   .option(...JSON_OPTION)
-  .action(async (options: JsonOption & { minScore?: number; session?: string }) => {
+  .addOption(aboutCommits("--commit <rev>", "verify this commit's attestation; HEAD for the options below", ["range"]))
+  .addOption(aboutCommits("--range <a..b>", "verify that attestations cover every commit; a...b begins where b forked"))
+  .addOption(aboutCommits("--require-review", "want a cross-vendor PASS that is not DEGRADED"))
+  .addOption(aboutCommits("--rerun", "trust no note: run the base's check and derive the findings"))
+  .addOption(aboutCommits("--github", "write annotations and a job summary for GitHub Actions", ["json"]))
+  .action(async (options: CommitOptions & { session?: string }) => {
+    if (asksAboutCommits(options)) return gateCommits(options)
     const engine = await openEngine()
     const config = await engine.config()
     const minScore = options.minScore ?? config.minScore

@@ -4,6 +4,7 @@ import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
+import { attest, attestations } from "./attest"
 import { checkpoints, restore } from "./checkpoints"
 import { debate } from "./debate"
 import { diff } from "./diff"
@@ -12,6 +13,7 @@ import { horizon } from "./horizon"
 import { init } from "./init"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
+import { prePush } from "./pre-push"
 import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
@@ -27,7 +29,7 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
+const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, attest, attestations, prePush]
 const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, debate, transcript, horizon]) {
   program.addCommand(command)

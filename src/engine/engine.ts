@@ -5,6 +5,7 @@ import type { Environment } from "../protocol/checks"
 import type { ReceiptSummary } from "../protocol/receipts"
 import type { AgentApi } from "../protocol/requests"
 import { agentApi } from "./agent-api"
+import { Attestations } from "./attest"
 import { claimSave } from "./change/calls"
 import { observe } from "./change/observe"
 import { acceptKnownFailures, resumeEdits, ruleOnFinding, ruleOnOverride } from "./change/rulings"
@@ -26,6 +27,7 @@ import { type Host, Workspace } from "./workspace"
 /** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
 export class Engine {
   readonly agents: AgentApi
+  readonly attestations: Attestations
   readonly debates: Debates
   readonly horizon: Horizon
   readonly review: Reviewer
@@ -40,6 +42,7 @@ export class Engine {
       this.cancellable(signal, work),
     )
     this.review = new Reviewer(workspace)
+    this.attestations = new Attestations(workspace, this.debates.store, (signal, work) => this.cancellable(signal, work))
   }
 
   /** Writes nothing. */

@@ -1,5 +1,6 @@
 import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
+import { attestHead, pushAttestations } from "../attest/command"
 import * as checks from "../checks/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
@@ -29,6 +30,8 @@ export const COMMANDS = {
 
   "parallax.verify": inProject(checks.verify),
   "parallax.extendTimeout": inProject(checks.extendTimeout),
+  "parallax.attest": inProject(attestHead),
+  "parallax.pushAttestations": inProject(pushAttestations),
   "parallax.showOutput": inWindow((app) => app.output.show()),
 
   "parallax.acceptFinding": inProject((call) => rulings.ruleOnFinding(call, true)),

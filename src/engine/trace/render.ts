@@ -24,7 +24,7 @@ export function renderTrace(trace: Trace, format: TraceFormat): string {
 /** Text from models and checks must not move a terminal's cursor or paint over a verdict. */
 export const printable = (text: string) => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "")
 
-const oneLine = (text: string) => printable(text).replace(/\s+/g, " ").trim()
+export const oneLine = (text: string) => printable(text).replace(/\s+/g, " ").trim()
 
 const standingOf = ({ blocking, ruling }: JudgedFinding) =>
   ruling ? `${ruling.accepted ? "accepted" : "rejected"} (${ruling.reason})` : blocking ? "blocking" : "note"
@@ -69,22 +69,22 @@ function asText(trace: Trace) {
 }
 
 /** Also keeps `@name` from notifying anyone and a bare address from becoming a link. */
-const escape = (text: string) =>
+export const escapeMarkdown = (text: string) =>
   oneLine(text)
     .replace(/[\\`*_[\]<>|~#&!$]/g, "\\$&")
     .replace(/@|:(?=\/\/)|(?<=\bwww)\./g, "$&\u200B")
 
 function asMarkdown(trace: Trace) {
   const section = (title: string, lines: string[]) =>
-    lines.length > 0 ? ["", `**${title}**`, "", ...lines.map((line) => `- ${escape(line)}`)] : []
+    lines.length > 0 ? ["", `**${title}**`, "", ...lines.map((line) => `- ${escapeMarkdown(line)}`)] : []
   const rows = trace.steps.map(
     ({ id, title, note, text }) =>
-      `| ${title} | ${escape(id === "gate" && text ? `${note}: ${text}` : (text ?? note))} |`,
+      `| ${title} | ${escapeMarkdown(id === "gate" && text ? `${note}: ${text}` : (text ?? note))} |`,
   )
   return [
     `### Parallax: ${STATE_WORDS[trace.state]}`,
     "",
-    escape(trace.explanation),
+    escapeMarkdown(trace.explanation),
     "",
     "| Step | Record |",
     "| --- | --- |",

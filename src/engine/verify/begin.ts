@@ -15,10 +15,10 @@ import type { Workspace, WorkspaceDraft } from "../workspace"
 export async function enterChangeToCheck(
   workspace: Workspace,
   draft: WorkspaceDraft,
-  { session, source }: { session: string; source: ReceiptSource },
+  { session, source, against }: { session: string; source: ReceiptSource; against?: string },
 ): Promise<Change> {
   if (source === "person") {
-    await enterForPerson(workspace, draft)
+    await enterForPerson(workspace, draft, against)
   } else {
     const { seen } = await observe(workspace, draft)
     requireConfig(draft.state.config.trusted)
@@ -30,17 +30,17 @@ export async function enterChangeToCheck(
 }
 
 /** Outside any agent's change, everything that differs from HEAD is judged. */
-async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft) {
+async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft, against?: string) {
   const { seen, judge } = await look(workspace, draft)
   requireConfig(draft.state.config.trusted)
   const newest = draft.state.changes.at(-1)
   const state = newest && newest.session !== PERSON ? judge(newest).state : "idle"
   // Once the agent's work is closed and committed, what has changed since is outside its change.
   const isOver = state === "stale" && newest?.closing && draft.state.baselines.at(-1)?.committed
-  if (state !== "idle" && !isOver) return
+  if (state !== "idle" && !isOver && !against) return
 
   const { root, store } = workspace
-  const head = seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : seen.tree
+  const head = against ?? (seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : seen.tree)
   const outputs = new Set(draft.state.outputs)
   const edits = (await store.diff(head, seen.tree)).filter(({ path }) => !outputs.has(path))
   const change = enterChange(draft, PERSON, head, randomUUID())

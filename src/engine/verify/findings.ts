@@ -62,7 +62,7 @@ export function notCovered({ plan, files }: Pick<Job, "plan" | "files">): Findin
   })
 }
 
-function noTests(runs: CheckRun[]): FindingDraft[] {
+export function noTests(runs: CheckRun[]): FindingDraft[] {
   const ranTests = ({ check, report }: CheckRun) =>
     report ? report.counts.passed + report.counts.failed > 0 : check.runsTests
   if (runs.some(ranTests)) return []

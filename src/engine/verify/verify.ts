@@ -31,6 +31,8 @@ export interface VerifyRequest {
   env: Environment
   /** Null for a person, who needs nobody's leave. */
   rules: ShellRule[] | null
+  /** For a person: the snapshot to judge against, whatever change there is. */
+  against?: string
 }
 
 export type Verification = { receipt: ReceiptSummary } | { needsApproval: string[] }

@@ -1,0 +1,63 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, node: 20 }
+          - { os: ubuntu-latest, node: 24 }
+          - { os: macos-latest, node: 22 }
+          - { os: windows-latest, node: 22 }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        # A login shell activates the environment that holds the tools.
+        shell: bash -el {0}
+    steps:
+      - name: Keep line ends as they are committed
+        run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Install Node.js and the tools that the tests run
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: tools
+          condarc: "channels: [conda-forge]"
+          create-args: nodejs=${{ matrix.node }} actionlint shellcheck go make pytest ripgrep
+          cache-environment: true
+      - name: Lint, types, demo and tests
+        if: runner.os != 'Windows'
+        run: .ci/run
+      # .ci/run looks for Unix tools.
+      - name: Lint, types, demo and tests on Windows
+        if: runner.os == 'Windows'
+        run: |
+          node scripts/install.mjs
+          npm run lint
+          npm run typecheck
+          npm start -- --terminal
+          npm test -- --second-try
+      - name: Keep the editor's screenshots
+        if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: screenshots-${{ matrix.os }}-${{ matrix.node }}
+          path: .cache/screenshots
+          include-hidden-files: true
+          if-no-files-found: ignore

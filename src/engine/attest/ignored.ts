@@ -1,0 +1,36 @@
+import { fileKind } from "../checks/file-kinds"
+import type { Check } from "../../protocol/checks"
+import type { EvidenceContext } from "../evidence"
+import { Trials } from "../evidence/trials"
+import { isDependencyFolder, isInCache } from "../snapshots/dependencies"
+import { mapLimited } from "../snapshots/disk"
+import { splitNul } from "../snapshots/git"
+import { isPrivate } from "../snapshots/paths"
+import type { Repository } from "../snapshots/repository"
+
+const NEVER_READ = /(^|\/)\.(idea|vscode|opencode|claude)\/|\.vsix$|(^|\/)Thumbs\.db$/
+
+/** Ignored files and folders that a check might read. Dependencies, caches and build output are not among them. */
+export async function ignoredInputs({ git }: Repository, root: string) {
+  const listed = splitNul(await git(["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"]))
+  // Git names a folder that holds only ignored files, and those files as well.
+  const innermost = listed.filter((path, index) => !path.endsWith("/") || !listed[index + 1]?.startsWith(path))
+  const inputs = await mapLimited(innermost, async (path) => {
+    const isFolder = path.endsWith("/")
+    if (isPrivate(path) || isInCache(path) || NEVER_READ.test(path)) return []
+    if (["output", "docs"].includes(fileKind(isFolder ? `${path}file` : path))) return []
+    return (await isDependencyFolder(root, isFolder ? path.slice(0, -1) : path)) ? [] : [path]
+  })
+  return inputs.flat()
+}
+
+/** The first of `checks` that does not pass in a copy of `tree` that lacks `ignored`. */
+export async function failsWithout(context: EvidenceContext, tree: string, checks: Check[], ignored: string[]) {
+  const { store } = context
+  // A scratch copy is given ignored settings such as `.env`, unless they are named as content.
+  const blank = { mode: "100644", blob: await store.write(Buffer.alloc(0)) } as const
+  const named = ignored.filter((path) => !path.endsWith("/")).map((path) => [path, blank] as const)
+  const trials = new Trials(context, [await store.overlay(tree, new Map(named))])
+  for (const check of checks) if ((await trials.runAfresh(tree, check)).verdict !== "pass") return check
+  return null
+}
