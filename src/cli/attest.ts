@@ -1,11 +1,11 @@
 import { Command } from "commander"
 import { describeAttestedFinding } from "../engine/attest/statement"
+import { printable } from "../engine/trace/render"
 import { describeFinding } from "../engine/verify/wording"
 import { shortId } from "../engine/words"
 import { NOTES_REF } from "../protocol/attestation"
 import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
-import { printable } from "../engine/trace/render"
 
 export const attest = new Command("attest")
   .description(`bind the present receipt to a commit's tree and base, in a git note under ${NOTES_REF}`)
@@ -26,7 +26,10 @@ export const attest = new Command("attest")
       ...(result.ignored ? ["Commit what it needs. If every clone makes those files, use --allow-ignored."] : []),
       ...(result.ok ? ["Git does not push notes by itself: run `parallax attestations push`."] : []),
     ]
-    report(options, result.ok ? YES : result.state === "idle" ? CANNOT_SAY : NO, { json: result, text: text.join("\n") })
+    report(options, result.ok ? YES : result.state === "idle" ? CANNOT_SAY : NO, {
+      json: result,
+      text: text.join("\n"),
+    })
   })
 
 export const attestations = new Command("attestations").description("push and fetch the notes that attest writes")

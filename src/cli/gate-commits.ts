@@ -18,10 +18,12 @@ export const asksAboutCommits = ({ commit, range, requireReview, rerun, github }
 
 export async function gateCommits(options: CommitOptions) {
   const { attestations } = await openEngine()
-  const result = await attestations.gate({ ...options, env: process.env, signal: interrupted() }).catch((error: unknown) => {
-    if (options.github) console.log(annotation("error", messageOf(error)))
-    throw error
-  })
+  const result = await attestations
+    .gate({ ...options, env: process.env, signal: interrupted() })
+    .catch((error: unknown) => {
+      if (options.github) console.log(annotation("error", messageOf(error)))
+      throw error
+    })
   const hasNoCheck = result.state === "inconclusive" && result.rerun?.verdict === "skipped"
   const exitCode = result.ok ? YES : hasNoCheck ? CANNOT_SAY : NO
   if (!options.github) return report(options, exitCode, { json: result, text: gateText(result) })

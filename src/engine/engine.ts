@@ -45,7 +45,9 @@ export class Engine {
       this.cancellable(signal, work),
     )
     this.review = new Reviewer(workspace)
-    this.attestations = new Attestations(workspace, this.debates.store, (signal, work) => this.cancellable(signal, work))
+    this.attestations = new Attestations(workspace, this.debates.store, (signal, work) =>
+      this.cancellable(signal, work),
+    )
   }
 
   /** Writes nothing. */

@@ -47,7 +47,10 @@ describe("evidence that travels", () => {
     ])
     assert.deepEqual([commit.code, range.json.state, rerun.code, review.code, wrong.code], [0, "verified", 0, 1, 2])
     assert.match(commit.stdout, /unsigned/)
-    assert.deepEqual([second.git("status", "--porcelain"), existsSync(second.path(".parallax/.gitignore"))], ["", false])
+    assert.deepEqual(
+      [second.git("status", "--porcelain"), existsSync(second.path(".parallax/.gitignore"))],
+      ["", false],
+    )
   })
 
   it("fails it after one altered byte, on a moved base, and for a merge with extra content", async () => {
@@ -89,7 +92,10 @@ describe("evidence that travels", () => {
     const args = ["gate", "--rerun", "--github"]
     const { code, stdout } = await parallax(second.root, args, { ...stranger, GITHUB_STEP_SUMMARY })
     assert.equal(code, 1)
-    assert.match(stdout, /^::stop-commands::(\S+)\n[^]*\n::\1::\n[^]*^::error title=Parallax,file=test\/add.test.js,line=5::/m)
+    assert.match(
+      stdout,
+      /^::stop-commands::(\S+)\n[^]*\n::\1::\n[^]*^::error title=Parallax,file=test\/add.test.js,line=5::/m,
+    )
     assert.match(readFileSync(GITHUB_STEP_SUMMARY, "utf8"), /Parallax: failed[^]*- failed: adds/)
   })
 

@@ -93,7 +93,9 @@ describe("the gate on commits", () => {
     const result = await gate()
     const [commit] = result.commits
     commit.title = text
-    commit.statement.predicate.findings = [{ kind: "k", file: "a,b::c.js", line: 3, standing: "accepted", reason: text }]
+    commit.statement.predicate.findings = [
+      { kind: "k", file: "a,b::c.js", line: 3, standing: "accepted", reason: text },
+    ]
     const html = safeMarkdown().set({ html: true }).render(gateSummary(result))
     assert.doesNotMatch(html, /<img|<a |<code>b/)
     assert.equal(html.match(/<td>/g).length, 4)

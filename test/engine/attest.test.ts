@@ -18,7 +18,9 @@ describe("attesting a commit", () => {
     const before = untouched()
     const { base, receipt, state } = await attested()
     assert.deepEqual([base.gitCommit, receipt.id, state], [id("HEAD~"), (await trace()).receipt.id, "verified"])
-    assert.deepEqual(JSON.parse(note()).subject, [{ name: ".", digest: { gitCommit: id(), gitTree: id("HEAD^{tree}") } }])
+    assert.deepEqual(JSON.parse(note()).subject, [
+      { name: ".", digest: { gitCommit: id(), gitTree: id("HEAD^{tree}") } },
+    ])
     assert.deepEqual([untouched(), progress, project.git("status", "--porcelain")], [before, [], ""])
     assert.ok(!project.git("log", "--format=%ae %ce", "refs/notes/parallax").includes(`@${hostname()}`))
     await attested()
@@ -102,7 +104,7 @@ describe("attesting a commit", () => {
     assert.equal((await attested()).mayNeedIgnoredFiles, false)
     await change({ "src/add.js": 'exports.add = (a, b) => a + b + require("../local.json")\n' })
     project.git("commit", "-am", "Read a local file")
-    await refused(attest(), /lacks the ignored local.json/)
+    await refused(attest(), /without your local.json/)
     await attested({ allowIgnored: true })
     assert.match((await gate()).commits[0].reason, /may need files that git ignores/)
   })
@@ -126,7 +128,9 @@ describe("attesting a commit", () => {
   })
 
   it("lets no later receipt vouch for a weakened test, until a person accepts it", async () => {
-    const { project, engine, change, attest, attested, verify, gate, id, note } = await openAdder({ "src/add.js": FIXED })
+    const { project, engine, change, attest, attested, verify, gate, id, note } = await openAdder({
+      "src/add.js": FIXED,
+    })
     const start = id()
     project.write({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
     project.commit("Weaken")
@@ -147,6 +151,23 @@ describe("attesting a commit", () => {
     for (const text of [finding.message, project.root, "ses_a", "signature"]) assert.ok(!note().includes(text), text)
     assert.equal((await gate({ range: `${start}..` })).ok, true)
     await refused(gate({ range: `${start}..`, rerun: true }), /1 blocking finding/)
+  })
+
+  it("covers a branch that merged a moved base only once it is judged against that base", async () => {
+    const { project, change, attested, verify, gate } = await openAdder()
+    project.git("checkout", "-q", "-b", "topic")
+    await change()
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.write({ "src/other.js": "" })
+    project.commit()
+    project.git("checkout", "-q", "topic")
+    project.git("merge", "-m", "Merge", "main")
+    await verify()
+    await attested()
+    await refused(gate({ range: "main..topic" }), /not a base within this range/)
+    await attested({ base: "main" })
+    assert.deepEqual(standings(await gate({ range: "main..topic" })), ["verified", "covered"])
   })
 
   it("shows known failures and an override as accepted", async () => {
@@ -192,7 +213,8 @@ describe("attesting a commit", () => {
     await change({ "src/three.js": "" })
     const alone = conductor(engine, { models: connected([CLAUDE]) })
     let view = await alone.debate({ kind: "diff", topic: "" }, pass)
-    while (view.question) view = await alone.answer(view, view.question.kind === "providers" ? "allow" : "degraded", pass)
+    while (view.question)
+      view = await alone.answer(view, view.question.kind === "providers" ? "allow" : "degraded", pass)
     project.commit()
     await refused(reviewed(), /DEGRADED/)
   })

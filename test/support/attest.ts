@@ -9,7 +9,8 @@ export async function attesting(project, given = undefined) {
   const engine = given ?? (await Engine.open(project.root))
   const { env } = process
   const progress = []
-  const attest = (asked = {}) => engine.attestations.attest({ env, onProgress: (text) => progress.push(text), ...asked })
+  const attest = (asked = {}) =>
+    engine.attestations.attest({ env, onProgress: (text) => progress.push(text), ...asked })
   return {
     progress,
     attest,
@@ -26,7 +27,7 @@ export async function attesting(project, given = undefined) {
   }
 }
 
-/** The adder, with an agent whose `change` is a whole turn that ends verified. */
+/** The adder, with an agent whose `change` is a whole turn with a check. */
 export async function openAdder(files = {}) {
   const work = await startWork(adder({ ...quickConfig(), ...files }))
   const { agent, project, engine } = work
@@ -36,7 +37,7 @@ export async function openAdder(files = {}) {
     await agent.preflight(preflight)
     await agent.edit(edits)
     await agent.verify()
-    await agent.close()
+    await agent.close((await work.state()) === "verified" ? "full" : "partial")
     await agent.endTurn()
   }
   return { ...work, ...(await attesting(project, engine)), change }

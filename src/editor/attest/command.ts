@@ -20,7 +20,8 @@ export async function attestHead(call: ProjectCall, allowIgnored = false): Promi
     )
     if (cancel.signal.aborted && !result.ok) return
     const target = { project: project.key }
-    if (result.ok) return notify.info(result.reason, { "Push Attestations": () => run("parallax.pushAttestations", target) })
+    if (result.ok)
+      return notify.info(result.reason, { "Push Attestations": () => run("parallax.pushAttestations", target) })
     const offers: Offers = result.ignored
       ? { "Attest Anyway": () => attestHead(call, true).catch((error: unknown) => notify.error(messageOf(error))) }
       : result.findings.length > 0

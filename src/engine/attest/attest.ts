@@ -82,13 +82,15 @@ async function mismatch({ comparing, judged, config }: Now, { base, tip }: Range
   const hasOutputs = differing.some((path) => outputs.has(path))
   const changed = new Set(hasOutputs ? pathsOf(await store.diff(await content(base), await content(tip))) : [])
   // A tracked file that the check rewrites may be committed as the check left it, or as it was.
-  const isOutput = (path: string) => outputs.has(path) && (!changed.has(path) || isTranscript(path, config.debateFolder))
+  const isOutput = (path: string) =>
+    outputs.has(path) && (!changed.has(path) || isTranscript(path, config.debateFolder))
   const others = differing.filter((path) => !isOutput(path))
   const lacking = extra.filter((path) => !outputs.has(path))
   const faults = [
     others.length > 0 && `it has another version of ${some(others)}`,
     lacking.length > 0 && `it lacks ${some(lacking)}, which the check saw`,
-    (await settingsAt(repository, tip)) !== settingsOf(config) && `its ${CONFIG_PATH} does not give the checks that ran`,
+    (await settingsAt(repository, tip)) !== settingsOf(config) &&
+      `its ${CONFIG_PATH} does not give the checks that ran`,
   ].filter(Boolean)
   if (faults.length === 0) return null
   return `${shortId(tip.id)} is not the content that was checked: ${faults.join("; ")}. Commit the rest, or set it aside and run \`parallax verify\`.`
@@ -115,7 +117,8 @@ export async function attest(workspace: Workspace, debates: DebateStore, asked: 
     findings: now?.trace.findings.filter(({ blocking }) => blocking) ?? [],
   })
   const standing = ({ trace }: Now) => `${STATE_WORDS[trace.state]}. ${trace.explanation}`
-  if (!now || now.trace.state === "idle") return refuse("No check has run on this content. Run `parallax verify` first.")
+  if (!now || now.trace.state === "idle")
+    return refuse("No check has run on this content. Run `parallax verify` first.")
   if (!isGood(now.trace.state))
     return refuse(`${standing(now)} Only verified or accepted content is attested: see \`parallax verify\`.`)
 
@@ -127,7 +130,11 @@ export async function attest(workspace: Workspace, debates: DebateStore, asked: 
     const name = base ? shortId(base.id) : "an empty project"
     onProgress?.(`The receipt was not judged against ${name}, so the check runs against that now.`)
     const against = await contentOf(store, repository, base, now.onDisk, { isBase: true })
-    await verify(workspace, { session: PERSON, request: randomUUID(), source: "person", env, rules: null, against }, signal)
+    await verify(
+      workspace,
+      { session: PERSON, request: randomUUID(), source: "person", env, rules: null, against },
+      signal,
+    )
     now = (await presentChange(workspace, repository)) ?? now
     if (!isGood(now.trace.state))
       return refuse(`Against ${name}: ${standing(now)} Mend it or run \`parallax accept\`, then attest again.`)
@@ -138,13 +145,13 @@ export async function attest(workspace: Workspace, debates: DebateStore, asked: 
 
   const { trace, comparing, config, judged } = now
   const passed = trace.receipt?.runs.filter(({ verdict }) => verdict === "pass").map(({ check }) => check) ?? []
-  const ignored = passed.length > 0 ? await ignoredInputs(repository, root) : []
+  const ignored = passed.length > 0 ? await ignoredInputs(repository, root, comparing.outputs) : []
   if (ignored.length > 0 && !asked.allowIgnored) {
-    onProgress?.(`Git ignores ${some(ignored)}, so the check runs on the commit alone.`)
+    onProgress?.(`The check runs on the commit alone, without your ${some(ignored)}.`)
     const content = await contentOf(store, repository, tip, judged, { isBase: false })
     const failed = await failsWithout(evidenceContext(workspace, { config, env, signal }), content, passed, ignored)
     if (failed) {
-      const reason = `\`${commandLine(failed)}\` does not pass in a copy of the commit, which lacks the ignored ${some(ignored)}.`
+      const reason = `\`${commandLine(failed)}\` does not pass in a copy of the commit, without your ${some(ignored)}.`
       return { ...refuse(reason), ignored }
     }
   }

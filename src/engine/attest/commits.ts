@@ -62,7 +62,7 @@ export const OFF_TRUNK = ["--not", ...["HEAD", "main", "master"].map((name) => `
 export async function findCommit(repository: Repository, revision: string) {
   const idOf = async (name: string) => {
     const args = ["rev-parse", "--quiet", "--verify", "--end-of-options", name]
-    return splitLines(await repository.git(args, { okCodes: [0, 1, 128] })).find((id) => /^[0-9a-f]+$/.test(id))
+    return /^([0-9a-f]+)\n$/.exec((await repository.git(args, { okCodes: [0, 1, 128] })).toString())?.[1]
   }
   // In `:/text`, a suffix would be read as more text.
   const object = await idOf(revision)
@@ -106,7 +106,10 @@ export async function parseRange(repository: Repository, text: string): Promise<
   if (dots === "..") return { base: start, tip }
   if (fork) return { base: await requireCommit(repository, fork), tip }
   await requireFullHistory(repository, `the commit where ${text} forks`)
-  throw new ParallaxError(`The two sides of ${text} share no history. Name the branch that it forks from.`, "INVALID_INPUT")
+  throw new ParallaxError(
+    `The two sides of ${text} share no history. Name the branch that it forks from.`,
+    "INVALID_INPUT",
+  )
 }
 
 export const baseMoved = ({ base, tip }: Range) =>

@@ -34,7 +34,8 @@ async function partsOf(repository: Repository, commit: string, isOptional: boole
     if (mode === SUBMODULE || isPrivate(path)) files.delete(path)
     if (mode !== SUBMODULE) continue
     const inner = await repositoryAt(join(rootOf(repository), path))
-    if (inner && (await findCommit(inner, id))) parts.push(...(await partsOf(inner, id, isOptional, `${prefix}${path}/`)))
+    if (inner && (await findCommit(inner, id)))
+      parts.push(...(await partsOf(inner, id, isOptional, `${prefix}${path}/`)))
     else if (inner || !isOptional)
       throw new ParallaxError(
         `The submodule ${prefix}${path} lacks its commit ${shortId(id)} here. Run \`git submodule update --init --recursive\`, and fetch it if it is shallow.`,
@@ -106,7 +107,8 @@ export async function contentOf(
     )
     for (const { path, mode, id } of files) {
       const bytes = blobs.get(id)
-      if (!bytes) throw new ParallaxError(`This clone lacks the content of ${path}. Clone without a filter.`, "UNAVAILABLE")
+      if (!bytes)
+        throw new ParallaxError(`This clone lacks the content of ${path}. Clone without a filter.`, "UNAVAILABLE")
       changes.set(path, Entry.parse({ mode, blob: await store.write(bytes) }))
     }
   }

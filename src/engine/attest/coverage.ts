@@ -74,7 +74,9 @@ function bindingFault(graph: Graph, commit: Commit, statement: Statement, isPlac
     const mend = graph.start ? ` Run \`parallax attest --base ${shortId(graph.start)}\` on it.` : ""
     return `It was judged against ${from ? shortId(from) : "an empty project"}, which is not a base within this range.${mend}`
   }
-  return base && graph.treeOf(base.gitCommit) !== base.gitTree ? "Its note is damaged: its base has another tree." : null
+  return base && graph.treeOf(base.gitCommit) !== base.gitTree
+    ? "Its note is damaged: its base has another tree."
+    : null
 }
 
 function demandFault({ predicate: { review, score } }: Statement, { requireReview, minScore = 0 }: Demands) {
@@ -92,7 +94,11 @@ function mergeFault(graph: Graph, { tree, parents: [first = "", second = "", ...
 
 /** Every commit of a range whose tip builds on its base, newest first. */
 export async function coverRange(repository: Repository, { base, tip }: Range, demands: Demands) {
-  const listed = await listCommits(repository, [tip.id, ...(base ? [`^${base.id}`] : [])], ["--topo-order", "--reverse"])
+  const listed = await listCommits(
+    repository,
+    [tip.id, ...(base ? [`^${base.id}`] : [])],
+    ["--topo-order", "--reverse"],
+  )
   await requireParents(repository, listed)
   const graph = new Graph(base, listed)
   const notes = await readNotes(repository, [...graph.commits.keys()])
@@ -149,11 +155,9 @@ function standingsAlong(graph: Graph, links: Map<string, Link>, tip: string) {
         : { standing: "covered", reason: `It is part of the change that ends in ${shortId(id)}.` }
     for (const ancestor of graph.ancestry(id, found)) standings.set(ancestor, ancestor === id ? own : inner)
   }
-  return graph.listed.toReversed().map(
-    ({ id, title }): CommitStanding => ({
-      commit: id,
-      title,
-      ...(standings.get(id) ?? { standing: "refused", reason: "It has no attestation." }),
-    }),
-  )
+  return graph.listed.toReversed().map(({ id, title }): CommitStanding => ({
+    commit: id,
+    title,
+    ...(standings.get(id) ?? { standing: "refused", reason: "It has no attestation." }),
+  }))
 }

@@ -1,17 +1,18 @@
-import { fileKind } from "../checks/file-kinds"
 import type { Check } from "../../protocol/checks"
+import { fileKind } from "../checks/file-kinds"
 import type { EvidenceContext } from "../evidence"
 import { Trials } from "../evidence/trials"
+import { unique } from "../lists"
 import { isDependencyFolder, isInCache } from "../snapshots/dependencies"
 import { mapLimited } from "../snapshots/disk"
 import { splitNul } from "../snapshots/git"
 import { isPrivate } from "../snapshots/paths"
 import type { Repository } from "../snapshots/repository"
 
-const NEVER_READ = /(^|\/)\.(idea|vscode|opencode|claude)\/|\.vsix$|(^|\/)Thumbs\.db$/
+const NEVER_READ = /(^|\/)(\.(idea|vscode|opencode)\/|Thumbs\.db$)/
 
-/** Ignored files and folders that a check might read. Dependencies, caches and build output are not among them. */
-export async function ignoredInputs({ git }: Repository, root: string) {
+/** What a check might read beside the content: ignored files and data that checks wrote, but no dependency or build. */
+export async function ignoredInputs({ git }: Repository, root: string, outputs: Set<string>) {
   const listed = splitNul(await git(["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"]))
   // Git names a folder that holds only ignored files, and those files as well.
   const innermost = listed.filter((path, index) => !path.endsWith("/") || !listed[index + 1]?.startsWith(path))
@@ -21,7 +22,7 @@ export async function ignoredInputs({ git }: Repository, root: string) {
     if (["output", "docs"].includes(fileKind(isFolder ? `${path}file` : path))) return []
     return (await isDependencyFolder(root, isFolder ? path.slice(0, -1) : path)) ? [] : [path]
   })
-  return inputs.flat()
+  return unique([...inputs.flat(), ...[...outputs].filter((path) => fileKind(path) === "data")])
 }
 
 /** The first of `checks` that does not pass in a copy of `tree` that lacks `ignored`. */

@@ -46,7 +46,8 @@ export async function rerun(
 ): Promise<Rerun> {
   const { store } = workspace
   const { config, error } = parseConfig(await configAt(repository, base))
-  if (!config) throw new ParallaxError(`The base's config decides the checks, and it is not valid. ${error}`, "CORRUPT_DATA")
+  if (!config)
+    throw new ParallaxError(`The base's config decides the checks, and it is not valid. ${error}`, "CORRUPT_DATA")
   const own = parseConfig(await configAt(repository, tip)).config
   const ofConfig = own && settingsOf(own) === settingsOf(config) ? [] : [CONFIG_CHANGED]
 

@@ -11,7 +11,12 @@ const FINDINGS_SHOWN = 8
 export const markerOf = ({ id }: ReceiptSummary) => `Receipt ${shortId(id)}`
 
 /** The commands that gave the verdict. */
-export function commandsOf({ runs, verdict, command, args }: Pick<ReceiptSummary, "runs" | "verdict" | "command" | "args">): string {
+export function commandsOf({
+  runs,
+  verdict,
+  command,
+  args,
+}: Pick<ReceiptSummary, "runs" | "verdict" | "command" | "args">): string {
   const deciding = runs.filter((run) => run.verdict === verdict)
   const named = deciding.map(({ check }) => commandLine(check) + (check.dir === "." ? "" : ` in ${check.dir}`))
   return named.length > 0 ? some(named) : command === null ? "no check" : commandLine({ command, args })
