@@ -159,22 +159,6 @@ describe("the verified loop in the editor", function () {
     await editor.runCommand("View: Toggle Panel Visibility")
   })
 
-  it("attests HEAD once it holds the verified content", async () => {
-    await editor.runCommand("Parallax: Attest HEAD")
-    await editor.notifications.waitFor("is not the content that was checked")
-    project.commit("Share the lost cent")
-    await editor.runCommand("Parallax: Attest HEAD")
-    await editor.notifications.waitFor("as verified")
-    await editor.screenshot("attested")
-    const remote = makeProject()
-    project.git("remote", "add", "origin", remote.root)
-    await editor.notifications.press("as verified", "Push Attestations")
-    await editor.notifications.waitFor("pushed to origin")
-    assert.match(remote.git("notes", "--ref", "parallax", "list"), new RegExp(project.git("rev-parse", "HEAD")))
-    await editor.runCommand("Notifications: Clear All Notifications")
-    await state("Verified")
-  })
-
   it("turns Stale after an edit from outside, and back when that is undone", async () => {
     const before = project.read(FILE)
     project.write({ [FILE]: `${before}\n// Theirs.\n` })

@@ -67,7 +67,7 @@ async function verdictOnNotes(repository: Repository, base: Commit | null, commi
     const others = refused.length > 1 ? ` ${count(refused.length, "commit")} of ${commits.length} are refused.` : ""
     const since = base ? ` To cover every commit, run \`parallax attest --base ${shortId(base.id)}\` on the last.` : ""
     const advice = !(await hasNotes(repository))
-      ? ` This clone has no attestations at all. ${FETCH}`
+      ? ` This clone has no notes of Parallax's. \`parallax attest\` makes one, and a clone must fetch them. ${FETCH}`
       : first.reason.endsWith("no attestation.")
         ? `${since} If it was attested elsewhere, its note must be pushed and fetched. ${FETCH}`
         : ""
