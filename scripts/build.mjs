@@ -28,6 +28,7 @@ const bundles = [
       js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
     },
   },
+  { entryPoints: ["src/plugin/v2/tui.ts"], outfile: "dist/plugin/tui.js", format: "esm" },
   {
     entryPoints: { debate: "webview-ui/debate/main.tsx" },
     outdir: "dist/webview",
@@ -42,7 +43,7 @@ const bundles = [
 
 // The plugin directory stands alone, so that it works wherever it is copied.
 mkdirSync("dist/plugin", { recursive: true })
-writeFileSync("dist/plugin/package.json", '{ "type": "module" }\n')
+writeFileSync("dist/plugin/package.json", `${JSON.stringify({ type: "module", version })}\n`)
 for (const folder of ["agents", "skills"]) cpSync(folder, `dist/plugin/${folder}`, { recursive: true })
 
 if (process.argv.includes("--watch")) {

@@ -6,12 +6,15 @@ import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
 import { attest, attestations } from "./attest"
 import { checkpoints, restore } from "./checkpoints"
+import { cost } from "./cost"
 import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
+import { installCommands } from "./install"
 import { memory } from "./memory"
+import { models } from "./models"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
 import { prePush } from "./pre-push"
@@ -30,12 +33,13 @@ const program = new Command("parallax")
   .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
   .version(VERSION)
   .exitOverride()
-const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, attest, attestations, prePush]
+const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
+const travel = [attest, attestations, prePush]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
-const packs = [scripts]
+const packs = [cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 
 /** Wrong use of any subcommand must end here, with our exit code. */

@@ -30,6 +30,8 @@ export interface Search {
   cwd?: string
   /** Other than `auto`, only an OpenCode of this generation will do. */
   generation?: GenerationChoice
+  /** The setting or flag that `generation` came from, for messages. */
+  generationBy?: string
   env?: Environment
   home?: string
 }
@@ -47,7 +49,7 @@ export async function findOpencode(search: Search = {}): Promise<Program> {
     if (!other.fault && other.generation === generation) return other
   }
   if (first.fault) return first
-  const message = `--opencode-version is ${generation}, but ${first.path} is OpenCode ${first.version}. Leave the option out, or name another program.`
+  const message = `${search.generationBy ?? "--opencode-version"} is ${generation}, but ${first.path} is OpenCode ${first.version}. Choose auto, or name another program.`
   return { fault: "unsupported", path: first.path, message }
 }
 
@@ -60,14 +62,17 @@ export async function requireOpencode(search: Search = {}): Promise<Opencode> {
   throw new ParallaxError(program.message, program.fault === "broken" ? "UNAVAILABLE" : "UNSUPPORTED")
 }
 
-/** The generation to write config for. OpenCode need not be installed yet; `note` says when v1 is only assumed. */
-export async function chooseGeneration(search: Search = {}): Promise<{ generation: Generation; note: string | null }> {
+/** The generation to write config for. OpenCode need not be installed yet: then v1 is `assumed`, and `note` says so. */
+export async function chooseGeneration(
+  search: Search = {},
+): Promise<{ generation: Generation; note: string | null; assumed?: true }> {
   if (search.generation && search.generation !== "auto") return { generation: search.generation, note: null }
   const program = await findOpencode(search)
   if (!program.fault) return { generation: program.generation, note: null }
   if (program.fault === "too-old") return { generation: "v1", note: program.message }
   if (program.fault === "unsupported") throw new ParallaxError(program.message, "UNSUPPORTED")
-  return { generation: "v1", note: `${program.message} Taking v1; for OpenCode 2, pass --opencode-version v2.` }
+  const note = `${program.message} Taking v1; for OpenCode 2, pass --opencode-version v2.`
+  return { generation: "v1", note, assumed: true }
 }
 
 async function locate(search: Search, env: Environment, home: string): Promise<[string, ...string[]] | Program> {

@@ -11,8 +11,12 @@ import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
+import { withRoleModels } from "./roles"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
+import { setup } from "./v2"
+import type { Host } from "./v2/api"
+import { pluginId } from "./v2/id"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
@@ -33,7 +37,10 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const horizon = new HorizonHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withPacks(createHooks(context, debates, horizon), { sessions, worktree, packs })
+  const hooks = withRoleModels(
+    withPacks(createHooks(context, debates, horizon), { ...context, worktree, packs }),
+    context,
+  )
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
@@ -57,8 +64,8 @@ function refusing({ client }: PluginInput, error: unknown): Hooks {
   }
 }
 
-export default {
-  id: "parallax",
-  server: (input: PluginInput, options: unknown) =>
-    start(input, options).catch((error: unknown) => refusing(input, error)),
-}
+const server = (input: PluginInput, options: unknown) =>
+  start(input, options).catch((error: unknown) => refusing(input, error))
+
+// OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+export default { id: pluginId(), server, setup: (host: Host) => setup(host, server) }
