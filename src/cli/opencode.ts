@@ -1,14 +1,32 @@
 import { realpath } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { applyEdits, modify } from "jsonc-parser"
-import { requireOpencode } from "../host/program"
+import { Option } from "commander"
+import { inject, ownServer } from "../host/launch"
+import { GENERATION_CHOICES, type GenerationChoice, requireOpencode } from "../host/program"
 
-/** The OpenCode program, and what its environment needs to work in `root` with our plugin. */
-export async function opencodeWithPlugin(program: string, root: string) {
-  const { path: opencode } = await requireOpencode({ program, cwd: process.cwd() })
-  const plugin = pathToFileURL(join(dirname(await realpath(process.argv[1] ?? "")), "plugin")).href
-  const config = process.env.OPENCODE_CONFIG_CONTENT?.trim() || "{}"
-  const withPlugin = applyEdits(config, modify(config, ["plugin", -1], plugin, {}))
-  return { opencode, env: { PWD: root, OPENCODE_CONFIG_CONTENT: withPlugin } }
+export interface OpencodeOptions {
+  opencode: string
+  opencodeVersion?: GenerationChoice
+}
+
+export const generationOption = () =>
+  new Option("--opencode-version <generation>", "which OpenCode to start").choices(GENERATION_CHOICES).default("auto")
+
+/** The OpenCode program, and the arguments and environment for one `run` in `root` with our plugin. */
+export async function opencodeWithPlugin(program: string, root: string, choice?: GenerationChoice) {
+  const { path: opencode, generation } = await requireOpencode({ program, generation: choice, cwd: process.cwd() })
+  const url = pathToFileURL(join(dirname(await realpath(process.argv[1] ?? "")), "plugin")).href
+  const config = inject({ generation, content: process.env.OPENCODE_CONFIG_CONTENT, url })
+  const env = { PWD: root, OPENCODE_CONFIG_CONTENT: config, ...(generation === "v2" && { PARALLAX_SINGLE_RUN: "1" }) }
+
+  /** The further arguments, environment and standard input with which `run` carries out one of our slash commands. */
+  function command(name: string, ...words: string[]) {
+    if (generation === "v1") return { args: ["--command", name, ...words], env: {}, input: "" }
+    // OpenCode 2's `run` takes no command. The plugin runs the message as one, since the environment names it too.
+    const input = [`/${name}`, ...words].join(" ")
+    // The request lasts as long as the command, and its client would give up after five minutes.
+    return { args: [], env: { PARALLAX_COMMAND: input, BUN_CONFIG_HTTP_IDLE_TIMEOUT: "0" }, input }
+  }
+  return { opencode, run: ["run", ...ownServer(generation)], env, command }
 }
