@@ -70,7 +70,11 @@ describe("format 1 of", () => {
       lines.map(({ integrity, receipt }) => `${integrity} ${receipt.verdict}`),
       ["sealed fail", "sealed pass"],
     )
-    assertKept(lines.map(({ receipt }) => receipt), recordsIn("receipts.jsonl"), "ledger")
+    assertKept(
+      lines.map(({ receipt }) => receipt),
+      recordsIn("receipts.jsonl"),
+      "ledger",
+    )
     assert.equal(await workspace.ledger.holds(lines[1].receipt), true)
   })
 
@@ -91,7 +95,10 @@ describe("format 1 of", () => {
   it("a debate's log, and the plan that it froze", async () => {
     for (const name of readdirSync(stored("debates"))) assertLogKept(`debates/${name}`, DebateState, DebateEvent)
     const [panel, review] = await new Debates(workspace).list()
-    assert.deepEqual([panel.kind, panel.status, review.status, review.result.verdict], ["panel", "done", "done", "PASS"])
+    assert.deepEqual(
+      [panel.kind, panel.status, review.status, review.result.verdict],
+      ["panel", "done", "done", "PASS"],
+    )
     assert.match(await readFrozen(workspace.root, review.plan), /Add subtract\(\) beside add\(\).*## Amendments/s)
   })
 
