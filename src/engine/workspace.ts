@@ -31,6 +31,8 @@ export type WorkspaceDraft = Draft<WorkspaceState, WorkspaceEvent>
 
 /** What the program around the engine can add. */
 export interface Host {
+  /** In place of `~/.parallax`. */
+  home?: string
   onOutput?: (text: string) => void
   /** Absolute paths of files with typing that is not on disk. */
   unsavedFiles?: () => string[]
@@ -50,7 +52,7 @@ export class Workspace {
     readonly root: string,
     readonly host: Host = {},
   ) {
-    this.paths = pathsFor(root)
+    this.paths = pathsFor(root, host.home)
     this.store = new SnapshotStore(root, this.paths.snapshots)
     this.ledger = new Ledger(this.paths.ledger, this.sealer)
     this.journal = new EventLog({
