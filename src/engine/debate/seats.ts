@@ -8,7 +8,7 @@ import { criticsFor } from "./formats/hyperplan"
 import { AUTHOR, REVIEWER } from "./formats/review-findings"
 import { areOtherVendors, vendorOf } from "./vendors"
 
-const BUILT_SET_SIZE = 3
+export const BUILT_SET_SIZE = 3
 const BACKUPS_KEPT = 12
 
 export function occupantOf(models: ConnectedModel[], model: string, variant?: string, name?: string): Occupant {

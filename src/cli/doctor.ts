@@ -1,0 +1,38 @@
+import { realpath } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import { Command, Option } from "commander"
+import { examine, examineDrift, type Visit } from "../host/doctor"
+import { healthOf } from "../host/doctor/rows"
+import { textTable } from "../host/doctor/table"
+import { findOpencode, GENERATION_CHOICES, type GenerationChoice } from "../host/program"
+import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { findRoot } from "./root"
+
+type Options = JsonOption & { live?: boolean; drift?: boolean; opencode: string; opencodeVersion: GenerationChoice }
+
+export const doctor = new Command("doctor")
+  .description("look at OpenCode, the plugin and this project, and say what to fix; it repairs nothing")
+  .option("--live", "also send one short prompt to each model in use, at your providers' prices")
+  .addOption(new Option("--drift", "run only the self-test of the gate and the hooks, with a scripted model").conflicts("live"))
+  .option("--opencode <path>", "the OpenCode program", "opencode")
+  .addOption(new Option("--opencode-version <generation>", "which OpenCode to look for").choices(GENERATION_CHOICES).default("auto"))
+  .option(...JSON_OPTION)
+  .action(async (options: Options) => {
+    const cwd = process.cwd()
+    const visit: Visit = {
+      root: await findRoot(cwd),
+      program: await findOpencode({ program: options.opencode, generation: options.opencodeVersion, cwd }),
+      plugin: join(dirname(await realpath(process.argv[1] ?? "")), "plugin"),
+      env: process.env,
+      live: options.live,
+      signal: interrupted(),
+      onStep: (doing) => process.stderr.isTTY && console.error(`${doing}…`),
+    }
+    const { rows, report: drift } = options.drift ? await examineDrift(visit) : { rows: await examine(visit) , report: undefined}
+    const health = healthOf(rows)
+    const output = drift?.output ? `\n\nOpenCode's output:\n${drift.output.trimEnd()}` : ""
+    report(options, { healthy: YES, broken: NO, unknown: CANNOT_SAY }[health], {
+      json: { ok: health === "healthy", checks: rows, drift },
+      text: textTable(rows, process.stdout.columns) + output,
+    })
+  })

@@ -1,0 +1,93 @@
+import { basename } from "node:path"
+import { unique } from "../../engine/lists"
+import type { Environment } from "../../protocol/checks"
+import type { DriftReport } from "../../protocol/doctor"
+import { VERSION } from "../../protocol/version"
+import { TESTED_VERSIONS } from "../drift/records"
+import { isReadBy, type OurEntry, type Registrations } from "../install/registrations"
+import type { Opencode, Program } from "../program"
+import type { Handshake } from "./handshake"
+import { broken, notApplicable, ok, stale, unknown, warn } from "./rows"
+
+export const NO_OPENCODE = unknown("There is no OpenCode to ask.", "Mend the first row.")
+
+export function judgeProgram(program: Program) {
+  if (!program.fault) return ok(`${program.version}, at ${program.path}`)
+  if (program.fault === "too-old") return broken(program.message, "Run `opencode upgrade`.")
+  return broken(
+    program.message,
+    "Install it with `npm install --global opencode-ai`, or name it with `--opencode` or the setting parallax.opencodePath.",
+  )
+}
+
+/** Our entries that this OpenCode reads. */
+export const entriesFor = (program: Program, { ours }: Registrations) =>
+  ours.filter((entry) => program.fault !== null || isReadBy(program.generation, entry))
+
+const filesOf = (entries: { file: string }[]) => unique(entries.map(({ file }) => file)).join(", ")
+
+export function judgeRegistration(program: Program, found: Registrations, isEditor: boolean) {
+  if (found.errors.length > 0) return broken(found.errors.join(" "), "Mend that config of OpenCode's.")
+  const entries = entriesFor(program, found)
+  const gone = entries.filter(({ state }) => state === "missing")
+  if (gone.length > 0)
+    return broken(`${filesOf(gone)} names a plugin that is gone: ${gone[0]?.folder}`, "Run `parallax update`.")
+  const old = [...found.predecessor.entries, ...found.predecessor.files.flatMap(({ path, loads }) => (loads ? { file: path } : []))]
+  if (old.length > 0)
+    return broken(`parallax-opencode loads too, from ${filesOf(old)}.`, "Run `parallax install`, which offers to remove it.")
+  if (entries.length > 0) return ok(`In ${filesOf(entries)}`)
+  if (found.ours.length > 0)
+    return broken(`This OpenCode does not read the entry in ${filesOf(found.ours)}.`, "Run `parallax update`.")
+  const detail = "Parallax is in none of OpenCode's configs"
+  if (isEditor) return notApplicable(`${detail}. The editor adds it at each start.`)
+  return warn(`${detail}, so only an OpenCode that Parallax starts is gated.`, "Run `parallax install`.")
+}
+
+export function judgeHandshake(handshake: Handshake, env: Environment, isInjected: boolean) {
+  switch (handshake.kind) {
+    case "hello":
+      return ok(`OpenCode loaded ${isInjected ? "the plugin that doctor handed it" : "the registered plugin"}, which answered.`)
+    case "silent":
+      return broken(
+        "OpenCode started without the plugin, so its edits are not gated.",
+        /^(1|true)$/i.test(env.OPENCODE_PURE ?? "")
+          ? "Unset OPENCODE_PURE, which turns all plugins off."
+          : "Reinstall Parallax and run `parallax update`. `parallax doctor --drift` shows whether OpenCode is the cause.",
+      )
+    case "bad-config":
+      return broken(
+        `OpenCode refuses its config${handshake.file ? ` ${basename(handshake.file)}` : ""}.`,
+        "Run `opencode debug config` to see why.",
+      )
+    case "no-answer":
+      return unknown(`${handshake.reason} before the plugin could answer.`, "Run `opencode` to see why.")
+  }
+}
+
+/** `running` are the plugins that are connected to the editor now. */
+export function judgeVersions(entries: OurEntry[], handshake: Handshake | null, running: string[]) {
+  const loaded = handshake?.kind === "hello" ? handshake.versions : []
+  const behind = entries.filter(({ version, state }) => state === "older" || (state === "present" && version !== VERSION))
+  const [otherLoaded, otherRunning] = [loaded, running].map((all) => all.find((version) => version !== VERSION))
+  const differs = (what: string, fix: string) => stale(`This is Parallax ${VERSION}, but ${what}.`, fix)
+  const update = "Bring the extension and the npm package to one version, then run `parallax update`."
+  if (behind[0]) return differs(`${behind[0].file} registers ${behind[0].version ?? "another build"}`, update)
+  if (otherLoaded) return differs(`OpenCode loads ${otherLoaded}`, update)
+  if (otherRunning) return differs(`a running OpenCode has ${otherRunning}`, "Restart OpenCode.")
+  if (loaded.length === 0) return unknown("No plugin gave its version.", "Mend the rows above first.")
+  return ok(`${VERSION} here and in the plugin.`)
+}
+
+const DRIFT_FIX = {
+  failed:
+    `Update Parallax, or go back to a tested OpenCode (${TESTED_VERSIONS.join(", ")}). ` +
+    "`/parallax-drift` in OpenCode looks for the cause, and `parallax doctor --drift` tests again.",
+  unknown: "Mend the cause, and run `parallax doctor --drift`, which shows OpenCode's output.",
+}
+
+export function judgeDrift({ version }: Opencode, report: DriftReport | null) {
+  if (report?.outcome === "clean") return ok(`${report.summary} Tested on ${report.at.slice(0, 10)}.`)
+  if (report) return (report.outcome === "failed" ? broken : unknown)(report.summary, DRIFT_FIX[report.outcome])
+  if (TESTED_VERSIONS.includes(version)) return ok(`This release was tested with OpenCode ${version}.`)
+  return unknown(`The self-test has not run on OpenCode ${version}.`, "Run `parallax doctor --drift`.")
+}
