@@ -5,6 +5,7 @@ import { CheckOutput } from "./editor/checks/output"
 import { offerAfterTimeouts } from "./editor/checks/timeout-offer"
 import { registerCommands } from "./editor/commands/register"
 import { DebateSurfaces } from "./editor/debates/surfaces"
+import { DoctorSurfaces } from "./editor/doctor"
 import { serveBlobs } from "./editor/documents/blobs"
 import { serveRecords } from "./editor/documents/records"
 import { showHorizon } from "./editor/horizon"
@@ -29,7 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
   projects = new Projects({ windowName, log, onCheckOutput: (text) => output.append(text) })
   const terminals = new Terminals(projects, context.workspaceState)
   const debates = new DebateSurfaces(context, projects)
-  const app: App = { context, windowName, debates, log, output, projects, terminals }
+  const doctor = new DoctorSurfaces(context, projects, log)
+  const app: App = { context, windowName, debates, doctor, log, output, projects, terminals }
 
   context.subscriptions.push(
     terminals,
@@ -41,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showReview(projects),
     showProblems(projects),
     debates,
+    doctor,
     showHorizon(projects),
     serveBlobs(projects),
     serveRecords(projects),

@@ -7,6 +7,7 @@ import { accept } from "./accept"
 import { checkpoints, restore } from "./checkpoints"
 import { debate } from "./debate"
 import { diff } from "./diff"
+import { doctor } from "./doctor"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
@@ -33,6 +34,7 @@ const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
+program.addCommand(doctor)
 const packs = [scripts]
 for (const command of packs) program.addCommand(command)
 

@@ -2,6 +2,7 @@ import type * as vscode from "vscode"
 import type { CheckOutput } from "./checks/output"
 import type { Target } from "./commands/target"
 import type { DebateSurfaces } from "./debates/surfaces"
+import type { DoctorSurfaces } from "./doctor"
 import type { Terminals } from "./terminal/terminals"
 import type { Project } from "./workspace/project"
 import type { Projects } from "./workspace/projects"
@@ -11,6 +12,7 @@ export interface App {
   context: vscode.ExtensionContext
   windowName: string
   debates: DebateSurfaces
+  doctor: DoctorSurfaces
   log: vscode.LogOutputChannel
   output: CheckOutput
   projects: Projects

@@ -4,6 +4,7 @@ import { matchesWildcard } from "../engine/verify/permission"
 import { Mode } from "../protocol/change"
 import { WORKER } from "../protocol/horizon"
 import { IMPLEMENTER, registerDebateAgents } from "./debate/agents"
+import { driftCommand } from "./drift"
 import { HORIZON_AGENTS, registerHorizonAgents } from "./horizon/agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
@@ -44,6 +45,7 @@ export async function register(config: OpenCodeConfig) {
       template: "$ARGUMENTS",
       agent: "parallax",
     },
+    "parallax-drift": driftCommand(await promptOf("drift-triage")),
     ...config.command,
   }
 }

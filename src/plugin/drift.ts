@@ -1,70 +1,67 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
-import { driftWarning, isWatchOff, watchDrift } from "../host/drift/watch"
 import { driftFolder, readReport } from "../host/drift/records"
+import { driftWarning, isWatchOff, watchDrift } from "../host/drift/watch"
 import { judgeVersion } from "../host/program"
-import type { OpenCodeConfig } from "./opencode"
+import type { DriftReport } from "../protocol/doctor"
+import { isSingleRun, type PluginContext, tellUser } from "./context"
+import type { Hooks } from "./opencode"
 
 /** Leaves the processor to the OpenCode that the user is waiting for. A command such as `models` is over by then. */
 const HEAD_START_MS = 5000
 
-export const DRIFT_COMMAND = "parallax-drift"
-
 /** A plain template, so that it works when hooks do not. No model sees it until the user runs it. */
-export function registerDriftCommand(config: OpenCodeConfig, template: string) {
-  const commands = (config.command ??= {})
-  commands[DRIFT_COMMAND] ??= {
-    description: "[report]: triage a failed self-test, and propose repairs on a branch",
-    template: template.replace("REPORTS", () => driftFolder()),
-    agent: "parallax",
+export const driftCommand = (template: string) => ({
+  description: "[report]: triage a failed self-test, and propose repairs on a branch",
+  template: template.replace("REPORTS", () => driftFolder()),
+  agent: "parallax",
+})
+
+/** The drift watch of someone who has no editor. No fault in it reaches the session; doctor shows an untested version. */
+export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "client" | "sessions">): Hooks {
+  if (isWatchOff(process.env)) return hooks
+  const [closing, hurry] = [new AbortController(), new AbortController()]
+  const reminded = new Set<string>()
+
+  async function thisOpencode() {
+    const { data } = await context.client._client.get({ url: "/global/health" })
+    const opencode = judgeVersion(process.execPath, data?.version ?? "")
+    return opencode.fault ? null : opencode
   }
-}
-
-interface Host {
-  version(): Promise<string | undefined>
-  warn(message: string): void
-  /** `opencode run` is often over before a self-test is, so its exit waits for the test. */
-  isSingleRun: boolean
-}
-
-/** The drift watch of someone who has no editor. One serves all folders of a process. */
-export class DriftWatch {
-  private readonly closing = new AbortController()
-  private readonly hurry = new AbortController()
-  private readonly warned = new Set<string>()
-  private readonly watching: Promise<void>
-
-  constructor(private readonly host: Host) {
-    // A fault here must not cost the user their session. Doctor shows that the version is untested.
-    this.watching = isWatchOff(process.env) ? Promise.resolve() : this.watch().catch(() => {})
+  function warn(report: DriftReport | null) {
+    if (!report || report.outcome === "clean") return
+    tellUser(context, `${driftWarning(report)} Run \`parallax doctor\`.`, report.outcome === "failed" ? "error" : "warning")
   }
-
-  /** Says a standing failure again, once in each session. */
-  async remind(session: string) {
-    if (this.warned.has(session)) return
-    this.warned.add(session)
-    const version = await this.host.version()
-    const report = version ? await readReport(version) : null
-    if (report && report.outcome !== "clean") this.host.warn(`${driftWarning(report)} Run \`parallax doctor\`.`)
-  }
-
-  async dispose() {
-    if (!this.host.isSingleRun) this.closing.abort()
-    this.hurry.abort()
-    await this.watching
-  }
-
-  private async watch() {
-    const { signal } = this.closing
-    await sleep(HEAD_START_MS, null, { signal: this.hurry.signal, ref: false }).catch(() => {})
-    if (signal.aborted) return
-    const opencode = judgeVersion(process.execPath, (await this.host.version()) ?? "")
-    if (opencode.fault) return
+  async function watch() {
+    const { signal } = closing
+    await sleep(HEAD_START_MS, null, { signal: hurry.signal, ref: false }).catch(() => {})
+    const opencode = signal.aborted ? null : await thisOpencode()
+    if (!opencode) return
     const known = await readReport(opencode.version)
     const plugin = fileURLToPath(new URL(".", import.meta.url))
     const report = await watchDrift({ opencode, plugin, env: process.env, signal })
-    const isNews = report?.at !== known?.at || this.warned.size === 0
-    if (report && report.outcome !== "clean" && isNews && !signal.aborted)
-      this.host.warn(`${driftWarning(report)} Run \`parallax doctor\`.`)
+    if (report?.summary !== known?.summary && !signal.aborted) warn(report)
+  }
+  /** What stands is said again in every session. */
+  async function remind(session: string) {
+    if (reminded.size === reminded.add(session).size || (await context.sessions.actorOf(session)).subagent) return
+    const opencode = await thisOpencode()
+    if (opencode) warn(await readReport(opencode.version))
+  }
+
+  const watching = watch().catch(() => {})
+  return {
+    ...hooks,
+    async "chat.message"(input, output) {
+      await hooks["chat.message"]?.(input, output)
+      void remind(input.sessionID).catch(() => {})
+    },
+    async dispose() {
+      // `opencode run` is often over before a self-test is, so there the exit waits for it.
+      if (!isSingleRun) closing.abort()
+      hurry.abort()
+      await hooks.dispose?.()
+      await watching
+    },
   }
 }

@@ -6,6 +6,7 @@ import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
+import { withDriftWatch } from "./drift"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
@@ -33,7 +34,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const horizon = new HorizonHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withPacks(createHooks(context, debates, horizon), { sessions, worktree, packs })
+  const hooks = withPacks(withDriftWatch(createHooks(context, debates, horizon), context), { sessions, worktree, packs })
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {

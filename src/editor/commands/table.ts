@@ -2,6 +2,7 @@ import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
 import * as checks from "../checks/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
+import { DOCTOR_COMMANDS } from "../doctor/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
 import { MEMORY_COMMANDS } from "../memory/commands"
@@ -55,6 +56,7 @@ export const COMMANDS = {
   "parallax.openConfig": inProject(documents.openConfig),
   "parallax.loadOlderReceipts": inProject(({ project }) => project.loadOlderReceipts()),
 
+  ...DOCTOR_COMMANDS,
   ...DEBATE_COMMANDS,
   ...HORIZON_COMMANDS,
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises"
 import * as vscode from "vscode"
 import { watchFile } from "../../engine/store/watch"
 import { hasOpenReports, readReport, reportFile } from "../../host/drift/records"
@@ -11,7 +12,6 @@ import { notify } from "../notify"
 import { lines, oneLine } from "../text"
 import type { Projects } from "../workspace/projects"
 import { findHost } from "./host"
-import { setTimeout as sleep } from "node:timers/promises"
 
 /** Leaves the processor to the OpenCode that the user is waiting for. */
 const HEAD_START_MS = 5000

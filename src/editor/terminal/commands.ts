@@ -104,6 +104,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
     return offerFix(program, project.folder, again)
   }
 
+  app.doctor.drift.check(program, env)
   await project.begin()
   // A terminal from before a reload may have come back meanwhile.
   const revived = app.terminals.of(project)
