@@ -20,7 +20,7 @@ import {
 } from "./host"
 import { roundTrip } from "./live"
 import { mirrorSetup } from "./mirror"
-import { lookAtMembers, lookAtRoles, modelsInUse, type Providers, UNASKED } from "./models"
+import { lookAtMembers, lookAtRoles, modelsInUse, NOT_OFFERED, type Providers, UNASKED } from "./models"
 import { lookAtChecks, lookAtConfig, lookAtGit } from "./project"
 import { lookAtLedger, lookAtPlans, lookAtStore } from "./records"
 import { row } from "./rows"
@@ -94,9 +94,10 @@ async function askModels(visit: Visit, opencode: Opencode, workspace: Workspace,
   const rows: Row[] = []
   for (const model of await modelsInUse(workspace, providers)) {
     visit.onStep?.(`Asking ${model}`)
+    const isOffered = providers.models.some(({ id }) => id === model)
     const ask = async (scratch: string) =>
       roundTrip(opencode, await mirrorSetup(visit.root, visit.env, scratch), model, visit.signal)
-    rows.push(await row(`Model ${model}`, () => inScratch(ask)))
+    rows.push(await row(`Model ${model}`, () => (isOffered ? inScratch(ask) : NOT_OFFERED)))
   }
   return rows.length > 0 ? rows : [await row("Models", () => UNASKED)]
 }

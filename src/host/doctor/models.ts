@@ -15,6 +15,7 @@ export interface Providers {
 
 export const UNASKED = unknown("OpenCode did not list its providers.", "Mend the rows above first.")
 const CONNECT = "Connect the provider with `opencode auth login`"
+export const NOT_OFFERED = broken("Its provider does not offer it, or is not connected.", `${CONNECT}, or name another model.`)
 
 const ownModel = ({ models, defaultModel }: Providers) => defaultModel ?? models.find(({ isDefault }) => isDefault)?.id
 

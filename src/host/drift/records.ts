@@ -35,11 +35,10 @@ export async function hasOpenReports() {
   return reports.some((report) => report?.outcome !== "clean")
 }
 
-/** Returns the report that stands afterwards: a run that could not finish does not resolve a failure. */
-export async function saveReport(report: DriftReport): Promise<DriftReport> {
+/** A run that could not finish does not resolve a failure. */
+export async function saveReport(report: DriftReport) {
   const earlier = await readReport(report.opencode)
-  if (report.outcome === "unknown" && earlier?.outcome === "failed") return earlier
+  if (report.outcome === "unknown" && earlier?.outcome === "failed") return
   await mkdir(driftFolder(), { recursive: true, mode: 0o700 })
   await writeFileAtomic(reportFile(report.opencode), `${JSON.stringify(report, null, 2)}\n`)
-  return report
 }

@@ -33,8 +33,8 @@ export async function watchDrift(subject: Subject): Promise<DriftReport | null> 
   if (isWatchOff(subject.env) || !isDue(version, known)) return known
   return alone(subject.signal, async () => {
     // Whoever held the lock may have tested this very version.
-    const latest = await readReport(version)
-    return isDue(version, latest) ? run(subject) : latest
+    if (isDue(version, await readReport(version))) await run(subject)
+    return readReport(version)
   })
 }
 
@@ -43,7 +43,9 @@ export const testDrift = (subject: Subject) => alone(subject.signal, () => run(s
 
 async function run(subject: Subject) {
   const report = await selfTest(subject)
-  return subject.signal?.aborted && report.outcome === "unknown" ? report : saveReport(report)
+  // A run that was cancelled is no news, and the next start makes up for it.
+  if (!subject.signal?.aborted || report.outcome !== "unknown") await saveReport(report)
+  return report
 }
 
 async function alone<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
