@@ -1,11 +1,10 @@
-import { realpath } from "node:fs/promises"
-import { dirname, join } from "node:path"
 import { Command, Option } from "commander"
 import { examine, examineDrift, type Visit } from "../host/doctor"
 import { healthOf } from "../host/doctor/rows"
 import { textTable } from "../host/doctor/table"
 import { findOpencode, GENERATION_CHOICES, type GenerationChoice } from "../host/program"
 import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { pluginFolder } from "./plugin-folder"
 import { findRoot } from "./root"
 
 type Options = JsonOption & { live?: boolean; drift?: boolean; opencode: string; opencodeVersion: GenerationChoice }
@@ -22,7 +21,7 @@ export const doctor = new Command("doctor")
     const visit: Visit = {
       root: await findRoot(cwd),
       program: await findOpencode({ program: options.opencode, generation: options.opencodeVersion, cwd }),
-      plugin: join(dirname(await realpath(process.argv[1] ?? "")), "plugin"),
+      plugin: await pluginFolder(),
       env: process.env,
       live: options.live,
       signal: interrupted(),

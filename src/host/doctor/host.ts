@@ -1,9 +1,11 @@
 import { basename } from "node:path"
 import { unique } from "../../engine/lists"
+import { count } from "../../engine/words"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport } from "../../protocol/doctor"
 import { VERSION } from "../../protocol/version"
 import { TESTED_VERSIONS } from "../drift/records"
+import { problemsOf } from "../install/problems"
 import { isReadBy, type OurEntry, type Registrations } from "../install/registrations"
 import type { Opencode, Program } from "../program"
 import type { Handshake } from "./handshake"
@@ -24,20 +26,16 @@ export function judgeProgram(program: Program) {
 export const entriesFor = (program: Program, { ours }: Registrations) =>
   ours.filter((entry) => program.fault !== null || isReadBy(program.generation, entry))
 
-const filesOf = (entries: { file: string }[]) => unique(entries.map(({ file }) => file)).join(", ")
-
 export function judgeRegistration(program: Program, found: Registrations, isEditor: boolean) {
-  if (found.errors.length > 0) return broken(found.errors.join(" "), "Mend that config of OpenCode's.")
   const entries = entriesFor(program, found)
-  const gone = entries.filter(({ state }) => state === "missing")
-  if (gone.length > 0)
-    return broken(`${filesOf(gone)} names a plugin that is gone: ${gone[0]?.folder}`, "Run `parallax update`.")
-  const old = [...found.predecessor.entries, ...found.predecessor.files.flatMap(({ path, loads }) => (loads ? { file: path } : []))]
-  if (old.length > 0)
-    return broken(`parallax-opencode loads too, from ${filesOf(old)}.`, "Run `parallax install`, which offers to remove it.")
-  if (entries.length > 0) return ok(`In ${filesOf(entries)}`)
-  if (found.ours.length > 0)
-    return broken(`This OpenCode does not read the entry in ${filesOf(found.ours)}.`, "Run `parallax update`.")
+  const generation = program.fault ? (found.ours[0]?.generation ?? "v1") : program.generation
+  // Versions have a row of their own.
+  const problems = problemsOf(found, generation, VERSION).filter(({ code }) => code !== "out-of-step")
+  const fix = problems.map(({ message }) => message).join(" ")
+  if (problems.some(({ code }) => code !== "predecessor-files"))
+    return broken(`${count(problems.length, "problem")} in OpenCode's config.`, fix)
+  if (problems.length > 0) return warn("Files of parallax-opencode are left.", fix)
+  if (entries.length > 0) return ok(`In ${unique(entries.map(({ file }) => file)).join(", ")}`)
   const detail = "Parallax is in none of OpenCode's configs"
   if (isEditor) return notApplicable(`${detail}. The editor adds it at each start.`)
   return warn(`${detail}, so only an OpenCode that Parallax starts is gated.`, "Run `parallax install`.")
