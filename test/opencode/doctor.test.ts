@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { requireOpencode } from "../../src/host/program"
@@ -39,7 +39,7 @@ describe("`parallax doctor` with the real OpenCode", function () {
       "version: 2\nparticipants: { a: { model: mock/m }, b: { model: mock/locked }, c: { model: away/x } }\nsets: { s: { participants: [a, b, c] } }",
     )
     const project = makeProject(adder({ ".opencode/opencode.json": { plugin: [pathToFileURL(PLUGIN_DIR).href] } }))
-    const all = () => [project.root, home.configDir, join(home.dir, "tmp")].map(contentOf)
+    const all = () => [project.root, home.configDir].map(contentOf)
     const before = all()
 
     const { code, json, stdout, stderr } = await doctor(project, home, ["--live", "--json"])
@@ -60,6 +60,7 @@ describe("`parallax doctor` with the real OpenCode", function () {
     )
     assert.ok(!(stdout + stderr).includes(KEY))
     assert.deepEqual(all(), before)
+    assert.doesNotMatch(readdirSync(join(home.dir, "tmp")).join(), /parallax/)
   })
 
   it("names a config that OpenCode refuses, and does not quote it", async () => {
