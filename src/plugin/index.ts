@@ -12,6 +12,7 @@ import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
+import { withRoleModels } from "./roles"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 
@@ -34,7 +35,10 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const horizon = new HorizonHost(context)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withPacks(withDriftWatch(createHooks(context, debates, horizon), context), { sessions, worktree, packs })
+  const hooks = withRoleModels(
+    withPacks(withDriftWatch(createHooks(context, debates, horizon), context), { ...context, worktree, packs }),
+    context,
+  )
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
