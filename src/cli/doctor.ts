@@ -2,19 +2,20 @@ import { Command, Option } from "commander"
 import { examine, examineDrift, type Visit } from "../host/doctor"
 import { healthOf } from "../host/doctor/rows"
 import { textTable } from "../host/doctor/table"
-import { findOpencode, GENERATION_CHOICES, type GenerationChoice } from "../host/program"
+import { findOpencode } from "../host/program"
+import { generationOption, type OpencodeOptions } from "./opencode"
 import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
 import { pluginFolder } from "./plugin-folder"
 import { findRoot } from "./root"
 
-type Options = JsonOption & { live?: boolean; drift?: boolean; opencode: string; opencodeVersion: GenerationChoice }
+type Options = JsonOption & OpencodeOptions & { live?: boolean; drift?: boolean }
 
 export const doctor = new Command("doctor")
   .description("look at OpenCode, the plugin and this project, and say what to fix; it repairs nothing")
   .option("--live", "also send one short prompt to each model in use, at your providers' prices")
   .addOption(new Option("--drift", "run only the self-test of the gate and the hooks, with a scripted model").conflicts("live"))
   .option("--opencode <path>", "the OpenCode program", "opencode")
-  .addOption(new Option("--opencode-version <generation>", "which OpenCode to look for").choices(GENERATION_CHOICES).default("auto"))
+  .addOption(generationOption())
   .option(...JSON_OPTION)
   .action(async (options: Options) => {
     const cwd = process.cwd()

@@ -32,11 +32,14 @@ export function requireNamespace(context) {
 }
 
 /** A program named `opencode`, alone in its folder, that runs OpenCode 2 where it can reach only `model`. */
-export async function isolatedOpencode2(model) {
+export const isolatedOpencode2 = async (model) => isolated(await hostBinary("2.x"), model)
+
+/** The same for any program. */
+export async function isolated(program, model) {
   const folder = tempDir("px2-")
   const { port } = new URL(model.url)
   await relay({ path: join(folder, "model") }, loopback(port))
-  const words = ["unshare", ...UNSHARE, process.execPath, RELAY, folder, port, await hostBinary("2.x")]
+  const words = ["unshare", ...UNSHARE, process.execPath, RELAY, folder, port, program]
   const quoted = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`)
   writeFileSync(join(folder, "opencode"), `#!/bin/sh\nexec ${quoted.join(" ")} "$@"\n`, { mode: 0o755 })
   return join(folder, "opencode")

@@ -4,8 +4,8 @@ import { markdownTable } from "../../host/doctor/table"
 import type { Row } from "../../protocol/doctor"
 import type { ProjectCall } from "../app"
 import type { Command } from "../commands/table"
+import { chosenOpencode, environmentIn } from "../terminal/settings"
 import { inert } from "../text"
-import { findHost } from "./host"
 
 function visiting(title: string, look: (visit: Visit) => Promise<Row[]>): Command {
   const inProject = async ({ app, project }: ProjectCall) => {
@@ -13,8 +13,11 @@ function visiting(title: string, look: (visit: Visit) => Promise<Row[]>): Comman
     const options = { location: vscode.ProgressLocation.Notification, title: `Parallax: ${title}`, cancellable: true }
     const rows = await vscode.window.withProgress(options, async (progress, cancellation) => {
       cancellation.onCancellationRequested(() => cancelled.abort())
+      const env = environmentIn(project)
       return look({
-        ...(await findHost(app.context, project)),
+        env,
+        program: await chosenOpencode(env),
+        plugin: app.context.asAbsolutePath("dist/plugin"),
         root: project.engine.root,
         connected: project.peers().map(({ hello }) => hello.version),
         signal: cancelled.signal,

@@ -9,9 +9,9 @@ import type { DriftReport } from "../../protocol/doctor"
 import { run, toCommand } from "../commands/run"
 import { type Disposable, Owner } from "../lifecycle"
 import { notify } from "../notify"
+import { chosenOpencode, environmentIn } from "../terminal/settings"
 import { lines, oneLine } from "../text"
 import type { Projects } from "../workspace/projects"
-import { findHost } from "./host"
 
 /** Leaves the processor to the OpenCode that the user is waiting for. */
 const HEAD_START_MS = 5000
@@ -34,7 +34,7 @@ export class DriftWatch extends Owner {
     this.own({ dispose: () => (this.closing.abort(), this.watcher?.dispose()) })
     this.own(vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()))
     this.own(
-      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("parallax.opencodePath") && this.refresh()),
+      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("parallax") && this.refresh()),
     )
     void this.refresh()
   }
@@ -45,7 +45,7 @@ export class DriftWatch extends Owner {
       await this.projects.ready()
       const project = this.projects.active
       if (!project || !(await hasOpenReports())) return null
-      const { program } = await findHost(this.context, project)
+      const program = await chosenOpencode(environmentIn(project))
       return program.fault ? null : readReport(program.version)
     })
   }

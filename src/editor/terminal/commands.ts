@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto"
-import { homedir } from "node:os"
 import { pathToFileURL } from "node:url"
 import * as vscode from "vscode"
 import { ParallaxError } from "../../engine/errors"
@@ -9,10 +8,11 @@ import { run } from "../commands/run"
 import { notify } from "../notify"
 import { oneLine } from "../text"
 import type { Project } from "../workspace/project"
-import { isPure, terminalEnvironment, type EnvSetting } from "./environment"
+import { isPure } from "./environment"
 import { offerFix } from "./fixes"
-import { opencodeForTerminal, terminalCommand, whyItExits } from "./program"
+import { terminalCommand, whyItExits } from "./program"
 import { fileReference } from "./reference"
+import { chosenOpencode, environmentIn } from "./settings"
 import { warnOfOpenGate } from "./terminals"
 
 const launching = new WeakSet<Project>()
@@ -84,17 +84,13 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
   const again = (extra: LaunchOptions = {}) =>
     run("parallax.start", { project: project.key, launch: { ...options, ...extra } })
 
-  const system = platform === "win32" ? "windows" : platform === "darwin" ? "osx" : "linux"
-  const setting = vscode.workspace.getConfiguration("terminal.integrated.env").get<EnvSetting>(system) ?? {}
-  const env = terminalEnvironment(process.env, setting, { folder, home: homedir(), platform })
+  const env = environmentIn(project)
   if (isPure(env) && !options.allowPlugins)
     return notify.warning("OPENCODE_PURE is set, so OpenCode would load no plugin and Parallax could gate nothing.", {
       "Start with Plugins": () => again({ allowPlugins: true }),
     })
 
-  const settings = vscode.workspace.getConfiguration("parallax")
-  const path = settings.get<string>("opencodePath") ?? ""
-  const program = await opencodeForTerminal(path, env, homedir(), settings.get<string>("opencodeVersion"))
+  const program = await chosenOpencode(env)
   if (program.fault) {
     app.log.warn(`${program.message} PATH is ${env.PATH}`)
     return offerFix(program, project.folder, again)

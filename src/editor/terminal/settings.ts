@@ -1,15 +1,20 @@
 import { homedir } from "node:os"
 import * as vscode from "vscode"
-import { findOpencode } from "../../host/program"
+import type { Environment } from "../../protocol/checks"
 import type { Project } from "../workspace/project"
 import { type EnvSetting, terminalEnvironment } from "./environment"
+import { opencodeForTerminal } from "./program"
 
-/** The environment of a new terminal in this folder, and the OpenCode that it would start. */
-export async function opencodeOf({ folder }: Project) {
+/** What a new terminal in this project would get. */
+export function environmentIn({ folder }: Project): Environment {
   const { platform } = process
   const system = platform === "win32" ? "windows" : platform === "darwin" ? "osx" : "linux"
   const setting = vscode.workspace.getConfiguration("terminal.integrated.env").get<EnvSetting>(system) ?? {}
-  const env = terminalEnvironment(process.env, setting, { folder: folder.uri.fsPath, home: homedir(), platform })
-  const program = vscode.workspace.getConfiguration("parallax").get<string>("opencodePath") ?? ""
-  return { env, program: await findOpencode({ program, givenBy: "parallax.opencodePath", env }) }
+  return terminalEnvironment(process.env, setting, { folder: folder.uri.fsPath, home: homedir(), platform })
+}
+
+export function chosenOpencode(env: Environment) {
+  const settings = vscode.workspace.getConfiguration("parallax")
+  const path = settings.get<string>("opencodePath") ?? ""
+  return opencodeForTerminal(path, env, homedir(), settings.get<string>("opencodeVersion"))
 }

@@ -35,7 +35,7 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
   let isListening = false
   const serving = tryOpencode(opencode.path, ["serve", "--hostname", "127.0.0.1", "--port", String(port)], {
     cwd: mirror.cwd,
-    env: { ...mirror.env, OPENCODE_SERVER_USERNAME: "opencode", OPENCODE_SERVER_PASSWORD: password },
+    env: { ...mirror.env, OPENCODE_SERVER_USERNAME: "opencode", OPENCODE_SERVER_PASSWORD: password, OPENCODE_PASSWORD: undefined },
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]),
     onOutput: (text) => void (isListening ||= text.includes(`127.0.0.1:${port}`)),
@@ -49,7 +49,7 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
   async function greet(): Promise<Handshake> {
     await until(() => isListening)
     // Plugins load at the first request for a folder.
-    const response = await fetch(`http://127.0.0.1:${port}/config`, {
+    const response = await fetch(`http://127.0.0.1:${port}${opencode.generation === "v1" ? "/config" : "/api/plugin"}`, {
       headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
       signal: over.signal,
     })

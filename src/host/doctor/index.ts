@@ -1,11 +1,12 @@
 import { pathToFileURL } from "node:url"
-import { applyEdits, modify } from "jsonc-parser"
 import { messageOf } from "../../engine/errors"
 import { Workspace } from "../../engine/workspace"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport, Row } from "../../protocol/doctor"
+import { OPENCODE_2_LIMITS } from "../../protocol/opencode-2"
 import { testDrift, watchDrift } from "../drift/watch"
 import { readRegistrations } from "../install/registrations"
+import { inject } from "../launch"
 import type { Opencode, Program } from "../program"
 import { inScratch } from "../scratch"
 import { type Handshake, shakeHands } from "./handshake"
@@ -23,7 +24,7 @@ import { mirrorSetup } from "./mirror"
 import { lookAtMembers, lookAtRoles, modelsInUse, NOT_OFFERED, type Providers, UNASKED } from "./models"
 import { lookAtChecks, lookAtConfig, lookAtGit } from "./project"
 import { lookAtLedger, lookAtPlans, lookAtStore } from "./records"
-import { row } from "./rows"
+import { notApplicable, row } from "./rows"
 import { lookAtScripts } from "./scripts"
 
 export interface Visit {
@@ -71,8 +72,11 @@ export async function examine(visit: Visit): Promise<Row[]> {
     row("Store size", () => lookAtStore(workspace)),
     row("Approved scripts", () => lookAtScripts(workspace)),
     row("Debate members", () => lookAtMembers(workspace, providers)),
-    row("Horizon models", () => lookAtRoles(workspace, providers)),
+    row("Roles' models", () => lookAtRoles(workspace, providers)),
     row("Paused plans", () => lookAtPlans(workspace)),
+    ...(opencode?.generation === "v2" ? OPENCODE_2_LIMITS : []).map(({ name, instead }) =>
+      row("Not on OpenCode 2", () => notApplicable(`${name}. ${instead}`)),
+    ),
   ])
   if (!visit.live) return rows
   return [...rows, ...(opencode && providers ? await askModels(visit, opencode, workspace, providers) : [await row("Models", () => UNASKED)])]
@@ -80,12 +84,9 @@ export async function examine(visit: Visit): Promise<Row[]> {
 
 function greet({ root, env, plugin, signal }: Visit, opencode: Opencode, isInjected: boolean): Promise<Handshake> {
   return inScratch(async (scratch) => {
-    const mirror = await mirrorSetup(root, env, scratch)
-    if (isInjected) {
-      const config = env.OPENCODE_CONFIG_CONTENT?.trim() || "{}"
-      const edits = modify(config, ["plugin", -1], pathToFileURL(plugin).href, {})
-      mirror.env.OPENCODE_CONFIG_CONTENT = applyEdits(config, edits)
-    }
+    const mirror = await mirrorSetup(opencode, root, env, scratch)
+    const injection = { ...opencode, content: env.OPENCODE_CONFIG_CONTENT, url: pathToFileURL(plugin).href }
+    if (isInjected) mirror.env.OPENCODE_CONFIG_CONTENT = inject(injection)
     return shakeHands(opencode, mirror, signal)
   }).catch((error: unknown) => ({ kind: "no-answer", reason: `Doctor failed (${messageOf(error)})` }))
 }
@@ -96,7 +97,7 @@ async function askModels(visit: Visit, opencode: Opencode, workspace: Workspace,
     visit.onStep?.(`Asking ${model}`)
     const isOffered = providers.models.some(({ id }) => id === model)
     const ask = async (scratch: string) =>
-      roundTrip(opencode, await mirrorSetup(visit.root, visit.env, scratch), model, visit.signal)
+      roundTrip(opencode, await mirrorSetup(opencode, visit.root, visit.env, scratch), model, visit.signal)
     rows.push(await row(`Model ${model}`, () => (isOffered ? inScratch(ask) : NOT_OFFERED)))
   }
   return rows.length > 0 ? rows : [await row("Models", () => UNASKED)]

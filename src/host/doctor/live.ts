@@ -1,6 +1,7 @@
 import { applyEdits, modify } from "jsonc-parser"
 import * as z from "zod"
 import { parseJson } from "../../engine/store/files"
+import { ownServer } from "../launch"
 import type { Opencode } from "../program"
 import { describeEnding, tryOpencode } from "../scratch"
 import type { Mirror } from "./mirror"
@@ -13,7 +14,10 @@ const DEFINITION = { mode: "primary", prompt: "Reply with one word.", permission
 
 const Said = z.object({ type: z.literal("text"), part: z.object({ text: z.string().trim().min(1) }) })
 /** A provider's own message may quote the key, so only its status is read. */
-const Failed = z.object({ type: z.literal("error"), error: z.object({ data: z.object({ statusCode: z.int() }) }) })
+const Failed = z.object({ type: z.literal("error"), error: z.union([
+    z.object({ data: z.object({ statusCode: z.int() }) }).transform(({ data }) => data.statusCode),
+    z.object({ status: z.int() }).transform(({ status }) => status),
+  ]) })
 
 const FIXES: Record<number, string> = {
   401: "Log in again with `opencode auth login`, or correct the API key.",
@@ -27,14 +31,14 @@ const FIXES: Record<number, string> = {
 export async function roundTrip(opencode: Opencode, mirror: Mirror, model: string, signal?: AbortSignal): Promise<Finding> {
   const config = mirror.env.OPENCODE_CONFIG_CONTENT?.trim() || "{}"
   const OPENCODE_CONFIG_CONTENT = applyEdits(config, modify(config, ["agent", AGENT], DEFINITION, {}))
-  const args = ["run", "--format", "json", "--agent", AGENT, "--title", "Doctor", `--model=${model}`, "Ready?"]
+  const args = ["run", ...ownServer(opencode.generation), "--format", "json", "--agent", AGENT, "--title", "Doctor", `--model=${model}`, "Ready?"]
   const ending = await tryOpencode(opencode.path, args, {
     ...{ cwd: mirror.cwd, env: { ...mirror.env, OPENCODE_CONFIG_CONTENT } },
     ...{ timeoutMs: TIMEOUT_MS, signal },
   })
   const events = ending.output.split("\n").map(parseJson)
   const seeWhy = `Run \`opencode run --model ${model} hello\` to see why.`
-  const status = events.flatMap((event) => Failed.safeParse(event).data?.error.data.statusCode ?? [])[0]
+  const status = events.flatMap((event) => Failed.safeParse(event).data?.error ?? [])[0]
   if (status) return broken(`The provider answered with HTTP ${status}.`, FIXES[status] ?? seeWhy)
   if (ending.kind !== "exit") return unknown(`${describeEnding(ending)}.`, seeWhy)
   if (ending.code === 0 && events.some((event) => Said.safeParse(event).success)) return ok("It answered.")

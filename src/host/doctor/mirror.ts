@@ -6,6 +6,7 @@ import { findRepository } from "../../engine/snapshots/repository"
 import { exists } from "../../engine/store/files"
 import { STATE_FOLDER } from "../../engine/store/paths"
 import type { Environment } from "../../protocol/checks"
+import type { Opencode } from "../program"
 import { QUIET, skipInstall } from "../scratch"
 
 // OpenCode rewrites the config files that it reads, installs packages beside them and marks the repository. Doctor
@@ -56,13 +57,14 @@ async function mirrorProject(root: string, to: string) {
 }
 
 /** The user's own setup of OpenCode, in `scratch`. Its data folder stays: a login refreshed in a copy would end the original. */
-export async function mirrorSetup(root: string, env: Environment, scratch: string): Promise<Mirror> {
+export async function mirrorSetup({ generation }: Opencode, root: string, env: Environment, scratch: string): Promise<Mirror> {
   const configs = env.XDG_CONFIG_HOME || join(homedir(), ".config")
   const XDG_CONFIG_HOME = await mirrorFolder(configs, join(scratch, "config"), ["opencode"])
   await mirrorConfigFolder(join(configs, "opencode"), join(XDG_CONFIG_HOME, "opencode"))
   const home = join(scratch, "parallax")
   const mirrored: Environment = { ...env, ...QUIET, XDG_CONFIG_HOME, PARALLAX_HOME: home }
-  mirrored.OPENCODE_DB = join(scratch, "opencode.db")
+  // OpenCode 2 keeps logins in the same database as sessions.
+  if (generation === "v1") mirrored.OPENCODE_DB = join(scratch, "opencode.db")
   if (env.OPENCODE_CONFIG_DIR)
     mirrored.OPENCODE_CONFIG_DIR = await mirrorConfigFolder(resolve(env.OPENCODE_CONFIG_DIR), join(scratch, "dir"))
   if (env.OPENCODE_CONFIG && (await exists(env.OPENCODE_CONFIG))) {

@@ -1,10 +1,11 @@
 import { backupsOf, BUILT_SET_SIZE, occupantOf } from "../../engine/debate/seats"
 import { readSets } from "../../engine/debate/sets"
+import { messageOf } from "../../engine/errors"
 import { unique } from "../../engine/lists"
+import { showRoles } from "../../engine/packs/models/roles"
 import { count } from "../../engine/words"
 import type { Workspace } from "../../engine/workspace"
 import type { ConnectedModel } from "../../protocol/debate-view"
-import { readConfig } from "./project"
 import { broken, notApplicable, ok, unknown, warn } from "./rows"
 
 /** What OpenCode said that it can reach. */
@@ -49,23 +50,24 @@ export async function lookAtMembers({ paths }: Workspace, providers: Providers |
   return broken(faults.join(" "), `${CONNECT}, or correct ${source?.path}.`)
 }
 
-async function horizonModels(workspace: Workspace) {
-  const { config } = await readConfig(workspace)
-  return Object.entries(config?.horizon.models ?? {}).flatMap(([role, model]) => (model ? { role, model } : []))
-}
+const chosenRoles = async (workspace: Workspace) =>
+  (await showRoles(workspace)).flatMap(({ role, model, effort }) =>
+    model.value ? { role, model: model.value, effort: effort.value ?? undefined } : [],
+  )
 
 export async function lookAtRoles(workspace: Workspace, providers: Providers | null) {
-  const roles = await horizonModels(workspace)
+  const roles = await chosenRoles(workspace).catch(messageOf)
+  if (typeof roles === "string") return broken(roles, "Mend that file.")
   if (roles.length === 0) return notApplicable("Every role takes the session's model.")
   if (!providers) return UNASKED
-  const faults = roles.flatMap(({ role, model }) => faultOf(providers, role, model))
-  if (faults.length > 0) return broken(faults.join(" "), `${CONNECT}, or correct horizon.models in the config.`)
+  const faults = roles.flatMap(({ role, model, effort }) => faultOf(providers, role, model, effort))
+  if (faults.length > 0) return broken(faults.join(" "), `${CONNECT}, or choose another: see \`parallax models\`.`)
   return ok(`${roles.map(({ role, model }) => `${role}: ${model}`).join(", ")}.`)
 }
 
-/** The default model, the debate members' and Horizon's, each once. */
+/** The default model, the debate members' and the roles', each once. */
 export async function modelsInUse(workspace: Workspace, providers: Providers) {
   const { participants } = await readSets(workspace.paths)
-  const named = [...(participants.length > 0 ? participants : builtSet(providers)), ...(await horizonModels(workspace))]
+  const named = [...(participants.length > 0 ? participants : builtSet(providers)), ...(await chosenRoles(workspace).catch(() => []))]
   return unique([ownModel(providers) ?? [], named.map(({ model }) => model)].flat())
 }

@@ -24,10 +24,6 @@ export async function lookAtGit({ root }: Workspace) {
   return ok(`${name}. This folder is no repository, which only the commands about commits need.`)
 }
 
-export async function readConfig({ paths }: Workspace) {
-  return parseConfig(await readConfigText(paths.config))
-}
-
 export async function lookAtConfig(workspace: Workspace) {
   const text = await readConfigText(workspace.paths.config)
   const { error } = parseConfig(text)
@@ -45,7 +41,7 @@ export async function lookAtChecks(workspace: Workspace, env: Environment) {
   const { root } = workspace
   if (root === dirname(root) || root === (await realpath(homedir()).catch(() => null)))
     return notApplicable("This is not a project's folder.")
-  const { config } = await readConfig(workspace)
+  const { config } = parseConfig(await readConfigText(workspace.paths.config))
   if (!config) return unknown("The config cannot be read.", "Mend the config first.")
   const { checks, advice } = await discoverChecks(await filesOn(root), [], config.checks)
   if (checks.length === 0) return warn("There is no check, so no change can be verified.", advice ?? "Add tests.")

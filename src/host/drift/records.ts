@@ -6,7 +6,7 @@ import { fileNameFor, parallaxHome } from "../../engine/store/paths"
 import { DriftReport } from "../../protocol/doctor"
 
 /** The versions of OpenCode that this release's own tests ran the self-test on. */
-export const TESTED_VERSIONS = ["1.18.33", "1.19.5"]
+export const TESTED_VERSIONS = ["1.18.33", "1.19.5", "2.2.5"]
 
 export const driftFolder = () => join(parallaxHome(), "drift")
 

@@ -8,6 +8,7 @@ import { printable } from "../../engine/trace/render"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport, Probe } from "../../protocol/doctor"
 import { VERSION } from "../../protocol/version"
+import { inject, ownServer } from "../launch"
 import type { Opencode } from "../program"
 import { describeEnding, inScratch, QUIET, skipInstall, tryOpencode } from "../scratch"
 import { serveModel } from "./model"
@@ -61,18 +62,19 @@ async function play({ opencode, plugin, env, signal }: Subject, folder: string) 
 
   const story = new Story(root)
   const model = await serveModel((request) => story.answer(request))
-  const args = ["run", "--agent", "parallax", "--title", "Self-test", "Mend the answer."]
+  const args = ["run", ...ownServer(opencode.generation), "--agent", "parallax", "--title", "Self-test", "Mend the answer."]
+  const content = JSON.stringify(configOf(model.url))
+  const config = inject({ generation: opencode.generation, content, url: pathToFileURL(plugin).href })
   const ending = await tryOpencode(opencode.path, args, {
     cwd: root,
-    env: { ...isolated(home, env), OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(plugin, model.url)) },
+    env: { ...isolated(home, env), OPENCODE_CONFIG_CONTENT: config },
     timeoutMs: TIMEOUT_MS,
     signal,
   }).finally(() => model.close())
   return { probes: story.probes(ending.kind === "exit"), ending: describeEnding(ending), output: ending.output }
 }
 
-const configOf = (plugin: string, baseURL: string) => ({
-  plugin: [pathToFileURL(plugin).href],
+const configOf = (baseURL: string) => ({
   model: `${PROVIDER}/${MAIN_MODEL}`,
   agent: { [SUBAGENT]: { model: `${PROVIDER}/${SUBAGENT_MODEL}` } },
   enabled_providers: [PROVIDER],
@@ -95,6 +97,7 @@ function isolated(home: string, env: Environment): Environment {
     ...QUIET,
     PARALLAX_HOME: join(home, ".parallax"),
     OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_FREE_MODELS: "1",
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     npm_config_offline: "true",
   }

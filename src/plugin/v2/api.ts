@@ -158,6 +158,7 @@ type InSession<Rest = object, Result = unknown> = (request: { sessionID: string 
 
 /** Every method throws when it fails. */
 export interface Host {
+  app: { version: string }
   location: { directory: string }
   options: unknown
   agent: {

@@ -49,6 +49,7 @@ export function createClient({ host, activity, prompts, screen, rulesOf }: Parts
 
   return {
     _client: {
+      get: replying(() => ({ version: host.app.version })),
       post: replying(({ url, body }) => {
         const requestID = decodeURIComponent(/^\/permission\/([^/]+)\/reply$/.exec(url)?.[1] ?? "")
         if (!requestID) throw new Error(`OpenCode 2 has no ${url}.`)
