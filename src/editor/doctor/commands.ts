@@ -4,7 +4,7 @@ import { markdownTable } from "../../host/doctor/table"
 import type { Row } from "../../protocol/doctor"
 import type { ProjectCall } from "../app"
 import type { Command } from "../commands/table"
-import { chosenOpencode, environmentIn } from "../terminal/settings"
+import { opencodeOf } from "../terminal/settings"
 import { inert } from "../text"
 
 function visiting(title: string, look: (visit: Visit) => Promise<Row[]>): Command {
@@ -13,10 +13,8 @@ function visiting(title: string, look: (visit: Visit) => Promise<Row[]>): Comman
     const options = { location: vscode.ProgressLocation.Notification, title: `Parallax: ${title}`, cancellable: true }
     const rows = await vscode.window.withProgress(options, async (progress, cancellation) => {
       cancellation.onCancellationRequested(() => cancelled.abort())
-      const env = environmentIn(project)
       return look({
-        env,
-        program: await chosenOpencode(env),
+        ...(await opencodeOf(project)),
         plugin: app.context.asAbsolutePath("dist/plugin"),
         root: project.engine.root,
         connected: project.peers().map(({ hello }) => hello.version),

@@ -9,7 +9,7 @@ import type { DriftReport } from "../../protocol/doctor"
 import { run, toCommand } from "../commands/run"
 import { type Disposable, Owner } from "../lifecycle"
 import { notify } from "../notify"
-import { chosenOpencode, environmentIn } from "../terminal/settings"
+import { opencodeOf } from "../terminal/settings"
 import { lines, oneLine } from "../text"
 import type { Projects } from "../workspace/projects"
 
@@ -45,7 +45,7 @@ export class DriftWatch extends Owner {
       await this.projects.ready()
       const project = this.projects.active
       if (!project || !(await hasOpenReports())) return null
-      const program = await chosenOpencode(environmentIn(project))
+      const { program } = await opencodeOf(project)
       return program.fault ? null : readReport(program.version)
     })
   }
