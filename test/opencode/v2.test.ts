@@ -1,13 +1,15 @@
 import assert from "node:assert/strict"
-import { existsSync } from "node:fs"
-import { relative } from "node:path"
+import { cpSync, existsSync, writeFileSync } from "node:fs"
+import { join, relative } from "node:path"
+import { pathToFileURL } from "node:url"
+import { inject } from "../../src/host/launch"
 import { adder, BUGGY, FIXED, quickConfig, WRONG } from "../support/adder"
 import { CLI, parallax } from "../support/cli"
 import { homeEnv } from "../support/home"
 import { startModel } from "../support/model"
-import { makeHome, PLUGIN_DIR } from "../support/opencode"
+import { makeEnv, makeHome, PLUGIN_DIR } from "../support/opencode"
 import { requireNamespace, runOpencode2, shell, subagent, useOpencode2, write } from "../support/opencode2"
-import { makeProject } from "../support/project"
+import { makeProject, tempDir } from "../support/project"
 import { inOrder, preflight, receipt, tool, verify } from "../support/sessions"
 import { until } from "../support/wait"
 
@@ -23,7 +25,10 @@ describe("the plugin in OpenCode 2", () => {
 
   it("runs a whole change in one model step, in the order given, with the same prompt and tools throughout", async () => {
     const session = await opencode.open(project())
-    const results = await session.turn([[fix, preflight({ criteria: " " })], [preflight(), fix, verify, receipt()]])
+    const results = await session.turn([
+      [fix, preflight({ criteria: " " })],
+      [preflight(), fix, verify, receipt()],
+    ])
     assert.match(results[0], /no preflight/)
     assert.match(results[1], /criteria: is blank/)
     assert.match(results.at(-1), /Closed: full, 1 file\. State: verified/)
@@ -49,7 +54,10 @@ describe("the plugin in OpenCode 2", () => {
     const session = await opencode.open(files, { model: { providerID: "mock", id: "gpt-5" } })
     const patch = (body) => tool("patch", { patchText: `*** Begin Patch\n${body}\n*** End Patch` })
     const move = patch(`*** Update File: src/add.js\n*** Move to: src/auth/add.js\n@@\n-${BUGGY}+${FIXED.trim()}`)
-    const results = await session.turn([[patch("*** Add File: src/new.js\n+1"), move], [preflight(), move]])
+    const results = await session.turn([
+      [patch("*** Add File: src/new.js\n+1"), move],
+      [preflight(), move],
+    ])
     assert.match(results[1], /no preflight/)
     assert.deepEqual((await session.trace()).files, ["src/add.js", "src/auth/add.js", "src/new.js"])
   })
@@ -82,11 +90,21 @@ describe("the plugin in OpenCode 2", () => {
     assert.deepEqual((await session.trace()).files, ["src/seen.js"])
   })
 
+  it("answers the name of a tool that is gone with its successor", async () => {
+    const session = await opencode.open(project())
+    const results = await session.turn([[tool("parallax_checkin"), tool("horizon_read_plan")]])
+    assert.match(results.join("\n"), /is gone.*parallax_preflight.*\n.*is gone.*horizon_plan/)
+  })
+
   it("lets a script call tools, but no edit tool", async () => {
     const session = await opencode.open(project())
     const script = (code) => tool("execute", { code })
     const results = await session.turn([
-      [script("return await tools.opencode.models({})"), script('await tools.write({ path: "a.js", content: "1" })'), fix],
+      [
+        script("return await tools.opencode.models({})"),
+        script('await tools.write({ path: "a.js", content: "1" })'),
+        fix,
+      ],
     ])
     assert.match(results[0], /mock\/gpt-5/)
     assert.match(results[2], /no preflight/)
@@ -143,7 +161,10 @@ describe("the plugin in OpenCode 2", () => {
 
   it("asks before a check where the shell asks, and ends the turn on a refusal", async () => {
     const session = await opencode.open(withRules({ bash: "ask" }))
-    for (const [decision, state] of [["reject", "inconclusive"], ["once", "verified"]]) {
+    for (const [decision, state] of [
+      ["reject", "inconclusive"],
+      ["once", "verified"],
+    ]) {
       await session.send([[preflight(), fix, verify]])
       const { id, action, resources } = await promptOf(session)
       assert.deepEqual([action, resources], ["shell", ["node --test"]])
@@ -199,6 +220,27 @@ describe("plain `opencode run` of OpenCode 2", function () {
     const { code, requests, gate } = await run([[preflight(), write("src/add.js", WRONG)], "All tests pass.", [fix]])
     assert.match(requests[2].prompt, /Parallax checked your edits[^]*6 !== 5/)
     assert.deepEqual([code, (await gate()).code], [0, 0])
+  })
+
+  it("runs only the launcher's copy beside an installed one", async () => {
+    const installed = tempDir()
+    cpSync(PLUGIN_DIR, installed, { recursive: true })
+    writeFileSync(join(installed, "agents", "parallax.md"), "The installed copy")
+    const home = makeHome({ userConfig: { plugins: [installed] } })
+    const model = await startModel(inOrder([[fix]]))
+    const content = makeEnv({ home, model }).OPENCODE_CONFIG_CONTENT
+    const injected = inject({ generation: "v2", content, url: pathToFileURL(PLUGIN_DIR).href })
+    const options = {
+      cwd: makeProject(project()).root,
+      home,
+      model,
+      agent: "parallax",
+      prompt: "Go",
+      timeoutMs: 300_000,
+    }
+    await runOpencode2({ ...options, env: { OPENCODE_CONFIG_CONTENT: injected } }).finally(model.close)
+    assert.doesNotMatch(model.requests[0].system, /The installed copy/)
+    assert.match(model.requests[1].results[0], /no preflight/)
   })
 
   it("refuses a gated edit when Parallax cannot keep its records", async () => {
