@@ -1,0 +1,10 @@
+const LONGEST = 160
+
+export const excerpt = (text: string) =>
+  text
+    .slice(0, 4 * LONGEST)
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, LONGEST)
+
+export const firstParagraph = (text: string) => excerpt(text.trim().split(/\n[ \t]*[\n@]/, 1)[0] ?? "")

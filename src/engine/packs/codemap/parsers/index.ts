@@ -1,0 +1,12 @@
+// The plugin's build makes this folder a bundle of its own, which is not read until a file has to be parsed.
+import { emptyOutline, isPython, type Outline } from "../outline"
+import { outlineScript } from "./javascript"
+import { outlinePython } from "./python"
+
+export async function outlineOf(path: string, source: string): Promise<Outline> {
+  try {
+    return isPython(path) ? await outlinePython(source) : outlineScript(path, source)
+  } catch (error) {
+    return emptyOutline(`cannot be parsed: ${error instanceof Error ? error.message : String(error)}`)
+  }
+}
