@@ -55,8 +55,6 @@ export default async function measureMemory() {
       met: ours < grep,
     })
   }
-  return [
-    ...rows,
-    { measure: "Reading and indexing them first", value: `${cold.toFixed(0)} ms`, target: "-", met: true },
-  ]
+  console.log(`The first search, which reads and indexes every entry: ${cold.toFixed(0)} ms\n`)
+  return rows
 }

@@ -17,13 +17,24 @@ const common = {
   define: { PARALLAX_VERSION: JSON.stringify(version) },
 }
 
+/** The code map's parsers are as large as a third of the plugin, so they are read only when a file is to be parsed. */
+const parsersApart = {
+  name: "parsers-apart",
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/parsers$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { path: "./parsers.js", external: true } : undefined,
+    ),
+}
+
 const bundles = [
+  { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", format: "cjs", external: ["vscode"] },
   { entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.js", format: "cjs" },
   {
     entryPoints: ["src/plugin/index.ts"],
     outfile: "dist/plugin/index.js",
     format: "esm",
+    plugins: [parsersApart],
     banner: {
       js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
     },

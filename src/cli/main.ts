@@ -5,6 +5,7 @@ import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
 import { checkpoints, restore } from "./checkpoints"
+import { code } from "./code"
 import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
@@ -31,7 +32,7 @@ const program = new Command("parallax")
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, memory, code, debate, transcript, horizon]) {
   program.addCommand(command)
 }
 const packs = [scripts]

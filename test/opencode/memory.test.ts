@@ -33,6 +33,23 @@ describe("memory and the code map in OpenCode", function () {
     assert.match(blank, /\[INVALID_INPUT\] Give the entry as text/)
   })
 
+  it("maps the code when that pack is on, and tells the preflight what depends on a file", async () => {
+    const python = { "shop/__init__.py": "", "shop/base.py": "class Base: pass" }
+    const files = { ...python, "shop/cart.py": "from .base import Base\nclass Cart(Base): pass" }
+    const session = await opencode.open(adder({ ...quickConfig({ packs: { codemap: true } }), ...files }))
+    const code = (action, text = undefined) => tool("parallax_code", { action, text })
+    const [opened, heirs, , fresh, gone, indexed] = await session.turn([
+      [preflight(), code("neighbours", "Base")],
+      [write("shop/cart.py", "def checkout(): pass"), code("query", "checkout"), code("neighbours", "Cart")],
+      [code("index"), write("src/add.js", FIXED), verify],
+    ])
+    assert.equal(opened, "Preflight recorded.\nFrom the code map:\n- src/add.js: tested by test/add.test.js.")
+    assert.match(heirs, /inherited by:\n {2}shop\/cart\.py#Cart \(class, line 2\)/)
+    assert.equal(fresh, "[OK] Best first:\nshop/cart.py#checkout (function, line 1): def checkout()")
+    assert.match(gone, /\[INVALID_INPUT\] The code map has no Cart/)
+    assert.match(indexed, /^\[OK\] 5 files and \d symbols are mapped\. Parsed 0 files/)
+  })
+
   it("takes the tool and the note away when the pack is off, and leaves the command", async () => {
     const session = await opencode.open(adder(quickConfig({ packs: { memory: false } })))
     await session.cli("memory", "add", "add keeps its signature")

@@ -1,6 +1,7 @@
 import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
 import * as checks from "../checks/commands"
+import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
@@ -41,6 +42,7 @@ export const COMMANDS = {
 
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,
+  ...CODE_MAP_COMMANDS,
 
   "parallax.approveScript": inProject(approveScript),
 

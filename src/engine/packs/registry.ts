@@ -4,6 +4,7 @@ import type { Pack } from "./pack"
 /** A pack that is off is never loaded. */
 export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {
   memory: () => import("./memory"),
+  codemap: () => import("./codemap"),
   hashline: () => import("./hashline"),
   scripts: () => import("./scripts"),
 }

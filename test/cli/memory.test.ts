@@ -1,0 +1,40 @@
+import assert from "node:assert/strict"
+import { readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { CLI, parallax } from "../support/cli"
+import { makeProject, tempDir } from "../support/project"
+
+describe("parallax memory and parallax code", function () {
+  this.timeout(120_000)
+  const env = { PARALLAX_HOME: tempDir(), PARALLAX_SESSION_ID: "" }
+  const files = { "src/tax.ts": "export class Rate {}", "src/cart.ts": 'import { Rate } from "./tax.js"' }
+
+  it("stores, ranks and forgets from any folder of the project", async () => {
+    const project = makeProject({ ...files, ".parallax/memory/torn.md": "---\nformat: 1" })
+    const cli = (...args) => parallax(project.path("src"), ["memory", ...args, "--json"], env)
+    const { json: first } = await cli("add", "Tax is rounded per invoice", "--file", "tax.ts", "--kind", "decision")
+    assert.deepEqual([first.kind, first.source, first.files], ["decision", "user", ["src/tax.ts"]])
+    const { json: second } = await cli("add", "Invoices", "are", "numbered")
+    const found = await cli("search", "invoice rounding")
+    assert.deepEqual(found.json, [first, second])
+    assert.match(found.stderr, /torn\.md has front matter with no end/)
+    assert.equal((await cli("forget", first.id)).code, 0)
+    assert.deepEqual((await cli("list")).json, [second])
+    const again = await cli("forget", first.id)
+    assert.deepEqual([again.code, again.json.status], [2, "INVALID_INPUT"])
+  })
+
+  it("answers from the code map while its pack is off", async () => {
+    const project = makeProject(files)
+    const cli = (...args) => parallax(project.path("src"), ["code", ...args], env)
+    assert.equal((await cli("index")).stdout, "2 files and 1 symbol are mapped. Parsed 2 files, forgot 0.")
+    assert.equal((await cli("query", "rat")).stdout, "src/tax.ts#Rate (class, line 1): export class Rate")
+    assert.match((await cli("neighbours", "./tax.ts")).stdout, /^src\/tax\.ts\nimported by:\n {2}src\/cart\.ts\n/)
+    assert.equal((await cli("neighbors", "Rate", "--depth", "4", "--json")).json.status, "INVALID_INPUT")
+  })
+
+  it("keeps the parsers out of the file that OpenCode loads", () => {
+    const hasParser = (file) => readFileSync(join(dirname(CLI), "plugin", file), "utf8").includes("TSInterfaceBody")
+    assert.deepEqual(["index.js", "parsers.js"].map(hasParser), [false, true])
+  })
+})
