@@ -6,6 +6,7 @@ import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
 import { checkpoints, restore } from "./checkpoints"
 import { code } from "./code"
+import { cost } from "./cost"
 import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
@@ -13,6 +14,7 @@ import { horizon } from "./horizon"
 import { init } from "./init"
 import { installCommands } from "./install"
 import { memory } from "./memory"
+import { models } from "./models"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
@@ -32,10 +34,10 @@ const program = new Command("parallax")
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, memory, code, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, debate, transcript, horizon]) {
   program.addCommand(command)
 }
-const packs = [scripts]
+const packs = [memory, code, cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 
 /** Wrong use of any subcommand must end here, with our exit code. */

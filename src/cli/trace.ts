@@ -34,6 +34,7 @@ export const trace = new Command("trace")
       }
       throw new ParallaxError(
         `Session ${options.session} made no change in ${engine.root}. Leave out --session for the newest.`,
+        "INVALID_INPUT",
       )
     }
     const text = change

@@ -16,6 +16,7 @@ function choiceOf({ kind, choices }: Question, word: string) {
   const others = kind === "continuation" ? ", or a number of rounds" : ""
   throw new ParallaxError(
     `"${word}" is not a choice. The choices are ${choices.map(({ id }) => id).join(", ")}${others}.`,
+    "INVALID_INPUT",
   )
 }
 

@@ -49,6 +49,7 @@ export function setFor({ sets }: MemberSets, name: string | undefined) {
   if (set) return set
   throw new ParallaxError(
     `There is no set named "${name}". Sets: ${sets.map((one) => one.name).join(", ") || "none is configured"}.`,
+    "INVALID_INPUT",
   )
 }
 

@@ -5,6 +5,8 @@ import type { Pack } from "./pack"
 export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {
   memory: () => import("./memory"),
   codemap: () => import("./codemap"),
+  cost: () => import("./cost"),
+  models: () => import("./models"),
   hashline: () => import("./hashline"),
   scripts: () => import("./scripts"),
 }
