@@ -4,10 +4,11 @@ import { DebateKind } from "./debate-view"
 
 const MAX_TEXT = 20_000
 
+// Limits are refinements, since `max` would be sent to the model with every argument.
 export const text = z
   .string()
   .trim()
-  .max(MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
+  .refine(({ length }) => length <= MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
   .refine((value) => /[\p{L}\p{N}]/u.test(value), "is blank")
 
 // Some models fill every optional argument, with null or an empty string where they have nothing to say.
@@ -20,10 +21,10 @@ export const TOOLS = {
     description: "Open a change before editing.",
     args: z.object({
       ambiguity: Ambiguity,
-      criteria: text.describe("Checkable acceptance criteria"),
+      criteria: text.describe("Checkable results"),
       invariants: text.describe("What must hold: state, feedback, coupling, timing"),
-      testChanges: optional(z.array(z.object({ path: text, reason: text })).max(1000)).describe(
-        "Existing tests that must change. Counts only before the first edit",
+      testChanges: optional(z.array(z.object({ path: text, reason: text })).refine(({ length }) => length <= 1000, "names more than 1000 files")).describe(
+        "Existing tests to change. Counts only before any edit",
       ),
       designDoc: optional(text).describe("Its path, if required"),
       diagnosis: optional(text).describe("Root cause, after repeated failures"),
@@ -48,7 +49,7 @@ export const TOOLS = {
   },
   parallax_debate: {
     description:
-      "Have other models debate a topic, attack a plan, or review a plan or the diff. Costly: only if asked.",
+      "Other models debate a topic, attack or review a plan, or review the diff. Costly: only if asked.",
     args: z.object({
       topic: optional(z.string()),
       kind: optional(DebateKind),

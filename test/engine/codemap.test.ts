@@ -151,7 +151,7 @@ describe("the code map", () => {
         "dist/built.js": "function oldName() {}",
         "node_modules/x/index.js": "function oldName() {}",
         "a.ts": 'import "./later"\nexport function oldName() {}',
-        "b.py": "def leaving(): pass",
+        "b.py": "def leaving():\n    yield\n",
         "broken.ts": "export class {{{",
         "huge.js": "//".padEnd(600_000),
       },

@@ -7,6 +7,7 @@ import { asLine, linesWithin } from "../lines"
 import { filesCalled, pathsIn } from "../mentions"
 import { ownNameOf } from "./find"
 import type { CodeGraph } from "./graph"
+import { isMapped } from "./outline"
 
 export const PREFLIGHT_BYTES = 1500
 const MOST_FILES = 6
@@ -14,20 +15,23 @@ const MOST_FILES = 6
 const MOST_NAMESAKES = 2
 const NAME = /(`?)([\p{ID_Start}_$][\p{ID_Continue}$]*(?:\.[\p{ID_Start}_$][\p{ID_Continue}$]*)*)(\(?)/gu
 
-/** The files that a text names by path or by something that they define, and then those that were touched. */
-export function filesInQuestion(graph: CodeGraph, root: string, text: string, touched: string[]): string[] {
+interface Question {
+  criteria: string
+  /** The rest of the preflight's text. */
+  rest: string[]
+  touched: string[]
+}
+
+/** The files that a preflight names by path or by something that they define, and then those that were touched. */
+export function filesInQuestion(graph: CodeGraph, root: string, { criteria, rest, touched }: Question): string[] {
+  const text = [criteria, ...rest].join("\n")
   const entities = [...graph.entities.values()]
   const files = entities.filter(({ type }) => type === "module").map(({ file }) => file)
-  const paths = pathsIn(text)
-  const byPath = paths
+  const byPath = pathsIn(text)
     .map((path) => filesCalled(path.startsWith("/") ? (within(root, path) ?? path) : path, files))
     .filter((found) => found.length <= MOST_NAMESAKES)
 
-  const prose = paths.reduce((rest, path) => (/\/|\.([cm]?[jt]sx?|py)$/.test(path) ? rest.replaceAll(path, " ") : rest), text)
-  const names = [...prose.matchAll(NAME)].flatMap(([, tick, name = "", bracket]) => {
-    const isCode = Boolean(tick || bracket) || /.[\p{Lu}_.]/u.test(name)
-    return unique([name, ...name.split(".")]).map((part) => ({ name: part, isCode }))
-  })
+  const names = namesIn(text)
   const wanted = new Set(names.map(({ name }) => name))
   const candidates = entities.filter(
     (one) => one.type !== "module" && (wanted.has(one.name) || wanted.has(ownNameOf(one))) && fileKind(one.file) !== "test",
@@ -41,8 +45,18 @@ export function filesInQuestion(graph: CodeGraph, root: string, text: string, to
   }
   const named = [...byPath.flat(), ...names.filter(({ isCode }) => isCode).flatMap(filesOf)]
   // A plain word may be a function's name by chance, so it counts only where nothing else names any source.
-  const guessed = named.some((file) => fileKind(file) !== "test") ? [] : names.flatMap(filesOf)
+  const guessed = named.some((file) => fileKind(file) !== "test") ? [] : namesIn(criteria).flatMap(filesOf)
   return unique([...named, ...touched.filter((file) => graph.entities.has(file)), ...guessed])
+}
+
+/** `isCode`: it is written as code is, such as `roundTax`, `add(` or in backticks. */
+function namesIn(text: string) {
+  const paths = pathsIn(text).filter((path) => path.includes("/") || isMapped(path))
+  const prose = paths.reduce((left, path) => left.replaceAll(path, " "), text)
+  return [...prose.matchAll(NAME)].flatMap(([, tick, name = "", bracket]) => {
+    const isCode = Boolean(tick || bracket) || /.[\p{Lu}_.]/u.test(name)
+    return unique([name, ...name.split(".")]).map((part) => ({ name: part, isCode }))
+  })
 }
 
 /** A line for each file, or null when there is nothing to say. */

@@ -31,8 +31,8 @@ export default {
     const map = await Promise.race([CodeMap.of(workspace).current(), sleep(PATIENCE_MS, null, { ref: false })])
     if (!map) return "The code map is still being built. Ask parallax_code for what depends on these files."
     const touched = openChangeOf(await workspace.journal.read(), session)?.touched ?? []
-    const text = [criteria, diagnosis, invariants, ...testChanges.flatMap(({ path, reason }) => [path, reason])]
-    const files = filesInQuestion(map.graph, workspace.root, text.join("\n"), pathsOf(touched))
+    const rest = [diagnosis, invariants, ...testChanges.flatMap(({ path, reason }) => [path, reason])]
+    const files = filesInQuestion(map.graph, workspace.root, { criteria, rest, touched: pathsOf(touched) })
     return describeDependents(map.graph, files, map.report)
   },
 } satisfies Pack

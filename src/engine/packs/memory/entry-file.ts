@@ -5,6 +5,7 @@ import { messageOf, ParallaxError } from "../../errors"
 const OPENING = /^\s*---[ \t]*\n/
 const CLOSING = /^[ \t]*---[ \t]*$/m
 const CONFLICT = /^<{7} /m
+const Versioned = MemoryHeader.pick({ format: true })
 
 export const hasConflictMarkers = (text: string) => CONFLICT.test(text) && /^>{7} /m.test(text)
 
@@ -57,7 +58,7 @@ function parseHeader(yaml: string) {
   } catch (error) {
     throw damaged(`has front matter that is not YAML (${messageOf(error).split(" at line")[0]}). Correct it.`)
   }
-  const { format } = MemoryHeader.pick({ format: true }).safeParse(fields).data ?? {}
+  const { format } = Versioned.safeParse(fields).data ?? {}
   if (format !== undefined && format > MEMORY_FORMAT)
     throw new ParallaxError(
       `has format ${format}, and this version reads ${MEMORY_FORMAT}. Update Parallax.`,

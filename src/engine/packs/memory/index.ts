@@ -31,7 +31,8 @@ const tool = packTool({
   async run({ action, text, kind }, { workspace, session }) {
     if (action === "list") {
       const { total, entries } = await listMemory(workspace, { kind, limit: LISTED })
-      return listing(workspace, total > LISTED ? `The newest ${LISTED} of ${total}` : `All ${total}`, entries, 160)
+      const title = total > LISTED ? `The newest ${LISTED} of ${total}` : `All ${total}`
+      return listing(workspace, kind ? `${title} of the kind ${kind}` : title, entries, 160)
     }
     if (!text) {
       const what = { store: "the entry", search: "the query", recall: "the id", forget: "the id" }[action]

@@ -55,7 +55,8 @@ export async function outlinePython(source: string): Promise<Outline> {
   visit(tree.topNode, "")
   tree.iterate({
     enter({ name, node, type, from }) {
-      if (type.isError) outline.problem ??= `is mapped in part: the parser stumbled at line ${lineAt(from)}`
+      // The grammar lacks a few statements, such as a bare `yield`. Inside a function they cost no definition.
+      if (type.isError && !isInFunction(node)) outline.problem ??= `has syntax that is not understood at line ${lineAt(from)}`
       if (name !== "ImportStatement") return
       const tokens = childrenOf(node).filter((child) => !["Comment", "(", ")"].includes(child.name))
       outline.imports.push(...importsOf(tokens.map(textOf)))
@@ -72,6 +73,9 @@ async function parse(source: string): Promise<Tree> {
     if (step % STEPS_AT_ONCE === 0) await breathe()
   }
 }
+
+const isInFunction = ({ name, parent }: SyntaxNode): boolean =>
+  parent !== null && ((name === "Body" && parent.name === "FunctionDefinition") || isInFunction(parent))
 
 function childrenOf(node: SyntaxNode | null) {
   const children = []
