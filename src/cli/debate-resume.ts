@@ -1,19 +1,20 @@
 import { execa } from "execa"
 import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
-import { opencodeWithPlugin } from "./opencode"
+import { type OpencodeOptions, opencodeWithPlugin } from "./opencode"
 import { interrupted } from "./output"
 
 /** Only OpenCode can call the models, so one is started with our plugin for as long as the debate runs. */
-export async function resumeInOpencode(engine: Engine, id: string, program: string) {
-  const { opencode, env } = await opencodeWithPlugin(program, engine.root)
+export async function resumeInOpencode(engine: Engine, id: string, options: OpencodeOptions) {
+  const launch = await opencodeWithPlugin(options.opencode, engine.root, options.opencodeVersion)
   const before = await engine.debates.store.read(id)
   const cancelSignal = interrupted()
+  const { args, env, input } = launch.command("debate-resume", id)
   const run = (session: string[]) =>
-    execa(opencode, ["run", ...session, "--command", "debate-resume", id], {
+    execa(launch.opencode, [...launch.run, ...session, ...args], {
       cwd: engine.root,
-      env: { ...env, PARALLAX_DEBATE_QUIET: "1" },
-      stdin: "ignore",
+      env: { ...launch.env, ...env, PARALLAX_DEBATE_QUIET: "1" },
+      input,
       cancelSignal,
       reject: false,
     })

@@ -2,7 +2,7 @@ import * as vscode from "vscode"
 import { CodeMap } from "../../engine/packs/codemap/code-map"
 import { findEntities } from "../../engine/packs/codemap/find"
 import { describeIndex, indexSummary } from "../../engine/packs/codemap/wording"
-import { type CodeEntity, type CodeType, RELATIONS } from "../../protocol/codemap"
+import { type CodeEntity, type CodeType, type Relation, RELATIONS } from "../../protocol/codemap"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { pickLive } from "../live-pick"
@@ -12,6 +12,15 @@ import type { Project } from "../workspace/project"
 
 const SHOWN = 100
 const ICONS: Partial<Record<CodeType, string>> = { module: "file", const: "constant", type: "type-parameter" }
+/** A heading stands to the right of its first row, so it has that row as its subject. */
+const HEADINGS: Record<Relation, string> = {
+  "imported by": "imports",
+  "inherited by": "inherits from",
+  inherits: "inherited by",
+  imports: "imported by",
+  "defined in": "defines",
+  defines: "defined in",
+}
 
 const mapOf = (project: Project) => CodeMap.of(project.engine.workspace)
 
@@ -70,7 +79,7 @@ async function neighbours({ project }: ProjectCall) {
   const rows = subjects.flatMap(({ id, name }) =>
     RELATIONS.filter((relation) => subjects.length === 1 || !relation.startsWith("define")).flatMap((relation) => {
       const related = graph.related(id, relation).map(rowOf)
-      const heading = { label: inert(`${name} ${relation}`), kind: vscode.QuickPickItemKind.Separator, entity: null }
+      const heading = { label: inert(`${HEADINGS[relation]} ${name}`), kind: vscode.QuickPickItemKind.Separator, entity: null }
       return related.length > 0 ? [heading, ...related] : []
     }),
   )
