@@ -1,7 +1,17 @@
 import * as z from "zod"
 import { optional } from "./tools"
 
-export const CodeType = z.enum(["module", "class", "interface", "function", "method", "const", "type", "enum", "namespace"])
+export const CodeType = z.enum([
+  "module",
+  "class",
+  "interface",
+  "function",
+  "method",
+  "const",
+  "type",
+  "enum",
+  "namespace",
+])
 export type CodeType = z.infer<typeof CodeType>
 
 export const MAX_DEPTH = 3

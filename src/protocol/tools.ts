@@ -23,9 +23,11 @@ export const TOOLS = {
       ambiguity: Ambiguity,
       criteria: text.describe("Checkable results"),
       invariants: text.describe("What must hold: state, feedback, coupling, timing"),
-      testChanges: optional(z.array(z.object({ path: text, reason: text })).refine(({ length }) => length <= 1000, "names more than 1000 files")).describe(
-        "Existing tests to change. Counts only before any edit",
-      ),
+      testChanges: optional(
+        z
+          .array(z.object({ path: text, reason: text }))
+          .refine(({ length }) => length <= 1000, "names more than 1000 files"),
+      ).describe("Existing tests to change. Counts only before any edit"),
       designDoc: optional(text).describe("Its path, if required"),
       diagnosis: optional(text).describe("Root cause, after repeated failures"),
     }),
@@ -48,8 +50,7 @@ export const TOOLS = {
     args: z.object({ mode: Mode }),
   },
   parallax_debate: {
-    description:
-      "Other models debate a topic, attack or review a plan, or review the diff. Costly: only if asked.",
+    description: "Other models debate a topic, attack or review a plan, or review the diff. Costly: only if asked.",
     args: z.object({
       topic: optional(z.string()),
       kind: optional(DebateKind),

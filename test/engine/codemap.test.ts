@@ -112,7 +112,8 @@ describe("the code map", () => {
       "src/shop/cart.py": "import json\nclass Cart: pass",
       "src/shop/json.py": "",
       "src/shop/pay/__init__.py": "",
-      "src/shop/pay/card.py": "from .. import cart\nfrom . import (  # both\n  bank as b,\n)\ndef f():\n  from ..json import x",
+      "src/shop/pay/card.py":
+        "from .. import cart\nfrom . import (  # both\n  bank as b,\n)\ndef f():\n  from ..json import x",
       "src/shop/pay/bank.py": "",
       "tests/test_cart.py": "import helper, shop.pay.card as card\nfrom shop import Cart",
       "tests/helper.py": "",
@@ -120,7 +121,10 @@ describe("the code map", () => {
     const shop = (...names) => names.map((name) => `src/shop/${name}.py`)
     assert.deepEqual(await related("src/shop/cart.py", "imports"), [])
     assert.deepEqual(await related("card.py", "imports"), shop("cart", "json", "pay/bank"))
-    assert.deepEqual(await related("test_cart.py", "imports"), [...shop("__init__", "cart", "pay/card"), "tests/helper.py"])
+    assert.deepEqual(await related("test_cart.py", "imports"), [
+      ...shop("__init__", "cart", "pay/card"),
+      "tests/helper.py",
+    ])
   })
 
   it("follows inheritance through renames and index files, past namesakes and cycles", async () => {
@@ -129,14 +133,19 @@ describe("the code map", () => {
       "decoy.ts": "export class Base {}",
       "index.ts": 'export { default as Root } from "./base"\nexport * from "./loop"\nexport * from "./base"',
       "loop.ts": 'export * from "./index"',
-      "item.ts": 'import { Root as R } from "."\nimport * as all from "./loop"\nexport class Item extends R implements all.Priced {}',
+      "item.ts":
+        'import { Root as R } from "."\nimport * as all from "./loop"\nexport class Item extends R implements all.Priced {}',
       "book.js": 'const { Item } = require("./item")\nmodule.exports = class Book extends Mixin(Item) {}',
       "novel.js": 'const B = require("./book")\nclass Novel extends B {}',
       "zoo/animal.py": "class Animal: pass\nclass Meta: pass",
       "dog.py": "import zoo.animal\nfrom zoo.animal import *\nclass Dog(zoo.animal.Animal[int], metaclass=Meta): pass",
     })
     assert.deepEqual(await related("Item", "inherits"), ["base.ts#Base", "base.ts#Priced"])
-    assert.deepEqual(await related("base.ts#Base", "inherited by", 3), ["item.ts#Item", "book.js#Book", "novel.js#Novel"])
+    assert.deepEqual(await related("base.ts#Base", "inherited by", 3), [
+      "item.ts#Item",
+      "book.js#Book",
+      "novel.js#Novel",
+    ])
     assert.deepEqual(await related("base.ts#Base", "imported by"), ["index.ts", "item.ts"])
     assert.deepEqual(await related("decoy.ts#Base", "inherited by"), [])
     assert.deepEqual(await related("Dog", "inherits"), ["zoo/animal.py#Animal"])
@@ -159,7 +168,13 @@ describe("the code map", () => {
     )
     const counts = ({ indexed, unchanged, removed }) => [indexed, unchanged, removed]
     const first = await map.index()
-    assert.deepEqual([counts(first), first.problems.map(({ file }) => file)], [[4, 0, 0], ["broken.ts", "huge.js"]])
+    assert.deepEqual(
+      [counts(first), first.problems.map(({ file }) => file)],
+      [
+        [4, 0, 0],
+        ["broken.ts", "huge.js"],
+      ],
+    )
     assert.deepEqual(await find("old_name"), ["a.ts#oldName"])
     project.write({ "later.ts": "" })
     assert.deepEqual(await related("later.ts", "imported by"), ["a.ts"])

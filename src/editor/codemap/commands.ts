@@ -79,7 +79,11 @@ async function neighbours({ project }: ProjectCall) {
   const rows = subjects.flatMap(({ id, name }) =>
     RELATIONS.filter((relation) => subjects.length === 1 || !relation.startsWith("define")).flatMap((relation) => {
       const related = graph.related(id, relation).map(rowOf)
-      const heading = { label: inert(`${HEADINGS[relation]} ${name}`), kind: vscode.QuickPickItemKind.Separator, entity: null }
+      const heading = {
+        label: inert(`${HEADINGS[relation]} ${name}`),
+        kind: vscode.QuickPickItemKind.Separator,
+        entity: null,
+      }
       return related.length > 0 ? [heading, ...related] : []
     }),
   )

@@ -33,7 +33,10 @@ export class CodeMap {
   }
 
   /** `folder` is where a relative path starts. */
-  async neighbours(name: string, { depth = 1, folder }: { depth?: number; folder?: string } = {}): Promise<Neighbourhood> {
+  async neighbours(
+    name: string,
+    { depth = 1, folder }: { depth?: number; folder?: string } = {},
+  ): Promise<Neighbourhood> {
     const { graph } = await this.current()
     const entity = entityCalled(graph, name, this.workspace.root, folder)
     const external = entity.type === "module" ? graph.externalTo(entity.file) : []

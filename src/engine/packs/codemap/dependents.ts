@@ -34,7 +34,8 @@ export function filesInQuestion(graph: CodeGraph, root: string, { criteria, rest
   const names = namesIn(text)
   const wanted = new Set(names.map(({ name }) => name))
   const candidates = entities.filter(
-    (one) => one.type !== "module" && (wanted.has(one.name) || wanted.has(ownNameOf(one))) && fileKind(one.file) !== "test",
+    (one) =>
+      one.type !== "module" && (wanted.has(one.name) || wanted.has(ownNameOf(one))) && fileKind(one.file) !== "test",
   )
   const isShared = ({ id }: CodeEntity) => graph.related(id, "imported by").length > 0
   const filesOf = ({ name, isCode }: (typeof names)[number]) => {

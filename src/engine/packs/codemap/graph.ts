@@ -100,4 +100,5 @@ export class CodeGraph {
 const typesFirst = (entities: CodeEntity[]) =>
   entities.find(({ type }) => type === "class" || type === "interface") ?? entities[0]
 
-export const byPlace = (a: CodeEntity, b: CodeEntity) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1)
+export const byPlace = (a: CodeEntity, b: CodeEntity) =>
+  a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1

@@ -92,7 +92,16 @@ export class Modules {
       const from = `${one.from}${one.from.endsWith(".") ? "" : "."}${there}`
       const module = there === WHOLE ? undefined : this.python.resolve(file, from)
       // A package often passes on a function under the name of the module that has it.
-      if (module) modules.push({ ...one, from, binds: [[here, WHOLE], [here, there]], file: module })
+      if (module)
+        modules.push({
+          ...one,
+          from,
+          binds: [
+            [here, WHOLE],
+            [here, there],
+          ],
+          file: module,
+        })
       return !module
     })
     if (modules.length > 0 && binds.length === 0) return modules

@@ -35,7 +35,10 @@ export class PythonImports {
     const outermost = above.findIndex((folder) => this.isPackage(folder))
     const outside = [".", ...(outermost < 0 ? above : above.slice(0, outermost))].reverse()
     const elsewhere = this.homes.get(top) ?? []
-    return unique([...outside.flatMap((folder) => [folder, `${folder}/src`]), ...(elsewhere.length === 1 ? elsewhere : [])])
+    return unique([
+      ...outside.flatMap((folder) => [folder, `${folder}/src`]),
+      ...(elsewhere.length === 1 ? elsewhere : []),
+    ])
   }
 
   private isPackage(folder: string) {

@@ -42,7 +42,8 @@ export class OutlineStore {
     const places = Array.from({ length: SHARDS }, (_, place) => place)
     const shards = (this.shards ??= await mapLimited(places, (place) => this.load(place)))
     const wanted = places.map(() => new Map<string, Entry>())
-    for (const [path, entry] of files) if (isMapped(path) && entry.mode !== SYMLINK) wanted[shardOf(path)]?.set(path, entry)
+    for (const [path, entry] of files)
+      if (isMapped(path) && entry.mode !== SYMLINK) wanted[shardOf(path)]?.set(path, entry)
 
     let [indexed, removed] = [0, 0]
     for (const [place, shard] of shards.entries()) {

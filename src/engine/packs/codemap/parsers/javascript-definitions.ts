@@ -30,7 +30,8 @@ export function definitionsIn(statements: Node[], source: string): Definition[] 
   function define(name: string, value: Node | null | undefined, whole: Node, isMember = false) {
     const type = (value && TYPES[value.type]) ?? "const"
     const body = value && "body" in value && !Array.isArray(value.body) ? value.body : null
-    const decorators = ("decorators" in whole && whole.decorators) || (value && "decorators" in value && value.decorators)
+    const decorators =
+      ("decorators" in whole && whole.decorators) || (value && "decorators" in value && value.decorators)
     const start = Math.max(whole.start ?? 0, (decorators || []).at(-1)?.end ?? 0)
     const head = source.slice(start, body?.start ?? whole.end ?? start)
     const comment = whole.leadingComments?.at(-1)

@@ -79,7 +79,9 @@ function boundBy({ id, init }: VariableDeclarator): Import[] {
   if (!from) return []
   const binds =
     id.type === "ObjectPattern" && !member
-      ? id.properties.flatMap((one) => (one.type === "ObjectProperty" ? pair(keyName(one.value), keyName(one.key)) : []))
+      ? id.properties.flatMap((one) =>
+          one.type === "ObjectProperty" ? pair(keyName(one.value), keyName(one.key)) : [],
+        )
       : pair(keyName(id), member ? keyName(member.property) : WHOLE)
   return [importOf(from, { binds })]
 }

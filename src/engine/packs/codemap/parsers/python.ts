@@ -56,7 +56,8 @@ export async function outlinePython(source: string): Promise<Outline> {
   tree.iterate({
     enter({ name, node, type, from }) {
       // The grammar lacks a few statements, such as a bare `yield`. Inside a function they cost no definition.
-      if (type.isError && !isInFunction(node)) outline.problem ??= `has syntax that is not understood at line ${lineAt(from)}`
+      if (type.isError && !isInFunction(node))
+        outline.problem ??= `has syntax that is not understood at line ${lineAt(from)}`
       if (name !== "ImportStatement") return
       const tokens = childrenOf(node).filter((child) => !["Comment", "(", ")"].includes(child.name))
       outline.imports.push(...importsOf(tokens.map(textOf)))
