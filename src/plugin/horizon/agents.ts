@@ -41,6 +41,7 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
       "parallax_trace",
       "parallax_mode",
       "parallax_memory",
+      "parallax_code",
     ),
     { ...deny("todowrite"), ...(!hasRuleOnQuestions && { question: "allow" }) },
   )
