@@ -13,7 +13,9 @@ type Options = JsonOption & OpencodeOptions & { live?: boolean; drift?: boolean 
 export const doctor = new Command("doctor")
   .description("look at OpenCode, the plugin and this project, and say what to fix; it repairs nothing")
   .option("--live", "also send one short prompt to each model in use, at your providers' prices")
-  .addOption(new Option("--drift", "run only the self-test of the gate and the hooks, with a scripted model").conflicts("live"))
+  .addOption(
+    new Option("--drift", "run only the self-test of the gate and the hooks, with a scripted model").conflicts("live"),
+  )
   .option("--opencode <path>", "the OpenCode program", "opencode")
   .addOption(generationOption())
   .option(...JSON_OPTION)
@@ -28,7 +30,9 @@ export const doctor = new Command("doctor")
       signal: interrupted(),
       onStep: (doing) => process.stderr.isTTY && console.error(`${doing}…`),
     }
-    const { rows, report: drift } = options.drift ? await examineDrift(visit) : { rows: await examine(visit) , report: undefined}
+    const { rows, report: drift } = options.drift
+      ? await examineDrift(visit)
+      : { rows: await examine(visit), report: undefined }
     const health = healthOf(rows)
     const output = drift?.output ? `\n\nOpenCode's output:\n${drift.output.trimEnd()}` : ""
     report(options, { healthy: YES, broken: NO, unknown: CANNOT_SAY }[health], {

@@ -7,7 +7,11 @@ import type { Environment } from "../protocol/checks"
 const KEPT_OUTPUT = 64_000
 
 /** Keeps a trial run of OpenCode from updating itself, and its plugin from starting a self-test. */
-export const QUIET = { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_LSP_DOWNLOAD: "1", PARALLAX_DRIFT_WATCH: "off" }
+export const QUIET = {
+  OPENCODE_DISABLE_AUTOUPDATE: "1",
+  OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+  PARALLAX_DRIFT_WATCH: "off",
+}
 
 /** Runs `work` in a new folder that only the user can read, and removes that afterwards. */
 export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {

@@ -30,7 +30,11 @@ export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "clien
   }
   function warn(report: DriftReport | null) {
     if (!report || report.outcome === "clean") return
-    tellUser(context, `${driftWarning(report)} Run \`parallax doctor\`.`, report.outcome === "failed" ? "error" : "warning")
+    tellUser(
+      context,
+      `${driftWarning(report)} Run \`parallax doctor\`.`,
+      report.outcome === "failed" ? "error" : "warning",
+    )
   }
   async function watch() {
     const { signal } = closing

@@ -14,7 +14,12 @@ describe("doctor and the drift watch in the editor", function () {
   let editor, model, program
 
   async function tableRows() {
-    const texts = editor.page.frames().map((frame) => frame.locator("tbody tr").allInnerTexts().catch(() => []))
+    const texts = editor.page.frames().map((frame) =>
+      frame
+        .locator("tbody tr")
+        .allInnerTexts()
+        .catch(() => []),
+    )
     return (await Promise.all(texts)).flat().map((text) => text.replace(/\s+/g, " ").trim())
   }
   const tableWith = (pattern) => waitUntil(tableRows, (rows) => rows.some((row) => pattern.test(row)), PATIENT)

@@ -36,7 +36,10 @@ describe("doctor, with no OpenCode", () => {
     const project = makeProject({ ".parallax/config.json": { strictnes: "strict" }, ".parallax/debate.yaml": "a: 1" })
     const rows = await look(project)
     assert.match(rows.Config.detail, /Did you mean "strictness"/)
-    assert.deepEqual([rows.Config.state, rows.Checks.state, rows["Debate members"].state], ["BROKEN", "UNKNOWN", "BROKEN"])
+    assert.deepEqual(
+      [rows.Config.state, rows.Checks.state, rows["Debate members"].state],
+      ["BROKEN", "UNKNOWN", "BROKEN"],
+    )
     project.write({ ".parallax/config.json": { checks: [{ command: "no-such-runner" }] } })
     assert.match((await look(project)).Checks.fix, /no-such-runner was not found/)
     project.write({ ".parallax/config.json": null })
@@ -54,7 +57,10 @@ describe("doctor, with no OpenCode", () => {
 
     const id = await engine.horizon.start("Add a calculator")
     await engine.horizon.pause(id)
-    appendFileSync(engine.paths.ledger, project.read(".parallax/receipts.jsonl").replace('"exitCode":0', '"exitCode":1'))
+    appendFileSync(
+      engine.paths.ledger,
+      project.read(".parallax/receipts.jsonl").replace('"exitCode":0', '"exitCode":1'),
+    )
     writeFileSync(join(engine.paths.snapshots, "large"), Buffer.alloc(2 ** 20))
     const all = () => [contentOf(project.root), contentOf(engine.paths.home)]
     const before = all()

@@ -37,7 +37,11 @@ describe("doctor's table", () => {
   it("keeps a goal or a path as text in Markdown", () => {
     const detail = "a | b <img src=x> [go](command:x) ![i](https://example.invalid) C:\\dir\\| `<b>`"
     const table = markdownTable([{ check: "Plans", state: "WARN", detail, fix: "Run `parallax verify` now." }])
-    const cells = [...markdownIt({ html: true }).render(table).matchAll(/<td>(.*)<\/td>/g)].map(([, cell]) => cell)
+    const cells = [
+      ...markdownIt({ html: true })
+        .render(table)
+        .matchAll(/<td>(.*)<\/td>/g),
+    ].map(([, cell]) => cell)
     assert.deepEqual(cells.slice(2), [markdownIt().utils.escapeHtml(detail), "Run <code>parallax verify</code> now."])
   })
 

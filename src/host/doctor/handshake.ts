@@ -11,8 +11,8 @@ import { describeEnding, tryOpencode } from "../scratch"
 import type { Mirror } from "./mirror"
 
 const TIMEOUT_MS = 120_000
-/** How long a hello may lag behind OpenCode's word that its plugins are loaded. */
-const HELLO_WITHIN_MS = 8000
+/** How long a hello may lag behind OpenCode's answer. OpenCode 2 answers before its plugins are loaded. */
+const HELLO_WITHIN_MS = { v1: 8000, v2: 30_000 }
 const LOOK_EVERY_MS = 50
 
 // OpenCode's answers and its output can hold API keys. Only the fields named here leave this file.
@@ -35,7 +35,12 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
   let isListening = false
   const serving = tryOpencode(opencode.path, ["serve", "--hostname", "127.0.0.1", "--port", String(port)], {
     cwd: mirror.cwd,
-    env: { ...mirror.env, OPENCODE_SERVER_USERNAME: "opencode", OPENCODE_SERVER_PASSWORD: password, OPENCODE_PASSWORD: undefined },
+    env: {
+      ...mirror.env,
+      OPENCODE_SERVER_USERNAME: "opencode",
+      OPENCODE_SERVER_PASSWORD: password,
+      OPENCODE_PASSWORD: undefined,
+    },
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]),
     onOutput: (text) => void (isListening ||= text.includes(`127.0.0.1:${port}`)),
@@ -43,21 +48,24 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
   const ended = serving.then((ending): Handshake => ({ kind: "no-answer", reason: describeEnding(ending) }))
 
   async function until(condition: () => boolean, withinMs = Infinity) {
-    for (const end = Date.now() + withinMs; !condition() && Date.now() < end; )
+    for (const end = Date.now() + withinMs; !condition() && Date.now() < end;)
       await sleep(LOOK_EVERY_MS, null, { signal: over.signal })
   }
   async function greet(): Promise<Handshake> {
     await until(() => isListening)
     // Plugins load at the first request for a folder.
-    const response = await fetch(`http://127.0.0.1:${port}${opencode.generation === "v1" ? "/config" : "/api/plugin"}`, {
-      headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
-      signal: over.signal,
-    })
+    const response = await fetch(
+      `http://127.0.0.1:${port}${opencode.generation === "v1" ? "/config" : "/api/plugin"}`,
+      {
+        headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
+        signal: over.signal,
+      },
+    )
     const body: unknown = await response.json().catch(() => null)
     const fault = ConfigFault.safeParse(body).data
     if (fault) return { kind: "bad-config", file: fault.data.path }
     if (!response.ok) return { kind: "no-answer", reason: `OpenCode answered with HTTP ${response.status}` }
-    await until(() => link.peers().length > 0, HELLO_WITHIN_MS)
+    await until(() => link.peers().length > 0, HELLO_WITHIN_MS[opencode.generation])
     const [peer] = link.peers()
     if (!peer) return { kind: "silent" }
     const models = await modelsOf(peer)

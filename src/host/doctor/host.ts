@@ -44,7 +44,9 @@ export function judgeRegistration(program: Program, found: Registrations, isEdit
 export function judgeHandshake(handshake: Handshake, env: Environment, isInjected: boolean) {
   switch (handshake.kind) {
     case "hello":
-      return ok(`OpenCode loaded ${isInjected ? "the plugin that doctor handed it" : "the registered plugin"}, which answered.`)
+      return ok(
+        `OpenCode loaded ${isInjected ? "the plugin that doctor handed it" : "the registered plugin"}, which answered.`,
+      )
     case "silent":
       return broken(
         "OpenCode started without the plugin, so its edits are not gated.",
@@ -65,7 +67,9 @@ export function judgeHandshake(handshake: Handshake, env: Environment, isInjecte
 /** `running` are the plugins that are connected to the editor now. */
 export function judgeVersions(entries: OurEntry[], handshake: Handshake | null, running: string[]) {
   const loaded = handshake?.kind === "hello" ? handshake.versions : []
-  const behind = entries.filter(({ version, state }) => state === "older" || (state === "present" && version !== VERSION))
+  const behind = entries.filter(
+    ({ version, state }) => state === "older" || (state === "present" && version !== VERSION),
+  )
   const [otherLoaded, otherRunning] = [loaded, running].map((all) => all.find((version) => version !== VERSION))
   const differs = (what: string, fix: string) => stale(`This is Parallax ${VERSION}, but ${what}.`, fix)
   const update = "Bring the extension and the npm package to one version, then run `parallax update`."

@@ -79,7 +79,12 @@ export async function examine(visit: Visit): Promise<Row[]> {
     ),
   ])
   if (!visit.live) return rows
-  return [...rows, ...(opencode && providers ? await askModels(visit, opencode, workspace, providers) : [await row("Models", () => UNASKED)])]
+  return [
+    ...rows,
+    ...(opencode && providers
+      ? await askModels(visit, opencode, workspace, providers)
+      : [await row("Models", () => UNASKED)]),
+  ]
 }
 
 function greet({ root, env, plugin, signal }: Visit, opencode: Opencode, isInjected: boolean): Promise<Handshake> {

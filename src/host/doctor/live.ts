@@ -14,10 +14,13 @@ const DEFINITION = { mode: "primary", prompt: "Reply with one word.", permission
 
 const Said = z.object({ type: z.literal("text"), part: z.object({ text: z.string().trim().min(1) }) })
 /** A provider's own message may quote the key, so only its status is read. */
-const Failed = z.object({ type: z.literal("error"), error: z.union([
+const Failed = z.object({
+  type: z.literal("error"),
+  error: z.union([
     z.object({ data: z.object({ statusCode: z.int() }) }).transform(({ data }) => data.statusCode),
     z.object({ status: z.int() }).transform(({ status }) => status),
-  ]) })
+  ]),
+})
 
 const FIXES: Record<number, string> = {
   401: "Log in again with `opencode auth login`, or correct the API key.",
@@ -28,10 +31,26 @@ const FIXES: Record<number, string> = {
 }
 
 /** Sends one short prompt to a model, through the user's own OpenCode. */
-export async function roundTrip(opencode: Opencode, mirror: Mirror, model: string, signal?: AbortSignal): Promise<Finding> {
+export async function roundTrip(
+  opencode: Opencode,
+  mirror: Mirror,
+  model: string,
+  signal?: AbortSignal,
+): Promise<Finding> {
   const config = mirror.env.OPENCODE_CONFIG_CONTENT?.trim() || "{}"
   const OPENCODE_CONFIG_CONTENT = applyEdits(config, modify(config, ["agent", AGENT], DEFINITION, {}))
-  const args = ["run", ...ownServer(opencode.generation), "--format", "json", "--agent", AGENT, "--title", "Doctor", `--model=${model}`, "Ready?"]
+  const args = [
+    "run",
+    ...ownServer(opencode.generation),
+    "--format",
+    "json",
+    "--agent",
+    AGENT,
+    "--title",
+    "Doctor",
+    `--model=${model}`,
+    "Ready?",
+  ]
   const ending = await tryOpencode(opencode.path, args, {
     ...{ cwd: mirror.cwd, env: { ...mirror.env, OPENCODE_CONFIG_CONTENT } },
     ...{ timeoutMs: TIMEOUT_MS, signal },

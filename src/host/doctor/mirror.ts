@@ -57,7 +57,12 @@ async function mirrorProject(root: string, to: string) {
 }
 
 /** The user's own setup of OpenCode, in `scratch`. Its data folder stays: a login refreshed in a copy would end the original. */
-export async function mirrorSetup({ generation }: Opencode, root: string, env: Environment, scratch: string): Promise<Mirror> {
+export async function mirrorSetup(
+  { generation }: Opencode,
+  root: string,
+  env: Environment,
+  scratch: string,
+): Promise<Mirror> {
   const configs = env.XDG_CONFIG_HOME || join(homedir(), ".config")
   const XDG_CONFIG_HOME = await mirrorFolder(configs, join(scratch, "config"), ["opencode"])
   await mirrorConfigFolder(join(configs, "opencode"), join(XDG_CONFIG_HOME, "opencode"))

@@ -16,7 +16,10 @@ export interface Providers {
 
 export const UNASKED = unknown("OpenCode did not list its providers.", "Mend the rows above first.")
 const CONNECT = "Connect the provider with `opencode auth login`"
-export const NOT_OFFERED = broken("Its provider does not offer it, or is not connected.", `${CONNECT}, or name another model.`)
+export const NOT_OFFERED = broken(
+  "Its provider does not offer it, or is not connected.",
+  `${CONNECT}, or name another model.`,
+)
 
 const ownModel = ({ models, defaultModel }: Providers) => defaultModel ?? models.find(({ isDefault }) => isDefault)?.id
 
@@ -68,6 +71,9 @@ export async function lookAtRoles(workspace: Workspace, providers: Providers | n
 /** The default model, the debate members' and the roles', each once. */
 export async function modelsInUse(workspace: Workspace, providers: Providers) {
   const { participants } = await readSets(workspace.paths)
-  const named = [...(participants.length > 0 ? participants : builtSet(providers)), ...(await chosenRoles(workspace).catch(() => []))]
+  const named = [
+    ...(participants.length > 0 ? participants : builtSet(providers)),
+    ...(await chosenRoles(workspace).catch(() => [])),
+  ]
   return unique([ownModel(providers) ?? [], named.map(({ model }) => model)].flat())
 }

@@ -18,7 +18,8 @@ import { broken, notApplicable, ok, unknown, warn } from "./rows"
 
 export async function lookAtGit({ root }: Workspace) {
   const version = await gitIn(root, {})(["--version"]).catch(() => null)
-  if (!version) return broken("git does not run, and Parallax takes its snapshots with it.", "Install git on your PATH.")
+  if (!version)
+    return broken("git does not run, and Parallax takes its snapshots with it.", "Install git on your PATH.")
   const name = version.toString().trim()
   if (await findRepository(root)) return ok(`${name}, in a repository.`)
   return ok(`${name}. This folder is no repository, which only the commands about commits need.`)

@@ -9,7 +9,8 @@ import { broken, notApplicable, ok, warn } from "./rows"
 export async function lookAtScripts(workspace: Workspace) {
   try {
     const { folder, scripts } = await validateScripts(workspace)
-    if (!folder || !(await exists(manifestIn(folder)))) return notApplicable("There is no manifest of approved scripts.")
+    if (!folder || !(await exists(manifestIn(folder))))
+      return notApplicable("There is no manifest of approved scripts.")
     const refused = scripts.filter(({ status }) => status !== "OK")
     if (refused.length === 0) return ok(`${count(scripts.length, "script")} in ${folder}, as approved.`)
     // A script that was never listed only waits for approval.

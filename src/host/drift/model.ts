@@ -29,7 +29,9 @@ async function read(incoming: IncomingMessage): Promise<ModelRequest> {
     .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
     .filter(({ role }) => role !== "system")
     .flatMap(({ content }) => (Array.isArray(content) ? content.map(({ text }) => text) : content))
-  const offered = tools.map(({ function: tool }) => [tool.name, Object.keys(tool.parameters?.properties ?? {})] as const)
+  const offered = tools.map(
+    ({ function: tool }) => [tool.name, Object.keys(tool.parameters?.properties ?? {})] as const,
+  )
   return { model, tools: new Map(offered), news: news.join("\n") }
 }
 

@@ -62,7 +62,15 @@ async function play({ opencode, plugin, env, signal }: Subject, folder: string) 
 
   const story = new Story(root)
   const model = await serveModel((request) => story.answer(request))
-  const args = ["run", ...ownServer(opencode.generation), "--agent", "parallax", "--title", "Self-test", "Mend the answer."]
+  const args = [
+    "run",
+    ...ownServer(opencode.generation),
+    "--agent",
+    "parallax",
+    "--title",
+    "Self-test",
+    "Mend the answer.",
+  ]
   const content = JSON.stringify(configOf(model.url))
   const config = inject({ generation: opencode.generation, content, url: pathToFileURL(plugin).href })
   const ending = await tryOpencode(opencode.path, args, {
