@@ -26,6 +26,7 @@ describe("`parallax doctor` with OpenCode 2", function () {
 
   async function doctor(project, ...args) {
     const env = makeEnv({ home: makeHome(), model, config: { provider: { mock: { models: { locked: {} } } } } })
+    env.OPENCODE_DISABLE_FREE_MODELS = "1"
     const words = [CLI, "doctor", "--json", "--opencode", await hostBinary("2.x"), ...args]
     const { stdout } = await execa(node, words, { cwd: project.root, env, extendEnv: false, reject: false })
     assert.doesNotMatch(stdout, /sk-secret/)

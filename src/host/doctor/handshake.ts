@@ -11,8 +11,10 @@ import { describeEnding, tryOpencode } from "../scratch"
 import type { Mirror } from "./mirror"
 
 const TIMEOUT_MS = 120_000
-/** How long a hello may lag behind OpenCode's answer. OpenCode 2 answers before its plugins are loaded. */
-const HELLO_WITHIN_MS = { v1: 8000, v2: 30_000 }
+/** Each of these loads the folder's plugins, and is answered once all have loaded. Before that, models are missing. */
+const WHEN_LOADED = { v1: "/config", v2: "/api/model/default" }
+/** How long a hello may lag behind that answer. */
+const HELLO_WITHIN_MS = 8000
 const LOOK_EVERY_MS = 50
 
 // OpenCode's answers and its output can hold API keys. Only the fields named here leave this file.
@@ -51,21 +53,22 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
     for (const end = Date.now() + withinMs; !condition() && Date.now() < end;)
       await sleep(LOOK_EVERY_MS, null, { signal: over.signal })
   }
+  async function whenLoaded(): Promise<Response> {
+    const response = await fetch(`http://127.0.0.1:${port}${WHEN_LOADED[opencode.generation]}`, {
+      headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
+      signal: over.signal,
+    })
+    // OpenCode 2's way to say "not yet".
+    return response.status === 503 ? sleep(500, null, { signal: over.signal }).then(whenLoaded) : response
+  }
   async function greet(): Promise<Handshake> {
     await until(() => isListening)
-    // Plugins load at the first request for a folder.
-    const response = await fetch(
-      `http://127.0.0.1:${port}${opencode.generation === "v1" ? "/config" : "/api/plugin"}`,
-      {
-        headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
-        signal: over.signal,
-      },
-    )
+    const response = await whenLoaded()
     const body: unknown = await response.json().catch(() => null)
     const fault = ConfigFault.safeParse(body).data
     if (fault) return { kind: "bad-config", file: fault.data.path }
     if (!response.ok) return { kind: "no-answer", reason: `OpenCode answered with HTTP ${response.status}` }
-    await until(() => link.peers().length > 0, HELLO_WITHIN_MS[opencode.generation])
+    await until(() => link.peers().length > 0, HELLO_WITHIN_MS)
     const [peer] = link.peers()
     if (!peer) return { kind: "silent" }
     const models = await modelsOf(peer)

@@ -14,7 +14,8 @@ import { QUIET, skipInstall } from "../scratch"
 
 const CONFIG_FILE = /^(opencode|config|tui|cli)\.jsonc?$/
 const OWN_FOLDER = ".opencode"
-const LEFT_OUT = [".git", STATE_FOLDER]
+/** The last three would go to every model that `--live` asks. */
+const LEFT_OUT = [".git", STATE_FOLDER, "AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
 const INSTALLED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"]
 
 export interface Mirror {
