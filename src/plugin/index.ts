@@ -8,6 +8,7 @@ import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
+import { asOnlyEngine } from "./one-engine"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
@@ -59,6 +60,5 @@ function refusing({ client }: PluginInput, error: unknown): Hooks {
 
 export default {
   id: "parallax",
-  server: (input: PluginInput, options: unknown) =>
-    start(input, options).catch((error: unknown) => refusing(input, error)),
+  server: asOnlyEngine((input, options) => start(input, options).catch((error: unknown) => refusing(input, error))),
 }

@@ -120,6 +120,8 @@ export interface Client {
     prompt(request: { path: { id: string }; body: PromptBody }): Reply<Message>
     promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
   }
+  /** OpenCode 1 only. */
+  tool?: { ids(): Reply<string[]> }
   tui: {
     publish(request: { body: { type: string; properties: object } }): Reply<unknown>
     appendPrompt(request: { body: { text: string } }): Reply<unknown>
@@ -162,6 +164,7 @@ export interface OpenCodeConfig {
   agent?: Record<string, AgentConfig | undefined>
   command?: Record<string, object>
   permission?: Permissions
+  plugin?: (string | [string, unknown])[]
   skills?: { paths?: string[] }
 }
 

@@ -13,7 +13,7 @@ const MAY_IMPORT = {
   protocol: [],
   engine: ["protocol"],
   link: ["protocol", "engine"],
-  plugin: ["protocol", "engine", "link", "opencode"],
+  plugin: ["protocol", "engine", "link", "host", "opencode"],
   host: ["protocol", "engine", "link"],
   cli: ["protocol", "engine", "link", "host"],
   editor: ["protocol", "engine", "link", "host", "vscode"],

@@ -14,6 +14,8 @@ export interface Place {
   files: string[]
   /** OpenCode 1 takes only the last `plugin` list among these files. Elsewhere it joins the lists. */
   lastListWins: boolean
+  /** The options that point `parallax install` at this place, or null if none do. */
+  flags: string | null
 }
 
 export interface Where {
@@ -30,24 +32,27 @@ const filesIn = (folder: string) => ["opencode.json", "opencode.jsonc"].map((nam
 const defaultFolder = ({ env = process.env, home = homedir() }: Where) =>
   resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode")
 
+function globalFolder(where: Where) {
+  const { env = process.env, home = homedir() } = where
+  const given = (where.configDir || env.OPENCODE_CONFIG_DIR)?.replace(/^~(?=[\\/]|$)/, () => home)
+  return given ? resolve(given) : defaultFolder(where)
+}
+
 function globalPlace(folder: string, where: Where): Place {
   const isDefault = folder === defaultFolder(where)
   const files = [...(isDefault ? [join(folder, "config.json")] : []), ...filesIn(folder)]
-  return { scope: "global", folder, files, lastListWins: isDefault }
+  const flags = folder === globalFolder({ ...where, configDir: undefined }) ? "" : `--config-dir "${folder}"`
+  return { scope: "global", folder, files, lastListWins: isDefault, flags }
 }
 
 function projectPlace(root: string): Place {
   const folder = join(root, ".opencode")
-  return { scope: "project", folder, files: [...filesIn(root), ...filesIn(folder)], lastListWins: false }
+  return { scope: "project", folder, files: [...filesIn(root), ...filesIn(folder)], lastListWins: false, flags: "--project" }
 }
 
 /** The place that `install` writes to. */
-export function placeOf(scope: Scope, where: Where): Place {
-  if (scope === "project") return projectPlace(where.root)
-  const { env = process.env, home = homedir() } = where
-  const given = (where.configDir || env.OPENCODE_CONFIG_DIR)?.replace(/^~(?=[\\/]|$)/, () => home)
-  return globalPlace(given ? resolve(given) : defaultFolder(where), where)
-}
+export const placeOf = (scope: Scope, where: Where): Place =>
+  scope === "project" ? projectPlace(where.root) : globalPlace(globalFolder(where), where)
 
 /** Every place that an OpenCode started in `root` reads. */
 export async function placesInForce(where: Where): Promise<Place[]> {
@@ -56,7 +61,7 @@ export async function placesInForce(where: Where): Promise<Place[]> {
   if (!where.configDir) {
     places.push(globalPlace(defaultFolder(where), where), globalPlace(join(home, ".opencode"), where))
     if (env.OPENCODE_CONFIG)
-      places.push({ scope: "global", folder: null, files: [resolve(env.OPENCODE_CONFIG)], lastListWins: false })
+      places.push({ scope: "global", folder: null, files: [resolve(env.OPENCODE_CONFIG)], lastListWins: false, flags: null })
   }
   for (let folder = where.root; ; folder = dirname(folder)) {
     places.push(projectPlace(folder))

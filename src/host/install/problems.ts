@@ -1,6 +1,7 @@
 import type { Generation } from "../program"
 import { LIST_KEYS } from "./config-file"
 import { PREDECESSOR } from "./identify"
+import { MANIFEST } from "./predecessor"
 import { type Entry, isReadBy, type OurEntry, type Registrations } from "./registrations"
 
 export interface Problem {
@@ -9,24 +10,25 @@ export interface Problem {
   message: string
 }
 
-const command = (name: string, { scope }: Entry) => `\`parallax ${name}${scope === "project" ? " --project" : ""}\``
+const run = (command: string, { flags }: Pick<Entry, "flags">) =>
+  flags === null ? "Edit that file." : `Run \`parallax ${[command, flags].join(" ").trim()}\`.`
 
 /** What stands between these registrations and one Parallax, of `version`, acting in an OpenCode of `generation`. */
 export function problemsOf({ ours, predecessor, errors }: Registrations, generation: Generation, version: string) {
   const problems: Problem[] = errors.map((message) => ({ code: "broken-config", message }))
   problems.push(...ours.flatMap((entry) => problemOf(entry, generation, version) ?? []))
+  const effect = generation === "v1" ? "Parallax stands aside while that loads" : "OpenCode 2 cannot load it"
   for (const entry of predecessor.entries) {
-    const message = `${entry.file} lists ${entry.entry}, and Parallax stands aside while that loads. ${command("install --yes", entry)} removes it.`
+    const message = `${entry.file} lists ${entry.entry}, and ${effect}. ${run("install --yes", entry)}`
     problems.push({ code: "predecessor", message })
   }
-  for (const { path, loads, unmodified } of predecessor.files) {
-    // The rest go with the entry.
-    if (unmodified && !loads && predecessor.entries.length > 0) continue
-    const effect = loads ? "Parallax stands aside while it loads" : "it may override Parallax's own prompts"
-    const fix = unmodified
-      ? "`parallax install --yes` removes it"
-      : "It may hold edits of yours, so move or delete it yourself"
-    const message = `${path} is left from ${PREDECESSOR}, and ${effect}. ${fix}.`
+  for (const file of predecessor.files) {
+    const { path, loads, unmodified } = file
+    // These go with the entry, or with the files that they list.
+    const isImplied = unmodified && !loads && (predecessor.entries.length > 0 || path.endsWith(MANIFEST))
+    if (isImplied) continue
+    const fix = unmodified ? run("install --yes", file) : "It may hold edits of yours, so move or delete it yourself."
+    const message = `${path} is left from ${PREDECESSOR}, and ${loads ? effect : "it may override Parallax's prompts"}. ${fix}`
     problems.push({ code: loads ? "predecessor" : "predecessor-files", message })
   }
   return problems
@@ -35,7 +37,7 @@ export function problemsOf({ ours, predecessor, errors }: Registrations, generat
 function problemOf(entry: OurEntry, generation: Generation, version: string): Problem | undefined {
   const problem = (code: Problem["code"], text: string) => ({
     code,
-    message: `${entry.file} ${text}. Run ${command("update", entry)}.`,
+    message: `${entry.file} ${text}. ${run("update", entry)}`,
   })
   if (entry.state === "missing") return problem("missing", `names ${entry.folder}, which is gone`)
   if (!isReadBy(generation, entry)) {

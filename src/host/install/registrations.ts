@@ -5,12 +5,13 @@ import { messageOf } from "../../engine/errors"
 import type { Generation } from "../program"
 import { ConfigFile } from "./config-file"
 import { identify, pathOfSpec } from "./identify"
-import { type Place, placesInForce, type Scope, type Where } from "./places"
+import { type Place, placesInForce, type Where } from "./places"
 import { type Leftover, leftoversIn } from "./predecessor"
 import { type InstallRecord, readRecord } from "./record"
 
-export interface Entry {
-  scope: Scope
+type Located = Pick<Place, "scope" | "flags">
+
+export interface Entry extends Located {
   file: string
   /** Whose list it is in. OpenCode 2 reads both; OpenCode 1 only its own. */
   generation: Generation
@@ -27,7 +28,7 @@ export interface OurEntry extends Entry {
 
 export interface Registrations {
   ours: OurEntry[]
-  predecessor: { entries: Entry[]; files: Leftover[] }
+  predecessor: { entries: Entry[]; files: (Leftover & Located)[] }
   /** A message for each config that could not be read. */
   errors: string[]
 }
@@ -57,6 +58,7 @@ export const isReadBy = (generation: Generation, entry: Entry) =>
   generation === "v2" ? basename(entry.file) !== "config.json" : entry.generation === "v1" && !entry.shadowed
 
 export async function survey(place: Place): Promise<Survey> {
+  const { scope, flags } = place
   const errors: unknown[] = []
   const noted = (error: unknown) => (errors.push(error), [])
   const configs = (
@@ -77,7 +79,7 @@ export async function survey(place: Place): Promise<Survey> {
     if (record) found.records.set(file, record)
     const isReplaced = place.lastListWins && configs.slice(index + 1).some((later) => later.hasList("v1"))
     for (const { generation, spec } of config.plugins) {
-      const entry = { scope: place.scope, file, generation, entry: spec, shadowed: isReplaced && generation === "v1" }
+      const entry = { scope, flags, file, generation, entry: spec, shadowed: isReplaced && generation === "v1" }
       const identity = await identify(spec, dirname(file))
       if (identity.kind === "predecessor") found.predecessor.entries.push(entry)
       else if (identity.kind === "parallax")
@@ -86,8 +88,8 @@ export async function survey(place: Place): Promise<Survey> {
         found.ours.push({ ...entry, folder: pathOfSpec(spec, dirname(file)) ?? spec, version: null, state: "missing" })
     }
   }
-  if (place.folder)
-    found.predecessor.files = await leftoversIn(place.folder, found.predecessor.entries.length > 0).catch(noted)
+  const files = place.folder ? await leftoversIn(place.folder, found.predecessor.entries.length > 0).catch(noted) : []
+  found.predecessor.files = files.map((file) => ({ ...file, scope, flags }))
   return found
 }
 

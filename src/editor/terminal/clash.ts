@@ -1,0 +1,41 @@
+import * as vscode from "vscode"
+import { messageOf } from "../../engine/errors"
+import { applyPlan } from "../../host/install/apply"
+import { PREDECESSOR } from "../../host/install/identify"
+import { placesInForce, type Where } from "../../host/install/places"
+import { Plan } from "../../host/install/plan"
+import { isReadBy, readRegistrations } from "../../host/install/registrations"
+import type { Environment } from "../../protocol/checks"
+import { run } from "../commands/run"
+import { notify, type Offers } from "../notify"
+import type { Project } from "../workspace/project"
+
+/** Names what OpenCode 1 will load that our plugin has to stand aside for. */
+export async function warnOfClash(project: Project, env: Environment): Promise<void> {
+  const where = { root: project.folder.uri.fsPath, env }
+  const { ours, predecessor } = await readRegistrations(where)
+  const listed = predecessor.entries.find((entry) => isReadBy("v1", entry))
+  const copied = predecessor.files.find(({ loads }) => loads)
+  const older = ours.find((entry) => entry.state === "older" && isReadBy("v1", entry))
+  const file = listed?.file ?? copied?.path ?? older?.file
+  if (!file) return
+
+  const offers: Offers = {}
+  if (copied ? copied.unmodified : listed)
+    offers["Remove and Restart"] = () =>
+      removePredecessor(where).then(
+        () => run("parallax.restart", { project: project.key }),
+        (error: unknown) => notify.error(messageOf(error)),
+      )
+  offers["Open File"] = () => vscode.window.showTextDocument(vscode.Uri.file(file))
+  const rival = listed || copied ? PREDECESSOR : "An older Parallax"
+  notify.warning(`${rival} is installed in OpenCode (${file}), so this Parallax stands aside until it is removed.`, offers)
+}
+
+async function removePredecessor(where: Where) {
+  for (const place of await placesInForce(where)) {
+    const plan = await Plan.for(place)
+    plan.removePredecessor()
+    await applyPlan(plan)
+  }
+}
