@@ -4,6 +4,7 @@ import { applyPlan } from "../../host/install/apply"
 import { PREDECESSOR } from "../../host/install/identify"
 import { placesInForce, type Where } from "../../host/install/places"
 import { Plan } from "../../host/install/plan"
+import { installsFolder } from "../../host/install/record"
 import { isReadBy, readRegistrations } from "../../host/install/registrations"
 import type { Environment } from "../../protocol/checks"
 import { run } from "../commands/run"
@@ -23,19 +24,18 @@ export async function warnOfClash(project: Project, env: Environment): Promise<v
   const offers: Offers = {}
   if (copied ? copied.unmodified : listed)
     offers["Remove and Restart"] = () =>
-      removePredecessor(where).then(
-        () => run("parallax.restart", { project: project.key }),
-        (error: unknown) => notify.error(messageOf(error)),
-      )
+      removeAndRestart(project, where).catch((error: unknown) => notify.error(messageOf(error)))
   offers["Open File"] = () => vscode.window.showTextDocument(vscode.Uri.file(file))
   const rival = listed || copied ? PREDECESSOR : "An older Parallax"
   notify.warning(`${rival} is installed in OpenCode (${file}), so this Parallax stands aside until it is removed.`, offers)
 }
 
-async function removePredecessor(where: Where) {
+async function removeAndRestart(project: Project, where: Where) {
   for (const place of await placesInForce(where)) {
     const plan = await Plan.for(place)
     plan.removePredecessor()
     await applyPlan(plan)
   }
+  await run("parallax.restart", { project: project.key })
+  notify.info(`Removed ${PREDECESSOR}. Backups are in ${installsFolder()}.`)
 }

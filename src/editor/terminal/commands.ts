@@ -9,6 +9,7 @@ import { run } from "../commands/run"
 import { notify } from "../notify"
 import { oneLine } from "../text"
 import type { Project } from "../workspace/project"
+import { warnOfClash } from "./clash"
 import { isPure, terminalEnvironment, withPlugin, type EnvSetting } from "./environment"
 import { offerFix } from "./fixes"
 import { opencodeForTerminal, terminalCommand, whyItExits } from "./program"
@@ -104,6 +105,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
     return offerFix(program, project.folder, again)
   }
 
+  if (program.generation === "v1") warnOfClash(project, env).catch((error: unknown) => app.log.warn(String(error)))
   await project.begin()
   // A terminal from before a reload may have come back meanwhile.
   const revived = app.terminals.of(project)
