@@ -4,6 +4,7 @@ import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
+import { attest, attestations } from "./attest"
 import { checkpoints, restore } from "./checkpoints"
 import { cost } from "./cost"
 import { debate } from "./debate"
@@ -16,6 +17,7 @@ import { memory } from "./memory"
 import { models } from "./models"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
+import { prePush } from "./pre-push"
 import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
@@ -32,8 +34,9 @@ const program = new Command("parallax")
   .version(VERSION)
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
+const travel = [attest, attestations, prePush]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, memory, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
 const packs = [cost, models, scripts]

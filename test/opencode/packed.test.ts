@@ -9,6 +9,7 @@ import { homeEnv } from "../support/home"
 import { hostBinary } from "../support/hosts"
 import { startModel } from "../support/model"
 import { makeHome, runOpencode } from "../support/opencode"
+import { isolatedOpencode2, requireNamespace, runOpencode2, write as writeOnV2 } from "../support/opencode2"
 import { makeProject, tempDir } from "../support/project"
 import { inOrder, preflight, receipt, verify, write } from "../support/sessions"
 
@@ -71,6 +72,16 @@ describe("the npm package", function () {
       await cli(home, ["uninstall"])
       assert.equal(existsSync(join(home.configDir, "opencode.json")), false)
     })
+
+  it("installs from a tarball, and runs the loop in OpenCode 2.x", async function () {
+    requireNamespace(this)
+    const [home, model] = [makeHome(), await startModel(inOrder([]))]
+    await cli(home, ["install", "--opencode-version", "v1"])
+    const { generation, entry } = await cli(home, ["update", "--opencode", await isolatedOpencode2(model)]).finally(model.close)
+    const { plugin, plugins } = JSON.parse(readFileSync(join(home.configDir, "opencode.json"), "utf8"))
+    assert.deepEqual([generation, plugin, plugins], ["v2", undefined, [entry]])
+    await runLoop({ home, run: runOpencode2, edit: writeOnV2("src/add.js", FIXED) })
+  })
 
   it("is a plugin that OpenCode can install by itself", () =>
     runLoop({ home: makeHome({ userConfig: { plugin: [`parallax@file:${tarball}`] } }) }))
