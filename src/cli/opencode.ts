@@ -1,9 +1,8 @@
-import { realpath } from "node:fs/promises"
-import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { Option } from "commander"
 import { inject, ownServer } from "../host/launch"
 import { GENERATION_CHOICES, type GenerationChoice, requireOpencode } from "../host/program"
+import { pluginFolder } from "./plugin-folder"
 
 export interface OpencodeOptions {
   opencode: string
@@ -16,7 +15,7 @@ export const generationOption = () =>
 /** The OpenCode program, and the arguments and environment for one `run` in `root` with our plugin. */
 export async function opencodeWithPlugin(program: string, root: string, choice?: GenerationChoice) {
   const { path: opencode, generation } = await requireOpencode({ program, generation: choice, cwd: process.cwd() })
-  const url = pathToFileURL(join(dirname(await realpath(process.argv[1] ?? "")), "plugin")).href
+  const url = pathToFileURL(await pluginFolder()).href
   const config = inject({ generation, content: process.env.OPENCODE_CONFIG_CONTENT, url })
   const env = { PWD: root, OPENCODE_CONFIG_CONTENT: config, ...(generation === "v2" && { PARALLAX_SINGLE_RUN: "1" }) }
 
