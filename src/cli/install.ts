@@ -1,4 +1,5 @@
 import { Command, Option } from "commander"
+import { ParallaxError } from "../engine/errors"
 import { printable } from "../engine/trace/render"
 import { applyPlan } from "../host/install/apply"
 import { PREDECESSOR } from "../host/install/identify"
@@ -51,6 +52,9 @@ export const installCommands = [
 ]
 
 async function locate(options: Options) {
+  // An unset shell variable must not turn into the user's real config.
+  if (options.configDir?.trim() === "")
+    throw new ParallaxError("--config-dir is empty. Give a folder, or leave the option out.", "INVALID_INPUT")
   const where = { root: await findRoot(process.cwd()), configDir: options.configDir }
   return { where, place: placeOf(options.project ? "project" : "global", where) }
 }
