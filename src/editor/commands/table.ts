@@ -2,6 +2,7 @@ import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
 import { attestHead, pushAttestations } from "../attest/command"
 import * as checks from "../checks/commands"
+import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
@@ -46,6 +47,7 @@ export const COMMANDS = {
 
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,
+  ...CODE_MAP_COMMANDS,
 
   "parallax.showCost": inProject(showCost),
   "parallax.chooseModel": inProject(chooseModel),
