@@ -37,7 +37,6 @@ export const attestations = new Command("attestations").description("push and fe
 const withRemote = (name: string, description: string) =>
   attestations
     .command(name)
-    .exitOverride()
     .description(description)
     .argument("[remote]", "a remote's name or address", "origin")
     .option(...JSON_OPTION)
