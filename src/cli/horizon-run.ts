@@ -12,6 +12,7 @@ import { interrupted } from "./output"
 const POLL_MS = 500
 /** After Ctrl+C, OpenCode has this long to stop its child and put the cost on record. */
 const STOP_WITHIN_MS = 3000
+const TAKEN_UP_WITHIN_MS = 4000
 /** Stands in for the supervisor's session until OpenCode has opened one. */
 const NO_SESSION = "cli"
 
@@ -41,20 +42,31 @@ function progress() {
   }
 }
 
+/** Whether a plan that a person wants run is still waiting, after an idle OpenCode has had time to take it up. */
+export async function isLeftWaiting({ horizon }: Engine, id: string) {
+  for (let waited = 0; waited < TAKEN_UP_WITHIN_MS; waited += POLL_MS) {
+    const { plan, status, needsPerson } = await horizon.view(id)
+    if (!plan.wanted || needsPerson || status === "running") return false
+    await sleep(POLL_MS)
+  }
+  return true
+}
+
 /** `opencode run` ends at its first idle, so one is started for as long as the engine has work for the supervisor. */
 export async function runUnattended(engine: Engine, request: Request): Promise<PlanView> {
   const { horizon } = engine
   const { opencode, env } = await opencodeWithPlugin(request.opencode, engine.root)
   const busy = (await horizon.list()).find(({ status }) => status === "running")
-  if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`)
+  if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`, "CONFLICT")
   const id =
     request.goal === undefined
       ? (await horizon.view(request.plan)).plan.setup.id
       : await horizon.start(request.goal, request.autonomy)
   const first = await horizon.view(id)
   // More budget is granted by `resume` alone, so that a script which repeats `run` cannot spend without end.
-  if (first.status === "completed" || first.plan.pause?.kind === "budget") return first
-  await horizon.resume(id)
+  if (first.status === "completed") return first
+  await horizon.proceed(id)
+  if ((await horizon.view(id)).plan.pause) return horizon.view(id)
   console.error(`Plan ${id}. ${first.budget}`)
 
   const signal = interrupted()
@@ -90,6 +102,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
     if (view.plan.session === NO_SESSION && !signal.aborted)
       throw new ParallaxError(
         `OpenCode did not take the plan up. It must be version 1, with plugins allowed. ${(await running).stderr.trim().slice(-1000)}`,
+        "UNAVAILABLE",
       )
   }
   await pausing

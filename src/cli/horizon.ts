@@ -4,7 +4,7 @@ import { listed } from "../engine/horizon/features"
 import { describePlan, headline } from "../engine/horizon/report"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
-import { runUnattended } from "./horizon-run"
+import { isLeftWaiting, runUnattended } from "./horizon-run"
 import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -35,6 +35,13 @@ const onPlan = (name: string, description: string) =>
     .option("--plan <id>", "the default is the newest")
     .option(...JSON_OPTION)
 
+type RunOptions = Options & { model?: string; opencode: string }
+
+const onRun = (name: string, description: string) =>
+  onPlan(name, description)
+    .option("--model <provider/model>", "the default is OpenCode's")
+    .option("--opencode <path>", "the OpenCode program", "opencode")
+
 async function act(options: Options, action: (plans: Horizon, id: string) => Promise<unknown>) {
   const { horizon: plans } = await openEngine()
   const { id } = (await plans.view(options.plan)).plan.setup
@@ -48,17 +55,13 @@ async function act(options: Options, action: (plans: Horizon, id: string) => Pro
   report(options, YES, { json: jsonOf(view), text: headline(view) + next })
 }
 
-onPlan("run", "plan and build a goal with no editor, or without one, go on with a plan; exits 0 only if it completes")
+onRun("run", "plan and build a goal with no editor, or without one, go on with a plan; exits 0 only if it completes")
   .argument("[goal]")
   .addOption(new Option("--autonomy <level>", "which approvals a new plan needs").choices(Autonomy.options))
-  .option("--model <provider/model>", "the default is OpenCode's")
-  .option("--opencode <path>", "the OpenCode program", "opencode")
-  .action(
-    async (goal: string | undefined, options: Options & { autonomy?: Autonomy; model?: string; opencode: string }) => {
-      requirePerson("start or resume a plan")
-      reportPlan(options, await runUnattended(await openEngine(), { ...options, goal }))
-    },
-  )
+  .action(async (goal: string | undefined, options: RunOptions & { autonomy?: Autonomy }) => {
+    requirePerson("start or resume a plan")
+    reportPlan(options, await runUnattended(await openEngine(), { ...options, goal }))
+  })
 
 onPlan("status", "show a plan, its features and its cost").action(async (options: Options) =>
   reportPlan(options, await (await openEngine()).horizon.view(options.plan), YES),
@@ -84,10 +87,21 @@ onPlan("pause", "stop a plan, in the middle of a task if need be").action((optio
   act(options, (plans, id) => plans.pause(id)),
 )
 
-onPlan("resume", "lift a pause; after a budget has run out, grant it again").action((options: Options) => {
-  requirePerson("resume a plan")
-  return act(options, (plans, id) => plans.resume(id))
-})
+onRun("resume", "lift a pause, and grant a used-up budget again; in a terminal, run the plan if no OpenCode does")
+  .option("--run", "run it here if no OpenCode takes it up, also outside a terminal")
+  .option("--no-run", "only lift the pause")
+  .action(async (options: RunOptions & { run?: boolean }) => {
+    requirePerson("resume a plan")
+    if (!(options.run ?? (process.stdout.isTTY && !options.json))) return act(options, (plans, id) => plans.resume(id))
+    const engine = await openEngine()
+    const { id } = (await engine.horizon.view(options.plan)).plan.setup
+    await engine.horizon.resume(id)
+    if (await isLeftWaiting(engine, id))
+      return reportPlan(options, await runUnattended(engine, { ...options, plan: id }))
+    const view = await engine.horizon.view(id)
+    const text = view.needsPerson ? headline(view) : `An OpenCode that is open goes on with plan ${id}.`
+    report(options, YES, { json: jsonOf(view), text })
+  })
 
 onPlan("approve", "approve the milestone or feature that a plan waits for, or accept a flagged feature's findings")
   .argument("[id]", "a milestone or a feature")

@@ -20,7 +20,9 @@ export function report(options: JsonOption, exitCode: number, result: { json: ob
 /** Ctrl+C ends a check's processes and records it as `unknown`. */
 export function interrupted(): AbortSignal {
   const controller = new AbortController()
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort())
+  // With `once`, the libraries that clean up at exit would find no listener, and end the process at the first signal.
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.on(signal, () => (controller.signal.aborted ? process.exit(NO) : controller.abort()))
   return controller.signal
 }
 

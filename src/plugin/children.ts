@@ -9,6 +9,8 @@ const ABORT_EVERY_MS = 250
 const GIVE_UP_AFTER_MS = 15_000
 /** The reason for an HTTP 500 comes as an event, a little later. */
 const REASON_LAG_MS = 500
+/** A child that is being stopped waits this long for the abort to reach it. */
+const HOLD_MS = 2000
 
 export interface Usage {
   tokens: number
@@ -78,6 +80,11 @@ export function noteChildEvent(event: OpenCodeEvent) {
   if (watches.size > 0) watches.get(sessionOf(event) ?? "")?.onEvent(event)
 }
 
+/** Holds a child's next model call until its last one has been counted, so that no call follows a used-up budget. */
+export async function beforeChildStep(session: string | undefined) {
+  await watches.get(session ?? "")?.counted()
+}
+
 function sessionOf({ type, properties }: OpenCodeEvent) {
   if (type === "session.created") return properties.info.parentID
   if (type === "message.updated") return properties.info.sessionID
@@ -94,6 +101,7 @@ class Watch {
   private lastStep = ""
   private error: Fault | null = null
   private retried = false
+  private counting: Promise<unknown> = Promise.resolve()
 
   constructor(
     private readonly client: Client,
@@ -105,6 +113,11 @@ class Watch {
   /** The first reason counts. */
   stop(reason: Fault) {
     this.stopped.abort(reason)
+  }
+
+  async counted() {
+    await this.counting
+    if (this.stopped.signal.aborted) await sleep(HOLD_MS)
   }
 
   async run(): Promise<string | Fault> {
@@ -200,7 +213,7 @@ class Watch {
     if (!hasGrown) return
     // A finished reply is paid for, so it is kept.
     const isLast = info.finish === "stop" && info.sessionID === this.session
-    Promise.resolve(this.task.onUsage?.(this.usage())).then(
+    this.counting = Promise.resolve(this.task.onUsage?.(this.usage())).then(
       (word) => word === "stop" && !isLast && this.stop({ kind: "budget", message: "The spending cap was reached." }),
       (error: unknown) => this.stop({ kind: "budget", message: `Its cost could not be counted: ${messageOf(error)}` }),
     )

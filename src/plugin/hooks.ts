@@ -1,6 +1,6 @@
 import { MODE_COMMAND, register } from "./agents"
 import { Calls } from "./calls"
-import { noteChildEvent } from "./children"
+import { beforeChildStep, noteChildEvent } from "./children"
 import type { PluginContext } from "./context"
 import { refuseMembers } from "./debate/agents"
 import { DebateCommands } from "./debate/commands"
@@ -63,6 +63,7 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
     },
     async "tool.execute.before"(input, { args }) {
       refuseMembers(input.tool, args)
+      await horizon.beforeCall(input)
       await calls.before(input, args)
     },
     async "tool.execute.after"(input, output) {
@@ -70,7 +71,10 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
       guardTaskResult(input, output)
     },
     "experimental.text.complete": ({ sessionID }, { text }) => turns.onText(sessionID, text).catch(onFault),
-    "experimental.chat.messages.transform": (_input, { messages }) => steps.prepare(messages).catch(onFault),
+    async "experimental.chat.messages.transform"(_input, { messages }) {
+      await steps.prepare(messages).catch(onFault)
+      await beforeChildStep(messages[0]?.info.sessionID)
+    },
     async "experimental.session.compacting"({ sessionID }, output) {
       const failure = await steps.failureOf(sessionID).catch(onFault)
       if (failure) output.context.push(failure)

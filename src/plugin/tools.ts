@@ -3,6 +3,7 @@ import { ParallaxError } from "../engine/errors"
 import { TOOLS, type ToolArgs, type ToolName } from "../protocol/tools"
 import type { PluginContext } from "./context"
 import type { DebateHost } from "./debate/host"
+import { sponsorOf } from "./horizon/debates"
 import type { Tool, ToolContext } from "./opencode"
 
 type Identity = { session: string; request: string }
@@ -55,7 +56,8 @@ export function createTools(context: PluginContext, debates: DebateHost): Record
     ),
     parallax_debate: tool("parallax_debate", async ({ kind = "panel", topic = "", ...rest }, who, call) => {
       const begun = await debates.start({ kind, topic, ...rest }, who)
-      return { text: await debates.run(begun, { signal: call.abort, ask: (request) => call.ask(request) }) }
+      const sponsor = sponsorOf(context, call.agent, call.sessionID)
+      return { text: await debates.run(begun, { sponsor, signal: call.abort, ask: (request) => call.ask(request) }) }
     }),
   }
 }

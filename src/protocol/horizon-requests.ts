@@ -33,7 +33,10 @@ const Calling = Running.extend({ call: z.string() })
 /** `rights` is what a check needs, which other requests share. */
 export const horizonRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
   ({
-    horizonPlan: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_plan.args }), result: Text },
+    horizonPlan: {
+      params: Caller.extend({ args: HORIZON_TOOLS.horizon_plan.args, askedAt: z.number().optional() }),
+      result: Text,
+    },
     horizonFeature: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_feature.args }), result: Text },
     horizonNote: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_note.args }), result: Text },
     /** One run at a time drives a plan. `askedAt` is the time of the user's last message, which can lift a pause. */
@@ -67,6 +70,8 @@ export const horizonRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
     },
     stopSupervisor: { params: z.object({ session: z.string(), stop: Pause }), result: z.null() },
     permissionGranted: { params: z.object({ session: z.string() }), result: z.null() },
+    /** Whether the supervisor may put a question to the user. */
+    supervisorMayAsk: { params: z.object({ session: z.string() }), result: z.boolean() },
     /** The message that sends an idle supervisor back to work. With `onlyIfWanted`, only after a person's action. */
     continuePlan: {
       params: z.object({ session: z.string(), id: z.string().optional(), onlyIfWanted: z.boolean() }),

@@ -152,6 +152,8 @@ export const Plan = z.object({
   setup: Setup.default({ id: "", root: "", goal: "", autonomy: "full", at: "" }),
   /** The supervisor's. */
   session: z.string().nullable().default(null),
+  /** When that session last turned to this plan. A session supervises one plan at a time. */
+  supervisedAt: z.number().default(0),
   milestones: z.array(Milestone).default([]),
   features: z.array(Feature).default([]),
   notes: z.array(Note).default([]),
@@ -169,6 +171,10 @@ export const Plan = z.object({
   meters: z.array(z.object({ call: z.string(), spent: Spend })).default([]),
   /** Since the last completed feature. */
   continuations: z.int().default(0),
+  /** When a run last ended. */
+  restedAt: z.number().default(0),
+  /** Nothing has sent the supervisor back to work since then, so its next `run` is a continuation of its own. */
+  handedBack: z.boolean().default(false),
   /** A person has acted, and nothing has taken the plan up since. */
   wanted: z.boolean().default(false),
 })
@@ -180,7 +186,7 @@ const feature = z.string()
 
 export const PlanEvent = z.discriminatedUnion("type", [
   event("created", { setup: Setup }),
-  event("supervised", { session: z.string() }),
+  event("supervised", { session: z.string(), at: z.number().optional() }),
   event("written", {
     milestones: z.array(Milestone),
     features: z.array(FeatureSpec),
@@ -188,7 +194,7 @@ export const PlanEvent = z.discriminatedUnion("type", [
   }),
   event("noted", { note: Note }),
   event("claimed", { runner: Runner }),
-  event("released", {}),
+  event("released", { at: z.number().optional() }),
   event("paused", { pause: Pause }),
   event("resumed", { by: z.enum(["person", "message"]) }),
   event("wanted", {}),
@@ -213,7 +219,7 @@ export const PlanEvent = z.discriminatedUnion("type", [
   event("reopened", { feature, fresh: z.boolean() }),
   event("moving", { move: Move }),
   event("moved", { written: z.array(FileEdit) }),
-  /** The files changed under the final audit, and no longer pass. */
+  /** The files changed under the final audit. */
   event("final-lapsed", { evidence: Evidence }),
   event("completed", { at: z.string(), evidence: Evidence }),
 ])

@@ -120,8 +120,16 @@ export const WorkspaceState = z.object({
   /** The agents' work so far was verified or accepted, so the next change starts with a clean slate. */
   settled: z.boolean().default(true),
   review: ReviewState.prefault({}),
-  /** What the workers of each unfinished Horizon feature wrote, in order. */
-  works: z.array(z.object({ id: z.string(), sessions: z.array(z.string()), steps: z.array(FileEdit) })).default([]),
+  /** What the workers of each unfinished Horizon feature wrote, in order. `doubtful` was found after a crash. */
+  works: z
+    .array(
+      z.object({
+        id: z.string(),
+        sessions: z.array(z.string()),
+        steps: z.array(FileEdit.extend({ doubtful: z.literal(true).optional() })),
+      }),
+    )
+    .default([]),
   /** Blocking findings of earlier checks. Each is open while the files concerned stay as they were. */
   findings: z.array(Finding).default([]),
   /** Findings about things that snapshots do not see. */

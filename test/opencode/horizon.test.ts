@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs"
 import { setTimeout as sleep } from "node:timers/promises"
 import { execa } from "execa"
 import { CLI, parallax } from "../support/cli"
+import { PROVIDERS, setFile } from "../support/debate"
 import { feature, shop } from "../support/horizon"
 import { begin, builds, plan, roleOf, roles, story } from "../support/horizon-story"
 import { startModel } from "../support/model"
@@ -22,16 +23,20 @@ describe("Horizon in OpenCode", function () {
   this.timeout(300_000)
   const config = {
     snapshot: false,
-    permission: { bash: { "*": "allow", "deploy*": "ask" } },
-    provider: { mock: { models: { dear: { cost: { input: 5000, output: 0 } } } } },
+    permission: { bash: { "*": "allow", "deploy*": "ask" }, read: { "*": "allow", "*secret*": "ask" } },
+    provider: { mock: { models: { ...PROVIDERS.provider.mock.models, dear: { cost: { input: 5000, output: 0 } } } } },
   }
   const opencode = useOpencode({ config })
 
   async function open(horizon = {}, agent = "horizon") {
-    const session = await opencode.open(shop(horizon), { agent })
+    const session = await opencode.open(shop(horizon, setFile()), { agent })
     const status = async () => (await session.cli("horizon", "status", "--json")).json
     const asked = (role) => session.requests().filter((request) => roleOf(request) === role)
-    return { ...session, status, asked }
+    const prompted = () => until(async () => (await session.api("GET", "/permission"))[0], "a permission prompt")
+    const answer = async (reply) => session.api("POST", `/permission/${(await prompted()).id}/reply`, reply)
+    const ended = (pattern) =>
+      until(() => pattern.test(session.requests().at(-1)?.results.at(-1)), String(pattern), 200_000)
+    return { ...session, status, asked, answer, ended }
   }
 
   it("gives each feature of a plan its true outcome, and goes on when a person unblocks one", async () => {
@@ -84,10 +89,7 @@ describe("Horizon in OpenCode", function () {
     act = () => [bash("deploy now")]
     // It calls `run` twice, and the second call has no word from the user behind it.
     const second = session.turn(script([plan("run"), plan("run")]))
-    const [{ id }] = await until(
-      async () => (await session.api("GET", "/permission")).filter(Boolean).length && session.api("GET", "/permission"),
-    )
-    await session.api("POST", `/permission/${id}/reply`, { reply: "reject", message: "Not now" })
+    await session.answer({ reply: "reject", message: "Not now" })
     assert.match((await second).at(-1), /Only the user can ask to go on/)
     const status = await session.status()
     assert.deepEqual([status.status, status.pause.kind, ...linesOf(status)], ["paused", "permission", "a running 1"])
@@ -103,7 +105,77 @@ describe("Horizon in OpenCode", function () {
     )
     const { pause, spent } = await session.status()
     assert.equal(pause.kind, "budget")
-    assert.ok(spent.cost >= 2 && spent.cost <= 2.5, `It spent ${spent.cost}`)
+    assert.deepEqual([spent.cost, session.asked("worker").length], [2, 4])
+  })
+
+  it("pauses when nobody answers a worker's permission prompt, and fails no attempt for it", async () => {
+    // On a slow machine, early attempts run out before they get to ask.
+    const session = await open({ attempts: 100, attemptBudget: { minutes: 0.05 } })
+    await session.turn(
+      roles({ supervisor: ({ step }) => step === 0 && begin([feature("a")]), worker: () => [bash("deploy")] }),
+    )
+    const { pause, features } = await session.status()
+    assert.deepEqual([pause.reason, features[0].status], ["Nobody answered a permission prompt.", "running"])
+  })
+
+  it("asks no question under full autonomy, and goes on when a permission is granted after all", async () => {
+    const session = await open()
+    const questions = [{ question: "Which?", header: "Which", options: [{ label: "A", description: "A" }] }]
+    const secret = [tool("read", { filePath: "secret" })]
+    const steps = [[...begin([feature("a")]).slice(0, 2)], [tool("question", { questions })], secret, secret]
+    const turn = session.turn(
+      roles({
+        supervisor: ({ step, prompt }) => (prompt.includes("goes on") ? step === 0 && [plan("run")] : steps[step]),
+      }),
+    )
+    await session.answer({ reply: "reject", message: "Not that" })
+    await until(async () => (await session.status()).pause?.kind === "permission")
+    assert.match(session.requests()[2].results.at(-1), /autonomy is full/)
+    await session.answer({ reply: "once" })
+    await turn
+    await session.ended(/is completed/)
+  })
+
+  it("counts a Hyperplan against the plan's budget, and pauses when a critic is cancelled", async () => {
+    const session = await open({ planBudget: { cost: 0.002 } })
+    const topic = "Add oauth, replication and a database migration"
+    const harden = [tool("parallax_debate", { kind: "hyperplan", topic }), plan("run")]
+    const script = (opening, critic) => {
+      const others = roles({ supervisor: ({ step }) => opening[step] })
+      return (request) => (request.model === "m" ? others(request) : critic(request))
+    }
+    const critics = () => session.requests().filter(({ model }) => model !== "m")
+    const first = session.turn(script([begin([feature("a")]).slice(0, 2), ...harden.map((call) => [call])], hangs))
+    await until(() => critics().length > 0)
+    const [child] = await session.api("GET", `/session/${session.id}/children`)
+    await until(async () => (await session.api("GET", "/session/status"))[child.id])
+    await session.api("POST", `/session/${child.id}/abort`)
+    assert.match((await first).at(-1), /The user cancelled it/)
+
+    const reads = () => ({ toolCalls: [tool("read", { filePath: `src/${Math.random()}` })] })
+    const results = await session.turn(script([[harden[0]]], reads))
+    assert.match(results[0], /was interrupted/)
+    const { spent } = await session.status()
+    assert.ok(spent.cost >= 0.002 && spent.cost < 0.02, `It spent ${spent.cost}`)
+    assert.equal(session.asked("worker").length, 0)
+  })
+
+  it("obeys approve, pause and resume on the command line", async () => {
+    const session = await open()
+    let act = hangs
+    const supervisor = ({ step, prompt }) =>
+      step === 0 && begin([feature("a")], { autonomy: "manual" }).slice(prompt.includes("goes on") ? 2 : 0)
+    assert.match((await session.turn(roles({ supervisor, worker: (task) => act(task) }))).at(-1), /approve a/)
+    await session.cli("horizon", "approve")
+    const worker = await until(() => session.asked("worker")[0], "a worker", 200_000)
+    await session.cli("horizon", "pause")
+    await session.ended(/A person paused it/)
+    assert.ok(worker.signal.aborted)
+
+    act = ({ id, step }) => step === 0 && builds(id)
+    assert.equal((await session.cli("horizon", "resume")).code, 0)
+    await session.ended(/is completed/)
+    assert.deepEqual(linesOf(await session.status()), ["a completed 1"])
   })
 
   it("takes over from the parallax agent in horizon mode, and goes on by itself when idle", async () => {
@@ -119,16 +191,16 @@ describe("Horizon in OpenCode", function () {
           step === 0 && (prompt.includes("goes on") ? [plan("run")] : begin([feature("a")]).slice(0, 2)),
       }),
     )
-    await until(() => session.requests().at(-1).results.at(-1)?.includes("is completed"), "the plan's end", 200_000)
+    await session.ended(/is completed/)
   })
 })
 
 describe("parallax horizon run", function () {
   this.timeout(900_000)
 
-  it("outlives OpenCode being killed under a worker and under an auditor", async () => {
+  it("outlives OpenCode being killed under a worker and under an auditor, and Ctrl+C", async () => {
     const project = makeProject(shop())
-    const toKill = new Set(["worker b", "auditor b"])
+    const toKill = new Set(["worker b", "auditor b", "final"])
     let cli
     const script = roles({
       supervisor: ({ step, prompt }) =>
@@ -137,6 +209,8 @@ describe("parallax horizon run", function () {
     })
     const model = await startModel((request) => {
       const role = roleOf(request)
+      if (request.prompt.startsWith("Audit final") && toKill.delete("final"))
+        return (cli.kill("SIGINT"), hangs(request))
       if (
         request.step === Number(role === "worker") &&
         toKill.delete(`${role} ${/feature (\w+):/.exec(request.prompt)?.[1]}`)
@@ -149,12 +223,15 @@ describe("parallax horizon run", function () {
     })
     try {
       const env = makeEnv({ home: makeHome(), model, config: { snapshot: false } })
-      const args = [CLI, "horizon", "run", "Open the shop", "--json", "--opencode", opencodeBinary()]
-      cli = execa(process.execPath, args, { cwd: project.root, env, extendEnv: false, reject: false })
-      const { exitCode, stdout, stderr } = await cli
+      const options = { cwd: project.root, env, extendEnv: false, reject: false }
+      const horizon = (...args) =>
+        (cli = execa(process.execPath, [CLI, "horizon", ...args, "--json", "--opencode", opencodeBinary()], options))
+      const stopped = await horizon("run", "Open the shop")
+      assert.deepEqual([stopped.exitCode, JSON.parse(stopped.stdout).pause.kind], [1, "person"])
+      const { exitCode, stdout, stderr } = await horizon("resume", "--run")
       assert.equal(exitCode, 0, stdout + stderr)
       assert.deepEqual([toKill.size, ...linesOf(JSON.parse(stdout))], [0, "a completed 1", "b completed 1"])
-      assert.match(stderr, /Budget for the plan: \$20.00[^]*b Feature b: completed/)
+      assert.match(stopped.stderr, /Budget for the plan: \$20.00[^]*b Feature b: completed/)
       assert.equal(
         model.requests.filter(({ prompt, step }) => step === 0 && prompt.startsWith("Build feature a")).length,
         1,

@@ -67,8 +67,9 @@ function planRow(project: string, view: PlanView, isNewest: boolean): Row {
   const can = [
     "plan",
     status !== "completed" && "open",
-    status !== "completed" && status !== "running" ? "resumable" : null,
-    status === "running" && "pausable",
+    // An approval or a blocker is not got past by resuming.
+    status !== "completed" && status !== "running" && (plan.pause !== null || !view.needsPerson) && "resumable",
+    (status === "running" || status === "planning") && "pausable",
     awaitingApproval.length > 0 && "approvable",
   ]
   const standing = {

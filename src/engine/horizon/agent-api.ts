@@ -3,7 +3,14 @@ import type { Cancellable } from "../agent-api"
 import { advance } from "./conduct"
 import { charge, claim, endChild, release, seat } from "./runs"
 import type { PlanStore } from "./store"
-import { chargeSupervisor, continuePlan, greetSupervisor, permissionGranted, stopSupervisor } from "./supervision"
+import {
+  chargeSupervisor,
+  continuePlan,
+  greetSupervisor,
+  permissionGranted,
+  stopSupervisor,
+  supervisorMayAsk,
+} from "./supervision"
 import { featureTool, noteTool, planTool } from "./tools"
 
 const done = () => null
@@ -27,6 +34,7 @@ export const horizonApi = (plans: PlanStore, cancellable: Cancellable) =>
     chargeSupervisor: async (params) => ({ stop: await chargeSupervisor(plans, params) }),
     stopSupervisor: (params) => stopSupervisor(plans, params).then(done),
     permissionGranted: ({ session }) => permissionGranted(plans, session).then(done),
+    supervisorMayAsk: ({ session }) => supervisorMayAsk(plans, session),
     continuePlan: (params) => continuePlan(plans, params),
     greetSupervisor: async (params) => ({ model: await greetSupervisor(plans, params) }),
   }) satisfies Partial<AgentApi>

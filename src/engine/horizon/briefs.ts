@@ -50,8 +50,19 @@ function notesFor(plan: Plan, feature?: Feature) {
   const about = feature ? [feature.id, ...feature.dependsOn] : []
   const own = notes.filter((note) => note.feature !== null && about.includes(note.feature))
   const general = notes.filter((note) => note.feature === null)
-  const shown = [...general.slice(-NOTES_SHOWN), ...own.slice(-NOTES_SHOWN)]
-  return section("Decisions and research", bullets(shown.map((note) => clip(describeNote(note), NOTE_LENGTH))))
+  // Each kind has room of its own, so that research does not crowd a decision out.
+  const groups = [
+    general.filter(({ kind }) => kind === "decision"),
+    general.filter(({ kind }) => kind === "research"),
+    own,
+  ]
+  return section("Decisions and research", bullets(groups.flatMap(newestThatFit)))
+}
+
+function newestThatFit(notes: Note[]) {
+  const texts = notes.map((note) => clip(describeNote(note), NOTE_LENGTH))
+  let room = NOTES_SHOWN * NOTE_LENGTH
+  return texts.slice(texts.findLastIndex(({ length }) => (room -= length) < 0) + 1)
 }
 
 function skillsFor(plan: Plan, { id }: Feature) {

@@ -2,11 +2,12 @@ import { isDeepStrictEqual } from "node:util"
 import { type Feature, FINAL, NO_SPEND, type Plan, type PlanEvent } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
 import type { ChildStep, HorizonStep } from "../../protocol/horizon-requests"
+import type { WorkspaceState } from "../../protocol/workspace"
 import { ParallaxError } from "../errors"
 import { some } from "../words"
 import { auditorBrief, clip, finalBrief, paragraphs, workerBrief } from "./briefs"
 import { leftOf, sinceGrant } from "./budget"
-import { bindFeature, bindFinal, NeedsPermission, type Rights } from "./evidence"
+import { archiveTraces, bindFeature, bindFinal, changedSince, NeedsPermission, type Rights } from "./evidence"
 import { findFeature, requireFeature } from "./features"
 import { openAttempt } from "./fold"
 import { finishMove, planMove } from "./moves"
@@ -21,7 +22,15 @@ export const WHEN_PAUSED = "Tell the user, and end your turn. Call run again onl
 type OwnStep = Exclude<Step, Halt>
 
 export function requireRun(plan: Plan, run: string) {
-  if (plan.runner?.run !== run) throw new ParallaxError(`Another run has taken over plan ${plan.setup.id}.`)
+  if (plan.runner?.run !== run) throw new ParallaxError(`Another run has taken over plan ${plan.setup.id}.`, "CONFLICT")
+}
+
+export function requireEditable({ personMode }: WorkspaceState) {
+  if (personMode === "plan")
+    throw new ParallaxError(
+      "The user set plan mode, in which workers cannot edit. They must switch mode first.",
+      "ESCALATE",
+    )
 }
 
 /** Takes the next step if it is the engine's own, and otherwise says which child to start or why to stop. */
@@ -34,6 +43,7 @@ export async function advance(
   requireRun(plan, run)
   const step = nextStep(plan, config)
   if (step.type === "halt") return { type: "end", text: await wordsForSupervisor(plans, plan, config, step) }
+  if (step.type === "work") requireEditable(await plans.workspace.journal.read())
   if (step.type === "work" || step.type === "audit") return childFor(plans, plan, config, step.type, step.feature)
   try {
     await take(plans, plan, config, step, rights)
@@ -63,7 +73,8 @@ async function take(plans: PlanStore, plan: Plan, config: HorizonConfig, step: O
     if (!isDeepStrictEqual(nextStep({ ...draft.state, pause: null }, config), step)) return false
     draft.append(...events)
     const total = { ...NO_SPEND, ms: Date.now() - startedAt }
-    if (step.type === "bind") draft.append({ type: "charged", call: `check-${startedAt}`, feature: null, total })
+    if (step.type === "bind" || step.type === "conclude")
+      draft.append({ type: "charged", call: `check-${startedAt}`, feature: null, total })
     return true
   })
   const completed = events.find((event) => event.type === "feature-completed")
@@ -85,8 +96,9 @@ async function eventsOf(
   if (step.feature === FINAL) {
     const evidence = await bindFinal(plans, plan, rights)
     if (step.type === "bind") return [{ type: "bound", feature: FINAL, evidence, edits: [] }]
+    const built = plan.features.flatMap(({ status, edits }) => (status === "completed" ? edits : []))
     return [
-      evidence.result === "good"
+      evidence.result === "good" && !(await changedSince(plans.workspace, plan.final.evidence, evidence, built))
         ? { type: "completed", at: new Date().toISOString(), evidence }
         : { type: "final-lapsed", evidence },
     ]
@@ -105,6 +117,7 @@ async function eventsOf(
     case "tell":
       return [{ type: "told", feature }]
     case "fail":
+      if (!openAttempt(one)?.evidence) await archiveTraces(plans, plan.setup.id, openAttempt(one)?.workers ?? [])
       return [failed(step.reason)]
     case "set-aside":
       return [{ type: "moving", move: await planMove(plans, plan, one, "aside") }]
@@ -117,7 +130,12 @@ async function eventsOf(
     default: {
       // The audit took time, so `conclude` too asks the ledger about the files as they are now.
       const { evidence, edits, steps, givesUp } = await bindFeature(plans, plan, one, rights)
-      if (step.type === "conclude" && evidence.result === "good")
+      const audited = openAttempt(one)?.evidence
+      if (
+        step.type === "conclude" &&
+        evidence.result === "good" &&
+        !(await changedSince(plans.workspace, audited, evidence, one.edits))
+      )
         return [{ type: "feature-completed", feature, evidence, edits, steps }]
       return [
         { type: "bound", feature, evidence, edits },

@@ -9,18 +9,20 @@ import { isGood } from "../change/judge"
 import { look } from "../change/look"
 import { fileKind } from "../checks/file-kinds"
 import { ParallaxError } from "../errors"
+import { pathsOf } from "../lists"
 import { fileNameFor } from "../store/paths"
 import { traceOf } from "../trace/trace"
 import { verify } from "../verify/verify"
 import { describeFinding, describeReceipt } from "../verify/wording"
+import { some } from "../words"
 import type { Workspace } from "../workspace"
 import { netOf } from "./replay"
 import type { PlanStore } from "./store"
-import { stepsOf, workOf } from "./works"
+import { possibleStepsOf, stepsOf, workOf } from "./works"
 
 const CHECK_TRIES = 3
 const FINDINGS_SHOWN = 10
-const JUDGED: State[] = ["verified", "accepted", "failed", "flagged"]
+const JUDGED: State[] = ["verified", "accepted", "failed", "flagged", "inconclusive"]
 
 export type Rights = Pick<Params<"verify">, "env" | "rules"> & { signal?: AbortSignal }
 
@@ -43,14 +45,20 @@ function lookAt(workspace: Workspace, session: string) {
 }
 type Sight = Awaited<ReturnType<typeof lookAt>>
 
-/** The session's change, after a check of the present content if none has been made. */
-async function checked(workspace: Workspace, session: string, first: Sight, { env, rules, signal }: Rights) {
+/** The session's change, after a check of the present content if none has been made or its state is one of `again`. */
+async function checked(
+  workspace: Workspace,
+  session: string,
+  first: Sight,
+  { env, rules, signal }: Rights,
+  again: State[] = ["inconclusive"],
+) {
   let sight = first
   for (let tries = 0; ; tries++) {
     const { trace } = sight
-    if (trace && (JUDGED.includes(trace.state) || (tries > 0 && trace.state === "inconclusive"))) return sight
+    if (trace && JUDGED.includes(trace.state) && (tries > 0 || !again.includes(trace.state))) return sight
     if (tries === CHECK_TRIES)
-      throw new ParallaxError("The files keep changing while the check runs. Let them rest, then resume.")
+      throw new ParallaxError("The files keep changing while the check runs. Let them rest, then resume.", "CONFLICT")
     const asked = { session, request: randomUUID(), rules, env: { ...env, PARALLAX_SESSION_ID: session } }
     const result = await verify(workspace, { ...asked, source: "auto" }, signal)
     if (signal?.aborted) throw new ParallaxError("The check was cancelled.")
@@ -85,6 +93,27 @@ function protocolOf(trace: Trace | undefined) {
   return preflight + (trace?.decision ? 30 : 0)
 }
 
+async function archive(plans: PlanStore, id: string, worker: string, { trace }: Sight) {
+  if (trace) await plans.writeFile(id, join("traces", `${fileNameFor(worker)}.json`), JSON.stringify(trace, null, 2))
+}
+
+export async function archiveTraces(plans: PlanStore, id: string, workers: string[]) {
+  for (const worker of workers) await archive(plans, id, worker, await lookAt(plans.workspace, worker))
+}
+
+/** Whether one of these edits' files is no longer what the auditor saw. */
+export async function changedSince(
+  { store }: Workspace,
+  audited: Evidence | null | undefined,
+  now: Evidence,
+  edits: FileEdit[],
+) {
+  if (audited?.tree === now.tree) return false
+  const changed = audited && (await store.diff(audited.tree, now.tree).catch(() => null))
+  const paths = new Set(pathsOf(edits))
+  return !changed || changed.some(({ path }) => paths.has(path))
+}
+
 export interface Bound {
   evidence: Evidence
   edits: FileEdit[]
@@ -98,7 +127,7 @@ export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature
   const { workspace } = plans
   const { id } = plan.setup
   const worker = feature.attempts.at(-1)?.workers.at(-1) ?? workOf(id, feature.id)
-  const editsAt = ({ state }: Sight) => netOf(workspace.store, stepsOf(state, workOf(id, feature.id)))
+  const editsAt = ({ state }: Sight) => netOf(workspace.store, possibleStepsOf(state, workOf(id, feature.id)))
   let sight = await lookAt(workspace, worker)
   let edits = await editsAt(sight)
   const { decision, summary = null } = sight.trace ?? {}
@@ -118,14 +147,20 @@ export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature
   }
   const steps = stepsOf(sight.state, workOf(id, feature.id))
   await plans.keep(id, [...edits, ...steps])
-  if (sight.trace)
-    await plans.writeFile(id, join("traces", `${fileNameFor(worker)}.json`), JSON.stringify(sight.trace, null, 2))
-  return { evidence: evidenceOf(sight, objection), edits, steps, givesUp }
+  await archive(plans, id, worker, sight)
+  await archiveTraces(plans, id, feature.attempts.at(-1)?.workers.slice(0, -1) ?? [])
+  const evidence = evidenceOf(sight, objection)
+  const unseen = sight.trace?.files.filter((path) => !pathsOf(edits).includes(path)) ?? []
+  if (!objection && unseen.length > 0)
+    evidence.text += `\nChanged meanwhile by nobody known, and so not in the diff: ${some(unseen, 20)}.`
+  return { evidence, edits, steps, givesUp }
 }
 
 /** A change with no edits of its own, which is checked with every check of the project. */
 export async function bindFinal({ workspace }: PlanStore, plan: Plan, rights: Rights) {
   const completed = plan.features.filter(({ status }) => status === "completed").length
   const session = `horizon-${plan.setup.id}-final-${completed}`
-  return evidenceOf(await checked(workspace, session, await lookAt(workspace, session), rights))
+  // A failure's cause may lie outside the files, as a service that was down.
+  const again: State[] = ["inconclusive", "failed"]
+  return evidenceOf(await checked(workspace, session, await lookAt(workspace, session), rights, again))
 }

@@ -17,7 +17,10 @@ export const findFeature = (plan: Plan, id: string) => plan.features.find((one) 
 export function requireFeature(plan: Plan, id: string) {
   const feature = findFeature(plan, id)
   if (feature) return feature
-  throw new ParallaxError(`Plan ${plan.setup.id} has no feature "${id}". Reading the plan shows the ids.`)
+  throw new ParallaxError(
+    `Plan ${plan.setup.id} has no feature "${id}". Reading the plan shows the ids.`,
+    "INVALID_INPUT",
+  )
 }
 
 export const scrutinyOf = (plan: Plan, id: string): Scrutiny | undefined =>

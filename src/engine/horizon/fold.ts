@@ -24,7 +24,7 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "created":
       return { ...plan, setup: event.setup }
     case "supervised":
-      return { ...plan, session: event.session }
+      return { ...plan, session: event.session, supervisedAt: event.at ?? 0 }
     case "written":
       return rewritten(plan, event)
     case "noted":
@@ -32,10 +32,10 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "claimed": {
       // A final check or audit that broke down is tried again. An auditor's objection stands until the work changes.
       const final = plan.final.evidence?.result === "good" ? { ...plan.final, auditFailures: [] } : NO_SCRUTINY
-      return { ...plan, runner: event.runner, child: null, started: true, wanted: false, final }
+      return { ...plan, runner: event.runner, child: null, started: true, wanted: false, handedBack: false, final }
     }
     case "released":
-      return { ...plan, runner: null, child: null }
+      return { ...plan, runner: null, child: null, restedAt: event.at ?? 0, handedBack: true }
     case "paused":
       // The first reason stands, and the last time: only a message after that lifts it.
       return {
@@ -44,7 +44,7 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
         pause: { ...(plan.pause ?? event.pause), at: Math.max(plan.pause?.at ?? 0, event.pause.at) },
       }
     case "resumed": {
-      const resumed = { ...plan, pause: null, continuations: 0 }
+      const resumed = { ...plan, pause: null, continuations: 0, handedBack: false }
       if (event.by === "message") return resumed
       const budgetFrom = plan.pause?.kind === "budget" ? plan.spent : plan.budgetFrom
       return { ...resumed, budgetFrom, final: plan.final.audit?.verdict === "corrective" ? NO_SCRUTINY : plan.final }
@@ -52,7 +52,7 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "wanted":
       return { ...plan, wanted: true }
     case "continued":
-      return { ...plan, wanted: false, continuations: plan.continuations + 1 }
+      return { ...plan, wanted: false, handedBack: false, continuations: plan.continuations + 1 }
     case "charged":
       return charged(plan, event)
     case "approved":
@@ -86,7 +86,8 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
     case "bound": {
       const { evidence, edits } = event
       const status = ({ good: "review", flagged: "flagged", bad: "running" } as const)[evidence.result]
-      const bound = withScrutiny(plan, id, () => ({ evidence }))
+      // Good evidence that follows an audit is about other content, which needs an audit of its own.
+      const bound = withScrutiny(plan, id, () => ({ evidence, ...(evidence.result === "good" && { audit: null }) }))
       return update(
         () => ({ status, edits }),
         withAttempt(bound, id, () => ({ declared: evidence.declared })),
@@ -222,7 +223,14 @@ function revised(old: Feature, spec: FeatureSpec): Feature {
   if (old.criteria === spec.criteria) {
     const gainedNeeds = spec.dependsOn.some((id) => !old.dependsOn.includes(id))
     const again = gainedNeeds && (isActive(old) || old.status === "stuck")
-    return { ...old, ...spec, ...(again && { ...ended(old, "It was given new dependencies."), ...reopened(old) }) }
+    // The name is in the worker's brief too.
+    const approved = old.approved && old.name === spec.name
+    return {
+      ...old,
+      ...spec,
+      approved,
+      ...(again && { ...ended(old, "It was given new dependencies."), ...reopened(old) }),
+    }
   }
   // An approval, an audit and a count of failures were all about other criteria.
   const again = old.status !== "blocked" && old.status !== "skipped"

@@ -1,15 +1,16 @@
 import { randomBytes } from "node:crypto"
-import { parse, type ParseError } from "jsonc-parser"
 import { type Feature, type Plan, type PlanEvent, type PlanView } from "../../protocol/horizon"
 import { type Autonomy, HorizonConfig } from "../../protocol/horizon-config"
-import { Outline } from "../../protocol/horizon-tools"
 import { ParallaxError } from "../errors"
+import { unsavedPaths } from "../review/unsaved"
 import { some } from "../words"
 import type { Workspace } from "../workspace"
+import { planLimitReached } from "./budget"
 import { tidy } from "./conduct"
-import { approvalUnit, isActive, isOver, requireFeature } from "./features"
+import { approvalUnit, findFeature, isActive, isOver, requireFeature } from "./features"
 import { planMove } from "./moves"
 import { outlineOf } from "./outline"
+import { parseOutline } from "./outline-text"
 import { paused } from "./runs"
 import { isRunning, PlanStore } from "./store"
 import { prepare, requireIdle, writePlan } from "./tools"
@@ -40,7 +41,8 @@ export class Horizon {
   }
 
   async start(goal: string, autonomy?: Autonomy) {
-    if (!goal.trim()) throw new ParallaxError("The goal is blank. Say what should be true when the work is done.")
+    if (!goal.trim())
+      throw new ParallaxError("The goal is blank. Say what should be true when the work is done.", "INVALID_INPUT")
     const { config } = await prepare(this.plans)
     const id = randomBytes(4).toString("hex")
     await this.plans.create(id, goal.trim(), autonomy ?? config.horizon.autonomy)
@@ -57,10 +59,21 @@ export class Horizon {
     return this.decide(id, () => [{ type: "resumed", by: "person" }, WANTED])
   }
 
+  /** As `resume`, but it grants no budget: a plan that has none left stays paused. */
+  async proceed(id: string) {
+    const { config } = await prepare(this.plans)
+    await this.decide(id, (plan) => {
+      if (plan.pause?.kind !== "budget") return [{ type: "resumed", by: "person" }, WANTED]
+      return planLimitReached(plan, config.horizon) ? [] : [{ type: "resumed", by: "message" }, WANTED]
+    })
+  }
+
   /** `subject` is a milestone's or a feature's id. Without it, what the plan waits for. Returns the features approved. */
   async approve(id: string, subject?: string) {
     const { plan, awaitingApproval } = await this.view(id)
-    const inMilestone = plan.features.filter(({ milestone }) => milestone === subject)
+    // A feature may have been given a milestone's id.
+    const isFeature = plan.setup.autonomy === "supervised" && findFeature(plan, subject ?? "")
+    const inMilestone = isFeature ? [] : plan.features.filter(({ milestone }) => milestone === subject)
     const named = () => (inMilestone.length > 0 ? inMilestone : approvalUnit(plan, requireFeature(plan, subject ?? "")))
     const features = subject === undefined ? awaitingApproval : named().map((one) => one.id)
     if (features.length === 0 || plan.setup.autonomy === "full")
@@ -71,7 +84,7 @@ export class Horizon {
 
   /** Accepts a flagged feature's findings. Its edits then come back, and are checked and audited. */
   async accept(id: string, feature: string, reason: string) {
-    if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.")
+    if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.", "INVALID_INPUT")
     const flagged = (plan: Plan) => requireStatus(plan, feature, "accepted", ({ status }) => status === "flagged")
     const findings = flagged(await this.plans.read(id)).attempts.at(-1)?.evidence?.blocking ?? []
     const ruling = { at: new Date().toISOString(), accepted: true, reason: reason.trim() }
@@ -117,7 +130,12 @@ export class Horizon {
     if (move.conflicts.length > 0)
       throw new ParallaxError(
         `Nothing was reverted: later edits overlap those of ${feature} in ${some(move.conflicts)}. Revert or undo them first.`,
+        "CONFLICT",
       )
+    const unsaved = await unsavedPaths(this.workspace)
+    const typedIn = move.writes.find(({ path }) => unsaved.has(path))
+    if (typedIn)
+      throw new ParallaxError(`Nothing was reverted: ${typedIn.path} has unsaved changes. Save it first.`, "CONFLICT")
     await this.plans.transact(id, (draft) => (requireIdle(draft.state), draft.append({ type: "moving", move })))
     await tidy(this.plans, id)
   }
@@ -135,16 +153,7 @@ export class Horizon {
 
   /** Takes the text of `outline`, as a person has edited it. */
   async edit(id: string, text: string) {
-    const errors: ParseError[] = []
-    const parsed = Outline.strict().safeParse(parse(text, errors, { allowTrailingComma: true }))
-    if (errors[0])
-      throw new ParallaxError(
-        `Line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON. Correct it.`,
-      )
-    const issue = parsed.error?.issues[0]
-    if (!parsed.success)
-      throw new ParallaxError(`${issue?.path.join(".") || "The plan"}: ${issue?.message}. Correct it.`)
-    await writePlan(this.plans, id, parsed.data)
+    await writePlan(this.plans, id, parseOutline(await this.plans.find(id), text))
   }
 
   private async idle(id: string) {

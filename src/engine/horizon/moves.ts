@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto"
+import { join } from "node:path"
 import { type FileEdit, sameEntry } from "../../protocol/content"
 import type { Feature, Move, Plan, PlanEvent } from "../../protocol/horizon"
 import type { Claim } from "../../protocol/workspace"
@@ -6,6 +7,7 @@ import { enterChange, observe } from "../change/observe"
 import { byPath, pathsOf } from "../lists"
 import { afterUsersEdit, movedEvent, type Moves } from "../review/pending"
 import { writeFiles } from "../review/write"
+import { fileNameFor } from "../store/paths"
 import { some } from "../words"
 import type { Workspace, WorkspaceDraft } from "../workspace"
 import { requireFeature } from "./features"
@@ -32,6 +34,7 @@ export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Prom
   const feature = requireFeature(plan, move.feature)
   const work = workOf(plan.setup.id, feature.id)
   await plans.thaw(plan.setup.id, move.writes)
+  if (move.kind !== "back") await copyOut(plans, plan, feature, move.writes)
   const { written, leftAlone } = await workspace.journal.transact(async (draft) => {
     const { seen } = await observe(workspace, draft)
     const due: FileEdit[] = []
@@ -59,6 +62,19 @@ export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Prom
     { type: "moved", written },
     { type: "paused", pause: { kind: "conflict", reason, at: Date.now() } },
   ]
+}
+
+/** Plain copies of the files as they were, for a person to find after the feature is retried or dropped. */
+async function copyOut(plans: PlanStore, plan: Plan, { id, attempts }: Feature, writes: FileEdit[]) {
+  for (const { path, before } of writes) {
+    const bytes = before && (await plans.workspace.store.find([before.blob])).get(before.blob)
+    if (bytes)
+      await plans.writeFile(
+        plan.setup.id,
+        join("set-aside", fileNameFor(id), `attempt-${attempts.length}`, path),
+        bytes,
+      )
+  }
 }
 
 async function recordAsUndone({ store }: Workspace, draft: WorkspaceDraft, work: string, written: FileEdit[]) {

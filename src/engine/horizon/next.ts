@@ -5,6 +5,11 @@ import { approvalUnit, isActive, isOver, mayBegin, ready } from "./features"
 import { openAttempt } from "./fold"
 
 const AUDIT_TRIES = 2
+export const MAX_CONTINUATIONS = 6
+export const NO_PROGRESS = {
+  kind: "no-progress",
+  reason: `${MAX_CONTINUATIONS} continuations completed no feature.`,
+} as const
 
 /** Why nothing can run. */
 export type Halt =

@@ -57,8 +57,10 @@ export function writingOf(plan: Plan, outline: Outline): Extract<PlanEvent, { ty
 function checkIds(plan: Plan, features: FeatureSpec[], dropped: { id: string }[]) {
   const ids = new Set<string>()
   for (const { id } of features) {
-    if (id === FINAL) throw new ParallaxError(`"${FINAL}" names the final audit. Give that feature another id.`)
-    if (ids.has(id)) throw new ParallaxError(`Two features have the id "${id}". Give each its own, or none.`)
+    if (id === FINAL)
+      throw new ParallaxError(`"${FINAL}" names the final audit. Give that feature another id.`, "INVALID_INPUT")
+    if (ids.has(id))
+      throw new ParallaxError(`Two features have the id "${id}". Give each its own, or none.`, "INVALID_INPUT")
     ids.add(id)
   }
   const lost = plan.features.filter(
@@ -68,6 +70,7 @@ function checkIds(plan: Plan, features: FeatureSpec[], dropped: { id: string }[]
   const names = lost.map(({ id, name }) => `${id} (${name})`)
   throw new ParallaxError(
     `This leaves out unfinished work: ${some(names, 10)}. Keep each, or list it under "dropped" with its id and a reason.`,
+    "INVALID_INPUT",
   )
 }
 
@@ -77,7 +80,11 @@ function checkDependencies(plan: Plan, features: FeatureSpec[]) {
   const known = new Set([...settled, ...features.map(({ id }) => id)])
   for (const { id, dependsOn } of features) {
     const unknown = dependsOn.find((other) => !known.has(other))
-    if (unknown) throw new ParallaxError(`${id} depends on "${unknown}", which is no feature's id. Correct dependsOn.`)
+    if (unknown)
+      throw new ParallaxError(
+        `${id} depends on "${unknown}", which is no feature's id. Correct dependsOn.`,
+        "INVALID_INPUT",
+      )
   }
   for (let left = features; left.length > 0;) {
     const free = left.filter(({ id, dependsOn }) => settled.has(id) || dependsOn.every((other) => settled.has(other)))
@@ -87,6 +94,7 @@ function checkDependencies(plan: Plan, features: FeatureSpec[]) {
           left.map(({ id }) => id),
           10,
         )} form a circle. Remove one.`,
+        "INVALID_INPUT",
       )
     for (const { id } of free) settled.add(id)
     left = left.filter(({ id }) => !settled.has(id))

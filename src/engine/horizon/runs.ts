@@ -7,10 +7,10 @@ import { ParallaxError } from "../errors"
 import { withLock } from "../store/lock"
 import { clip } from "./briefs"
 import { describeBudget, meterOf, planLimitReached, reached } from "./budget"
-import { requireRun, WHEN_PAUSED } from "./conduct"
+import { requireEditable, requireRun, WHEN_PAUSED } from "./conduct"
 import { findFeature, scrutinyOf } from "./features"
-import { overBudget } from "./next"
-import { isRunning, type PlanDraft, type PlanStore } from "./store"
+import { MAX_CONTINUATIONS, NO_PROGRESS, overBudget } from "./next"
+import { isRunning, type PlanDraft, type PlanStore, supervised } from "./store"
 import { workOf } from "./works"
 
 const REPORT_LENGTH = 2000
@@ -33,8 +33,7 @@ export async function claim(plans: PlanStore, { id: asked, run, session, owner, 
   const { id } = (await plans.find(asked, session)).setup
   await workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
-    if (draft.state.personMode === "plan")
-      throw new ParallaxError("The user set plan mode, in which workers cannot edit. Ask them to switch mode first.")
+    requireEditable(draft.state)
     // The supervisor edits nothing, so what changes between two workers is the user's.
     draft.append({ type: "turn-ended", session })
   })
@@ -45,23 +44,35 @@ export async function claim(plans: PlanStore, { id: asked, run, session, owner, 
     if (busy)
       throw new ParallaxError(
         `Plan ${busy.setup.id} is already running here, in process ${busy.runner?.owner.pid}. Pause it there first.`,
+        "CONFLICT",
       )
-    await plans.transact(id, (draft) => {
-      const { pause } = draft.state
-      if (pause && askedAt <= pause.at)
-        throw new ParallaxError(
-          `The plan is paused. ${pause.reason} Only the user can ask to go on: tell them, and end your turn.`,
-        )
-      const limit = planLimitReached(draft.state, config)
-      if (pause?.kind === "budget" && limit)
-        throw new ParallaxError(
-          `${overBudget(limit)} Only the user can grant more: with Resume in the Horizon view, or \`parallax horizon resume\`.`,
-        )
-      if (pause) draft.append({ type: "resumed", by: "message" })
-      draft.append({ type: "supervised", session }, { type: "claimed", runner: { run, owner } })
+    const refusal = await plans.transact(id, (draft) => {
+      const refused = admit(draft, config, askedAt)
+      if (refused && draft.state.session !== session) draft.append(supervised(session))
+      if (!refused) draft.append(supervised(session), { type: "claimed", runner: { run, owner } })
+      return refused
     })
+    if (refusal) throw new ParallaxError(refusal, "ESCALATE")
   })
   return { id, budget: describeBudget(config) }
+}
+
+/** Lifts a pause that the user has written since, or counts a continuation. Returns why the plan may not run. */
+function admit(draft: PlanDraft, config: HorizonConfig, askedAt: number) {
+  const { handedBack, restedAt, continuations, wanted, completedAt } = draft.state
+  // A supervisor that calls `run` again and again never goes idle.
+  if (!draft.state.pause && !completedAt && handedBack && !wanted && askedAt <= restedAt)
+    draft.append(continuations >= MAX_CONTINUATIONS ? paused(NO_PROGRESS) : { type: "continued" })
+  const { pause } = draft.state
+  if (!pause) return null
+  if (askedAt <= pause.at)
+    return `The plan is paused. ${pause.reason} Only the user can ask to go on: tell them, and end your turn.`
+  const limit = pause.kind === "budget" && planLimitReached(draft.state, config)
+  // Pausing again uses the user's message up, so that it cannot start a new plan with a new budget either.
+  draft.append(limit ? paused(pause) : { type: "resumed", by: "message" })
+  return limit
+    ? `${overBudget(limit)} Only the user can grant more: with Resume in the Horizon view, or \`parallax horizon resume\`.`
+    : null
 }
 
 /** Returns what to tell the supervisor of a run that was stopped. */
@@ -69,7 +80,7 @@ export function release(plans: PlanStore, { id, run, stop }: Params<"releasePlan
   return plans.transact(id, (draft) => {
     if (draft.state.runner?.run === run) {
       if (stop && !draft.state.completedAt) draft.append({ type: "paused", pause: stop })
-      draft.append({ type: "released" })
+      draft.append({ type: "released", at: Date.now() })
     }
     return `Plan ${id} is paused. ${draft.state.pause?.reason ?? "Its run was stopped."} ${WHEN_PAUSED}`
   })

@@ -20,6 +20,11 @@ export type PlanDraft = Draft<Plan, PlanEvent>
 
 export const isRunning = ({ runner }: Plan) => runner !== null && isAlive(runner.owner)
 
+export const supervisedBy = (plans: Plan[], session: string | undefined) =>
+  plans.filter((plan) => plan.session === session).sort((a, b) => b.supervisedAt - a.supervisedAt)[0]
+
+export const supervised = (session: string): PlanEvent => ({ type: "supervised", session, at: Date.now() })
+
 const blobsOf = (edits: FileEdit[]) =>
   unique(edits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
 
@@ -63,15 +68,14 @@ export class PlanStore {
   async find(id?: string, session?: string): Promise<Plan> {
     const all = await this.all()
     const open = all.filter(({ completedAt }) => !completedAt)
-    const found = id
-      ? all.find(({ setup }) => setup.id === id)
-      : (all.find((plan) => plan.session === session) ?? open[0] ?? all[0])
+    const found = id ? all.find(({ setup }) => setup.id === id) : (supervisedBy(all, session) ?? open[0] ?? all[0])
     if (found) return found
     const known = all.map(({ setup }) => setup.id).join(", ")
     throw new ParallaxError(
       known
         ? `This workspace has no plan "${id}". It has ${known}.`
         : "This workspace has no plan yet. Start one with a goal.",
+      known ? "INVALID_INPUT" : "INVALID_STATE",
     )
   }
 
@@ -109,7 +113,7 @@ export class PlanStore {
   }
 
   private logOf(id: string) {
-    if (!ID.test(id)) throw new ParallaxError(`"${id}" is not a plan's id.`)
+    if (!ID.test(id)) throw new ParallaxError(`"${id}" is not a plan's id.`, "INVALID_INPUT")
     const log =
       this.logs.get(id) ??
       new EventLog({

@@ -1,22 +1,20 @@
 import type { Plan } from "../../protocol/horizon"
 import type { Params, Result } from "../../protocol/requests"
 import { planLimitReached } from "./budget"
-import { nextStep, overBudget } from "./next"
+import { MAX_CONTINUATIONS, nextStep, NO_PROGRESS, overBudget } from "./next"
 import { paused } from "./runs"
-import { isRunning, type PlanDraft, type PlanStore } from "./store"
-
-const MAX_CONTINUATIONS = 6
+import { isRunning, type PlanDraft, type PlanStore, supervised, supervisedBy } from "./store"
 
 /** Runs `work` on the unfinished plan that the session supervises, if there is one. */
-async function supervised<T>(plans: PlanStore, session: string, work: (draft: PlanDraft) => T) {
-  const plan = (await plans.all()).find((one) => one.session === session)
+async function onSupervised<T>(plans: PlanStore, session: string, work: (draft: PlanDraft) => T) {
+  const plan = supervisedBy(await plans.all(), session)
   return plan && !plan.completedAt ? plans.transact(plan.setup.id, work) : undefined
 }
 
 /** Says whether the plan's budget is used up. */
 export async function chargeSupervisor(plans: PlanStore, { session, call, total }: Params<"chargeSupervisor">) {
   const config = await plans.config()
-  const isOver = await supervised(plans, session, (draft) => {
+  const isOver = await onSupervised(plans, session, (draft) => {
     draft.append({ type: "charged", call, feature: null, total })
     const limit = planLimitReached(draft.state, config)
     if (limit && !draft.state.pause) draft.append(paused({ kind: "budget", reason: overBudget(limit) }))
@@ -26,20 +24,28 @@ export async function chargeSupervisor(plans: PlanStore, { session, call, total 
 }
 
 export async function stopSupervisor(plans: PlanStore, { session, stop }: Params<"stopSupervisor">) {
-  await supervised(plans, session, (draft) => draft.append({ type: "paused", pause: stop }))
+  await onSupervised(plans, session, (draft) => draft.append({ type: "paused", pause: stop }))
 }
 
 export async function permissionGranted(plans: PlanStore, session: string) {
-  await supervised(plans, session, (draft) => {
+  await onSupervised(plans, session, (draft) => {
     if (draft.state.pause?.kind === "permission") draft.append({ type: "resumed", by: "message" }, { type: "wanted" })
   })
+}
+
+/** A question would hold an unattended plan up for hours. One that has stopped is waiting for the user anyway. */
+export async function supervisorMayAsk(plans: PlanStore, session: string) {
+  const plan = supervisedBy(await plans.all(), session)
+  if (plan?.setup.autonomy !== "full") return true
+  const step = nextStep(plan, await plans.config())
+  return step.type === "halt" && ["completed", "paused", "blocked"].includes(step.why)
 }
 
 export async function greetSupervisor(plans: PlanStore, { session, id }: Params<"greetSupervisor">) {
   if (id)
     await plans.transact(
       (await plans.find(id)).setup.id,
-      (draft) => void (isRunning(draft.state) || draft.append({ type: "supervised", session })),
+      (draft) => void (isRunning(draft.state) || draft.append(supervised(session))),
     )
   return (await plans.config()).models.supervisor ?? null
 }
@@ -57,7 +63,7 @@ export async function continuePlan(
   plans: PlanStore,
   { session, id, onlyIfWanted }: Params<"continuePlan">,
 ): Promise<Result<"continuePlan">> {
-  const plan = id ? await plans.find(id) : (await plans.all()).find((one) => one.session === session)
+  const plan = id ? await plans.find(id) : supervisedBy(await plans.all(), session)
   if (!plan || plan.completedAt) return { prompt: null, isOpen: false }
   if (onlyIfWanted && !plan.wanted) return { prompt: null, isOpen: true }
   const config = await plans.config()
@@ -68,10 +74,10 @@ export async function continuePlan(
     const needsModel = step.type !== "halt" || ["stuck", "final", "unplanned"].includes(step.why)
     if (isRunning(state) || !needsModel || !(state.wanted || goesOnAlone)) return null
     if (!state.wanted && state.continuations >= MAX_CONTINUATIONS) {
-      draft.append(paused({ kind: "no-progress", reason: `${MAX_CONTINUATIONS} continuations completed no feature.` }))
+      draft.append(paused(NO_PROGRESS))
       return null
     }
-    draft.append({ type: "supervised", session }, { type: "continued" })
+    draft.append(supervised(session), { type: "continued" })
     return continuationOf(state)
   })
   return { prompt, isOpen: true }

@@ -14,18 +14,19 @@ import { tidy } from "./conduct"
 import { isOver, requireFeature, scrutinyOf } from "./features"
 import { writingOf } from "./outline"
 import { describeFeatures, describeNotes, describePlan, headline } from "./report"
-import { isRunning, type PlanStore } from "./store"
+import { isRunning, type PlanStore, supervised, supervisedBy } from "./store"
 import { viewOf } from "./view"
 
 const PASS_MARK = 75
 
 function need<T>(value: T | undefined, name: string, action: string): T {
   if (value !== undefined) return value
-  throw new ParallaxError(`Refused: ${action} needs "${name}". Call again with it.`)
+  throw new ParallaxError(`Refused: ${action} needs "${name}". Call again with it.`, "INVALID_INPUT")
 }
 
 export function requireIdle(plan: Plan) {
-  if (isRunning(plan)) throw new ParallaxError(`Plan ${plan.setup.id} is running. Pause it first, and let it stop.`)
+  if (isRunning(plan))
+    throw new ParallaxError(`Plan ${plan.setup.id} is running. Pause it first, and let it stop.`, "CONFLICT")
 }
 
 /** Marks the folder as used, and reads the config as the user has it now. */
@@ -47,19 +48,29 @@ export async function writePlan(plans: PlanStore, id: string, outline: Outline) 
   await tidy(plans, id)
 }
 
-async function init(plans: PlanStore, { session, request, args }: Params<"horizonPlan">) {
+/** A new plan would get around this one's pause, approvals and budget. */
+const isUnderWaySince = ({ completedAt, started, pause, continuations, restedAt, setup }: Plan, askedAt: number) =>
+  !completedAt &&
+  (started || pause !== null || continuations > 0) &&
+  askedAt <= Math.max(Date.parse(setup.at), restedAt, pause?.at ?? 0)
+
+async function init(plans: PlanStore, { session, request, args, askedAt = Infinity }: Params<"horizonPlan">) {
   const goal = need(args.goal, "goal", "init")
   const { tree, config } = await prepare(plans)
   const asked = args.autonomy === "manual" ? "supervised" : args.autonomy
   // A model may ask for more approvals than the user's config does, and never for fewer.
   const strictest = Autonomy.options.findLast((level) => level === asked || level === config.horizon.autonomy)
+  const own = supervisedBy(await plans.all(), session)
   // A person may have started this plan already, with an autonomy of their choice.
-  const begun = (await plans.all()).find(
-    (plan) => plan.session === session && plan.features.length === 0 && plan.continuations > 0,
-  )
-  const id = begun?.setup.id ?? digest([plans.workspace.root, session, request], 8)
+  const isBegun = own?.features.length === 0 && own.continuations > 0
+  if (own && !isBegun && isUnderWaySince(own, askedAt))
+    throw new ParallaxError(
+      `Refused: plan ${own.setup.id} is unfinished, and only the user can ask for another. Change it with action "write", or tell them where it stands.`,
+      "ESCALATE",
+    )
+  const id = isBegun ? own.setup.id : digest([plans.workspace.root, session, request], 8)
   await plans.create(id, goal, strictest ?? "full")
-  await plans.transact(id, (draft) => draft.append({ type: "supervised", session }))
+  await plans.transact(id, (draft) => draft.append(supervised(session)))
   const { advice } = await discoverChecks(await treeFiles(plans.workspace.store, tree), [], config.checks)
   return paragraphs(
     `Plan ${id} is started, with autonomy ${(await plans.read(id)).setup.autonomy}. Write its features with action "write".`,
@@ -81,9 +92,12 @@ export async function planTool(plans: PlanStore, params: Params<"horizonPlan">):
   if (args.action !== "write") return describePlan(view(found), true)
 
   if (!args.milestones?.length)
-    throw new ParallaxError('Refused: write needs "milestones", with all of the plan. Call again with them.')
+    throw new ParallaxError(
+      'Refused: write needs "milestones", with all of the plan. Call again with them.',
+      "INVALID_INPUT",
+    )
   await writePlan(plans, id, Outline.parse(args))
-  const plan = await plans.transact(id, (draft) => (draft.append({ type: "supervised", session }), draft.state))
+  const plan = await plans.transact(id, (draft) => (draft.append(supervised(session)), draft.state))
   return paragraphs(
     `Plan ${id} is written.`,
     ...describeFeatures(plan),
@@ -114,7 +128,7 @@ async function audit(plans: PlanStore, { session, args }: Params<"horizonFeature
     const feature = draft.state.child?.feature
     const scrutiny = feature === args.id ? scrutinyOf(draft.state, feature) : undefined
     if (!feature || !scrutiny?.evidence)
-      throw new ParallaxError(`Refused: you are auditing "${feature}". Call again with that id.`)
+      throw new ParallaxError(`Refused: you are auditing "${feature}". Call again with that id.`, "INVALID_INPUT")
     const given = scrutiny.audit ?? auditOf(args, scrutiny.evidence, scrutiny === draft.state.final)
     if (!scrutiny.audit) draft.append({ type: "audited", feature, audit: given })
     return `Recorded: ${given.verdict}${given.score === null ? "" : `, ${given.score} of 100`}. End with one line.`
@@ -154,7 +168,9 @@ export async function noteTool(plans: PlanStore, { session, request, args }: Par
   if (action === "list")
     return describeNotes({ ...plan, notes: plan.notes.filter(({ kind }) => kind === (fields.kind ?? kind)) })
   const [kind, text] = [need(fields.kind, "kind", "add"), need(fields.text, "text", "add")]
-  const feature = fields.feature === undefined ? null : requireFeature(plan, fields.feature).id
+  const feature = fields.feature ?? null
+  // Research comes before the features are written.
+  if (feature !== null && plan.features.length > 0) requireFeature(plan, feature)
   if (kind === "skill")
     await plans.writeFile(id, join("skills", need(fields.name, "name", "a skill"), "SKILL.md"), `${text}\n`)
   const note = { ...fields, kind, text, feature, request: `${session}:${request}`, at: new Date().toISOString() }

@@ -1,23 +1,30 @@
 import { type FileEdit, sameEntry } from "../../protocol/content"
 import type { Observed, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
-import { unique } from "../lists"
+import { pathsOf, unique } from "../lists"
 
 // The workspace's journal keeps each unfinished feature's edits apart from everybody else's, step by step.
 
 export const workOf = (plan: string, feature: string) => `${plan}/${feature}`
 
-export function stepsOf({ works, outputs }: WorkspaceState, work: string): FileEdit[] {
-  return works.find(({ id }) => id === work)?.steps.filter(({ path }) => !outputs.includes(path)) ?? []
-}
+/** With what a call may have written before it was killed. That is checked and audited, but may be the user's. */
+export const possibleStepsOf = ({ works, outputs }: WorkspaceState, work: string) =>
+  works.find(({ id }) => id === work)?.steps.filter(({ path }) => !outputs.includes(path)) ?? []
+
+/** Only these are ever undone. */
+export const stepsOf = (state: WorkspaceState, work: string): FileEdit[] =>
+  possibleStepsOf(state, work).filter(({ doubtful }) => !doubtful)
 
 export function recordWork(state: WorkspaceState, { edits }: Observed): WorkspaceState {
   const works = state.works.map((work) => {
     const steps = [...work.steps]
+    const calls = state.calls.filter(({ session }) => work.sessions.includes(session))
     for (const { path, before, after, agents } of edits) {
+      if (agents.length === 0 && calls.some(({ targets }) => !targets || pathsOf(targets).includes(path)))
+        steps.push({ path, before, after, doubtful: true })
       if (!agents.some(({ session }) => work.sessions.includes(session))) continue
       const at = steps.findLastIndex((step) => step.path === path)
       const last = steps[at]
-      if (last && sameEntry(last.after, before)) steps[at] = { ...last, after }
+      if (last && !last.doubtful && sameEntry(last.after, before)) steps[at] = { ...last, after }
       else steps.push({ path, before, after })
     }
     return { ...work, steps }

@@ -4,6 +4,7 @@ import { Config } from "../../protocol/config"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { observe } from "../change/observe"
 import { parseConfig } from "../config/parse"
+import { DebateStore } from "../debate/store"
 import { ParallaxError } from "../errors"
 import { unique } from "../lists"
 import { markFile } from "../store/files"
@@ -11,6 +12,7 @@ import type { Workspace } from "../workspace"
 
 const HOUR_MS = 60 * 60 * 1000
 const DAY_MS = 24 * HOUR_MS
+const DEBATES_KEPT = 20
 
 export interface Storage {
   folder: string
@@ -18,10 +20,18 @@ export interface Storage {
   limitBytes: number
 }
 
+/** What the newest debates reviewed, and where their implementers began. Horizon's plans keep copies of their own. */
+async function heldByDebates(workspace: Workspace) {
+  const debates = (await new DebateStore(workspace).all()).filter(({ setup, implementer }) => setup.diff ?? implementer)
+  return debates
+    .slice(0, DEBATES_KEPT)
+    .map(({ setup: { diff }, implementer }) => [diff?.tree, diff?.edits, implementer])
+}
+
 /** Every id anywhere in the state, so that a field added later cannot be forgotten here. */
-function neededBy(state: WorkspaceState) {
-  const idsAfter = (key: string) =>
-    unique(JSON.stringify(state).match(new RegExp(`(?<=${key}")[0-9a-f]{40}(?=")`, "g")) ?? [])
+async function neededBy(workspace: Workspace, state: WorkspaceState) {
+  const records = JSON.stringify([state, await heldByDebates(workspace)])
+  const idsAfter = (key: string) => unique(records.match(new RegExp(`(?<=${key}")[0-9a-f]{40}(?=")`, "g")) ?? [])
   return { blobs: idsAfter(""), trees: idsAfter('(?<!"blob":)') }
 }
 
@@ -49,12 +59,13 @@ export async function tidyStorage(workspace: Workspace) {
 }
 
 /** Drops what nothing needs, and then the older half of the history until the rest fits. */
-async function shrink({ journal, store }: Workspace, limitBytes: number) {
+async function shrink(workspace: Workspace, limitBytes: number) {
+  const { journal, store } = workspace
   // The store spares the last hour's versions, so forgetting their records would free nothing.
   const cutoff = new Date(Date.now() - HOUR_MS).toISOString()
   for (;;) {
     const state = await journal.read()
-    await store.prune(neededBy(state))
+    await store.prune(await neededBy(workspace, state))
     const { checkpoints, reversals } = state.review
     const times = [...checkpoints, ...reversals].map(({ at }) => at).filter((at) => at < cutoff)
     const before = times.sort()[Math.floor((times.length - 1) / 2)]
@@ -63,7 +74,7 @@ async function shrink({ journal, store }: Workspace, limitBytes: number) {
   }
 }
 
-/** Drops checkpoints and the undo history. What a pending review or a recorded change needs stays. */
+/** Drops checkpoints and the undo history. What a pending review, a recorded change or a debate needs stays. */
 export async function clearStorage(workspace: Workspace) {
   const { journal, store } = workspace
   if (!(await workspace.isUsed())) return
@@ -74,5 +85,5 @@ export async function clearStorage(workspace: Workspace) {
     draft.append({ type: "review-forgot", before: new Date().toISOString() })
   })
   // Under the lock, no other process can be about to record what it has just stored.
-  await journal.transact((draft) => store.prune(neededBy(draft.state), 0))
+  await journal.transact(async (draft) => store.prune(await neededBy(workspace, draft.state), 0))
 }

@@ -31,9 +31,9 @@ export class DebateHost {
     return { id, session, models: await connectedModels(this.context.client) }
   }
 
-  run(begun: Begun, { signal, ask }: Partial<Pick<Occasion, "signal" | "ask">> = {}): Promise<string> {
+  run(begun: Begun, { signal, ...more }: Partial<Pick<Occasion, "signal" | "ask" | "sponsor">> = {}): Promise<string> {
     const either = AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])])
-    const result = new DebateRun(this.context, { ...begun, signal: either, ask }).finish()
+    const result = new DebateRun(this.context, { ...begun, ...more, signal: either }).finish()
     const settled = result.catch(() => {}).finally(() => this.running.delete(settled))
     this.running.add(settled)
     return result

@@ -5,6 +5,7 @@ import type { DebateCall, DebateStep } from "../../protocol/debate-requests"
 import { type ConnectedModel, SYNTHESISER } from "../../protocol/debate-view"
 import { runChild } from "../children"
 import { hasInterface, type PluginContext, tellUser } from "../context"
+import type { Sponsor } from "../horizon/debates"
 import type { ToolContext } from "../opencode"
 import { DEBATER, IMPLEMENTER, SYNTHESISER_AGENT } from "./agents"
 import { modelRef } from "./models"
@@ -26,6 +27,7 @@ export interface Occasion {
   signal: AbortSignal
   /** OpenCode's permission prompt, which only a tool has. */
   ask?: ToolContext["ask"]
+  sponsor?: Sponsor
 }
 
 type Ask = Extract<DebateStep, { type: "ask" }>
@@ -121,7 +123,14 @@ export class DebateRun {
       providerRetries: call.mayRetry ? 1 : 0,
       signal: this.signal,
       onSession: async (session) => session !== call.session && engine.ask("seatDebater", { ...who, session }),
-      onUsage: async (usage) => ((await engine.ask("chargeDebate", { ...who, usage })).overCap ? "stop" : undefined),
+      onUsage: async (usage) => {
+        const [isSpent, { overCap }] = await Promise.all([
+          this.occasion.sponsor?.charge(who.call, usage),
+          engine.ask("chargeDebate", { ...who, usage }),
+        ])
+        if (isSpent) this.stop.abort()
+        return overCap ? "stop" : undefined
+      },
       onText(text) {
         latest = text
         if (!timer && text) show()
@@ -129,7 +138,10 @@ export class DebateRun {
     })
     clearTimeout(timer)
     // Esc in a member's own session means the same as in the main one.
-    if (failure?.kind === "cancelled") this.stop.abort()
+    if (failure?.kind === "cancelled" && !this.signal.aborted) {
+      this.stop.abort()
+      await this.occasion.sponsor?.cancel()
+    }
     await engine.ask("recordDebateCall", { ...who, key, usage, text, failure })
   }
 

@@ -4,13 +4,11 @@ import { type Pause, SUPERVISOR } from "../../protocol/horizon"
 import { faultOfError } from "../child-failures"
 import { isSingleRun, type PluginContext } from "../context"
 import type { MessageInfo, ModelError, OpenCodeEvent, Part, ToolContext } from "../opencode"
-import { modelNamed, Run, spendOf } from "./run"
+import { CANCELLED, modelNamed, REJECTED, Run, spendOf } from "./run"
 
 const WAKE_POLL_MS = 1500
 /** With the budget used up, this many steps are left for telling the user. */
 const STEPS_OVER_BUDGET = 3
-
-const CANCELLED = { kind: "cancelled", reason: "The user cancelled it." } as const
 
 /** What is known of one session of the `horizon` agent. */
 interface Supervisor {
@@ -51,6 +49,18 @@ export class HorizonHost {
     if (!id && !process.env.PARALLAX_SESSION_ID) supervisor.askedAt = Date.now()
     const { model } = await engine.ask("greetSupervisor", { session, id })
     if (model) message.model = modelNamed(model)
+  }
+
+  askedAt(session: string) {
+    return this.supervisorOf(session).askedAt
+  }
+
+  async beforeCall({ tool, sessionID: session }: { tool: string; sessionID: string }) {
+    if (tool !== "question" || !this.supervisors.has(session)) return
+    if (await this.context.engine.ask("supervisorMayAsk", { session })) return
+    throw new Error(
+      "Refused: this plan's autonomy is full. Take the conservative choice, record it with horizon_note as a decision, and go on.",
+    )
   }
 
   async run(id: string | undefined, call: ToolContext) {
@@ -122,11 +132,9 @@ export class HorizonHost {
   }
 
   private async onPermission(session: string, isGranted: boolean) {
-    const stop = { kind: "permission", reason: "The user rejected a permission." } as const
-    // A rejection with feedback does not end the child's turn by itself.
-    for (const { run } of this.supervisors.values()) if (!isGranted && run?.run.child === session) run.run.stop(stop)
+    for (const { run } of this.supervisors.values()) if (run?.run.child === session) run.run.onPermission(isGranted)
     if (!this.supervisors.has(session)) return
-    await (isGranted ? this.context.engine.ask("permissionGranted", { session }) : this.pause(session, stop))
+    await (isGranted ? this.context.engine.ask("permissionGranted", { session }) : this.pause(session, REJECTED))
   }
 
   private async onIdle(session: string) {

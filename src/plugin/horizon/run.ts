@@ -13,6 +13,10 @@ const POLL_MS = 500
 const CHARGE_EVERY_MS = 60_000
 const PROVIDER_RETRIES = { worker: 5, auditor: 2 }
 
+export const CANCELLED = { kind: "cancelled", reason: "The user cancelled it." } as const
+export const REJECTED = { kind: "permission", reason: "The user rejected a permission." } as const
+const UNANSWERED = { kind: "permission", reason: "Nobody answered a permission prompt." } as const
+
 export function modelNamed(name: string): ModelRef {
   const [providerID = "", ...rest] = name.split("/")
   return { providerID, modelID: rest.join("/") }
@@ -33,6 +37,8 @@ export class Run {
   private readonly run = randomUUID()
   private readonly stopped = new AbortController()
   private pause: Pause | null = null
+  /** The child's open permission prompts. An attempt does not fail because the user is away. */
+  private prompts = { open: 0, since: 0, deadline: Infinity }
 
   constructor(
     private readonly context: PluginContext,
@@ -43,6 +49,12 @@ export class Run {
   stop(cause?: Omit<Pause, "at">) {
     if (!this.stopped.signal.aborted && cause) this.pause = { ...cause, at: Date.now() }
     this.stopped.abort()
+  }
+
+  onPermission(isGranted: boolean) {
+    // A rejection with feedback does not end the child's turn by itself. Past the deadline, the rejection is our own.
+    if (!isGranted) this.stop(Date.now() >= this.prompts.deadline ? UNANSWERED : REJECTED)
+    else if (this.prompts.open > 0) this.prompts.open--
   }
 
   async toEnd(plan: string | undefined, askedAt: number): Promise<string> {
@@ -56,7 +68,7 @@ export class Run {
       askedAt,
     })
     tellUser(this.context, `Horizon: ${budget}`, "info")
-    const cancel = () => this.stop({ kind: "cancelled", reason: "The user cancelled it." })
+    const cancel = () => this.stop(CANCELLED)
     call.abort.addEventListener("abort", cancel)
     if (call.abort.aborted) cancel()
     const poll = setInterval(() => {
@@ -126,7 +138,9 @@ export class Run {
     const calling = { id, run: this.run, call: randomUUID() }
     const startedAt = Date.now()
     let total = NO_SPEND
-    const charge = () => engine.ask("chargePlanChild", { ...calling, total: { ...total, ms: Date.now() - startedAt } })
+    const prompts = (this.prompts = { open: 0, since: 0, deadline: startedAt + deadlineMs })
+    const worked = () => (prompts.open > 0 ? prompts.since : Date.now()) - startedAt
+    const charge = () => engine.ask("chargePlanChild", { ...calling, total: { ...total, ms: worked() } })
     const clock = setInterval(() => void charge().catch(() => {}), CHARGE_EVERY_MS)
     const { text, failure, usage, steps } = await runChild(client, {
       create: { parent: this.call.sessionID, title, permission: denials },
@@ -139,10 +153,14 @@ export class Run {
         total = spendOf(sofar, total.steps + 1, 0)
         return (await charge()).stop ? "stop" : undefined
       },
-      onPermission: () => "user",
+      onPermission() {
+        if (prompts.open++ === 0) prompts.since = Date.now()
+        return "user"
+      },
     })
     clearInterval(clock)
     this.child = null
+    if (failure?.kind === "timeout" && prompts.open > 0) this.stop(UNANSWERED)
     // A timer may fire a moment early.
     total = spendOf(usage, steps, Math.max(Date.now() - startedAt, failure?.kind === "timeout" ? deadlineMs : 0))
     if (failure && this.stopped.signal.aborted) await charge()

@@ -30,7 +30,9 @@ function tool<Name extends HorizonTool>(name: Name, handler: Handler<Name>): Too
 
 export const horizonTools = ({ engine }: PluginContext, host: HorizonHost): Record<HorizonTool, Tool> => ({
   horizon_plan: tool("horizon_plan", async (asked, call) =>
-    asked.args.action === "run" ? { text: await host.run(asked.args.id, call) } : engine.ask("horizonPlan", asked),
+    asked.args.action === "run"
+      ? { text: await host.run(asked.args.id, call) }
+      : engine.ask("horizonPlan", { ...asked, askedAt: host.askedAt(asked.session) }),
   ),
   horizon_feature: tool("horizon_feature", (asked) => engine.ask("horizonFeature", asked)),
   horizon_note: tool("horizon_note", (asked) => engine.ask("horizonNote", asked)),
