@@ -4,9 +4,12 @@ import * as checks from "../checks/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
+import { MEMORY_COMMANDS } from "../memory/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
 import { REVIEW_COMMANDS } from "../review/commands"
+import { showCost } from "../cost/document"
+import { chooseModel } from "../models/picker"
 import { approveScript } from "../scripts/approve"
 import { switchMode } from "../status-bar/mode"
 import * as terminal from "../terminal/commands"
@@ -39,7 +42,10 @@ export const COMMANDS = {
   "parallax.resumeEdits": inProject(rulings.resumeEdits),
 
   ...REVIEW_COMMANDS,
+  ...MEMORY_COMMANDS,
 
+  "parallax.showCost": inProject(showCost),
+  "parallax.chooseModel": inProject(chooseModel),
   "parallax.approveScript": inProject(approveScript),
 
   "parallax.showTrace": inProject(traces.showTrace),

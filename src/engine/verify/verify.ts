@@ -79,6 +79,7 @@ async function waitForOtherChecks({ journal }: Workspace, signal?: AbortSignal) 
     if (waited > LONGEST_WAIT_MS) {
       throw new ParallaxError(
         `Another check has been running since ${other.at}, in process ${other.owner.pid}. Cancel it first.`,
+        "CONFLICT",
       )
     }
     await sleep(WAIT_STEP_MS)
@@ -159,6 +160,7 @@ async function finish(workspace: Workspace, started: StartedCheck, outcome: Outc
     giveUp(started)
     throw new ParallaxError(
       `The check ran, but its receipt could not be written (${messageOf(error)}). Make ${workspace.paths.state} writable, free some space, and verify again.`,
+      "UNAVAILABLE",
     )
   }
 }
