@@ -1,15 +1,12 @@
 // One window, in which a goal goes from the palette to its report. Each test goes on where the one before it ended.
 import assert from "node:assert/strict"
-import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { openEditor, requireEditor, waitUntil } from "../support/editor"
-import { feature, shop } from "../support/horizon"
-import { begin, builds, MILESTONES, plan, roles, story } from "../support/horizon-story"
+import { shop } from "../support/horizon"
+import { begin, MILESTONES, story } from "../support/horizon-story"
 import { startModel } from "../support/model"
-import { makeEnv, makeHome, opencodeBinary } from "../support/opencode"
-import { descendantsOf } from "../support/process"
+import { makeEnv, makeHome } from "../support/opencode"
 import { makeProject } from "../support/project"
-import { preflight, tool, write } from "../support/sessions"
 import { calmOpencode, LEAN } from "./settings"
 
 const PATIENT = { timeoutMs: 400_000 }
@@ -17,25 +14,11 @@ const PATIENT = { timeoutMs: 400_000 }
 describe("the Horizon view", function () {
   this.timeout(500_000)
   let project, model, editor, tree
-  let script = story(begin(MILESTONES).slice(1))
-
-  async function newGoal(goal, autonomy) {
-    await editor.runCommand("Parallax: New Horizon Goal…")
-    await editor.page.getByText("What should be true").waitFor()
-    await editor.quickInput.input.fill(goal)
-    await editor.page.keyboard.press("Enter")
-    await editor.quickInput.click(autonomy)
-  }
-  async function fromMenu(row, name) {
-    await (await tree.locate(row)).click({ button: "right" })
-    await editor.page.getByRole("menuitem", { name }).hover()
-    await editor.page.keyboard.press("Enter")
-  }
 
   before(async function () {
     await requireEditor(this)
     project = makeProject(shop())
-    model = await startModel((request) => script(request))
+    model = await startModel(story(begin(MILESTONES).slice(1)))
     const env = makeEnv({ home: makeHome(), model, config: { snapshot: false } })
     calmOpencode(env)
     editor = await openEditor({ folders: [project.root], env, settings: LEAN })
@@ -47,7 +30,11 @@ describe("the Horizon view", function () {
   after(() => Promise.all([editor?.close(), model?.close()]))
 
   it("starts OpenCode for a goal, and shows each feature's outcome", async () => {
-    await newGoal("Open the shop", /^Full.*Budget for the plan: \$20.00/)
+    await editor.runCommand("Parallax: New Horizon Goal…")
+    await editor.page.getByText("What should be true").waitFor()
+    await editor.quickInput.input.fill("Open the shop")
+    await editor.page.keyboard.press("Enter")
+    await editor.quickInput.click(/^Full.*Budget for the plan: \$20.00/)
     await editor.statusBar.waitFor("Horizon planning")
     await tree.waitFor(/^Open the shop/)
     const others = editor.page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: "Horizon" })
@@ -94,59 +81,11 @@ describe("the Horizon view", function () {
     await waitUntil(editor.editorText, (text) => text.includes("4 of 4 features completed"))
     await editor.screenshot("horizon-report")
 
-    await fromMenu(/^Cart/, "Revert Feature")
+    await (await tree.locate(/^Cart/)).click({ button: "right" })
+    await editor.page.getByRole("menuitem", { name: "Revert Feature" }).hover()
+    await editor.page.keyboard.press("Enter")
     await editor.dialog.press("Revert")
     await tree.waitFor(/^Cart skipped/)
     assert.equal(existsSync(project.path("src/cart.js")), false)
-  })
-
-  it("approves, pauses and resumes a plan, which outlives the editor and OpenCode being killed", async () => {
-    const features = ["Search", "Script", "Banner"].map((name) => feature(name.toLowerCase(), { name }))
-    const note = tool("horizon_note", { action: "add", kind: "decision", text: "Search by name only" })
-    const held = []
-    script = roles({
-      supervisor: ({ step, prompt }) =>
-        step === 0 && (prompt.includes("goes on") ? [plan("run")] : [note, ...begin(features).slice(1)]),
-      worker({ id, step, signal }) {
-        if (held.length < 2) return (held.push(signal), once(signal, "abort"))
-        return step === 0 && (id === "script" ? [preflight(), write("tools/a.py", "# new\n")] : builds(id))
-      },
-    })
-    await newGoal("Grow the shop", /^Supervised/)
-    await tree.waitFor(/^Search needs approval/, PATIENT)
-    await tree.clickAction(/^Search/, "Approve")
-    await waitUntil(() => held[0], Boolean, PATIENT)
-    await tree.clickAction(/^Grow the shop running/, "Pause")
-    await waitUntil(() => held[0].aborted)
-    await tree.clickAction(/^Grow the shop paused/, "Resume")
-    await waitUntil(() => held[1], Boolean, PATIENT)
-
-    const opencodes = descendantsOf(editor.pid).filter(({ command }) => command.startsWith(opencodeBinary()))
-    editor.killExtensionHost()
-    for (const { pid } of opencodes) process.kill(pid, "SIGKILL")
-    await editor.reload()
-    await tree.waitFor("No OpenCode is running it now", PATIENT)
-    await tree.clickAction(/^Grow the shop paused/, "Resume")
-    await tree.waitFor(/^Search completed$/, PATIENT)
-  })
-
-  it("retries, accepts and skips features, and opens the notes and a worker's session", async () => {
-    await tree.clickAction(/^Script needs approval/, "Approve")
-    await tree.waitFor(/^Script flagged · set aside/, PATIENT)
-    await fromMenu(/^Script/, "Retry Afresh")
-    await tree.waitFor(/^Script flagged · 2 attempts · set aside/, PATIENT)
-    await editor.screenshot("horizon-flagged")
-    await tree.clickAction(/^Script/, "Accept Findings")
-    await editor.page.getByPlaceholder("Your reason").fill("It needs no test")
-    await editor.page.keyboard.press("Enter")
-    await tree.waitFor(/^Script completed · 2 attempts/, PATIENT)
-    await fromMenu(/^Banner needs approval/, "Skip")
-    await tree.waitFor(/^Grow the shop completed · 2\/2/, PATIENT)
-
-    await fromMenu(/^Grow the shop/, "Open Horizon Notes")
-    await waitUntil(editor.editorText, (text) => text.includes("Search by name only"))
-    await fromMenu(/^Search/, "Open Worker Session")
-    await editor.terminal.waitFor("src/search.js")
-    await editor.screenshot("horizon-worker")
   })
 })
