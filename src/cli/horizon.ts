@@ -6,6 +6,7 @@ import { isHistory } from "../engine/legacy/origin"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import { isLeftWaiting, runUnattended } from "./horizon-run"
+import { generationOption, type OpencodeOptions } from "./opencode"
 import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -38,12 +39,13 @@ const onPlan = (name: string, description: string) =>
     .option("--plan <id>", "the default is the newest")
     .option(...JSON_OPTION)
 
-type RunOptions = Options & { model?: string; opencode: string }
+type RunOptions = Options & OpencodeOptions & { model?: string }
 
 const onRun = (name: string, description: string) =>
   onPlan(name, description)
     .option("--model <provider/model>", "the default is OpenCode's")
     .option("--opencode <path>", "the OpenCode program", "opencode")
+    .addOption(generationOption())
 
 async function act(options: Options, action: (plans: Horizon, id: string) => Promise<unknown>) {
   const { horizon: plans } = await openEngine()
@@ -53,7 +55,7 @@ async function act(options: Options, action: (plans: Horizon, id: string) => Pro
   const isWaiting =
     view.plan.wanted && !view.plan.pause && view.status === "paused" && view.awaitingApproval.length === 0
   const next = isWaiting
-    ? "\nThe OpenCode that ran it goes on by itself. If that has ended, use `parallax horizon run`."
+    ? `\n${view.plan.session ? "The OpenCode that ran it goes on by itself. If that has ended," : "To go on,"} use \`parallax horizon run\`.`
     : ""
   report(options, YES, { json: jsonOf(view), text: headline(view) + next })
 }
