@@ -27,7 +27,10 @@ export async function warnOfClash(project: Project, env: Environment): Promise<v
       removeAndRestart(project, where).catch((error: unknown) => notify.error(messageOf(error)))
   offers["Open File"] = () => vscode.window.showTextDocument(vscode.Uri.file(file))
   const rival = listed || copied ? PREDECESSOR : "An older Parallax"
-  notify.warning(`${rival} is installed in OpenCode (${file}), so this Parallax stands aside until it is removed.`, offers)
+  notify.warning(
+    `${rival} is installed in OpenCode (${file}), so this Parallax stands aside until it is removed.`,
+    offers,
+  )
 }
 
 async function removeAndRestart(project: Project, where: Where) {

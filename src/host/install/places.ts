@@ -47,7 +47,13 @@ function globalPlace(folder: string, where: Where): Place {
 
 function projectPlace(root: string): Place {
   const folder = join(root, ".opencode")
-  return { scope: "project", folder, files: [...filesIn(root), ...filesIn(folder)], lastListWins: false, flags: "--project" }
+  return {
+    scope: "project",
+    folder,
+    files: [...filesIn(root), ...filesIn(folder)],
+    lastListWins: false,
+    flags: "--project",
+  }
 }
 
 /** The place that `install` writes to. */
@@ -61,7 +67,13 @@ export async function placesInForce(where: Where): Promise<Place[]> {
   if (!where.configDir) {
     places.push(globalPlace(defaultFolder(where), where), globalPlace(join(home, ".opencode"), where))
     if (env.OPENCODE_CONFIG)
-      places.push({ scope: "global", folder: null, files: [resolve(env.OPENCODE_CONFIG)], lastListWins: false, flags: null })
+      places.push({
+        scope: "global",
+        folder: null,
+        files: [resolve(env.OPENCODE_CONFIG)],
+        lastListWins: false,
+        flags: null,
+      })
   }
   for (let folder = where.root; ; folder = dirname(folder)) {
     places.push(projectPlace(folder))
