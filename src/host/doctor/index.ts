@@ -121,5 +121,8 @@ export async function examineDrift(visit: Visit): Promise<{ rows: Row[]; report:
       ...{ detail, fix: null },
     })),
   )
-  return { rows: [first, ...(await Promise.all(probes)), await row("Drift watch", () => judgeDrift(program, report))], report }
+  return {
+    rows: [first, ...(await Promise.all(probes)), await row("Drift watch", () => judgeDrift(program, report))],
+    report,
+  }
 }
