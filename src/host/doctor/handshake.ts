@@ -69,7 +69,8 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
     if (fault) return { kind: "bad-config", file: fault.data.path }
     if (!response.ok) return { kind: "no-answer", reason: `OpenCode answered with HTTP ${response.status}` }
     await until(() => link.peers().length > 0, HELLO_WITHIN_MS)
-    const [peer] = link.peers()
+    // Of an installed copy and an injected one, the later acts.
+    const peer = link.peers().at(-1)
     if (!peer) return { kind: "silent" }
     const models = await modelsOf(peer)
     const versions = link.peers().map(({ hello }) => hello.version)
