@@ -6,9 +6,11 @@ import { VERSION } from "../protocol/version"
 import { accept } from "./accept"
 import { attest, attestations } from "./attest"
 import { checkpoints, restore } from "./checkpoints"
+import { code } from "./code"
 import { cost } from "./cost"
 import { debate } from "./debate"
 import { diff } from "./diff"
+import { doctor } from "./doctor"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
@@ -39,7 +41,8 @@ const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
-const packs = [cost, models, scripts]
+program.addCommand(doctor)
+const packs = [code, cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 
 /** Wrong use of any subcommand must end here, with our exit code. */

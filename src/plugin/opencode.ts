@@ -91,7 +91,10 @@ export interface PromptBody {
 
 export interface Client {
   /** For routes that the plugin's client is too old to know. */
-  _client: { post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown> }
+  _client: {
+    get(request: { url: "/global/health" }): Reply<{ version?: string }>
+    post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown>
+  }
   app: {
     agents(): Reply<{ name: string; model?: ModelRef; permission: PermissionRule[] }[]>
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>
@@ -120,6 +123,8 @@ export interface Client {
     prompt(request: { path: { id: string }; body: PromptBody }): Reply<Message>
     promptAsync(request: { path: { id: string }; body: PromptBody }): Reply<unknown>
   }
+  /** OpenCode 1 only. */
+  tool?: { ids(): Reply<string[]> }
   tui: {
     publish(request: { body: { type: string; properties: object } }): Reply<unknown>
     appendPrompt(request: { body: { text: string } }): Reply<unknown>
@@ -162,6 +167,7 @@ export interface OpenCodeConfig {
   agent?: Record<string, AgentConfig | undefined>
   command?: Record<string, object>
   permission?: Permissions
+  plugin?: (string | [string, unknown])[]
   skills?: { paths?: string[] }
 }
 

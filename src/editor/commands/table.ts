@@ -2,7 +2,9 @@ import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
 import { attestHead, pushAttestations } from "../attest/command"
 import * as checks from "../checks/commands"
+import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
+import { DOCTOR_COMMANDS } from "../doctor/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
 import { MEMORY_COMMANDS } from "../memory/commands"
@@ -46,6 +48,7 @@ export const COMMANDS = {
 
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,
+  ...CODE_MAP_COMMANDS,
 
   "parallax.showCost": inProject(showCost),
   "parallax.chooseModel": inProject(chooseModel),
@@ -62,6 +65,7 @@ export const COMMANDS = {
   "parallax.openConfig": inProject(documents.openConfig),
   "parallax.loadOlderReceipts": inProject(({ project }) => project.loadOlderReceipts()),
 
+  ...DOCTOR_COMMANDS,
   ...DEBATE_COMMANDS,
   ...HORIZON_COMMANDS,
 
