@@ -26,21 +26,42 @@ jobs:
     timeout-minutes: 90
     defaults:
       run:
-        # A login shell activates the environment that holds the tools.
-        shell: bash -el {0}
+        # On Linux a login shell activates the environment that holds the tools. On macOS it would reorder the PATH.
+        shell: ${{ startsWith(matrix.os, 'ubuntu') && 'bash -el {0}' || 'bash' }}
     steps:
       - name: Keep line ends as they are committed
         run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install Node.js and the tools that the tests run
+      - name: Install Node.js and the tools that the tests run, on Linux
+        if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: tools
           condarc: "channels: [conda-forge]"
           create-args: nodejs=${{ matrix.node }} actionlint shellcheck go make pytest ripgrep
           cache-environment: true
+      # conda-forge is known to have them all only for Linux.
+      - uses: actions/setup-node@v5
+        if: runner.os != 'Linux'
+        with:
+          node-version: ${{ matrix.node }}
+      - uses: actions/setup-go@v6
+        if: runner.os != 'Linux'
+        with:
+          go-version: stable
+          cache: false
+      - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
+        with:
+          python-version: "3.13"
+      - name: Install the tools that the tests run, on macOS and Windows
+        if: runner.os != 'Linux'
+        run: |
+          python -m pip install pytest
+          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+          if [ "$RUNNER_OS" = Windows ]; then choco install -y --no-progress make ripgrep; else brew install ripgrep; fi
       - name: Lint, types, demo and tests
         if: runner.os != 'Windows'
         run: .ci/run

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander"
-import { gateOn } from "../engine/trace/gate"
+import { gateOn, scoreBehind } from "../engine/trace/gate"
 import { asksAboutCommits, type CommitOptions, gateCommits } from "./gate-commits"
 import { CANNOT_SAY, JSON_OPTION, NO, report, YES } from "./output"
 import { openEngine } from "./root"
@@ -41,9 +41,7 @@ export const gate = new Command("gate")
     // An earlier session's pass does not outweigh a later failure on the same content.
     const isOvertaken = change.id !== newest.id && newest.receipt !== null && !gateOn(newest, 0).ok
     const judged = isOvertaken ? newest : change
-    // A change with no edits must not hide the score of the one that made this content.
-    const maker = judged.files.length === 0 ? changes.find(({ files }) => files.length > 0) : undefined
-    const score = maker && gateOn(maker, 0).ok ? maker.score : judged.score
+    const score = scoreBehind(judged, changes)
     const { ok, reason } = gateOn({ ...judged, score }, minScore)
     const { state, findings } = judged
     report(options, ok ? YES : state === "idle" ? CANNOT_SAY : NO, {

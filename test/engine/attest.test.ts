@@ -31,6 +31,16 @@ describe("attesting a commit", () => {
     await refused(attest(), /parallax verify/)
   })
 
+  it("does not lose the score to a later change with no edits", async () => {
+    const { project, change, attested, gate, trace } = await openAdder()
+    await change()
+    const { score } = await trace()
+    await change({})
+    project.commit()
+    assert.equal((await attested()).score, score.value)
+    await refused(gate({ minScore: 100 }), /below 100/)
+  })
+
   it("refuses a commit that is not exactly the content that passed", async () => {
     const { project, change, attest, attested, verify } = await openAdder({ "run.sh": "", "gone.txt": "" })
     const { git } = project

@@ -10,6 +10,7 @@ import { type DebateStore, isTranscript } from "../debate/store"
 import { pathsOf } from "../lists"
 import type { Repository } from "../snapshots/repository"
 import { CONFIG_PATH } from "../store/paths"
+import { scoreBehind } from "../trace/gate"
 import { traceOf } from "../trace/trace"
 import { planJob } from "../verify/plan"
 import { evidenceContext, verify } from "../verify/verify"
@@ -53,11 +54,13 @@ async function presentChange(workspace: Workspace, repository: Repository) {
   const { seen, present } = await look(workspace, draft)
   const { state } = draft
   const change = state.changes.at(-1)
-  if (!change) return null
-  const trace = traceOf(state, change, present)
+  const traces = state.changes.toReversed().map((one) => traceOf(state, one, present))
+  const [trace] = traces
+  if (!change || !trace) return null
   const { baselines, subject } = await planJob(workspace, state, change, seen)
   return {
     trace,
+    score: scoreBehind(trace, traces)?.value ?? null,
     config: requireConfig(state.config.trusted),
     onDisk: seen.tree,
     /** The snapshot that the verdict is about. */
@@ -122,7 +125,7 @@ export async function attest(workspace: Workspace, debates: DebateStore, asked: 
   if (!isGood(now.trace.state))
     return refuse(`${standing(now)} Only verified or accepted content is attested: see \`parallax verify\`.`)
 
-  const score = now.trace.score?.value ?? null
+  const { score } = now
   const base = named ?? (await findBase(now.comparing, tip, now.oldestBaseline))
   const range = { base, tip }
   let fault = await mismatch(now, range)
