@@ -55,6 +55,7 @@ describe("faults of storage", function () {
   for (const log of ["journal", "ledger"]) {
     it(`a ${log} that is cut at any byte gives no green`, async () => {
       const work = await afterFailure()
+      await work.agent.endTurn()
       const file = work.engine.paths[log]
       const whole = readFileSync(file)
       const cuts = times(fc.sample(fc.nat(whole.length), { seed: SEED, numRuns: 12 }), whole.keys())
@@ -127,7 +128,7 @@ describe("faults of storage", function () {
     await agent.preflight()
     await agent.edit({ answer: "new" })
     const told = await agent.verify({ env: { ...process.env, OPENAI_API_KEY: key, UNPRINTED: "never-stored" } })
-    assert.match(told, /key /)
+    assert.match(told, /key \[OPENAI_API_KEY\]/)
     const files = [project.path(".parallax"), engine.paths.own].flatMap((folder) =>
       readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((one) => (one.isFile() ? join(one.parentPath, one.name) : [])),
     )

@@ -12,6 +12,7 @@ import { withVerboseReporter } from "./node-scripts"
 import { outcomeOf } from "./outcome"
 import { exists, findProgram } from "./program"
 import { createOutputReader, readJUnit } from "./reports/index"
+import { secretHider } from "./secrets"
 import { supervise, type Ending } from "./supervise"
 
 export interface RunOptions {
@@ -68,10 +69,11 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   )
   const reader = createOutputReader(where)
   const condenser = createCondenser(OUTPUT_CHARS)
+  const hideSecrets = secretHider(options.env)
 
   const started = performance.now()
   const ending = await execute(actual, options, async (raw) => {
-    const text = stripVTControlCharacters(raw).replaceAll("\r\n", "\n")
+    const text = hideSecrets(stripVTControlCharacters(raw).replaceAll("\r\n", "\n"))
     condenser.push(text)
     reader.push(text)
     try {
@@ -86,7 +88,7 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   const { text: output, truncated } = condenser.finish()
   const printed = reader.finish()
   const reports = (await newReports?.()) ?? []
-  const written = reports.length > 0 ? readJUnit(reports, where) : null
+  const written = reports.length > 0 ? readJUnit(reports.map(hideSecrets), where) : null
   const report = written?.report ?? printed.report
   const outcome = outcomeOf({ check, ending, output, report, env: options.env, timeoutMs: options.timeoutMs })
   const exitCode = ending.kind === "exit" ? ending.code : null

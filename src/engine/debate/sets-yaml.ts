@@ -3,11 +3,15 @@ import { Document, isMap, isScalar, parseDocument, type YAMLMap } from "yaml"
 import type { MemberSets } from "../../protocol/debate-view"
 import { ParallaxError } from "../errors"
 
+const MAX_LENGTH = 32_000
+
 const [FEWEST, MOST] = [2, 5]
 
 const refuse = (path: string, reason: string) => new ParallaxError(`${path}: ${reason}`, "INVALID_INPUT")
 
 function documentOf(text: string) {
+  // The YAML parser takes quadratic time over repeated keys and errors.
+  if (text.length > MAX_LENGTH) throw refuse("$", "the file is larger than 32 KB. Shorten it.")
   const document = parseDocument(text, { stringKeys: true })
   const [error] = document.errors
   if (error) throw refuse("$", error.message.split("\n", 1)[0]?.replace(/:$/, ".") ?? "")

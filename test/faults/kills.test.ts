@@ -1,0 +1,90 @@
+// Each program is killed at seeded moments of a check. What it had acknowledged stays, nothing that fails turns green,
+// its check's processes end, and the next start works.
+import assert from "node:assert/strict"
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { execa } from "execa"
+import fc from "fast-check"
+import { isAlive } from "../../src/engine/store/owner"
+import { CLI, parallax } from "../support/cli"
+import { makeHome } from "../support/home"
+import { makeProject, tempDir } from "../support/project"
+import { preflight, startOpencode, verify, write } from "../support/sessions"
+import { until } from "../support/wait"
+import { SEED, times } from "./length"
+
+/** The check leaves a process behind, which only Parallax ends. */
+function watchedProject() {
+  const pids = join(tempDir(), "pids")
+  const project = makeProject({
+    answer: "good",
+    "check.sh": `sleep 600 &\necho $$ $! >> '${pids}'\nsleep 0.2\ngrep -q good answer\n`,
+    ".parallax/config.json": { checks: [{ command: "sh check.sh" }] },
+  })
+  const started = () => (existsSync(pids) ? readFileSync(pids, "utf8").trim().split(/\s+/).map(Number) : [])
+  return { project, running: () => started().filter((pid) => isAlive({ pid, started: null })) }
+}
+
+/**
+ * `attempt(answer, killAfterMs)` has the answer checked, and gives the beginnings of the receipt ids that it acknowledged.
+ * The first attempt is not killed, and says how long one takes.
+ */
+async function killAtRandom(kills, { project, running }, env, attempt) {
+  const cli = async (command) => (await parallax(project.root, [command, "--json"], env)).json
+  const { acknowledged, ms } = await attempt("good at first", null)
+  assert.equal(acknowledged.length, 1)
+  const moments = fc.sample(fc.noBias(fc.tuple(fc.nat(1200), fc.boolean())), { seed: SEED, numRuns: kills })
+  for (const [round, [permille, passes]] of moments.entries()) {
+    acknowledged.push(...(await attempt(`${passes ? "good" : "bad"} ${round}`, (ms * permille) / 1000)).acknowledged)
+    await until(() => running().length === 0, "the check's processes to end")
+    const { state } = await cli("trace")
+    assert.ok(state !== "checking" && (state !== "verified" || project.read("answer").includes("good")), state)
+  }
+  project.write({ answer: "good at last" })
+  assert.equal((await cli("verify")).state, "verified")
+  assert.equal((await cli("receipts")).altered, 0)
+  const ledger = project.read(".parallax/receipts.jsonl")
+  assert.deepEqual(acknowledged.filter((id) => !ledger.includes(`"id":"${id}`)), [])
+}
+
+/** Waits for `work`, unless the time for the kill comes first. */
+async function raceKill(work, killAfterMs) {
+  const start = performance.now()
+  await (killAfterMs === null ? work : Promise.race([work.catch(() => {}), sleep(killAfterMs)]))
+  return performance.now() - start
+}
+
+describe("kills", function () {
+  this.timeout(times(300_000, 7_200_000))
+  before(function () {
+    if (process.platform === "win32") this.skip()
+  })
+
+  it("of the CLI", async () => {
+    const watched = watchedProject()
+    const env = { PARALLAX_HOME: tempDir() }
+    await killAtRandom(times(3, 120), watched, env, async (answer, killAfterMs) => {
+      watched.project.write({ answer })
+      const cli = execa(process.execPath, [CLI, "verify", "--json"], { cwd: watched.project.root, env, reject: false })
+      const ms = await raceKill(cli, killAfterMs)
+      cli.kill("SIGKILL")
+      return { ms, acknowledged: /"id": "([^"]+)"/.exec((await cli).stdout)?.slice(1) ?? [] }
+    })
+  })
+
+  it("of OpenCode", async () => {
+    const watched = watchedProject()
+    const home = makeHome()
+    await killAtRandom(times(1, 80), watched, { PARALLAX_HOME: join(home.dir, ".parallax") }, async (answer, killAfterMs) => {
+      const opencode = await startOpencode({ home })
+      const session = await opencode.open({}, { project: watched.project })
+      await session.turn([])
+      const ms = await raceKill(session.turn([[preflight({ criteria: answer }), write("answer", answer), verify]]), killAfterMs)
+      process.kill(opencode.server.pid, "SIGKILL")
+      await until(() => watched.running().length === 0, "the check's processes to end").finally(opencode.stop)
+      const told = session.requests().at(-1).results.at(-1) ?? ""
+      return { ms, acknowledged: /\b[0-9a-f]{8}\b/.exec(told)?.slice(0, 1) ?? [] }
+    })
+  })
+})
