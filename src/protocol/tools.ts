@@ -4,11 +4,10 @@ import { DebateKind } from "./debate-view"
 
 const MAX_TEXT = 20_000
 
-// Limits are refinements, since `max` would be sent to the model with every argument.
 export const text = z
   .string()
   .trim()
-  .refine(({ length }) => length <= MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
+  .max(MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
   .refine((value) => /[\p{L}\p{N}]/u.test(value), "is blank")
 
 // Some models fill every optional argument, with null or an empty string where they have nothing to say.
@@ -23,11 +22,9 @@ export const TOOLS = {
       ambiguity: Ambiguity,
       criteria: text.describe("Checkable results"),
       invariants: text.describe("What must hold: state, feedback, coupling, timing"),
-      testChanges: optional(
-        z
-          .array(z.object({ path: text, reason: text }))
-          .refine(({ length }) => length <= 1000, "names more than 1000 files"),
-      ).describe("Existing tests to change. Counts only before any edit"),
+      testChanges: optional(z.array(z.object({ path: text, reason: text })).max(1000)).describe(
+        "Existing tests to change. Counts only before any edit",
+      ),
       designDoc: optional(text).describe("Its path, if required"),
       diagnosis: optional(text).describe("Root cause, after repeated failures"),
     }),
