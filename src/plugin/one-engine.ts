@@ -93,7 +93,7 @@ function standingAside(input: PluginInput, rival: string): Hooks {
   const tell = naming(input, clash)
   const sessions = new Sessions(client)
   return {
-    "chat.message": async ({ sessionID }) => tell(sessionID),
+    "chat.message": ({ sessionID }) => Promise.resolve(tell(sessionID)),
     // A plugin that is listed may still have failed to load, and then there is no gate but this.
     async "tool.execute.before"({ tool, sessionID }, { args }) {
       if (targetsOf(tool, args) === null || !(await sessions.actorOf(sessionID)).gated) return

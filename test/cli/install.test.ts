@@ -1,9 +1,10 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
-import { chmodSync, existsSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
-import { normalize } from "node:path"
+import { chmodSync, cpSync, existsSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
+import { join, normalize } from "node:path"
 import { pathToFileURL } from "node:url"
-import { parallax } from "../support/cli"
+import { execa } from "execa"
+import { CLI, parallax } from "../support/cli"
 import { homeEnv } from "../support/home"
 import { PLUGIN_DIR } from "../support/opencode"
 import { makeProject } from "../support/project"
@@ -73,6 +74,16 @@ describe("parallax install, uninstall, status and update", function () {
     assert.equal(read("twin.json"), '{"model":"b"}')
   })
 
+  it("name a copy inside the project by a path that holds in every clone", async () => {
+    const { path, json } = machine()
+    const dist = path("project/node_modules/parallax/dist")
+    cpSync(PLUGIN_DIR, join(dist, "plugin"), { recursive: true })
+    cpSync(CLI, join(dist, "cli.js"))
+    const args = [join(dist, "cli.js"), "install", "--project", "--opencode-version", "v1"]
+    await execa(process.execPath, args, { cwd: path("project/src"), env: homeEnv({ dir: path("") }) })
+    assert.deepEqual(json("project/opencode.json").plugin, ["./node_modules/parallax/dist/plugin"])
+  })
+
   it("do not start a second list, which would hide the user's plugins", async () => {
     const { run, json } = machine({ [JSON_FILE]: { plugin: ["theirs"] }, [JSONC_FILE]: { model: "a" } })
     await run("install")
@@ -135,5 +146,6 @@ describe("parallax install, uninstall, status and update", function () {
     assert.match(json.error, /opencode\.jsonc:2: not valid JSON/)
     assert.equal((await withEnv({ PARALLAX_SESSION_ID: "s" }, "uninstall")).json.status, "ESCALATE")
     assert.equal((await run("install", "--project", "--global")).json.status, "INVALID_INPUT")
+    assert.equal((await run("install", "--config-dir", "")).json.status, "INVALID_INPUT")
   })
 })
