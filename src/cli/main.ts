@@ -10,6 +10,7 @@ import { code } from "./code"
 import { cost } from "./cost"
 import { debate } from "./debate"
 import { diff } from "./diff"
+import { doctor } from "./doctor"
 import { gate } from "./gate"
 import { horizon } from "./horizon"
 import { init } from "./init"
@@ -40,6 +41,7 @@ const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon]) {
   program.addCommand(command)
 }
+program.addCommand(doctor)
 const packs = [code, cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 
