@@ -1,6 +1,16 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
-import { chmodSync, cpSync, existsSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from "node:fs"
 import { join, normalize } from "node:path"
 import { pathToFileURL } from "node:url"
 import { execa } from "execa"

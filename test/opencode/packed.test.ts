@@ -51,7 +51,14 @@ describe("the npm package", function () {
   async function runLoop({ home, edit = write("src/add.js", FIXED), run = runOpencode, ...options }) {
     const project = makeProject(adder(quickConfig()))
     const model = await startModel(inOrder([[edit], [preflight(), edit, verify, receipt()]]))
-    const { code, stderr } = await run({ cwd: project.root, home, model, agent: "parallax", prompt: "Fix", ...options }).finally(model.close)
+    const { code, stderr } = await run({
+      cwd: project.root,
+      home,
+      model,
+      agent: "parallax",
+      prompt: "Fix",
+      ...options,
+    }).finally(model.close)
     assert.equal(code, 0, stderr)
     assert.match(model.requests.at(-1).results[0], /no preflight/)
     const { state, decision } = await cli(home, ["trace"], project.root)
@@ -67,7 +74,10 @@ describe("the npm package", function () {
     it(`installs from a tarball, and runs the loop in OpenCode ${host}`, async () => {
       const [home, bin] = [makeHome(), await hostBinary(host)]
       const { generation, note, entry } = await cli(home, ["install", "--opencode", bin])
-      assert.deepEqual([generation, note, entry], ["v1", null, pathToFileURL(join(installed.folder, "dist/plugin")).href])
+      assert.deepEqual(
+        [generation, note, entry],
+        ["v1", null, pathToFileURL(join(installed.folder, "dist/plugin")).href],
+      )
       await runLoop({ home, bin })
       await cli(home, ["uninstall"])
       assert.equal(existsSync(join(home.configDir, "opencode.json")), false)
@@ -77,7 +87,9 @@ describe("the npm package", function () {
     requireNamespace(this)
     const [home, model] = [makeHome(), await startModel(inOrder([]))]
     await cli(home, ["install", "--opencode-version", "v1"])
-    const { generation, entry } = await cli(home, ["update", "--opencode", await isolatedOpencode2(model)]).finally(model.close)
+    const { generation, entry } = await cli(home, ["update", "--opencode", await isolatedOpencode2(model)]).finally(
+      model.close,
+    )
     const { plugin, plugins } = JSON.parse(readFileSync(join(home.configDir, "opencode.json"), "utf8"))
     assert.deepEqual([generation, plugin, plugins], ["v2", undefined, [entry]])
     await runLoop({ home, run: runOpencode2, edit: writeOnV2("src/add.js", FIXED) })
