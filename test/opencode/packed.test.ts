@@ -42,8 +42,8 @@ describe("the npm package", function () {
   before(async () => {
     sources = copyOfSources()
     symlinkSync(join(ROOT, "node_modules"), sources.path("node_modules"), "junction")
-    const { stdout } = await execa("npm", ["pack", "--json"], { cwd: sources.root })
-    tarball = sources.path(JSON.parse(stdout)[0].filename)
+    const pack = async () => JSON.parse((await execa("npm", ["pack", "--json"], { cwd: sources.root })).stdout)[0]
+    tarball = process.env.PARALLAX_TEST_TARBALL || sources.path((await pack()).filename)
     installed = await installGlobally(tarball)
   })
 
