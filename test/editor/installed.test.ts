@@ -37,7 +37,7 @@ describe("the editor beside installed plugins", function () {
     assert.deepEqual(config().plugin, [installed])
 
     await editor.terminal.waitFor("Parallax")
-    await editor.view("Protocol").welcome.waitFor("OpenCode is connected")
+    await editor.view("Protocol").welcome.waitFor("OpenCode is running")
     await editor.statusBar.waitFor(/Parallax: Idle/)
     await editor.screenshot("installed-and-injected")
   })

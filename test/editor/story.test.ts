@@ -66,7 +66,7 @@ describe("the verified loop in the editor", function () {
 
   it("starts OpenCode, and shows an edit that the gate refused", async () => {
     await editor.runCommand("Parallax: Start OpenCode")
-    await protocol.welcome.waitFor("OpenCode is connected")
+    await protocol.welcome.waitFor("OpenCode is running")
     await editor.terminal.waitFor("Scripted model")
     await editor.terminal.submit("Splitting $100 between three people loses a cent. Fix it.")
     assert.match(await model.act(edit(BUG, FIRST_TRY)), /parallax_preflight/)
