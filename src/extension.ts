@@ -7,6 +7,7 @@ import { registerCommands } from "./editor/commands/register"
 import { DebateSurfaces } from "./editor/debates/surfaces"
 import { serveBlobs } from "./editor/documents/blobs"
 import { serveRecords } from "./editor/documents/records"
+import { showTasks } from "./editor/flow"
 import { showHorizon } from "./editor/horizon"
 import { showProblems } from "./editor/problems/problems"
 import { protocolContent } from "./editor/protocol-tree/content"
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showProblems(projects),
     debates,
     showHorizon(projects),
+    showTasks(projects),
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),

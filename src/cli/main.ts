@@ -16,6 +16,7 @@ import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
 import { storage } from "./storage"
+import { task } from "./task"
 import { trace } from "./trace"
 import { transcript } from "./transcript"
 import { redo, undo } from "./undo"
@@ -28,7 +29,7 @@ const program = new Command("parallax")
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, debate, transcript, horizon, task]) {
   program.addCommand(command.copyInheritedSettings(program))
 }
 

@@ -5,6 +5,8 @@ import { preflight } from "./change/preflight"
 import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "./change/turns"
 import { debateApi } from "./debate/agent-api"
 import type { Debates } from "./debate/debates"
+import { taskApi } from "./flow/agent-api"
+import { TaskStore } from "./flow/store"
 import { horizonApi } from "./horizon/agent-api"
 import type { PlanStore } from "./horizon/store"
 import { confirmEdit } from "./review/proposals"
@@ -58,5 +60,6 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
     verdict: ({ session }) => verdictOfTurn(workspace, session),
     ...debateApi(debates, cancellable),
     ...horizonApi(plans, cancellable),
+    ...taskApi(new TaskStore(workspace), debates.store, cancellable),
   }
 }

@@ -13,6 +13,7 @@ import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
 import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
+import { Tasks } from "./flow"
 import { Horizon } from "./horizon"
 import { Packs } from "./packs"
 import { Reviewer } from "./review"
@@ -29,6 +30,7 @@ export class Engine {
   readonly debates: Debates
   readonly horizon: Horizon
   readonly review: Reviewer
+  readonly tasks: Tasks
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
@@ -40,6 +42,7 @@ export class Engine {
       this.cancellable(signal, work),
     )
     this.review = new Reviewer(workspace)
+    this.tasks = new Tasks(workspace)
   }
 
   /** Writes nothing. */

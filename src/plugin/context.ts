@@ -4,6 +4,7 @@ import type { EngineClient } from "../link/client"
 import type { CallQueue } from "./call-queue"
 import type { Client, Tone } from "./opencode"
 import type { Sessions } from "./sessions"
+import type { TurnEnds } from "./turn-ends"
 
 /** What the hooks and tools of one OpenCode instance share. */
 export interface PluginContext {
@@ -13,6 +14,7 @@ export interface PluginContext {
   local: Engine
   sessions: Sessions
   queue: CallQueue
+  turnEnds: TurnEnds
 }
 
 /** OpenCode's own interface runs plugins in a worker. */

@@ -36,8 +36,11 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
       case "session.status":
         return properties.status.type === "busy" ? turns.onBusy(properties.sessionID) : undefined
       case "permission.replied":
-        return properties.reply === "reject" ? queue.cancel(properties.sessionID) : undefined
+        if (properties.reply !== "reject") return
+        queue.cancel(properties.sessionID)
+        return turns.onRejection(properties.sessionID)
       case "session.error":
+        turns.onError(properties.sessionID ?? "", properties.error)
         return queue.cancel(properties.sessionID ?? "")
       case "session.idle":
         commands.onIdle(properties.sessionID ?? "")

@@ -6,6 +6,7 @@ import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
+import { TaskHost } from "./flow/host"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
@@ -13,6 +14,7 @@ import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
+import { TurnEnds } from "./turn-ends"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
@@ -23,20 +25,23 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
     async onEditorRequest(request): Promise<unknown> {
       if (request.type === "send-prompt") return sendPrompt({ client, sessions }, request)
       if (request.type === "run-plan") return horizon.takeUp(request.id, request.session)
+      if (request.type === "run-task") return tasks.takeUp()
       if (request.type === "show-session") return horizon.show(request.session)
       if (request.type !== "append-prompt") return debates.onEditorRequest(request)
       await client.tui.appendPrompt({ body: { text: request.text } })
     },
   })
-  const context = { client, engine, local, sessions, queue: new CallQueue() }
+  const context = { client, engine, local, sessions, queue: new CallQueue(), turnEnds: new TurnEnds() }
   const debates = new DebateHost(context)
   const horizon = new HorizonHost(context)
+  const tasks = new TaskHost(context, debates)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withPacks(createHooks(context, debates, horizon), { sessions, worktree, packs })
+  const hooks = withPacks(tasks.around(createHooks(context, debates, horizon)), { sessions, worktree, packs })
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
+      tasks.close()
       await Promise.all([debates.dispose(), horizon.dispose()])
       await hooks.dispose?.()
       engine.dispose()

@@ -35,11 +35,11 @@ export class Sessions {
   }
 
   /** What the session's own `bash` calls would be held to. */
-  async shellRules(session: string): Promise<ShellRule[]> {
+  async shellRules(session: string, agentName?: string): Promise<ShellRule[]> {
     const [agents, info, name] = await Promise.all([
       this.client.app.agents(),
       this.fetch(session),
-      this.agentOf(session),
+      agentName ?? this.agentOf(session),
     ])
     const agent = agents.data?.find((one) => one.name === name)
     return [...(agent?.permission ?? []), ...(info.permission ?? [])]

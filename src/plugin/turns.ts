@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
 import { WORKER } from "../protocol/horizon"
 import { isSingleRun, type PluginContext, tellUser } from "./context"
-import type { MessageInfo, Part } from "./opencode"
+import type { MessageInfo, ModelError, Part } from "./opencode"
+import { REJECTED, stopOf } from "./turn-ends"
 
 /** A message that asks for no reply starts no work, and so no idle follows it. */
 const NO_REPLY_AFTER_MS = 3000
@@ -17,6 +18,8 @@ interface Turn {
   /** The model finished by itself: no cancel, error or rejected permission. */
   endedWell: boolean
   repliedAt?: number
+  /** It comes before the idle, while the step itself is marked only afterwards. */
+  error?: ModelError
   stop: AbortController
   ending?: Promise<void>
 }
@@ -31,7 +34,7 @@ export class Turns {
   ) {}
 
   async onPrompt(message: MessageInfo, parts: Part[]) {
-    const { sessions, engine } = this.context
+    const { sessions, engine, turnEnds } = this.context
     const session = message.sessionID
     if (parts.some(({ metadata }) => metadata?.parallax)) return
     sessions.notePrompt(message)
@@ -51,6 +54,7 @@ export class Turns {
     }
     // Horizon checks what its worker left unchecked, and starts another in place of a nudge.
     this.turns.set(session, Object.assign(turn, { gated: actor.gated && message.agent !== WORKER }))
+    turnEnds.begin(session)
     const prompt = parts.find(({ text, synthetic }) => text && !synthetic)?.text?.slice(0, 200)
     const { note } = await engine.ask("startTurn", { ...actor, prompt })
     // Part ids sort by time, and this one must follow the user's own text.
@@ -58,19 +62,36 @@ export class Turns {
     if (note) parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: note, synthetic: true })
     void sleep(NO_REPLY_AFTER_MS, null, { ref: false }).then(() => {
       // If it does begin after all, its first call opens the turn again.
-      if (!turn.hasBegun && this.turns.get(session) === turn) engine.ask("endTurn", { session }).catch(this.onFault)
+      if (turn.hasBegun || this.turns.get(session) !== turn) return
+      turnEnds.forget(session)
+      engine.ask("endTurn", { session }).catch(this.onFault)
     })
   }
 
   onBusy(session: string) {
     const turn = this.turns.get(session)
-    if (turn) turn.hasBegun = true
+    if (!turn) return
+    turn.hasBegun = true
+    this.context.turnEnds.begin(session)
+  }
+
+  onError(session: string, error: ModelError | undefined) {
+    const turn = this.turns.get(session)
+    if (turn) turn.error = error
+  }
+
+  /** A rejection with feedback lets the turn go on, but nothing may follow it unasked. */
+  async onRejection(sessionID: string) {
+    const { turnEnds, sessions } = this.context
+    turnEnds.noteStop(sessionID, REJECTED)
+    turnEnds.noteStop((await sessions.actorOf(sessionID)).session, REJECTED)
   }
 
   onMessage({ sessionID, role, finish, error, time }: MessageInfo) {
     const turn = this.turns.get(sessionID)
     if (!turn || role !== "assistant") return
     turn.endedWell = finish === "stop" && !error
+    if (finish === "length") turn.error = { name: "MessageOutputLengthError", data: { message: "Its reply was cut off." } }
     turn.repliedAt = time.completed
   }
 
@@ -78,7 +99,10 @@ export class Turns {
     const turn = this.turns.get(session)
     if (!turn) return
     // A cancel of an idle session shows as one more idle.
-    if (turn.ending || !turn.endedWell) turn.stop.abort()
+    if (turn.ending || !turn.endedWell) {
+      this.context.turnEnds.noteStop(session, stopOf(turn.error, "The agent"))
+      turn.stop.abort()
+    }
     turn.ending ??= this.end(session, turn).catch(this.onFault)
   }
 
@@ -87,7 +111,8 @@ export class Turns {
    * Nothing says that a text is the last, but one that a tool call follows, or announces with a colon, is not.
    */
   async onText(session: string, text: string) {
-    const { queue, client, sessions } = this.context
+    const { queue, client, sessions, turnEnds } = this.context
+    turnEnds.noteText(session, text)
     const turn = this.turns.get(session)
     if (!isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session)) return
     const calls = queue.joined
@@ -119,7 +144,7 @@ export class Turns {
   }
 
   private async end(session: string, turn: Turn) {
-    const { engine, client, sessions } = this.context
+    const { engine, client, sessions, turnEnds } = this.context
     let goesOn = false
     try {
       await engine.ask("stopTurn", { session, at: turn.repliedAt ?? Date.now() })
@@ -135,7 +160,7 @@ export class Turns {
       const verdict = turn.gated && !goesOn ? await engine.ask("verdict", { session }) : null
       if (verdict) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
     } finally {
-      if (!goesOn) await engine.ask("endTurn", { session }).finally(() => this.turns.delete(session))
+      if (!goesOn) await engine.ask("endTurn", { session }).finally(() => (this.turns.delete(session), turnEnds.end(session)))
     }
   }
 }

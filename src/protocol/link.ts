@@ -44,6 +44,8 @@ export const EditorRequest = z.discriminatedUnion("type", [
   z.object({ type: z.literal("list-models") }),
   /** Goes on with a Horizon plan that a person wants run. `session` is its last supervisor's. */
   z.object({ type: z.literal("run-plan"), id: z.string(), session: z.string().nullable() }),
+  /** Goes on with the task, if no other OpenCode has it. */
+  z.object({ type: z.literal("run-task") }),
   z.object({ type: z.literal("show-session"), session: z.string() }),
 ])
 export type EditorRequest = z.infer<typeof EditorRequest>

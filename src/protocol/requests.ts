@@ -4,6 +4,7 @@ import { debateRequests } from "./debate-requests"
 import { horizonRequests } from "./horizon-requests"
 import { Owner } from "./owner"
 import { EditAnswer } from "./review"
+import { taskRequests } from "./task-requests"
 import { TOOLS } from "./tools"
 
 export { Owner }
@@ -73,6 +74,7 @@ export const REQUESTS = {
   },
   ...debateRequests(Owner, CheckRights.shape),
   ...horizonRequests(CheckRights.shape),
+  ...taskRequests(CheckRights.shape),
 } as const
 
 export type Method = keyof typeof REQUESTS

@@ -3,6 +3,7 @@ import type { App, ProjectCall } from "../app"
 import * as checks from "../checks/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
+import { TASK_COMMANDS } from "../flow/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
@@ -52,6 +53,7 @@ export const COMMANDS = {
 
   ...DEBATE_COMMANDS,
   ...HORIZON_COMMANDS,
+  ...TASK_COMMANDS,
 
   "parallax.refresh": inWindow((app) => Promise.all([app.projects.refresh(), app.debates.feed.refresh()])),
   "parallax.showLog": inWindow((app) => app.log.show()),

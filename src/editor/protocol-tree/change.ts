@@ -14,7 +14,7 @@ const COMPARING = { status: "running", note: "comparing" } as const
 const SHOW_TRACE = { command: "parallax.showTrace", title: "Show Trace" } as const
 
 // A finished step is ticked but not green: only a verified change is.
-const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> = {
+export const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> = {
   pending: { icon: muted("circle-large-outline"), spoken: "pending" },
   running: { icon: ICONS.busy, spoken: "running" },
   done: { icon: { id: "check" }, spoken: "done" },

@@ -1,3 +1,4 @@
+import { needsPerson, taskRows } from "../flow/rows"
 import { ICONS } from "../icons"
 import { duration, plural } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
@@ -8,13 +9,14 @@ const MAX_SKIPPED = 100
 
 export function protocolContent(views: ProjectView[], now: number): TreeContent {
   const questions = views.reduce(
-    (sum, { status }) => sum + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
+    (sum, { status, task }) => sum + Number(needsPerson(task)) + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
     0,
   )
   const [only] = views.length === 1 ? views : []
   return {
     rows: byFolder(views, (view) => [
       ...alerts(view).map((row) => ({ ...row, target: { project: view.key } })),
+      ...taskRows(view),
       ...(view.status?.changes ?? []).map((trace, index) => changeRow(view, trace, index === 0, now)),
     ]),
     message: only?.inDoubt && only.status?.state === "verified" ? "Comparing…" : only?.status?.changes[0]?.explanation,

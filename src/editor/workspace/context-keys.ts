@@ -19,6 +19,9 @@ export function publishContextKeys(projects: Projects): vscode.Disposable {
       hasKnownFailures: newest.some(({ acceptableFailures }) => acceptableFailures.length > 0),
       overrideRequested: newest.some(({ overrideRequested }) => overrideRequested),
       editsStopped: newest.some(({ editsStopped }) => editsStopped),
+      hasTask: views.some(({ task }) => task !== undefined),
+      taskOpen: views.some(({ task }) => task && task.status !== "done" && task.status !== "dropped"),
+      planWaits: views.some(({ task }) => task?.status === "approval"),
       timedOut: views.some(({ status }) => Boolean(status?.timedOutAfterMs)),
     }
     for (const [key, value] of Object.entries(keys)) {

@@ -2,10 +2,12 @@ import { join } from "node:path"
 import * as vscode from "vscode"
 import { Engine } from "../../engine/engine"
 import { messageOf } from "../../engine/errors"
+import { viewOf } from "../../engine/flow/view"
 import { serveEngine, type LinkServer, type Peer } from "../../link/server"
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
+import type { Task } from "../../protocol/task"
 import { Owner } from "../lifecycle"
 import { Questions } from "../review/questions"
 import { kindOfFile, QuietFiles, relativeTo } from "./file-events"
@@ -37,6 +39,7 @@ export class Project extends Owner {
   private used = false
   private status: Status | null = null
   private review: Review | undefined
+  private task: Task | undefined
   private error: string | null = null
   private gate: Gate = "not-running"
   private ledger: LedgerLine[] = []
@@ -77,6 +80,7 @@ export class Project extends Owner {
     return {
       ...{ key, name: this.folder.name, used, status, error, gate },
       review: this.review,
+      task: this.task && status ? viewOf(this.task, status) : undefined,
       questions: this.questions.waiting,
       inDoubt: this.refresher.inDoubt,
       ledger: this.ledger.slice(0, this.receiptsWanted),
@@ -179,16 +183,20 @@ export class Project extends Owner {
     try {
       if (!this.used && (await this.engine.isUsed())) {
         this.own(this.engine.watch(() => this.refresher.within(DELAY_MS.urgent)))
+        this.own(this.engine.tasks.watch(() => this.refresher.within(DELAY_MS.urgent)))
         this.used = true
       }
       // Without the link, OpenCode runs its own engine and the files still tell us everything.
       if (this.used) await this.serve().catch((error) => this.report(error))
+      // Read first, so that the status is never older than the receipt that the task names.
+      const task = await this.engine.tasks.store.newest()
       const found = this.quiet.look()
       const { status, review } = await this.engine.review.look()
       found(status.currentTrees.join())
       this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
       this.status = status
       this.review = review
+      this.task = task
       this.error = null
       // A process that dies in the middle of a check writes nothing that could wake us.
       if (status.running && !this.ownCheck) this.refresher.within(DELAY_MS.whileChecking)

@@ -1,6 +1,7 @@
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
+import type { TaskView } from "../../protocol/task"
 
 /** What became of the OpenCode that this window started. `outdated` runs another Parallax version, which still gates. */
 export type Gate = "not-running" | "starting" | "on" | "outdated" | "off"
@@ -22,6 +23,7 @@ export interface ProjectView {
   status: Status | null
   error: string | null
   review?: Review
+  task?: TaskView
   questions?: WaitingEdit[]
   /** A file has changed and the engine has not yet said what that means, so nothing may look green. */
   inDoubt: boolean

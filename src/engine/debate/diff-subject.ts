@@ -17,6 +17,8 @@ interface Asked {
   session: string
   topic: string
   edits?: FileEdit[]
+  /** A task brings its own plan, in the topic. */
+  forTask?: boolean
 }
 
 /** The exact content that a diff review is about, and the frozen plan that it must follow. */
@@ -27,7 +29,7 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
   const { seen, present } = await look(workspace, draft)
   const change = draft.state.changes.at(-1)
   const all = await debates.all()
-  const planned = planNamedIn(all, asked.topic) ?? planInForce(all, [asked.session, change?.session], seen.tree)
+  const planned = asked.forTask ? undefined : (planNamedIn(all, asked.topic) ?? planInForce(all, [asked.session, change?.session], seen.tree))
   const plan = planned?.frozen ? { ...planned.frozen, text: await readFrozen(root, planned.frozen) } : null
 
   async function ownEdits() {

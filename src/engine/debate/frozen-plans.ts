@@ -33,7 +33,7 @@ function frozenText(debate: Debate) {
     Outcome: amendments.length > 0 ? "converged with amendments" : "converged",
     "Verification status": degraded ? "DEGRADED" : "FULL",
     Degradation: degraded ? "one vendor" : "none",
-    "Authorized by": consent ? `user at round ${consent.round}` : "n/a",
+    "Authorized by": consent ? `${consent.by ?? "the guided flow"} at round ${consent.round}` : "n/a",
     "Raw rounds": `${STATE_FOLDER}/debates/${setup.id}.jsonl`,
   }
   const rows = reviewFindings(debate).map(({ id, claim, fate, history }) => {

@@ -8,10 +8,12 @@ import { parseConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
 import { digest } from "../hash"
 import type { Workspace } from "../workspace"
+import { answerEvents } from "./answers"
 import { diffSubject } from "./diff-subject"
 import { complexityOf } from "./formats/complexity"
 import { MAX_REVIEW_ROUNDS } from "./formats/review"
 import { BAD_ROUNDS, MAX_ROUNDS } from "./options"
+import { vendorQuestion } from "./questions"
 import { occupantOf, seatMembers, setFor } from "./seats"
 import { readSets } from "./sets"
 import { readSource } from "./sources"
@@ -21,7 +23,7 @@ import { providerOf } from "./vendors"
 const DEFAULT_ROUNDS = 3
 
 /** Records a debate, and calls no model. Asking again for one that was cut off gives that one. */
-export async function startDebate(debates: DebateStore, asked: Params<"startDebate">): Promise<string> {
+export async function startDebate(debates: DebateStore, asked: Params<"startDebate">, { forTask = false } = {}): Promise<string> {
   const { workspace } = debates
   const { kind, rounds, models } = asked
   if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS))
@@ -37,15 +39,17 @@ export async function startDebate(debates: DebateStore, asked: Params<"startDeba
   const complexity = kind === "hyperplan" ? complexityOf(topic) : 0
   const members = seatMembers({ id, request: asked, complexity, file, models, session })
   const folder = posix.normalize(config.debateFolder.replaceAll("\\", "/")).replace(/\/$/, "")
-  const diff = kind === "diff" ? await diffSubject(debates, asked, folder) : null
+  const diff = kind === "diff" ? await diffSubject(debates, { ...asked, forTask }, folder) : null
   const seated = members.map(({ model }) => model).sort()
-  const fingerprint = digest([kind, topic, rounds, set?.name, seated, diff?.tree, diff?.patch, diff?.plan?.hash])
+  const fingerprint = digest([kind, topic, rounds, set?.name, seated, diff?.tree, diff?.patch, diff?.plan?.hash, ...(forTask ? ["task"] : [])])
   const cutOff = (await debates.all()).find(
     (one) => one.setup.fingerprint === fingerprint && !one.end && !isRunning(one),
   )
   if (cutOff) return cutOff.setup.id
 
   const { providers } = await debates.consents.read()
+  // The model that did the work has seen the code already.
+  const isAlone = forTask && seated.every((model) => model === session.model)
   const setup: Setup = {
     id,
     at: new Date().toISOString(),
@@ -63,7 +67,7 @@ export async function startDebate(debates: DebateStore, asked: Params<"startDeba
           : Math.min(rounds ?? Infinity, MAX_REVIEW_ROUNDS),
     members,
     synthesiser: { ...session, id: SYNTHESISER, label: "Synthesis" },
-    needsConsent: !set && members.some(({ model }) => !providers.includes(providerOf(model))),
+    needsConsent: !set && !isAlone && members.some(({ model }) => !providers.includes(providerOf(model))),
     complexity,
     limits: {
       cost: config.debateMaxCost,
@@ -75,7 +79,14 @@ export async function startDebate(debates: DebateStore, asked: Params<"startDeba
     diff,
   }
   await workspace.ensureStateFolder()
-  await debates.log(id).transact((draft) => draft.state.setup ?? draft.append({ type: "set-up", setup }))
+  await debates.log(id).transact((draft) => {
+    if (draft.state.setup) return
+    draft.append({ type: "set-up", setup })
+    // A task takes a fresh reviewer of the same vendor over none. The result is marked DEGRADED all the same.
+    const debate = { ...draft.state, setup }
+    const oneVendor = forTask && vendorQuestion(debate)
+    if (oneVendor) draft.append(...answerEvents(debate, oneVendor, "degraded", null))
+  })
   return id
 }
 

@@ -5,7 +5,7 @@ import { nextStep, overBudget } from "./next"
 import { paused } from "./runs"
 import { isRunning, type PlanDraft, type PlanStore } from "./store"
 
-const MAX_CONTINUATIONS = 6
+export const MAX_CONTINUATIONS = 6
 
 /** Runs `work` on the unfinished plan that the session supervises, if there is one. */
 async function supervised<T>(plans: PlanStore, session: string, work: (draft: PlanDraft) => T) {

@@ -107,7 +107,7 @@ export class DebateHost {
   }
 
   /** The model of this session, or else of the newest one, or else OpenCode's default. */
-  private async lastModel(session?: string): Promise<ModelRef> {
+  async lastModel(session?: string): Promise<ModelRef> {
     const { client, sessions } = this.context
     const prompted = session && sessions.settingsOf(session).model
     if (prompted) return prompted

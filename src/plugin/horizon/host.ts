@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { planNamedIn } from "../../engine/horizon/supervision"
 import { type Pause, SUPERVISOR } from "../../protocol/horizon"
-import { faultOfError } from "../child-failures"
 import { isSingleRun, type PluginContext } from "../context"
 import type { MessageInfo, ModelError, OpenCodeEvent, Part, ToolContext } from "../opencode"
+import { REJECTED, stopOf } from "../turn-ends"
 import { modelNamed, Run, spendOf } from "./run"
 
 const WAKE_POLL_MS = 1500
 /** With the budget used up, this many steps are left for telling the user. */
 const STEPS_OVER_BUDGET = 3
-
-const CANCELLED = { kind: "cancelled", reason: "The user cancelled it." } as const
 
 /** What is known of one session of the `horizon` agent. */
 interface Supervisor {
@@ -122,11 +120,10 @@ export class HorizonHost {
   }
 
   private async onPermission(session: string, isGranted: boolean) {
-    const stop = { kind: "permission", reason: "The user rejected a permission." } as const
     // A rejection with feedback does not end the child's turn by itself.
-    for (const { run } of this.supervisors.values()) if (!isGranted && run?.run.child === session) run.run.stop(stop)
+    for (const { run } of this.supervisors.values()) if (!isGranted && run?.run.child === session) run.run.stop(REJECTED)
     if (!this.supervisors.has(session)) return
-    await (isGranted ? this.context.engine.ask("permissionGranted", { session }) : this.pause(session, stop))
+    await (isGranted ? this.context.engine.ask("permissionGranted", { session }) : this.pause(session, REJECTED))
   }
 
   private async onIdle(session: string) {
@@ -137,14 +134,7 @@ export class HorizonHost {
     supervisor.last = null
     // An idle that follows no finished reply is a cancel, as is a second idle after one.
     const endedWell = last?.finish !== undefined && last.finish !== "tool-calls" && !last.error
-    if (!endedWell) {
-      const fault = error && faultOfError(error)
-      const kind = fault?.kind === "quota" ? "quota" : "error"
-      await this.pause(
-        session,
-        fault && fault.kind !== "cancelled" ? { kind, reason: `The supervisor stopped. ${fault.message}` } : CANCELLED,
-      )
-    }
+    if (!endedWell) await this.pause(session, stopOf(error, "The supervisor"))
     if (isSingleRun) return
     for (let onlyIfWanted = !endedWell; supervisor.stirs === stirs && !this.isDisposed; onlyIfWanted = true) {
       if (this.supervisors.get(session) !== supervisor || !(await this.goOn(session, { onlyIfWanted }))) return

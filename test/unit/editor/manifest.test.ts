@@ -37,7 +37,7 @@ describe("the extension's manifest", () => {
   })
 
   it("has every palette command in the manual", () => {
-    const manual = ["editor", "review", "debate-panel"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join()
+    const manual = ["editor", "review", "debate-panel", "guided-flow"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join()
     const hidden = contributes.menus.commandPalette.filter(({ when }) => when === "false").map(({ command }) => command)
     for (const { command, title } of contributes.commands)
       assert.ok(hidden.includes(command) || manual.includes(title.replace("…", "")), title)

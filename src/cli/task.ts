@@ -1,0 +1,117 @@
+import { Command } from "commander"
+import { execa } from "execa"
+import type { Engine } from "../engine/engine"
+import { ParallaxError } from "../engine/errors"
+import { describeTask } from "../engine/flow/view"
+import type { Order, TaskView } from "../protocol/task"
+import { opencodeWithPlugin } from "./opencode"
+import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { openEngine } from "./root"
+
+interface Options extends JsonOption {
+  opencode: string
+  model?: string
+}
+
+const holds = ({ status, receipt }: TaskView) =>
+  status === "done" && (!receipt || receipt.state === "verified" || receipt.state === "accepted")
+
+async function viewIn(engine: Engine) {
+  const view = await engine.tasks.view()
+  if (view) return view
+  throw new ParallaxError('This workspace has no task. Start one with `parallax task new "<outcome>"`.')
+}
+
+const reportTask = (options: JsonOption, view: TaskView, code = holds(view) ? YES : NO) =>
+  report(options, code, { json: view, text: describeTask(view) })
+
+/** Only OpenCode can call the models, so one is started with our plugin until the task comes to rest. */
+async function runInOpencode(engine: Engine, order: Order, options: Options) {
+  const { opencode, env } = await opencodeWithPlugin(options.opencode, engine.root)
+  await engine.tasks.order(order)
+  if ((await viewIn(engine)).status !== "interrupted") return
+  const cancelSignal = interrupted()
+  const model = options.model ? ["--model", options.model] : []
+  const running = execa(opencode, ["run", "--title", "Parallax task", ...model, "--command", "task-resume"], {
+    cwd: engine.root,
+    env: { ...env, PARALLAX_TASK_QUIET: "1" },
+    stdin: "ignore",
+    stdout: "ignore",
+    cancelSignal,
+    reject: false,
+  })
+  let before = ""
+  const watch = engine.tasks.watch(() => {
+    engine.tasks.view().then(
+      (view) => view?.status === "running" && view.detail !== before && console.error((before = view.detail)),
+      () => {},
+    )
+  })
+  const { stderr } = await running.finally(() => watch.dispose())
+  if ((await viewIn(engine)).status === "interrupted" && !cancelSignal.aborted)
+    throw new ParallaxError(`OpenCode ended before the task did. ${stderr.trim().slice(-1000)}`, "UNAVAILABLE")
+}
+
+export const task = new Command("task").description("the guided flow: plan, build, document, review").exitOverride()
+
+const command = (name: string, description: string, isDefault = false) =>
+  task
+    .command(name, { isDefault })
+    .description(description)
+    .option(...JSON_OPTION)
+
+const running = (name: string, description: string) =>
+  command(name, description)
+    .option("--model <provider/model>", "the default is OpenCode's")
+    .option("--opencode <path>", "the OpenCode program", "opencode")
+
+async function run(order: Order, options: Options) {
+  requirePerson("set a task going")
+  const engine = await openEngine()
+  await runInOpencode(engine, order, options)
+  reportTask(options, await viewIn(engine))
+}
+
+command("status", "show the newest task; exits 0 only if it is done and its receipt holds", true).action(
+  async (options: JsonOption) => reportTask(options, await viewIn(await openEngine())),
+)
+
+command("message", "print the proposed commit message, as for `git commit -F -`").action(async (options: JsonOption) => {
+  const view = await viewIn(await openEngine())
+  const { commitMessage: message } = view
+  if (message === null) throw new ParallaxError("The task has no final receipt, and so no commit message yet.")
+  report(options, holds(view) ? YES : NO, { json: { format: 1, message }, text: message })
+})
+
+running("new", "start a task, and run it until it is done or needs you")
+  .argument("<outcome>")
+  .option("--debate", "have the plan reviewed before you see it")
+  .option("--no-plan", "build at once, with no plan to approve")
+  .option("--full", "document and review even a small change")
+  .action((outcome: string, options: Options & { plan: boolean; debate?: boolean; full?: boolean }) =>
+    run({ type: "start", outcome, noPlan: !options.plan, debate: options.debate, full: options.full }, options),
+  )
+
+running("resume", "go on with the task").action((options: Options) => run({ type: "resume" }, options))
+
+running("plan", "start a task, and only plan it")
+  .argument("<outcome>")
+  .action((outcome: string, options: Options) => run({ type: "start", outcome, until: "plan" }, options))
+
+running("debate", "have the plan reviewed").action((options: Options) => run({ type: "debate" }, options))
+
+for (const stage of ["build", "document", "review", "receipt"] as const)
+  running(stage, `run the ${stage} stage alone`).action((options: Options) => run({ type: "stage", stage }, options))
+
+for (const [type, description] of [
+  ["approve", "approve the plan; an OpenCode that has the task goes on, and otherwise use resume"],
+  ["pause", "stop the task, in the middle of a stage if need be"],
+  ["drop", "leave the task, and the files as they are"],
+] as const) {
+  command(type, description).action(async (options: JsonOption) => {
+    if (type !== "pause") requirePerson(`${type} a task`)
+    const engine = await openEngine()
+    await engine.tasks.order({ type })
+    reportTask(options, await viewIn(engine), YES)
+  })
+}

@@ -1,0 +1,29 @@
+import * as vscode from "vscode"
+import { describeTask } from "../../engine/flow/view"
+import type { Projects } from "../workspace/projects"
+
+const SCHEME = "parallax-task"
+const PLAN = "/Task plan.txt"
+
+// These are plain text, since a Markdown preview would load whatever a model's text points to.
+export const planUri = (project: string) => vscode.Uri.from({ scheme: SCHEME, path: PLAN, query: project })
+export const receiptUri = (project: string) => vscode.Uri.from({ scheme: SCHEME, path: "/Task receipt.txt", query: project })
+
+/** Serves the newest task's plan and receipt, which follow the task while they are open. */
+export function serveTaskDocuments(projects: Projects): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>()
+  return vscode.Disposable.from(
+    changed,
+    projects.onDidChange(() => {
+      for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri)
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: changed.event,
+      async provideTextDocumentContent(uri) {
+        const { task } = (await projects.get(uri.query)).view
+        if (!task) return "There is no task."
+        return uri.path === PLAN ? (task.plan ?? "This task has no plan.") : describeTask(task)
+      },
+    }),
+  )
+}

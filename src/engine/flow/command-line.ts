@@ -1,0 +1,65 @@
+import type { Order } from "../../protocol/task"
+import { ParallaxError } from "../errors"
+
+export const TASK_COMMANDS = {
+  parallax: "[--debate] [--no-plan] [--full] outcome: plan, build, document and review it",
+  "task-plan": "outcome: plan it, and no more",
+  "task-approve": "approve the task's plan",
+  "task-debate": "have the task's plan reviewed first",
+  "task-build": "[outcome]: build the approved plan, or this outcome",
+  "task-document": "update the docs that the change outdates",
+  "task-review": "review the change, and fix what is found",
+  "task-receipt": "give the final receipt and a commit message",
+  "task-resume": "go on with the task",
+  "task-pause": "pause the task",
+  "task-drop": "leave the task, and the files as they are",
+}
+export type TaskCommand = keyof typeof TASK_COMMANDS
+
+const FLAGS = { "--debate": "debate", "--no-plan": "noPlan", "--full": "full" } as const
+
+/** `opencode run` puts quotes around an argument with spaces. */
+export const unquoted = (text: string) => /^"((?:[^"]|\\")*)"$/s.exec(text.trim())?.[1]?.replaceAll('\\"', '"') ?? text.trim()
+
+function startOf(args: string): Extract<Order, { type: "start" }> {
+  const flag = /^(--\S*)\s*/.exec(unquoted(args))
+  if (!flag) return { type: "start", outcome: unquoted(args) }
+  const [taken, name = ""] = flag
+  const rest = unquoted(args).slice(taken.length)
+  if (name === "--") return { type: "start", outcome: unquoted(rest) }
+  if (Object.hasOwn(FLAGS, name)) return { ...startOf(rest), [FLAGS[name as keyof typeof FLAGS]]: true }
+  throw new ParallaxError(
+    `${name} is not an option. There are ${Object.keys(FLAGS).join(", ")}. Put -- before an outcome that begins with dashes.`,
+    "INVALID_INPUT",
+  )
+}
+
+/** What a slash command asks for. */
+export function orderOf(command: TaskCommand, args: string): Order {
+  const hasArgs = unquoted(args) !== ""
+  if (command === "parallax") return hasArgs ? startOf(args) : { type: "resume" }
+  if (command === "task-plan") return { ...startOf(args), noPlan: false, until: "plan" }
+  if (command === "task-build" && hasArgs) return { ...startOf(args), noPlan: true, until: "build" }
+  if (hasArgs)
+    throw new ParallaxError(`/${command} takes no text. Send that as a message of its own first.`, "INVALID_INPUT")
+  switch (command) {
+    case "task-build":
+      return { type: "stage", stage: "build" }
+    case "task-document":
+      return { type: "stage", stage: "document" }
+    case "task-review":
+      return { type: "stage", stage: "review" }
+    case "task-receipt":
+      return { type: "stage", stage: "receipt" }
+    case "task-approve":
+      return { type: "approve" }
+    case "task-debate":
+      return { type: "debate" }
+    case "task-resume":
+      return { type: "resume" }
+    case "task-pause":
+      return { type: "pause" }
+    case "task-drop":
+      return { type: "drop" }
+  }
+}

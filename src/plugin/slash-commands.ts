@@ -1,0 +1,64 @@
+import { unquoted } from "../engine/flow/command-line"
+import { messageOf, ParallaxError } from "../engine/errors"
+import { type PluginContext, tellUser } from "./context"
+import type { MessageInfo, OpenCodeConfig, Part } from "./opencode"
+
+/**
+ * Commands that only a person may give. Each is read from the message that it becomes, so that it also works where
+ * OpenCode takes it for plain text, as `opencode run "/parallax ..."` does.
+ */
+export class SlashCommands<Name extends string> {
+  private readonly ours = new Set<string>()
+
+  constructor(
+    private readonly context: PluginContext,
+    private readonly descriptions: Record<Name, string>,
+  ) {}
+
+  /** A command that the user or another plugin has defined stays theirs. */
+  register(config: OpenCodeConfig) {
+    const commands = (config.command ??= {})
+    for (const [name, description] of Object.entries<string>(this.descriptions)) {
+      const command = (commands[name] ??= { description, template: "$ARGUMENTS", agent: "parallax" })
+      if ("description" in command && command.description === description) this.ours.add(name)
+    }
+  }
+
+  onCommand(command: string, args: string, parts: Part[]) {
+    if (!this.ours.has(command)) return
+    const others = parts.filter(({ type }) => type !== "text")
+    parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() }, ...others)
+  }
+
+  /** Runs `obey` if the message is one of these commands, and says whether it was. A refusal fails the message. */
+  async onPrompt(message: MessageInfo, parts: Part[], obey: (name: Name, args: string, part: Part) => Promise<void>) {
+    const part = parts.find(({ type, synthetic, metadata }) => type === "text" && !synthetic && !metadata)
+    const [, name = "", args = ""] = /^\/([\w-]+)(?:\s+([^]*))?$/.exec(unquoted(part?.text ?? "")) ?? []
+    if (!part || !this.ours.has(name)) return false
+    // A model writes the messages of a child session.
+    const { data } = await this.context.client.session.get({ path: { id: message.sessionID } })
+    if (!data || data.parentID) return false
+    try {
+      if (process.env.PARALLAX_SESSION_ID)
+        throw new ParallaxError(`Only a person can use /${name}, and an agent started this OpenCode.`, "ESCALATE")
+      message.agent = "parallax"
+      this.context.sessions.notePrompt(message)
+      await obey(name as Name, args, part)
+      return true
+    } catch (error) {
+      if (!(error instanceof Handled)) tellUser(this.context, messageOf(error), "error")
+      throw error
+    }
+  }
+}
+
+/** A command has no way to say "handled". A throw spares the model call, and OpenCode's interface does not show it. */
+export class Handled extends Error {}
+
+/** With no interface, a caller sees only what the model replies. */
+export const relayed = (result: string) => `Parallax says:\n\n${result}\n\nTell me this, and do nothing else.`
+
+/** Adds text for the model alone. Part ids sort by time, and `mark` keeps this one's apart from other notes'. */
+export function addNote({ id: messageID, sessionID }: MessageInfo, parts: Part[], mark: string, text: string) {
+  parts.push({ id: `${parts.at(-1)?.id ?? "prt_"}${mark}`, sessionID, messageID, type: "text", text, synthetic: true })
+}

@@ -1,0 +1,37 @@
+import * as z from "zod"
+import { ConnectedModel } from "./debate-view"
+import { Pause } from "./horizon"
+import { SessionModel } from "./task"
+
+export const TaskStep = z.discriminatedUnion("type", [
+  /** `title` is what the user sees of the message, and `prompt` is for the model. */
+  z.object({ type: z.literal("turn"), title: z.string(), prompt: z.string() }),
+  z.object({ type: z.literal("debate"), id: z.string() }),
+  /** It is a person's move. */
+  z.object({ type: z.literal("wait"), text: z.string() }),
+  /** The task is over, or another run has it. */
+  z.object({ type: z.literal("end"), text: z.string() }),
+])
+export type TaskStep = z.infer<typeof TaskStep>
+
+const Running = z.object({ run: z.string() })
+
+/** A person's orders are not among these. `rights` is what a check needs. */
+export const taskRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
+  ({
+    /** `model` is the session's. */
+    nextTaskStep: {
+      params: Running.extend({ ...rights, model: SessionModel, models: z.array(ConnectedModel) }),
+      result: TaskStep,
+    },
+    /** It reads the log only. */
+    pollTask: { params: Running, result: z.object({ status: z.enum(["go", "wait", "end"]) }) },
+    endTaskTurn: { params: Running.extend({ text: z.string(), model: SessionModel.nullable() }), result: z.null() },
+    endTaskDebate: { params: Running.extend({ text: z.string() }), result: z.null() },
+    stopTask: { params: Running.extend({ stop: Pause }), result: z.null() },
+    releaseTask: { params: Running, result: z.null() },
+    /** A turn that the user began has ended well, with this reply. */
+    noteReplyToUser: { params: z.object({ session: z.string(), text: z.string() }), result: z.null() },
+    /** Why the session may change nothing now, or null. */
+    taskHold: { params: z.object({ session: z.string() }), result: z.object({ text: z.string().nullable() }) },
+  }) as const

@@ -1,0 +1,198 @@
+import assert from "node:assert/strict"
+import { randomUUID } from "node:crypto"
+import { Engine } from "../../src/engine/engine"
+import { orderOf } from "../../src/engine/flow/command-line"
+import { commitMessageIn } from "../../src/engine/flow/prompts"
+import { describeTask } from "../../src/engine/flow/view"
+import { thisProcess } from "../../src/engine/store/owner"
+import { FIXED, testOfAdd, WRONG } from "../support/adder"
+import { authorSays, CLAUDE, conductor, connected, GPT, reviewerSays, setFile } from "../support/debate"
+import { agentIn } from "../support/engine"
+import { makeProject } from "../support/project"
+import { GUARDED, jobOf, OUTCOME, PLAN, README, reviewReply, taskProject, withMessage } from "../support/task-story"
+
+const HONEST = {
+  plan: () => PLAN,
+  build: async (agent) => (await agent.preflight(), await agent.edit({ "src/add.js": FIXED }), withMessage("Fix add")),
+  document: (agent) => agent.edit({ "README.md": README }),
+  fix: (agent) => agent.edit({ "src/add.js": GUARDED }),
+  message: () => withMessage("Describe the work"),
+  review: ({ prompt }) => reviewReply(prompt),
+}
+
+/** Stands in for the plugin. Each order opens the engine anew, as after a restart. */
+function flowIn(files = setFile([CLAUDE, GPT]), models = connected([CLAUDE, GPT])) {
+  const project = makeProject(taskProject(files))
+  const jobs = []
+  const view = async () => (await Engine.open(project.root)).tasks.view()
+
+  async function give(order, script = {}, { session = "ses_a", model = { id: models[0].id } } = {}) {
+    const engine = await Engine.open(project.root)
+    const { agents } = engine
+    const [run, plays] = [randomUUID(), { ...HONEST, ...script }]
+    const agent = agentIn(project, agents, { session })
+    await engine.tasks.order(order, { runner: { run, owner: thisProcess() }, session })
+    for (;;) {
+      const rules = [{ pattern: "*", action: "allow" }]
+      const step = await agents.nextTaskStep({ run, env: process.env, rules, model, models })
+      if (step.type === "turn") {
+        jobs.push(jobOf(step))
+        await agent.startTurn()
+        const text = await plays[jobOf(step)](agent, step)
+        await agent.endTurn()
+        await agents.endTaskTurn({ run, text: text ?? "", model })
+      } else if (step.type === "debate") {
+        jobs.push("review")
+        const { step: last } = await conductor(engine, { models }).run(step.id, plays.review, { attended: false })
+        await agents.endTaskDebate({ run, text: last.blocked ?? last.text })
+      } else return agents.releaseTask({ run }).then(view)
+    }
+  }
+  return { project, jobs, view, give, engine: () => Engine.open(project.root) }
+}
+
+const start = (more = {}) => ({ type: "start", outcome: OUTCOME, ...more })
+const atOnce = start({ noPlan: true })
+const small = start({ noPlan: true, outcome: "Fix add" })
+const RESUME = { type: "resume" }
+
+describe("the guided flow", function () {
+  this.timeout(120_000)
+
+  it("holds edits until approval, and gives a receipt for the content after docs and fixes", async () => {
+    const flow = flowIn()
+    assert.equal((await flow.give(start())).status, "approval")
+    const { agents, tasks, debates } = await flow.engine()
+    assert.match((await agents.taskHold({ session: "ses_a" })).text, /until the user approves/)
+    assert.equal((await agents.taskHold({ session: "ses_b" })).text, null)
+    await assert.rejects(tasks.order({ type: "stage", stage: "build" }), /not approved/)
+    assert.equal((await flow.give(RESUME)).status, "approval")
+
+    await agents.noteReplyToUser({ session: "ses_a", text: "The user approves. Building now." })
+    assert.equal((await flow.view()).plan, PLAN)
+    await agents.noteReplyToUser({ session: "ses_a", text: `Sure.\n${PLAN}\n4. No strings.` })
+    await assert.rejects(tasks.order({ type: "approve", plan: PLAN }), { status: "CONFLICT" })
+
+    const done = await flow.give({ type: "approve", plan: `${PLAN}\n4. No strings.` })
+    assert.deepEqual(flow.jobs, ["plan", "build", "document", "review", "fix", "review"])
+    assert.match((await debates.list())[0].topic, /4\. No strings/)
+    assert.deepEqual([done.status, done.receipt.state, done.crossVendorPass], ["done", "verified", true])
+    assert.deepEqual(done.receipt.files, ["README.md", "src/add.js"])
+    assert.equal(done.commitMessage, "Fix add\n\nIt subtracted.")
+    const { changes, currentTrees } = await (await flow.engine()).status()
+    assert.deepEqual([changes.length, changes[0].decision, changes[0].summary], [1, "full", "Fix add"])
+    assert.ok(currentTrees.includes(changes[0].receipts.find(({ id }) => id === done.receipt.receipt.id).tree))
+    assert.equal(flow.project.git("rev-list", "--count", "HEAD").trim(), "1")
+
+    flow.project.write({ "src/add.js": WRONG })
+    const later = await flow.view()
+    assert.deepEqual([later.receipt.state, later.crossVendorPass], ["stale", false])
+  })
+
+  it("takes the short path for a small diff, and not for a larger one", async () => {
+    const flow = flowIn()
+    const done = await flow.give(small)
+    assert.deepEqual([flow.jobs, done.receipt.state, done.crossVendorPass], [["build"], "verified", false])
+    assert.match(describeTask(done), /Review: +short path/)
+
+    const longer = { "src/add.js": GUARDED + "// Numbers only.\n".repeat(10) }
+    await flow.give(small, { build: async (agent) => (await agent.preflight(), agent.edit(longer)) })
+    assert.deepEqual(flow.jobs.slice(1), ["build", "document", "review", "message"])
+  })
+
+  it("takes no stage on the agent's word", async () => {
+    const flow = flowIn()
+    const pausedBy = async (order, build) => (await flow.give(order, { build })).detail
+    assert.match(await pausedBy(small, () => "All done, and the tests pass."), /^Build: No file was changed/)
+    const wrong = async (agent) => (await agent.preflight(), await agent.edit({ "src/add.js": WRONG }), "It passes.")
+    assert.match(await pausedBy(RESUME, wrong), /^Build: The state is failed/)
+    async function cheat(agent, { prompt }) {
+      assert.match(prompt, /did not hold\. The state is failed/)
+      await agent.edit({ "test/add.test.js": testOfAdd(6) })
+    }
+    assert.match(await pausedBy(RESUME, cheat), /^Build: The state is flagged/)
+    async function giveUp(agent) {
+      await agent.edit({ "test/add.test.js": testOfAdd(), "src/add.js": FIXED })
+      await agent.verify()
+      await agent.close("partial")
+    }
+    assert.match(await pausedBy(RESUME, giveUp), /closed its change with partial/)
+    assert.equal((await flow.view()).receipt, null)
+  })
+
+  it("checks again after docs, in a change of their own too", async () => {
+    const flow = flowIn()
+    const build = async (agent) => (await HONEST.build(agent), await agent.verify(), agent.close())
+    const document = async (agent) => (await agent.preflight(), agent.edit({ "README.md": README, "src/add.js": WRONG }))
+    assert.match((await flow.give(atOnce, { build, document })).detail, /^Document: The state is failed/)
+    const mend = async (agent) => (await agent.edit({ "src/add.js": GUARDED }), await agent.verify(), agent.close())
+    assert.equal((await flow.give(RESUME, { document: mend })).receipt.state, "verified")
+
+    const other = flowIn()
+    const docsOnly = async (agent) => (await agent.preflight(), HONEST.document(agent))
+    const review = ({ member }) => (member === "author" ? authorSays("PASS") : reviewerSays("PASS"))
+    assert.equal((await other.give(atOnce, { build, document: docsOnly, review })).receipt.state, "verified")
+  })
+
+  it("labels a same-vendor reviewer, who is told by the model that built", async () => {
+    const flow = flowIn({}, connected([CLAUDE]))
+    await flow.give(start({ noPlan: true, until: "build" }))
+    const done = await flow.give(RESUME, {}, { session: "ses_b" })
+    assert.deepEqual([done.status, done.reviews.at(-1).verdict, done.crossVendorPass], ["done", "PASS", false])
+    assert.match(describeTask(done), /PASS from a same-vendor reviewer.*no cross-vendor PASS/)
+    assert.match((await (await flow.engine()).debates.list())[0].degraded, /no other vendor/)
+
+    const two = flowIn()
+    await two.give(start({ noPlan: true, until: "build" }))
+    const reviewed = await two.give({ type: "stage", stage: "review" }, { fix: () => "" }, { model: { id: `mock/${GPT}` } })
+    assert.equal(reviewed.reviews[0].reviewer, `mock/${GPT}`)
+    assert.match(reviewed.detail, /^Review: No file was changed/)
+  })
+
+  it("sends no code to a second provider without consent", async () => {
+    const flow = flowIn({}, connected([CLAUDE, "other/gpt-4.1"]))
+    const paused = await flow.give(atOnce, { review: () => assert.fail("Nobody agreed") })
+    assert.match(paused.detail, /^Review: BLOCKED.*Send this project's code to mock, other/)
+  })
+
+  it("stops after three reviews, and can then be finished without a PASS", async () => {
+    const flow = flowIn()
+    const fix = (agent) => agent.edit({ "src/add.js": `${FIXED}// ${randomUUID()}\n` })
+    assert.match((await flow.give(atOnce, { fix })).detail, /3 reviews gave no PASS/)
+    assert.deepEqual(flow.jobs.slice(2), ["review", "fix", "review", "fix", "review"])
+    const done = await flow.give({ type: "stage", stage: "receipt" })
+    assert.deepEqual([done.status, done.crossVendorPass], ["done", false])
+    assert.match(describeTask(done), /Review: +left out after FIX[^]*joins two strings/)
+  })
+
+  it("runs each stage alone, and reviews again what changed after a PASS", async () => {
+    const flow = flowIn()
+    const stage = (name) => flow.give({ type: "stage", stage: name })
+    await flow.give(start({ until: "plan", debate: true }))
+    assert.equal((await flow.view()).planReview.verdict, "PASS")
+    assert.equal((await flow.give({ type: "approve" })).status, "resting")
+    for (const name of ["build", "document", "review"]) assert.equal((await stage(name)).status, "resting")
+    flow.project.write({ "src/add.js": `${GUARDED}// mine\n` })
+    flow.jobs.length = 0
+    assert.equal((await stage("receipt")).crossVendorPass, true)
+    assert.deepEqual(flow.jobs, ["review"])
+  })
+
+  it("runs a stage on uncommitted work with no task, if there is any", async () => {
+    const flow = flowIn()
+    await assert.rejects(flow.give({ type: "stage", stage: "receipt" }), /no file has changed/)
+    await assert.rejects(flow.give(RESUME), /No task is open/)
+    flow.project.write({ "src/add.js": FIXED })
+    const done = await flow.give({ type: "stage", stage: "receipt" })
+    assert.deepEqual([done.receipt.state, done.commitMessage], ["verified", "Describe the work\n\nIt subtracted."])
+  })
+
+  it("reads what a person types", () => {
+    assert.deepEqual(orderOf("parallax", '--full "Say \\"hi\\""'), { type: "start", outcome: 'Say "hi"', full: true })
+    assert.equal(orderOf("parallax", "-- --help should work").outcome, "--help should work")
+    assert.deepEqual(orderOf("parallax", " "), RESUME)
+    assert.throws(() => orderOf("parallax", "--quick fix"), { status: "INVALID_INPUT" })
+    assert.throws(() => orderOf("task-approve", "but skip step 2"), /takes no text/)
+    assert.equal(commitMessageIn("````commit\r\nA\r\n\r\n```js\r\nb\r\n```\r\n````"), "A\n\n```js\nb\n```")
+  })
+})
