@@ -8,13 +8,16 @@ import { checkpoints, restore } from "./checkpoints"
 import { debate } from "./debate"
 import { diff } from "./diff"
 import { gate } from "./gate"
+import { goal } from "./goal"
 import { horizon } from "./horizon"
 import { init } from "./init"
+import { memory } from "./memory"
 import { CANNOT_SAY } from "./output"
 import { preCommit } from "./pre-commit"
 import { receipts } from "./receipts"
 import { resume } from "./resume"
 import { scores } from "./scores"
+import { scripts } from "./scripts"
 import { storage } from "./storage"
 import { task } from "./task"
 import { trace } from "./trace"
@@ -29,9 +32,17 @@ const program = new Command("parallax")
   .exitOverride()
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, debate, transcript, horizon, task]) {
-  program.addCommand(command.copyInheritedSettings(program))
+for (const command of [...loop, ...review, memory, debate, transcript, horizon, task]) {
+  program.addCommand(command)
 }
+const packs = [scripts, goal]
+for (const command of packs) program.addCommand(command)
+
+/** Wrong use of any subcommand must end here, with our exit code. */
+function inheritSettings(parent: Command) {
+  for (const command of parent.commands) inheritSettings(command.copyInheritedSettings(parent))
+}
+inheritSettings(program)
 
 // A reader such as `head` may leave early, and that changes no answer.
 process.stdout.on("error", (error) => {

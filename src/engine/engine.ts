@@ -16,6 +16,8 @@ import { messageOf, ParallaxError } from "./errors"
 import { Tasks } from "./flow"
 import { Horizon } from "./horizon"
 import { Packs } from "./packs"
+import { History } from "./legacy/traces"
+import { Goals } from "./packs/goals/goals"
 import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -28,21 +30,25 @@ import { type Host, Workspace } from "./workspace"
 export class Engine {
   readonly agents: AgentApi
   readonly debates: Debates
+  readonly history: History
   readonly horizon: Horizon
   readonly review: Reviewer
   readonly tasks: Tasks
+  readonly goals: Goals
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
   /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
   private constructor(readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
+    this.history = new History(workspace)
     this.horizon = new Horizon(workspace)
     this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
       this.cancellable(signal, work),
     )
     this.review = new Reviewer(workspace)
     this.tasks = new Tasks(workspace)
+    this.goals = new Goals(workspace)
   }
 
   /** Writes nothing. */

@@ -7,6 +7,7 @@ import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
 import { TaskHost } from "./flow/host"
+import { withGoals } from "./goals"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
@@ -37,7 +38,8 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const tasks = new TaskHost(context, debates)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withPacks(tasks.around(createHooks(context, debates, horizon)), { sessions, worktree, packs })
+  const guided = withGoals(tasks.around(createHooks(context, debates, horizon)), context, packs)
+  const hooks = withPacks(guided, { sessions, worktree, packs })
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {

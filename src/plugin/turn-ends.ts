@@ -26,6 +26,22 @@ export interface TurnEnd {
 export class TurnEnds {
   private readonly open = new Map<string, { text: string; stop: Stop | null }>()
   private readonly listeners = new Set<(end: TurnEnd) => void>()
+  private readonly cancelListeners: ((session: string) => unknown)[] = []
+  private readonly stirred = new Set<string>()
+
+  onCancelBetweenTurns(listener: (session: string) => unknown) {
+    this.cancelListeners.push(listener)
+  }
+
+  noteBusy(session: string) {
+    this.stirred.add(session)
+  }
+
+  /** Such a cancel shows only as an idle that no work came before. */
+  noteIdle(session: string) {
+    if (this.stirred.delete(session) || this.isBusy(session)) return
+    for (const listener of this.cancelListeners) listener(session)
+  }
 
   /** Returns how to stop listening. */
   listen(listener: (end: TurnEnd) => void) {

@@ -69,6 +69,7 @@ export class Turns {
   }
 
   onBusy(session: string) {
+    this.context.turnEnds.noteBusy(session)
     const turn = this.turns.get(session)
     if (!turn) return
     turn.hasBegun = true
@@ -96,6 +97,7 @@ export class Turns {
   }
 
   onIdle(session: string) {
+    this.context.turnEnds.noteIdle(session)
     const turn = this.turns.get(session)
     if (!turn) return
     // A cancel of an idle session shows as one more idle.

@@ -78,4 +78,15 @@ describe("the guided flow in the editor", function () {
     await editor.screenshot("task-review")
     assert.deepEqual(model.requests.slice(-3).map(jobOf), ["review", "review", "review"])
   })
+
+  it("sets a goal with the pack off, and refuses done on stale content", async () => {
+    await editor.runCommand("Parallax: Session Goals…")
+    await type("when it is met", "Add anything")
+    await editor.notifications.waitFor("once the goals pack is on")
+    project.write({ "src/add.js": BUGGY })
+    await editor.runCommand("Parallax: Session Goals…")
+    await editor.quickInput.click(/^Add anything pending/)
+    await editor.quickInput.click(/^Mark Done/)
+    await editor.notifications.waitFor("done needs the state verified")
+  })
 })

@@ -137,7 +137,8 @@ describe("the guided flow", function () {
   it("labels a same-vendor reviewer, who is told by the model that built", async () => {
     const flow = flowIn({}, connected([CLAUDE]))
     await flow.give(start({ noPlan: true, until: "build" }))
-    const done = await flow.give(RESUME, {}, { session: "ses_b" })
+    const document = async (agent) => (await agent.preflight(), HONEST.document(agent))
+    const done = await flow.give(RESUME, { document }, { session: "ses_b" })
     assert.deepEqual([done.status, done.reviews.at(-1).verdict, done.crossVendorPass], ["done", "PASS", false])
     assert.match(describeTask(done), /PASS from a same-vendor reviewer.*no cross-vendor PASS/)
     assert.match((await (await flow.engine()).debates.list())[0].degraded, /no other vendor/)

@@ -47,6 +47,8 @@ describe("the guided flow in OpenCode", function () {
     assert.deepEqual([done.receipt.state, done.crossVendorPass], ["verified", false])
     assert.match((await session.cli("task", "message")).stdout, /^Make add add numbers\n\nIt subtracted\.$/)
     const [reviewers, own] = [true, false].map((is) => session.requests().filter((one) => (jobOf(one) === "review") === is))
+    assert.match(own.find((one) => jobOf(one) === "build" && one.step === 1).results[2], /State: verified/)
+    assert.equal(reviewers.length, 4)
     assert.ok(reviewers.every(({ tools }) => !tools.some((name) => /write|edit|bash/.test(name))))
     assert.equal(new Set(own.map(({ system, body }) => JSON.stringify([system, body.tools]))).size, 1)
   })

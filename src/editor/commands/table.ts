@@ -5,9 +5,11 @@ import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import { TASK_COMMANDS } from "../flow/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
+import { MEMORY_COMMANDS } from "../memory/commands"
 import * as rulings from "../protocol-tree/rulings"
 import * as traces from "../protocol-tree/traces"
 import { REVIEW_COMMANDS } from "../review/commands"
+import { approveScript } from "../scripts/approve"
 import { switchMode } from "../status-bar/mode"
 import * as terminal from "../terminal/commands"
 
@@ -39,6 +41,9 @@ export const COMMANDS = {
   "parallax.resumeEdits": inProject(rulings.resumeEdits),
 
   ...REVIEW_COMMANDS,
+  ...MEMORY_COMMANDS,
+
+  "parallax.approveScript": inProject(approveScript),
 
   "parallax.showTrace": inProject(traces.showTrace),
   "parallax.exportTrace": inProject(traces.exportTrace),

@@ -5,6 +5,7 @@ import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { askOpenCode } from "../debates/opencode"
 import { planUri, receiptUri } from "./documents"
+import { manageGoals } from "./goals"
 
 const PATHS = [
   { label: "Plan First", description: "You approve a short plan before anything is edited", flags: {} },
@@ -91,5 +92,6 @@ export const TASK_COMMANDS = {
   "parallax.task.drop": ordering({ type: "drop" }),
   "parallax.task.openPlan": opening(planUri),
   "parallax.task.openReceipt": opening(receiptUri),
+  "parallax.goals": { inProject: manageGoals },
   "parallax.task.copyMessage": { inProject: copyMessage },
 }

@@ -5,16 +5,14 @@ import { describeTask, titleOf, viewOf } from "../../engine/flow/view"
 import { thisProcess } from "../../engine/store/owner"
 import type { Order } from "../../protocol/task"
 import { hasInterface, isSingleRun, type PluginContext, tellUser } from "../context"
-import { IMPLEMENTER } from "../debate/agents"
 import type { DebateHost } from "../debate/host"
-import type { CallInput, Hooks, MessageInfo, Part } from "../opencode"
+import type { Hooks, MessageInfo, Part } from "../opencode"
 import { addNote, Handled, relayed, SlashCommands } from "../slash-commands"
-import { writesNothing } from "../tool-effects"
 import type { TurnEnd } from "../turn-ends"
 import { TaskRun } from "./run"
 import { type Opening, SessionSeat } from "./seat"
 
-/** The guided flow in one OpenCode instance: its commands, its one run, and the hold before approval. */
+/** The guided flow in one OpenCode instance: its commands, and its one run. */
 export class TaskHost {
   private readonly commands
   /** Sessions whose turn only passes a result on. */
@@ -27,6 +25,7 @@ export class TaskHost {
     private readonly debates: DebateHost,
   ) {
     this.commands = new SlashCommands(context, TASK_COMMANDS)
+    context.turnEnds.onCancelBetweenTurns((session) => session === this.run?.seat.session && this.run.onCancel())
     context.turnEnds.listen((end) => this.onTurnEnd(end))
   }
 
@@ -41,16 +40,6 @@ export class TaskHost {
       "chat.message": async (input, output) => {
         await this.onPrompt(output.message, output.parts)
         await hooks["chat.message"]?.(input, output)
-      },
-      "tool.execute.before": async (input, output) => {
-        await this.refuseIfHeld(input, output.args)
-        await hooks["tool.execute.before"]?.(input, output)
-      },
-      event: async (input) => {
-        const { type, properties } = input.event
-        const session = type === "session.idle" ? properties.sessionID : undefined
-        if (session && session === this.run?.seat.session && !this.context.turnEnds.isBusy(session)) this.run.onCancel()
-        await hooks.event?.(input)
       },
       dispose: async () => {
         await hooks.dispose?.()
@@ -138,15 +127,5 @@ export class TaskHost {
     this.noting = this.context.engine
       .ask("noteReplyToUser", { session, text })
       .catch((error: unknown) => tellUser(this.context, `Parallax: ${messageOf(error)}`, "error"))
-  }
-
-  /** Nobody can know what a command will write, so before approval it is refused like an edit. */
-  private async refuseIfHeld({ tool, sessionID }: CallInput, args: unknown) {
-    // An implementer works in a session of its own.
-    const delegates = tool === "task" && (args as { subagent_type?: unknown } | null)?.subagent_type === IMPLEMENTER
-    if (writesNothing(tool) && !delegates) return
-    const { session, gated } = await this.context.sessions.actorOf(sessionID)
-    const hold = gated ? await this.context.engine.ask("taskHold", { session }) : null
-    if (hold?.text) throw new Error(hold.text)
   }
 }

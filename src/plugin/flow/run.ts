@@ -33,7 +33,7 @@ export class TaskRun {
     this.closing.abort()
   }
 
-  /** The cancel of a session that has no turn shows only as an idle. */
+  /** Its session was cancelled between two turns. */
   onCancel() {
     this.debate?.abort()
   }
