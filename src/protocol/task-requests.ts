@@ -29,7 +29,8 @@ export const taskRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
     endTaskTurn: { params: Running.extend({ text: z.string(), model: SessionModel.nullable() }), result: z.null() },
     endTaskDebate: { params: Running.extend({ text: z.string() }), result: z.null() },
     stopTask: { params: Running.extend({ stop: Pause }), result: z.null() },
-    releaseTask: { params: Running, result: z.null() },
+    /** An unapproved plan passes to `session`, where the user can ask for changes to it. */
+    releaseTask: { params: Running.extend({ session: z.string() }), result: z.null() },
     /** A turn that the user began has ended well, with this reply. */
     noteReplyToUser: { params: z.object({ session: z.string(), text: z.string() }), result: z.null() },
     /** Why the session may change nothing now, or null. */

@@ -25,6 +25,8 @@ export const Review = z.object({
   sameVendor: z.boolean(),
   /** The verdict and its findings, as Markdown. */
   text: z.string(),
+  /** The content that a diff review was of. */
+  tree: ObjectId.nullable(),
   /** Its findings were fixed, or the content changed in another way. */
   outdated: z.boolean(),
 })

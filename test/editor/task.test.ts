@@ -54,7 +54,7 @@ describe("the guided flow in the editor", function () {
     await editor.screenshot("task-approve")
     await editor.quickInput.click(/^Approve/)
     await editor.notifications.waitFor(/is done\. Verified/, PATIENT)
-    await tree.waitFor("Document updated README.md")
+    await tree.waitFor("Document updated README.md · 1 remembered")
     await tree.waitFor(`Review PASS from another vendor (mock/${GPT}) · sent back once`)
     await tree.waitFor("Commit message Make add add numbers")
     await editor.statusBar.waitFor("Verified")

@@ -45,7 +45,7 @@ function flowIn(files = setFile([CLAUDE, GPT]), models = connected([CLAUDE, GPT]
         jobs.push("review")
         const { step: last } = await conductor(engine, { models }).run(step.id, plays.review, { attended: false })
         await agents.endTaskDebate({ run, text: last.blocked ?? last.text })
-      } else return agents.releaseTask({ run }).then(view)
+      } else return agents.releaseTask({ run, session }).then(view)
     }
   }
   return { project, jobs, view, give, engine: () => Engine.open(project.root) }

@@ -1,7 +1,7 @@
 // What the scripted models say in a task of the guided flow: `add` is mended, and the review sends one fix back.
 import { adder, FIXED, quickConfig } from "./adder"
 import { authorSays, finding, reviewerSays, stance } from "./debate"
-import { preflight, verify, write } from "./sessions"
+import { preflight, tool, verify, write } from "./sessions"
 
 export const OUTCOME = "Make add add, with docs and a review"
 export const PLAN = "# Plan\n\n1. Use + in src/add.js.\n2. The test `adds` proves it.\n3. README.md calls it broken."
@@ -11,6 +11,7 @@ export const GUARDED = `exports.add = (a, b) => {
 }
 `
 export const README = "# adder\n\n`add(a, b)` gives the sum.\n"
+const DECISION = { action: "store", kind: "decision", text: "add takes two numbers and no more" }
 export const taskProject = (files = {}, settings = {}) =>
   adder({ "README.md": "# adder\n\n`add` is broken.\n", ...quickConfig(settings), ...files })
 
@@ -39,7 +40,7 @@ export function taskStory(overrides = {}) {
   const replies = {
     plan: [PLAN],
     build: [[preflight(), write("src/add.js", FIXED), verify], withMessage("Fix add")],
-    document: [[write("README.md", README)], withMessage("Fix add")],
+    document: [[write("README.md", README), tool("parallax_memory", DECISION)], withMessage("Fix add")],
     fix: [[write("src/add.js", GUARDED), verify], withMessage("Make add add numbers")],
     message: [withMessage("Describe the work")],
     review: [({ prompt }) => JSON.stringify(reviewReply(prompt))],

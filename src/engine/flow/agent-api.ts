@@ -2,7 +2,7 @@ import type { AgentApi } from "../../protocol/requests"
 import type { Cancellable } from "../agent-api"
 import type { DebateStore } from "../debate/store"
 import { advance, endDebate, endTurn, holdOn, noteReply } from "./conduct"
-import { waitOf } from "./next"
+import { stageOf, waitOf } from "./next"
 import type { TaskStore } from "./store"
 
 const done = () => null
@@ -18,7 +18,7 @@ export const taskApi = (tasks: TaskStore, debates: DebateStore, cancellable: Can
     endTaskDebate: (params) => endDebate(tasks, debates, params).then(done),
     stopTask: ({ run, stop }) =>
       tasks.change(({ runner, pause, endedAt }) => runner?.run === run && !pause && !endedAt && { pause: stop }).then(done),
-    releaseTask: ({ run }) => tasks.change(({ runner }) => runner?.run === run && { runner: null }).then(done),
+    releaseTask: ({ run, session }) => tasks.change((task) => task.runner?.run === run && { runner: null, ...(stageOf(task) === "plan" && { session }) }).then(done),
     noteReplyToUser: (params) => noteReply(tasks, params).then(done),
     taskHold: async ({ session }) => ({ text: await holdOn(tasks, session) }),
   }) satisfies Partial<AgentApi>

@@ -121,6 +121,7 @@ export async function endDebate(tasks: TaskStore, debates: DebateStore, { run, t
       reviewer: view.members.find((member) => member.id === REVIEWER)?.model ?? "",
       sameVendor: view.degraded !== null,
       text: synthesis ?? result.reason,
+      tree: view.reviewed?.tree ?? null,
       outdated: view.reviewed?.stale ?? false,
     }
     if (view.kind === "plan")

@@ -1,5 +1,3 @@
-import { readdir, stat } from "node:fs/promises"
-import { join } from "node:path"
 import type { Config } from "../../protocol/config"
 import { type FileEdit, NOT_STORED } from "../../protocol/content"
 import type { State } from "../../protocol/status"
@@ -12,15 +10,16 @@ import { requireConfig } from "../config/parse"
 import { type DebateStore, isTranscript } from "../debate/store"
 import { ParallaxError } from "../errors"
 import { pathsOf } from "../lists"
+import { agentSource, listMemory } from "../packs/memory/memory"
 import { treeOfCommit } from "../snapshots/history"
 import type { SnapshotStore } from "../snapshots/store"
-import { unlessMissing } from "../store/files"
 import { traceOf } from "../trace/trace"
 import type { Workspace } from "../workspace"
 import type { Facts } from "./next"
 
 /** A change within both limits takes the short path. A line that is replaced counts once. */
 const SMALL = { files: 2, lines: 10 }
+const NEWEST_MEMORIES = 50
 const JUDGED: State[] = ["verified", "accepted", "failed", "flagged"]
 
 async function sightOf(workspace: Workspace) {
@@ -60,7 +59,7 @@ export async function factsOf(debates: DebateStore, task: Task, hasChecked: bool
     receipt: trace?.receipt ? { id: trace.receipt.id, offset: trace.receipt.offset } : null,
     isChecked: hasChecked || JUDGED.includes(judged) || (judged === "inconclusive" && !task.mayRetry),
     gaveUp: gaveUp ? `The agent closed its change with ${closing.decision}: ${closing.summary}` : null,
-    remembered: turn?.job === "document" ? await rememberedSince(workspace, turn.at) : 0,
+    remembered: turn?.job === "document" ? await rememberedSince(workspace, task.session ?? "", turn.at) : 0,
     // A review whose log is gone speaks for nothing.
     reviewIsStale: review
       ? await debates.read(review.debate).then(
@@ -85,11 +84,9 @@ async function isSmall(store: SnapshotStore, edits: FileEdit[], config: Config) 
   return lines <= SMALL.lines
 }
 
-async function rememberedSince({ paths }: Workspace, at: string) {
-  const folder = join(paths.state, "memory")
-  const names = (await unlessMissing(readdir(folder))) ?? []
-  const files = await Promise.all(names.map((name) => unlessMissing(stat(join(folder, name)))))
-  return files.filter((file) => file?.isFile() && file.mtimeMs >= Date.parse(at)).length
+async function rememberedSince(workspace: Workspace, session: string, at: string) {
+  const { entries } = await listMemory(workspace, { limit: NEWEST_MEMORIES })
+  return entries.filter(({ source, created }) => source === agentSource(session) && (created ?? "") >= at).length
 }
 
 /** Where work that was done outside any task began: at the last commit, or without one, at the newest change. */

@@ -29,7 +29,7 @@ export class Tasks {
   /** The newest task, judged against the disk now. */
   async view(): Promise<TaskView | null> {
     const task = await this.store.newest()
-    return task ? viewOf(task, task.final && (await statusOf(this.workspace))) : null
+    return task ? viewOf(task, task.final || task.reviews[0] ? await statusOf(this.workspace) : null) : null
   }
 
   /** A new task takes the place of an unfinished one. With `claim`, no other run gets the step that follows. */

@@ -77,7 +77,7 @@ function requirePlan(task: Task) {
   if (stageOf(task) !== "plan") throw new ParallaxError("This task is past its plan.")
   throw new ParallaxError(
     task.wantsDebate && task.plan !== null
-      ? "The plan's debate has not ended. Let it finish, or cancel it."
+      ? "The plan's debate has not ended. Resume the task to finish it. To do without it, cancel it first."
       : "The plan is not written yet. Wait for it, or resume the task.",
   )
 }

@@ -5,6 +5,8 @@ import { isAlive } from "../store/owner"
 import { count, shortId, some } from "../words"
 import { isDone, stageOf, waitOf } from "./next"
 
+type Now = Pick<Status, "changes" | "currentTrees">
+
 const TITLE_LENGTH = 72
 const TITLES: Record<Stage, string> = {
   plan: "Plan",
@@ -30,9 +32,11 @@ export const describeReview = ({ verdict, reviewer, sameVendor }: Review) =>
     ? `${verdict} from a same-vendor reviewer (${reviewer}, fresh and read-only)${verdict === "PASS" ? ", which is no cross-vendor PASS" : ""}`
     : `${verdict} from another vendor (${reviewer})`
 
+const describeDiffReview = (review: Review) => `${describeReview(review)}${review.outdated ? ", on earlier content" : ""}`
+
 /** Without `now`, the final receipt is given as it was recorded. */
-export function viewOf(task: Task, now: Pick<Status, "changes" | "currentTrees"> | null): TaskView {
-  const { id, outcome, session, plan, planReview, reviews, final } = task
+export function viewOf(task: Task, now: Now | null): TaskView {
+  const { id, outcome, session, plan, planReview, final } = task
   const stage = stageOf(task)
   const status: TaskView["status"] = task.endedAt
     ? stage
@@ -40,27 +44,30 @@ export function viewOf(task: Task, now: Pick<Status, "changes" | "currentTrees">
       : "done"
     : (waitOf(task) ?? (isAttended(task) ? "running" : "interrupted"))
   const receipt = final && { ...final, ...(now && judgedNow(final, now)) }
+  // A final receipt is given only for the content that was reviewed.
+  const isCurrent = (tree: string | null) => (receipt ? receipt.state !== "stale" : !now || now.currentTrees.includes(tree ?? ""))
+  const reviews = task.reviews.map((one) => ({ ...one, outdated: one.outdated || !isCurrent(one.tree) }))
   const last = reviews.at(-1)
-  const isCurrent = receipt !== null && receipt.state !== "stale"
   const view = {
     format: 1,
     ...{ id, outcome, session, status, stage, plan, planReview, reviews, receipt },
-    crossVendorPass: isCurrent && last?.verdict === "PASS" && !last.sameVendor && !last.outdated,
+    crossVendorPass: last?.verdict === "PASS" && !last.sameVendor && !last.outdated,
     stoppedByUser: status === "paused" && ["cancelled", "permission", "person"].includes(task.pause?.kind ?? ""),
     commitMessage: final && commitMessageOf(task),
   } as const
   return { ...view, detail: detailOf(task, view), stages: Stage.options.map((one) => stageViewOf(task, one, view)) }
 }
 
-function judgedNow(final: NonNullable<Task["final"]>, { changes, currentTrees }: NonNullable<Parameters<typeof viewOf>[1]>) {
-  const trace = currentTrees.includes(final.tree) ? changes.find(({ id }) => id === final.change) : undefined
-  if (trace && trace.state !== "idle") return { state: trace.state, explanation: trace.explanation }
+function judgedNow(final: NonNullable<Task["final"]>, { changes, currentTrees }: Now) {
+  const trace = changes.find(({ id }) => id === final.change)
+  const isSame = currentTrees.includes(final.tree) || (final.receipt && trace?.receipt?.id === final.receipt.id)
+  if (trace && isSame && trace.state !== "idle") return { state: trace.state, explanation: trace.explanation }
   return { state: "stale", explanation: "It held, and the content has changed since." } as const
 }
 
 type Standing = Omit<TaskView, "detail" | "stages">
 
-function detailOf({ pause, reviews }: Task, { status, stage, receipt }: Standing) {
+function detailOf({ pause }: Task, { status, stage, receipt, reviews }: Standing) {
   const title = stage ? TITLES[stage] : ""
   const review = reviews.at(-1)
   switch (status) {
@@ -77,7 +84,7 @@ function detailOf({ pause, reviews }: Task, { status, stage, receipt }: Standing
     case "dropped":
       return "The files are as it left them."
     case "done":
-      return receipt ? `${STATE_WORDS[receipt.state]}. ${receipt.explanation}` : review ? `${describeReview(review)}.` : ""
+      return receipt ? `${STATE_WORDS[receipt.state]}. ${receipt.explanation}` : review ? `${describeDiffReview(review)}.` : ""
   }
 }
 
@@ -96,7 +103,7 @@ function stageViewOf(task: Task, id: Stage, standing: Standing): StageView {
 const doingOf = ({ debate, turn, reviews }: Task) =>
   debate ? (reviews.length > 0 ? "reviewing again" : "reviewing") : turn?.job === "fix" ? "fixing what it found" : null
 
-function noteOf({ approvedAt, planReview, built, documented, reviews }: Task, id: Stage, { receipt }: Standing) {
+function noteOf({ approvedAt, planReview, built, documented }: Task, id: Stage, { receipt, reviews }: Standing) {
   const review = reviews.at(-1)
   const fixes = reviews.slice(0, -1).filter(({ verdict }) => verdict === "FIX").length
   const parts = {
@@ -107,7 +114,7 @@ function noteOf({ approvedAt, planReview, built, documented, reviews }: Task, id
       documented && documented.remembered > 0 && `${documented.remembered} remembered`,
     ],
     review: [
-      review && `${describeReview(review)}${review.outdated ? ", on earlier content" : ""}`,
+      review && describeDiffReview(review),
       fixes > 0 && `sent back ${fixes === 1 ? "once" : `${fixes} times`}`,
     ],
     receipt: [
@@ -139,5 +146,6 @@ export function describeTask(view: TaskView, { withPlan = true } = {}) {
     receipt && `Files: ${receipt.files.join(", ")}`,
     commitMessage && `Proposed commit message. Nothing was committed.\n\n${commitMessage}`,
     WAYS_ON[status],
+    status === "paused" && view.stage === "review" && "/task-receipt finishes it without a PASS.",
   )
 }

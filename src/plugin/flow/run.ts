@@ -54,7 +54,7 @@ export class TaskRun {
         while (!this.closing.signal.aborted && (await engine.ask("pollTask", { run })).status === "wait") await this.rest()
       }
     } finally {
-      await engine.ask("releaseTask", { run })
+      await engine.ask("releaseTask", { run, session: seat.shown })
     }
   }
 
