@@ -28,11 +28,11 @@ const reportTask = (options: JsonOption, view: TaskView, code = holds(view) ? YE
 /** Only OpenCode can call the models, so one is started with our plugin until the task comes to rest. */
 async function runInOpencode(engine: Engine, order: Order, options: Options) {
   const { opencode, env } = await opencodeWithPlugin(options.opencode, engine.root)
-  await engine.tasks.order(order)
+  const { id } = await engine.tasks.order(order)
   if ((await viewIn(engine)).status !== "interrupted") return
   const cancelSignal = interrupted()
   const model = options.model ? ["--model", options.model] : []
-  const running = execa(opencode, ["run", "--title", "Parallax task", ...model, "--command", "task-resume"], {
+  const running = execa(opencode, ["run", "--title", "Parallax task", ...model, "--command", "task-resume", id], {
     cwd: engine.root,
     env: { ...env, PARALLAX_TASK_QUIET: "1" },
     stdin: "ignore",

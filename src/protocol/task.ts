@@ -98,6 +98,8 @@ export type Order =
   | { type: "start"; outcome: string; noPlan?: boolean; debate?: boolean; full?: boolean; until?: Stage }
   /** `plan` is the text that they read. */
   | { type: "approve"; plan?: string }
+  /** Another surface has given the order, and this OpenCode is to carry it out. It lifts no pause. */
+  | { type: "attend"; id: string }
   | { type: "stage"; stage: Exclude<Stage, "plan"> }
   | { type: "debate" | "resume" | "pause" | "drop" }
 

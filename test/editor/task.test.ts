@@ -9,7 +9,7 @@ import { makeProject } from "../support/project"
 import { GUARDED, jobOf, OUTCOME, taskProject, taskStory } from "../support/task-story"
 import { calmOpencode, LEAN } from "./settings"
 
-const PATIENT = { timeoutMs: 300_000 }
+const PATIENT = { timeoutMs: 180_000 }
 
 describe("the guided flow in the editor", function () {
   this.timeout(400_000)

@@ -20,13 +20,17 @@ async function freshTask({ project }: ProjectCall): Promise<TaskView> {
   throw new ParallaxError(error ?? "There is no task here yet. Start one with Parallax: New Task.")
 }
 
+/** OpenCode submits no `--prompt` that is a bare command: its list of completions opens instead. */
+const startFor = ({ project }: ProjectCall, id: string) =>
+  run("parallax.start", { project: project.key, launch: { args: ["--prompt", `/task-resume ${id}`] } })
+
 /** Records the order. If no OpenCode has the task, the folder's takes it up, and one is started if need be. */
 async function give(call: ProjectCall, order: Order) {
   const { app, project } = call
-  await project.engine.tasks.order(order)
+  const { id } = await project.engine.tasks.order(order)
   if ((await freshTask(call)).status !== "interrupted") return
   if (!app.terminals.of(project))
-    return run("parallax.start", { project: project.key, launch: { args: ["--prompt", "/task-resume"] } })
+    return startFor(call, id)
   await askOpenCode(call, { type: "run-task" })
   app.terminals.of(project)?.show()
 }
@@ -60,9 +64,9 @@ async function approve(call: ProjectCall) {
 
 async function showConversation(call: ProjectCall) {
   const { app, project } = call
-  const { session } = await freshTask(call)
+  const { id, session } = await freshTask(call)
   if (session && app.terminals.of(project)) await askOpenCode(call, { type: "show-session", session })
-  await run("parallax.start", { project: project.key, launch: { args: ["--prompt", "/task-resume"] } })
+  await startFor(call, id)
 }
 
 async function copyMessage(call: ProjectCall) {

@@ -25,10 +25,11 @@ const TASK_ICONS: Record<TaskStatus, Icon> = {
 export const needsPerson = (task: TaskView | undefined) => task?.status === "approval" || task?.status === "paused"
 
 /** The newest task, until it is dropped or later work has followed its receipt. */
-export function taskRows({ key, task, status, inDoubt }: ProjectView): Row[] {
+export function taskRows({ key, task, status, inDoubt, gate }: ProjectView): Row[] {
   const newest = status?.changes[0]
   const isPast = task?.receipt ? task.receipt.change !== newest?.id : newest && newest.session !== task?.session
   if (!task || task.status === "dropped" || (task.status === "done" && isPast)) return []
+  const isStarting = task.status === "interrupted" && task.session === null && gate !== "not-running"
   const target = { project: key }
   const [subject = "", ...body] = task.commitMessage?.split("\n") ?? []
   const why: Row = { key: "why", label: task.detail, icon: ICONS.info, target, click: OPEN_RECEIPT }
@@ -43,10 +44,10 @@ export function taskRows({ key, task, status, inDoubt }: ProjectView): Row[] {
   return [
     {
       key: `task:${task.id}`,
-      label: `Task: ${TASK_WORDS[task.status]}`,
+      label: `Task: ${isStarting ? "Starting" : TASK_WORDS[task.status]}`,
       description: titleOf(task),
       tooltip: lines(task.outcome, task.detail),
-      icon: TASK_ICONS[task.status],
+      icon: isStarting ? ICONS.busy : TASK_ICONS[task.status],
       context: `task.${task.status}`,
       target,
       expanded: true,

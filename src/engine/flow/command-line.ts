@@ -40,6 +40,7 @@ export function orderOf(command: TaskCommand, args: string): Order {
   if (command === "parallax") return hasArgs ? startOf(args) : { type: "resume" }
   if (command === "task-plan") return { ...startOf(args), noPlan: false, until: "plan" }
   if (command === "task-build" && hasArgs) return { ...startOf(args), noPlan: true, until: "build" }
+  if (command === "task-resume" && /^[0-9a-f]{8}$/.test(args.trim())) return { type: "attend", id: args.trim() }
   if (hasArgs)
     throw new ParallaxError(`/${command} takes no text. Send that as a message of its own first.`, "INVALID_INPUT")
   switch (command) {

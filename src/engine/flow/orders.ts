@@ -63,6 +63,9 @@ export function changeFor(task: Task, order: Exclude<Order, { type: "start" }>, 
       return { wantsDebate: true, full: true, pause: null }
     case "resume":
       return { ...goOn, until: task.until && isAfter(stageOf(task) ?? "plan", task.until) ? null : task.until }
+    case "attend":
+      if (order.id === task.id) return {}
+      throw new ParallaxError(`Task ${order.id} is over. /task-resume alone goes on with the open one.`)
     case "pause":
       return pauseAt(now, "person", "You paused it.")
     case "drop":

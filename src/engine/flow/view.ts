@@ -97,6 +97,7 @@ function stageViewOf(task: Task, id: Stage, standing: Standing): StageView {
   if (isDone(task, id)) return view(id === "receipt" && !isHeld ? "attention" : "done", note)
   if (id !== standing.stage || standing.status === "resting" || standing.status === "dropped") return view("pending", note)
   if (standing.status === "running") return view("running", doingOf(task) ?? note)
+  if (task.session === null && standing.status === "interrupted") return view("pending", note)
   return view("attention", TASK_WORDS[standing.status].toLowerCase())
 }
 
