@@ -13,6 +13,7 @@ import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
+import { withRoleModels } from "./roles"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 import { TurnEnds } from "./turn-ends"
@@ -39,7 +40,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
   const guided = withGoals(tasks.around(createHooks(context, debates, horizon)), context, packs)
-  const hooks = withPacks(guided, { sessions, worktree, packs })
+  const hooks = withRoleModels(withPacks(guided, { ...context, worktree, packs }), context)
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {

@@ -5,6 +5,8 @@ import type { Pack } from "./pack"
 export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {
   memory: () => import("./memory"),
   goals: () => import("./goals"),
+  cost: () => import("./cost"),
+  models: () => import("./models"),
   hashline: () => import("./hashline"),
   scripts: () => import("./scripts"),
 }
