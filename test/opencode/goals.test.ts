@@ -57,7 +57,7 @@ describe("the goals pack in OpenCode", function () {
     await until(() => session.requests().some(isContinuation))
     await session.api("POST", `/session/${session.id}/abort`)
     assert.equal((await session.pause()).kind, "cancelled")
-    await session.api("POST", "/instance/dispose")
+    await session.restart()
     assert.match((await session.turn([[goal("get")]]))[0], /paused\. The user cancelled/)
     assert.equal((await session.get()).continuation.sent, 1)
 

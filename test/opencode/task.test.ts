@@ -60,7 +60,7 @@ describe("the guided flow in OpenCode", function () {
     await session.api("POST", `/session/${session.id}/abort`)
     assert.match((await session.reaches("paused")).detail, /cancelled/)
 
-    await session.api("POST", "/instance/dispose")
+    await session.restart()
     opencode.play(taskStory({ build: [[bash("rm README.md")]] }))
     assert.equal((await session.task()).status, "paused")
     void session.command("task-resume")

@@ -49,8 +49,17 @@ export async function startOpencode(options = {}) {
       await api("POST", `/session/${id}/message`, { agent, parts: [{ type: "text", text: "Go on" }], ...body })
       return model.requests.at(-1).results
     }
+    /** Ends this folder's instance, plugin and all. OpenCode answers before it has done so. */
+    async function restart() {
+      const { body } = await fetch(`${server.url}/event?directory=${encodeURIComponent(project.root)}`)
+      let seen = ""
+      for await (const chunk of body.pipeThrough(new TextDecoderStream())) {
+        if (seen === "") await api("POST", "/instance/dispose")
+        if ((seen += chunk).includes("server.instance.disposed")) return
+      }
+    }
     const trace = async () => (await cli("trace", "--json")).json
-    return { id, project, api, cli, trace, turn, requests: () => model.requests.slice(firstRequest) }
+    return { id, project, api, cli, trace, turn, restart, requests: () => model.requests.slice(firstRequest) }
   }
   return {
     home,

@@ -52,14 +52,11 @@ async function approve(call: ProjectCall) {
   const { status, plan } = await freshTask(call)
   if (status !== "approval" || plan === null) throw new ParallaxError("No plan is waiting for approval.")
   await vscode.window.showTextDocument(planUri(call.project.key), { viewColumn: vscode.ViewColumn.Beside })
-  const choices: (vscode.QuickPickItem & { order?: Order })[] = [
-    { label: "Approve", description: "Build this plan", order: { type: "approve", plan } },
-    { label: "Debate It", description: "A reviewer goes over it first", order: { type: "debate" } },
-    { label: "Ask for Changes", description: "Tell the agent in OpenCode" },
-  ]
-  const picked = await vscode.window.showQuickPick(choices, { title: "Task Plan", ignoreFocusOut: true })
-  if (picked?.order) await give(call, picked.order)
-  else if (picked) await showConversation(call)
+  // A quick pick would cover the plan.
+  const [yes, debate, change] = ["Approve", "Debate It", "Ask for Changes"] as const
+  const choice = await vscode.window.showInformationMessage("Build this plan?", yes, debate, change)
+  if (choice === change) await showConversation(call)
+  else if (choice) await give(call, choice === yes ? { type: "approve", plan } : { type: "debate" })
 }
 
 async function showConversation(call: ProjectCall) {

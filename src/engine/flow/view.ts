@@ -68,13 +68,13 @@ function judgedNow(final: NonNullable<Task["final"]>, { changes, currentTrees }:
 type Standing = Omit<TaskView, "detail" | "stages">
 
 function detailOf({ pause }: Task, { status, stage, receipt, reviews }: Standing) {
-  const title = stage ? TITLES[stage] : ""
+  const title = stage ? TITLES[stage] : "The last step"
   const review = reviews.at(-1)
   switch (status) {
     case "running":
       return `${title} is under way.`
     case "approval":
-      return "The plan waits for your approval. Nothing is edited before that."
+      return "Nothing is edited before that."
     case "paused":
       return `${title}: ${pause?.reason}`
     case "resting":
