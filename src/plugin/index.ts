@@ -17,6 +17,9 @@ import { withRoleModels } from "./roles"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
 import { TurnEnds } from "./turn-ends"
+import { setup } from "./v2"
+import type { Host } from "./v2/api"
+import { pluginId } from "./v2/id"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
@@ -65,8 +68,8 @@ function refusing({ client }: PluginInput, error: unknown): Hooks {
   }
 }
 
-export default {
-  id: "parallax",
-  server: (input: PluginInput, options: unknown) =>
-    start(input, options).catch((error: unknown) => refusing(input, error)),
-}
+const server = (input: PluginInput, options: unknown) =>
+  start(input, options).catch((error: unknown) => refusing(input, error))
+
+// OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+export default { id: pluginId(), server, setup: (host: Host) => setup(host, server) }

@@ -3,16 +3,15 @@ import { messageOf, ParallaxError } from "../engine/errors"
 import { type PluginContext, tellUser } from "./context"
 import type { MessageInfo, OpenCodeConfig, Part } from "./opencode"
 
-/**
- * Commands that only a person may give. Each is read from the message that it becomes, so that it also works where
- * OpenCode takes it for plain text, as `opencode run "/parallax ..."` does.
- */
+/** Commands that only a person may give. A command does not know its model, so each is read from its message. */
 export class SlashCommands<Name extends string> {
   private readonly ours = new Set<string>()
 
   constructor(
     private readonly context: PluginContext,
     private readonly descriptions: Record<Name, string>,
+    /** Which may also come as plain text. None that approves anything, since programs can write messages. */
+    private readonly isSafeAsText: (name: string, args: string) => boolean = () => false,
   ) {}
 
   /** A command that the user or another plugin has defined stays theirs. */
@@ -27,14 +26,14 @@ export class SlashCommands<Name extends string> {
   onCommand(command: string, args: string, parts: Part[]) {
     if (!this.ours.has(command)) return
     const others = parts.filter(({ type }) => type !== "text")
-    parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim() }, ...others)
+    parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim(), metadata: { parallaxTyped: true } }, ...others)
   }
 
   /** Runs `obey` if the message is one of these commands, and says whether it was. A refusal fails the message. */
   async onPrompt(message: MessageInfo, parts: Part[], obey: (name: Name, args: string, part: Part) => Promise<void>) {
-    const part = parts.find(({ type, synthetic, metadata }) => type === "text" && !synthetic && !metadata)
+    const part = parts.find(({ type, synthetic }) => type === "text" && !synthetic)
     const [, name = "", args = ""] = /^\/([\w-]+)(?:\s+([^]*))?$/.exec(unquoted(part?.text ?? "")) ?? []
-    if (!part || !this.ours.has(name)) return false
+    if (!part || !this.ours.has(name) || !(part.metadata?.parallaxTyped ?? this.isSafeAsText(name, args))) return false
     // A model writes the messages of a child session.
     const { data } = await this.context.client.session.get({ path: { id: message.sessionID } })
     if (!data || data.parentID) return false

@@ -105,7 +105,7 @@ export class Turns {
       this.context.turnEnds.noteStop(session, stopOf(turn.error, "The agent"))
       turn.stop.abort()
     }
-    turn.ending ??= this.end(session, turn).catch(this.onFault)
+    return (turn.ending ??= this.end(session, turn).catch(this.onFault))
   }
 
   /**
@@ -133,7 +133,7 @@ export class Turns {
   async dispose() {
     for (const session of this.turns.keys()) {
       if (!isSingleRun) this.turns.get(session)?.stop.abort()
-      if (!this.turns.get(session)?.ending) this.onIdle(session)
+      if (!this.turns.get(session)?.ending) void this.onIdle(session)
     }
     await Promise.all([...this.turns.values()].flatMap(({ ending }) => ending ?? []))
   }

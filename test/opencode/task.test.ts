@@ -34,7 +34,7 @@ describe("the guided flow in OpenCode", function () {
     assert.match(session.requests()[1].results.slice(1).join("\n"), /^(.*until the user approves.*\n?){2}$/)
     await session.api("POST", `/session/${session.id}/message`, {
       agent: "parallax",
-      parts: [{ type: "text", text: "Approved, but be brief" }],
+      parts: [{ type: "text", text: "/task-approve" }],
     })
     await until(async () => (await session.task()).plan.endsWith("Be brief."))
     assert.equal(session.project.read("src/add.js"), BUGGY)

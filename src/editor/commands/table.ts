@@ -1,6 +1,8 @@
 import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
+import { attestHead, pushAttestations } from "../attest/command"
 import * as checks from "../checks/commands"
+import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import * as documents from "../documents/commands"
 import { TASK_COMMANDS } from "../flow/commands"
@@ -33,6 +35,8 @@ export const COMMANDS = {
 
   "parallax.verify": inProject(checks.verify),
   "parallax.extendTimeout": inProject(checks.extendTimeout),
+  "parallax.attest": inProject(attestHead),
+  "parallax.pushAttestations": inProject(pushAttestations),
   "parallax.showOutput": inWindow((app) => app.output.show()),
 
   "parallax.acceptFinding": inProject((call) => rulings.ruleOnFinding(call, true)),
@@ -44,6 +48,7 @@ export const COMMANDS = {
 
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,
+  ...CODE_MAP_COMMANDS,
 
   "parallax.showCost": inProject(showCost),
   "parallax.chooseModel": inProject(chooseModel),

@@ -5,6 +5,7 @@ import type { Pack } from "./pack"
 export const PACKS: Partial<Record<PackName, () => Promise<{ default: Pack }>>> = {
   memory: () => import("./memory"),
   goals: () => import("./goals"),
+  codemap: () => import("./codemap"),
   cost: () => import("./cost"),
   models: () => import("./models"),
   hashline: () => import("./hashline"),

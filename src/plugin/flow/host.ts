@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto"
 import { messageOf } from "../../engine/errors"
-import { orderOf, TASK_COMMANDS } from "../../engine/flow/command-line"
+import { orderOf, TASK_COMMANDS, TASK_ID } from "../../engine/flow/command-line"
 import { describeTask, titleOf, viewOf } from "../../engine/flow/view"
 import { thisProcess } from "../../engine/store/owner"
 import type { Order } from "../../protocol/task"
@@ -11,6 +11,10 @@ import { addNote, Handled, relayed, SlashCommands } from "../slash-commands"
 import type { TurnEnd } from "../turn-ends"
 import { TaskRun } from "./run"
 import { type Opening, SessionSeat } from "./seat"
+
+/** `opencode run "/parallax ..."` sends plain text, and so may the prompt that an interface starts with. */
+const isSafeAsText = (name: string, args: string) =>
+  (name === "parallax" && isSingleRun) || (name === "task-resume" && TASK_ID.test(args))
 
 /** The guided flow in one OpenCode instance: its commands, and its one run. */
 export class TaskHost {
@@ -24,7 +28,7 @@ export class TaskHost {
     private readonly context: PluginContext,
     private readonly debates: DebateHost,
   ) {
-    this.commands = new SlashCommands(context, TASK_COMMANDS)
+    this.commands = new SlashCommands(context, TASK_COMMANDS, isSafeAsText)
     context.turnEnds.onCancelBetweenTurns((session) => session === this.run?.seat.session && this.run.onCancel())
     context.turnEnds.listen((end) => this.onTurnEnd(end))
   }

@@ -51,6 +51,18 @@ export class HorizonHost {
     if (model) message.model = modelNamed(model)
   }
 
+  askedAt(session: string) {
+    return this.supervisorOf(session).askedAt
+  }
+
+  async beforeCall({ tool, sessionID: session }: { tool: string; sessionID: string }) {
+    if (tool !== "question" || !this.supervisors.has(session)) return
+    if (await this.context.engine.ask("supervisorMayAsk", { session })) return
+    throw new Error(
+      "Refused: this plan's autonomy is full. Take the conservative choice, record it with horizon_note as a decision, and go on.",
+    )
+  }
+
   async run(id: string | undefined, call: ToolContext) {
     const supervisor = this.supervisorOf(call.sessionID)
     // A cancelled run may still be stopping its child.
@@ -120,8 +132,7 @@ export class HorizonHost {
   }
 
   private async onPermission(session: string, isGranted: boolean) {
-    // A rejection with feedback does not end the child's turn by itself.
-    for (const { run } of this.supervisors.values()) if (!isGranted && run?.run.child === session) run.run.stop(REJECTED)
+    for (const { run } of this.supervisors.values()) if (run?.run.child === session) run.run.onPermission(isGranted)
     if (!this.supervisors.has(session)) return
     await (isGranted ? this.context.engine.ask("permissionGranted", { session }) : this.pause(session, REJECTED))
   }

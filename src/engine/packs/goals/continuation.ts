@@ -6,7 +6,7 @@ import { requireConfig } from "../../config/parse"
 import { quoted } from "../../debate/formats/format"
 import { TaskStore } from "../../flow/store"
 import { plus, reached } from "../../horizon/budget"
-import { MAX_CONTINUATIONS } from "../../horizon/supervision"
+import { MAX_CONTINUATIONS } from "../../horizon/next"
 import { traceOfSession } from "../../trace/status"
 import { type GoalStore, openGoalOf } from "./store"
 
