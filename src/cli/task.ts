@@ -4,12 +4,11 @@ import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
 import { describeTask } from "../engine/flow/view"
 import type { Order, TaskView } from "../protocol/task"
-import { opencodeWithPlugin } from "./opencode"
+import { generationOption, type OpencodeOptions, opencodeWithPlugin } from "./opencode"
 import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
-interface Options extends JsonOption {
-  opencode: string
+interface Options extends JsonOption, OpencodeOptions {
   model?: string
 }
 
@@ -27,15 +26,16 @@ const reportTask = (options: JsonOption, view: TaskView, code = holds(view) ? YE
 
 /** Only OpenCode can call the models, so one is started with our plugin until the task comes to rest. */
 async function runInOpencode(engine: Engine, order: Order, options: Options) {
-  const { opencode, env } = await opencodeWithPlugin(options.opencode, engine.root)
+  const launch = await opencodeWithPlugin(options.opencode, engine.root, options.opencodeVersion)
   const { id } = await engine.tasks.order(order)
   if ((await viewIn(engine)).status !== "interrupted") return
   const cancelSignal = interrupted()
   const model = options.model ? ["--model", options.model] : []
-  const running = execa(opencode, ["run", "--title", "Parallax task", ...model, "--command", "task-resume", id], {
+  const { args, env, input } = launch.command("task-resume", id)
+  const running = execa(launch.opencode, [...launch.run, "--title", "Parallax task", ...model, ...args], {
     cwd: engine.root,
-    env: { ...env, PARALLAX_TASK_QUIET: "1" },
-    stdin: "ignore",
+    env: { ...launch.env, ...env, PARALLAX_TASK_QUIET: "1" },
+    input,
     stdout: "ignore",
     cancelSignal,
     reject: false,
@@ -64,6 +64,7 @@ const running = (name: string, description: string) =>
   command(name, description)
     .option("--model <provider/model>", "the default is OpenCode's")
     .option("--opencode <path>", "the OpenCode program", "opencode")
+    .addOption(generationOption())
 
 async function run(order: Order, options: Options) {
   requirePerson("set a task going")
