@@ -10,6 +10,7 @@ import { TaskHost } from "./flow/host"
 import { withGoals } from "./goals"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
+import { asOnlyEngine } from "./one-engine"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
@@ -72,4 +73,4 @@ const server = (input: PluginInput, options: unknown) =>
   start(input, options).catch((error: unknown) => refusing(input, error))
 
 // OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
-export default { id: pluginId(), server, setup: (host: Host) => setup(host, server) }
+export default { id: pluginId(), server: asOnlyEngine(server), setup: (host: Host) => setup(host, server) }
