@@ -39,7 +39,9 @@ goal
   .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const goals = await (await openEngine()).goals.list()
-    const lines = goals.map((one) => `${one.status.padEnd(11)}  ${one.session ?? "-"}  ${one.objective.split("\n", 1)[0]}`)
+    const lines = goals.map(
+      (one) => `${one.status.padEnd(11)}  ${one.session ?? "-"}  ${one.objective.split("\n", 1)[0]}`,
+    )
     report(options, YES, { json: { format: 1, goals }, text: lines.join("\n") || "This workspace has no goal." })
   })
 

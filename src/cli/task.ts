@@ -77,12 +77,14 @@ command("status", "show the newest task; exits 0 only if it is done and its rece
   async (options: JsonOption) => reportTask(options, await viewIn(await openEngine())),
 )
 
-command("message", "print the proposed commit message, as for `git commit -F -`").action(async (options: JsonOption) => {
-  const view = await viewIn(await openEngine())
-  const { commitMessage: message } = view
-  if (message === null) throw new ParallaxError("The task has no final receipt, and so no commit message yet.")
-  report(options, holds(view) ? YES : NO, { json: { format: 1, message }, text: message })
-})
+command("message", "print the proposed commit message, as for `git commit -F -`").action(
+  async (options: JsonOption) => {
+    const view = await viewIn(await openEngine())
+    const { commitMessage: message } = view
+    if (message === null) throw new ParallaxError("The task has no final receipt, and so no commit message yet.")
+    report(options, holds(view) ? YES : NO, { json: { format: 1, message }, text: message })
+  },
+)
 
 running("new", "start a task, and run it until it is done or needs you")
   .argument("<outcome>")

@@ -64,7 +64,8 @@ class GoalHost {
     const { sessionID: session } = message
     const note = (goal: Goal | undefined) => goal && addNote(message, parts, "g", goalPrompt(goal))
     if (parts.some(({ metadata }) => metadata?.parallax ?? metadata?.parallaxStage)) return
-    if (await this.commands.onPrompt(message, parts, async (_name, args) => note(await this.obey(session, args)))) return
+    if (await this.commands.onPrompt(message, parts, async (_name, args) => note(await this.obey(session, args))))
+      return
     if (message.agent === "parallax") note(await local.goals.adopt(session).catch(() => undefined))
   }
 

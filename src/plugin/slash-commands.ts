@@ -26,7 +26,12 @@ export class SlashCommands<Name extends string> {
   onCommand(command: string, args: string, parts: Part[]) {
     if (!this.ours.has(command)) return
     const others = parts.filter(({ type }) => type !== "text")
-    parts.splice(0, parts.length, { type: "text", text: `/${command} ${args}`.trim(), metadata: { parallaxTyped: true } }, ...others)
+    parts.splice(
+      0,
+      parts.length,
+      { type: "text", text: `/${command} ${args}`.trim(), metadata: { parallaxTyped: true } },
+      ...others,
+    )
   }
 
   /** Runs `obey` if the message is one of these commands, and says whether it was. A refusal fails the message. */

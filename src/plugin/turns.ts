@@ -92,7 +92,8 @@ export class Turns {
     const turn = this.turns.get(sessionID)
     if (!turn || role !== "assistant") return
     turn.endedWell = finish === "stop" && !error
-    if (finish === "length") turn.error = { name: "MessageOutputLengthError", data: { message: "Its reply was cut off." } }
+    if (finish === "length")
+      turn.error = { name: "MessageOutputLengthError", data: { message: "Its reply was cut off." } }
     turn.repliedAt = time.completed
   }
 
@@ -162,7 +163,8 @@ export class Turns {
       const verdict = turn.gated && !goesOn ? await engine.ask("verdict", { session }) : null
       if (verdict) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
     } finally {
-      if (!goesOn) await engine.ask("endTurn", { session }).finally(() => (this.turns.delete(session), turnEnds.end(session)))
+      if (!goesOn)
+        await engine.ask("endTurn", { session }).finally(() => (this.turns.delete(session), turnEnds.end(session)))
     }
   }
 }

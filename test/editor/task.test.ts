@@ -27,7 +27,11 @@ describe("the guided flow in the editor", function () {
     model = await startModel(taskStory())
     const env = makeEnv({ home: makeHome(), model, config: { ...PROVIDERS, snapshot: false } })
     calmOpencode(env)
-    editor = await openEditor({ folders: [project.root], env, settings: { ...LEAN, "parallax.openDebatePanel": false } })
+    editor = await openEditor({
+      folders: [project.root],
+      env,
+      settings: { ...LEAN, "parallax.openDebatePanel": false },
+    })
     tree = editor.view("Protocol")
   })
   afterEach(async function () {
@@ -52,7 +56,7 @@ describe("the guided flow in the editor", function () {
     await editor.notifications.press("waits for your approval", "Read and Decide")
     await waitUntil(editor.editorText, (text) => text.includes("Use + in src/add.js"))
     await editor.screenshot("task-approve")
-    await editor.notifications.press("Build this plan?", "Approve")
+    await editor.quickInput.click(/^Approve/)
     await editor.notifications.waitFor(/is done\. Verified/, PATIENT)
     await tree.waitFor("Document updated README.md · 1 remembered")
     await tree.waitFor(`Review PASS from another vendor (mock/${GPT}) · sent back once`)

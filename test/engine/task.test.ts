@@ -123,7 +123,10 @@ describe("the guided flow", function () {
   it("checks again after docs, in a change of their own too", async () => {
     const flow = flowIn()
     const build = async (agent) => (await HONEST.build(agent), await agent.verify(), agent.close())
-    const document = async (agent) => (await agent.preflight(), agent.edit({ "README.md": README, "src/add.js": WRONG }))
+    const document = async (agent) => (
+      await agent.preflight(),
+      agent.edit({ "README.md": README, "src/add.js": WRONG })
+    )
     assert.match((await flow.give(atOnce, { build, document })).detail, /^Document: The state is failed/)
     const mend = async (agent) => (await agent.edit({ "src/add.js": GUARDED }), await agent.verify(), agent.close())
     assert.equal((await flow.give(RESUME, { document: mend })).receipt.state, "verified")
@@ -145,7 +148,11 @@ describe("the guided flow", function () {
 
     const two = flowIn()
     await two.give(start({ noPlan: true, until: "build" }))
-    const reviewed = await two.give({ type: "stage", stage: "review" }, { fix: () => "" }, { model: { id: `mock/${GPT}` } })
+    const reviewed = await two.give(
+      { type: "stage", stage: "review" },
+      { fix: () => "" },
+      { model: { id: `mock/${GPT}` } },
+    )
     assert.equal(reviewed.reviews[0].reviewer, `mock/${GPT}`)
     assert.match(reviewed.detail, /^Review: No file was changed/)
   })

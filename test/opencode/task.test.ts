@@ -21,7 +21,8 @@ describe("the guided flow in OpenCode", function () {
     return {
       ...session,
       task,
-      command: (command, args = "") => session.api("POST", `/session/${session.id}/command`, { command, arguments: args }),
+      command: (command, args = "") =>
+        session.api("POST", `/session/${session.id}/command`, { command, arguments: args }),
       reaches: (status) => until(async () => (await task()).status === status && task(), status, 180_000),
     }
   }
@@ -46,7 +47,9 @@ describe("the guided flow in OpenCode", function () {
     assert.equal(session.project.read("src/add.js"), GUARDED)
     assert.deepEqual([done.receipt.state, done.crossVendorPass], ["verified", false])
     assert.match((await session.cli("task", "message")).stdout, /^Make add add numbers\n\nIt subtracted\.$/)
-    const [reviewers, own] = [true, false].map((is) => session.requests().filter((one) => (jobOf(one) === "review") === is))
+    const [reviewers, own] = [true, false].map((is) =>
+      session.requests().filter((one) => (jobOf(one) === "review") === is),
+    )
     assert.match(own.find((one) => jobOf(one) === "build" && one.step === 1).results[2], /State: verified/)
     assert.equal(reviewers.length, 4)
     assert.ok(reviewers.every(({ tools }) => !tools.some((name) => /write|edit|bash/.test(name))))
@@ -77,7 +80,13 @@ describe("the guided flow in OpenCode", function () {
     const { home, model } = opencode
     const project = makeProject(taskProject())
     opencode.play(taskStory())
-    const run = await runOpencode({ cwd: project.root, home, model, plugins: [PLUGIN_DIR], prompt: `/parallax ${OUTCOME}` })
+    const run = await runOpencode({
+      cwd: project.root,
+      home,
+      model,
+      plugins: [PLUGIN_DIR],
+      prompt: `/parallax ${OUTCOME}`,
+    })
     assert.deepEqual([run.code, run.text, project.read("src/add.js")], [0, PLAN, BUGGY])
     assert.match(run.stderr, /Waiting for approval[^]*parallax task approve/)
 

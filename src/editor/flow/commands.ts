@@ -29,8 +29,7 @@ async function give(call: ProjectCall, order: Order) {
   const { app, project } = call
   const { id } = await project.engine.tasks.order(order)
   if ((await freshTask(call)).status !== "interrupted") return
-  if (!app.terminals.of(project))
-    return startFor(call, id)
+  if (!app.terminals.of(project)) return startFor(call, id)
   await askOpenCode(call, { type: "run-task" })
   app.terminals.of(project)?.show()
 }
@@ -41,7 +40,11 @@ async function newTask(call: ProjectCall, until?: Stage) {
   const outcome = await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true })
   if (!outcome?.trim()) return
   const paths = PATHS.filter(({ flags }) => !until || !flags.noPlan)
-  const path = await vscode.window.showQuickPick(paths, { title, placeHolder: "Select how it begins", ignoreFocusOut: true })
+  const path = await vscode.window.showQuickPick(paths, {
+    title,
+    placeHolder: "Select how it begins",
+    ignoreFocusOut: true,
+  })
   if (!path) return
   await run("parallax.showProtocol")
   await give(call, { type: "start", outcome, until, ...path.flags })
@@ -52,11 +55,14 @@ async function approve(call: ProjectCall) {
   const { status, plan } = await freshTask(call)
   if (status !== "approval" || plan === null) throw new ParallaxError("No plan is waiting for approval.")
   await vscode.window.showTextDocument(planUri(call.project.key), { viewColumn: vscode.ViewColumn.Beside })
-  // A quick pick would cover the plan.
-  const [yes, debate, change] = ["Approve", "Debate It", "Ask for Changes"] as const
-  const choice = await vscode.window.showInformationMessage("Build this plan?", yes, debate, change)
-  if (choice === change) await showConversation(call)
-  else if (choice) await give(call, choice === yes ? { type: "approve", plan } : { type: "debate" })
+  const choices: (vscode.QuickPickItem & { order?: Order })[] = [
+    { label: "Approve", description: "Build this plan", order: { type: "approve", plan } },
+    { label: "Debate It", description: "A reviewer goes over it first", order: { type: "debate" } },
+    { label: "Ask for Changes", description: "Tell the agent in OpenCode" },
+  ]
+  const picked = await vscode.window.showQuickPick(choices, { title: "Task Plan", ignoreFocusOut: true })
+  if (picked?.order) await give(call, picked.order)
+  else if (picked) await showConversation(call)
 }
 
 async function showConversation(call: ProjectCall) {

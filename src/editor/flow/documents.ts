@@ -7,7 +7,8 @@ const PLAN = "/Task plan.txt"
 
 // These are plain text, since a Markdown preview would load whatever a model's text points to.
 export const planUri = (project: string) => vscode.Uri.from({ scheme: SCHEME, path: PLAN, query: project })
-export const receiptUri = (project: string) => vscode.Uri.from({ scheme: SCHEME, path: "/Task receipt.txt", query: project })
+export const receiptUri = (project: string) =>
+  vscode.Uri.from({ scheme: SCHEME, path: "/Task receipt.txt", query: project })
 
 /** Serves the newest task's plan and receipt, which follow the task while they are open. */
 export function serveTaskDocuments(projects: Projects): vscode.Disposable {
@@ -22,7 +23,9 @@ export function serveTaskDocuments(projects: Projects): vscode.Disposable {
       async provideTextDocumentContent(uri) {
         const { task } = (await projects.get(uri.query)).view
         if (!task) return "There is no task."
-        return uri.path === PLAN ? (task.plan ?? "This task has no plan.") : describeTask(task)
+        if (uri.path !== PLAN) return describeTask(task)
+        // The question of approval covers the first four lines.
+        return `Task ${task.id}\n\n${task.outcome}\n\n${task.plan ?? "This task has no plan."}`
       },
     }),
   )

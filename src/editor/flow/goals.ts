@@ -18,7 +18,12 @@ export async function manageGoals(call: ProjectCall) {
   const { goals } = call.project.engine
   const items = (await goals.list()).map((goal) => {
     const [, ...rest] = describeGoal({ ...goal, objective: "" }).split("\n")
-    return { label: inert(goal.objective, 120), description: goal.status.replace("_", " "), detail: inert(rest.join(" ")), goal }
+    return {
+      label: inert(goal.objective, 120),
+      description: goal.status.replace("_", " "),
+      detail: inert(rest.join(" ")),
+      goal,
+    }
   })
   const create = { label: "$(add) New Goal…", goal: null }
   const picked = items.length > 0 ? await vscode.window.showQuickPick([create, ...items], { title }) : create
@@ -35,7 +40,11 @@ async function change(call: ProjectCall, goal: Goal) {
   const choices: { label: string; description?: string; update?: GoalUpdate }[] = [
     isGoing
       ? { label: "Stop Continuing", update: { continues: false } }
-      : { label: "Continue Until Done", description: "From the end of its session's next turn", update: { continues: true } },
+      : {
+          label: "Continue Until Done",
+          description: "From the end of its session's next turn",
+          update: { continues: true },
+        },
     { label: "Mark Done", description: "Needs the state Verified", update: { status: "done" } },
     { label: "Change Objective…" },
     { label: "Drop", update: { status: "dropped" } },

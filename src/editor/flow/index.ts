@@ -7,7 +7,8 @@ import { notify } from "../notify"
 import type { Projects } from "../workspace/projects"
 import { serveTaskDocuments } from "./documents"
 
-export const showTasks = (projects: Projects) => vscode.Disposable.from(serveTaskDocuments(projects), announce(projects))
+export const showTasks = (projects: Projects) =>
+  vscode.Disposable.from(serveTaskDocuments(projects), announce(projects))
 
 /** One notification when a task ends or comes to need a person. What was so when the window opened is not news. */
 function announce(projects: Projects) {

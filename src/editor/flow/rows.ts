@@ -62,6 +62,12 @@ export function taskRows({ key, task, status, inDoubt, gate }: ProjectView): Row
 
 function stageRow(task: TaskView, { id, title, status, note }: StageView, target: Target): Row {
   const debate = id === "review" ? task.reviews.at(-1)?.debate : undefined
-  const click = debate ? SHOW_DEBATE : id === "plan" && task.plan ? OPEN_PLAN : id === "receipt" ? OPEN_RECEIPT : undefined
+  const click = debate
+    ? SHOW_DEBATE
+    : id === "plan" && task.plan
+      ? OPEN_PLAN
+      : id === "receipt"
+        ? OPEN_RECEIPT
+        : undefined
   return { key: id, label: title, description: note, ...STEP_LOOKS[status], target: { ...target, debate }, click }
 }

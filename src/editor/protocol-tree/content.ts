@@ -9,7 +9,8 @@ const MAX_SKIPPED = 100
 
 export function protocolContent(views: ProjectView[], now: number): TreeContent {
   const questions = views.reduce(
-    (sum, { status, task }) => sum + Number(needsPerson(task)) + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
+    (sum, { status, task }) =>
+      sum + Number(needsPerson(task)) + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
     0,
   )
   const [only] = views.length === 1 ? views : []

@@ -29,7 +29,9 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
   const { seen, present } = await look(workspace, draft)
   const change = draft.state.changes.at(-1)
   const all = await debates.all()
-  const planned = asked.forTask ? undefined : (planNamedIn(all, asked.topic) ?? planInForce(all, [asked.session, change?.session], seen.tree))
+  const planned = asked.forTask
+    ? undefined
+    : (planNamedIn(all, asked.topic) ?? planInForce(all, [asked.session, change?.session], seen.tree))
   const plan = planned?.frozen ? { ...planned.frozen, text: await readFrozen(root, planned.frozen) } : null
 
   async function ownEdits() {

@@ -23,7 +23,11 @@ import { providerOf } from "./vendors"
 const DEFAULT_ROUNDS = 3
 
 /** Records a debate, and calls no model. Asking again for one that was cut off gives that one. */
-export async function startDebate(debates: DebateStore, asked: Params<"startDebate">, { forTask = false } = {}): Promise<string> {
+export async function startDebate(
+  debates: DebateStore,
+  asked: Params<"startDebate">,
+  { forTask = false } = {},
+): Promise<string> {
   const { workspace } = debates
   const { kind, rounds, models } = asked
   if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS))
@@ -41,7 +45,17 @@ export async function startDebate(debates: DebateStore, asked: Params<"startDeba
   const folder = posix.normalize(config.debateFolder.replaceAll("\\", "/")).replace(/\/$/, "")
   const diff = kind === "diff" ? await diffSubject(debates, { ...asked, forTask }, folder) : null
   const seated = members.map(({ model }) => model).sort()
-  const fingerprint = digest([kind, topic, rounds, set?.name, seated, diff?.tree, diff?.patch, diff?.plan?.hash, ...(forTask ? ["task"] : [])])
+  const fingerprint = digest([
+    kind,
+    topic,
+    rounds,
+    set?.name,
+    seated,
+    diff?.tree,
+    diff?.patch,
+    diff?.plan?.hash,
+    ...(forTask ? ["task"] : []),
+  ])
   const cutOff = (await debates.all()).find(
     (one) => one.setup.fingerprint === fingerprint && !one.end && !isRunning(one),
   )

@@ -17,8 +17,13 @@ export const taskApi = (tasks: TaskStore, debates: DebateStore, cancellable: Can
     endTaskTurn: (params) => endTurn(tasks, params).then(done),
     endTaskDebate: (params) => endDebate(tasks, debates, params).then(done),
     stopTask: ({ run, stop }) =>
-      tasks.change(({ runner, pause, endedAt }) => runner?.run === run && !pause && !endedAt && { pause: stop }).then(done),
-    releaseTask: ({ run, session }) => tasks.change((task) => task.runner?.run === run && { runner: null, ...(stageOf(task) === "plan" && { session }) }).then(done),
+      tasks
+        .change(({ runner, pause, endedAt }) => runner?.run === run && !pause && !endedAt && { pause: stop })
+        .then(done),
+    releaseTask: ({ run, session }) =>
+      tasks
+        .change((task) => task.runner?.run === run && { runner: null, ...(stageOf(task) === "plan" && { session }) })
+        .then(done),
     noteReplyToUser: (params) => noteReply(tasks, params).then(done),
     taskHold: async ({ session }) => ({ text: await holdOn(tasks, session) }),
   }) satisfies Partial<AgentApi>

@@ -21,7 +21,8 @@ export const TASK_ID = /^[0-9a-f]{8}$/
 const FLAGS = { "--debate": "debate", "--no-plan": "noPlan", "--full": "full" } as const
 
 /** `opencode run` puts quotes around an argument with spaces. */
-export const unquoted = (text: string) => /^"((?:[^"]|\\")*)"$/s.exec(text.trim())?.[1]?.replaceAll('\\"', '"') ?? text.trim()
+export const unquoted = (text: string) =>
+  /^"((?:[^"]|\\")*)"$/s.exec(text.trim())?.[1]?.replaceAll('\\"', '"') ?? text.trim()
 
 function startOf(args: string): Extract<Order, { type: "start" }> {
   const flag = /^(--\S*)\s*/.exec(unquoted(args))

@@ -126,7 +126,8 @@ export async function endDebate(tasks: TaskStore, debates: DebateStore, { run, t
     }
     if (view.kind === "plan")
       return { ...over, planReview: review, plan: amended ? (planIn(amended) ?? amended) : task.plan }
-    const escalated = result.verdict === "ESCALATE" && pauseNow("conflict", `The review says ESCALATE. ${result.reason}`)
+    const escalated =
+      result.verdict === "ESCALATE" && pauseNow("conflict", `The review says ESCALATE. ${result.reason}`)
     return { ...over, reviews: [...task.reviews, review], ...escalated }
   })
 }

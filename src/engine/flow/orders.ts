@@ -89,7 +89,9 @@ function requirePlan(task: Task) {
 function turnTo(task: Task, stage: Exclude<Stage, "plan">): TaskChange {
   const present = stageOf(task) ?? "receipt"
   if (present === "plan")
-    throw new ParallaxError("The plan is not approved. Approve it with /task-approve, or drop the task with /task-drop.")
+    throw new ParallaxError(
+      "The plan is not approved. Approve it with /task-approve, or drop the task with /task-drop.",
+    )
   if (present === "build" && stage !== "build" && task.start === null)
     throw new ParallaxError("Nothing is built yet. Use /task-build first.")
   const isKept = (other: Stage) => task.stages.includes(other) && (isAfter(present, other) || isAfter(other, stage))

@@ -32,7 +32,8 @@ export const describeReview = ({ verdict, reviewer, sameVendor }: Review) =>
     ? `${verdict} from a same-vendor reviewer (${reviewer}, fresh and read-only)${verdict === "PASS" ? ", which is no cross-vendor PASS" : ""}`
     : `${verdict} from another vendor (${reviewer})`
 
-const describeDiffReview = (review: Review) => `${describeReview(review)}${review.outdated ? ", on earlier content" : ""}`
+const describeDiffReview = (review: Review) =>
+  `${describeReview(review)}${review.outdated ? ", on earlier content" : ""}`
 
 /** Without `now`, the final receipt is given as it was recorded. */
 export function viewOf(task: Task, now: Now | null): TaskView {
@@ -45,7 +46,8 @@ export function viewOf(task: Task, now: Now | null): TaskView {
     : (waitOf(task) ?? (isAttended(task) ? "running" : "interrupted"))
   const receipt = final && { ...final, ...(now && judgedNow(final, now)) }
   // A final receipt is given only for the content that was reviewed.
-  const isCurrent = (tree: string | null) => (receipt ? receipt.state !== "stale" : !now || now.currentTrees.includes(tree ?? ""))
+  const isCurrent = (tree: string | null) =>
+    receipt ? receipt.state !== "stale" : !now || now.currentTrees.includes(tree ?? "")
   const reviews = task.reviews.map((one) => ({ ...one, outdated: one.outdated || !isCurrent(one.tree) }))
   const last = reviews.at(-1)
   const view = {
@@ -84,7 +86,11 @@ function detailOf({ pause }: Task, { status, stage, receipt, reviews }: Standing
     case "dropped":
       return "The files are as it left them."
     case "done":
-      return receipt ? `${STATE_WORDS[receipt.state]}. ${receipt.explanation}` : review ? `${describeDiffReview(review)}.` : ""
+      return receipt
+        ? `${STATE_WORDS[receipt.state]}. ${receipt.explanation}`
+        : review
+          ? `${describeDiffReview(review)}.`
+          : ""
   }
 }
 
@@ -95,7 +101,8 @@ function stageViewOf(task: Task, id: Stage, standing: Standing): StageView {
   if (task.short && (id === "document" || id === "review")) return view("not-needed", "short path: a small change")
   const isHeld = standing.receipt?.state === "verified" || standing.receipt?.state === "accepted"
   if (isDone(task, id)) return view(id === "receipt" && !isHeld ? "attention" : "done", note)
-  if (id !== standing.stage || standing.status === "resting" || standing.status === "dropped") return view("pending", note)
+  if (id !== standing.stage || standing.status === "resting" || standing.status === "dropped")
+    return view("pending", note)
   if (standing.status === "running") return view("running", doingOf(task) ?? note)
   if (task.session === null && standing.status === "interrupted") return view("pending", note)
   return view("attention", TASK_WORDS[standing.status].toLowerCase())
@@ -108,16 +115,16 @@ function noteOf({ approvedAt, planReview, built, documented }: Task, id: Stage, 
   const review = reviews.at(-1)
   const fixes = reviews.slice(0, -1).filter(({ verdict }) => verdict === "FIX").length
   const parts = {
-    plan: [approvedAt && "approved", planReview && `${describeReview(planReview)}${planReview.outdated ? ", then revised" : ""}`],
+    plan: [
+      approvedAt && "approved",
+      planReview && `${describeReview(planReview)}${planReview.outdated ? ", then revised" : ""}`,
+    ],
     build: [built && count(built.files, "file"), built?.receipt && `receipt ${shortId(built.receipt)}`],
     document: [
       documented && (documented.files.length > 0 ? `updated ${some(documented.files)}` : "no file changed"),
       documented && documented.remembered > 0 && `${documented.remembered} remembered`,
     ],
-    review: [
-      review && describeDiffReview(review),
-      fixes > 0 && `sent back ${fixes === 1 ? "once" : `${fixes} times`}`,
-    ],
+    review: [review && describeDiffReview(review), fixes > 0 && `sent back ${fixes === 1 ? "once" : `${fixes} times`}`],
     receipt: [
       receipt && STATE_WORDS[receipt.state],
       receipt && count(receipt.files.length, "file"),

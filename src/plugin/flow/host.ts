@@ -63,7 +63,8 @@ export class TaskHost {
     const task = await local.tasks.store.newest()
     if (!task || viewOf(task, null).status !== "interrupted") return
     const known = task.session ? (await client.session.get({ path: { id: task.session } })).data : undefined
-    const info = known && !known.parentID ? known : (await client.session.create({ body: { title: titleOf(task) } })).data
+    const info =
+      known && !known.parentID ? known : (await client.session.create({ body: { title: titleOf(task) } })).data
     if (!info) throw new Error("OpenCode could not open a session for the task.")
     const runner = { run: randomUUID(), owner: thisProcess() }
     if (!(await local.tasks.takeUp({ runner, session: info.id }))) return

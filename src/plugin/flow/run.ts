@@ -51,7 +51,8 @@ export class TaskRun {
         if (step?.type !== "wait" && step?.type !== "end") continue
         await seat.report(step.text)
         if (step.type === "end" || isSingleRun) return
-        while (!this.closing.signal.aborted && (await engine.ask("pollTask", { run })).status === "wait") await this.rest()
+        while (!this.closing.signal.aborted && (await engine.ask("pollTask", { run })).status === "wait")
+          await this.rest()
       }
     } finally {
       await engine.ask("releaseTask", { run, session: seat.shown })

@@ -22,7 +22,11 @@ function goingOf(goals: Goal[], session: string) {
 }
 
 /** Changes the continuation of the session's goal, if that is on and not paused. */
-async function change(store: GoalStore, session: string, how: (now: Continuation, goal: Goal) => Partial<Continuation>) {
+async function change(
+  store: GoalStore,
+  session: string,
+  how: (now: Continuation, goal: Goal) => Partial<Continuation>,
+) {
   if (!goingOf(await store.all(), session)) return undefined
   return store.save((goals) => {
     const goal = goingOf(goals, session)

@@ -52,7 +52,8 @@ export class Goals {
     return this.store.save((goals): Goal => {
       const open = openGoalOf(goals, session)
       if (open?.id === id) return open
-      if (open) throw new ParallaxError(`There is an unfinished goal already: ${open.objective}\nUpdate that one.`, "CONFLICT")
+      if (open)
+        throw new ParallaxError(`There is an unfinished goal already: ${open.objective}\nUpdate that one.`, "CONFLICT")
       const continuation = continues ? AFRESH : null
       return { id, session, objective, status: "pending", createdAt: now, updatedAt: now, receipt: null, continuation }
     })

@@ -21,7 +21,9 @@ export class GoalStore {
       sealer: workspace.sealer,
       state: GoalLog,
       event: GoalEvent,
-      apply: ({ goals }, { goal }) => ({ goals: [...goals.filter(({ id }) => id !== goal.id), goal].slice(-GOALS_KEPT) }),
+      apply: ({ goals }, { goal }) => ({
+        goals: [...goals.filter(({ id }) => id !== goal.id), goal].slice(-GOALS_KEPT),
+      }),
       compactAfterBytes: COMPACT_AFTER_BYTES,
     })
   }
