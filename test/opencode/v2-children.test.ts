@@ -2,15 +2,16 @@ import assert from "node:assert/strict"
 import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { execa } from "execa"
+import { adder, FIXED, quickConfig } from "../support/adder"
 import { CLI, parallax } from "../support/cli"
-import { CLAUDE, GEMINI, GPT, isSynthesis, panelReply, PROVIDERS, setFile } from "../support/debate"
+import { authorSays, CLAUDE, GEMINI, GPT, isSynthesis, panelReply, PROVIDERS, reviewerSays, setFile } from "../support/debate"
 import { feature, shop } from "../support/horizon"
 import { begin, plan, roleOf, roles, story } from "../support/horizon-story"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome } from "../support/opencode"
 import { isolatedOpencode2, requireNamespace, shell, useOpencode2, write } from "../support/opencode2"
 import { makeProject } from "../support/project"
-import { inOrder, tool } from "../support/sessions"
+import { inOrder, preflight, receipt, tool, verify } from "../support/sessions"
 import { until } from "../support/wait"
 
 const isMember = ({ system }) => /^You (are one member|sum up)/.test(system)
@@ -106,6 +107,23 @@ describe("debates and Horizon in OpenCode 2", function () {
     await session.api("POST", "/command", { name: "debate", text: "--rounds 1 Tabs or spaces?" })
     await session.idle()
     assert.match(session.requests().at(-1).prompt, /^I ran \/debate --rounds 1 Tabs[^]*The synthesis\./)
+  })
+
+  it("freezes a reviewed plan, and has the gated implementer carry it out", async () => {
+    const session = await opencode.open(adder({ ...quickConfig(), ...setFile() }))
+    const pass = ({ model }) => JSON.stringify(model === GPT ? reviewerSays("PASS") : authorSays("PASS"))
+    const review = inOrder([[tool("parallax_debate", { kind: "plan", topic: "Make add add" })]])
+    const [path] = /\.parallax\/plans\/\S+\.md/.exec((await session.turn(debating(pass, review)))[0])
+
+    const fix = write("src/add.js", FIXED)
+    opencode.play([[fix], [preflight(), fix, verify, receipt()], "Done as planned."])
+    await session.api("POST", "/command", { name: "implement", text: path })
+    const { system, messages, results } = session.requests().at(-1)
+    assert.match(system + JSON.stringify(messages), /^You carry out a frozen plan[^]*Make add add/)
+    assert.match(results[0], /preflight/)
+    assert.equal((await session.trace()).state, "verified")
+    await session.turn([])
+    assert.match(JSON.stringify(session.requests().at(-1).messages), /The implementer replied.*Done as planned/)
   })
 
   async function openPlan(agent = "horizon") {

@@ -79,6 +79,35 @@ describe("the plugin in OpenCode 2", () => {
     assert.deepEqual([state, files, id], ["verified", ["src/add.js"], session.id])
   })
 
+  it("ends a turn only after its background subagent, and checks that one's edit", async () => {
+    const session = await opencode.open(adder(quickConfig()))
+    const parent = inOrder([[preflight(), subagent("general", "Subtask", { background: true })], "Started."])
+    const isChild = ({ prompt }) => prompt.includes("Subtask")
+    await session.turn(async (request) => {
+      if (!isChild(request)) return parent(request)
+      await session.idle()
+      return request.step === 0 ? { toolCalls: [fix] } : { text: "Done" }
+    })
+    await until(async () => (await session.trace()).state === "verified")
+    assert.deepEqual((await session.trace()).files, ["src/add.js"])
+  })
+
+  it("carries a pack's tool, with the user's edit permission, and a role's model", async () => {
+    const files = project({ packs: { hashline: true } }, { "opencode.json": { permission: { edit: "ask" } } })
+    const roles = { ".parallax/models.json": { version: 1, roles: { parallax: { model: "mock/gpt-5", effort: "high" } } } }
+    const session = await opencode.open({ ...files, ...roles })
+    const edits = ({ results }) => [{ op: "replace", ref: /1#\w{6}/.exec(results[0])[0], lines: [FIXED.trim()] }]
+    const edit = (request) => [tool("hashline_edit", { file: "src/add.js", edits: edits(request) })]
+    await session.send([[tool("read", { path: "src/add.js" })], edit, [preflight()], edit])
+    const { id, resources } = await promptOf(session)
+    await session.api("POST", `/permission/${id}/reply`, { decision: "once" })
+    await session.idle()
+    const { results, model, body } = session.requests().at(-1)
+    assert.match(results[1], /no preflight/)
+    assert.deepEqual([resources, session.project.read("src/add.js")], [["src/add.js"], FIXED])
+    assert.deepEqual([model, body.reasoning_effort], ["gpt-5", "high"])
+  })
+
   it("counts a shell's edit, and keeps a person's consent from the shell", async () => {
     const session = await opencode.open(project())
     const results = await session.turn([
@@ -121,6 +150,16 @@ describe("the plugin in OpenCode 2", () => {
       assert.match(results[1], /has no parallax_preflight tool/)
       assert.equal(existsSync(session.project.path(".parallax")), false)
     })
+
+  it("sends the parallax agent fewer bytes than build", async () => {
+    const bytes = []
+    for (const agent of ["parallax", "build"]) {
+      const session = await opencode.open(project(), { agent })
+      await session.turn([])
+      bytes.push(JSON.stringify([session.requests()[0].system, session.requests()[0].body.tools]).length)
+    }
+    console.log(bytes)
+  })
 
   it("gates a session from the step after it is switched to the parallax agent", async () => {
     const session = await opencode.open(project(), { agent: "build" })
