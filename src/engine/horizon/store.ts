@@ -21,6 +21,11 @@ export type PlanDraft = Draft<Plan, PlanEvent>
 
 export const isRunning = ({ runner }: Plan) => runner !== null && isAlive(runner.owner)
 
+export const supervisedBy = (plans: Plan[], session: string | undefined) =>
+  plans.filter((plan) => plan.session === session).sort((a, b) => b.supervisedAt - a.supervisedAt)[0]
+
+export const supervised = (session: string): PlanEvent => ({ type: "supervised", session, at: Date.now() })
+
 const blobsOf = (edits: FileEdit[]) =>
   unique(edits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
 
@@ -70,13 +75,14 @@ export class PlanStore {
     const open = all.filter(({ completedAt }) => !completedAt)
     const found = id
       ? (all.find(({ setup, origin }) => setup.id === id || origin?.id === id) ?? (await this.old.find(id)))
-      : (all.find((plan) => plan.session === session) ?? open[0] ?? all[0])
+      : (supervisedBy(all, session) ?? open[0] ?? all[0])
     if (found) return found
     const known = all.map(({ setup }) => setup.id).join(", ")
     throw new ParallaxError(
       known
         ? `This workspace has no plan "${id}". It has ${known}.`
         : "This workspace has no plan yet. Start one with a goal.",
+      known ? "INVALID_INPUT" : "INVALID_STATE",
     )
   }
 
@@ -123,7 +129,7 @@ export class PlanStore {
   }
 
   private logOf(id: string) {
-    if (!ID.test(id)) throw new ParallaxError(`"${id}" is not a plan's id.`)
+    if (!ID.test(id)) throw new ParallaxError(`"${id}" is not a plan's id.`, "INVALID_INPUT")
     const log =
       this.logs.get(id) ??
       new EventLog({
