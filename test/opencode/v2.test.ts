@@ -151,16 +151,6 @@ describe("the plugin in OpenCode 2", () => {
       assert.equal(existsSync(session.project.path(".parallax")), false)
     })
 
-  it("sends the parallax agent fewer bytes than build", async () => {
-    const bytes = []
-    for (const agent of ["parallax", "build"]) {
-      const session = await opencode.open(project(), { agent })
-      await session.turn([])
-      bytes.push(JSON.stringify([session.requests()[0].system, session.requests()[0].body.tools]).length)
-    }
-    console.log(bytes)
-  })
-
   it("gates a session from the step after it is switched to the parallax agent", async () => {
     const session = await opencode.open(project(), { agent: "build" })
     const switching = async () => (await session.api("POST", "/agent", { agent: "parallax" }), [shell("true")])

@@ -89,7 +89,7 @@ export class Activity {
     for (const retold of this.retell(event, this.stateOf(sessionID))) void this.tell(retold)
   }
 
-  private *retell({ type, data }: HostEvent, state: State): Generator<OpenCodeEvent> {
+  private *retell({ type, data }: HostEvent, state: State): Generator<OpenCodeEvent, void, void> {
     const { sessionID } = data
     switch (type) {
       case "session.created":
@@ -156,7 +156,7 @@ export class Activity {
     }
   }
 
-  private *end(sessionID: string, state: State, error: ModelError | null): Generator<OpenCodeEvent> {
+  private *end(sessionID: string, state: State, error: ModelError | null): Generator<OpenCodeEvent, void, void> {
     const { step, hasIdled } = state
     Object.assign(state, { isBusy: false, hasIdled: true, wasRefused: false })
     if (error) yield { type: "session.error", properties: { sessionID, error } }
