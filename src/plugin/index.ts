@@ -6,6 +6,7 @@ import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
+import { withDriftWatch } from "./drift"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import { asOnlyEngine } from "./one-engine"
@@ -39,7 +40,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
   const hooks = withRoleModels(
-    withPacks(createHooks(context, debates, horizon), { ...context, worktree, packs }),
+    withPacks(withDriftWatch(createHooks(context, debates, horizon), context), { ...context, worktree, packs }),
     context,
   )
   return {

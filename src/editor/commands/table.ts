@@ -4,6 +4,7 @@ import { attestHead, pushAttestations } from "../attest/command"
 import * as checks from "../checks/commands"
 import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
+import { DOCTOR_COMMANDS } from "../doctor/commands"
 import * as documents from "../documents/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
 import { MEMORY_COMMANDS } from "../memory/commands"
@@ -64,6 +65,7 @@ export const COMMANDS = {
   "parallax.openConfig": inProject(documents.openConfig),
   "parallax.loadOlderReceipts": inProject(({ project }) => project.loadOlderReceipts()),
 
+  ...DOCTOR_COMMANDS,
   ...DEBATE_COMMANDS,
   ...HORIZON_COMMANDS,
 
