@@ -25,7 +25,12 @@ describe("OpenCode 2 in the editor", function () {
     const env = makeEnv({ home: makeHome(), model, config: PROVIDERS })
     env.PATH = dirname(await isolatedOpencode2(model)) + delimiter + env.PATH
     env.OPENCODE_CLI_CONFIG_CONTENT = JSON.stringify({ animations: false })
-    const settings = { ...LEAN, "parallax.opencodePath": "", "parallax.opencodeVersion": "v2", "parallax.openDebatePanel": false }
+    const settings = {
+      ...LEAN,
+      "parallax.opencodePath": "",
+      "parallax.opencodeVersion": "v2",
+      "parallax.openDebatePanel": false,
+    }
     editor = await openEditor({ folders: [project.root], env, settings })
     changes = editor.view("Changes")
   })

@@ -4,7 +4,17 @@ import { existsSync } from "node:fs"
 import { execa } from "execa"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { CLI, parallax } from "../support/cli"
-import { authorSays, CLAUDE, GEMINI, GPT, isSynthesis, panelReply, PROVIDERS, reviewerSays, setFile } from "../support/debate"
+import {
+  authorSays,
+  CLAUDE,
+  GEMINI,
+  GPT,
+  isSynthesis,
+  panelReply,
+  PROVIDERS,
+  reviewerSays,
+  setFile,
+} from "../support/debate"
 import { feature, shop } from "../support/horizon"
 import { begin, plan, roleOf, roles, story } from "../support/horizon-story"
 import { startModel } from "../support/model"

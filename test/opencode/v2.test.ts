@@ -94,7 +94,9 @@ describe("the plugin in OpenCode 2", () => {
 
   it("carries a pack's tool, with the user's edit permission, and a role's model", async () => {
     const files = project({ packs: { hashline: true } }, { "opencode.json": { permission: { edit: "ask" } } })
-    const roles = { ".parallax/models.json": { version: 1, roles: { parallax: { model: "mock/gpt-5", effort: "high" } } } }
+    const roles = {
+      ".parallax/models.json": { version: 1, roles: { parallax: { model: "mock/gpt-5", effort: "high" } } },
+    }
     const session = await opencode.open({ ...files, ...roles })
     const edits = ({ results }) => [{ op: "replace", ref: /1#\w{6}/.exec(results[0])[0], lines: [FIXED.trim()] }]
     const edit = (request) => [tool("hashline_edit", { file: "src/add.js", edits: edits(request) })]
