@@ -5,6 +5,7 @@ import { CheckOutput } from "./editor/checks/output"
 import { offerAfterTimeouts } from "./editor/checks/timeout-offer"
 import { registerCommands } from "./editor/commands/register"
 import { DebateSurfaces } from "./editor/debates/surfaces"
+import { DoctorSurfaces } from "./editor/doctor"
 import { serveBlobs } from "./editor/documents/blobs"
 import { serveRecords } from "./editor/documents/records"
 import { showTasks } from "./editor/flow"
@@ -30,7 +31,8 @@ export function activate(context: vscode.ExtensionContext): void {
   projects = new Projects({ windowName, log, onCheckOutput: (text) => output.append(text) })
   const terminals = new Terminals(projects, context.workspaceState)
   const debates = new DebateSurfaces(context, projects)
-  const app: App = { context, windowName, debates, log, output, projects, terminals }
+  const doctor = new DoctorSurfaces(context, projects, log)
+  const app: App = { context, windowName, debates, doctor, log, output, projects, terminals }
 
   context.subscriptions.push(
     terminals,
@@ -42,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showReview(projects),
     showProblems(projects),
     debates,
+    doctor,
     showHorizon(projects),
     showTasks(projects),
     serveBlobs(projects),

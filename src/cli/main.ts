@@ -10,6 +10,7 @@ import { code } from "./code"
 import { cost } from "./cost"
 import { debate } from "./debate"
 import { diff } from "./diff"
+import { doctor } from "./doctor"
 import { gate } from "./gate"
 import { goal } from "./goal"
 import { horizon } from "./horizon"
@@ -42,6 +43,7 @@ const review = [diff, undo, redo, checkpoints, restore, storage]
 for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon, task]) {
   program.addCommand(command)
 }
+program.addCommand(doctor)
 const packs = [code, goal, cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 

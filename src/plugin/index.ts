@@ -6,6 +6,7 @@ import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
+import { withDriftWatch } from "./drift"
 import { TaskHost } from "./flow/host"
 import { withGoals } from "./goals"
 import { createHooks } from "./hooks"
@@ -43,7 +44,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const tasks = new TaskHost(context, debates)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const guided = withGoals(tasks.around(createHooks(context, debates, horizon)), context, packs)
+  const guided = withGoals(tasks.around(withDriftWatch(createHooks(context, debates, horizon), context)), context, packs)
   const hooks = withRoleModels(withPacks(guided, { ...context, worktree, packs }), context)
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),

@@ -111,6 +111,7 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
   }
   const { args, config } = interfaceLaunch(injection, options.agent ?? "parallax")
 
+  app.doctor.drift.check(program, env)
   if (program.generation === "v1") warnOfClash(project, env).catch((error: unknown) => app.log.warn(String(error)))
   await project.begin()
   // A terminal from before a reload may have come back meanwhile.
