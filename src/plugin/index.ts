@@ -44,7 +44,11 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   const tasks = new TaskHost(context, debates)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const guided = withGoals(tasks.around(withDriftWatch(createHooks(context, debates, horizon), context)), context, packs)
+  const guided = withGoals(
+    tasks.around(withDriftWatch(createHooks(context, debates, horizon), context)),
+    context,
+    packs,
+  )
   const hooks = withRoleModels(withPacks(guided, { ...context, worktree, packs }), context)
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),

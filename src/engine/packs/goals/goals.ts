@@ -47,8 +47,16 @@ export class Goals {
   }
 
   /** The same `request` gives the same goal. */
-  create(session: string | null, given: string, { continues = false, request }: { continues?: boolean; request?: string } = {}) {
-    const [id, objective, now] = [digest([session, request ?? randomUUID()], 8), objectiveOf(given), new Date().toISOString()]
+  create(
+    session: string | null,
+    given: string,
+    { continues = false, request }: { continues?: boolean; request?: string } = {},
+  ) {
+    const [id, objective, now] = [
+      digest([session, request ?? randomUUID()], 8),
+      objectiveOf(given),
+      new Date().toISOString(),
+    ]
     return this.store.save((goals): Goal => {
       const open = openGoalOf(goals, session)
       if (open?.id === id) return open
