@@ -7,6 +7,8 @@ import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
 import { withDriftWatch } from "./drift"
+import { TaskHost } from "./flow/host"
+import { withGoals } from "./goals"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import { asOnlyEngine } from "./one-engine"
@@ -16,6 +18,7 @@ import { sendPrompt } from "./review"
 import { withRoleModels } from "./roles"
 import { Sessions } from "./sessions"
 import { targetsOf } from "./tool-effects"
+import { TurnEnds } from "./turn-ends"
 import { setup } from "./v2"
 import type { Host } from "./v2/api"
 import { pluginId } from "./v2/id"
@@ -29,23 +32,28 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
     async onEditorRequest(request): Promise<unknown> {
       if (request.type === "send-prompt") return sendPrompt({ client, sessions }, request)
       if (request.type === "run-plan") return horizon.takeUp(request.id, request.session)
+      if (request.type === "run-task") return tasks.takeUp()
       if (request.type === "show-session") return horizon.show(request.session)
       if (request.type !== "append-prompt") return debates.onEditorRequest(request)
       await client.tui.appendPrompt({ body: { text: request.text } })
     },
   })
-  const context = { client, engine, local, sessions, queue: new CallQueue() }
+  const context = { client, engine, local, sessions, queue: new CallQueue(), turnEnds: new TurnEnds() }
   const debates = new DebateHost(context)
   const horizon = new HorizonHost(context)
+  const tasks = new TaskHost(context, debates)
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
-  const hooks = withRoleModels(
-    withPacks(withDriftWatch(createHooks(context, debates, horizon), context), { ...context, worktree, packs }),
+  const guided = withGoals(
+    tasks.around(withDriftWatch(createHooks(context, debates, horizon), context)),
     context,
+    packs,
   )
+  const hooks = withRoleModels(withPacks(guided, { ...context, worktree, packs }), context)
   return {
     ...withConfirmations(hooks, { client, engine, local, directory, worktree }),
     async dispose() {
+      tasks.close()
       await Promise.all([debates.dispose(), horizon.dispose()])
       await hooks.dispose?.()
       engine.dispose()
