@@ -1,6 +1,6 @@
-import { oneLine } from "../engine/words"
+import { count, oneLine } from "../engine/words"
 
-export { clip, oneLine } from "../engine/words"
+export { clip, count, oneLine } from "../engine/words"
 
 const ZERO_WIDTH_SPACE = "\u200b"
 
@@ -12,7 +12,6 @@ export const inert = (text: string, max = 600) => oneLine(text, max).replace(/([
 
 export const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1)
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`
 
 type Part = string | null | undefined | false
 export const dotted = (...parts: Part[]) => parts.filter(Boolean).join(" · ")
@@ -32,5 +31,5 @@ export function age(at: string, now: number): string {
   if (minutes < 1) return "just now"
   if (minutes < 60) return `${minutes} min ago`
   if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`
-  return `${plural(Math.floor(minutes / (24 * 60)), "day")} ago`
+  return `${count(Math.floor(minutes / (24 * 60)), "day")} ago`
 }

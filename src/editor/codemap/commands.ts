@@ -7,7 +7,7 @@ import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { pickLive } from "../live-pick"
 import { notify } from "../notify"
-import { inert, plural } from "../text"
+import { inert, count } from "../text"
 import type { Project } from "../workspace/project"
 
 const SHOWN = 100
@@ -40,7 +40,7 @@ async function index({ app, project }: ProjectCall) {
   const report = await withProgress(mapOf(project).index())
   if (report.problems.length === 0) return notify.info(indexSummary(report))
   app.log.info(describeIndex(report))
-  notify.warning(`${indexSummary(report)} Not fully mapped: ${plural(report.problems.length, "file")}.`, {
+  notify.warning(`${indexSummary(report)} Not fully mapped: ${count(report.problems.length, "file")}.`, {
     "Show Log": () => app.log.show(),
   })
 }

@@ -3,7 +3,7 @@ import { KIND_WORDS } from "../../protocol/debate-view"
 import { isOver } from "../../protocol/debate-words"
 import { run } from "../commands/run"
 import { notify } from "../notify"
-import { oneLine, plural } from "../text"
+import { oneLine, count } from "../text"
 import type { News } from "./feed"
 import type { DebatePanels } from "./panels"
 
@@ -22,7 +22,7 @@ export function announce(panels: DebatePanels, { project, view, before }: News):
       "Show Debate": show,
     })
   if (view.result?.type === "verdict" && view.result.deadlocks.length && !before?.result)
-    notify.warning(`${name} left ${plural(view.result.deadlocks.length, "point")} for you to settle.`, {
+    notify.warning(`${name} left ${count(view.result.deadlocks.length, "point")} for you to settle.`, {
       "Show Both Positions": show,
     })
 }

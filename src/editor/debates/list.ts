@@ -1,7 +1,7 @@
 import { type DebateStatus, type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import { outcomeWords, spendWords } from "../../protocol/debate-words"
 import { type Icon, ICONS, muted } from "../icons"
-import { age, dotted, lines, plural } from "../text"
+import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 
 export interface FolderDebates {
@@ -34,7 +34,7 @@ export function debatesContent(folders: FolderDebates[], now: number): TreeConte
       ...(error ? [{ key: "error", label: "Debates cannot be read", description: error, icon: ICONS.failed }] : []),
       ...debates.map((view) => debateRow(key, view, now)),
     ]),
-    badge: waiting ? { value: waiting, tooltip: `${plural(waiting, "debate")} waiting for you` } : undefined,
+    badge: waiting ? { value: waiting, tooltip: `${count(waiting, "debate")} waiting for you` } : undefined,
   }
 }
 

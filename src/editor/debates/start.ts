@@ -4,7 +4,7 @@ import { ParallaxError } from "../../engine/errors"
 import { type DebateKind, KIND_WORDS, StartedDebate } from "../../protocol/debate-view"
 import type { EditorRequest } from "../../protocol/link"
 import type { ProjectCall } from "../app"
-import { inert, plural } from "../text"
+import { inert, count } from "../text"
 import { chosenDebate } from "./choose"
 import { askOpenCode } from "./opencode"
 import { defaultSet } from "./sets-edits"
@@ -114,7 +114,7 @@ async function askQuestion(): Promise<Subject | undefined> {
   const topic = await askText("panel", "What should the panel debate?")
   if (topic === undefined) return undefined
   const others = Array.from({ length: MAX_ROUNDS }, (_, index) => index + 1).filter((rounds) => rounds !== USUAL_ROUNDS)
-  const items = [USUAL_ROUNDS, ...others].map((rounds) => ({ rounds, label: plural(rounds, "round") }))
+  const items = [USUAL_ROUNDS, ...others].map((rounds) => ({ rounds, label: count(rounds, "round") }))
   const options = { title: KIND_WORDS.panel, placeHolder: "How many rounds at most?", ignoreFocusOut: true }
   const picked = await vscode.window.showQuickPick(items, options)
   return picked && { topic, rounds: picked.rounds }

@@ -5,7 +5,7 @@ import { describeOrigin, isHistory } from "../../engine/legacy/origin"
 import type { Attempt, Feature, FeatureStatus, PlanStatus, PlanView, Scrutiny } from "../../protocol/horizon"
 import type { Target } from "../commands/target"
 import { ICONS, muted, type Icon } from "../icons"
-import { capitalized, dotted, lines, plural } from "../text"
+import { capitalized, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { FolderPlans } from "./feed"
 
@@ -41,7 +41,7 @@ export function horizonContent(folders: FolderPlans[]): TreeContent {
   return {
     rows: byFolder(folders, ({ key, plans }) => plans.map((view, at) => planRow(key, view, at === 0))),
     message: folders.find(({ error }) => error)?.error ?? undefined,
-    badge: waiting > 0 ? { value: waiting, tooltip: `${plural(waiting, "plan")} waiting for you` } : undefined,
+    badge: waiting > 0 ? { value: waiting, tooltip: `${count(waiting, "plan")} waiting for you` } : undefined,
   }
 }
 
@@ -106,7 +106,7 @@ function featureRow({ plan, status: planStatus, awaitingApproval }: PlanView, fe
     description: dotted(
       word,
       blocker?.kind,
-      attempts.length > 1 && plural(attempts.length, "attempt"),
+      attempts.length > 1 && count(attempts.length, "attempt"),
       where === "aside" && "set aside",
     ),
     tooltip: lines(`${id}: ${name}`, feature.criteria, obstacleOf(feature)),

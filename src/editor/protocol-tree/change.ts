@@ -4,7 +4,7 @@ import type { FileEdit } from "../../protocol/content"
 import { STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
-import { age, capitalized, dotted, lines, plural } from "../text"
+import { age, capitalized, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 
@@ -71,7 +71,7 @@ function questionRows(trace: Trace, target: Target): Row[] {
     add("override", "Override requested", "The agent asks to finish without a pass", ICONS.warning)
   else if (trace.override) add("override.ruled", "Override", rulingText(trace.override), { id: "person" })
   if (trace.state === "failed" && trace.acceptableFailures.length) {
-    const description = `${plural(trace.acceptableFailures.length, "test")} failed before this change too`
+    const description = `${count(trace.acceptableFailures.length, "test")} failed before this change too`
     add("knownFailures", "No new failures", description, ICONS.info, textRows(trace.acceptableFailures, target))
   }
   return rows

@@ -1,6 +1,6 @@
 import { needsPerson, taskRows } from "../flow/rows"
 import { ICONS } from "../icons"
-import { duration, plural } from "../text"
+import { duration, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import { GATE_OFF, GATE_OUTDATED, GATE_STARTING, type ProjectView } from "../workspace/view"
 import { changeRow, questionCount } from "./change"
@@ -21,7 +21,7 @@ export function protocolContent(views: ProjectView[], now: number): TreeContent 
       ...(view.status?.changes ?? []).map((trace, index) => changeRow(view, trace, index === 0, now)),
     ]),
     message: only?.inDoubt && only.status?.state === "verified" ? "Comparing…" : only?.status?.changes[0]?.explanation,
-    badge: questions ? { value: questions, tooltip: `${plural(questions, "decision")} waiting for you` } : undefined,
+    badge: questions ? { value: questions, tooltip: `${count(questions, "decision")} waiting for you` } : undefined,
   }
 }
 
@@ -54,7 +54,7 @@ function alerts({ gate, error, status }: ProjectView): Row[] {
   rows.push(...notices.map((notice) => alert(notice, "", ICONS.info)))
   if (skipped.length)
     rows.push({
-      ...alert("Not tracked", plural(skipped.length, "path"), ICONS.info),
+      ...alert("Not tracked", count(skipped.length, "path"), ICONS.info),
       children: skipped
         .slice(0, MAX_SKIPPED)
         .map(({ path, reason }) => ({ key: path, label: path, description: reason })),

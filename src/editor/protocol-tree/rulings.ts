@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../engine/errors"
 import type { ProjectCall } from "../app"
-import { inert, plural } from "../text"
+import { inert, count } from "../text"
 import type { Project } from "../workspace/project"
 import { freshStatus, freshTrace } from "./traces"
 
@@ -35,7 +35,7 @@ export async function acceptKnownFailures({ app, project }: ProjectCall): Promis
   const { acceptableFailures: names } = await freshTrace({ app, project, target: {} })
   if (!names.length) throw new ParallaxError("There are no known failures to accept.")
   const subject = `This holds for later changes too: ${names.join(", ")}`
-  const reason = await askAboutContent(project, `Accept ${plural(names.length, "Known Failure")}`, subject)
+  const reason = await askAboutContent(project, `Accept ${count(names.length, "Known Failure")}`, subject)
   if (!reason) return
   await project.engine.acceptKnownFailures(reason)
   await project.refresh()

@@ -1,6 +1,6 @@
 import { NO_EVIDENCE } from "../../protocol/legacy"
 import { muted } from "../icons"
-import { age, dotted, lines, plural } from "../text"
+import { age, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 
@@ -12,7 +12,7 @@ export function oldTraceRows({ key: project, oldTraces = [] }: ProjectView, now:
     key: `${version}:${session}`,
     label: summary ?? (files.join(", ") || session),
     description: dotted(score !== null && `score ${score}`, age(at, now)),
-    tooltip: lines(`parallax-opencode ${version}, session ${session}`, plural(files.length, "file"), NO_EVIDENCE),
+    tooltip: lines(`parallax-opencode ${version}, session ${session}`, count(files.length, "file"), NO_EVIDENCE),
     icon: muted("history"),
     target: { project, oldSession: session },
     click: SHOW_TRACE,

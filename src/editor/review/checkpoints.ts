@@ -6,7 +6,7 @@ import { describeStorage } from "../../engine/review/storage"
 import { some } from "../../engine/words"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
-import { age, inert, oneLine, plural } from "../text"
+import { age, inert, oneLine, count } from "../text"
 import type { Project } from "../workspace/project"
 import { checkpointName } from "./content"
 import { announce, saveFirst } from "./decisions"
@@ -62,7 +62,7 @@ export async function restoreCheckpoint(call: ProjectCall): Promise<void> {
   ])
   await showDiffs("Restore Preview", sides)
   // A dialog would keep the user from scrolling through the preview.
-  const question = `Restore ${plural(plan.files.length, "file")} as previewed? That includes your own edits, and Redo takes it back.`
+  const question = `Restore ${count(plan.files.length, "file")} as previewed? That includes your own edits, and Redo takes it back.`
   void vscode.window.showWarningMessage(inert(question + note), "Restore", "Cancel").then(async (choice) => {
     if (choice !== "Restore") return
     try {

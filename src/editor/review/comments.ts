@@ -7,7 +7,7 @@ import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
 import { notify } from "../notify"
-import { inert, plural } from "../text"
+import { inert, count } from "../text"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 import type { Chosen } from "./decisions"
@@ -142,7 +142,7 @@ export async function sendReview({ app, project }: ProjectCall): Promise<void> {
     const session = checkpoints.find(({ kind }) => kind === "turn")?.session ?? null
     await peer.send({ type: "send-prompt", text: reviewMessage(comments), session })
     await project.engine.review.removeComments(comments.map(({ id }) => id))
-    vscode.window.setStatusBarMessage(`Sent ${plural(comments.length, "comment")} to OpenCode`, 4000)
+    vscode.window.setStatusBarMessage(`Sent ${count(comments.length, "comment")} to OpenCode`, 4000)
     app.terminals.of(project)?.show(true)
     await project.refresh()
   } finally {

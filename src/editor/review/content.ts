@@ -1,7 +1,7 @@
 import { posix } from "node:path"
 import { type Checkpoint, type ReviewFile, selectionOf } from "../../protocol/review"
 import { ICONS, type Icon } from "../icons"
-import { age, dotted, lines, plural } from "../text"
+import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 import { fileSummary, hunksOfFinding, hunkSummary, isFlagged } from "./words"
@@ -13,7 +13,7 @@ export function changesContent(views: ProjectView[]): TreeContent {
   const files = views.reduce((sum, { review }) => sum + (review?.files.length ?? 0), 0)
   return {
     rows: byFolder(views, changeRows),
-    badge: files ? { value: files, tooltip: `${plural(files, "file")} to review` } : undefined,
+    badge: files ? { value: files, tooltip: `${count(files, "file")} to review` } : undefined,
   }
 }
 
@@ -32,7 +32,7 @@ function changeRows(view: ProjectView): Row[] {
   if (comments.length > 0)
     rows.push({
       key: "comments",
-      label: `${plural(comments.length, "comment")} to send`,
+      label: `${count(comments.length, "comment")} to send`,
       icon: { id: "comment-discussion" },
       context: "comments",
       target: { project },

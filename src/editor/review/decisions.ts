@@ -9,7 +9,7 @@ import type { App, ProjectCall } from "../app"
 import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { notify, type Offers } from "../notify"
-import { age, inert, oneLine, plural } from "../text"
+import { age, inert, oneLine, count } from "../text"
 import type { Project } from "../workspace/project"
 import { pendingFile, showChange, storedUri } from "./diffs"
 import { hunksAt, placementOf } from "./placement"
@@ -51,7 +51,7 @@ async function agrees(question: string, detail: string, button: string) {
 export async function undoAll(call: ProjectCall): Promise<void> {
   const chosen = everything(call)
   if (chosen.selections.length === 0) return notify.info("Nothing waits for review.")
-  const question = `Undo the agents' edits in ${plural(chosen.selections.length, "file")}?`
+  const question = `Undo the agents' edits in ${count(chosen.selections.length, "file")}?`
   if (await agrees(question, "Your own edits stay, and Redo takes this back.", "Undo All")) await undo(chosen, true)
 }
 

@@ -4,7 +4,7 @@ import { toCommand } from "../commands/run"
 import type { CommandId } from "../commands/table"
 import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
-import { inert, oneLine, plural } from "../text"
+import { inert, oneLine, count } from "../text"
 import type { Projects } from "../workspace/projects"
 import { pendingAt, type Placed, type Placement, placementOf } from "./placement"
 import { fileSummary, hunksOfFinding, hunkSummary, isFlagged } from "./words"
@@ -159,7 +159,7 @@ function oldLinesBeside({ hunk: { removed, added }, start, end }: Placed): vscod
   const shown = removed.slice(0, Math.max(1, end - start))
   return shown.map((line, at) => {
     const more = at === shown.length - 1 ? removed.length - shown.length : 0
-    const text = `${oneLine(fromFirstDifference(line, added[at] ?? ""), 120) || "(blank line)"}${more > 0 ? ` and ${plural(more, "more line")}` : ""}`
+    const text = `${oneLine(fromFirstDifference(line, added[at] ?? ""), 120) || "(blank line)"}${more > 0 ? ` and ${count(more, "more line")}` : ""}`
     const { end: place } = lineRange(start + at)
     const contentText = `${end > start ? "was" : "removed above"}: ${text}`
     return { range: new vscode.Range(place, place), renderOptions: { after: { contentText } } }

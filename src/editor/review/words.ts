@@ -1,5 +1,5 @@
 import type { Hunk, ReviewFile } from "../../protocol/review"
-import { dotted, plural } from "../text"
+import { dotted, count } from "../text"
 
 export const AUTHOR_NOTES = { agent: null, unknown: "unattributed", both: "edited by you too" }
 
@@ -19,7 +19,7 @@ export function fileSummary(file: ReviewFile, inDoubt: boolean) {
   const { kind, from, opaque, added, removed, findings, highRisk, coverage, hunks } = file
   return dotted(
     opaque ?? lineCounts(added, removed),
-    findings.length > 0 && plural(findings.length, "finding"),
+    findings.length > 0 && count(findings.length, "finding"),
     highRisk && "high risk",
     kind !== "modified" && (from ? `renamed from ${from}` : kind),
     hunks.some(({ author }) => author === "unknown") && AUTHOR_NOTES.unknown,

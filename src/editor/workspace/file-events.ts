@@ -1,11 +1,3 @@
-import { isAbsolute, relative, sep } from "node:path"
-
-/** `path` relative to `folder` with forward slashes, or null when it lies outside. */
-export function relativeTo(folder: string, path: string): string | null {
-  const inner = relative(folder, path)
-  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? null : inner.split(sep).join("/")
-}
-
 /** `records` are the engine's own files, `history` is a commit or checkout, and `noise` is the rest of git's. */
 export function kindOfFile(path: string): "config" | "ledger" | "records" | "history" | "noise" | "content" {
   if (path === ".parallax/config.json") return "config"

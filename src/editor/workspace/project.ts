@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import * as vscode from "vscode"
+import { within } from "../../engine/change/targets"
 import { Engine } from "../../engine/engine"
 import { messageOf } from "../../engine/errors"
 import { viewOf } from "../../engine/flow/view"
@@ -11,7 +12,7 @@ import type { Status } from "../../protocol/status"
 import type { Task } from "../../protocol/task"
 import { Owner } from "../lifecycle"
 import { Questions } from "../review/questions"
-import { kindOfFile, QuietFiles, relativeTo } from "./file-events"
+import { kindOfFile, QuietFiles } from "./file-events"
 import { Refresher } from "./refresher"
 import type { Gate, ProjectView } from "./view"
 
@@ -103,7 +104,7 @@ export class Project extends Owner {
 
   pathOf(uri: vscode.Uri): string | null {
     if (uri.scheme !== "file") return null
-    return relativeTo(this.folder.uri.fsPath, uri.fsPath) ?? relativeTo(this.engine.root, uri.fsPath)
+    return within(this.folder.uri.fsPath, uri.fsPath) ?? within(this.engine.root, uri.fsPath)
   }
 
   refresh(): Promise<void> {

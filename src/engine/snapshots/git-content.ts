@@ -60,7 +60,7 @@ export async function heldVersions(
   store: SnapshotStore,
   repository: Repository,
   files: GitFiles,
-  versions: Map<string, Entry | null>,
+  versions: ReadonlyMap<string, Entry | null>,
 ) {
   const held = new Set<string>()
   const unsure: { path: string; file: GitFile; entry: Entry }[] = []

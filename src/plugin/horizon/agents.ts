@@ -42,6 +42,8 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
       "parallax_mode",
       "parallax_memory",
       "parallax_code",
+      "parallax_goal",
+      "parallax_model",
     ),
     { ...deny("todowrite"), ...(!hasRuleOnQuestions && { question: "allow" }) },
   )

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { planNamedIn } from "../../engine/horizon/supervision"
 import { type Pause, SUPERVISOR } from "../../protocol/horizon"
 import { isSingleRun, type PluginContext } from "../context"
+import { modelRef } from "../debate/models"
 import type { MessageInfo, ModelError, OpenCodeEvent, Part, ToolContext } from "../opencode"
 import { REJECTED, stopOf } from "../turn-ends"
-import { modelNamed, Run, spendOf } from "./run"
+import { Run, spendOf } from "./run"
 
 const WAKE_POLL_MS = 1500
 /** With the budget used up, this many steps are left for telling the user. */
@@ -48,7 +49,7 @@ export class HorizonHost {
     // An OpenCode that an agent started from its shell does not speak for the user.
     if (!id && !process.env.PARALLAX_SESSION_ID) supervisor.askedAt = Date.now()
     const { model } = await engine.ask("greetSupervisor", { session, id })
-    if (model) message.model = modelNamed(model)
+    if (model) message.model = modelRef(model)
   }
 
   askedAt(session: string) {

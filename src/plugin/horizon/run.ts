@@ -6,6 +6,7 @@ import { AUDITOR, NO_SPEND, type Pause, type Spend, WORKER } from "../../protoco
 import type { ChildStep } from "../../protocol/horizon-requests"
 import { runChild, type Usage } from "../children"
 import { type PluginContext, tellUser } from "../context"
+import { modelRef } from "../debate/models"
 import type { ModelRef, PermissionRule, ToolContext } from "../opencode"
 import { CANCELLED, REJECTED } from "../turn-ends"
 
@@ -15,11 +16,6 @@ const CHARGE_EVERY_MS = 60_000
 const PROVIDER_RETRIES = { worker: 5, auditor: 2 }
 
 const UNANSWERED = { kind: "permission", reason: "Nobody answered a permission prompt." } as const
-
-export function modelNamed(name: string): ModelRef {
-  const [providerID = "", ...rest] = name.split("/")
-  return { providerID, modelID: rest.join("/") }
-}
 
 export const spendOf = ({ cost, tokens }: Usage, steps: number, ms: number): Spend => ({
   cost,
@@ -113,7 +109,7 @@ export class Run {
       const inherited = agentNamed(agent)?.model
         ? undefined
         : this.context.sessions.settingsOf(this.call.sessionID).model
-      await this.startChild(id, step, { agent, model: step.model ? modelNamed(step.model) : inherited, denials })
+      await this.startChild(id, step, { agent, model: step.model ? modelRef(step.model) : inherited, denials })
     }
     return null
   }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict"
 import { mock } from "node:test"
 import { setImmediate } from "node:timers"
-import { kindOfFile, QuietFiles, relativeTo } from "../../../src/editor/workspace/file-events"
+import { kindOfFile, QuietFiles } from "../../../src/editor/workspace/file-events"
+import { within } from "../../../src/engine/change/targets"
 import { GRACE_MS, Refresher } from "../../../src/editor/workspace/refresher"
 
 describe("the refresher", () => {
@@ -71,7 +72,7 @@ describe("file events", () => {
   })
 
   it("knows what lies in a folder", () => {
-    const paths = ["/p/a/b.js", "/p/..a", "/p2/a", "/"].map((path) => relativeTo("/p", path))
+    const paths = ["/p/a/b.js", "/p/..a", "/p2/a", "/"].map((path) => within("/p", path))
     assert.deepEqual(paths, ["a/b.js", "..a", null, null])
   })
 

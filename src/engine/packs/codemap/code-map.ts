@@ -10,7 +10,7 @@ const maps = new WeakMap<Workspace, CodeMap>()
 /** The map of the content that snapshots see. Every request brings it up to date first. */
 export class CodeMap {
   private readonly store: OutlineStore
-  private last: { tree: string; files: Map<string, Entry>; report: IndexReport; graph?: CodeGraph } | undefined
+  private last: { tree: string; files: ReadonlyMap<string, Entry>; report: IndexReport; graph?: CodeGraph } | undefined
   private queue: Promise<unknown> = Promise.resolve()
 
   private constructor(private readonly workspace: Workspace) {
@@ -66,7 +66,7 @@ export class CodeMap {
     return (this.last = { tree, files, report: await this.store.update(files, force), graph: undefined })
   }
 
-  private async read(files: Map<string, Entry>, paths: string[]) {
+  private async read(files: ReadonlyMap<string, Entry>, paths: string[]) {
     const stored = paths.flatMap((path) => {
       const entry = files.get(path)
       return entry && entry.mode !== NOT_STORED ? { path, blob: entry.blob } : []

@@ -38,7 +38,7 @@ export class OutlineStore {
   }
 
   /** Parses those of `files` that changed, and forgets all others. */
-  async update(files: Map<string, Entry>, force: boolean): Promise<IndexReport> {
+  async update(files: ReadonlyMap<string, Entry>, force: boolean): Promise<IndexReport> {
     const places = Array.from({ length: SHARDS }, (_, place) => place)
     const shards = (this.shards ??= await mapLimited(places, (place) => this.load(place)))
     const wanted = places.map(() => new Map<string, Entry>())
