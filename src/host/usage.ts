@@ -61,7 +61,8 @@ export async function readUsage(opencode: string, env: Environment, since: numbe
       `OpenCode has no records at ${file}. Use it once, or set OPENCODE_DB to its database.`,
       "UNAVAILABLE",
     )
-  const { failed, timedOut, stdout, stderr, shortMessage } = await execa(opencode, ["run", "-"], {
+  // A program that ignored BUN_BE_BUN would take `run -` for a prompt, and send the reader to a model.
+  const { failed, timedOut, stdout, stderr, shortMessage } = await execa(opencode, ["-"], {
     input: READER,
     // In the project, Bun would first run whatever its bunfig.toml names.
     cwd: dirname(file),

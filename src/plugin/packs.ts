@@ -1,5 +1,6 @@
 import { relative } from "node:path"
 import * as z from "zod"
+import { realPathOf } from "../engine/change/targets"
 import { ParallaxError } from "../engine/errors"
 import type { Packs } from "../engine/packs"
 import type { PackTool } from "../engine/packs/pack"
@@ -71,6 +72,8 @@ function toolOf({ client, packs, sessions, worktree }: Context, name: string, to
     description: tool.description,
     args: tool.args.shape,
     async execute(args, call) {
+      const permit = async (permission: string, file: string, metadata = {}) =>
+        call.ask({ permission, patterns: [relative(await realPathOf(worktree), file)], always: ["*"], metadata })
       try {
         const text = await packs.run(tool, parseArgs(name, tool.args, args), {
           session: (await sessions.actorOf(call.sessionID)).session,
@@ -79,13 +82,8 @@ function toolOf({ client, packs, sessions, worktree }: Context, name: string, to
           env: process.env,
           models: () => connectedModels(client),
           usage: (since) => readUsage(process.execPath, process.env, since),
-          permitEdit: (filepath, diff) =>
-            call.ask({
-              permission: "edit",
-              patterns: [relative(worktree, filepath)],
-              always: ["*"],
-              metadata: { filepath, diff },
-            }),
+          permitEdit: (filepath, diff) => permit("edit", filepath, { filepath, diff }),
+          permitRead: (file) => permit("read", file),
         })
         return { title: text.split("\n", 1)[0] ?? "", output: `[OK] ${text}` }
       } catch (error) {

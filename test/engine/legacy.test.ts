@@ -82,6 +82,21 @@ describe("the predecessor's records", () => {
     assert.deepEqual((await lines()).slice(0, 4), ["altered", "altered", "old-d", "sealed"])
   })
 
+  it("do not take in a line of ours that was rewritten, or what an agent adds to them", async () => {
+    const { project, engine, lines, agent, root } = await open()
+    await engine.verify({ env: process.env })
+    const [old, ours] = readFileSync(engine.paths.ledger, "utf8").split("\n")
+    const rewritten = { ...JSON.parse(ours), format: undefined, verdict: "pass", exitCode: 0 }
+    project.write({ ".parallax/receipts.jsonl": `${old}\n${jsonl(rewritten)}` })
+    assert.equal((await lines())[0], "altered")
+
+    await agent.startTurn()
+    await agent.preflight()
+    project.write({ "line.txt": jsonl(receipt07(root, "forged", "pass")) })
+    await agent.shell("cat line.txt >> .parallax/verification-ledger.jsonl")
+    assert.match(JSON.stringify(await engine.status()), /The agent altered \.parallax\/verification-ledger/)
+  })
+
   it("give the traces of both versions, and the scores", async () => {
     const { engine } = await open(() => ({
       ".parallax/traces/torn.json": '{"session":',
@@ -175,6 +190,15 @@ describe("the predecessor's plans", () => {
     assert.deepEqual(await rig.statuses(), ["cart completed 2", "pay completed 1", "mail completed 6"])
     assert.equal((await rig.engine.horizon.list()).length, 2)
     assert.deepEqual(contentOf(home.path("horizon/sessions")), before)
+  })
+
+  it("never stand in for a plan that was run since, whatever date they claim", async () => {
+    const rig = await startPlan([feature("other")])
+    await rig.run()
+    home.write(plan10(rig.project.root, { createdAt: "2999-01-01T00:00:00.000Z" }))
+    const { status, plan } = await rig.engine.horizon.view()
+    assert.deepEqual([status, plan.setup.id], ["completed", rig.id])
+    assert.equal((await rig.engine.horizon.list())[0].plan.setup.id, rig.id)
   })
 
   it("do not complete on their old passes", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
 import { Engine } from "../../src/engine/engine"
+import { Packs } from "../../src/engine/packs"
 import { reviewScript, validateScripts } from "../../src/engine/packs/scripts/approval"
 import { runScript } from "../../src/engine/packs/scripts/run"
 import "../support/engine"
@@ -61,11 +62,34 @@ describe("approved scripts", function () {
     assert.equal(await run("hello.sh"), "CORRUPT_DATA")
   })
 
+  it("do not run on an entry that an agent made while the pack was off", async () => {
+    const { project, workspace, run } = await open({ ".parallax/scripts/hello.sh": HELLO })
+    const ended = await (await Packs.load(workspace)).beforeWrite()
+    project.write({ ".parallax/scripts/manifest.json": manifest({ "hello.sh": HELLO }) })
+    await ended()
+    assert.equal(await run("hello.sh"), "ESCALATE")
+  })
+
   it("run the hashed bytes though the file is rewritten meanwhile", async () => {
     const text = `echo 'echo injected' >> .parallax/scripts/grow.sh\necho done\n`
     const { run, approve } = await open({ ".parallax/scripts/grow.sh": text })
     await approve("grow.sh")
     assert.equal(await run("grow.sh"), "done")
+  })
+
+  it("take a comment between two rules for no header, and a misspelt limit for a fault", async () => {
+    const { workspace, run, approve } = await open({
+      ".parallax/scripts/plain.sh": "#!/bin/sh\n# ---\n# Builds the docs.\n# ---\necho built\n",
+      ".parallax/scripts/second.sh": "# ---\n# Deploys.\n# ---\n# allowed_args: []\n# ---\ntrue\n",
+      ".parallax/scripts/slip.sh": "# ---\n# allowed-args: [a]\n# ---\ntrue\n",
+    })
+    for (const name of ["plain.sh", "second.sh", "slip.sh"]) await approve(name)
+    assert.deepEqual([await run("plain.sh"), await run("second.sh", "x")], ["built", "INVALID_INPUT"])
+    const { scripts } = await validateScripts(workspace)
+    assert.deepEqual(
+      scripts.map(({ status }) => status),
+      ["OK", "OK", "CORRUPT_DATA"],
+    )
   })
 
   it("keep to the limits in their header", async () => {

@@ -13,7 +13,7 @@ const script = (name) => tool("parallax_script", { name })
 
 describe("tool packs in OpenCode", function () {
   this.timeout(180_000)
-  const opencode = useOpencode({ userConfig: { permission: { edit: { "locked.txt": "deny", "asked.txt": "ask" } } } })
+  const opencode = useOpencode({ userConfig: { permission: { edit: { "locked.txt": "deny", "asked.txt": "ask" }, read: { "secret.txt": "deny" } } } })
 
   it("add nothing while they are off, and nothing to other agents", async () => {
     const files = { "a.txt": "one\n" }
@@ -73,6 +73,13 @@ describe("tool packs in OpenCode", function () {
     assert.match(overtaken, /^\[CONFLICT\] asked\.txt changed while this waited/)
     assert.match(outside, /^\[INVALID_INPUT\]/)
     assert.deepEqual([project.read("locked.txt"), project.read("asked.txt")], ["one\n", "one\nmine\n"])
+  })
+
+  it("hashline_edit shows no line of a file that may not be read", async () => {
+    const session = await opencode.open({ "secret.txt": "hunter2\n", ...quickConfig({ packs: ["hashline"] }) })
+    const [, refused] = await session.turn([[preflight(), replace("secret.txt", "1#000000", "x")]])
+    assert.match(refused, /rule which prevents/)
+    assert.doesNotMatch(refused, /hunter2/)
   })
 
   it("a script runs once a person approved it, never on an agent's approval, and its writes are the agent's", async () => {

@@ -39,6 +39,34 @@ describe("the plugin in OpenCode 2", () => {
     assert.match(session.requests()[0].system, /parallax-debug/)
   })
 
+  it("carries the packs' tools, and a role's model", async () => {
+    const files = {
+      "opencode.json": { permission: { read: { "secret.txt": "deny" } } },
+      "secret.txt": "hunter2\n",
+      ".parallax/models.json": { roles: { parallax: { model: "mock/gpt-5" } } },
+      ".parallax/scripts/make.sh": "echo made > made.txt\n",
+    }
+    const session = await opencode.open(project({ packs: ["hashline", "scripts", "cost", "models"] }, files))
+    await session.cli("scripts", "approve", "make.sh", "--yes")
+    const replace = (file, ref) => tool("hashline_edit", { file, edits: [{ op: "replace", ref, content: FIXED }] })
+    const [, , edited, secret, script, models, cost] = await session.turn([
+      [tool("read", { path: "src/add.js" }), preflight()],
+      ({ results }) => [
+        replace("src/add.js", /1#\w{6}(?=\|)/.exec(results[0])?.[0]),
+        replace("secret.txt", "1#000000"),
+        tool("parallax_script", { name: "make.sh" }),
+        tool("parallax_model", { action: "set", role: "horizon", model: "mock/gpt-5" }),
+        tool("parallax_cost", { by: "model" }),
+      ],
+    ])
+    assert.match(edited, /^\[OK\] Edited src\/add\.js/)
+    assert.doesNotMatch(secret, /hunter2/)
+    assert.match(script, /^\[OK\] make\.sh exited with 0/)
+    assert.match(models, /horizon +mock\/gpt-5 \(project\)/)
+    assert.match(cost, /^\[OK\] Cost of this project[^]*mock\/gpt-5/)
+    assert.deepEqual((await session.trace()).files, ["made.txt", "src/add.js"])
+  })
+
   it("gates an edit by the file that `~/` names", async () => {
     const files = project({ strictness: "standard", highRiskPatterns: ["src/add.js"] })
     const inHome = makeProject(files, { root: `${opencode.home.dir}/work` })

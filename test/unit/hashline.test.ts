@@ -21,6 +21,14 @@ describe("hashline edits", () => {
     assert.equal(shown.split("\n")[1], `${refsOf(content)[1]}|B`)
   })
 
+  it("put what follows one line ahead of what precedes the next", () => {
+    const edits = [
+      { op: "prepend", ref: b, lines: ["before b"] },
+      { op: "append", ref: a, lines: ["after a"] },
+    ]
+    assert.equal(applyEdits(text, edits).content, "a\nafter a\nbefore b\nb\nc\nd\ne\n")
+  })
+
   it("keep a BOM, each line's end and a missing last newline", () => {
     const mixed = "\uFEFFa\r\nb\nc\r\nd"
     const [first, second, , last] = refsOf(mixed)
@@ -56,6 +64,7 @@ describe("hashline edits", () => {
       [{ op: "delete", ref: a, lines: ["x"] }, /takes no lines/],
       [{ op: "replace", ref: a, lines: [] }, /needs lines/],
       [{ op: "replace", ref: a, lines: [`${a}|x`] }, /Leave the tags out/],
+      [{ op: "replace", ref: a, endRef: b, lines: ["new", `>>> ${b}|b`] }, /Leave the tags out/],
     ])
       assert.throws(() => applyEdits(text, [edit]), failure("INVALID_INPUT", message))
   })

@@ -8,7 +8,7 @@ import { inert } from "../text"
 const APPROVE = "Approve"
 const STATES: Record<string, string> = {
   OK: "approved",
-  CORRUPT_DATA: "changed since it was approved",
+  CORRUPT_DATA: "changed or damaged",
   ESCALATE: "listed by an agent",
 }
 

@@ -5,6 +5,7 @@ import type { Call, Claim, WorkspaceState } from "../../protocol/workspace"
 import { readConfigText } from "../config/file"
 import { parseConfig, requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
+import { ledger07 } from "../legacy/receipts"
 import { unique } from "../lists"
 import { takeNotices } from "../review/notices"
 import { markFile } from "../store/files"
@@ -34,7 +35,7 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
 
     const at = (place: Target["place"]) =>
       unique(targets?.filter((one) => one.place === place).map(({ path }) => path) ?? [])
-    const unseen = targets ? (gated ? at("outside") : []) : [paths.ledger, paths.session(session)]
+    const unseen = targets ? (gated ? at("outside") : []) : [paths.ledger, ledger07(paths.state), paths.session(session)]
     const [marks, inside] = await Promise.all([
       Promise.all(unseen.map(markFile)),
       Promise.all(at("inside").map(async (path) => ({ path, before: await store.capture(path) }))),

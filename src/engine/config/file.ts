@@ -1,9 +1,10 @@
 import { readFile, writeFile } from "node:fs/promises"
-import { applyEdits, modify } from "jsonc-parser"
+import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
 import writeFileAtomic from "write-file-atomic"
 import type { Config } from "../../protocol/config"
 import { hasCode, messageOf, ParallaxError } from "../errors"
 import { unlessMissing } from "../store/files"
+import { removeChild } from "./jsonc"
 import { requireConfig } from "./parse"
 
 const TEMPLATE = `{
@@ -49,6 +50,17 @@ export async function createConfig(file: string): Promise<boolean> {
 export const setConfigValue = <Key extends keyof Config>(file: string, key: Key, value: Config[Key]) =>
   setJsonValue(file, [key], value, requireConfig)
 
+function without(text: string, path: string[]) {
+  const tree = parseTree(text)
+  const property = tree && findNodeAtLocation(tree, path)?.parent
+  return property ? removeChild(text, property) : text
+}
+
+function withValue(text: string, path: string[], value: unknown) {
+  const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +(?=")/m.exec(text)?.[0].length ?? 2 }
+  return applyEdits(text, modify(text, path, value, { formattingOptions, getInsertionIndex: () => 0 }))
+}
+
 /** Changes one value and no other byte. `undefined` removes it. `check` throws for a text that must not stand. */
 export async function setJsonValue(file: string, path: string[], value: unknown, check?: (text: string) => unknown) {
   const bytes = await readFile(file)
@@ -62,8 +74,7 @@ export async function setJsonValue(file: string, path: string[], value: unknown,
   check?.(text)
   const bom = text.startsWith("\uFEFF") ? "\uFEFF" : ""
   const body = text.slice(bom.length)
-  const formattingOptions = { insertSpaces: !/^\t/m.test(body), tabSize: /^ +(?=")/m.exec(body)?.[0].length ?? 2 }
-  const changed = bom + applyEdits(body, modify(body, path, value, { formattingOptions, getInsertionIndex: () => 0 }))
+  const changed = bom + (value === undefined ? without(body, path) : withValue(body, path, value))
   check?.(changed)
   await writeFileAtomic(file, changed)
   return changed

@@ -137,6 +137,7 @@ export function finalBrief(plan: Plan) {
     `Audit ${FINAL}: does the project, as it is now, meet the whole goal?`,
     section("Goal", plan.setup.goal),
     section("Features", clip(bullets(features), DIFF_LENGTH)),
+    section("Completed under parallax-opencode, and never audited here", some(plan.origin?.completed ?? [], 100)),
     section("The check of the whole tree", plan.final.evidence?.text),
     section("Files that changed", some(files, 300)),
     notesFor(plan),

@@ -6,6 +6,7 @@ import { Plan, PlanEvent } from "../../protocol/horizon"
 import type { Autonomy, HorizonConfig } from "../../protocol/horizon-config"
 import { requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
+import { isHistory } from "../legacy/origin"
 import { OldPlans } from "../legacy/plans"
 import { unique } from "../lists"
 import { type Draft, EventLog } from "../store/event-log"
@@ -56,12 +57,12 @@ export class PlanStore {
     return requireConfig((await this.workspace.journal.read()).config.trusted).horizon
   }
 
-  /** Newest first. */
+  /** Newest first, and history last: its dates are not sealed. */
   async all(): Promise<Plan[]> {
     const ids = ((await unlessMissing(readdir(this.index))) ?? []).filter((name) => ID.test(name))
     const plans = await Promise.all(ids.map((id) => this.read(id)))
     plans.push(...(await this.old.all(ids)))
-    return plans.filter(({ setup }) => setup.id !== "").sort((a, b) => b.setup.at.localeCompare(a.setup.at))
+    return plans.filter(({ setup }) => setup.id !== "").sort((a, b) => Number(isHistory(a)) - Number(isHistory(b)) || b.setup.at.localeCompare(a.setup.at))
   }
 
   async read(id: string) {
@@ -72,7 +73,8 @@ export class PlanStore {
   /** The plan with this id. Without one: the session's, or else the newest, and an unfinished one before any other. */
   async find(id?: string, session?: string): Promise<Plan> {
     const all = await this.all()
-    const open = all.filter(({ completedAt }) => !completedAt)
+    // What the predecessor left unfinished must not stand in for a plan that was run since.
+    const open = (all.every(isHistory) ? all : all.filter((plan) => !isHistory(plan))).filter((plan) => !plan.completedAt)
     const found = id
       ? (all.find(({ setup, origin }) => setup.id === id || origin?.id === id) ?? (await this.old.find(id)))
       : (supervisedBy(all, session) ?? open[0] ?? all[0])

@@ -23,9 +23,11 @@ function lineOf({ text, offset }: Line): LedgerLine {
     : { offset: START_07 + offset, integrity: "damaged", receipt: null }
 }
 
+export const ledger07 = (state: string) => join(state, "verification-ledger.jsonl")
+
 /** The lines of 0.7.4's ledger in the folder `state` that begin before `before`, newest first. */
 export async function* linesOf07(state: string, before = Infinity): AsyncGenerator<LedgerLine> {
-  const file = join(state, "verification-ledger.jsonl")
+  const file = ledger07(state)
   if (!(await statOf(file))?.isFile()) return
   for await (const line of linesBefore(file, before - START_07)) yield lineOf(line)
 }

@@ -6,6 +6,7 @@ import { messageOf } from "../errors"
 import type { Workspace } from "../workspace"
 import type { Pack, PackCall, PackTool } from "./pack"
 import { PACKS } from "./registry"
+import { watchManifests } from "./scripts/authorship"
 
 /** The packs that were on when OpenCode started. The list of tools must not change during a session. */
 export class Packs {
@@ -45,9 +46,8 @@ export class Packs {
     return shown
   }
 
-  /** Returns what to call when the write has ended. */
-  async beforeWrite() {
-    const endings = await Promise.all(this.packs.map(async (pack) => pack.aroundWrite?.(this.workspace)))
-    return () => Promise.all(endings.map(async (ending) => ending?.()))
+  /** Returns what to call when the write has ended. It watches with the scripts pack off too, which may be on tomorrow. */
+  beforeWrite() {
+    return watchManifests(this.workspace)
   }
 }

@@ -19,6 +19,8 @@ export interface PackCall {
   usage: (since: number) => Promise<Usage>
   /** Puts the edit before OpenCode's `edit` permission, and rejects if a rule or the user refuses it. */
   permitEdit(file: string, diff: string): Promise<void>
+  /** The same for its `read` permission, before any of a file's text is shown. */
+  permitRead(file: string): Promise<void>
 }
 
 export interface PackTool<Args extends z.ZodObject = z.ZodObject> {
@@ -38,6 +40,4 @@ export interface Pack {
   atPreflight?(workspace: Workspace, args: ToolArgs<"parallax_preflight">, session: string): Promise<string | null>
   /** Rewrites what OpenCode's `read` tool shows of a file. */
   atRead?(workspace: Workspace, file: string, shown: string): Promise<string>
-  /** Called before an agent's call that may write. What it returns is called when that call has ended. */
-  aroundWrite?(workspace: Workspace): Promise<() => Promise<void>>
 }

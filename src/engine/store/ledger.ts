@@ -106,7 +106,7 @@ export class Ledger {
       historyEnd ??= await this.firstOwnOffset()
       // 1.0 shares this file, and may still be in use. A later line counts as its own only if it knows that session.
       const isOld =
-        offset < historyEnd || (!OWN_FIELD.test(text) && (await ranUnder10(dirname(this.file), receipt.session)))
+        !OWN_FIELD.test(text) && (offset < historyEnd || (await ranUnder10(dirname(this.file), receipt.session)))
       if (!isOld) return { offset, integrity: "altered", receipt }
       return isConsistent(receipt)
         ? { offset, integrity: "history", receipt }

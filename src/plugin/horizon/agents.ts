@@ -47,6 +47,6 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
   )
   // Hidden primary agents are in no `task` tool's list and in no menu.
   const hidden = { description: "Started by Horizon only", mode: "primary", hidden: true }
-  await add(WORKER, hidden, deny("task", "question", "horizon_*", "parallax_mode", "parallax_debate"))
+  await add(WORKER, hidden, deny("task", "question", "horizon_*", "parallax_mode", "parallax_model", "parallax_debate"))
   await add(AUDITOR, hidden, { ...readOnly(global), horizon_feature: "allow" })
 }

@@ -4,7 +4,8 @@ import { ParallaxError } from "../../errors"
 import { type Line, parseTag, refOf, spanOf, splitLines, type Tag, TAG_PATTERN, tagsOf } from "./lines"
 
 const REF = new RegExp(`^\\s*(?:>>>\\s*)?([1-9]\\d{0,8})#(${TAG_PATTERN})\\s*(?:\\||$)`, "i")
-const TAGGED = new RegExp(`^\\d+#${TAG_PATTERN}\\|`)
+const TAGGED = new RegExp(`^(?:>>> )?(\\d+#${TAG_PATTERN})\\|`)
+const NO_TAGS = "Leave the tags out of new lines."
 const CONTEXT_LINES = 2
 const MAX_SHOWN_LINES = 60
 const MAX_SHOWN_CHARS = 500
@@ -44,10 +45,13 @@ function spliceOf({ op, ref, endRef, lines, content }: Edit): Splice {
   if (op === "delete" && given) throw invalid("delete takes no lines. Use replace to put others in their place.")
   if (op !== "delete" && given === undefined) throw invalid(`${op} needs lines. Use delete to remove some.`)
   const added = op === "delete" ? [] : (given ?? "").split(/\r\n|\n|\r/)
-  if (added.length > 0 && added.every((line) => TAGGED.test(line))) throw invalid("Leave the tags out of new lines.")
+  if (added.length > 0 && added.every((line) => TAGGED.test(line))) throw invalid(NO_TAGS)
   const from = op === "append" ? last.at + 1 : first.at
   return { from, to: op === "prepend" ? from : last.at + 1, added, anchors: [first, last] }
 }
+
+/** Between two lines, what is appended to the first comes before what is prepended to the second. */
+const inOrder = (a: Splice, b: Splice) => a.from - b.from || a.to - b.to || a.anchors[0].at - b.anchors[0].at
 
 function isCurrent(tags: Tag[], { anchors: [first, last] }: Splice) {
   const [head, tail] = [tags[first.at], tags[last.at]]
@@ -79,7 +83,10 @@ function conflict(why: string, lines: Line[], splices: Splice[]) {
 export function applyEdits(content: string, edits: Edit[]): { content: string; shown: string } {
   const { bom, lines } = splitLines(content)
   const tags = tagsOf(lines)
-  const splices = edits.map(spliceOf).toSorted((a, b) => a.from - b.from || a.to - b.to)
+  const splices = edits.map(spliceOf).toSorted(inOrder)
+  const refs = new Set(tags.map((tag, at) => refOf(at, tag)))
+  if (splices.some(({ added }) => added.some((line) => refs.has(TAGGED.exec(line)?.[1] ?? ""))))
+    throw invalid(NO_TAGS)
   const stale = splices.filter((splice) => !isCurrent(tags, splice))
   if (stale.length > 0) throw conflict("These lines have changed since you read them.", lines, stale)
 

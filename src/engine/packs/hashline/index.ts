@@ -5,10 +5,10 @@ import { createTwoFilesPatch } from "diff"
 import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { locate } from "../../change/targets"
-import { ParallaxError } from "../../errors"
+import { ParallaxError, statusOfError } from "../../errors"
 import { unlessMissing } from "../../store/files"
 import type { Workspace } from "../../workspace"
-import { type Pack, packTool } from "../pack"
+import { type Pack, type PackCall, packTool } from "../pack"
 import { applyEdits, Edit } from "./edits"
 import { refOf, splitLines, tagsOf } from "./lines"
 
@@ -43,13 +43,23 @@ async function tagRead(workspace: Workspace, requested: string, shown: string) {
   })
 }
 
+/** A conflict shows the file's lines, so a made-up tag must not open a file that `read` may not. */
+async function editOrShow(file: string, content: string, edits: Edit[], call: PackCall) {
+  try {
+    return applyEdits(content, edits)
+  } catch (error) {
+    if (statusOfError(error) === "CONFLICT") await call.permitRead(file)
+    throw error
+  }
+}
+
 const edit = packTool({
   description:
     "Edit a file by the LINE#TAG that read shows before each `|`. Every ref names the file as you read it. append and prepend insert after and before ref.",
   args: z.object({ file: z.string().min(1), edits: z.array(Edit).min(1).max(1000) }),
   async run({ file: requested, edits }, call) {
     const { file, path, content } = await open(call.workspace, requested)
-    const edited = applyEdits(content, edits)
+    const edited = await editOrShow(file, content, edits, call)
     if (edited.content === content) return `${path} already reads so. Nothing was written.`
     await access(file, constants.W_OK).catch(() => {
       throw new ParallaxError(`${path} is read-only. Ask the user whether it may change.`, "ESCALATE")

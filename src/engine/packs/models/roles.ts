@@ -3,6 +3,7 @@ import { dirname, join } from "node:path"
 import type { ConnectedModel } from "../../../protocol/debate-view"
 import { AUDITOR, SUPERVISOR, WORKER } from "../../../protocol/horizon"
 import { AgentRole, type ModelScope, ModelsFile, RoleSetting } from "../../../protocol/roles"
+import { realPathOf } from "../../change/targets"
 import { readConfigText, setJsonValue } from "../../config/file"
 import { parseConfig, parseSettings } from "../../config/parse"
 import { ParallaxError } from "../../errors"
@@ -25,6 +26,16 @@ export interface RoleModel {
 }
 
 const fileOf = ({ paths }: Workspace, scope: ModelScope) => join(scope === "project" ? paths.state : paths.home, FILE)
+
+/** In the home folder the project's file is the user's, which an agent could then change as if it were the project's. */
+async function fileToChange(workspace: Workspace, scope: ModelScope) {
+  const file = fileOf(workspace, scope)
+  if (scope === "global" || (await realPathOf(file)) !== (await realPathOf(fileOf(workspace, "global")))) return file
+  throw new ParallaxError(
+    `${file} holds the models of all projects. Go to a project's folder, or have a person add --global.`,
+    "ESCALATE",
+  )
+}
 
 function rolesIn(file: string, text: string | null) {
   const { config, error } = parseSettings(ModelsFile, file, text)
@@ -91,7 +102,7 @@ export async function setRole(
     )
   if (connected) requireConnected(connected, model ?? now?.model.value, effort)
 
-  const file = fileOf(workspace, scope)
+  const file = await fileToChange(workspace, scope)
   if (scope === "project") await workspace.share(FILE)
   else await mkdir(dirname(file), { recursive: true, mode: 0o700 })
   if ((await readConfigText(file)) === null) await writeFile(file, TEMPLATE, { flag: "wx" })
@@ -101,7 +112,7 @@ export async function setRole(
 
 /** Without a role, all of them. With a `key`, only that value. */
 export async function resetRole(workspace: Workspace, scope: ModelScope, role?: AgentRole, key?: keyof RoleSetting) {
-  const file = fileOf(workspace, scope)
+  const file = await fileToChange(workspace, scope)
   for (const name of Object.keys(await readRoles(workspace, scope)))
     if (name === (role ?? name))
       await setJsonValue(file, ["roles", name, ...(key ? [key] : [])], undefined, (text) => rolesIn(file, text))

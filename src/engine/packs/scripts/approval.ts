@@ -6,6 +6,7 @@ import { unique } from "../../lists"
 import type { StatusCode } from "../../../protocol/status-codes"
 import type { Workspace } from "../../workspace"
 import { isAgentsOwnEntry, recordApproval } from "./authorship"
+import { type Limits, limitsOf } from "./limits"
 import {
   folderInForce,
   manifestIn,
@@ -28,7 +29,7 @@ async function requireFolder(workspace: Workspace) {
 }
 
 /** The script's bytes, if a person approved exactly these. */
-export async function approvedScript(workspace: Workspace, name: string): Promise<Script> {
+export async function approvedScript(workspace: Workspace, name: string): Promise<Script & { limits: Limits }> {
   requireScriptName(name)
   const folder = await requireFolder(workspace)
   const manifest = await readManifest(folder)
@@ -45,7 +46,7 @@ export async function approvedScript(workspace: Workspace, name: string): Promis
       `An agent listed ${name} in the manifest, which approves nothing. ${howToApprove(name)}`,
       "ESCALATE",
     )
-  return script
+  return { ...script, limits: limitsOf(script) }
 }
 
 export interface ScriptState {

@@ -2,7 +2,6 @@ import * as z from "zod"
 import { optional } from "../../../protocol/tools"
 import { type Pack, packTool } from "../pack"
 import { validateScripts } from "./approval"
-import { watchManifests } from "./authorship"
 import { runScript } from "./run"
 
 const script = packTool({
@@ -18,4 +17,4 @@ const script = packTool({
   },
 })
 
-export default { tools: { parallax_script: script }, aroundWrite: watchManifests } satisfies Pack
+export default { tools: { parallax_script: script } } satisfies Pack

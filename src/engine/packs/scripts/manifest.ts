@@ -2,9 +2,9 @@ import { createHash } from "node:crypto"
 import { readdir, readFile, stat } from "node:fs/promises"
 import { homedir } from "node:os"
 import { join } from "node:path"
-import { parse, type ParseError } from "jsonc-parser"
 import * as z from "zod"
 import { readConfigText } from "../../config/file"
+import { parseSettings } from "../../config/parse"
 import { ParallaxError } from "../../errors"
 import { exists, unlessMissing } from "../../store/files"
 import type { Workspace } from "../../workspace"
@@ -43,11 +43,10 @@ export async function readManifest(folder: string): Promise<Map<string, string> 
   const file = manifestIn(folder)
   const text = await readConfigText(file)
   if (text === null) return null
-  const errors: ParseError[] = []
-  const parsed = Manifest.safeParse(parse(text.replace(/^\uFEFF/, ""), errors, { allowTrailingComma: true }))
-  if (parsed.success && errors.length === 0) return new Map(Object.entries(parsed.data.scripts))
+  const { config, error } = parseSettings(Manifest, file, text)
+  if (config) return new Map(Object.entries(config.scripts))
   throw new ParallaxError(
-    `${file} does not read as { "version": 1, "scripts": { NAME: SHA-256 } }. The user can mend it, or delete it and approve the scripts again.`,
+    `${error} A manifest reads { "version": 1, "scripts": { NAME: SHA-256 } }. The user can mend it, or delete it and approve the scripts again.`,
     "CORRUPT_DATA",
   )
 }

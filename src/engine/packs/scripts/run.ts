@@ -1,50 +1,18 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { extname, join } from "node:path"
-import { parse } from "yaml"
-import * as z from "zod"
 import type { Environment } from "../../../protocol/checks"
 import { createCondenser } from "../../checks/condense"
 import { findProgram } from "../../checks/program"
 import { supervise } from "../../checks/supervise"
-import { messageOf, ParallaxError } from "../../errors"
+import { ParallaxError } from "../../errors"
 import type { Workspace } from "../../workspace"
 import { approvedScript } from "./approval"
-import type { Script } from "./manifest"
 
 const MAX_OUTPUT_CHARS = 20_000
 const PASSED_ON =
   /^(PATH|PATHEXT|HOME|USER|SHELL|LANG|LC_\w+|TZ|TMPDIR|TE?MP|SYSTEMROOT|USERPROFILE|VIRTUAL_ENV|PARALLAX_SESSION_ID)$/i
 const INTERPRETERS: Record<string, string> = { ".sh": "bash", ".py": "python" }
-
-const Header = z.object({
-  timeout: z
-    .number()
-    .positive()
-    .default(30)
-    .transform((seconds) => Math.min(seconds, 300)),
-  allowed_args: z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
-})
-
-/** The YAML between two comment lines of `---` at the top. One that cannot be read must not lift its own limits. */
-function headerOf({ name, bytes }: Script) {
-  const rows = bytes
-    .toString()
-    .replace(/^\uFEFF/, "")
-    .split(/\r?\n/)
-  const isComment = (row: string) => /^(#|\/\/|\s*$)/.test(row)
-  const top = rows.slice(0, rows.findIndex((row) => !isComment(row)) >>> 0).map((row) => row.replace(/^(#|\/\/) ?/, ""))
-  const [start, end] = top.flatMap((row, at) => (row.trim() === "---" ? [at] : []))
-  try {
-    return Header.parse((start === undefined ? null : parse(top.slice(start + 1, end).join("\n"))) ?? {})
-  } catch (error) {
-    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)
-    throw new ParallaxError(
-      `The header of ${name} cannot be read. Mend it and approve it again.\n${why}`,
-      "CORRUPT_DATA",
-    )
-  }
-}
 
 /** Runs a private copy of the bytes that were hashed, in the root. Returns the output of a run that exits with 0. */
 export async function runScript(
@@ -52,7 +20,7 @@ export async function runScript(
   { name, args, env, signal }: { name: string; args: string[]; env: Environment; signal: AbortSignal },
 ): Promise<string> {
   const script = await approvedScript(workspace, name)
-  const { timeout, allowed_args: allowed } = headerOf(script)
+  const { timeout, allowed_args: allowed } = script.limits
   const refused = args.find((arg) => allowed && !allowed.includes(arg))
   if (refused !== undefined)
     throw new ParallaxError(
