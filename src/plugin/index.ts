@@ -6,8 +6,10 @@ import { register } from "./agents"
 import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
+import { withDriftWatch } from "./drift"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
+import { asOnlyEngine } from "./one-engine"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
 import { sendPrompt } from "./review"
@@ -38,7 +40,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
   // The first snapshot is the slow one. If it fails, the first turn says why.
   const warmUp = local.warmUp().catch(() => {})
   const hooks = withRoleModels(
-    withPacks(createHooks(context, debates, horizon), { ...context, worktree, packs }),
+    withPacks(withDriftWatch(createHooks(context, debates, horizon), context), { ...context, worktree, packs }),
     context,
   )
   return {
@@ -68,4 +70,4 @@ const server = (input: PluginInput, options: unknown) =>
   start(input, options).catch((error: unknown) => refusing(input, error))
 
 // OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
-export default { id: pluginId(), server, setup: (host: Host) => setup(host, server) }
+export default { id: pluginId(), server: asOnlyEngine(server), setup: (host: Host) => setup(host, server) }
