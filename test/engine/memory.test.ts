@@ -36,6 +36,15 @@ describe("project memory", () => {
     assert.equal(project.git("status", "--porcelain", "-uall"), `?? ${path}`)
   })
 
+  it("can be committed beside the predecessor's ignore file, and stays hidden once the user hides it", async () => {
+    const { project, add } = await open({ ".parallax/.gitignore": "*\n" })
+    const { path } = await add("Money is kept in cents")
+    assert.equal(project.git("status", "--porcelain", "-uall"), `?? ${path}`)
+    project.write({ ".parallax/.gitignore": "*\n" })
+    await add("Dates are kept in UTC")
+    assert.equal(project.git("status", "--porcelain", "-uall"), "")
+  })
+
   it("stores a text once, however many ask at a time", async () => {
     const { add } = await open()
     const stored = await Promise.all([1, 2, 3].map(() => add("Deploy on Tuesdays")))

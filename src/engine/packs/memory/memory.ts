@@ -28,7 +28,8 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
     throw new ParallaxError("Memory belongs to a project, and this is your home folder. Go to the project's folder.")
   const files = await fingerprintsFor(root, text, named)
   await workspace.ensureStateFolder()
-  await mkdir(join(root, MEMORY_FOLDER), { recursive: true })
+  // Only at the first entry, so that someone who hides the folder again keeps it hidden.
+  if (await mkdir(join(root, MEMORY_FOLDER), { recursive: true })) await workspace.share("memory")
   return withLock(join(paths.state, "memory"), async () => {
     const [twin] = withText(await MemoryFolder.of(root), text)
     if (twin) {
