@@ -8,6 +8,7 @@ import { DebateSurfaces } from "./editor/debates/surfaces"
 import { DoctorSurfaces } from "./editor/doctor"
 import { serveBlobs } from "./editor/documents/blobs"
 import { serveRecords } from "./editor/documents/records"
+import { showTasks } from "./editor/flow"
 import { showHorizon } from "./editor/horizon"
 import { showProblems } from "./editor/problems/problems"
 import { protocolContent } from "./editor/protocol-tree/content"
@@ -45,6 +46,7 @@ export function activate(context: vscode.ExtensionContext): void {
     debates,
     doctor,
     showHorizon(projects),
+    showTasks(projects),
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),

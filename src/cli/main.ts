@@ -12,6 +12,7 @@ import { debate } from "./debate"
 import { diff } from "./diff"
 import { doctor } from "./doctor"
 import { gate } from "./gate"
+import { goal } from "./goal"
 import { horizon } from "./horizon"
 import { init } from "./init"
 import { installCommands } from "./install"
@@ -25,6 +26,7 @@ import { resume } from "./resume"
 import { scores } from "./scores"
 import { scripts } from "./scripts"
 import { storage } from "./storage"
+import { task } from "./task"
 import { trace } from "./trace"
 import { transcript } from "./transcript"
 import { redo, undo } from "./undo"
@@ -38,11 +40,11 @@ const program = new Command("parallax")
 const loop = [trace, receipts, verify, gate, accept, resume, scores, preCommit, init, ...installCommands]
 const travel = [attest, attestations, prePush]
 const review = [diff, undo, redo, checkpoints, restore, storage]
-for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon]) {
+for (const command of [...loop, ...review, ...travel, memory, debate, transcript, horizon, task]) {
   program.addCommand(command)
 }
 program.addCommand(doctor)
-const packs = [code, cost, models, scripts]
+const packs = [code, goal, cost, models, scripts]
 for (const command of packs) program.addCommand(command)
 
 /** Wrong use of any subcommand must end here, with our exit code. */

@@ -14,9 +14,11 @@ import { createConfig, setConfigValue } from "./config/file"
 import { requireConfig } from "./config/parse"
 import { Debates } from "./debate/debates"
 import { messageOf, ParallaxError } from "./errors"
+import { Tasks } from "./flow"
 import { Horizon } from "./horizon"
 import { Packs } from "./packs"
 import { History } from "./legacy/traces"
+import { Goals } from "./packs/goals/goals"
 import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
@@ -33,6 +35,8 @@ export class Engine {
   readonly history: History
   readonly horizon: Horizon
   readonly review: Reviewer
+  readonly tasks: Tasks
+  readonly goals: Goals
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
 
@@ -45,6 +49,8 @@ export class Engine {
       this.cancellable(signal, work),
     )
     this.review = new Reviewer(workspace)
+    this.tasks = new Tasks(workspace)
+    this.goals = new Goals(workspace)
     this.attestations = new Attestations(workspace, this.debates.store, (signal, work) =>
       this.cancellable(signal, work),
     )

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../engine/errors"
 import { CANCELLED } from "./call-queue"
 import { type PluginContext, tellUser } from "./context"
+import { refuseIfHeld } from "./flow/hold"
 import type { CallInput, CallOutput, Part } from "./opencode"
 import { heedUnsaved } from "./review"
 import { isShared, targetsOf, writesNothing } from "./tool-effects"
@@ -26,6 +27,7 @@ export class Calls {
     try {
       const actor = await sessions.actorOf(sessionID)
       if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
+      if (actor.gated) await refuseIfHeld(this.context, actor.session, tool, args)
       if (!ticket.cancelled.aborted && !writesNothing(tool)) {
         const paths = targetsOf(tool, args)
         this.watched.add(call)

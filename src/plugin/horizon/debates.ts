@@ -1,7 +1,8 @@
 import { SUPERVISOR } from "../../protocol/horizon"
 import type { Usage } from "../children"
 import type { PluginContext } from "../context"
-import { CANCELLED, spendOf } from "./run"
+import { CANCELLED } from "../turn-ends"
+import { spendOf } from "./run"
 
 /** Someone on whose account a debate runs. */
 export interface Sponsor {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { planNamedIn } from "../../engine/horizon/supervision"
 import { type Pause, SUPERVISOR } from "../../protocol/horizon"
-import { faultOfError } from "../child-failures"
 import { isSingleRun, type PluginContext } from "../context"
 import type { MessageInfo, ModelError, OpenCodeEvent, Part, ToolContext } from "../opencode"
-import { CANCELLED, modelNamed, REJECTED, Run, spendOf } from "./run"
+import { REJECTED, stopOf } from "../turn-ends"
+import { modelNamed, Run, spendOf } from "./run"
 
 const WAKE_POLL_MS = 1500
 /** With the budget used up, this many steps are left for telling the user. */
@@ -145,14 +145,7 @@ export class HorizonHost {
     supervisor.last = null
     // An idle that follows no finished reply is a cancel, as is a second idle after one.
     const endedWell = last?.finish !== undefined && last.finish !== "tool-calls" && !last.error
-    if (!endedWell) {
-      const fault = error && faultOfError(error)
-      const kind = fault?.kind === "quota" ? "quota" : "error"
-      await this.pause(
-        session,
-        fault && fault.kind !== "cancelled" ? { kind, reason: `The supervisor stopped. ${fault.message}` } : CANCELLED,
-      )
-    }
+    if (!endedWell) await this.pause(session, stopOf(error, "The supervisor"))
     if (isSingleRun) return
     for (let onlyIfWanted = !endedWell; supervisor.stirs === stirs && !this.isDisposed; onlyIfWanted = true) {
       if (this.supervisors.get(session) !== supervisor || !(await this.goOn(session, { onlyIfWanted }))) return

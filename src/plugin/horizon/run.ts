@@ -7,14 +7,13 @@ import type { ChildStep } from "../../protocol/horizon-requests"
 import { runChild, type Usage } from "../children"
 import { type PluginContext, tellUser } from "../context"
 import type { ModelRef, PermissionRule, ToolContext } from "../opencode"
+import { CANCELLED, REJECTED } from "../turn-ends"
 
 const POLL_MS = 500
 /** Time that passes between two steps is put on record this often, so that a crash loses little of it. */
 const CHARGE_EVERY_MS = 60_000
 const PROVIDER_RETRIES = { worker: 5, auditor: 2 }
 
-export const CANCELLED = { kind: "cancelled", reason: "The user cancelled it." } as const
-export const REJECTED = { kind: "permission", reason: "The user rejected a permission." } as const
 const UNANSWERED = { kind: "permission", reason: "Nobody answered a permission prompt." } as const
 
 export function modelNamed(name: string): ModelRef {
