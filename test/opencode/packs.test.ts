@@ -13,7 +13,9 @@ const script = (name) => tool("parallax_script", { name })
 
 describe("tool packs in OpenCode", function () {
   this.timeout(180_000)
-  const opencode = useOpencode({ userConfig: { permission: { edit: { "locked.txt": "deny", "asked.txt": "ask" }, read: { "secret.txt": "deny" } } } })
+  const opencode = useOpencode({
+    userConfig: { permission: { edit: { "locked.txt": "deny", "asked.txt": "ask" }, read: { "secret.txt": "deny" } } },
+  })
 
   it("add nothing while they are off, and nothing to other agents", async () => {
     const files = { "a.txt": "one\n" }

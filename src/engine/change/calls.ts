@@ -35,7 +35,11 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
 
     const at = (place: Target["place"]) =>
       unique(targets?.filter((one) => one.place === place).map(({ path }) => path) ?? [])
-    const unseen = targets ? (gated ? at("outside") : []) : [paths.ledger, ledger07(paths.state), paths.session(session)]
+    const unseen = targets
+      ? gated
+        ? at("outside")
+        : []
+      : [paths.ledger, ledger07(paths.state), paths.session(session)]
     const [marks, inside] = await Promise.all([
       Promise.all(unseen.map(markFile)),
       Promise.all(at("inside").map(async (path) => ({ path, before: await store.capture(path) }))),

@@ -62,7 +62,9 @@ export class PlanStore {
     const ids = ((await unlessMissing(readdir(this.index))) ?? []).filter((name) => ID.test(name))
     const plans = await Promise.all(ids.map((id) => this.read(id)))
     plans.push(...(await this.old.all(ids)))
-    return plans.filter(({ setup }) => setup.id !== "").sort((a, b) => Number(isHistory(a)) - Number(isHistory(b)) || b.setup.at.localeCompare(a.setup.at))
+    return plans
+      .filter(({ setup }) => setup.id !== "")
+      .sort((a, b) => Number(isHistory(a)) - Number(isHistory(b)) || b.setup.at.localeCompare(a.setup.at))
   }
 
   async read(id: string) {
@@ -74,7 +76,9 @@ export class PlanStore {
   async find(id?: string, session?: string): Promise<Plan> {
     const all = await this.all()
     // What the predecessor left unfinished must not stand in for a plan that was run since.
-    const open = (all.every(isHistory) ? all : all.filter((plan) => !isHistory(plan))).filter((plan) => !plan.completedAt)
+    const open = (all.every(isHistory) ? all : all.filter((plan) => !isHistory(plan))).filter(
+      (plan) => !plan.completedAt,
+    )
     const found = id
       ? (all.find(({ setup, origin }) => setup.id === id || origin?.id === id) ?? (await this.old.find(id)))
       : (supervisedBy(all, session) ?? open[0] ?? all[0])

@@ -85,8 +85,7 @@ export function applyEdits(content: string, edits: Edit[]): { content: string; s
   const tags = tagsOf(lines)
   const splices = edits.map(spliceOf).toSorted(inOrder)
   const refs = new Set(tags.map((tag, at) => refOf(at, tag)))
-  if (splices.some(({ added }) => added.some((line) => refs.has(TAGGED.exec(line)?.[1] ?? ""))))
-    throw invalid(NO_TAGS)
+  if (splices.some(({ added }) => added.some((line) => refs.has(TAGGED.exec(line)?.[1] ?? "")))) throw invalid(NO_TAGS)
   const stale = splices.filter((splice) => !isCurrent(tags, splice))
   if (stale.length > 0) throw conflict("These lines have changed since you read them.", lines, stale)
 
