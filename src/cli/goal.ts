@@ -1,6 +1,8 @@
 import { Command, Option } from "commander"
 import { describeGoal, type GoalUpdate } from "../engine/packs/goals/goals"
+import { isOpen } from "../engine/packs/goals/store"
 import { type Goal, GoalProgress } from "../protocol/goal"
+import { packsOn } from "../protocol/packs"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -11,8 +13,15 @@ interface Options extends JsonOption {
 /** In an agent's shell, the goal is its own session's. */
 const sessionOf = ({ session }: Options) => process.env.PARALLAX_SESSION_ID || session
 
-const reportGoal = (options: Options, goal: Goal) =>
-  report(options, YES, { json: { format: 1, ...goal }, text: describeGoal(goal) })
+const PACK_IS_OFF =
+  'Agents see goals, and continue them, only with { "packs": { "goals": true } } in .parallax/config.json.'
+
+async function reportGoal(options: Options, goal: Goal) {
+  // A config that cannot be read is reported wherever work would begin.
+  const config = await (await openEngine()).config().catch(() => null)
+  const note = isOpen(goal) && config && !packsOn(config.packs).includes("goals") ? `\n${PACK_IS_OFF}` : ""
+  report(options, YES, { json: { format: 1, ...goal }, text: describeGoal(goal) + note })
+}
 
 export const goal = new Command("goal").description("one goal for a session").exitOverride()
 
@@ -26,7 +35,7 @@ const command = (name: string, description: string, isDefault = false) =>
 async function update(options: Options, change: GoalUpdate) {
   const { goals } = await openEngine()
   const by = process.env.PARALLAX_SESSION_ID ? "agent" : "person"
-  reportGoal(options, await goals.update((await goals.get(sessionOf(options))).id, change, by))
+  await reportGoal(options, await goals.update((await goals.get(sessionOf(options))).id, change, by))
 }
 
 command("get", "show the session's goal, or the newest", true).action(async (options: Options) =>
@@ -51,7 +60,7 @@ command("create", "set a goal; without --session, the next session that you writ
   .action(async (objective: string, options: Options & { continue?: boolean }) => {
     if (options.continue) requirePerson("turn continuation on")
     const { goals } = await openEngine()
-    reportGoal(options, await goals.create(sessionOf(options) ?? null, objective, { continues: options.continue }))
+    await reportGoal(options, await goals.create(sessionOf(options) ?? null, objective, { continues: options.continue }))
   })
 
 command("update", "change a goal; done needs the state verified")

@@ -2,7 +2,7 @@ import { Command } from "commander"
 import { execa } from "execa"
 import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
-import { describeTask } from "../engine/flow/view"
+import { describeTask, holds } from "../engine/flow/view"
 import type { Order, TaskView } from "../protocol/task"
 import { generationOption, type OpencodeOptions, opencodeWithPlugin } from "./opencode"
 import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
@@ -11,9 +11,6 @@ import { openEngine } from "./root"
 interface Options extends JsonOption, OpencodeOptions {
   model?: string
 }
-
-const holds = ({ status, receipt }: TaskView) =>
-  status === "done" && (!receipt || receipt.state === "verified" || receipt.state === "accepted")
 
 async function viewIn(engine: Engine) {
   const view = await engine.tasks.view()

@@ -3,8 +3,9 @@ import { randomUUID } from "node:crypto"
 import { Engine } from "../../src/engine/engine"
 import { orderOf } from "../../src/engine/flow/command-line"
 import { commitMessageIn } from "../../src/engine/flow/prompts"
-import { describeTask } from "../../src/engine/flow/view"
+import { describeTask, holds } from "../../src/engine/flow/view"
 import { thisProcess } from "../../src/engine/store/owner"
+import { refuseIfHeld } from "../../src/plugin/flow/hold"
 import { FIXED, testOfAdd, WRONG } from "../support/adder"
 import { authorSays, CLAUDE, conductor, connected, GPT, reviewerSays, setFile } from "../support/debate"
 import { agentIn } from "../support/engine"
@@ -65,6 +66,9 @@ describe("the guided flow", function () {
     const { agents, tasks, debates } = await flow.engine()
     assert.match((await agents.taskHold({ session: "ses_a" })).text, /until the user approves/)
     assert.equal((await agents.taskHold({ session: "ses_b" })).text, null)
+    const context = { engine: { ask: (name, params) => agents[name](params) } }
+    await assert.rejects(refuseIfHeld(context, "ses_a", "parallax_mode", { mode: "horizon" }), /until the user/)
+    await refuseIfHeld(context, "ses_a", "parallax_mode", { mode: "debug" })
     await assert.rejects(tasks.order({ type: "stage", stage: "build" }), /not approved/)
     assert.equal((await flow.give(RESUME)).status, "approval")
 
@@ -193,6 +197,14 @@ describe("the guided flow", function () {
     flow.project.write({ "src/add.js": FIXED })
     const done = await flow.give({ type: "stage", stage: "receipt" })
     assert.deepEqual([done.receipt.state, done.commitMessage], ["verified", "Describe the work\n\nIt subtracted."])
+  })
+
+  it("lets the PASS of a review that ran alone hold only until the files change", async () => {
+    const flow = flowIn()
+    flow.project.write({ "src/add.js": GUARDED })
+    assert.equal(holds(await flow.give({ type: "stage", stage: "review" })), true)
+    flow.project.write({ "src/add.js": WRONG })
+    assert.equal(holds(await flow.view()), false)
   })
 
   it("reads what a person types", () => {

@@ -1,5 +1,6 @@
 import { STATE_WORDS, type Status } from "../../protocol/status"
 import { type Review, Stage, type StageView, type Task, TASK_WORDS, type TaskView } from "../../protocol/task"
+import { isGood } from "../change/judge"
 import { paragraphs } from "../debate/formats/format"
 import { isAlive } from "../store/owner"
 import { count, shortId, some } from "../words"
@@ -26,6 +27,10 @@ export const commitMessageOf = (task: Task) => task.message ?? titleOf(task)
 export const isAttended = ({ runner }: Task) => runner !== null && isAlive(runner.owner)
 
 export const isAtWork = (task: Task) => !task.endedAt && !waitOf(task) && isAttended(task)
+
+/** It is done, and what it ended on still speaks for the files: its receipt, or the PASS of a review that ran alone. */
+export const holds = ({ status, receipt, reviews }: TaskView) =>
+  status === "done" && (receipt ? isGood(receipt.state) : !reviews.at(-1)?.outdated)
 
 export const describeReview = ({ verdict, reviewer, sameVendor }: Review) =>
   sameVendor

@@ -4,8 +4,9 @@ import { writesNothing } from "../tool-effects"
 
 /** Nobody can know what a command will write, so before a plan is approved it is refused like an edit. */
 export async function refuseIfHeld({ engine }: PluginContext, session: string, tool: string, args: unknown) {
-  // An implementer works in a session of its own.
-  const delegates = tool === "task" && (args as { subagent_type?: unknown } | null)?.subagent_type === IMPLEMENTER
+  const { subagent_type: subagent, mode } = (args ?? {}) as Record<string, unknown>
+  // An implementer and Horizon's workers edit in sessions of their own.
+  const delegates = (tool === "task" && subagent === IMPLEMENTER) || (tool === "parallax_mode" && mode === "horizon")
   if (writesNothing(tool) && !delegates) return
   const { text } = await engine.ask("taskHold", { session })
   if (text) throw new Error(text)
