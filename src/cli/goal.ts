@@ -60,7 +60,10 @@ command("create", "set a goal; without --session, the next session that you writ
   .action(async (objective: string, options: Options & { continue?: boolean }) => {
     if (options.continue) requirePerson("turn continuation on")
     const { goals } = await openEngine()
-    await reportGoal(options, await goals.create(sessionOf(options) ?? null, objective, { continues: options.continue }))
+    await reportGoal(
+      options,
+      await goals.create(sessionOf(options) ?? null, objective, { continues: options.continue }),
+    )
   })
 
 command("update", "change a goal; done needs the state verified")
