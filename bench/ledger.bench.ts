@@ -42,7 +42,9 @@ async function runCli(root, command) {
   const peak = join(tempDir(), "peak")
   const report = `import{writeFileSync as w}from"node:fs";process.on("exit",()=>w(${JSON.stringify(peak)},""+process.resourceUsage().maxRSS))`
   const args = ["--import", `data:text/javascript,${encodeURIComponent(report)}`, CLI, command]
-  const ms = await timed(async () => assert.match((await execa(process.execPath, args, { cwd: root })).stdout, /Verified/))
+  const ms = await timed(async () =>
+    assert.match((await execa(process.execPath, args, { cwd: root })).stdout, /Verified/),
+  )
   return { ms, mb: Number(readFileSync(peak, "utf8")) / 1024 }
 }
 

@@ -22,7 +22,11 @@ const OURS = join(PLUGIN_DIR, "index.js")
 
 function clocked(plugin) {
   const log = join(tempDir(), "times.jsonl")
-  const times = () => readFileSync(log, "utf8").trimEnd().split("\n").map((line) => JSON.parse(line))
+  const times = () =>
+    readFileSync(log, "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line))
   return { plugins: [[STOPWATCH, { plugin: pathToFileURL(plugin).href, log }]], times }
 }
 
@@ -33,12 +37,18 @@ async function loadTime(plugin) {
     const server = await serveOpencode({ cwd: root, home, model: { url: "http://127.0.0.1:1" }, plugins })
     await server.api("GET", "/agent").finally(server.stop)
   }
-  const medianOf = (name) => median(times().flatMap(({ what, ms }) => (what === name ? ms : [])).slice(1)) ?? 0
+  const medianOf = (name) =>
+    median(
+      times()
+        .flatMap(({ what, ms }) => (what === name ? ms : []))
+        .slice(1),
+    ) ?? 0
   return medianOf("load") + medianOf("config")
 }
 
 const edits = (name) => Array.from({ length: EDITS }, (_, n) => [write(`src/${name}${n}.js`, `exports.n = ${n}\n`)])
-const stepsOf = (requests) => requests.slice(-EDITS - 1).flatMap(({ at }, n, all) => (all[n + 1] ? [[at, all[n + 1].at]] : []))
+const stepsOf = (requests) =>
+  requests.slice(-EDITS - 1).flatMap(({ at }, n, all) => (all[n + 1] ? [[at, all[n + 1].at]] : []))
 
 async function addedToAnEdit(plain, gated, times, files) {
   const project = await repositoryOf(files)
@@ -65,13 +75,16 @@ async function addedBytes(gated) {
   const session = await gated.open(adder())
   const results = await session.turn([[preflight()], [write("src/add.js", FIXED)], [verify], [receipt()]])
   assert.equal((await session.trace()).state, "verified")
-  const sent = session.requests().at(-1).prompt.replace("Go on", "") + results.join("").replace("Wrote file successfully.", "")
+  const sent =
+    session.requests().at(-1).prompt.replace("Go on", "") + results.join("").replace("Wrote file successfully.", "")
   const bytes = Buffer.byteLength(sent)
   return { measure: "Bytes added to a small, passing change", value: bytes, target: "at most 1000", met: bytes <= 1000 }
 }
 
 export default async () => {
-  const rows = [ratioRow("Load time / parallax-opencode 0.7.4's", await loadTime(OURS), await loadTime(await predecessor()), 0.5)]
+  const rows = [
+    ratioRow("Load time / parallax-opencode 0.7.4's", await loadTime(OURS), await loadTime(await predecessor()), 0.5),
+  ]
   const { plugins, times } = clocked(OURS)
   const plain = await startOpencode({ plugins: [] })
   const gated = await startOpencode({ plugins, env: { PARALLAX_HOME: process.env.PARALLAX_HOME } })

@@ -12,7 +12,15 @@ function linesOfFields(owner, fields) {
   const requiredIn = (parent) => fields.filter(({ path, required }) => required && parentOf(path) === parent)
   return [
     ...fields.flatMap(({ path, takes }) => takes.map((value) => `${owner} ${path} takes ${value}`)),
-    ...parents.map((parent) => `${owner} ${parent || "itself"} needs ${requiredIn(parent).map(({ path }) => path).sort().join(", ") || "nothing"}`),
+    ...parents.map(
+      (parent) =>
+        `${owner} ${parent || "itself"} needs ${
+          requiredIn(parent)
+            .map(({ path }) => path)
+            .sort()
+            .join(", ") || "nothing"
+        }`,
+    ),
   ]
 }
 
@@ -55,7 +63,9 @@ export async function contractOf({ tools, agents, slashCommands, cli, config, se
     ...slashCommands.map(({ name }) => `slash command /${name}`),
     ...cli.flatMap(({ name, operands, flags }) => [
       `cli ${name}: needs ${operands.filter(({ required }) => required).length} operands`,
-      ...flags.flatMap(({ long, short, required }) => [long, short].flatMap((flag) => (flag ? `cli ${name}: ${flag}${required ? " VALUE" : ""}` : []))),
+      ...flags.flatMap(({ long, short, required }) =>
+        [long, short].flatMap((flag) => (flag ? `cli ${name}: ${flag}${required ? " VALUE" : ""}` : [])),
+      ),
     ]),
     ...linesOfFields("config:", config),
     ...settings.map(({ name, type }) => `setting ${name} is ${type}`),

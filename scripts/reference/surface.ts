@@ -12,7 +12,12 @@ import { pathToFileURL } from "node:url"
 export function fieldsOf(schema, path = "", required = false) {
   const forms = schema.anyOf ?? [schema]
   const own = { path, required, description: schema.description ?? "", fallback: schema.default }
-  const takes = forms.flatMap((form) => (form.enum ?? (form.const === undefined ? null : [form.const]))?.map((value) => JSON.stringify(value)) ?? form.type ?? "any")
+  const takes = forms.flatMap(
+    (form) =>
+      (form.enum ?? (form.const === undefined ? null : [form.const]))?.map((value) => JSON.stringify(value)) ??
+      form.type ??
+      "any",
+  )
   const below = forms.flatMap((form) => [
     ...Object.entries(form.properties ?? {}).flatMap(([name, field]) =>
       fieldsOf(field, path ? `${path}.${name}` : name, form.required?.includes(name) ?? false),
@@ -45,14 +50,17 @@ async function pluginSurface() {
       description,
       fields: fieldsOf(z.toJSONSchema(z.object(args), { unrepresentable: "any" })),
     })),
-    agents: Object.entries(config.agent).flatMap(([name, { prompt, description }]) => (prompt ? { name, description } : [])),
+    agents: Object.entries(config.agent).flatMap(([name, { prompt, description }]) =>
+      prompt ? { name, description } : [],
+    ),
     slashCommands: Object.entries(config.command).map(([name, { description }]) => ({ name, description })),
   }
 }
 
 export async function readSurface() {
   const { contributes } = JSON.parse(readFileSync("package.json", "utf8"))
-  const inPalette = (id) => !contributes.menus.commandPalette.some(({ command, when }) => command === id && when === "false")
+  const inPalette = (id) =>
+    !contributes.menus.commandPalette.some(({ command, when }) => command === id && when === "false")
   return {
     ...(await pluginSurface()),
     cli: commandsBelow(program),

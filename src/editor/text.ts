@@ -12,7 +12,6 @@ export const inert = (text: string, max = 600) => oneLine(text, max).replace(/([
 
 export const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1)
 
-
 type Part = string | null | undefined | false
 export const dotted = (...parts: Part[]) => parts.filter(Boolean).join(" · ")
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join("\n")

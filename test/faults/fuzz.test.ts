@@ -22,8 +22,14 @@ const REPLY = 'Here:\n```json\n{"turn": "See `src/a.ts:3-9` and https://example.
 
 const PARSERS = {
   "runner output": [RECORDINGS.map((name) => recording(name)), read],
-  "JUnit reports": [[recording("junit-pytest"), recording("junit-surefire")], (text) => readJUnit([text], { root: "/project", dir: "." })],
-  "patch paths": [["*** Begin Patch\n*** Update File: a b.js\n*** Move to: c.js\n@@\n-a\n+b\n*** End Patch"], patchPaths],
+  "JUnit reports": [
+    [recording("junit-pytest"), recording("junit-surefire")],
+    (text) => readJUnit([text], { root: "/project", dir: "." }),
+  ],
+  "patch paths": [
+    ["*** Begin Patch\n*** Update File: a b.js\n*** Move to: c.js\n@@\n-a\n+b\n*** End Patch"],
+    patchPaths,
+  ],
   "proposed edits": [["--- a\n+++ a\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"], (text) => patched("a\nb\n", text)],
   "debate options": [['"--rounds=3 --set:cheap --force -- a topic"'], (text) => parseDebateCommand("panel", text, [])],
   turns: [[REPLY], (text) => [parseReply(text, z.object({ turn: z.string() })), readable(text)]],
@@ -35,7 +41,26 @@ const PARSERS = {
   versions: [["opencode v2.2.5\n"], (text) => judgeVersion("opencode", text)],
 }
 
-const ODD = ["\0", "\r", "\n", " ", "\t", "\ud800", "\uFEFF", "\x1b[", '"', "\\", "{", "[", "<", "`", "#", "-1", "1e999", "__proto__"]
+const ODD = [
+  "\0",
+  "\r",
+  "\n",
+  " ",
+  "\t",
+  "\ud800",
+  "\uFEFF",
+  "\x1b[",
+  '"',
+  "\\",
+  "{",
+  "[",
+  "<",
+  "`",
+  "#",
+  "-1",
+  "1e999",
+  "__proto__",
+]
 const mutation = fc.record({
   at: fc.double({ min: 0, max: 1, noNaN: true }),
   length: fc.nat(12),
@@ -45,7 +70,9 @@ const mutation = fc.record({
 
 function mutate(text, { at, length, insert, copies }) {
   const start = Math.floor(at * text.length)
-  return text.slice(0, start) + (insert ?? text.slice(start, start + length)).repeat(copies) + text.slice(start + length)
+  return (
+    text.slice(0, start) + (insert ?? text.slice(start, start + length)).repeat(copies) + text.slice(start + length)
+  )
 }
 
 describe("fuzzing", function () {

@@ -45,7 +45,10 @@ async function killAtRandom(kills, { project, running }, env, attempt) {
   assert.equal((await cli("verify")).state, "verified")
   assert.equal((await cli("receipts")).altered, 0)
   const ledger = project.read(".parallax/receipts.jsonl")
-  assert.deepEqual(acknowledged.filter((id) => !ledger.includes(`"id":"${id}`)), [])
+  assert.deepEqual(
+    acknowledged.filter((id) => !ledger.includes(`"id":"${id}`)),
+    [],
+  )
 }
 
 /** Waits for `work`, unless the time for the kill comes first. */
@@ -76,15 +79,23 @@ describe("kills", function () {
   it("of OpenCode", async () => {
     const watched = watchedProject()
     const home = makeHome()
-    await killAtRandom(times(1, 80), watched, { PARALLAX_HOME: join(home.dir, ".parallax") }, async (answer, killAfterMs) => {
-      const opencode = await startOpencode({ home })
-      const session = await opencode.open({}, { project: watched.project })
-      await session.turn([])
-      const ms = await raceKill(session.turn([[preflight({ criteria: answer }), write("answer", answer), verify]]), killAfterMs)
-      process.kill(opencode.server.pid, "SIGKILL")
-      await until(() => watched.running().length === 0, "the check's processes to end").finally(opencode.stop)
-      const told = session.requests().at(-1).results.at(-1) ?? ""
-      return { ms, acknowledged: /\b[0-9a-f]{8}\b/.exec(told)?.slice(0, 1) ?? [] }
-    })
+    await killAtRandom(
+      times(1, 80),
+      watched,
+      { PARALLAX_HOME: join(home.dir, ".parallax") },
+      async (answer, killAfterMs) => {
+        const opencode = await startOpencode({ home })
+        const session = await opencode.open({}, { project: watched.project })
+        await session.turn([])
+        const ms = await raceKill(
+          session.turn([[preflight({ criteria: answer }), write("answer", answer), verify]]),
+          killAfterMs,
+        )
+        process.kill(opencode.server.pid, "SIGKILL")
+        await until(() => watched.running().length === 0, "the check's processes to end").finally(opencode.stop)
+        const told = session.requests().at(-1).results.at(-1) ?? ""
+        return { ms, acknowledged: /\b[0-9a-f]{8}\b/.exec(told)?.slice(0, 1) ?? [] }
+      },
+    )
   })
 })

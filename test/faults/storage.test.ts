@@ -114,12 +114,14 @@ describe("faults of storage", function () {
     await agent.endTurn()
     const acknowledged = []
     async function writer() {
-      for (let round = 0; round < times(1, 10); round++) acknowledged.push((await parallax(project.root, ["verify", "--json"])).json)
+      for (let round = 0; round < times(1, 10); round++)
+        acknowledged.push((await parallax(project.root, ["verify", "--json"])).json)
     }
     await Promise.all(Array.from({ length: 8 }, writer))
     const ledger = await engine.receipts({ limit: 1000 })
     assert.deepEqual(new Set(ledger.map(({ integrity }) => integrity)), new Set(["sealed"]))
-    for (const { id, state } of acknowledged) assert.ok(state !== "verified" && ledger.some(({ receipt }) => receipt.id === id), id)
+    for (const { id, state } of acknowledged)
+      assert.ok(state !== "verified" && ledger.some(({ receipt }) => receipt.id === id), id)
   })
 
   it("no record holds a key from the environment, even if the check prints it", async () => {
@@ -130,9 +132,14 @@ describe("faults of storage", function () {
     const told = await agent.verify({ env: { ...process.env, OPENAI_API_KEY: key, UNPRINTED: "never-stored" } })
     assert.match(told, /key \[OPENAI_API_KEY\]/)
     const files = [project.path(".parallax"), engine.paths.own].flatMap((folder) =>
-      readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((one) => (one.isFile() ? join(one.parentPath, one.name) : [])),
+      readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((one) =>
+        one.isFile() ? join(one.parentPath, one.name) : [],
+      ),
     )
-    assert.deepEqual(files.filter((file) => new RegExp(`${key}|never-stored`).test(readFileSync(file, "latin1"))), [])
+    assert.deepEqual(
+      files.filter((file) => new RegExp(`${key}|never-stored`).test(readFileSync(file, "latin1"))),
+      [],
+    )
     assert.ok(!told.includes(key))
   })
 })

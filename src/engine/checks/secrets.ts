@@ -9,7 +9,10 @@ const PATH = /^([/~.]|[a-z]:\\)/i
 /** Puts a variable's name in the place of its value, so that a check that prints a key does not put it on record. */
 export function secretHider(env: Environment): (text: string) => string {
   const named = Object.entries(env).filter(([name]) => SECRET_NAME.test(name))
-  const inConfig = [...(env.OPENCODE_CONFIG_CONTENT ?? "").matchAll(KEY_IN_CONFIG)].map(([, name, value]) => [name, value])
+  const inConfig = [...(env.OPENCODE_CONFIG_CONTENT ?? "").matchAll(KEY_IN_CONFIG)].map(([, name, value]) => [
+    name,
+    value,
+  ])
   const secrets = [...named, ...inConfig]
     .flatMap(([name, value = ""]) => value.split(/\r?\n/).map((line) => ({ name, line: line.trim() })))
     .filter(({ line }) => line.length >= MIN_LENGTH && !PATH.test(line))
