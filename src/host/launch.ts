@@ -3,6 +3,7 @@ import { parseTree, printParseErrorCode, type Node, type ParseError } from "json
 import { ParallaxError } from "../engine/errors"
 import type { PluginOptions } from "../protocol/link"
 import { WITHOUT_INSTALLED } from "../protocol/opencode-2"
+import { maskPlaceholders, valueOf } from "./install/jsonc"
 import type { Generation } from "./program"
 
 /** Without its flag, OpenCode 2 joins a background server, which has neither our config nor our environment. */
@@ -56,14 +57,9 @@ function withSetting(text: string, key: string, value: unknown) {
   return text.slice(0, config.offset + 1) + property + text.slice(config.offset + 1)
 }
 
-const valueOf = ({ children = [] }: Node, key: string) =>
-  children.findLast((property) => property.children?.[0]?.value === key)?.children?.[1]
-
 function parseConfig(text: string): Node {
-  // OpenCode fills these in before it parses, so they may stand where JSON allows only a value.
-  const masked = text.replace(/\{(?:env|file):[^}]+\}/g, (placeholder) => "1".repeat(placeholder.length))
   const errors: ParseError[] = []
-  const config = parseTree(masked, errors, { allowTrailingComma: true })
+  const config = parseTree(maskPlaceholders(text), errors, { allowTrailingComma: true })
   const [error] = errors
   // The value may hold API keys, so no part of it goes into the message.
   if (error) throw broken(`is not valid JSON (${printParseErrorCode(error.error)} at character ${error.offset + 1})`)

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises"
-import { type Node, type ParseError, parseTree } from "jsonc-parser"
+import { type Node, parse, type ParseError, parseTree } from "jsonc-parser"
 import { inWords } from "../../engine/config/parse"
 import { messageOf, ParallaxError } from "../../engine/errors"
 import { unlessMissing } from "../../engine/store/files"
 import type { Generation } from "../program"
-import { appendChild, lineEndOf, removeChild, replaceNode, sourceOf } from "./jsonc"
+import { appendChild, lineEndOf, maskPlaceholders, propertyOf, removeChild, replaceNode, sourceOf, valueOf } from "./jsonc"
 
 /** OpenCode 2 reads both lists. OpenCode 1 ignores `plugins`. */
 export const LIST_KEYS = { v1: "plugin", v2: "plugins" } as const
@@ -12,8 +12,6 @@ export const GENERATIONS = ["v1", "v2"] as const
 
 const SCHEMA = '"$schema": "https://opencode.ai/config.json"'
 const BOM = /^\xef\xbb\xbf/
-/** OpenCode fills these in before it parses, so they may stand where JSON allows only a value. */
-const PLACEHOLDER = /\{(?:env|file):[^}"\r\n]+\}/g
 
 export interface ListedPlugin {
   generation: Generation
@@ -24,9 +22,6 @@ export interface ListedPlugin {
   specNode: Node
 }
 
-const propertyOf = (object: Node | undefined, key: string) =>
-  object?.children?.findLast((property) => property.children?.[0]?.value === key)
-const valueOf = (object: Node | undefined, key: string) => propertyOf(object, key)?.children?.[1]
 const quoted = (value: string) => Buffer.from(JSON.stringify(value)).toString("latin1")
 
 /** One of OpenCode's config files. Each edit gives a new one. */
@@ -38,7 +33,7 @@ export class ConfigFile {
     readonly path: string,
     readonly text: string | null,
   ) {
-    const masked = (text ?? "").replace(BOM, "   ").replace(PLACEHOLDER, (found) => "1".repeat(found.length))
+    const masked = maskPlaceholders((text ?? "").replace(BOM, "   "))
     if (masked.includes("\0"))
       throw this.broken(0, "the file is not UTF-8, so OpenCode cannot read it. Save it as UTF-8")
     const errors: ParseError[] = []
@@ -73,7 +68,8 @@ export class ConfigFile {
         const [specNode, options] =
           item.type === "object" ? [valueOf(item, "package"), valueOf(item, "options")] : (item.children ?? [item])
         if (specNode?.type !== "string") return []
-        const spec = JSON.parse(Buffer.from(this.source(specNode), "latin1").toString()) as string
+        // A placeholder may hold a Windows path, which is not JSON.
+        const spec = parse(Buffer.from(this.source(specNode), "latin1").toString()) as string
         return { generation, spec, options: options && this.source(options), item, specNode }
       }),
     )

@@ -5,6 +5,15 @@ import type { Node } from "jsonc-parser"
 const TRIVIA = /(?:\s|\/\/[^\r\n]*|\/\*[^]*?\*\/)*/y
 const COMMENTS_TO_LINE_END = /(?:[ \t]|\/\*[^]*?\*\/)*?(?:\/\/[^\r\n]*)?(?=[\r\n])/y
 
+/** OpenCode fills these in before it parses, so they may stand where JSON allows only a value. */
+export const maskPlaceholders = (text: string) =>
+  text.replace(/\{(?:env|file):[^}"\r\n]+\}/g, (found) => "1".repeat(found.length))
+
+export const propertyOf = (object: Node | undefined, key: string) =>
+  object?.children?.findLast((property) => property.children?.[0]?.value === key)
+
+export const valueOf = (object: Node | undefined, key: string) => propertyOf(object, key)?.children?.[1]
+
 const endOf = (node: Node) => node.offset + node.length
 const splice = (text: string, from: number, to: number, addition = "") =>
   text.slice(0, from) + addition + text.slice(to)

@@ -35,6 +35,11 @@ const configs = fc.gen().map((draw) => {
 })
 
 describe("an edit of OpenCode's config", () => {
+  it("lists an entry whose placeholder holds a Windows path", () => {
+    const { plugins } = new ConfigFile("opencode.json", String.raw`{"plugin":["{file:C:\Users\a}", "b"]}`)
+    assert.deepEqual([plugins.length, plugins[1].spec], [2, "b"])
+  })
+
   it("is laid out like its neighbours", () => {
     for (const [before, after] of [
       ['{"plugin":[]}', '{"plugin":["P"]}'],
