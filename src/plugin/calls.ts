@@ -4,7 +4,7 @@ import { CANCELLED } from "./call-queue"
 import { type PluginContext, tellUser } from "./context"
 import type { CallInput, CallOutput, Part } from "./opencode"
 import { heedUnsaved } from "./review"
-import { isShared, targetsOf, writesNothing } from "./tool-effects"
+import { isShared, outlivesItsCall, targetsOf, writesNothing } from "./tool-effects"
 
 /** How long word of a cancel may lag behind the end of the call that it cut short. */
 const CANCEL_LAG_MS = 300
@@ -25,6 +25,9 @@ export class Calls {
     const ticket = queue.join(call, sessionID, isShared(tool))
     try {
       const actor = await sessions.actorOf(sessionID)
+      // What it wrote after the turn would pass for the user's, a weakened test included.
+      if (actor.gated && outlivesItsCall(tool, args))
+        throw new Error("Refused: Parallax cannot tell what a background command writes. Run it without `background`.")
       if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
       if (!ticket.cancelled.aborted && !writesNothing(tool)) {
         const paths = targetsOf(tool, args)

@@ -17,6 +17,7 @@ const PATCH_HEADER = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to):(.
 
 const FileArgs = z.object({ filePath: z.string().min(1) })
 const HashlineArgs = z.object({ file: z.string().min(1) })
+const BackgroundArgs = z.object({ background: z.literal([true, "true"]) })
 const PatchArgs = z.object({ patchText: z.string() })
 
 /** A subagent's own calls are seen one by one, so `task` itself counts as changing nothing. */
@@ -24,6 +25,10 @@ export const isShared = (tool: string) => SHARED.has(tool)
 
 export const writesNothing = (tool: string) =>
   isShared(tool) || tool === "question" || (/^(parallax|horizon)_/.test(tool) && tool !== "parallax_script")
+
+/** Only OpenCode 2's shell has this argument. */
+export const outlivesItsCall = (tool: string, args: unknown) =>
+  tool === "bash" && BackgroundArgs.safeParse(args).success
 
 export const patchPaths = (patch: string) =>
   patch.split("\n").flatMap((line) => PATCH_HEADER.exec(line)?.[1]?.trim() || [])

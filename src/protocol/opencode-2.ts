@@ -22,8 +22,8 @@ export const OPENCODE_2_LIMITS: readonly Limit[] = [
     instead: "They are refused for Parallax's agents, which call them directly.",
   },
   {
-    name: "What a background shell command writes after its call",
-    instead: "It makes a receipt stale, but is not counted as the agent's edit.",
+    name: "Shell commands in the background",
+    instead: "Refused for gated agents. If you send one there, what it writes after the turn counts as your edit.",
   },
   {
     name: "Your shell's environment, under the background service",

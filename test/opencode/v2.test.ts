@@ -3,7 +3,7 @@ import { cpSync, existsSync, writeFileSync } from "node:fs"
 import { join, relative } from "node:path"
 import { pathToFileURL } from "node:url"
 import { inject } from "../../src/host/launch"
-import { adder, BUGGY, FIXED, quickConfig, WRONG } from "../support/adder"
+import { adder, BUGGY, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
 import { CLI, parallax } from "../support/cli"
 import { homeEnv } from "../support/home"
 import { startModel } from "../support/model"
@@ -119,6 +119,15 @@ describe("the plugin in OpenCode 2", () => {
     assert.match(results[1], new RegExp(`debug ${session.id}[^]*without a preflight`))
     assert.match(results[2], /person/)
     assert.deepEqual((await session.trace()).files, ["src/seen.js"])
+  })
+
+  it("refuses a gated shell in the background, whose writes would pass for the user's", async () => {
+    const session = await opencode.open(project())
+    const empty = shell("echo > test/add.test.js", { background: true })
+    const results = await session.turn([[preflight(), empty, shell("echo 1", { background: false })]])
+    assert.match(results[1], /Run it without `background`/)
+    assert.match(results[2], /^1/)
+    assert.equal(session.project.read("test/add.test.js"), testOfAdd())
   })
 
   it("answers the name of a tool that is gone with its successor", async () => {
