@@ -1,9 +1,9 @@
 // How each generation of OpenCode is started with our plugin.
 import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser"
+import { maskPlaceholders, valueOf } from "../engine/config/jsonc"
 import { ParallaxError } from "../engine/errors"
 import type { PluginOptions } from "../protocol/link"
 import { WITHOUT_INSTALLED } from "../protocol/opencode-2"
-import { maskPlaceholders, valueOf } from "./install/jsonc"
 import type { Generation } from "./program"
 
 /** Without its flag, OpenCode 2 joins a background server, which has neither our config nor our environment. */

@@ -6,6 +6,7 @@ import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import { DOCTOR_COMMANDS } from "../doctor/commands"
 import * as documents from "../documents/commands"
+import { TASK_COMMANDS } from "../flow/commands"
 import { HORIZON_COMMANDS } from "../horizon/commands"
 import { MEMORY_COMMANDS } from "../memory/commands"
 import * as rulings from "../protocol-tree/rulings"
@@ -68,6 +69,7 @@ export const COMMANDS = {
   ...DOCTOR_COMMANDS,
   ...DEBATE_COMMANDS,
   ...HORIZON_COMMANDS,
+  ...TASK_COMMANDS,
 
   "parallax.refresh": inWindow((app) => Promise.all([app.projects.refresh(), app.debates.feed.refresh()])),
   "parallax.showLog": inWindow((app) => app.log.show()),

@@ -4,7 +4,7 @@ import type { FileEdit } from "../../protocol/content"
 import { STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
-import { age, capitalized, dotted, lines, plural } from "../text"
+import { age, capitalized, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 
@@ -14,7 +14,7 @@ const COMPARING = { status: "running", note: "comparing" } as const
 const SHOW_TRACE = { command: "parallax.showTrace", title: "Show Trace" } as const
 
 // A finished step is ticked but not green: only a verified change is.
-const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> = {
+export const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> = {
   pending: { icon: muted("circle-large-outline"), spoken: "pending" },
   running: { icon: ICONS.busy, spoken: "running" },
   done: { icon: { id: "check" }, spoken: "done" },
@@ -71,7 +71,7 @@ function questionRows(trace: Trace, target: Target): Row[] {
     add("override", "Override requested", "The agent asks to finish without a pass", ICONS.warning)
   else if (trace.override) add("override.ruled", "Override", rulingText(trace.override), { id: "person" })
   if (trace.state === "failed" && trace.acceptableFailures.length) {
-    const description = `${plural(trace.acceptableFailures.length, "test")} failed before this change too`
+    const description = `${count(trace.acceptableFailures.length, "test")} failed before this change too`
     add("knownFailures", "No new failures", description, ICONS.info, textRows(trace.acceptableFailures, target))
   }
   return rows
