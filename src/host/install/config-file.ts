@@ -4,7 +4,16 @@ import { inWords } from "../../engine/config/parse"
 import { messageOf, ParallaxError } from "../../engine/errors"
 import { unlessMissing } from "../../engine/store/files"
 import type { Generation } from "../program"
-import { appendChild, lineEndOf, maskPlaceholders, propertyOf, removeChild, replaceNode, sourceOf, valueOf } from "../../engine/config/jsonc"
+import {
+  appendChild,
+  lineEndOf,
+  maskPlaceholders,
+  propertyOf,
+  removeChild,
+  replaceNode,
+  sourceOf,
+  valueOf,
+} from "../../engine/config/jsonc"
 
 /** OpenCode 2 reads both lists. OpenCode 1 ignores `plugins`. */
 export const LIST_KEYS = { v1: "plugin", v2: "plugins" } as const
