@@ -2,6 +2,7 @@ import assert from "node:assert/strict"
 import { adder } from "../support/adder"
 import { parallax } from "../support/cli"
 import { contentOf, oldProject, plan07, plan10 } from "../support/legacy"
+import { opencodeBinary } from "../support/opencode"
 import { makeProject } from "../support/project"
 
 describe("the CLI on the predecessor's data", () => {
@@ -29,6 +30,12 @@ describe("the CLI on the predecessor's data", () => {
     assert.match((await cli("horizon", "list")).stdout, /completed .* Charge tax {2}\[history\]/)
     assert.equal((await cli("gate", "--session", "ses_early", "--min-score", "0")).code, 2)
     assert.deepEqual(stored(), before)
+  })
+
+  it("does not exit 0 for a plan that only the old plugin completed", async () => {
+    const args = ["horizon", "run", "--plan", "0a1b2c3d", "--json", "--opencode", opencodeBinary()]
+    const { code, json } = await parallax(project.root, args, { PARALLAX_HOME: home.root, HOME: home.root })
+    assert.deepEqual([code, json.status], [1, "completed"])
   })
 
   it("resumes a plan by its old id", async () => {

@@ -1,4 +1,4 @@
-// The packs' commands, with every pack off.
+// The packs' commands, with every pack off, and the walkthrough.
 import assert from "node:assert/strict"
 import { quickConfig } from "../support/adder"
 import { parallax } from "../support/cli"
@@ -41,8 +41,19 @@ describe("the packs' commands in the editor", function () {
     assert.equal((await cli("scripts", "run", "hello.sh")).output, "hello")
   })
 
+  it("start OpenCode from the walkthrough, which ticks that step", async () => {
+    await editor.quickInput.choose(">Welcome: Open Walkthrough", "Welcome: Open Walkthrough...")
+    await editor.quickInput.click("Get Started with Parallax")
+    const steps = editor.page.locator(".getting-started-step")
+    await steps.locator(".monaco-button", { hasText: "Start OpenCode" }).waitFor()
+    await editor.screenshot("walkthrough")
+    await steps.locator(".monaco-button", { hasText: "Start OpenCode" }).click()
+    await editor.tabs.waitFor("OpenCode")
+    await steps.filter({ hasText: "Start OpenCode" }).locator(".complete").waitFor({ state: "attached" })
+    assert.equal(await steps.locator(".complete").count(), 1)
+  })
+
   it("show what a turn cost", async () => {
-    await editor.runCommand("Parallax: Start OpenCode")
     await editor.terminal.waitFor("Scripted model", { timeoutMs: 120_000 })
     await editor.terminal.submit("Say something")
     await editor.terminal.waitFor("$0.0")
@@ -50,15 +61,6 @@ describe("the packs' commands in the editor", function () {
     await editor.quickInput.click("last 7 days")
     await waitUntil(editor.editorText, (text) => /mock\/m +\$0\.0150 +1 +100 +10/.test(text), { what: "the cost" })
     await editor.screenshot("cost")
-  })
-
-  it("have a walkthrough whose first step that start has ticked", async () => {
-    await editor.quickInput.choose(">Welcome: Open Walkthrough", "Welcome: Open Walkthrough...")
-    await editor.quickInput.click("Get Started with Parallax")
-    const done = editor.page.locator(".getting-started-step:has(.complete)")
-    await done.filter({ hasText: "Start OpenCode" }).waitFor()
-    assert.equal(await done.count(), 1)
-    await editor.screenshot("walkthrough")
   })
 
   it("pick a role's model and effort among the connected ones", async () => {

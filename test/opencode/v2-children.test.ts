@@ -22,6 +22,7 @@ import { makeEnv, makeHome } from "../support/opencode"
 import { isolatedOpencode2, requireNamespace, shell, useOpencode2, write } from "../support/opencode2"
 import { makeProject } from "../support/project"
 import { inOrder, preflight, receipt, tool, verify } from "../support/sessions"
+import { GUARDED, OUTCOME, taskProject, taskStory } from "../support/task-story"
 import { until } from "../support/wait"
 
 const isMember = ({ system }) => /^You (are one member|sum up)/.test(system)
@@ -117,6 +118,18 @@ describe("debates and Horizon in OpenCode 2", function () {
     await session.api("POST", "/command", { name: "debate", text: "--rounds 1 Tabs or spaces?" })
     await session.idle()
     assert.match(session.requests().at(-1).prompt, /^I ran \/debate --rounds 1 Tabs[^]*The synthesis\./)
+  })
+
+  it("takes a task of the guided flow from its plan to the final receipt", async () => {
+    const session = await opencode.open(taskProject(setFile()))
+    const reaches = (status) =>
+      until(async () => (await session.cli("task", "--json")).json.status === status, status, 180_000)
+    opencode.play(withPaths(taskStory()))
+    await session.api("POST", "/command", { name: "parallax", text: OUTCOME })
+    await reaches("approval")
+    await session.cli("task", "approve")
+    await reaches("done")
+    assert.deepEqual([session.project.read("src/add.js"), (await session.trace()).state], [GUARDED, "verified"])
   })
 
   it("freezes a reviewed plan, and has the gated implementer carry it out", async () => {
