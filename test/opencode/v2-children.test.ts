@@ -37,6 +37,13 @@ const withPaths = (script) => async (request) => {
   return { ...reply, toolCalls: reply.toolCalls?.map(rename) }
 }
 
+/** OpenCode 2 gives a plugin's note as a message of its own, just before the user's. */
+const withNotes = (script) => (request) => {
+  const asked = request.messages.findLastIndex(({ role }) => role === "user")
+  const { role, content } = request.messages[asked - 1]
+  return script(role === "user" ? { ...request, prompt: `${request.prompt}\n${JSON.stringify(content)}` } : request)
+}
+
 function debating(members, main = inOrder([[tool("parallax_debate", { topic: "Tabs or spaces?" })]])) {
   return async (request) => {
     const reply = await (isMember(request) ? members : main)(request)
@@ -124,7 +131,7 @@ describe("debates and Horizon in OpenCode 2", function () {
     const session = await opencode.open(taskProject(setFile()))
     const reaches = (status) =>
       until(async () => (await session.cli("task", "--json")).json.status === status, status, 180_000)
-    opencode.play(withPaths(taskStory()))
+    opencode.play(withPaths(withNotes(taskStory())))
     await session.api("POST", "/command", { name: "parallax", text: OUTCOME })
     await reaches("approval")
     await session.cli("task", "approve")
