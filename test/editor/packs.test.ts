@@ -57,7 +57,7 @@ describe("the packs' commands in the editor", function () {
   it("show what a turn cost", async () => {
     await editor.tabs.click("OpenCode")
     await editor.terminal.submit("Say something")
-    await editor.terminal.waitFor("$0.0")
+    await editor.terminal.waitFor(/\$0\.0[12]/)
     await editor.runCommand("Parallax: Show Cost…")
     await editor.quickInput.click("last 7 days")
     await waitUntil(editor.editorText, (text) => /mock\/m +\$0\.0150 +1 +100 +10/.test(text), { what: "the cost" })
