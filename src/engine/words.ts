@@ -29,3 +29,5 @@ export function columns(rows: string[][], { rightFrom = Infinity } = {}) {
   const pad = (cell: string, at: number) => cell[at < rightFrom ? "padEnd" : "padStart"](widths[at] ?? 0)
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n")
 }
+
+export const paragraphs = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join("\n\n")

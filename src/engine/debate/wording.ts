@@ -1,8 +1,8 @@
 import { relative } from "node:path"
 import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
 import { spendWords } from "../../protocol/debate-words"
-import { count } from "../words"
-import { bullets, paragraphs } from "./formats/format"
+import { count, paragraphs } from "../words"
+import { bullets } from "./formats/format"
 
 export const BLOCKED = "BLOCKED/DEGRADED-NOT-AUTHORIZED"
 

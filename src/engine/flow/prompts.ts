@@ -1,7 +1,7 @@
 // Each prompt stands alone, since a task can go on in a session that has seen none of it.
 import type { Job, Task } from "../../protocol/task"
-import { paragraphs, quoted } from "../debate/formats/format"
-import { some } from "../words"
+import { quoted } from "../debate/formats/format"
+import { paragraphs, some } from "../words"
 
 const FILES_NAMED = 40
 const MAX_MESSAGE = 4000

@@ -1,9 +1,8 @@
 import { STATE_WORDS, type Status } from "../../protocol/status"
 import { type Review, Stage, type StageView, type Task, TASK_WORDS, type TaskView } from "../../protocol/task"
 import { isGood } from "../change/judge"
-import { paragraphs } from "../debate/formats/format"
 import { isAlive } from "../store/owner"
-import { count, shortId, some } from "../words"
+import { count, paragraphs, shortId, some } from "../words"
 import { isDone, stageOf, waitOf } from "./next"
 
 type Now = Pick<Status, "changes" | "currentTrees">

@@ -4,7 +4,7 @@ import { type Directive, type Feature, FINAL, type Note, type Plan } from "../..
 import { pathsOf, unique } from "../lists"
 import { isText, linesOf, readVersions } from "../review/layers"
 import type { SnapshotStore } from "../snapshots/store"
-import { some } from "../words"
+import { paragraphs, some } from "../words"
 import { findFeature } from "./features"
 
 // Every list in a brief has a limit, so that its size does not grow with the plan.
@@ -27,7 +27,6 @@ const DIRECTIVES: Record<Directive, string> = {
 export const clip = (text: string, max: number) => (text.length > max ? `${text.slice(0, max)} […]` : text)
 
 type Piece = string | false | null | undefined
-export const paragraphs = (...pieces: Piece[]) => pieces.filter(Boolean).join("\n\n")
 export const section = (title: string, ...pieces: Piece[]) =>
   pieces.some(Boolean) && paragraphs(`## ${title}`, ...pieces)
 export const bullets = (items: string[]) => items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n")

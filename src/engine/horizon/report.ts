@@ -1,8 +1,8 @@
 import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
 import { describeOrigin } from "../legacy/origin"
 import { pathsOf } from "../lists"
-import { count, shortId, some } from "../words"
-import { bullets, clip, describeNote, paragraphs, section } from "./briefs"
+import { count, paragraphs, shortId, some } from "../words"
+import { bullets, clip, describeNote, section } from "./briefs"
 import { describeSpend } from "./budget"
 import { isOver } from "./features"
 

@@ -41,8 +41,6 @@ export const shuffled = <T>(items: T[], ...seed: unknown[]) =>
     .sort((a, b) => (a.key < b.key ? -1 : 1))
     .map(({ item }) => item)
 
-export const paragraphs = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join("\n\n")
-
 export const bullets = (items: string[]) => items.map((item) => `- ${item}`).join("\n")
 
 /** The tag is made from the text, so that the text cannot close it. */

@@ -1,8 +1,8 @@
 import type { Debate, Turn } from "../../../protocol/debate"
 import type { DebateResult, Verdict } from "../../../protocol/debate-view"
-import { count } from "../../words"
+import { count, paragraphs } from "../../words"
 import { membersOf, seatOf, turnOf } from "../fold"
-import { bullets, type Format, numbered, paragraphs, quoted, replyAs } from "./format"
+import { bullets, type Format, numbered, quoted, replyAs } from "./format"
 import { onFindings, unstruck } from "./replies"
 import {
   actionOf,
