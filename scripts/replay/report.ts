@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from "node:util"
+import { oneLine } from "../../src/engine/words"
 
-const oneLine = (text) => stripVTControlCharacters(text).replace(/\s+/g, " ").trim().slice(0, 400)
+const LONGEST = 400
 
 function reasonsOf({ state, findings = [], explanation, receipt }) {
   if (state === "verified" || state === "empty") return []
@@ -11,8 +11,8 @@ function reasonsOf({ state, findings = [], explanation, receipt }) {
 
 export function describeOutcome(outcome) {
   const { id, state, subject, proof } = outcome
-  const title = `${id.slice(0, 8)} ${state.padEnd(12)} ${oneLine(subject)}${proof ? ` [${proof}]` : ""}`
-  return [title, ...reasonsOf(outcome).map((reason) => `    ${oneLine(reason)}`)].join("\n")
+  const title = `${id.slice(0, 8)} ${state.padEnd(12)} ${oneLine(subject, LONGEST)}${proof ? ` [${proof}]` : ""}`
+  return [title, ...reasonsOf(outcome).map((reason) => `    ${oneLine(reason, LONGEST)}`)].join("\n")
 }
 
 export function summarise(outcomes) {

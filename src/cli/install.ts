@@ -1,6 +1,6 @@
 import { Command, Option } from "commander"
 import { ParallaxError } from "../engine/errors"
-import { printable } from "../engine/trace/render"
+import { printable } from "../engine/words"
 import { applyPlan } from "../host/install/apply"
 import { PREDECESSOR } from "../host/install/identify"
 import { placeOf } from "../host/install/places"

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander"
 import { hasCode, messageOf, statusOfError } from "../engine/errors"
-import { printable } from "../engine/trace/render"
+import { printable } from "../engine/words"
 import { CANNOT_SAY } from "./output"
 import { program } from "./program"
 

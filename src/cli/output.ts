@@ -1,5 +1,5 @@
 import { ParallaxError } from "../engine/errors"
-import { printable } from "../engine/trace/render"
+import { printable } from "../engine/words"
 
 export const YES = 0
 export const NO = 1

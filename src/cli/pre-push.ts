@@ -2,8 +2,7 @@ import { text as readText } from "node:stream/consumers"
 import { Command } from "commander"
 import { isRefused } from "../engine/attest/coverage"
 import { messageOf, ParallaxError } from "../engine/errors"
-import { oneLine } from "../engine/trace/render"
-import { count, shortId } from "../engine/words"
+import { count, shortId, unbroken } from "../engine/words"
 import { NOTES_REF } from "../protocol/attestation"
 import { addHook, findHook } from "./git-hook"
 import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
@@ -24,7 +23,7 @@ export const prePush = new Command("pre-push")
       `Parallax could not read the attestations: ${messageOf(error)}`,
     ])
     if (options.json) console.log(JSON.stringify({ warnings: lines }))
-    else for (const line of lines) console.error(oneLine(line))
+    else for (const line of lines) console.error(unbroken(line))
     process.exitCode = YES
   })
 

@@ -1,4 +1,5 @@
 import { Command } from "commander"
+import { unbroken } from "../engine/words"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -9,8 +10,7 @@ export const scores = new Command("scores")
     const engine = await openEngine()
     const history = [...(await engine.scores()), ...(await engine.history.scores())]
     const lines = history.map(
-      ({ at, score, grade, summary }) =>
-        `${at}  ${String(score).padStart(3)} ${grade}  ${summary.replace(/\s+/g, " ")}`,
+      ({ at, score, grade, summary }) => `${at}  ${String(score).padStart(3)} ${grade}  ${unbroken(summary)}`,
     )
     report(options, YES, { json: { scores: history }, text: lines.join("\n") || "No change has been scored yet." })
   })

@@ -1,6 +1,6 @@
 import { count, oneLine } from "../engine/words"
 
-export { clip, count, oneLine } from "../engine/words"
+export { clip, count, duration, oneLine } from "../engine/words"
 
 const ZERO_WIDTH_SPACE = "\u200b"
 
@@ -15,14 +15,6 @@ export const capitalized = (word: string) => word.charAt(0).toUpperCase() + word
 type Part = string | null | undefined | false
 export const dotted = (...parts: Part[]) => parts.filter(Boolean).join(" · ")
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join("\n")
-
-export function duration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`
-  if (ms < 9950) return `${Number((ms / 1000).toFixed(1))} s`
-  const seconds = Math.round(ms / 1000)
-  if (seconds < 60) return `${seconds} s`
-  return `${Math.floor(seconds / 60)} min${seconds % 60 ? ` ${seconds % 60} s` : ""}`
-}
 
 export function age(at: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(at)) / 60_000)

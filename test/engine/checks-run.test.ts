@@ -3,11 +3,11 @@ import { execFileSync, spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { chmodSync, existsSync, readFileSync, statSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { setTimeout as delay } from "node:timers/promises"
 import { buildSync } from "esbuild"
 import { runCheck } from "../../src/engine/checks/run"
 import { CheckRun } from "../../src/protocol/checks"
 import { makeProject, tempDir } from "../support/project"
+import { until } from "../support/wait"
 
 const project = (files = {}) => makeProject(files, { git: false, root: join(tempDir(), "with space") })
 const check = (command, ...args) => ({ id: "a", command, args, dir: ".", ecosystem: "configured", runsTests: true })
@@ -91,12 +91,6 @@ onPosix("a check's processes", () => {
   }
   const isAlive = (pid) => /^[^Z]/.test(spawnSync("ps", ["-o", "state=", "-p", pid]).stdout.toString().trim())
   const pidsOf = (tree) => (existsSync(tree.path("pids")) ? tree.read("pids").trim().split("\n") : [])
-  async function until(condition) {
-    for (let tries = 0; !condition(); tries++) {
-      assert.ok(tries < 600, `never came true: ${condition}`)
-      await delay(50)
-    }
-  }
 
   it("are ended after a script leaves one behind, with the real exit code", async () => {
     const result = await runScript("sleep 600 & echo pid $!; exit 4")

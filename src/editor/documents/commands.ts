@@ -5,7 +5,7 @@ import { NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ProjectCall } from "../app"
 import { blobUri, receiptUri } from "./uris"
 
-const exists = (uri: vscode.Uri) => vscode.workspace.fs.stat(uri).then(Boolean, () => false)
+const canOpen = (uri: vscode.Uri) => vscode.workspace.fs.stat(uri).then(Boolean, () => false)
 
 export async function openDiff({ project, target: { edit } }: ProjectCall): Promise<void> {
   if (!edit) return
@@ -22,7 +22,7 @@ export async function openDiff({ project, target: { edit } }: ProjectCall): Prom
 export async function openLocation({ project, target: { location, change } }: ProjectCall): Promise<void> {
   if (!location) return
   let uri = project.uriOf(location.file)
-  if (!(await exists(uri))) {
+  if (!(await canOpen(uri))) {
     // A finding may be about a test that was deleted.
     const edits = project.view.status?.changes.find(({ id }) => id === change)?.edits
     const before = edits?.find(({ path }) => path === location.file)?.before

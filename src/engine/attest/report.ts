@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
 import type { CommitStanding } from "../../protocol/attestation"
-import { escapeMarkdown, oneLine, printable } from "../trace/render"
+import { escapeMarkdown } from "../trace/render"
 import { describeFinding } from "../verify/wording"
-import { shortId } from "../words"
+import { printable, shortId, unbroken } from "../words"
 import type { GateResult } from "./gate"
 import { describeAttestedFinding } from "./statement"
 
@@ -28,12 +28,12 @@ const caveat = ({ ok, rerun }: GateResult) => (ok && !rerun ? [UNSIGNED] : [])
 export function gateText(result: GateResult) {
   const { listed, rest } = shown(result.commits)
   return [
-    oneLine(result.reason),
+    unbroken(result.reason),
     ...listed.flatMap((one) => [
-      `  ${shortId(one.commit)} ${one.standing}: ${oneLine(one.title)}`,
-      ...[one.reason, ...findingsOf(one).map(describeAttestedFinding)].map((line) => `    ${oneLine(line)}`),
+      `  ${shortId(one.commit)} ${one.standing}: ${unbroken(one.title)}`,
+      ...[one.reason, ...findingsOf(one).map(describeAttestedFinding)].map((line) => `    ${unbroken(line)}`),
     ]),
-    ...[...rest, ...derived(result)].map((line) => `  ${oneLine(line)}`),
+    ...[...rest, ...derived(result)].map((line) => `  ${unbroken(line)}`),
     ...(result.rerun?.excerpt ? [result.rerun.excerpt] : []),
     ...caveat(result),
   ].join("\n")

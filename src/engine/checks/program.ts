@@ -16,7 +16,7 @@ interface Place {
 
 const isWindows = process.platform === "win32"
 
-export const exists = (path: string) =>
+export const isReachable = (path: string) =>
   access(path).then(
     () => true,
     () => false,
@@ -40,7 +40,8 @@ function onPath(name: string, { cwd, env }: Place) {
 /** Poetry keeps its environments outside the project, under a name that only it knows. */
 async function poetryEnvironment(dir: string, place: Place) {
   const cwd = join(place.dependenciesRoot, dir)
-  const poetry = (await exists(join(cwd, "poetry.lock"))) && (await firstExecutable(onPath("poetry", place), place.env))
+  const poetry =
+    (await isReachable(join(cwd, "poetry.lock"))) && (await firstExecutable(onPath("poetry", place), place.env))
   if (!poetry) return []
   const options = { cwd, env: place.env, extendEnv: false, stdin: "ignore", timeout: 10_000, reject: false } as const
   const { failed, stdout } = await execa(poetry, ["env", "info", "--path"], options)
@@ -82,6 +83,6 @@ export async function findProgram({ command, dir }: Pick<Check, "command" | "dir
   const installed = isInstalled ? [resolve(place.dependenciesRoot, dir, command)] : []
   const found = await firstExecutable([path, ...installed], place.env)
   if (found) return found
-  const fault = (await exists(path)) ? "is not executable. Make it so with chmod +x" : "was not found. Restore it"
+  const fault = (await isReachable(path)) ? "is not executable. Make it so with chmod +x" : "was not found. Restore it"
   throw new ParallaxError(`${path} ${fault}, or name another check.`, "UNAVAILABLE")
 }

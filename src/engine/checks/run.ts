@@ -10,7 +10,7 @@ import { watchJUnit } from "./junit-files"
 import { openLog } from "./log"
 import { withVerboseReporter } from "./node-scripts"
 import { outcomeOf } from "./outcome"
-import { exists, findProgram } from "./program"
+import { findProgram, isReachable } from "./program"
 import { createOutputReader, readJUnit } from "./reports/index"
 import { secretHider } from "./secrets"
 import { supervise, type Ending } from "./supervise"
@@ -39,10 +39,10 @@ async function execute(check: Check, options: RunOptions, onText: (text: string)
   const env = checkEnvironment(options.env, cwd)
   let bytecode: string | undefined
   try {
-    if (!(await exists(cwd)))
+    if (!(await isReachable(cwd)))
       throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`, "UNAVAILABLE")
     // Without this, the package manager would walk up and run another package's script.
-    if (check.ecosystem === "node" && check.args[0] === "run" && !(await exists(join(cwd, "package.json"))))
+    if (check.ecosystem === "node" && check.args[0] === "run" && !(await isReachable(join(cwd, "package.json"))))
       throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`, "UNAVAILABLE")
     const program = await findProgram(check, { cwd, dependenciesRoot, env })
     // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.

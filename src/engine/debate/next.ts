@@ -1,10 +1,10 @@
 import type { Debate, Seat, Setback } from "../../protocol/debate"
 import type { DebateCall } from "../../protocol/debate-requests"
 import { SYNTHESISER } from "../../protocol/debate-view"
-import { paragraphs } from "../words"
+import { bullets, paragraphs, quoted } from "../words"
 import { answerTo, isOverCap, isWrappingUp, seatOf, turnOf } from "./fold"
 import { formatOf } from "./formats"
-import { bullets, type Question, quoted, type Stage } from "./formats/format"
+import type { Question, Stage } from "./formats/format"
 import { capQuestion, failureQuestion, providersQuestion, vendorQuestion } from "./questions"
 
 const CORRECTIONS = 2

@@ -1,8 +1,7 @@
 import { relative } from "node:path"
 import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
 import { spendWords } from "../../protocol/debate-words"
-import { count, paragraphs } from "../words"
-import { bullets } from "./formats/format"
+import { bullets, count, paragraphs } from "../words"
 
 export const BLOCKED = "BLOCKED/DEGRADED-NOT-AUTHORIZED"
 

@@ -1,18 +1,16 @@
 /** Points findings at a line, and puts a run's failure in a few words. */
 import { type Check, type CheckRun, commandLine, type TestCase } from "../../protocol/checks"
 import type { FileEdit } from "../../protocol/content"
+import { clip, unbroken } from "../words"
 import { comparisonIn, describeComparison } from "./comparison"
 import { hunksOf, textOf } from "./content"
 import type { Inquiry } from "./inquiry"
 import { failureOf } from "./names"
 
-export function clip(text: string, length = 160) {
-  const line = text.replace(/\s+/g, " ").trim().replace(/[.:]$/, "")
-  return line.length > length ? `${line.slice(0, length - 1)}…` : line
-}
+const phrase = (text: string, max = 160) => clip(unbroken(text).replace(/[.:]$/, ""), max)
 
 export const nameOfCheck = (check: Check) =>
-  `\`${clip(commandLine(check), 60)}\`${check.dir === "." ? "" : ` in ${check.dir}`}`
+  `\`${phrase(commandLine(check), 60)}\`${check.dir === "." ? "" : ` in ${check.dir}`}`
 
 export const asDeclared = (message: string) => `As the preflight declared, ${message.replace(/^This/, "this")}`
 
@@ -20,7 +18,7 @@ export function listed(items: string[]) {
   return items.length > 2 ? `${items.slice(0, 2).join(", ")} and ${items.length - 2} more` : items.join(" and ")
 }
 
-export const nameOfTests = (tests: TestCase[]) => listed(tests.map((test) => `"${clip(test.name, 70)}"`))
+export const nameOfTests = (tests: TestCase[]) => listed(tests.map((test) => `"${phrase(test.name, 70)}"`))
 
 export function whyItFailed(run: CheckRun, test?: TestCase) {
   const failure = (test && failureOf(run, test)) ?? run.failures[0]
@@ -32,7 +30,7 @@ export function whyItFailed(run: CheckRun, test?: TestCase) {
   const [first = "", ...rest] = failure?.message.replace(/^AssertionError( \[\w+\])?: /, "").split("\n") ?? []
   const message =
     failure && (first.trimEnd().endsWith(":") || /\bfailed$/.test(first) ? [first, ...rest].join(" ") : first)
-  return clip(run.reason ?? message ?? telling ?? `exit code ${run.exitCode}`)
+  return phrase(run.reason ?? message ?? telling ?? `exit code ${run.exitCode}`)
 }
 
 /** The changed line of the present file that is nearest to a line of the original. */

@@ -1,7 +1,6 @@
 // Each prompt stands alone, since a task can go on in a session that has seen none of it.
 import type { Job, Task } from "../../protocol/task"
-import { quoted } from "../debate/formats/format"
-import { paragraphs, some } from "../words"
+import { paragraphs, quoted, some } from "../words"
 
 const FILES_NAMED = 40
 const MAX_MESSAGE = 4000

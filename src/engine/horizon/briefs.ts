@@ -4,7 +4,7 @@ import { type Directive, type Feature, FINAL, type Note, type Plan } from "../..
 import { pathsOf, unique } from "../lists"
 import { isText, linesOf, readVersions } from "../review/layers"
 import type { SnapshotStore } from "../snapshots/store"
-import { paragraphs, some } from "../words"
+import { bullets, paragraphs, some } from "../words"
 import { findFeature } from "./features"
 
 // Every list in a brief has a limit, so that its size does not grow with the plan.
@@ -24,13 +24,11 @@ const DIRECTIVES: Record<Directive, string> = {
   decompose: "Decompose: split the work into the smallest steps, and verify each before the next.",
 }
 
-export const clip = (text: string, max: number) => (text.length > max ? `${text.slice(0, max)} […]` : text)
+export const abridged = (text: string, max: number) => (text.length > max ? `${text.slice(0, max)} […]` : text)
 
 type Piece = string | false | null | undefined
 export const section = (title: string, ...pieces: Piece[]) =>
   pieces.some(Boolean) && paragraphs(`## ${title}`, ...pieces)
-export const bullets = (items: string[]) => items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n")
-
 export function describeNote({ kind, name, feature, text, ambiguity, reason, confidence, sources }: Note) {
   return [
     `${kind}${name ? ` ${name}` : ""}${feature ? ` (${feature})` : ""}: ${text}`,
@@ -59,7 +57,7 @@ function notesFor(plan: Plan, feature?: Feature) {
 }
 
 function newestThatFit(notes: Note[]) {
-  const texts = notes.map((note) => clip(describeNote(note), NOTE_LENGTH))
+  const texts = notes.map((note) => abridged(describeNote(note), NOTE_LENGTH))
   let room = NOTES_SHOWN * NOTE_LENGTH
   return texts.slice(texts.findLastIndex(({ length }) => (room -= length) < 0) + 1)
 }
@@ -67,20 +65,23 @@ function newestThatFit(notes: Note[]) {
 function skillsFor(plan: Plan, { id }: Feature) {
   const skills = plan.notes.filter(({ kind, feature }) => kind === "skill" && (feature ?? id) === id)
   const newest = [...new Map(skills.map(({ name, text }) => [name, text]))].slice(-SKILLS_SHOWN)
-  return section("Skills for this plan", ...newest.map(([name, text]) => `### ${name}\n${clip(text, 4 * NOTE_LENGTH)}`))
+  return section(
+    "Skills for this plan",
+    ...newest.map(([name, text]) => `### ${name}\n${abridged(text, 4 * NOTE_LENGTH)}`),
+  )
 }
 
 export function workerBrief(plan: Plan, feature: Feature) {
   const { id, name, criteria, attempts, dependsOn, where } = feature
   const directive = attempts.at(-1)?.directive
   const failures = attempts.flatMap(({ failure }, at) =>
-    failure ? `Attempt ${at + 1}: ${clip(failure, FAILURE_LENGTH)}` : [],
+    failure ? `Attempt ${at + 1}: ${abridged(failure, FAILURE_LENGTH)}` : [],
   )
   const needs = dependsOn.flatMap((other) => findFeature(plan, other) ?? []).slice(-NOTES_SHOWN)
   return paragraphs(
     `Build feature ${id}: ${name}\nAttempt ${attempts.length}.`,
     section("Acceptance criteria", criteria),
-    section("The goal that it serves", clip(plan.setup.goal, 2 * NOTE_LENGTH)),
+    section("The goal that it serves", abridged(plan.setup.goal, 2 * NOTE_LENGTH)),
     section("It builds on", bullets(needs.map((one) => `${one.name} (${one.status}): ${some(pathsOf(one.edits), 8)}`))),
     section("Directive", directive && DIRECTIVES[directive]),
     section("Earlier failures", bullets(failures.slice(-FAILURES_SHOWN))),
@@ -106,7 +107,7 @@ async function diffOf(store: SnapshotStore, edits: FileEdit[]) {
         timeout: DIFF_TIMEOUT_MS,
       })
     text += patch
-      ? clip(patch.replace(/^(Index: .*\n)?=+\n/, ""), DIFF_LENGTH / 2)
+      ? abridged(patch.replace(/^(Index: .*\n)?=+\n/, ""), DIFF_LENGTH / 2)
       : `${path} changed, and has no diff to show.\n`
   }
   return text
@@ -129,13 +130,13 @@ export async function auditorBrief(store: SnapshotStore, plan: Plan, feature: Fe
 
 export function finalBrief(plan: Plan) {
   const features = plan.features.map(
-    ({ id, name, status, criteria, reason }) => `${id} ${name} (${status}): ${clip(reason ?? criteria, 300)}`,
+    ({ id, name, status, criteria, reason }) => `${id} ${name} (${status}): ${abridged(reason ?? criteria, 300)}`,
   )
   const files = unique(plan.features.flatMap(({ status, edits }) => (status === "completed" ? pathsOf(edits) : [])))
   return paragraphs(
     `Audit ${FINAL}: does the project, as it is now, meet the whole goal?`,
     section("Goal", plan.setup.goal),
-    section("Features", clip(bullets(features), DIFF_LENGTH)),
+    section("Features", abridged(bullets(features), DIFF_LENGTH)),
     section("Completed under parallax-opencode, and never audited here", some(plan.origin?.completed ?? [], 100)),
     section("The check of the whole tree", plan.final.evidence?.text),
     section("Files that changed", some(files, 300)),

@@ -17,12 +17,13 @@ export const beyond = (a: Spend, b: Spend) => combine(a, b, (x, y) => Math.max(0
 
 export const meterOf = (plan: Plan, call: string) => plan.meters.find((one) => one.call === call)?.spent ?? NO_SPEND
 
-export const dollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`
+/** A budget may be less than a cent. */
+const exactDollars = (cost: number) => `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`
 const tokens = (count: number) => `${count.toLocaleString("en-US")} tokens`
 const time = (minutes: number) => (minutes > 60 && minutes % 60 === 0 ? `${minutes / 60} hours` : `${minutes} min`)
 
 const MEASURES: [keyof Limits, (spent: Spend) => number, (limit: number) => string][] = [
-  ["cost", ({ cost }) => cost, dollars],
+  ["cost", ({ cost }) => cost, exactDollars],
   ["unpricedTokens", (spent) => spent.unpricedTokens, (limit) => `${tokens(limit)} of unknown price`],
   ["tokens", (spent) => spent.tokens, tokens],
   ["steps", ({ steps }) => steps, (limit) => `${limit} steps`],
@@ -58,7 +59,7 @@ export function describeBudget({ planBudget, attemptBudget, attempts }: HorizonC
 }
 
 export const describeCost = (spent: Spend) =>
-  spent.cost === 0 && spent.tokens > 0 ? tokens(spent.tokens) : dollars(spent.cost)
+  spent.cost === 0 && spent.tokens > 0 ? tokens(spent.tokens) : exactDollars(spent.cost)
 
 export const describeSpend = (spent: Spend) =>
-  `${spent.cost > 0 ? `${dollars(spent.cost)}, ` : ""}${tokens(spent.tokens)}, ${spent.steps} steps, ${(spent.ms / MINUTE_MS).toFixed(1)} min`
+  `${spent.cost > 0 ? `${exactDollars(spent.cost)}, ` : ""}${tokens(spent.tokens)}, ${spent.steps} steps, ${(spent.ms / MINUTE_MS).toFixed(1)} min`

@@ -5,7 +5,7 @@ import type { ChildStep, HorizonStep } from "../../protocol/horizon-requests"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { ParallaxError } from "../errors"
 import { paragraphs, some } from "../words"
-import { auditorBrief, clip, finalBrief, workerBrief } from "./briefs"
+import { abridged, auditorBrief, finalBrief, workerBrief } from "./briefs"
 import { leftOf, sinceGrant } from "./budget"
 import { archiveTraces, bindFeature, bindFinal, changedSince, NeedsPermission, type Rights } from "./evidence"
 import { findFeature, requireFeature } from "./features"
@@ -176,7 +176,7 @@ function askToDecide(plan: Plan) {
   return paragraphs(
     ...stuck.map(
       (one) =>
-        `Feature ${one.id} (${one.name}) is stuck, and its edits are set aside. The last failure:\n${clip(obstacleOf(one) ?? "", 3000)}`,
+        `Feature ${one.id} (${one.name}) is stuck, and its edits are set aside. The last failure:\n${abridged(obstacleOf(one) ?? "", 3000)}`,
     ),
     "Decide: replace it with smaller features (horizon_plan write, naming it under dropped), or block it with evidence (horizon_feature block). Then call run again.",
   )
@@ -187,8 +187,8 @@ async function wordsForSupervisor(plans: PlanStore, plan: Plan, config: HorizonC
   const report = renderReport(view)
   const file = await plans.writeFile(plan.setup.id, "report.md", report)
   const told = {
-    completed: `${clip(report, 20_000)}\nThe report is in ${file}. Sum it up for the user.`,
-    blocked: `${clip(report, 20_000)}\nNothing more can run. Tell the user what is done and what they must do.`,
+    completed: `${abridged(report, 20_000)}\nThe report is in ${file}. Sum it up for the user.`,
+    blocked: `${abridged(report, 20_000)}\nNothing more can run. Tell the user what is done and what they must do.`,
     stuck: askToDecide(plan),
     unplanned: "Write its features with horizon_plan write.",
     final: "Add features that mend this (horizon_plan write), then call run again.",

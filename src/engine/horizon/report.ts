@@ -1,8 +1,8 @@
 import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
 import { describeOrigin } from "../legacy/origin"
 import { pathsOf } from "../lists"
-import { count, paragraphs, shortId, some } from "../words"
-import { bullets, clip, describeNote, section } from "./briefs"
+import { bullets, count, paragraphs, shortId, some } from "../words"
+import { abridged, describeNote, section } from "./briefs"
 import { describeSpend } from "./budget"
 import { isOver } from "./features"
 
@@ -34,7 +34,7 @@ function featureLine(feature: Feature, withCriteria: boolean) {
   ]
   const obstacle = obstacleOf(feature)
   const criteriaLine = withCriteria && !isOver(feature) && `Criteria: ${criteria}`
-  return [`${id} ${name}: ${facts.filter(Boolean).join(", ")}`, criteriaLine, obstacle && clip(obstacle, 600)]
+  return [`${id} ${name}: ${facts.filter(Boolean).join(", ")}`, criteriaLine, obstacle && abridged(obstacle, 600)]
     .filter(Boolean)
     .join("\n")
 }

@@ -5,7 +5,7 @@ import type { Params } from "../../protocol/requests"
 import { observe } from "../change/observe"
 import { ParallaxError } from "../errors"
 import { withLock } from "../store/lock"
-import { clip } from "./briefs"
+import { abridged } from "./briefs"
 import { describeBudget, meterOf, planLimitReached, reached } from "./budget"
 import { requireEditable, requireRun, WHEN_PAUSED } from "./conduct"
 import { findFeature, scrutinyOf } from "./features"
@@ -139,7 +139,7 @@ export async function endChild(plans: PlanStore, { id, run, call, total, text, f
     ) {
       // The next step says whose budget it was: the plan's, which pauses it, or the attempt's, which fails it.
     } else if (role === "worker") {
-      draft.append({ type: "worked", feature, report: clip(failure?.message ?? text, REPORT_LENGTH) })
+      draft.append({ type: "worked", feature, report: abridged(failure?.message ?? text, REPORT_LENGTH) })
     } else if (!scrutinyOf(plan, feature)?.audit) {
       draft.append({ type: "audit-failed", feature, reason: failure?.message ?? "It answered in prose alone." })
     }

@@ -10,7 +10,7 @@ import { ParallaxError } from "../errors"
 import { digest } from "../hash"
 import { configWithOldAutonomy } from "../legacy/horizon-config"
 import { paragraphs } from "../words"
-import { clip } from "./briefs"
+import { abridged } from "./briefs"
 import { tidy } from "./conduct"
 import { isOver, requireFeature, scrutinyOf } from "./features"
 import { writingOf } from "./outline"
@@ -85,7 +85,7 @@ export async function planTool(plans: PlanStore, params: Params<"horizonPlan">):
   const config = await plans.config()
   const view = (plan: Plan) => viewOf(plan, config, isRunning(plan))
   if (args.action === "list") {
-    const lines = (await plans.all()).map((plan) => `${headline(view(plan))}\nGoal: ${clip(plan.setup.goal, 200)}`)
+    const lines = (await plans.all()).map((plan) => `${headline(view(plan))}\nGoal: ${abridged(plan.setup.goal, 200)}`)
     return paragraphs(...lines) || "This workspace has no plan."
   }
   const found = await plans.find(args.id, session)

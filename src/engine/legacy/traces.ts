@@ -3,7 +3,7 @@ import { NO_EVIDENCE, type OldTrace, Score07, Session10, Trace07 } from "../../p
 import type { BaseReceipt } from "../../protocol/receipts"
 import { unique } from "../lists"
 import { gradeOf } from "../trace/score"
-import { shortId } from "../words"
+import { shortId, titled, unbroken } from "../words"
 import type { Workspace } from "../workspace"
 import { namesIn, oldJson, oldLines, statOf } from "./files"
 
@@ -94,18 +94,15 @@ export class History {
 }
 
 export function describeOldTrace({ version, session, at, steps, files, receipts, decision, summary, score }: OldTrace) {
-  const oneLine = (text: string) => text.replace(/\s+/g, " ")
-  const section = (title: string, lines: string[]) =>
-    lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${oneLine(line)}`)] : []
   return [
-    oneLine(`parallax-opencode ${version} recorded session ${session} at ${at}. ${NO_EVIDENCE}`),
-    ...section("Steps", steps),
-    ...section("Files", files),
-    ...section(
+    unbroken(`parallax-opencode ${version} recorded session ${session} at ${at}. ${NO_EVIDENCE}`),
+    ...titled("Steps", steps),
+    ...titled("Files", files),
+    ...titled(
       "Receipts",
       receipts.map(({ id, verdict }) => `${shortId(id)} ${verdict ?? "no longer in the ledger"}`),
     ),
-    ...(decision ? [oneLine(`Decision: ${decision}. ${summary ?? ""}`).trim()] : []),
+    ...(decision ? [unbroken(`Decision: ${decision}. ${summary ?? ""}`).trim()] : []),
     ...(score === null ? [] : [`Score: ${score} (${gradeOf(score)}), by the old formula`]),
   ].join("\n")
 }

@@ -1,10 +1,8 @@
-import { printable } from "../trace/render"
+import { unbroken } from "../words"
 
 /** Untrusted text as one line of at most `bytes`, so that it cannot pass for a line of ours. */
 export function asLine(text: string, bytes: number): string {
-  const line = printable(text.replace(/[\s\u0085]+/g, " "))
-    .replace(/[\u202a-\u202e\u2066-\u2069]/g, "")
-    .trim()
+  const line = unbroken(text)
   if (Buffer.byteLength(line) <= bytes) return line
   const { read } = new TextEncoder().encodeInto(line, new Uint8Array(bytes - Buffer.byteLength("…")))
   return `${line.slice(0, read)}…`

@@ -20,7 +20,7 @@ export interface NewComment extends Pick<Comment, "path" | "start" | "end" | "te
   content: string
 }
 
-export function quoted(lines: string[], prefix: string, limit = QUOTED_LINES) {
+export function prefixed(lines: string[], prefix: string, limit = QUOTED_LINES) {
   const shown = lines.slice(0, limit).map((line) => prefix + line.slice(0, QUOTED_WIDTH))
   return lines.length > limit ? [...shown, `${prefix}[${count(lines.length - limit, "more line")}]`] : shown
 }
@@ -29,7 +29,7 @@ export async function addComment({ store, journal }: Workspace, { content, path,
   checkPath(path)
   if (!text.trim()) throw new ParallaxError("The comment is empty. Write what should change.", "INVALID_INPUT")
   const bytes = Buffer.from(content)
-  const quote = quoted(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n")
+  const quote = prefixed(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n")
   const comment = { id: randomUUID(), path, start, end, quote, text: text.trim(), blob: await store.write(bytes) }
   await journal.transact((draft) => draft.append({ type: "review-commented", comment }))
   return comment.id

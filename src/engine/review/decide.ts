@@ -8,7 +8,7 @@ import type { SnapshotStore } from "../snapshots/store"
 import { some } from "../words"
 import type { Workspace } from "../workspace"
 import { type Block, type Marked, mostCautious, undoBlocks } from "./blocks"
-import { placeOf, quoted } from "./comments"
+import { placeOf, prefixed } from "./comments"
 import { authorOf, modeId, wholeId } from "./describe"
 import { advance, layerOf, narrow, openLayer } from "./layers"
 import { readable } from "./lines"
@@ -183,8 +183,8 @@ function wordsFor({ pending: { path }, layer, marked, blocks, rest }: Chosen) {
   if (!marked) return `${path}: ${!layer.base ? "adding it" : !layer.now ? "deleting it" : "all of your edit"}`
   const lines = blocks.flatMap(({ start, end, lines: older }) => [
     placeOf({ path, start, end: start + 1 }),
-    ...quoted(older.map(readable), "-", QUOTED_LINES),
-    ...quoted(marked.lines.slice(start, end).map(readable), "+", QUOTED_LINES),
+    ...prefixed(older.map(readable), "-", QUOTED_LINES),
+    ...prefixed(marked.lines.slice(start, end).map(readable), "+", QUOTED_LINES),
   ])
   return [...lines, ...(rest ? [`${path}: changing its mode`] : [])].join("\n")
 }

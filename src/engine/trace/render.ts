@@ -1,7 +1,6 @@
-import { stripVTControlCharacters } from "node:util"
 import { type JudgedFinding, STATE_WORDS, type Step, type Trace } from "../../protocol/status"
 import { commandsOf, describeFinding } from "../verify/wording"
-import { duration, shortId } from "../words"
+import { capped, duration, printable, shortId, titled, unbroken } from "../words"
 
 export type TraceFormat = "text" | "json" | "pr"
 
@@ -21,16 +20,8 @@ export function renderTrace(trace: Trace, format: TraceFormat): string {
   return format === "pr" ? asMarkdown(trace) : printable(asText(trace))
 }
 
-/** Text from models and checks must not move a terminal's cursor or paint over a verdict. */
-export const printable = (text: string) => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "")
-
-export const oneLine = (text: string) => printable(text).replace(/\s+/g, " ").trim()
-
 const standingOf = ({ blocking, ruling }: JudgedFinding) =>
   ruling ? `${ruling.accepted ? "accepted" : "rejected"} (${ruling.reason})` : blocking ? "blocking" : "note"
-
-const listed = (files: string[]) =>
-  files.length > FILES_SHOWN ? [...files.slice(0, FILES_SHOWN), `and ${files.length - FILES_SHOWN} more`] : files
 
 const receiptsOf = (trace: Trace) =>
   trace.receipts.map((receipt) => {
@@ -49,28 +40,26 @@ function factsOf({ proof, score, override, overrideRequested, editsStopped }: Tr
 }
 
 function asText(trace: Trace) {
-  const section = (title: string, lines: string[]) =>
-    lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${oneLine(line)}`)] : []
   const steps = trace.steps.map(({ id, status, title, note, text }) => {
     const detail = id === "gate" && text ? `${note}; criteria: ${text}` : (text ?? note)
-    return `  ${MARKS[status]} ${title}: ${oneLine(detail)}`
+    return `  ${MARKS[status]} ${title}: ${unbroken(detail)}`
   })
   return [
-    `${STATE_WORDS[trace.state]}. ${oneLine(trace.explanation)}`,
+    `${STATE_WORDS[trace.state]}. ${unbroken(trace.explanation)}`,
     ...steps,
-    ...section("Files", listed(trace.files)),
-    ...section(
+    ...titled("Files", capped(trace.files, FILES_SHOWN)),
+    ...titled(
       "Findings",
       trace.findings.map((one) => `${shortId(one.id)} ${standingOf(one)}: ${describeFinding(one)}`),
     ),
-    ...section("Receipts", receiptsOf(trace)),
-    ...factsOf(trace).map(oneLine),
+    ...titled("Receipts", receiptsOf(trace)),
+    ...factsOf(trace).map(unbroken),
   ].join("\n")
 }
 
 /** Also keeps `@name` from notifying anyone and a bare address from becoming a link. */
 export const escapeMarkdown = (text: string) =>
-  oneLine(text)
+  unbroken(text)
     .replace(/[\\`*_[\]<>|~#&!$]/g, "\\$&")
     .replace(/@|:(?=\/\/)|(?<=\bwww)\./g, "$&\u200B")
 
@@ -89,7 +78,7 @@ function asMarkdown(trace: Trace) {
     "| Step | Record |",
     "| --- | --- |",
     ...rows,
-    ...section("Files", listed(trace.files)),
+    ...section("Files", capped(trace.files, FILES_SHOWN)),
     ...section(
       "Findings",
       trace.findings.map((one) => `${standingOf(one)}: ${describeFinding(one)}`),

@@ -1,5 +1,5 @@
 // Page objects for the workbench. Wherever they take `text`, a string matches as a part and a RegExp as written.
-import { setTimeout as sleep } from "node:timers/promises"
+import { poll } from "../wait"
 
 export const WAIT_MS = 45_000
 
@@ -18,17 +18,8 @@ async function textsOf(locator) {
   })
 }
 
-/** Polls `read` until `accept` takes its value, and returns that value. A timeout shows the last one. */
-export async function waitUntil(read, accept = Boolean, { timeoutMs = WAIT_MS, what = "a condition" } = {}) {
-  const deadline = Date.now() + timeoutMs
-  for (;;) {
-    const value = await read()
-    if (accept(value)) return value
-    if (Date.now() > deadline)
-      throw new Error(`Timed out waiting for ${what}. Last seen: ${JSON.stringify(value, null, 2)}`)
-    await sleep(150)
-  }
-}
+export const waitUntil = (read, accept = Boolean, options = {}) =>
+  poll(read, accept, { timeoutMs: WAIT_MS, everyMs: 150, ...options })
 
 /** `texts()` lists what `items` show; `waitFor(text)` returns the first match; `waitForNo(text)` waits until none is left. */
 function listOf(items, name) {

@@ -41,14 +41,6 @@ export const shuffled = <T>(items: T[], ...seed: unknown[]) =>
     .sort((a, b) => (a.key < b.key ? -1 : 1))
     .map(({ item }) => item)
 
-export const bullets = (items: string[]) => items.map((item) => `- ${item}`).join("\n")
-
-/** The tag is made from the text, so that the text cannot close it. */
-export function quoted(name: string, text: string) {
-  const tag = `${name}-${digest(text, 6)}`
-  return `<${tag}>\n${text}\n</${tag}>`
-}
-
 export const numbered = (text: string) =>
   text
     .split(/\r?\n/)

@@ -2,9 +2,9 @@ import * as z from "zod"
 import type { Debate, Seat, Turn } from "../../../protocol/debate"
 import { type BundleItem, type FindingView, Severity } from "../../../protocol/debate-view"
 import { activeIn, membersOf, turnOf, turnsIn } from "../fold"
-import { paragraphs } from "../../words"
+import { bullets, paragraphs, quoted } from "../../words"
 import { ALL_CRITICS_ABOVE, SKIP_BELOW } from "./complexity"
-import { bullets, type Format, numbered, quoted, replyAs, shuffled } from "./format"
+import { type Format, numbered, replyAs, shuffled } from "./format"
 import { citationsIn, lackOfEvidence, onFindings, prose, unstruck } from "./replies"
 
 const ANGLES: Record<string, string> = {

@@ -2,8 +2,8 @@ import * as z from "zod"
 import type { Debate, Turn } from "../../../protocol/debate"
 import { type DebateView, SYNTHESISER } from "../../../protocol/debate-view"
 import { activeIn, answerTo, degradationOf, membersOf, seatOf, turnsIn } from "../fold"
-import { paragraphs } from "../../words"
-import { type Format, type Question, quoted, replyAs, shuffled, type Stage } from "./format"
+import { paragraphs, quoted } from "../../words"
+import { type Format, type Question, replyAs, shuffled, type Stage } from "./format"
 import { prose, unstruck } from "./replies"
 
 const Opening = z.strictObject({ turn: prose })

@@ -1,8 +1,8 @@
 import type { Debate, Turn } from "../../../protocol/debate"
 import type { DebateResult, Verdict } from "../../../protocol/debate-view"
-import { count, paragraphs } from "../../words"
+import { bullets, count, paragraphs, quoted } from "../../words"
 import { membersOf, seatOf, turnOf } from "../fold"
-import { bullets, type Format, numbered, quoted, replyAs } from "./format"
+import { type Format, numbered, replyAs } from "./format"
 import { onFindings, unstruck } from "./replies"
 import {
   actionOf,
@@ -182,7 +182,7 @@ export const review: Format = {
     const struck = reviewFindings(debate).filter(({ fate }) => fate === "struck").length
     const positions = result.deadlocks.map(
       ({ finding, claim, author, reviewer }) =>
-        `**${finding}**: ${claim}\n  - Reviewer: ${reviewer}\n  - Session: ${author}`,
+        `**${finding}**: ${claim}\n- Reviewer: ${reviewer}\n- Session: ${author}`,
     )
     const unknown = membersOf(debate).find(({ vendor }) => vendor === null)
     const markdown = paragraphs(

@@ -9,12 +9,11 @@ import {
 } from "../../../protocol/debate-view"
 import { spendWords } from "../../../protocol/debate-words"
 import { digest } from "../../hash"
+import { bullets, paragraphs } from "../../words"
 import { inertMarkdown, plain } from "./inert"
 import { RULE, SYNTHESIS, topicEnd, VERSION, VERSION_FIELD } from "./layout"
 
 type Part = string | null | false
-const paragraphs = (...parts: Part[]) => parts.filter(Boolean).join("\n\n")
-const bullets = (items: Part[]) => items.flatMap((item) => (item ? `- ${item}` : [])).join("\n")
 
 export const dateOf = (view: DebateView) => new Date(view.startedAt).toISOString().slice(0, 10)
 

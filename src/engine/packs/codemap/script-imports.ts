@@ -68,10 +68,10 @@ export class ScriptImports {
     const extension = posix.extname(path)
     const sources = (SOURCES_OF[extension] ?? []).map((other) => path.slice(0, -extension.length) + other)
     const endings = fromTypeScript ? [...TYPED, ...PLAIN, ...LAST] : [...PLAIN, ...TYPED, ...LAST]
-    const exists = (file: string) => this.files.has(file)
-    const withEnding = (base: string) => endings.map((ending) => base + ending).find(exists)
+    const isFile = (file: string) => this.files.has(file)
+    const withEnding = (base: string) => endings.map((ending) => base + ending).find(isFile)
     const preferred = fromTypeScript ? sources.filter((file) => /(?<!\.d)\.[cm]?tsx?$/.test(file)) : []
-    return [...preferred, path, ...sources].find(exists) ?? withEnding(path) ?? withEnding(posix.join(path, "index"))
+    return [...preferred, path, ...sources].find(isFile) ?? withEnding(path) ?? withEnding(posix.join(path, "index"))
   }
 }
 

@@ -1,5 +1,5 @@
 import { type CodeEntity, type IndexReport, type Neighbourhood, RELATIONS } from "../../../protocol/codemap"
-import { count } from "../../words"
+import { capped, count, titled } from "../../words"
 import { asLine } from "../lines"
 
 const LINE_BYTES = 500
@@ -9,11 +9,11 @@ const placeOf = ({ id, type, line }: CodeEntity) => (type === "module" ? id : `$
 export const entityLine = (entity: CodeEntity) =>
   asLine([placeOf(entity), entity.signature].filter(Boolean).join(": "), LINE_BYTES)
 
-const capped = (lines: string[], most: number) =>
-  lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines
-
 const section = (title: string, lines: string[], most: number) =>
-  lines.length > 0 ? [`${title}:`, ...capped(lines, most).map((line) => `  ${asLine(line, LINE_BYTES)}`)] : []
+  titled(
+    title,
+    capped(lines, most).map((line) => asLine(line, LINE_BYTES)),
+  )
 
 export const indexSummary = ({ files, symbols, indexed, removed }: IndexReport) =>
   `${count(files, "file")} and ${count(symbols, "symbol")} are mapped. Parsed ${count(indexed, "file")}, forgot ${removed}.`

@@ -3,11 +3,11 @@ import type { Goal } from "../../../protocol/goal"
 import type { Pause, Spend } from "../../../protocol/horizon"
 import { modeOf } from "../../change/gate"
 import { requireConfig } from "../../config/parse"
-import { quoted } from "../../debate/formats/format"
 import { TaskStore } from "../../flow/store"
 import { plus, reached } from "../../horizon/budget"
 import { MAX_CONTINUATIONS } from "../../horizon/next"
 import { traceOfSession } from "../../trace/status"
+import { quoted } from "../../words"
 import { type GoalStore, openGoalOf } from "./store"
 
 /** However much progress there is, a person has to ask again after this many. */
