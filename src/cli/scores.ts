@@ -1,13 +1,22 @@
 import { Command } from "commander"
+import { columns } from "../engine/words"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
+import { weeksOf } from "./score-weeks"
 
 export const scores = new Command("scores")
   .description("list the coherence scores of closed changes, newest first")
+  .option("--weekly", "sum them up by week")
   .option(...JSON_OPTION)
-  .action(async (options: JsonOption) => {
+  .action(async (options: JsonOption & { weekly?: boolean }) => {
     const engine = await openEngine()
     const history = [...(await engine.scores()), ...(await engine.history.scores())]
+    if (options.weekly) {
+      const weeks = weeksOf(history)
+      const rows = weeks.map((week) => Object.values(week).map(String))
+      const text = columns([["Week of", "Changes", "Average", "Lowest", "Highest"], ...rows], { rightFrom: 1 })
+      return report(options, YES, { json: { scores: history, weeks }, text })
+    }
     const lines = history.map(
       ({ at, score, grade, summary }) =>
         `${at}  ${String(score).padStart(3)} ${grade}  ${summary.replace(/\s+/g, " ")}`,

@@ -22,6 +22,7 @@ describe("the CLI on the predecessor's data", () => {
     const { total, altered, latest } = (await cli("receipts", "--json")).json
     assert.deepEqual([total, altered, latest.map(({ id }) => id)], [3, 0, ["old-a", "old-b", "old-c"]])
     assert.match((await cli("scores")).stdout, /91 S {2}History: session ses_early/)
+    assert.match((await cli("scores", "--weekly")).stdout, /Average.*\n\d{4}-\d\d-\d\d +1 +91 +91 +91/)
     const { state, history } = (await cli("trace", "--json")).json
     assert.deepEqual([state, history.map(({ session }) => session)], ["idle", ["ses_later", "ses_early"]])
     assert.match((await cli("trace", "--session", "ses_later")).stdout, /no evidence.*Decision: full\. Added the tax/s)
