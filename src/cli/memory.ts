@@ -1,6 +1,7 @@
 import { resolve } from "node:path"
 import { text as readAll } from "node:stream/consumers"
 import { Command, Option } from "commander"
+import { importMemory } from "../engine/packs/memory/import"
 import * as entries from "../engine/packs/memory/memory"
 import { entryInFull } from "../engine/packs/memory/wording"
 import { printable } from "../engine/trace/render"
@@ -17,6 +18,11 @@ export const memory = new Command("memory")
 const kindOption = (description: string) => new Option("--kind <kind>", description).choices(MemoryKind.options)
 const agentSession = () => process.env.PARALLAX_SESSION_ID
 
+function sourceOf(more?: string) {
+  const session = agentSession()
+  return [session ? entries.agentSource(session) : "user", more].filter(Boolean).join(", ")
+}
+
 async function show(workspace: Workspace, options: JsonOption, found: Memory[], otherwise: string) {
   for (const { message } of await entries.damagedMemory(workspace)) console.error(`parallax: ${printable(message)}`)
   report(options, YES, { json: found, text: found.map(entryInFull).join("\n\n") || otherwise })
@@ -32,11 +38,10 @@ memory
   .option(...JSON_OPTION)
   .action(async (words: string[], options: JsonOption & { kind?: MemoryKind; file?: string[]; source?: string }) => {
     const { workspace } = await openEngine()
-    const session = agentSession()
     const { entry, isNew } = await entries.remember(workspace, {
       text: words.join(" ") === "-" ? await readAll(process.stdin) : words.join(" "),
       kind: options.kind,
-      source: [session ? entries.agentSource(session) : "user", options.source].filter(Boolean).join(", "),
+      source: sourceOf(options.source),
       files: options.file?.map((file) => resolve(file)),
     })
     report(options, YES, { json: entry, text: `${isNew ? "Stored" : "Already stored"} as ${entry.id}` })
@@ -45,6 +50,17 @@ memory
 function collect(value: string, earlier: string[] = []) {
   return [...earlier, value]
 }
+
+memory
+  .command("import")
+  .description("store each entry of a JSON array on standard input, such as Pantheon's or another project's")
+  .option("--source <text>", "where they come from")
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption & { source?: string }) => {
+    const { workspace } = await openEngine()
+    const json = await importMemory(workspace, await readAll(process.stdin), sourceOf(options.source ?? "imported"))
+    report(options, YES, { json, text: `Imported ${json.imported}. Already stored: ${json.known}.` })
+  })
 
 memory
   .command("search")

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { execa } from "execa"
 import { CLI, parallax } from "../support/cli"
 import { makeProject, tempDir } from "../support/project"
 
@@ -22,6 +23,27 @@ describe("parallax memory and parallax code", function () {
     assert.deepEqual((await cli("list")).json, [second])
     const again = await cli("forget", first.id)
     assert.deepEqual([again.code, again.json.status], [2, "INVALID_INPUT"])
+  })
+
+  it("imports Pantheon's rows and its own, once, and none beside a bad one", async () => {
+    const project = makeProject(files)
+    async function imported(rows) {
+      const options = { cwd: project.root, env, input: JSON.stringify(rows), reject: false }
+      return JSON.parse((await execa(process.execPath, [CLI, "memory", "import", "--json"], options)).stdout)
+    }
+    const rows = [
+      { id: 1, namespace: "default", key: "rounding", value: "Per invoice, in src/tax.ts" },
+      { text: "Invoices are numbered", kind: "convention" },
+    ]
+    assert.match((await imported([...rows, { key: "empty" }])).error, /row 3\. It has no text/)
+    assert.equal((await imported({ rows })).status, "INVALID_INPUT")
+    assert.deepEqual(await imported([...rows, rows[0]]), { imported: 2, known: 1 })
+    const { json: stored } = await parallax(project.root, ["memory", "list", "--json"], env)
+    assert.deepEqual(stored.map(({ text, kind, files }) => [text, kind, files]).sort(), [
+      ["Invoices are numbered", "convention", []],
+      ["rounding: Per invoice, in src/tax.ts", "note", ["src/tax.ts"]],
+    ])
+    assert.deepEqual(await imported(stored), { imported: 0, known: 2 })
   })
 
   it("answers from the code map while its pack is off", async () => {

@@ -22,15 +22,10 @@ export const agentSource = (session: string) => `agent in ${session}`
  * branches merge without conflict.
  */
 export async function remember(workspace: Workspace, given: NewMemory): Promise<{ entry: Memory; isNew: boolean }> {
-  const { root, paths } = workspace
+  const { root } = workspace
   const { text, kind, source, files: named } = checked(given)
-  if (paths.state === paths.home)
-    throw new ParallaxError("Memory belongs to a project, and this is your home folder. Go to the project's folder.")
   const files = await fingerprintsFor(root, text, named)
-  await workspace.ensureStateFolder()
-  // Only at the first entry, so that someone who hides the folder again keeps it hidden.
-  if (await mkdir(join(root, MEMORY_FOLDER), { recursive: true })) await workspace.share("memory")
-  return withLock(join(paths.state, "memory"), async () => {
+  return withFolder(workspace, async () => {
     const [twin] = withText(await MemoryFolder.of(root), text)
     if (twin) {
       const [known] = (await present(root, [twin])) as [Memory]
@@ -55,6 +50,17 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
     await replaceFile(join(root, pathOfEntry(stored.id)), formatEntry(stored))
     return { entry: shown(stored, []), isNew: true }
   })
+}
+
+/** Makes the folder if need be, and holds its lock. */
+export async function withFolder<T>(workspace: Workspace, work: () => Promise<T>) {
+  const { root, paths } = workspace
+  if (paths.state === paths.home)
+    throw new ParallaxError("Memory belongs to a project, and this is your home folder. Go to the project's folder.")
+  await workspace.ensureStateFolder()
+  // Only at the first entry, so that someone who hides the folder again keeps it hidden.
+  if (await mkdir(join(root, MEMORY_FOLDER), { recursive: true })) await workspace.share("memory")
+  return withLock(join(paths.state, "memory"), work)
 }
 
 /** Best first. */
@@ -107,7 +113,7 @@ export async function forget({ root, paths }: Workspace, asked: string, by: "per
   return id
 }
 
-function checked(given: NewMemory) {
+export function checked(given: NewMemory) {
   const { data, error } = NewMemory.safeParse({ ...given, text: tidy(given.text).replaceAll("\0", "") })
   const [issue] = error?.issues ?? []
   if (data && !hasConflictMarkers(data.text)) return data
@@ -115,7 +121,7 @@ function checked(given: NewMemory) {
   throw new ParallaxError(`The entry's ${cause}. Give a decision, convention or lesson in words.`, "INVALID_INPUT")
 }
 
-function newId(text: string) {
+export function newId(text: string) {
   const words = `${
     fold(text.slice(0, 200))
       .match(/[a-z\d]+/g)
