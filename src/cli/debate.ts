@@ -1,8 +1,9 @@
-import { Command } from "commander"
+import { Argument, Command } from "commander"
 import { describeQuestion, describeResult } from "../engine/debate/wording"
 import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
 import { DEBATE_STATUS_WORDS, type DebateView, KIND_WORDS } from "../protocol/debate-view"
+import { Side } from "../protocol/debate-webview"
 import { spendWords } from "../protocol/debate-words"
 import { resumeInOpencode } from "./debate-resume"
 import { generationOption, type OpencodeOptions } from "./opencode"
@@ -84,6 +85,20 @@ debate
     if (!view.question) throw new ParallaxError(`Debate ${view.id} is not waiting for an answer.`)
     await engine.debates.answer(view.id, view.question.id, choice)
     await show(engine, view.id, options, YES)
+  })
+
+debate
+  .command("rule")
+  .description("record whose side you take on a point of a review's deadlock; the last ruling freezes a plan")
+  .argument("<id>", "a debate's id, or its beginning")
+  .argument("<point>", "one that `parallax debate show` lists, such as F1")
+  .addArgument(new Argument("<side>", "the author is the session's model").choices(Side.options))
+  .option(...JSON_OPTION)
+  .action(async (id: string, point: string, side: Side, options: JsonOption) => {
+    requirePerson("rule on a deadlock")
+    const engine = await openEngine()
+    await engine.debates.rule(id, point, side)
+    await show(engine, id, options, YES)
   })
 
 debate

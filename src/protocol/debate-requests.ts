@@ -12,6 +12,8 @@ export const DebateRequest = z.object({
   set: z.string().optional(),
   force: z.boolean().optional(),
   edits: z.array(FileEdit).optional(),
+  /** A diff review takes in everything since HEAD left this commit. */
+  base: z.string().max(1000).optional(),
 })
 export type DebateRequest = z.infer<typeof DebateRequest>
 

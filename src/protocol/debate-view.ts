@@ -9,6 +9,7 @@
  *   onLive(listener: (live: LiveTurn) => void): { dispose() }   text as it arrives, which is never stored
  *   live(id): LiveTurn[]                              the same, for a panel that opens in mid-turn
  *   answer(id, questionId, choice): Promise<void>     a `Choice.id`; a continuation also takes a number of rounds ("5")
+ *   rule(id, finding, side): Promise<void>            settles a point of a review's deadlock
  *   cancel(id): Promise<void>
  *   sets(): Promise<MemberSetsFile>                   the project's file, or else the user's
  *   saveSets(sets: MemberSets, scope: "project" | "user"): Promise<string>   validates, keeps comments, gives the path
@@ -230,8 +231,8 @@ export type DebateResult =
       verdict: Verdict
       /** One sentence on why. */
       reason: string
-      /** Both positions on each point that the user has to settle. */
-      deadlocks: { finding: string; claim: string; author: string; reviewer: string }[]
+      /** Both positions on each point that the user has to settle, and the side that they took. */
+      deadlocks: { finding: string; claim: string; author: string; reviewer: string; ruling?: "author" | "reviewer" }[]
     }
 
 /** `path` is relative to the root, and `hash` is the SHA-256 of that file. */

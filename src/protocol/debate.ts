@@ -3,6 +3,7 @@ import * as z from "zod"
 import { ChildFailure } from "./children"
 import { FileEdit } from "./content"
 import { Citation, DebateKind, FrozenPlan, Spend, StruckClaim } from "./debate-view"
+import { Side } from "./debate-webview"
 import { event } from "./event"
 import { Owner } from "./requests"
 
@@ -94,6 +95,8 @@ const Run = z.object({ id: z.string(), owner: Owner })
 const Cost = z.object({ call: z.string(), member: z.string(), spend: Spend })
 const Check = z.object({ afterTurns: z.int(), text: z.string() })
 const End = z.object({ at: z.string(), cancelled: z.boolean(), run: z.string().nullable() })
+/** Whose side a person took on a point that a review left to them. */
+const Ruling = z.object({ finding: z.string(), side: Side })
 const Transcript = z.object({
   files: z.object({ markdown: z.string(), html: z.string() }).nullable(),
   error: z.string().nullable(),
@@ -111,6 +114,7 @@ export const DebateEvent = z.discriminatedUnion("type", [
   event("set-back", { setback: Setback }),
   event("checked", { text: z.string() }),
   event("answered", { answer: Answer }),
+  event("ruled", { ruling: Ruling }),
   event("frozen", { plan: FrozenPlan }),
   event("ended", { end: End }),
   event("transcribed", { transcript: Transcript }),
@@ -143,6 +147,7 @@ export const DebateState = z.object({
   answers: z.array(Answer).default([]),
   costs: z.array(Cost).default([]),
   check: Check.nullable().default(null),
+  rulings: z.array(Ruling).default([]),
   frozen: FrozenPlan.nullable().default(null),
   end: End.nullable().default(null),
   transcript: Transcript.nullable().default(null),

@@ -207,6 +207,7 @@ describe("debates in the editor", function () {
     await shows(".deadlock", /author's position.*A refund is a negative bill.*reviewer's position.*negative total/s)
     await editor.screenshot("debate-deadlock")
     await button("Side with the author").click()
+    await shows(".deadlock", "You sided with the author")
     await editor.terminal.waitFor("On F2 of the diff review")
   })
 

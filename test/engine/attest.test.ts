@@ -218,6 +218,8 @@ describe("attesting a commit", () => {
     await review()
     project.commit()
     await refused(reviewed(), /only a part/)
+    await conductor(engine).debate({ kind: "diff", topic: "", base: "HEAD~" }, pass)
+    assert.equal((await reviewed()).ok, true)
 
     project.write({ ".parallax/debate.yaml": null })
     await change({ "src/three.js": "" })

@@ -115,6 +115,55 @@ describe("cross-model review", function () {
     for (const { prompt } of calls) assert.doesNotMatch(prompt, /Trust me/)
   })
 
+  it("freezes an escalated plan once a person has ruled on each point, with the remedies that they upheld", async () => {
+    const { debate, engine, project } = await open()
+    const { id } = await debate(
+      PLAN,
+      inTurn(
+        reviewerSays("FIX", [finding("Upheld a.js:1"), finding("Overruled a.js:1")]),
+        authorSays("ESCALATE", [stance("F1", "escalate"), stance("F2", "escalate")]),
+      ),
+    )
+    const rule = (point, side) => engine.debates.rule(id, point, side).then(() => engine.debates.get(id))
+    await assert.rejects(rule("F3", "author"), /Name one of F1, F2/)
+    assert.equal((await rule("f1", "reviewer")).plan, null)
+    await assert.rejects(rule("F1", "author"), /sided with the reviewer/)
+    const { plan, result } = await rule("F2", "author")
+    assert.deepEqual([result.verdict, (await rule("F2", "author")).plan], ["ESCALATE", plan])
+    assert.match(project.read(plan.path), /Outcome:\*\* escalated[^]*F1 .*With the reviewer.*\n.*F2 .*With the author/)
+    const given = await engine.agents.bindImplementer({ session: "ses_b", prompt: plan.path })
+    assert.match(given.plan, /## Amendments[^]*Upheld/)
+    assert.doesNotMatch(given.plan, /Overruled/)
+  })
+
+  it("freezes no plan that the side taken finds unsound, and takes no ruling without a deadlock", async () => {
+    const { debate, engine } = await open()
+    async function frozen(point, side, ...replies) {
+      const { id } = await debate(PLAN, inTurn(...replies))
+      await engine.debates.rule(id, point, side)
+      return (await engine.debates.get(id)).plan !== null
+    }
+    const split = [reviewerSays("ESCALATE"), authorSays("PASS")]
+    const toRewrite = [reviewerSays("FIX", [finding("Bad a.js:1")]), authorSays("FIX", [stance("F1", "escalate")])]
+    assert.equal(await frozen("Verdict", "reviewer", ...split), false)
+    assert.equal(await frozen("Verdict", "author", ...split), true)
+    assert.equal(await frozen("F1", "author", ...toRewrite), false)
+    await assert.rejects(frozen("F1", "author", reviewerSays("PASS"), authorSays("PASS")), /nothing for you to settle/)
+  })
+
+  it("reviews a whole branch from where it left its base", async () => {
+    const { debate, project } = await open()
+    const commit = (files) => (project.write(files), project.commit())
+    project.git("checkout", "-qb", "trunk")
+    commit({ "theirs.js": "1\n" })
+    project.git("checkout", "-qb", "mine", "HEAD~")
+    commit({ "a.js": "let a = 2\n" })
+    commit({ "b.js": "2\n" })
+    project.write({ "c.js": "3\n" })
+    assert.deepEqual((await debate({ ...DIFF, base: "trunk" }, pass)).reviewed.files, ["a.js", "b.js", "c.js"])
+    await assert.rejects(debate({ ...DIFF, base: "nowhere" }, pass), /"nowhere" names no commit/)
+  })
+
   it("gives an uncited finding one more round, and an accepted one can never pass", async () => {
     const { debate, agent } = await open()
     await agent.shell({ "a.js": "let a = 2\n", ".env": "KEY=hunter2\n" })

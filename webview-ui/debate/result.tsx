@@ -146,7 +146,8 @@ function Ruling({ view, ruling }: { view: DebateView; ruling: ResultOf<"verdict"
 const Deadlock = ({ view, deadlock }: { view: DebateView; deadlock: ResultOf<"verdict">["deadlocks"][number] }) => (
   <div class="deadlock">
     <h3>
-      Yours to settle: <FindingLink id={deadlock.finding} />
+      {deadlock.ruling ? `You sided with the ${deadlock.ruling}` : "Yours to settle"}:{" "}
+      <FindingLink id={deadlock.finding} />
     </h3>
     <Quoting view={view} text={deadlock.claim} />
     <div class="columns of-2">
@@ -156,12 +157,14 @@ const Deadlock = ({ view, deadlock }: { view: DebateView; deadlock: ResultOf<"ve
             <Who view={view} id={side} /> <span class="muted">The {side}'s position</span>
           </h3>
           <Quoting view={view} text={deadlock[side]} />
-          <footer>
-            <Button
-              label={`Side with the ${side}`}
-              onPress={() => send({ type: "take-side", finding: deadlock.finding, side })}
-            />
-          </footer>
+          {!deadlock.ruling && (
+            <footer>
+              <Button
+                label={`Side with the ${side}`}
+                onPress={() => send({ type: "take-side", finding: deadlock.finding, side })}
+              />
+            </footer>
+          )}
         </article>
       ))}
     </div>

@@ -72,13 +72,14 @@ export async function resume(call: ProjectCall): Promise<void> {
     call.app.debates.panels.show(call.project, view.id)
 }
 
-/** Drafts the user's ruling on a deadlock in OpenCode's prompt. They read it and send it themselves. */
+/** Records the user's ruling on a deadlock, and drafts it in OpenCode's prompt. They read it and send it themselves. */
 export async function takeSide(call: ProjectCall): Promise<void> {
   const { app, project, target } = call
   if (!target.debate || !target.side) return
   const { kind, title, result } = await project.engine.debates.get(target.debate)
   const deadlock = result?.type === "verdict" && result.deadlocks.find(({ finding }) => finding === target.finding)
   if (!deadlock) throw new ParallaxError("That point is not in deadlock.")
+  await project.engine.debates.rule(target.debate, deadlock.finding, target.side)
   const text = `On ${deadlock.finding} of the ${kind} review "${title}" (${deadlock.claim}) I side with the ${target.side}: ${deadlock[target.side]}`
   if (await askOpenCode(call, { type: "append-prompt", text: `${oneLine(text, 2000)} ` }))
     app.terminals.of(project)?.show()

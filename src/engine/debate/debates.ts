@@ -1,10 +1,12 @@
 import type { DebateView, LiveTurn, MemberSets } from "../../protocol/debate-view"
+import type { Side } from "../../protocol/debate-webview"
 import { ParallaxError } from "../errors"
 import type { Workspace } from "../workspace"
 import { answerEvents, endedEvent } from "./answers"
 import { LiveTurns } from "./live"
 import { nextOf } from "./next"
 import { providersOf } from "./questions"
+import { recordRuling } from "./rulings"
 import { readSets, saveSets } from "./sets"
 import { DebateStore } from "./store"
 
@@ -48,6 +50,10 @@ export class Debates {
       const providers = providersOf(draft.state)
       await this.store.consents.transact((consents) => consents.append({ type: "allowed", providers }))
     })
+  }
+
+  rule(id: string, finding: string, side: Side) {
+    return recordRuling(this.store, id, finding, side)
   }
 
   async cancel(id: string): Promise<void> {

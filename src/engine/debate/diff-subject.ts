@@ -6,6 +6,7 @@ import { ParallaxError } from "../errors"
 import { pathsOf } from "../lists"
 import { treeOfCommit } from "../snapshots/history"
 import type { SnapshotStore } from "../snapshots/store"
+import { branchEdits } from "./branch-edits"
 import { formatOf } from "./formats"
 import { planNamedIn, readFrozen } from "./frozen-plans"
 import { holdsSecrets } from "./sources"
@@ -17,6 +18,7 @@ interface Asked {
   session: string
   topic: string
   edits?: FileEdit[]
+  base?: string
   /** A task brings its own plan, in the topic. */
   forTask?: boolean
 }
@@ -35,6 +37,7 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
   const plan = planned?.frozen ? { ...planned.frozen, text: await readFrozen(root, planned.frozen) } : null
 
   async function ownEdits() {
+    if (asked.base) return branchEdits(workspace, asked.base, seen.tree)
     const since = planned?.implementer && (await store.diff(planned.implementer.tree, seen.tree).catch(() => null))
     const edits = since ?? present.edits.get(change?.id ?? "") ?? []
     if (edits.length > 0 || !seen.head) return edits

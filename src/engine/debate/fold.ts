@@ -23,6 +23,8 @@ export function applyDebateEvent(state: DebateState, event: DebateEvent): Debate
       return { ...state, check: { afterTurns: state.turns.length, text: event.text } }
     case "answered":
       return applyAnswer(state, event.answer)
+    case "ruled":
+      return { ...state, rulings: [...state.rulings, event.ruling] }
     case "frozen":
       return { ...state, frozen: event.plan }
     case "ended":

@@ -9,7 +9,7 @@ import { STATE_FOLDER } from "../store/paths"
 import { paragraphs } from "../words"
 import { degradationOf, membersOf } from "./fold"
 import { bullets, quoted } from "./formats/format"
-import { acceptedFindings } from "./formats/review"
+import { acceptedFindings, deadlocksOf } from "./formats/review"
 import { reviewFindings } from "./formats/review-findings"
 import type { DebateStore } from "./store"
 import { slugOf } from "./view"
@@ -24,6 +24,9 @@ const cell = (text: string) => text.replace(/\s+/g, " ").replaceAll("|", "\\|")
 function frozenText(debate: Debate) {
   const { setup, turns, answers } = debate
   const amendments = acceptedFindings(debate)
+  const ruled = deadlocksOf(debate).map(({ finding, claim, author, reviewer, ruling }) => {
+    return `| ${[finding, claim, author, reviewer, `With the ${ruling}`].map(cell).join(" | ")} |`
+  })
   const degraded = degradationOf(debate)
   const consent = answers.findLast(({ effect }) => effect.occupant)
   const fields = {
@@ -31,7 +34,7 @@ function frozenText(debate: Debate) {
       .map(({ label, model }) => `${label}: ${model}`)
       .join(", "),
     "Rounds used": `${turns.at(-1)?.round} of ${setup.maxRounds}`,
-    Outcome: amendments.length > 0 ? "converged with amendments" : "converged",
+    Outcome: ruled.length > 0 ? "escalated" : amendments.length > 0 ? "converged with amendments" : "converged",
     "Verification status": degraded ? "DEGRADED" : "FULL",
     Degradation: degraded ? "one vendor" : "none",
     "Authorized by": consent ? `${consent.by ?? "the guided flow"} at round ${consent.round}` : "n/a",
@@ -49,6 +52,8 @@ function frozenText(debate: Debate) {
   const record = paragraphs(
     bullets(Object.entries(fields).map(([name, value]) => `**${name}:** ${value}`)),
     `### Resolved points\n\n${rows.length > 0 ? table : "None were raised."}`,
+    ruled.length > 0 &&
+      `### Escalated points (user-decided)\n\n| # | Question | Session position | Reviewer position | Owner's call |\n|---|---|---|---|---|\n${ruled.join("\n")}`,
     degraded && `### Degraded-mode note\n\n${degraded}`,
   )
   return `${plan}${RECORD}\n${record}\n`.replaceAll("\r\n", "\n")

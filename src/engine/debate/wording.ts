@@ -39,6 +39,9 @@ export function describeResult(view: DebateView, root: string) {
     `${name}: ${facts.filter(Boolean).join(" ")}`,
     degraded && `DEGRADED: ${degraded}`,
     view.synthesis,
+    view.result?.type === "verdict" &&
+      view.result.deadlocks.some(({ ruling }) => !ruling) &&
+      `The user rules in the debate's panel, or with \`parallax debate rule ${id} <point> author|reviewer\`.`,
     reviewed?.stale && "The files have changed since this review began, so it does not speak for them. Review again.",
     plan && kind === "diff" && `Held against ${plan.path}.`,
     plan &&

@@ -18,7 +18,7 @@ const DESCRIPTIONS = {
   debate: "[--rounds 1-10] [--set:name] topic: a panel of models debates it",
   hyperplan: "[--force] plan or its file: five critics attack it",
   "review-plan": "plan or its file: another vendor reviews it, then it is frozen",
-  "review-diff": "another vendor reviews the newest change",
+  "review-diff": "[--base commit]: another vendor reviews the newest change, or the branch",
   "debate-answer": "choice: answer the debate's question, or cancel",
   "debate-resume": "[id]: go on with an interrupted debate",
 }

@@ -21,13 +21,17 @@ describe("/debate's options", () => {
     ])
       assert.deepEqual(parse(input), { kind: "panel", ...expected })
     assert.equal(parse("--force a plan", "hyperplan").force, true)
+    for (const input of ["--base a/b why", "--base=a/b why"])
+      assert.deepEqual(parse(input, "diff"), { kind: "diff", base: "a/b", topic: "why" })
   })
 
   it("are refused when wrong", () => {
     for (const input of ["--rounds", "--rounds x", "--rounds=", "--rounds 0 a", "--rounds 11 a", "--rounds=1.5 a"])
       assert.throws(() => parse(input), /from 1 to 10/, input)
     for (const input of ["--rounds 2 --rounds=2 a", "--set:a --set:a a"]) assert.throws(() => parse(input), /twice/)
-    for (const input of ["--set: a", "--set cheap", "--set=cheap", "--force a"])
+    for (const input of ["--base", "--base=", "--base --rounds 2"])
+      assert.throws(() => parse(input, "diff"), /a commit/)
+    for (const input of ["--set: a", "--set cheap", "--set=cheap", "--force a", "--base main"])
       assert.throws(() => parse(input), /Sets: main, cheap/, input)
   })
 })

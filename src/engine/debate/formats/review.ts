@@ -17,15 +17,19 @@ import {
 } from "./review-findings"
 
 export const MAX_REVIEW_ROUNDS = 4
+/** Stands for a finding's id where the deadlock is about the whole. */
+export const WHOLE = "Verdict"
 
 const replyOf = (turn: Turn) => (turn.member === REVIEWER ? ReviewerTurn : AuthorTurn).parse(turn.reply)
 
-function wordOf(debate: Debate, round: number, member: string) {
+export function wordOf(debate: Debate, round: number, member: string) {
   const turn = turnOf(debate, round, member)
   return turn && { verdict: replyOf(turn).verdict, summary: unstruck(turn, replyOf(turn).summary) }
 }
 
 const isUnsettled = ({ fate }: ReviewFinding) => fate === "open" || fate === "contested"
+
+const rulingOn = ({ rulings }: Debate, id: string) => rulings.find(({ finding }) => finding === id)?.side
 
 const toAnswer = (debate: Debate, round: number, member: string) =>
   reviewFindings(debate, { round, member }).filter(isUnsettled)
@@ -118,13 +122,26 @@ function verdictOf(debate: Debate): Extract<DebateResult, { type: "verdict" }> {
   const accepted = findings.filter(({ fate }) => fate === "accepted").length
   const deadlocks = findings
     .filter((finding) => isUnsettled(finding) || finding.fate === "escalated")
-    .map(({ id, told, author, reviewer }) => ({ finding: id, claim: told, author, reviewer }))
+    .map(({ id, told, author, reviewer }) => ({
+      finding: id,
+      claim: told,
+      author,
+      reviewer,
+      ruling: rulingOn(debate, id),
+    }))
   const give = (verdict: Verdict, reason: string) => ({ type: "verdict" as const, verdict, reason, deadlocks })
 
-  if (deadlocks.length > 0) return give("ESCALATE", `The user has to settle ${count(deadlocks.length, "point")}.`)
+  const open = deadlocks.filter(({ ruling }) => !ruling).length
+  if (open > 0) return give("ESCALATE", `The user has to settle ${count(open, "point")}.`)
+  if (deadlocks.length > 0) return give("ESCALATE", `The user has settled ${count(deadlocks.length, "point")}.`)
   if (!author || !reviewer || author.verdict === "ESCALATE" || reviewer.verdict === "ESCALATE") {
     const positions = { author: author?.summary ?? "", reviewer: reviewer?.summary ?? "" }
-    deadlocks.push({ finding: "Verdict", claim: `Whether the ${kind} is sound`, ...positions })
+    deadlocks.push({
+      finding: WHOLE,
+      claim: `Whether the ${kind} is sound`,
+      ...positions,
+      ruling: rulingOn(debate, WHOLE),
+    })
     return give("ESCALATE", "One side says that only the user can settle it.")
   }
   if (kind === "diff" && accepted > 0) return give("FIX", `Both sides agree on ${count(accepted, "finding")}.`)
@@ -137,9 +154,13 @@ function verdictOf(debate: Debate): Extract<DebateResult, { type: "verdict" }> {
   return give("PASS", accepted > 0 ? `Converged with ${count(accepted, "amendment")}.` : "No finding stands.")
 }
 
+/** Only a finished review has any. */
+export const deadlocksOf = (debate: Debate) =>
+  debate.end && !debate.end.cancelled && ["plan", "diff"].includes(debate.setup.kind) ? verdictOf(debate).deadlocks : []
+
 export const acceptedFindings = (debate: Debate) =>
   reviewFindings(debate)
-    .filter(({ fate }) => fate === "accepted")
+    .filter(({ id, fate }) => fate === "accepted" || rulingOn(debate, id) === REVIEWER)
     .map(({ id, severity, departure, told, remedy }) => {
       return `**${id}** (${severity}${departure ? ", departs from the plan" : ""}): ${told} → ${remedy}`
     })
@@ -181,8 +202,8 @@ export const review: Format = {
     const accepted = acceptedFindings(debate)
     const struck = reviewFindings(debate).filter(({ fate }) => fate === "struck").length
     const positions = result.deadlocks.map(
-      ({ finding, claim, author, reviewer }) =>
-        `**${finding}**: ${claim}\n  - Reviewer: ${reviewer}\n  - Session: ${author}`,
+      ({ finding, claim, author, reviewer, ruling }) =>
+        `**${finding}**: ${claim}\n  - Reviewer: ${reviewer}\n  - Session: ${author}${ruling ? `\n  - The user sides with the ${ruling}.` : ""}`,
     )
     const unknown = membersOf(debate).find(({ vendor }) => vendor === null)
     const markdown = paragraphs(
