@@ -3,7 +3,7 @@ import { examine, examineDrift, type Visit } from "../host/doctor"
 import { healthOf } from "../host/doctor/rows"
 import { textTable } from "../host/doctor/table"
 import { findOpencode } from "../host/program"
-import { generationOption, type OpencodeOptions } from "./opencode"
+import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
 import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
 import { pluginFolder } from "./plugin-folder"
 import { findRoot } from "./root"
@@ -16,7 +16,7 @@ export const doctor = new Command("doctor")
   .addOption(
     new Option("--drift", "run only the self-test of the gate and the hooks, with a scripted model").conflicts("live"),
   )
-  .option("--opencode <path>", "the OpenCode program", "opencode")
+  .option(...OPENCODE_OPTION)
   .addOption(generationOption())
   .option(...JSON_OPTION)
   .action(async (options: Options) => {

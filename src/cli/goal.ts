@@ -23,7 +23,7 @@ async function reportGoal(options: Options, goal: Goal) {
   report(options, YES, { json: { format: 1, ...goal }, text: describeGoal(goal) + note })
 }
 
-export const goal = new Command("goal").description("one goal for a session").exitOverride()
+export const goal = new Command("goal").description("one goal for a session")
 
 const command = (name: string, description: string, isDefault = false) =>
   goal

@@ -1,11 +1,12 @@
 import { Command } from "commander"
-import { report, requirePerson, YES } from "./output"
+import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 export const resume = new Command("resume")
   .description("let the agent edit again after three failing checks in a row")
-  .action(async () => {
+  .option(...JSON_OPTION)
+  .action(async (options: JsonOption) => {
     requirePerson("resume edits")
     await (await openEngine()).resumeEdits()
-    report({}, YES, { json: {}, text: "The agent may edit again." })
+    report(options, YES, { json: { ok: true }, text: "The agent may edit again." })
   })

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict"
 import { adder } from "../support/adder"
 import { parallax } from "../support/cli"
-import { contentOf, oldProject, plan07, plan10 } from "../support/legacy"
+import { oldProject, plan07, plan10 } from "../support/legacy"
 import { opencodeBinary } from "../support/opencode"
-import { makeProject } from "../support/project"
+import { contentOf, makeProject } from "../support/project"
 
 describe("the CLI on the predecessor's data", () => {
   let project, home, before
@@ -22,6 +22,7 @@ describe("the CLI on the predecessor's data", () => {
     const { total, altered, latest } = (await cli("receipts", "--json")).json
     assert.deepEqual([total, altered, latest.map(({ id }) => id)], [3, 0, ["old-a", "old-b", "old-c"]])
     assert.match((await cli("scores")).stdout, /91 S {2}History: session ses_early/)
+    assert.match((await cli("scores", "--weekly")).stdout, /Average.*\n\d{4}-\d\d-\d\d +1 +91 +91 +91/)
     const { state, history } = (await cli("trace", "--json")).json
     assert.deepEqual([state, history.map(({ session }) => session)], ["idle", ["ses_later", "ses_early"]])
     assert.match((await cli("trace", "--session", "ses_later")).stdout, /no evidence.*Decision: full\. Added the tax/s)

@@ -6,9 +6,9 @@ import { examine } from "../../src/host/doctor"
 import { driftFolder, readReport, reportFile, saveReport } from "../../src/host/drift/records"
 import { testDrift, watchDrift } from "../../src/host/drift/watch"
 import { adder, FIXED, quickConfig } from "../support/adder"
-import { byCheck, contentOf, standIn } from "../support/doctor"
+import { byCheck, standIn } from "../support/doctor"
 import { startWork } from "../support/engine"
-import { makeProject, tempDir } from "../support/project"
+import { contentOf, makeProject, tempDir } from "../support/project"
 
 const MISSING = { fault: "missing", message: "OpenCode was not found." }
 

@@ -1,6 +1,4 @@
-import { createHash } from "node:crypto"
-import { chmodSync, lstatSync, readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { chmodSync } from "node:fs"
 import { makeProject } from "./project"
 
 const IS_WINDOWS = process.platform === "win32"
@@ -20,14 +18,5 @@ export function standIn(version, otherwise, where = makeProject({}, { git: false
 /** A script for `standIn` that hands over to a real OpenCode, with `env` added. */
 export const handOver = (binary, env = {}) =>
   `process.exit(require("child_process").spawnSync(${JSON.stringify(binary)}, args, { stdio: "inherit", env: { ...process.env, ...${JSON.stringify(env)} } }).status)`
-
-/** Every path below a folder, with a hash of each file. */
-export const contentOf = (folder) =>
-  Object.fromEntries(
-    readdirSync(folder, { recursive: true }).map((name) => {
-      const path = join(folder, name)
-      return [name, lstatSync(path).isFile() && createHash("sha1").update(readFileSync(path)).digest("hex")]
-    }),
-  )
 
 export const byCheck = (rows) => Object.fromEntries(rows.map((row) => [row.check, row]))

@@ -15,7 +15,7 @@ import { fileURLToPath, pathToFileURL } from "node:url"
 import { homeEnv, makeHome } from "./home"
 import { freePort, startProcess } from "./process"
 
-export { makeHome, skipInstall } from "./home"
+export { makeHome } from "./home"
 export { freePort } from "./process"
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url))

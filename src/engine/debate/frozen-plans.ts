@@ -1,14 +1,14 @@
-import { createHash } from "node:crypto"
 import { mkdir, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import type { Debate } from "../../protocol/debate"
 import { FATE_WORDS, type FrozenPlan } from "../../protocol/debate-view"
 import { hasCode, ParallaxError } from "../errors"
+import { sha256 } from "../hash"
 import { readText } from "../store/files"
 import { STATE_FOLDER } from "../store/paths"
 import { bullets, paragraphs, quoted } from "../words"
 import { degradationOf, membersOf } from "./fold"
-import { acceptedFindings } from "./formats/review"
+import { acceptedFindings, deadlocksOf } from "./formats/review"
 import { reviewFindings } from "./formats/review-findings"
 import type { DebateStore } from "./store"
 import { slugOf } from "./view"
@@ -17,12 +17,14 @@ const FOLDER = `${STATE_FOLDER}/plans`
 const NAMED = /\.parallax[\\/]plans[\\/]([\w.-]+\.md)/
 const RECORD = "\n\n## Debate record\n"
 
-const hashOf = (text: string) => createHash("sha256").update(text).digest("hex")
 const cell = (text: string) => text.replace(/\s+/g, " ").replaceAll("|", "\\|")
 
 function frozenText(debate: Debate) {
   const { setup, turns, answers } = debate
   const amendments = acceptedFindings(debate)
+  const ruled = deadlocksOf(debate).map(({ finding, claim, author, reviewer, ruling }) => {
+    return `| ${[finding, claim, author, reviewer, `With the ${ruling}`].map(cell).join(" | ")} |`
+  })
   const degraded = degradationOf(debate)
   const consent = answers.findLast(({ effect }) => effect.occupant)
   const fields = {
@@ -30,7 +32,7 @@ function frozenText(debate: Debate) {
       .map(({ label, model }) => `${label}: ${model}`)
       .join(", "),
     "Rounds used": `${turns.at(-1)?.round} of ${setup.maxRounds}`,
-    Outcome: amendments.length > 0 ? "converged with amendments" : "converged",
+    Outcome: ruled.length > 0 ? "escalated" : amendments.length > 0 ? "converged with amendments" : "converged",
     "Verification status": degraded ? "DEGRADED" : "FULL",
     Degradation: degraded ? "one vendor" : "none",
     "Authorized by": consent ? `${consent.by ?? "the guided flow"} at round ${consent.round}` : "n/a",
@@ -48,6 +50,8 @@ function frozenText(debate: Debate) {
   const record = paragraphs(
     bullets(Object.entries(fields).map(([name, value]) => `**${name}:** ${value}`)),
     `### Resolved points\n\n${rows.length > 0 ? table : "None were raised."}`,
+    ruled.length > 0 &&
+      `### Escalated points (user-decided)\n\n| # | Question | Session position | Reviewer position | Owner's call |\n|---|---|---|---|---|\n${ruled.join("\n")}`,
     degraded && `### Degraded-mode note\n\n${degraded}`,
   )
   return `${plan}${RECORD}\n${record}\n`.replaceAll("\r\n", "\n")
@@ -65,14 +69,14 @@ export async function freezePlan(root: string, debate: Debate): Promise<FrozenPl
       if (!hasCode(error, "EEXIST")) throw error
     })
     if ((await readText(file)) === text)
-      return { path, hash: hashOf(text), debate: id, degraded: degradationOf(debate) !== null }
+      return { path, hash: sha256(text), debate: id, degraded: degradationOf(debate) !== null }
   }
 }
 
 /** The plan without its record. Git may have changed the file's line ends, and nothing else may have changed. */
 export async function readFrozen(root: string, { path, hash }: FrozenPlan) {
   const text = (await readText(join(root, path)))?.replaceAll("\r\n", "\n")
-  if (text !== undefined && hashOf(text) === hash) return text.slice(0, text.lastIndexOf(RECORD))
+  if (text !== undefined && sha256(text) === hash) return text.slice(0, text.lastIndexOf(RECORD))
   throw new ParallaxError(
     `${path} ${text === undefined ? "is gone" : "has changed since it was frozen"}. Restore it, or review the plan again with /review-plan.`,
     "CORRUPT_DATA",

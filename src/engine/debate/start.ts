@@ -4,7 +4,7 @@ import { MAX_TOPIC } from "../../protocol/debate-requests"
 import { SYNTHESISER } from "../../protocol/debate-view"
 import type { Params } from "../../protocol/requests"
 import { observe } from "../change/observe"
-import { parseConfig } from "../config/parse"
+import { requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
 import { digest } from "../hash"
 import type { Workspace } from "../workspace"
@@ -129,7 +129,5 @@ async function topicOf({ root }: Workspace, { kind, topic }: Params<"startDebate
 async function trustedConfig(workspace: Workspace) {
   const draft = await workspace.journal.sketch()
   if (await workspace.isUsed()) await observe(workspace, draft)
-  const { config, error } = parseConfig(draft.state.config.trusted)
-  if (config) return config
-  throw new ParallaxError(error, "INVALID_INPUT")
+  return requireConfig(draft.state.config.trusted)
 }

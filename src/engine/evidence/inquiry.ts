@@ -69,5 +69,3 @@ export const restoring = ({ context, subject }: Inquiry, sides: Side[]) =>
 export async function runOn(inquiry: Inquiry, tree: string, check: Check) {
   return (tree === inquiry.subject.tree && presentRun(inquiry, check)) || inquiry.trials.run(tree, check)
 }
-
-export const pathsOf = (files: { path: string }[]) => files.map((file) => file.path)

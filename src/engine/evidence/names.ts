@@ -1,5 +1,6 @@
 /** Compares which tests ran. Pure. */
 import type { CheckRun, TestCase, TestReport } from "../../protocol/checks"
+import { groupBy } from "../lists"
 
 export const testsOf = (run: CheckRun | null) => run?.report?.tests ?? []
 export const failedIn = (run: CheckRun | null) => testsOf(run).filter((test) => test.status === "failed")
@@ -29,12 +30,7 @@ export const MOVED: Key[] = [...SAME, titleOf]
 export function unmatched(before: TestCase[], after: TestCase[], keys = SAME) {
   let [missing, added] = [before, after]
   for (const key of keys) {
-    const pool = new Map<string, TestCase[]>()
-    for (const test of added) {
-      const same = pool.get(key(test))
-      if (same) same.push(test)
-      else pool.set(key(test), [test])
-    }
+    const pool = groupBy(added, key)
     missing = missing.filter((test) => !pool.get(key(test))?.pop())
     added = [...pool.values()].flat()
   }

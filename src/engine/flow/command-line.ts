@@ -16,6 +16,19 @@ export const TASK_COMMANDS = {
 }
 export type TaskCommand = keyof typeof TASK_COMMANDS
 
+/** What the commands that take no text ask for. */
+const PLAIN_ORDERS: Record<Exclude<TaskCommand, "parallax" | "task-plan">, Order> = {
+  "task-build": { type: "stage", stage: "build" },
+  "task-document": { type: "stage", stage: "document" },
+  "task-review": { type: "stage", stage: "review" },
+  "task-receipt": { type: "stage", stage: "receipt" },
+  "task-approve": { type: "approve" },
+  "task-debate": { type: "debate" },
+  "task-resume": { type: "resume" },
+  "task-pause": { type: "pause" },
+  "task-drop": { type: "drop" },
+}
+
 export const TASK_ID = /^[0-9a-f]{8}$/
 
 const FLAGS = { "--debate": "debate", "--no-plan": "noPlan", "--full": "full" } as const
@@ -46,24 +59,5 @@ export function orderOf(command: TaskCommand, args: string): Order {
   if (command === "task-resume" && TASK_ID.test(args.trim())) return { type: "attend", id: args.trim() }
   if (hasArgs)
     throw new ParallaxError(`/${command} takes no text. Send that as a message of its own first.`, "INVALID_INPUT")
-  switch (command) {
-    case "task-build":
-      return { type: "stage", stage: "build" }
-    case "task-document":
-      return { type: "stage", stage: "document" }
-    case "task-review":
-      return { type: "stage", stage: "review" }
-    case "task-receipt":
-      return { type: "stage", stage: "receipt" }
-    case "task-approve":
-      return { type: "approve" }
-    case "task-debate":
-      return { type: "debate" }
-    case "task-resume":
-      return { type: "resume" }
-    case "task-pause":
-      return { type: "pause" }
-    case "task-drop":
-      return { type: "drop" }
-  }
+  return PLAIN_ORDERS[command]
 }

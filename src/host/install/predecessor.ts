@@ -1,8 +1,8 @@
 // The files that parallax-opencode's installers copied into a config folder.
-import { createHash } from "node:crypto"
 import { lstat, readFile } from "node:fs/promises"
 import { join } from "node:path"
 import * as z from "zod"
+import { sha256 } from "../../engine/hash"
 import { parseJson, readText, unlessMissing } from "../../engine/store/files"
 import { PREDECESSOR } from "./identify"
 
@@ -37,8 +37,6 @@ export interface Leftover {
   /** OpenCode loads it as a plugin, with or without an entry. */
   loads: boolean
 }
-
-export const sha256 = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex")
 
 /** `isListed` says whether a config there has the predecessor's entry. */
 export async function leftoversIn(folder: string, isListed: boolean): Promise<Leftover[]> {

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readdir, realpath, rm, stat } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { lock } from "proper-lockfile"
-import { hasCode } from "../../errors"
+import { isAlive } from "../../store/owner"
 
 const PREFIX = "parallax-scratch-"
 const HOUR = 3_600_000
@@ -10,21 +10,14 @@ const HOUR = 3_600_000
 /** A folder that will not go now is swept by a later run. */
 export const removeFolder = (dir: string) => rm(dir, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
 
-function isRunning(pid: number) {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return !hasCode(error, "ESRCH")
-  }
-}
-
 /** Removes the copies of processes that were killed. */
 async function sweep(temp: string) {
   for (const name of await readdir(temp).catch(() => [])) {
     const pid = new RegExp(`^${PREFIX}(\\d+)-\\w{6}$`).exec(name)?.[1]
     const found = pid && (await stat(join(temp, name)).catch(() => null))
     if (!found) continue
-    if (!isRunning(Number(pid)) || Date.now() - found.mtimeMs > 24 * HOUR) await removeFolder(join(temp, name))
+    if (!isAlive({ pid: Number(pid), started: null }) || Date.now() - found.mtimeMs > 24 * HOUR)
+      await removeFolder(join(temp, name))
   }
 }
 

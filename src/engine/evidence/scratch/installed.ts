@@ -1,9 +1,10 @@
-import { createHash } from "node:crypto"
 import { readdir, stat } from "node:fs/promises"
 import { dirname, join, posix, relative } from "node:path"
 import type { Environment } from "../../../protocol/checks"
 import { fileKind } from "../../checks/file-kinds"
-import { foldersOf, inBatches } from "../paths"
+import { digest } from "../../hash"
+import { mapLimited } from "../../snapshots/disk"
+import { foldersOf } from "../paths"
 import { type History, readHistory } from "./history"
 
 /** What the user's tree has beside its content. Paths are relative to the root. */
@@ -72,7 +73,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     hidden: [],
     strays: [],
   }
-  await inBatches([...folders], async (folder) => {
+  await mapLimited([...folders], async (folder) => {
     if (folder.split("/").includes("node_modules")) return
     for (const entry of await list(join(root, folder))) {
       const path = posix.join(folder, entry.name)
@@ -102,6 +103,5 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     env.VIRTUAL_ENV && (await virtualenvStamp(env.VIRTUAL_ENV)),
     ["PATH", "Path", "PYTHONPATH", "NODE_OPTIONS", "PYTEST_ADDOPTS", "RUSTFLAGS", "GOFLAGS"].map((name) => env[name]),
   ]
-  const fingerprint = createHash("sha256").update(JSON.stringify(stamps)).digest("hex")
-  return { ...found, history: await readHistory(root), fingerprint }
+  return { ...found, history: await readHistory(root), fingerprint: digest(stamps, 64) }
 }

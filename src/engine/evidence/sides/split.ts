@@ -5,6 +5,7 @@ import { type Entry, type FileEdit } from "../../../protocol/content"
 import type { ProjectFiles } from "../../checks/discover"
 import { fileKind, inTestFolder } from "../../checks/file-kinds"
 import { treeFiles } from "../../checks/tree-files"
+import { pathsOf } from "../../lists"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
 import { foldersOf, isWithin } from "../paths"
@@ -160,7 +161,7 @@ export async function splitChange(
 ): Promise<Split> {
   const edits = await store.diff(from, to)
   const [before, after] = [await treeFiles(store, from), await treeFiles(store, to)]
-  const paths = edits.map((edit) => edit.path)
+  const paths = pathsOf(edits)
   const definition = await readDefinition(before, checks, paths)
   const packages = await newPackages(store, edits, before)
   const isCalled = (script: string) => definition.isCalled(script) || rivals.some(({ args }) => args.includes(script))
