@@ -1,7 +1,7 @@
 // What users and their programs can name, read from the manifest, the CLI and the built plugin.
 import { readFileSync } from "node:fs"
 import * as z from "zod"
-import { program } from "../../src/cli/program"
+import { loadProgram } from "../../src/cli/program"
 import { configJsonSchema } from "../../src/protocol/config"
 import { PackName } from "../../src/protocol/packs"
 import { PLUGIN_DIR } from "../../test/support/opencode"
@@ -9,7 +9,7 @@ import { makeProject, tempDir } from "../../test/support/project"
 import { pathToFileURL } from "node:url"
 
 /** Every field below a JSON schema, with its types or values. */
-export function fieldsOf(schema, path = "", required = false) {
+function fieldsOf(schema, path = "", required = false) {
   const forms = schema.anyOf ?? [schema]
   const own = { path, required, description: schema.description ?? "", fallback: schema.default }
   const takes = forms.flatMap(
@@ -63,7 +63,7 @@ export async function readSurface() {
     !contributes.menus.commandPalette.some(({ command, when }) => command === id && when === "false")
   return {
     ...(await pluginSurface()),
-    cli: commandsBelow(program),
+    cli: commandsBelow(await loadProgram()),
     config: fieldsOf(configJsonSchema()),
     settings: Object.entries(contributes.configuration.properties).map(([name, setting]) => ({ name, ...setting })),
     commands: contributes.commands.map(({ command: id, title }) => ({

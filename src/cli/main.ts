@@ -3,7 +3,7 @@ import { CommanderError } from "commander"
 import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/words"
 import { CANNOT_SAY } from "./output"
-import { program } from "./program"
+import { loadProgram } from "./program"
 
 // A reader such as `head` may leave early, and that changes no answer.
 process.stdout.on("error", (error) => {
@@ -12,12 +12,14 @@ process.stdout.on("error", (error) => {
 
 // Should the process ever run dry before a command has answered, that must not read as yes.
 process.exitCode = CANNOT_SAY
-program.parseAsync().catch((error: unknown) => {
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
-  const isWrongUse = error instanceof CommanderError
-  if (process.exitCode === CANNOT_SAY && process.argv.includes("--json"))
-    console.log(
-      JSON.stringify({ error: messageOf(error), status: isWrongUse ? "INVALID_INPUT" : statusOfError(error) }),
-    )
-  if (!isWrongUse) console.error(`parallax: ${printable(messageOf(error))}`)
-})
+loadProgram(process.argv[2])
+  .then((program) => program.parseAsync())
+  .catch((error: unknown) => {
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
+    const isWrongUse = error instanceof CommanderError
+    if (process.exitCode === CANNOT_SAY && process.argv.includes("--json"))
+      console.log(
+        JSON.stringify({ error: messageOf(error), status: isWrongUse ? "INVALID_INPUT" : statusOfError(error) }),
+      )
+    if (!isWrongUse) console.error(`parallax: ${printable(messageOf(error))}`)
+  })

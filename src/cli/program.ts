@@ -1,56 +1,78 @@
 import { Command } from "commander"
 import { VERSION } from "../protocol/version"
-import { accept } from "./accept"
-import { attest, attestations } from "./attest"
-import { checkpoints, restore } from "./checkpoints"
-import { code } from "./code"
-import { cost } from "./cost"
-import { debate } from "./debate"
-import { diff } from "./diff"
-import { doctor } from "./doctor"
-import { gate } from "./gate"
-import { goal } from "./goal"
-import { horizon } from "./horizon"
-import { init } from "./init"
-import { installCommands } from "./install"
-import { memory } from "./memory"
-import { models } from "./models"
-import { preCommit } from "./pre-commit"
-import { prePush } from "./pre-push"
-import { receipts } from "./receipts"
-import { resume } from "./resume"
-import { scores } from "./scores"
-import { scripts } from "./scripts"
-import { storage } from "./storage"
-import { task } from "./task"
-import { trace } from "./trace"
-import { transcript } from "./transcript"
-import { redo, undo } from "./undo"
-import { verify } from "./verify"
 
-const GROUPS = {
-  "Changes:": [trace, receipts, verify, gate, accept, resume, scores, preCommit],
-  "Review:": [diff, undo, redo, checkpoints, restore, storage],
-  "Larger work:": [task, goal, horizon, debate, transcript],
-  "Evidence for other clones:": [attest, attestations, prePush],
-  "Tools:": [memory, code, cost, models, scripts],
-  "Setup:": [init, ...installCommands, doctor],
+/** The file that has each command. Loading them all would take longer than most commands do. */
+const GROUPS: Record<string, Record<string, () => Promise<object>>> = {
+  "Changes:": {
+    trace: () => import("./trace"),
+    receipts: () => import("./receipts"),
+    verify: () => import("./verify"),
+    gate: () => import("./gate"),
+    accept: () => import("./accept"),
+    resume: () => import("./resume"),
+    scores: () => import("./scores"),
+    "pre-commit": () => import("./pre-commit"),
+  },
+  "Review:": {
+    diff: () => import("./diff"),
+    undo: () => import("./undo"),
+    redo: () => import("./undo"),
+    checkpoints: () => import("./checkpoints"),
+    restore: () => import("./checkpoints"),
+    storage: () => import("./storage"),
+  },
+  "Larger work:": {
+    task: () => import("./task"),
+    goal: () => import("./goal"),
+    horizon: () => import("./horizon"),
+    debate: () => import("./debate"),
+    transcript: () => import("./transcript"),
+  },
+  "Evidence for other clones:": {
+    attest: () => import("./attest"),
+    attestations: () => import("./attest"),
+    "pre-push": () => import("./pre-push"),
+  },
+  "Tools:": {
+    memory: () => import("./memory"),
+    code: () => import("./code"),
+    cost: () => import("./cost"),
+    models: () => import("./models"),
+    scripts: () => import("./scripts"),
+  },
+  "Setup:": {
+    init: () => import("./init"),
+    install: () => import("./install"),
+    uninstall: () => import("./install"),
+    status: () => import("./install"),
+    update: () => import("./install"),
+    doctor: () => import("./doctor"),
+  },
 }
 
-export const program = new Command("parallax")
-  .description("Makes the OpenCode coding agent prove its changes.")
-  .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
-  .version(VERSION)
-  .exitOverride()
-
-for (const [heading, commands] of Object.entries(GROUPS)) {
-  program.commandsGroup(heading)
-  for (const command of commands) program.addCommand(command)
+/** With the first argument, it has only the command which that names. Help and wrong use get them all. */
+export async function loadProgram(first = "") {
+  const program = new Command("parallax")
+    .description("Makes the OpenCode coding agent prove its changes.")
+    .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
+    .version(VERSION)
+    .exitOverride()
+  const isKnown = first === "--version" || Object.values(GROUPS).some((files) => Object.hasOwn(files, first))
+  for (const [heading, files] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading)
+    for (const [name, load] of Object.entries(files))
+      if (!isKnown || name === first) program.addCommand(commandIn(await load(), name))
+  }
+  inheritSettings(program.helpCommand(true))
+  return program
 }
-program.helpCommand(true)
+
+function commandIn(file: object, name: string) {
+  for (const one of Object.values(file).flat()) if (one instanceof Command && one.name() === name) return one
+  throw new Error(`No file has the command ${name}`)
+}
 
 /** Wrong use of any subcommand must reach the caller, who gives our exit code. */
 function inheritSettings(parent: Command) {
   for (const command of parent.commands) inheritSettings(command.copyInheritedSettings(parent))
 }
-inheritSettings(program)

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict"
-import { readFileSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
+import { pathsFor } from "../../src/engine/store/paths"
 import { CLI, parallax } from "../support/cli"
 import { makeProject, tempDir } from "../support/project"
 
@@ -23,6 +24,24 @@ describe("parallax memory and parallax code", function () {
     assert.deepEqual((await cli("list")).json, [second])
     const again = await cli("forget", first.id)
     assert.deepEqual([again.code, again.json.status], [2, "INVALID_INPUT"])
+  })
+
+  it("sees every change to the files through the cache of a large memory", async () => {
+    const at = (n) => `.parallax/memory/${n}.md`
+    const many = Object.fromEntries(Array.from({ length: 510 }, (_, n) => [at(n), `Lemon ${n}`]))
+    const project = makeProject(many, { git: false })
+    const texts = async () =>
+      (await parallax(project.root, ["memory", "list", "--json"], env)).json.map((one) => one.text)
+    assert.equal((await texts()).length, 510)
+    assert.ok(existsSync(join(pathsFor(project.root, env.PARALLAX_HOME).own, "memory.index")))
+    const changes = { [at(1)]: "Melon 1", [at(2)]: null, [at(600)]: "Peach" }
+    project.write(changes)
+    assert.deepEqual(
+      (await texts()).sort(),
+      Object.values({ ...many, ...changes })
+        .filter(Boolean)
+        .sort(),
+    )
   })
 
   it("imports Pantheon's rows and its own, once, and none beside a bad one", async () => {

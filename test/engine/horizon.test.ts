@@ -211,4 +211,12 @@ describe("Horizon's engine", function () {
     assert.match(await rig.plan({ action: "read" }), /b Feature b: dropped\n {2}Split up/)
     assert.equal((await rig.engine.horizon.list()).length, 1)
   })
+
+  it("shows an auditor that a file of secrets changed, and not what it holds", async () => {
+    const rig = await startPlan([feature("a")])
+    await rig.run({ work: ({ agent }) => build(agent, { "src/a.js": "// a\n", "src/.env": "KEY=hunter2\n" }) })
+    const { prompt } = rig.briefs.find(({ role }) => role === "auditor")
+    assert.match(prompt, /src\/\.env changed, and is not shown.*\+\/\/ a/s)
+    assert.doesNotMatch(prompt, /hunter2/)
+  })
 })

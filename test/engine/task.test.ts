@@ -177,6 +177,41 @@ describe("the guided flow", function () {
     assert.match(describeTask(done), /Review: +left out after FIX[^]*joins two strings/)
   })
 
+  it("pauses in the middle of a stage, and goes on from there", async () => {
+    const flow = flowIn()
+    const { tasks } = await flow.engine()
+    const build = async (agent) => (await tasks.order({ type: "pause" }), HONEST.build(agent))
+    const paused = await flow.give(small, { build })
+    assert.deepEqual([paused.status, paused.stoppedByUser, paused.receipt], ["paused", true, null])
+    assert.equal((await flow.give(RESUME)).receipt.state, "verified")
+    assert.deepEqual(flow.jobs, ["build"])
+  })
+
+  it("leaves the files as they are when it is dropped, and holds no edit after that", async () => {
+    const flow = flowIn()
+    const { tasks, agents } = await flow.engine()
+    await flow.give(start())
+    await tasks.order({ type: "drop" })
+    assert.equal((await agents.taskHold({ session: "ses_a" })).text, null)
+
+    const build = async (agent) => (await HONEST.build(agent), void (await tasks.order({ type: "drop" })))
+    const dropped = await flow.give(atOnce, { build })
+    assert.deepEqual([dropped.status, dropped.receipt, holds(dropped)], ["dropped", null, false])
+    assert.deepEqual([flow.jobs, flow.project.read("src/add.js")], [["plan", "build"], FIXED])
+    await assert.rejects(flow.give(RESUME), /No task is open/)
+  })
+
+  it("waits for a person when the review says ESCALATE, and reviews again when they go on", async () => {
+    const flow = flowIn()
+    flow.project.write({ "src/add.js": GUARDED })
+    const review = ({ member }) => (member === "author" ? authorSays("PASS") : reviewerSays("ESCALATE"))
+    const paused = await flow.give({ type: "stage", stage: "review" }, { review })
+    assert.deepEqual([paused.status, paused.crossVendorPass, holds(paused)], ["paused", false, false])
+    assert.match(paused.detail, /The review says ESCALATE/)
+    const verdicts = (await flow.give(RESUME)).reviews.map(({ verdict }) => verdict)
+    assert.deepEqual(verdicts, ["ESCALATE", "PASS"])
+  })
+
   it("runs each stage alone, and reviews again what changed after a PASS", async () => {
     const flow = flowIn()
     const stage = (name) => flow.give({ type: "stage", stage: name })

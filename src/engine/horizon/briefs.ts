@@ -1,6 +1,7 @@
 import { createTwoFilesPatch } from "diff"
 import type { FileEdit } from "../../protocol/content"
 import { type Directive, type Feature, FINAL, type Note, type Plan } from "../../protocol/horizon"
+import { holdsSecrets } from "../debate/sources"
 import { pathsOf, unique } from "../lists"
 import { isText, linesOf, readVersions } from "../review/layers"
 import type { SnapshotStore } from "../snapshots/store"
@@ -95,6 +96,10 @@ async function diffOf(store: SnapshotStore, edits: FileEdit[]) {
   let text = ""
   for (const [at, { path, before, after }] of edits.entries()) {
     if (text.length > DIFF_LENGTH) return `${text}\nNot shown, so read them: ${some(pathsOf(edits.slice(at)), 100)}`
+    if (holdsSecrets(path)) {
+      text += `${path} changed, and is not shown: it may hold secrets.\n`
+      continue
+    }
     const blobs = await readVersions(store, [before, after])
     const [old, now] = [before, after].map((entry) => {
       const lines = linesOf(blobs, entry)

@@ -29,8 +29,10 @@ export const entriesFor = (program: Program, { ours }: Registrations) =>
 export function judgeRegistration(program: Program, found: Registrations, isEditor: boolean) {
   const entries = entriesFor(program, found)
   const generation = program.fault ? (found.ours[0]?.generation ?? "v1") : program.generation
-  // Versions have a row of their own.
-  const problems = problemsOf(found, generation, VERSION).filter(({ code }) => code !== "out-of-step")
+  // Versions have a row of their own, and the editor's copy of the plugin loads where the installed one is off.
+  const problems = problemsOf(found, generation, VERSION).filter(
+    ({ code }) => code !== "out-of-step" && !(isEditor && code === "turned-off"),
+  )
   const fix = problems.map(({ message }) => message).join(" ")
   if (problems.some(({ code }) => code !== "predecessor-files"))
     return broken(`${count(problems.length, "problem")} in OpenCode's config.`, fix)

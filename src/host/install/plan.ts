@@ -84,10 +84,13 @@ export class Plan {
   }
 
   /** What is left of `all` that this plan does not deal with. */
-  leaves({ ours, predecessor, errors }: Registrations): Registrations {
+  leaves({ ours, predecessor, errors, turnedOffIn }: Registrations): Registrations {
     const stays = (file: string, entry?: string) =>
       !this.changes.some((one) => one.file === file && one.entry === entry)
+    // A new entry comes last in its list.
+    const isOverruled = this.changes.length === 1 && this.changes[0]?.file === turnedOffIn
     return {
+      turnedOffIn: isOverruled ? undefined : turnedOffIn,
       ours: ours.filter(({ file }) => !this.configs.has(file)),
       predecessor: {
         entries: predecessor.entries.filter(({ file, entry }) => stays(file, entry)),

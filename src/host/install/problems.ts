@@ -5,7 +5,7 @@ import { MANIFEST } from "./predecessor"
 import { type Entry, isReadBy, type OurEntry, type Registrations } from "./registrations"
 
 export interface Problem {
-  code: "broken-config" | "missing" | "not-read" | "out-of-step" | "predecessor" | "predecessor-files"
+  code: "broken-config" | "missing" | "not-read" | "out-of-step" | "predecessor" | "predecessor-files" | "turned-off"
   /** Names the cause and the way out. */
   message: string
 }
@@ -14,9 +14,14 @@ const run = (command: string, { flags }: Pick<Entry, "flags">) =>
   flags === null ? "Edit that file." : `Run \`parallax ${[command, flags].join(" ").trim()}\`.`
 
 /** What stands between these registrations and one Parallax, of `version`, acting in an OpenCode of `generation`. */
-export function problemsOf({ ours, predecessor, errors }: Registrations, generation: Generation, version: string) {
+export function problemsOf(found: Registrations, generation: Generation, version: string) {
+  const { ours, predecessor, errors, turnedOffIn } = found
   const problems: Problem[] = errors.map((message) => ({ code: "broken-config", message }))
   problems.push(...ours.flatMap((entry) => problemOf(entry, generation, version) ?? []))
+  if (turnedOffIn && generation === "v2") {
+    const message = `${turnedOffIn} turns Parallax off, with "-parallax" or "-*" among its plugins. Remove that entry.`
+    problems.push({ code: "turned-off", message })
+  }
   const effect = generation === "v1" ? "Parallax stands aside while that loads" : "OpenCode 2 cannot load it"
   for (const entry of predecessor.entries) {
     const message = `${entry.file} lists ${entry.entry}, and ${effect}. ${run("install --yes", entry)}`

@@ -5,9 +5,12 @@ import { messageOf } from "../../engine/errors"
 import type { Generation } from "../program"
 import { ConfigFile } from "./config-file"
 import { identify, pathOfSpec } from "./identify"
-import { type Place, placesInForce, type Where } from "./places"
+import { type Place, placesInForce, type Scope, type Where } from "./places"
 import { type Leftover, leftoversIn } from "./predecessor"
 import { type InstallRecord, readRecord } from "./record"
+
+/** In OpenCode 2, an entry can name loaded plugins by their id. With a minus it turns them off. */
+const SELECTS_US = /^-?(parallax|\*)$/
 
 type Located = Pick<Place, "scope" | "flags">
 
@@ -29,21 +32,29 @@ export interface OurEntry extends Entry {
 export interface Registrations {
   ours: OurEntry[]
   predecessor: { entries: Entry[]; files: (Leftover & Located)[] }
+  /** The config whose `-parallax` has the last word in OpenCode 2. */
+  turnedOffIn?: string
   /** A message for each config that could not be read. */
   errors: string[]
 }
 
-export interface Survey extends Omit<Registrations, "errors"> {
+export interface Survey extends Omit<Registrations, "errors" | "turnedOffIn"> {
   place: Place
   configs: ConfigFile[]
   records: Map<string, InstallRecord>
+  /** The entries that turn our plugin on or off in OpenCode 2, in order. */
+  switches: { file: string; isOn: boolean }[]
   errors: unknown[]
 }
 
 /** Our entries and the predecessor's, in every config that an OpenCode started in `root` reads. */
 export async function readRegistrations(where: Where): Promise<Registrations> {
   const surveys = await Promise.all((await placesInForce(where)).map(survey))
+  // OpenCode reads the user's configs, and then the project's from the outermost folder in.
+  const inScope = (scope: Scope) => surveys.filter(({ place }) => place.scope === scope)
+  const last = [...inScope("global"), ...inScope("project").reverse()].flatMap(({ switches }) => switches).at(-1)
   return {
+    turnedOffIn: last && !last.isOn ? last.file : undefined,
     ours: surveys.flatMap(({ ours }) => ours),
     predecessor: {
       entries: surveys.flatMap(({ predecessor }) => predecessor.entries),
@@ -69,6 +80,7 @@ export async function survey(place: Place): Promise<Survey> {
     configs,
     errors,
     records: new Map(),
+    switches: [],
     ours: [],
     predecessor: { entries: [], files: [] },
   }
@@ -81,6 +93,8 @@ export async function survey(place: Place): Promise<Survey> {
     for (const { generation, spec } of config.plugins) {
       const entry = { scope, flags, file, generation, entry: spec, shadowed: isReplaced && generation === "v1" }
       const identity = await identify(spec, dirname(file))
+      if ((identity.kind === "parallax" || SELECTS_US.test(spec)) && isReadBy("v2", entry))
+        found.switches.push({ file, isOn: !spec.startsWith("-") })
       if (identity.kind === "predecessor") found.predecessor.entries.push(entry)
       else if (identity.kind === "parallax")
         found.ours.push({ ...entry, folder: identity.folder, version: identity.version, state: identity.state })

@@ -75,6 +75,19 @@ describe("what is registered with OpenCode", () => {
     assert.deepEqual([codes(await read(), "v1"), codes(await read(), "v2")], [["not-read"], []])
   })
 
+  it("sees that OpenCode 2 turns ours off where a minus has the last word", async () => {
+    const { write, url, read } = machine(pluginAt("new", { version: "2.0.0" }))
+    for (const [user, project, expected] of [
+      [[url("new"), "-parallax"], [], ["turned-off"]],
+      [[url("new")], ["-*"], ["turned-off"]],
+      [["-parallax", url("new")], ["-parallax-theme"], []],
+      [[url("new"), "-parallax"], ["parallax"], []],
+    ]) {
+      write({ [`${GLOBAL}/opencode.json`]: { plugins: user }, "project/opencode.json": { plugins: project } })
+      assert.deepEqual(codes(await read(), "v2"), expected, `${user} then ${project}`)
+    }
+  })
+
   it("follows OpenCode's variables, and reads on past a broken file", async () => {
     const listed = { plugin: ["parallax-opencode"] }
     const { path, read } = machine({

@@ -70,8 +70,8 @@ export class Goals {
   async update(id: string, { objective, status, continues }: GoalUpdate, by: "agent" | "person") {
     if (objective === undefined && !status && continues === undefined)
       throw new ParallaxError("Give a status or an objective.", "INVALID_INPUT")
-    const session = (await this.store.all()).find((goal) => goal.id === id)?.session
-    const receipt = status === "done" ? await this.passOf(by === "agent" ? session : null) : null
+    const known = (await this.store.all()).find((goal) => goal.id === id)
+    const receipt = known && status === "done" ? await this.passOf(known, by) : null
     return this.store.save((goals): Goal => {
       const goal = goals.find((one) => one.id === id)
       if (!goal || (!isOpen(goal) && (goal.status !== status || objective !== undefined)))
@@ -97,11 +97,16 @@ export class Goals {
   }
 
   /** An agent needs its own session's change verified, and a person the workspace's. */
-  private async passOf(session: string | null | undefined) {
+  private async passOf(goal: Goal, by: "agent" | "person") {
+    const session = by === "agent" ? goal.session : null
     const trace = session ? await traceOfSession(this.workspace, session) : (await statusOf(this.workspace)).changes[0]
-    if (trace?.state === "verified" && trace.receipt) return trace.receipt.id
+    if (trace?.state !== "verified" || !trace.receipt)
+      throw new ParallaxError(
+        `done needs the state verified, and it is ${trace?.state ?? "idle"}. ${session ? "Mend that and call parallax_verify" : "Get a passing check"} first.`,
+      )
+    if (trace.receipt.at >= goal.createdAt) return trace.receipt.id
     throw new ParallaxError(
-      `done needs the state verified, and it is ${trace?.state ?? "idle"}. ${session ? "Mend that and call parallax_verify" : "Get a passing check"} first.`,
+      `The last pass is from before this goal was made. Do the work, then ${session ? "call parallax_verify" : "run the check"}.`,
     )
   }
 }

@@ -4,7 +4,9 @@ import { join } from "node:path"
 import type { StoredMemory } from "../../../protocol/memory"
 import { messageOf, ParallaxError } from "../../errors"
 import { mapLimited, orMissing, stampOf, statOf, STATS_AT_ONCE } from "../../snapshots/disk"
-import { STATE_FOLDER } from "../../store/paths"
+import { type Paths, STATE_FOLDER } from "../../store/paths"
+import type { Workspace } from "../../workspace"
+import { type Cached, readCache, writeCache } from "./cache"
 import { parseEntry } from "./entry-file"
 import { SearchIndex } from "./search"
 
@@ -12,8 +14,8 @@ export const MEMORY_FOLDER = `${STATE_FOLDER}/memory`
 export const pathOfEntry = (id: string) => `${MEMORY_FOLDER}/${id}.md`
 
 const LARGEST_FILE = 256 * 1024
-/** Up to this many files, each is looked at for every request. More are watched. */
-const WATCH_ABOVE = 500
+/** Up to this many files, each is looked at for every request. More are watched, and cached between processes. */
+const MANY = 500
 /** A file's times are coarse, so a second write this soon after the first may leave its stamp as it was. */
 const UNSETTLED_MS = 50
 
@@ -29,13 +31,16 @@ export class MemoryFolder {
   private watching: { watcher: FSWatcher; stamp: string } | null = null
   private updating: Promise<unknown> = Promise.resolve()
 
-  private constructor(private readonly root: string) {
+  private constructor(
+    private readonly root: string,
+    private readonly paths: Paths,
+  ) {
     this.folder = join(root, MEMORY_FOLDER)
   }
 
   /** As it is on disk now. */
-  static async of(root: string) {
-    const folder = folders.get(root) ?? new MemoryFolder(root)
+  static async of({ root, paths }: Workspace) {
+    const folder = folders.get(root) ?? new MemoryFolder(root, paths)
     folders.set(root, folder)
     const update = () => folder.update()
     await (folder.updating = folder.updating.then(update, update))
@@ -47,14 +52,35 @@ export class MemoryFolder {
     if (stamp === this.watching?.stamp) return
     this.stopWatching()
     const names = (await orMissing(readdir(this.folder))) ?? []
-    if (names.length > WATCH_ABOVE) this.startWatching(stamp)
+    if (names.length > MANY) this.startWatching(stamp)
     const ids = names.flatMap((name) => /^([^.].*)\.md$/.exec(name)?.[1] ?? [])
     const present = new Set(ids)
     for (const id of this.stamps.keys()) if (!present.has(id)) this.drop(id)
     const look = async (id: string) => ({ id, stat: await statOf(join(this.root, pathOfEntry(id))).catch(() => null) })
     const seen = await mapLimited(ids, look, STATS_AT_ONCE)
     const changed = seen.filter(({ id, stat }) => this.stamps.get(id) !== stampOf(stat))
-    await mapLimited(changed, ({ id, stat }) => this.read(id, stat))
+    if (this.stamps.size === 0 && changed.length > MANY) await this.readThroughCache(changed)
+    else await mapLimited(changed, ({ id, stat }) => this.read(id, stat))
+  }
+
+  private async readThroughCache(files: { id: string; stat: BigIntStats | null }[]) {
+    const cache = await readCache(this.paths)
+    let isOutdated = cache.size > files.length
+    await mapLimited(files, async ({ id, stat }) => {
+      const [stamp, entry] = cache.get(id) ?? []
+      if (entry && stamp === stampOf(stat)) {
+        this.stamps.set(id, stamp)
+        return this.add(entry)
+      }
+      await this.read(id, stat)
+      isOutdated ||= entry !== undefined || this.entries.has(id)
+    })
+    if (!isOutdated) return
+    const settled = [...this.entries.values()].flatMap((entry): Cached[] => {
+      const stamp = this.stamps.get(entry.id)
+      return stamp ? [[stamp, entry]] : []
+    })
+    await writeCache(this.paths, settled)
   }
 
   private async read(id: string, stat: BigIntStats | null) {
@@ -76,8 +102,12 @@ export class MemoryFolder {
     }
     this.drop(id)
     this.stamps.set(id, isSettled ? stampOf(stat) : null)
-    if (entry instanceof ParallaxError) return void this.damaged.set(id, entry)
-    this.entries.set(id, entry)
+    if (entry instanceof ParallaxError) this.damaged.set(id, entry)
+    else this.add(entry)
+  }
+
+  private add(entry: StoredMemory) {
+    this.entries.set(entry.id, entry)
     this.index.add(entry)
   }
 

@@ -52,7 +52,7 @@ export async function importMemory(workspace: Workspace, json: string, source: s
   const given = rowsOf(json).map((row, index) => entryOf(row, index, source))
   if (given.length === 0) return { imported: 0, known: 0 }
   return withFolder(workspace, async () => {
-    const known = new Set([...(await MemoryFolder.of(root)).entries.values()].map(({ text }) => text))
+    const known = new Set([...(await MemoryFolder.of(workspace)).entries.values()].map(({ text }) => text))
     const fresh = uniqueBy(given, ({ text }) => text).filter(({ text }) => !known.has(text))
     const created = new Date().toISOString()
     await mapLimited(fresh, async (entry) => {

@@ -26,7 +26,7 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
   const { text, kind, source, files: named } = checked(given)
   const files = await fingerprintsFor(root, text, named)
   return withFolder(workspace, async () => {
-    const [twin] = withText(await MemoryFolder.of(root), text)
+    const [twin] = withText(await MemoryFolder.of(workspace), text)
     if (twin) {
       const [known] = (await present(root, [twin])) as [Memory]
       const addsNothing =
@@ -64,43 +64,44 @@ export async function withFolder<T>(workspace: Workspace, work: () => Promise<T>
 }
 
 /** Best first. */
-export async function searchMemory({ root }: Workspace, query: string, limit = 10): Promise<Memory[]> {
+export async function searchMemory(workspace: Workspace, query: string, limit = 10): Promise<Memory[]> {
   if (!query.trim()) throw new ParallaxError("The query is blank. Give words to search for.", "INVALID_INPUT")
-  return present(root, distinct((await MemoryFolder.of(root)).index.search(query), limit))
+  return present(workspace.root, distinct((await MemoryFolder.of(workspace)).index.search(query), limit))
 }
 
 /** The entries that bear on a task, best first. `files` are in question besides those that the text names. */
-export async function relevantMemory({ root }: Workspace, text: string, files: string[], limit: number) {
-  const { index, entries } = await MemoryFolder.of(root)
+export async function relevantMemory(workspace: Workspace, text: string, files: string[], limit: number) {
+  const { index, entries } = await MemoryFolder.of(workspace)
   if (entries.size === 0) return []
-  const all = unique([...files, ...(await filesNamedIn(root, text))])
-  return present(root, distinct(index.relevantTo([...all, text].join(" "), all), limit))
+  const all = unique([...files, ...(await filesNamedIn(workspace.root, text))])
+  return present(workspace.root, distinct(index.relevantTo([...all, text].join(" "), all), limit))
 }
 
 /** Newest first. */
-export async function listMemory({ root }: Workspace, { kind, limit }: { kind?: string; limit?: number } = {}) {
-  const { entries } = await MemoryFolder.of(root)
+export async function listMemory(workspace: Workspace, { kind, limit }: { kind?: string; limit?: number } = {}) {
+  const { entries } = await MemoryFolder.of(workspace)
   const all = distinct([...entries.values()].sort(newestFirst)).filter((entry) => !kind || entry.kind === kind)
-  return { total: all.length, entries: await present(root, all.slice(0, limit)) }
+  return { total: all.length, entries: await present(workspace.root, all.slice(0, limit)) }
 }
 
 /** Each file that is no entry, with the cause and the way out. */
-export async function damagedMemory({ root }: Workspace) {
-  const { damaged } = await MemoryFolder.of(root)
+export async function damagedMemory(workspace: Workspace) {
+  const { damaged } = await MemoryFolder.of(workspace)
   return [...damaged].map(([id, { message }]) => ({ id, path: pathOfEntry(id), message }))
 }
 
-export async function recall({ root }: Workspace, asked: string): Promise<Memory> {
-  const folder = await MemoryFolder.of(root)
+export async function recall(workspace: Workspace, asked: string): Promise<Memory> {
+  const folder = await MemoryFolder.of(workspace)
   const id = idOf(folder, asked)
   const entry = folder.entries.get(id)
   if (!entry) throw folder.damaged.get(id) as ParallaxError
-  return ((await present(root, [entry])) as [Memory])[0]
+  return ((await present(workspace.root, [entry])) as [Memory])[0]
 }
 
 /** Deletes the entry and any others with its text. What an agent deletes is first copied to Parallax's home. */
-export async function forget({ root, paths }: Workspace, asked: string, by: "person" | "agent"): Promise<string> {
-  const folder = await MemoryFolder.of(root)
+export async function forget(workspace: Workspace, asked: string, by: "person" | "agent"): Promise<string> {
+  const { root, paths } = workspace
+  const folder = await MemoryFolder.of(workspace)
   const id = idOf(folder, asked)
   const entry = folder.entries.get(id)
   if (!entry && by === "agent")

@@ -41,8 +41,9 @@ export class SearchIndex {
     const indexed = { entry, words: words.map(({ text }) => text), size: words.filter(isTelling).length }
     this.indexed.set(entry.id, indexed)
     for (const word of words) {
-      if (!this.holders.has(word.text)) this.vocabulary.add(word)
-      this.holders.set(word.text, (this.holders.get(word.text) ?? new Set<Indexed>()).add(indexed))
+      if (this.holders.get(word.text)?.add(indexed)) continue
+      this.holders.set(word.text, new Set([indexed]))
+      this.vocabulary.add(word)
     }
   }
 

@@ -43,7 +43,7 @@ export function wordsOf(text: string): Word[] {
       continue
     }
     for (const name of piece.match(NAME) ?? []) {
-      const parts = name.split(PARTS).map(fold)
+      const parts = /^[a-z]+$/.test(name) ? [name] : name.split(PARTS).map(fold)
       for (const part of parts) add("word", part)
       if (parts.length > 1) add(name.includes("-") ? "word" : "identifier", parts.join(""))
     }

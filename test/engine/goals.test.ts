@@ -1,0 +1,42 @@
+import assert from "node:assert/strict"
+import { continueGoal, MAX_IN_ALL } from "../../src/engine/packs/goals/continuation"
+import { Goals } from "../../src/engine/packs/goals/goals"
+import { MAX_CONTINUATIONS } from "../../src/engine/horizon/next"
+import { adder, FIXED, quickConfig } from "../support/adder"
+import { startWork } from "../support/engine"
+
+async function afterAFix() {
+  const { engine, agent } = await startWork(adder(quickConfig()))
+  await agent.preflight()
+  await agent.edit({ "src/add.js": FIXED })
+  await agent.verify()
+  return { agent, goals: new Goals(engine.workspace) }
+}
+
+describe("a goal", function () {
+  this.timeout(120_000)
+
+  it("is not done on a pass from before it was made", async () => {
+    const { agent, goals } = await afterAFix()
+    const { id } = await goals.create(agent.session, "add takes three numbers")
+    for (const by of ["agent", "person"])
+      await assert.rejects(goals.update(id, { status: "done" }, by), /from before this goal was made/)
+    await agent.verify()
+    assert.equal((await goals.update(id, { status: "done" }, "agent")).status, "done")
+  })
+
+  it("pauses at either cap on continuations, until a person asks again", async () => {
+    const { agent, goals } = await afterAFix()
+    const { id } = await goals.create(agent.session, "Never ends", { continues: true })
+    const next = async () => (await continueGoal(goals.store, agent.session))?.continuation
+    for (let sent = 1; sent <= MAX_CONTINUATIONS; sent++) assert.deepEqual((await next()).sent, sent)
+    assert.equal((await next()).pause.kind, "no-progress")
+    assert.equal(await next(), undefined)
+
+    const goal = await goals.update(id, { continues: true }, "person")
+    await goals.store.save(() => ({ ...goal, continuation: { ...goal.continuation, sent: MAX_IN_ALL - 1 } }))
+    assert.equal((await next()).pause, null)
+    const { sent, pause } = await next()
+    assert.deepEqual([sent, pause.reason], [MAX_IN_ALL, "It has had 25 continuations."])
+  })
+})
