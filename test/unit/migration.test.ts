@@ -10,7 +10,7 @@ import { TOOLS } from "../../src/protocol/tools"
 const page = readFileSync("docs/migration.md", "utf8")
 const rowsUnder = (heading) =>
   page
-    .split(/^## /m)
+    .split(/^##+ /m)
     .find((section) => section.startsWith(heading))
     .split(/\r?\n/)
     .filter((line) => line.startsWith("| `"))
