@@ -216,7 +216,7 @@ describe("Horizon's engine", function () {
     const rig = await startPlan([feature("a")])
     await rig.run({ work: ({ agent }) => build(agent, { "src/a.js": "// a\n", "src/.env": "KEY=hunter2\n" }) })
     const { prompt } = rig.briefs.find(({ role }) => role === "auditor")
-    assert.match(prompt, /src\/\.env changed, and is not shown.*\+\/\/ a/s)
+    assert.match(prompt, /\+\/\/ a\nsrc\/\.env changed, and is not shown/)
     assert.doesNotMatch(prompt, /hunter2/)
   })
 })
