@@ -29,7 +29,15 @@ const parsersApart = {
 const bundles = [
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", format: "cjs", external: ["vscode"] },
-  { entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.js", format: "cjs" },
+  { entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.js", format: "cjs" },
+  // A script that start.ts compiles has no `import()`.
+  {
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/cli-main.js",
+    format: "cjs",
+    keepNames: false,
+    supported: { "dynamic-import": false },
+  },
   {
     entryPoints: ["src/plugin/index.ts"],
     outfile: "dist/plugin/index.js",

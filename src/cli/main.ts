@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander"
 import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/words"

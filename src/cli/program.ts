@@ -57,7 +57,7 @@ export async function loadProgram(first = "") {
     .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
     .version(VERSION)
     .exitOverride()
-  const isKnown = first === "--version" || Object.values(GROUPS).some((files) => Object.hasOwn(files, first))
+  const isKnown = Object.values(GROUPS).some((files) => Object.hasOwn(files, first))
   for (const [heading, files] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
     for (const [name, load] of Object.entries(files))

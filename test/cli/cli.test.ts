@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { existsSync, mkdirSync, symlinkSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { execa } from "execa"
 import { adder, BUGGY, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
@@ -110,5 +110,18 @@ describe("the CLI", () => {
       [project.read(".git/hooks/pre-commit"), project.read(".parallax/config.json")],
       ["mine", "{} // mine"],
     )
+  })
+
+  it("never runs what it compiled from an earlier build, and needs no cache", async () => {
+    const dist = makeProject({ "cli.js": readFileSync(CLI), "cli-main.js": 'console.log("old")' }, { git: false })
+    const run = async () => (await execa(process.execPath, [dist.path("cli.js")])).stdout
+    assert.equal(await run(), "old")
+    assert.ok(existsSync(dist.path("cli-main.cache")))
+    dist.write({ "cli-main.js": 'console.log("new")' })
+    assert.equal(await run(), "new")
+    dist.write({ "cli-main.cache": readFileSync(dist.path("cli-main.cache")).subarray(0, 100) })
+    assert.equal(await run(), "new")
+    dist.write({ "cli-main.cache": null, "cli-main.cache/in-the-way": "" })
+    assert.equal(await run(), "new")
   })
 })

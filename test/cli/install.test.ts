@@ -88,7 +88,7 @@ describe("parallax install, uninstall, status and update", function () {
     const { path, json } = machine()
     const dist = path("project/node_modules/parallax/dist")
     cpSync(PLUGIN_DIR, join(dist, "plugin"), { recursive: true })
-    cpSync(CLI, join(dist, "cli.js"))
+    for (const name of ["cli.js", "cli-main.js"]) cpSync(join(CLI, "..", name), join(dist, name))
     const args = [join(dist, "cli.js"), "install", "--project", "--opencode-version", "v1"]
     await execa(process.execPath, args, { cwd: path("project/src"), env: homeEnv({ dir: path("") }) })
     assert.deepEqual(json("project/opencode.json").plugin, ["./node_modules/parallax/dist/plugin"])
