@@ -96,6 +96,18 @@ describe("a panel", function () {
     assert.ok(done.members.some(({ replaced }) => replaced === `mock/${GPT}`))
   })
 
+  it("asks about every failed member of a round before it calls one again", async () => {
+    const { debate, engine } = await open()
+    const { id, question } = await debate(
+      {},
+      except(CLAUDE, agreeing, () => failing("quota")),
+    )
+    await engine.debates.answer(id, question.id, "backup")
+    const next = (await engine.debates.get(id)).question
+    assert.match(next.title, /out of quota/)
+    assert.notEqual(next.title, question.title)
+  })
+
   it("marks a degraded run, and never counts silence as agreement", async () => {
     const { debate, answer, project } = await open()
     const script = except(GPT, () => failing("empty"))

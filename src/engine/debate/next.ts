@@ -51,11 +51,13 @@ export function nextOf(debate: Debate): Next {
   const isBetweenCalls = after ?? last?.oneByOne ?? last?.pending.length === last?.speakers.length
   if (isBetweenCalls && !debate.check && debate.turns.some(({ wantsCheck }) => wantsCheck)) return { type: "check" }
 
-  // The others finish their turns first, so that their work is kept whatever the answer is.
+  // The others finish their turns first, so that their work is kept whatever the answer is. One who has just been
+  // through the gate waits, so that a person answers a round's questions in one go.
   const seats = due.filter((seat) => !lastStraw(setbacksOf(debate, round, seat)))
-  for (const seat of seats.length === 0 ? due : []) {
+  for (const seat of due) {
     const straw = lastStraw(setbacksOf(debate, round, seat))
-    if (straw) return ask(failureQuestion(debate, seat, straw))
+    if (straw && seats.every(({ forgiven }) => forgiven > debate.setbacks.indexOf(straw)))
+      return ask(failureQuestion(debate, seat, straw))
   }
   return { type: "calls", round, seats }
 }
