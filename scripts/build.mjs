@@ -30,14 +30,14 @@ const bundles = [
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", format: "cjs", external: ["vscode"] },
   { entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.js", format: "cjs" },
+  { entryPoints: ["src/plugin/index.ts"], outfile: "dist/plugin/index.js", format: "esm" },
   {
-    entryPoints: ["src/plugin/index.ts"],
-    outfile: "dist/plugin/index.js",
-    format: "esm",
+    entryPoints: ["src/plugin/main.ts"],
+    outfile: "dist/plugin/main.cjs",
+    format: "cjs",
     plugins: [parsersApart],
-    banner: {
-      js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
-    },
+    define: { ...common.define, "import.meta.url": "importMetaUrl" },
+    banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
   },
   { entryPoints: ["src/plugin/v2/tui.ts"], outfile: "dist/plugin/tui.js", format: "esm" },
   {

@@ -1,22 +1,20 @@
 import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
 import { matchesWildcard } from "../engine/verify/permission"
-import { Mode } from "../protocol/change"
-import { WORKER } from "../protocol/horizon"
+import { WORKER } from "../protocol/names"
+import { registerCommands } from "./commands"
 import { IMPLEMENTER, registerDebateAgents } from "./debate/agents"
-import { driftCommand } from "./drift"
 import { HORIZON_AGENTS, registerHorizonAgents } from "./horizon/agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
 export const GATED_AGENTS = ["parallax", WORKER]
-export const MODE_COMMAND = "parallax-mode"
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
 const OUR_SKILLS = "parallax-*"
 
 const shipped = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 
-/** Adds our agent, skills and command to the config in memory. Whatever the user has set wins. */
+/** Adds our agents, skills and commands to the config in memory. Whatever the user has set wins. */
 export async function register(config: OpenCodeConfig) {
   const agents = (config.agent ??= {})
   for (const name of new Set([...BUILT_IN_AGENTS, ...Object.keys(agents)])) {
@@ -39,15 +37,7 @@ export async function register(config: OpenCodeConfig) {
   await registerDebateAgents(config, promptOf)
   await registerHorizonAgents(config, promptOf)
   config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), shipped("skills")] }
-  config.command = {
-    [MODE_COMMAND]: {
-      description: `switch mode: ${Mode.options.join(", ")}`,
-      template: "$ARGUMENTS",
-      agent: "parallax",
-    },
-    "parallax-drift": driftCommand(await promptOf("drift-triage")),
-    ...config.command,
-  }
+  registerCommands(config, await promptOf("drift-triage"))
 }
 
 /** A denied tool or skill is left out of the agent's requests. The last matching rule wins, so theirs by name go last. */

@@ -7,6 +7,7 @@ import { messageOf } from "../engine/errors"
 import { askBeforeEdits, wildcardsOf } from "./ask-rules"
 import { type PluginContext, tellUser } from "./context"
 import type { Hooks, PermissionRequest } from "./opencode"
+import { textArgument } from "./tool-effects"
 
 const RETRY_MS = 1000
 const MOVE = /^\s*\*\*\* Update File:(.*)\n\s*\*\*\* Move to:(.*)$/gm
@@ -35,7 +36,7 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
   }
   /** OpenCode asks about a moved file by its old name only. */
   function refuseMoves(args: unknown) {
-    const patch = z.object({ patchText: z.string() }).safeParse(args).data?.patchText ?? ""
+    const patch = textArgument(args, "patchText")
     const asks = (file: string) => matchesAny(pathIn(directory, file.trim()), patterns)
     for (const [, from = "", to = ""] of patch.replaceAll("\r", "").matchAll(MOVE)) {
       if (asks(to) && !asks(from))

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
-import { driftFolder, readReport } from "../host/drift/records"
+import { readReport } from "../host/drift/records"
 import { driftWarning, isWatchOff, watchDrift } from "../host/drift/watch"
 import { judgeVersion } from "../host/program"
 import type { DriftReport } from "../protocol/doctor"
@@ -9,13 +9,6 @@ import type { Hooks } from "./opencode"
 
 /** Leaves the processor to the OpenCode that the user is waiting for. A command such as `models` is over by then. */
 const HEAD_START_MS = 5000
-
-/** A plain template, so that it works when hooks do not. No model sees it until the user runs it. */
-export const driftCommand = (template: string) => ({
-  description: "[report]: triage a failed self-test, and propose repairs on a branch",
-  template: template.replace("REPORTS", () => driftFolder()),
-  agent: "parallax",
-})
 
 /** The drift watch of someone who has no editor. No fault in it reaches the session; doctor shows an untested version. */
 export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "client" | "sessions">): Hooks {

@@ -1,6 +1,7 @@
-import { MODE_COMMAND, register } from "./agents"
+import { register } from "./agents"
 import { Calls } from "./calls"
 import { beforeChildStep, noteChildEvent } from "./children"
+import { MODE_COMMAND } from "./commands"
 import type { PluginContext } from "./context"
 import { refuseMembers } from "./debate/agents"
 import { DebateCommands } from "./debate/commands"
@@ -52,7 +53,7 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
   }
 
   return {
-    config: (config) => register(config).then(() => commands.register(config)),
+    config: (config) => register(config).then(() => commands.onConfig(config)),
     tool: { ...createTools(context, debates), ...horizonTools(context, horizon) },
     event: ({ event }) => (
       noteChildEvent(event),

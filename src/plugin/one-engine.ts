@@ -33,7 +33,9 @@ export const asOnlyEngine =
     const earlier = acting.get(input.client)
     const earlierStopped = earlier?.giveWay()
     const own = await server(input, options)
-    const hooks: Hooks = { ...own, config, dispose: stop }
+    // A spread would read `tool`, and so load the engine.
+    const hooks: Hooks = Object.defineProperties({}, Object.getOwnPropertyDescriptors(own))
+    Object.assign(hooks, { config, dispose: stop })
     let stopped: Promise<void> | undefined
 
     function stop() {

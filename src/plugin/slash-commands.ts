@@ -1,11 +1,12 @@
 import { unquoted } from "../engine/flow/command-line"
 import { messageOf, ParallaxError } from "../engine/errors"
+import { addCommands, oursAmong } from "./commands"
 import { type PluginContext, tellUser } from "./context"
 import type { MessageInfo, OpenCodeConfig, Part } from "./opencode"
 
 /** Commands that only a person may give. A command does not know its model, so each is read from its message. */
 export class SlashCommands<Name extends string> {
-  private readonly ours = new Set<string>()
+  private ours = new Set<string>()
 
   constructor(
     private readonly context: PluginContext,
@@ -14,13 +15,9 @@ export class SlashCommands<Name extends string> {
     private readonly isSafeAsText: (name: string, args: string) => boolean = () => false,
   ) {}
 
-  /** A command that the user or another plugin has defined stays theirs. */
   register(config: OpenCodeConfig) {
-    const commands = (config.command ??= {})
-    for (const [name, description] of Object.entries<string>(this.descriptions)) {
-      const command = (commands[name] ??= { description, template: "$ARGUMENTS", agent: "parallax" })
-      if ("description" in command && command.description === description) this.ours.add(name)
-    }
+    addCommands(config, this.descriptions, "parallax")
+    this.ours = oursAmong(config, this.descriptions)
   }
 
   onCommand(command: string, args: string, parts: Part[]) {

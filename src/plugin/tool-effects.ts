@@ -1,5 +1,3 @@
-import * as z from "zod"
-
 const SHARED = new Set([
   "read",
   "glob",
@@ -15,10 +13,13 @@ const SHARED = new Set([
 ])
 const PATCH_HEADER = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to):(.*)$/s
 
-const FileArgs = z.object({ filePath: z.string().min(1) })
-const HashlineArgs = z.object({ file: z.string().min(1) })
-const BackgroundArgs = z.object({ background: z.literal([true, "true"]) })
-const PatchArgs = z.object({ patchText: z.string() })
+/** OpenCode has not validated the arguments yet. */
+const argument = (args: unknown, name: string) => (args as Record<string, unknown> | null | undefined)?.[name]
+
+export function textArgument(args: unknown, name: string) {
+  const value = argument(args, name)
+  return typeof value === "string" ? value : ""
+}
 
 /** A subagent's own calls are seen one by one, so `task` itself counts as changing nothing. */
 export const isShared = (tool: string) => SHARED.has(tool)
@@ -28,16 +29,15 @@ export const writesNothing = (tool: string) =>
 
 /** Only OpenCode 2's shell has this argument. */
 export const outlivesItsCall = (tool: string, args: unknown) =>
-  tool === "bash" && BackgroundArgs.safeParse(args).success
+  tool === "bash" && (argument(args, "background") === true || textArgument(args, "background") === "true")
 
 export const patchPaths = (patch: string) =>
   patch.split("\n").flatMap((line) => PATCH_HEADER.exec(line)?.[1]?.trim() || [])
 
-/** The files that an edit tool names, or null for a tool that may write anywhere. The arguments are not yet validated. */
+/** The files that an edit tool names, or null for a tool that may write anywhere. */
 export function targetsOf(tool: string, args: unknown): string[] | null {
-  if (tool === "apply_patch") return patchPaths(PatchArgs.safeParse(args).data?.patchText ?? "")
+  if (tool === "apply_patch") return patchPaths(textArgument(args, "patchText"))
   if (tool !== "write" && tool !== "edit" && tool !== "hashline_edit") return null
-  const path =
-    tool === "hashline_edit" ? HashlineArgs.safeParse(args).data?.file : FileArgs.safeParse(args).data?.filePath
+  const path = textArgument(args, tool === "hashline_edit" ? "file" : "filePath")
   return path ? [path] : []
 }

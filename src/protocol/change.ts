@@ -1,9 +1,10 @@
 import * as z from "zod"
+import { MODES } from "./names"
 import { Entry, ObjectId } from "./content"
 import { TestChange } from "./findings"
 import { ReceiptSummary } from "./receipts"
 
-export const Mode = z.enum(["plan", "build", "debug", "horizon"])
+export const Mode = z.enum(MODES)
 export type Mode = z.infer<typeof Mode>
 
 export const Ambiguity = z.enum(["low", "medium", "high"])

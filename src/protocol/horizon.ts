@@ -6,9 +6,7 @@ import { Autonomy } from "./horizon-config"
 import { Origin } from "./legacy-plans"
 import { Owner } from "./owner"
 
-export const SUPERVISOR = "horizon"
-export const WORKER = "horizon-worker"
-export const AUDITOR = "horizon-auditor"
+export { AUDITOR, SUPERVISOR, WORKER } from "./names"
 
 /** Stands in for a feature's id in the audit of the whole plan. */
 export const FINAL = "final"

@@ -35,6 +35,6 @@ describe("parallax memory and parallax code", function () {
 
   it("keeps the parsers out of the file that OpenCode loads", () => {
     const hasParser = (file) => readFileSync(join(dirname(CLI), "plugin", file), "utf8").includes("TSInterfaceBody")
-    assert.deepEqual(["index.js", "parsers.js"].map(hasParser), [false, true])
+    assert.deepEqual(["main.cjs", "parsers.js"].map(hasParser), [false, true])
   })
 })

@@ -16,7 +16,7 @@ function copyOfPlugin(version) {
   cpSync(PLUGIN_DIR, folder, { recursive: true })
   const read = (file) => readFileSync(join(folder, file), "utf8")
   const present = JSON.stringify(JSON.parse(read("package.json")).version)
-  for (const file of ["index.js", "package.json"])
+  for (const file of ["index.js", "main.cjs", "package.json"])
     writeFileSync(join(folder, file), read(file).replaceAll(present, JSON.stringify(version)))
   return pathToFileURL(folder).href
 }

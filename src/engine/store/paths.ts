@@ -5,8 +5,11 @@ import { digest } from "../hash"
 
 export const STATE_FOLDER = ".parallax"
 export const CONFIG_PATH = `${STATE_FOLDER}/config.json`
+export const MODELS_FILE = "models.json"
 
 export const parallaxHome = () => resolve(process.env.PARALLAX_HOME || join(homedir(), STATE_FOLDER))
+
+export const driftFolder = () => join(parallaxHome(), "drift")
 
 /** Ids come from outside, so one that could not be a file name is stored under its hash. */
 export const fileNameFor = (id: string) =>

@@ -2,13 +2,11 @@ import { mkdir, readdir } from "node:fs/promises"
 import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { parseJson, readText, unlessMissing } from "../../engine/store/files"
-import { fileNameFor, parallaxHome } from "../../engine/store/paths"
+import { driftFolder, fileNameFor } from "../../engine/store/paths"
 import { DriftReport } from "../../protocol/doctor"
 
 /** The versions of OpenCode that this release's own tests ran the self-test on. */
 export const TESTED_VERSIONS = ["1.18.33", "1.19.5", "2.2.5"]
-
-export const driftFolder = () => join(parallaxHome(), "drift")
 
 export const reportFile = (version: string) => join(driftFolder(), `${fileNameFor(version)}.json`)
 

@@ -6,7 +6,8 @@ import { hasCode, ParallaxError } from "../../engine/errors"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport } from "../../protocol/doctor"
 import { VERSION } from "../../protocol/version"
-import { driftFolder, readReport, saveReport, TESTED_VERSIONS } from "./records"
+import { driftFolder } from "../../engine/store/paths"
+import { readReport, saveReport, TESTED_VERSIONS } from "./records"
 import { selfTest, type Subject } from "./self-test"
 
 const HOUR_MS = 60 * 60 * 1000

@@ -1,7 +1,6 @@
 import { realpath } from "node:fs/promises"
 import { dirname, isAbsolute, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
-import * as z from "zod"
 import { exists, parseJson, readText } from "../../engine/store/files"
 
 export const PREDECESSOR = "parallax-opencode"
@@ -10,8 +9,6 @@ const PREDECESSOR_PACKAGE = /^(?:parallax-opencode|parallax-engine|@parallax\/op
 const PREDECESSOR_FILE = /[\\/]parallax-engine\.js$/
 /** Where npm and VS Code put us. After an upgrade, the path may be all that is left to go by. */
 const USUAL_FOLDER = /[\\/]parallax(?:\.parallax-\d[^\\/]*)?[\\/]dist[\\/]plugin$/
-
-const Manifest = z.object({ name: z.string(), version: z.string(), publisher: z.string() }).partial().catch({})
 
 export type Identity =
   | {
@@ -25,8 +22,15 @@ export type Identity =
   | { kind: "predecessor" }
   | { kind: "other" }
 
-const manifestIn = async (folder: string) =>
-  Manifest.parse(parseJson((await readText(join(folder, "package.json")).catch(() => null)) ?? ""))
+/** Read by hand, since the plugin's entry does without zod. */
+async function manifestIn(folder: string) {
+  const text = await readText(join(folder, "package.json")).catch(() => null)
+  const fields = Object(parseJson(text ?? "")) as Record<string, unknown>
+  const [name, version, publisher] = [fields.name, fields.version, fields.publisher].map((value) =>
+    typeof value === "string" ? value : undefined,
+  )
+  return { name, version, publisher }
+}
 
 /** The path that a plugin entry names, or null for a package. `base` is the folder of the config that lists it. */
 export function pathOfSpec(spec: string, base: string): string | null {

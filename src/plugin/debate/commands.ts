@@ -2,6 +2,7 @@ import { parseDebateCommand } from "../../engine/debate/options"
 import { messageOf, ParallaxError } from "../../engine/errors"
 import type { DebateRequest } from "../../protocol/debate-requests"
 import type { DebateKind } from "../../protocol/debate-view"
+import { DEBATE_COMMANDS, oursAmong } from "../commands"
 import { hasInterface, type PluginContext, tellUser } from "../context"
 import type { MessageInfo, OpenCodeConfig, Part } from "../opencode"
 import { hasOurImplementer, IMPLEMENTER } from "./agents"
@@ -14,20 +15,11 @@ const STARTERS: Record<string, DebateKind> = {
   "review-diff": "diff",
 }
 
-const DESCRIPTIONS = {
-  debate: "[--rounds 1-10] [--set:name] topic: a panel of models debates it",
-  hyperplan: "[--force] plan or its file: five critics attack it",
-  "review-plan": "plan or its file: another vendor reviews it, then it is frozen",
-  "review-diff": "another vendor reviews the newest change",
-  "debate-answer": "choice: answer the debate's question, or cancel",
-  "debate-resume": "[id]: go on with an interrupted debate",
-}
-
 type Pending = { typed: string } & ({ asked: DebateRequest } | { resume: string })
 
 /** The slash commands. Code starts the debate, so no model has to copy the topic. */
 export class DebateCommands {
-  private readonly ours = new Set<string>()
+  private ours = new Set<string>()
   /** By session. A command does not know its model; the message that it turns into does. */
   private readonly pending = new Map<string, Pending>()
   private readonly blocking = new Map<string, AbortController>()
@@ -37,21 +29,9 @@ export class DebateCommands {
     private readonly host: DebateHost,
   ) {}
 
-  /** A command that the user or another plugin has defined stays theirs. */
-  register(config: OpenCodeConfig) {
-    const commands = (config.command ??= {})
-    for (const [name, description] of Object.entries(DESCRIPTIONS)) {
-      commands[name] ??= { description, template: "$ARGUMENTS" }
-      if ("description" in commands[name] && commands[name].description === description) this.ours.add(name)
-    }
-    if (!hasOurImplementer(config)) return
-    this.context.sessions.gatedAgents.add(IMPLEMENTER)
-    commands.implement ??= {
-      description: "[path]: the implementer carries out a frozen plan",
-      template: "Carry out the frozen plan. $ARGUMENTS",
-      agent: IMPLEMENTER,
-      subtask: true,
-    }
+  onConfig(config: OpenCodeConfig) {
+    this.ours = oursAmong(config, DEBATE_COMMANDS)
+    if (hasOurImplementer(config)) this.context.sessions.gatedAgents.add(IMPLEMENTER)
   }
 
   async onCommand(command: string, session: string, args: string, parts: Part[]) {

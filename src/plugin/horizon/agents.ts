@@ -1,5 +1,5 @@
 import { matchesWildcard } from "../../engine/verify/permission"
-import { AUDITOR, SUPERVISOR, WORKER } from "../../protocol/horizon"
+import { AUDITOR, SUPERVISOR, WORKER } from "../../protocol/names"
 import { readOnly } from "../debate/agents"
 import type { OpenCodeConfig, Permissions } from "../opencode"
 

@@ -7,10 +7,10 @@ import { realPathOf } from "../../change/targets"
 import { readConfigText, setJsonValue } from "../../config/file"
 import { parseConfig, parseSettings } from "../../config/parse"
 import { ParallaxError } from "../../errors"
+import { MODELS_FILE } from "../../store/paths"
 import { columns, some } from "../../words"
 import type { Workspace } from "../../workspace"
 
-const FILE = "models.json"
 const TEMPLATE = '{\n  "version": 1,\n  "roles": {}\n}\n'
 
 /** `config` is `horizon.models` in config.json. `opencode` means that Parallax sets nothing. */
@@ -25,7 +25,8 @@ export interface RoleModel {
   effort: Chosen
 }
 
-const fileOf = ({ paths }: Workspace, scope: ModelScope) => join(scope === "project" ? paths.state : paths.home, FILE)
+const fileOf = ({ paths }: Workspace, scope: ModelScope) =>
+  join(scope === "project" ? paths.state : paths.home, MODELS_FILE)
 
 /** In the home folder the project's file is the user's, which an agent could then change as if it were the project's. */
 async function fileToChange(workspace: Workspace, scope: ModelScope) {
@@ -103,7 +104,7 @@ export async function setRole(
   if (connected) requireConnected(connected, model ?? now?.model.value, effort)
 
   const file = await fileToChange(workspace, scope)
-  if (scope === "project") await workspace.share(FILE)
+  if (scope === "project") await workspace.share(MODELS_FILE)
   else await mkdir(dirname(file), { recursive: true, mode: 0o700 })
   if ((await readConfigText(file)) === null) await writeFile(file, TEMPLATE, { flag: "wx" })
   for (const [key, value] of Object.entries({ model, effort }))
