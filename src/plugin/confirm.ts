@@ -10,7 +10,7 @@ import type { Hooks, PermissionRequest } from "./opencode"
 import { textArgument } from "./tool-effects"
 
 const RETRY_MS = 1000
-const MOVE = /^\s*\*\*\* Update File:(.*)\n\s*\*\*\* Move to:(.*)$/gm
+const MOVE = /^[^\S\n]*\*\*\* Update File:(.*)\n\s*\*\*\* Move to:(.*)$/gm
 
 const OneFile = z.object({ filepath: z.string(), diff: z.string() })
 const Patch = z.object({ files: z.array(z.object({ filePath: z.string(), patch: z.string() })) })

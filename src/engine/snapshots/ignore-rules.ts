@@ -67,7 +67,7 @@ async function readRules(file: string): Promise<Rule[]> {
   const lines = (await textOf(file)).replace(/^\uFEFF/, "").split(/\r?\n/)
   return lines.flatMap((line) => {
     const negated = line.startsWith("!")
-    const pattern = line.slice(negated ? 1 : 0).replace(/(?<!\\) +$/, "")
+    const pattern = line.slice(negated ? 1 : 0).replace(/(?<=^|[^\\ ]|\\ ) +$/, "")
     const names = pattern.split("/").filter(Boolean)
     if (line.startsWith("#") || names.length === 0) return []
     const isAnchored = pattern.slice(0, -1).includes("/")

@@ -16,7 +16,7 @@ const ARGUMENTS = new Map<string, Record<string, string>>([
   ["edit", PATH],
   ["subagent", { agent: "subagent_type", sessionID: "task_id" }],
 ])
-const HOME_IN_PATCH = /^(\s*\*\*\* (?:Add File|Update File|Delete File|Move to):\s*)~(?=\/)/gm
+const HOME_IN_PATCH = /^([^\S\r\n]*\*\*\* (?:Add File|Update File|Delete File|Move to):\s*)~(?=\/)/gm
 
 /** The name of a tool or a permission in OpenCode 1. */
 export const oldName = (name: string) => TOOLS.get(name) ?? name
