@@ -8,7 +8,7 @@ import { rebaseKey, trackOne } from "./tracking"
 const hasLines = ({ mode }: Entry) => mode !== NOT_STORED && mode !== SYMLINK
 
 /** What the file would be now had no agent edited it. */
-export async function originalOf(store: SnapshotStore, { base, agent }: Tracked, now: Entry | null) {
+async function originalOf(store: SnapshotStore, { base, agent }: Tracked, now: Entry | null) {
   if (sameEntry(agent, now) || sameEntry(base, now)) return base
   if (sameEntry(base, agent) || now === null) return now
   if (!base || !agent || ![base, agent, now].every(hasLines)) return base

@@ -1,7 +1,7 @@
 import type { Mode } from "../../protocol/change"
 import type { Params, Result } from "../../protocol/requests"
 import { STATE_WORDS } from "../../protocol/status"
-import type { WorkspaceState } from "../../protocol/workspace"
+import type { Seen, WorkspaceState } from "../../protocol/workspace"
 import { parseConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
 import { addCheckpoint } from "../review/checkpoints"
@@ -12,8 +12,8 @@ import { describeReceipt, markerOf } from "../verify/wording"
 import type { Workspace } from "../workspace"
 import { hasOnlyOldFailures } from "./changes"
 import { modeOf } from "./gate"
-import { look } from "./look"
 import { observe } from "./observe"
+import { presentOf } from "./present"
 
 const MODE_NOTES: Record<Mode, string> = {
   plan: "Mode: plan. Edits are refused. Load the parallax-plan skill, investigate, and present a plan.",
@@ -51,11 +51,15 @@ export async function startTurn(workspace: Workspace, params: Params<"startTurn"
   })
 }
 
-export async function endTurn(workspace: Workspace, session: string) {
-  await workspace.journal.transact(async (draft) => {
-    if (!draft.state.turns.some((turn) => turn.session === session)) return
-    await observe(workspace, draft)
-    draft.append({ type: "turn-ended", session })
+export function endTurn(workspace: Workspace, session: string): Promise<Result<"endTurn">> {
+  return workspace.journal.transact(async (draft) => {
+    if (!draft.state.turns.some((turn) => turn.session === session)) return null
+    const { seen } = await observe(workspace, draft)
+    try {
+      return await verdictOn(workspace, draft.state, seen, session)
+    } finally {
+      draft.append({ type: "turn-ended", session })
+    }
   })
 }
 
@@ -78,12 +82,19 @@ export async function brief(workspace: Workspace, session: string): Promise<Resu
 
 export async function verdictOfTurn(workspace: Workspace, session: string): Promise<Result<"verdict">> {
   const draft = await workspace.journal.sketch()
-  const turnOf = () => draft.state.turns.find((turn) => turn.session === session && turn.gated)
-  if (!turnOf() || (!turnOf()?.change && draft.state.claims.length === 0)) return null
-  const { present } = await look(workspace, draft)
-  const change = draft.state.changes.find(({ id }) => id === turnOf()?.change)
+  const turn = gatedTurnOf(draft.state, session)
+  if (!turn || (!turn.change && draft.state.claims.length === 0)) return null
+  const { seen } = await observe(workspace, draft)
+  return verdictOn(workspace, draft.state, seen, session)
+}
+
+const gatedTurnOf = ({ turns }: WorkspaceState, session: string) =>
+  turns.find((turn) => turn.session === session && turn.gated)
+
+async function verdictOn(workspace: Workspace, now: WorkspaceState, seen: Seen, session: string) {
+  const change = now.changes.find(({ id }) => id === gatedTurnOf(now, session)?.change)
   if (!change) return null
-  const { state, explanation } = traceOf(draft.state, change, present)
+  const { state, explanation } = traceOf(now, change, await presentOf(workspace, now, seen))
   if (state === "idle" || state === "ready") return null
   return { text: `Parallax: ${STATE_WORDS[state]}. ${explanation}`, green: state === "verified" }
 }

@@ -1,4 +1,3 @@
-import type { ReceiptSummary } from "../../protocol/receipts"
 import type { Params, Result } from "../../protocol/requests"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { openChangeOf } from "../change/changes"
@@ -8,7 +7,7 @@ import { presentOf } from "../change/present"
 import { parseConfig, settingsOf } from "../config/parse"
 import { traceOf } from "../trace/trace"
 import type { Workspace } from "../workspace"
-import { type VerifyRequest, verify } from "./verify"
+import { type Verification, type VerifyRequest, verify } from "./verify"
 import { describeReceipt, describeVerification } from "./wording"
 
 /** The limit that the last check ran into, while it and the checks are as they were. */
@@ -25,12 +24,12 @@ const asAgent = (params: Params<"verify">, source: "agent" | "auto"): VerifyRequ
   env: { ...params.env, PARALLAX_SESSION_ID: params.session },
 })
 
-async function report(workspace: Workspace, receipt: ReceiptSummary) {
+async function report(workspace: Workspace, { receipt, justSeen }: Extract<Verification, { receipt: unknown }>) {
   const draft = await workspace.journal.sketch()
   const { seen } = draft.state
   // Evidence runs take time, and the answer must be about the disk as it is now.
   const present =
-    receipt.verdict === "pass" || !seen
+    (receipt.verdict === "pass" && !justSeen) || !seen
       ? (await look(workspace, draft)).present
       : await presentOf(workspace, draft.state, seen)
   const change = draft.state.changes.find(({ id }) => id === receipt.change)
@@ -40,7 +39,7 @@ async function report(workspace: Workspace, receipt: ReceiptSummary) {
 
 export async function verifyForAgent(workspace: Workspace, params: Params<"verify">, signal?: AbortSignal) {
   const result = await verify(workspace, asAgent(params, "agent"), signal)
-  return "receipt" in result ? { text: (await report(workspace, result.receipt)).text } : result
+  return "receipt" in result ? { text: (await report(workspace, result)).text } : result
 }
 
 /** Checks edits that the agent left unchecked. At the end of a turn, a bad result goes back to it once. */
@@ -53,7 +52,7 @@ export async function autoVerify(
   if (!(await isDue(workspace, params))) return null
   const result = await verify(workspace, asAgent(params, "auto"), signal)
   if (!("receipt" in result)) return null
-  const { state, text } = await report(workspace, result.receipt)
+  const { state, text } = await report(workspace, result)
   const isBad = state === "failed" || state === "flagged"
   const needsAgent =
     moment === "turn" &&
