@@ -1,6 +1,7 @@
 import assert from "node:assert/strict"
 import { appendFileSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Engine } from "../../src/engine/engine"
 import { adder, FIXED, quickConfig, WRONG } from "../support/adder"
 import { startWork } from "../support/engine"
 import { tempDir } from "../support/project"
@@ -145,6 +146,21 @@ describe("verifying", () => {
       await agent.edit({ "src/a.js": "3\n" })
       assert.deepEqual([(await agent.autoVerify()).needsAgent, runs()], [false, 2])
       assert.match(await betweenTurns(() => {}), /The last check failed/)
+    })
+
+    it("runs once more when the editor is reloaded in the middle", async () => {
+      const hold = join(tempDir(), "held")
+      const script = `const hold = ${JSON.stringify(hold)}
+        if (!fs.existsSync(hold)) fs.writeFileSync(hold, ""), setInterval(() => {}, 1000)`
+      const { project, engine, agent, runs } = await checkedBy(script)
+      const rules = [{ pattern: "*", action: "allow" }]
+      const asked = { session: agent.session, request: "end", env: process.env, rules, moment: "turn" }
+      const inEditor = engine.agents.autoVerify(asked)
+      await until(() => existsSync(hold))
+      const local = await Engine.open(project.root)
+      await Promise.all([local.agents.autoVerify(asked), engine.dispose(), inEditor])
+      await local.agents.autoVerify(asked)
+      assert.deepEqual([(await local.status()).state, runs()], ["verified", 2])
     })
 
     it("runs nothing when it is off, for docs alone, or for the user's edits", async () => {

@@ -49,8 +49,15 @@ export async function autoVerify(
   signal?: AbortSignal,
 ): Promise<Result<"autoVerify">> {
   const { session, moment } = params
-  if (!(await isDue(workspace, params))) return null
-  const result = await verify(workspace, asAgent(params, "auto"), signal)
+  const { checks, changes } = await workspace.journal.read()
+  const isRepeat = [...checks, ...changes.flatMap(({ receipts }) => receipts)].some(
+    ({ request }) => request === params.request,
+  )
+  if (!isRepeat && !(await isDue(workspace, params))) return null
+  let result = await verify(workspace, asAgent(params, "auto"), signal)
+  // The editor that began it went away, and no agent is there to be told to run it again.
+  if (isRepeat && "receipt" in result && result.receipt.verdict === "unknown" && !result.receipt.timedOut)
+    result = await verify(workspace, asAgent({ ...params, request: `${params.request}-again` }, "auto"), signal)
   if (!("receipt" in result)) return null
   const { state, text } = await report(workspace, result)
   const isBad = state === "failed" || state === "flagged"
