@@ -2,7 +2,7 @@ import assert from "node:assert/strict"
 import { appendFileSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Engine } from "../../src/engine/engine"
-import { adder, FIXED, quickConfig, WRONG } from "../support/adder"
+import { adder, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
 import { startWork } from "../support/engine"
 import { tempDir } from "../support/project"
 import { until } from "../support/wait"
@@ -59,6 +59,14 @@ describe("verifying", () => {
     const { agent, state } = await checkedBy(script, { files: { "data.json": "good" } })
     await agent.verify()
     assert.equal(await state(), "failed")
+  })
+
+  it("does not tell the agent of a pass that went stale during the extra runs", async () => {
+    const { project, agent } = await startWork(adder(quickConfig({ strictness: "relaxed" })))
+    const typesInRoot = `if (process.cwd() !== ${JSON.stringify(project.root)})
+      require("fs").writeFileSync(${JSON.stringify(project.path("src/typed.js"))}, "")`
+    await agent.edit({ "src/add.js": FIXED, "test/more.test.js": `${typesInRoot}\n${testOfAdd()}` })
+    assert.match(await agent.verify(), /pass[^]*State: unverified. The files have changed since/)
   })
 
   it("runs once for a request that is asked twice", async () => {
