@@ -4,6 +4,8 @@ import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 import { weeksOf } from "./score-weeks"
 
+const NONE = "No change has been scored yet."
+
 export const scores = new Command("scores")
   .description("list the coherence scores of closed changes, newest first")
   .option("--weekly", "sum them up by week")
@@ -15,11 +17,11 @@ export const scores = new Command("scores")
       const weeks = weeksOf(history)
       const rows = weeks.map((week) => Object.values(week).map(String))
       const text = columns([["Week of", "Changes", "Average", "Lowest", "Highest"], ...rows], { rightFrom: 1 })
-      return report(options, YES, { json: { scores: history, weeks }, text })
+      return report(options, YES, { json: { scores: history, weeks }, text: weeks.length > 0 ? text : NONE })
     }
     const lines = history.map(
       ({ at, score, grade, summary }) =>
         `${at}  ${String(score).padStart(3)} ${grade}  ${summary.replace(/\s+/g, " ")}`,
     )
-    report(options, YES, { json: { scores: history }, text: lines.join("\n") || "No change has been scored yet." })
+    report(options, YES, { json: { scores: history }, text: lines.join("\n") || NONE })
   })
