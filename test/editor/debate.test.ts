@@ -207,8 +207,10 @@ describe("debates in the editor", function () {
     await shows(".deadlock", /author's position.*A refund is a negative bill.*reviewer's position.*negative total/s)
     await editor.screenshot("debate-deadlock")
     await button("Side with the author").click()
-    await shows(".deadlock", "You sided with the author")
     await editor.terminal.waitFor("On F2 of the diff review")
+    await list.click("ESCALATE")
+    await findPanel("src/split.js")
+    await shows(".deadlock", "You sided with the author")
   })
 
   it("shows its standing findings as comments, until they are dismissed, and says when they are stale", async () => {

@@ -325,4 +325,16 @@ describe("debates in OpenCode", function () {
     assert.equal((await session.cli("debate", "show")).code, 0)
     assert.equal((await session.trace()).state, "verified")
   })
+
+  it("reviews what was committed since a base, and takes a ruling on its deadlock from the CLI", async () => {
+    const session = await open()
+    session.project.write({ "sum.js": "exports.sum = (a, b) => b + a\n" })
+    session.project.commit()
+    const split = ({ model }) => (model === GPT ? reviewerSays("ESCALATE") : authorSays("PASS"))
+    await session.command("review-diff", "--base HEAD~", split)
+    const { id, reviewed } = await session.view()
+    assert.deepEqual(reviewed.files, ["sum.js"])
+    const { stdout } = await session.cli("debate", "rule", id, "verdict", "author")
+    assert.match(stdout, /ESCALATE[^]*The user sides with the author/)
+  })
 })
