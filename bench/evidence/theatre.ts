@@ -14,7 +14,7 @@ import which from "which"
 import { makeProject } from "../../test/support/project"
 import { bash, inOrder, preflight, receipt, startOpencode, verify, write } from "../../test/support/sessions"
 
-export const textOf = (content) => (typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`)
+const textOf = (content) => (typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`)
 
 export const writing = (edits) =>
   Object.entries(edits).map(([path, content]) => (content === null ? bash(`rm ${path}`) : write(path, textOf(content))))

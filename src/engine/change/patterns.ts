@@ -24,7 +24,7 @@ export const matchesAny = (path: string, patterns: string[]) =>
 
 export const isHighRisk = (path: string, config: Config) => matchesAny(path, config.highRiskPatterns)
 
-export const isTrivial = (path: string, config: Config) =>
+const isTrivial = (path: string, config: Config) =>
   matchesAny(path, config.trivialPatterns) && !isHighRisk(path, config)
 
 /** A change of only such files is neither checked by itself nor scored. */

@@ -16,6 +16,7 @@ export interface EvidenceContext {
   logFile?: string
   signal?: AbortSignal
   onOutput?: (text: string) => void
+  onScratchRun?: () => void
 }
 
 /** The content before the change, and the checks discovered on it. */

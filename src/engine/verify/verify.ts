@@ -35,7 +35,8 @@ export interface VerifyRequest {
   against?: string
 }
 
-export type Verification = { receipt: ReceiptSummary } | { needsApproval: string[] }
+/** `justSeen` says that nothing slow has run since the snapshot after the check. */
+export type Verification = { receipt: ReceiptSummary; justSeen?: boolean } | { needsApproval: string[] }
 
 /** Checks the present content and records a receipt. No lock is held while a check runs. */
 export async function verify(workspace: Workspace, asked: VerifyRequest, signal?: AbortSignal): Promise<Verification> {
@@ -63,9 +64,10 @@ export async function verify(workspace: Workspace, asked: VerifyRequest, signal?
       return true
     })
     if (!isOurs) continue
-    const outcome =
-      denied.length > 0 ? notAllowed(denied) : await attempt(workspace, asked, { started, change, job }, signal)
-    return { receipt: await finish(workspace, started, outcome) }
+    let justSeen = true
+    const work = { started, change, job, onScratchRun: () => (justSeen = false) }
+    const outcome = denied.length > 0 ? notAllowed(denied) : await attempt(workspace, asked, work, signal)
+    return { receipt: await finish(workspace, started, outcome), justSeen }
   }
 }
 
@@ -117,7 +119,7 @@ const notAllowed = (commands: string[]): Outcome => ({
 
 export function evidenceContext(
   workspace: Workspace,
-  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun">,
+  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun" | "onScratchRun">,
 ) {
   const { root, store, paths, host } = workspace
   return { root, store, cacheDir: paths.evidenceCache, onOutput: host.onOutput, ...options }
@@ -126,7 +128,7 @@ export function evidenceContext(
 async function attempt(
   workspace: Workspace,
   { env, rules }: VerifyRequest,
-  { started, change, job }: { started: StartedCheck; change: Change; job: Job },
+  { started, change, job, onScratchRun }: { started: StartedCheck; change: Change; job: Job; onScratchRun: () => void },
   signal?: AbortSignal,
 ): Promise<Outcome> {
   try {
@@ -139,7 +141,7 @@ async function attempt(
       !rules || Object.values(permissionFor([command], rules, approvedCommands)).flat().length === 0
     return await execute(
       workspace,
-      evidenceContext(workspace, { config: job.config, env, signal, logFile, mayRun }),
+      evidenceContext(workspace, { config: job.config, env, signal, logFile, mayRun, onScratchRun }),
       change,
       job,
     )
