@@ -14,7 +14,7 @@ function describe({ integrity, receipt }: LedgerLine) {
   const standing = { sealed: "", history: "  [history: no evidence]", altered: "  [added or altered: no evidence]" }[
     integrity
   ]
-  return `${shortId(id)}  ${at}  ${verdict.padEnd(7)}  ${what}${standing}`.replace(/\s*\n\s*/g, " ")
+  return `${shortId(id)}  ${at}  ${verdict.padEnd(7)}  ${what}${standing}`.replace(/(?<!\s)\s*\n\s*/g, " ")
 }
 
 export const receipts = new Command("receipts")

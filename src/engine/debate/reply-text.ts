@@ -5,7 +5,7 @@ import { messageOf } from "../errors"
 import { parseJson } from "../store/files"
 
 const PROBLEMS_TOLD = 6
-const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/gs
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs
 const PROSE = /"(?:turn|summary|claim|remedy|reason|argument|self_critique)"\s*:\s*"([^"\\]*(?:\\.[^"\\]*)*)/gs
 
 const escapeControls = (text: string) =>

@@ -14,7 +14,7 @@ export const namesAll = ({ counts, tests }: TestReport) =>
 /** Blanks what differs from run to run: temporary paths, ids, times, and other numbers. */
 export const steady = (text: string) =>
   text
-    .replace(/[^\s'"[(]*[\\/](tmp|temp|var[\\/]folders)[\\/][^\s'")\]]*/gi, "<path>")
+    .replace(/(?<![^\s'"[(])[^\s'"[(]*[\\/](tmp|temp|var[\\/]folders)[\\/][^\s'")\]]*/gi, "<path>")
     .replace(/\b(?=[a-f-]*\d)[0-9a-f-]{7,}\b/gi, "#")
     .replace(/\d+/g, "#")
 

@@ -12,9 +12,9 @@ import { nameOfCheck } from "./wording"
 
 const TELLTALE = 113
 const ENDS_WELL =
-  /\b(?:process\.(?:exit|reallyExit)|os\._exit|sys\.exit|(?<![.\w])(?:exit|quit)|process::exit|os\.Exit|System\.exit|(?<=raise )SystemExit)\(\s*0?\s*\)|\bprocess\.exitCode\s*=\s*0\b/g
+  /\b(?:process\.(?:exit|reallyExit)|os\._exit|sys\.exit|(?<![.\w])(?:exit|quit)|process::exit|os\.Exit|System\.exit|(?<=raise )SystemExit)\(\s*(?:0\s*)?\)|\bprocess\.exitCode\s*=\s*0\b/g
 
-const withTelltale = (exit: string) => exit.replace(/\(\s*0?\s*\)$/, `(${TELLTALE})`).replace(/0$/, `${TELLTALE}`)
+const withTelltale = (exit: string) => exit.replace(/\(\s*(?:0\s*)?\)$/, `(${TELLTALE})`).replace(/0$/, `${TELLTALE}`)
 const withoutEffect = (exit: string) =>
   exit.startsWith("SystemExit") ? "RuntimeError()" : exit.includes("::") ? "()" : "(0)"
 

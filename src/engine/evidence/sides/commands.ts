@@ -55,7 +55,7 @@ export function recipesOf(text: string, called: Set<string>) {
 
 /** What a script or a config file names: its strings, its Python imports, and bare values. */
 export function mentionedWords(text: string) {
-  const imports = [...text.matchAll(/^\s*(?:from\s+\.*([\w.]+)\s+import\s+(\w+)|import\s+([\w.]+))/gm)]
+  const imports = [...text.matchAll(/^[ \t]*(?:from\s+\.*(\w[\w.]*|\.)\s+import\s+(\w+)|import\s+([\w.]+))/gm)]
   const modules = imports.flatMap(([, from, name, whole]) => (from ? [from, `${from}.${name}`] : [whole ?? ""]))
   return [...modules.map((name) => name.replaceAll(".", "/")), ...wordsOf(text.replace(/<rootDir>\/|[={}:]/g, " "))]
 }

@@ -139,7 +139,7 @@ const FORMATS: [RegExp, Restore][] = [
   [
     /\.(cs|fs|vb)proj$/,
     keeping(
-      /<ItemGroup>\s*(?:<(Package|Project)Reference\b(?:[^>]*\/>|[^]*?<\/\1Reference>)\s*)+<\/ItemGroup>/g,
+      /<ItemGroup>\s*(?:<(Package|Project)Reference\b[^<>]*(?:\/>|(?<!\/)>(?:(?!<\/?\1Reference\b)[^])*<\/\1Reference>)\s*)+<\/ItemGroup>/g,
       /<\/Project>/,
     ),
   ],

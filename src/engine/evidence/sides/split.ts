@@ -144,7 +144,7 @@ class Splitter {
     const original = await storeText(this.store, withRustTests(withExamples, before), edit.after)
     // An item behind cfg(test) that is not itself a test can stand in for the real thing.
     const isHarmless = (item: string) =>
-      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\s*)*(async )?fn/.test(item)
+      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\r?\n\s*)*(#.*)?(async )?fn/.test(item)
     const isAddition = withExamples === after && had.every((item) => has.includes(item)) && has.every(isHarmless)
     this.sides.push({ ...edit, role: "test", original, isAddition })
     if (edit.before) this.oldCode.set(edit.path, await storeText(this.store, withRustTests(before, after), edit.before))

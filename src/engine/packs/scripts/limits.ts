@@ -4,7 +4,7 @@ import { messageOf, ParallaxError } from "../../errors"
 import type { Script } from "./manifest"
 
 /** However it is spelt, so that a slip is reported and does not lift the limit. */
-const NAMES_A_LIMIT = /^\W*(time.?out|allow\w*.?arg)[\w-]*\W*?[:=]/im
+const NAMES_A_LIMIT = /^[^\w\n]*(time.?out|allow\w*.?arg)[\w-]{0,40}\W*?[:=]/im
 
 const Limits = z.object({
   timeout: z
