@@ -5,6 +5,7 @@ import type { Replacement } from "../change/merge"
 export const MAX_DIFF_BYTES = 1024 * 1024
 export const MAX_DIFF_LINES = 30_000
 const MAX_EDIT_LENGTH = 1000
+const MAX_SLIDE = 20
 
 export const sameLines = (a: string[], b: string[]) => a.length === b.length && a.every((line, at) => line === b[at])
 
@@ -21,6 +22,32 @@ export function readable(line: string) {
 
 /** What turns `from` into `to`, in order. Where too much differs, all between the first and last difference is one edit. */
 export function editsBetween(from: string[], to: string[]): Replacement[] {
+  const aligned: Replacement[] = []
+  const edits = fewestEdits(from, to)
+  for (const [index, edit] of edits.entries()) {
+    const [floor, ceiling] = [(aligned.at(-1)?.end ?? -1) + 1, (edits[index + 1]?.start ?? from.length + 1) - 1]
+    aligned.push(atBlankLine(from, edit, floor, ceiling))
+  }
+  return aligned
+}
+
+/** A new function can be read as starting at the `}` before it. A reader expects it between blank lines. */
+function atBlankLine(from: string[], edit: Replacement, floor: number, ceiling: number): Replacement {
+  const { start, end, lines } = edit
+  if (start < end && lines.length > 0) return edit
+  const moved = lines.length > 0 ? lines : from.slice(start, end)
+  const lineAt = (offset: number) => moved.at(offset % moved.length)
+  let [up, down] = [0, 0]
+  while (up > -MAX_SLIDE && start + up > floor && from[start + up - 1] === lineAt(up - 1)) up--
+  while (down < MAX_SLIDE && end + down < ceiling && from[end + down] === lineAt(down)) down++
+  const offsets = Array.from({ length: down - up + 1 }, (_, at) => up + at).sort((a, b) => Math.abs(a) - Math.abs(b))
+  const by = offsets.find((offset) => !lineAt(offset)?.trim() || !lineAt(offset - 1)?.trim())
+  if (!by) return edit
+  const cut = by % moved.length
+  return { start: start + by, end: end + by, lines: [...lines.slice(cut), ...lines.slice(0, cut)] }
+}
+
+function fewestEdits(from: string[], to: string[]): Replacement[] {
   let head = 0
   let tail = 0
   const shorter = Math.min(from.length, to.length)

@@ -31,6 +31,20 @@ describe("hunks that are carried through edits", () => {
     fc.assert(property, SEEDED)
   })
 
+  it("hold a new or a deleted function whole, wherever the diff first put it", () => {
+    const linesOf = (...parts) => parts.join("\n").split(/(?<=\n)/)
+    const fn = (name, body) => `/**\n * ${name}\n */\nfunction ${name}() {\n  ${body}\n}\n`
+    const without = (first) => linesOf(fn(first, 1), fn("c", 3))
+    const withB = (first) => linesOf(fn(first, 1), fn("b", 2), fn("c", 3))
+    for (const first of ["a", "renamed"]) {
+      const added = follow({ lines: without("a"), blocks: [] }, withB(first), "agent", "v")
+      const { start, end } = added.blocks.at(-1)
+      assert.equal(added.lines.slice(start, end).join("").trim(), fn("b", 2).trim())
+      const deleted = follow({ lines: withB("a"), blocks: [] }, without(first), "agent", "v")
+      assert.equal(deleted.blocks.at(-1).lines.join("").trim(), fn("b", 2).trim())
+    }
+  })
+
   it("never cost a line that the user wrote, wherever it is and whatever the agent does to it", () => {
     const steps = fc.array(fc.tuple(fc.boolean(), splice), { maxLength: 8 })
     const property = fc.property(text, steps, order, (original, edits, picks) => {
