@@ -9,7 +9,7 @@ const env = {
   GIT_CONFIG_GLOBAL: devNull,
 }
 
-export const git = async (dir, ...args) => (await execa("git", ["-C", dir, ...args], { env, extendEnv: false })).stdout
+const git = async (dir, ...args) => (await execa("git", ["-C", dir, ...args], { env, extendEnv: false })).stdout
 
 const orRefuse = (work, advice) =>
   work.catch((error) => {

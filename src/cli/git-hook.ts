@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path"
 import { execa } from "execa"
 import { hasCode } from "../engine/errors"
 
-export interface Hook {
+interface Hook {
   file: string
   command: string
   /** The comment that tells our hook from the user's. */

@@ -9,7 +9,7 @@ import type { Generation } from "./program"
 /** Without its flag, OpenCode 2 joins a background server, which has neither our config nor our environment. */
 export const ownServer = (generation: Generation) => (generation === "v2" ? ["--standalone"] : [])
 
-export interface Injection {
+interface Injection {
   generation: Generation
   /** The user's OPENCODE_CONFIG_CONTENT. */
   content: string | undefined

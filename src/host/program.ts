@@ -7,7 +7,7 @@ import { ParallaxError } from "../engine/errors"
 import { oneLine } from "../engine/words"
 import type { Environment } from "../protocol/checks"
 
-export const MIN_VERSION = "1.18.33"
+const MIN_VERSION = "1.18.33"
 const PROBE_TIMEOUT_MS = 30_000
 
 /** What `--opencode-version` takes. */
@@ -21,7 +21,7 @@ export type Program =
   | { fault: "missing"; message: string }
   | { fault: "too-old" | "unsupported" | "broken"; path: string; message: string }
 
-export interface Search {
+interface Search {
   /** The name or path that the user gave. */
   program?: string
   /** The setting or flag that `program` came from, for messages. */

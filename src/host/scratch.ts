@@ -30,7 +30,7 @@ export async function skipInstall(folder: string) {
   await writeFile(join(folder, "package-lock.json"), JSON.stringify(lock))
 }
 
-export interface Trial {
+interface Trial {
   cwd: string
   env: Environment
   timeoutMs: number

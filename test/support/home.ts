@@ -27,7 +27,7 @@ process.once("exit", () => homes.forEach(remove))
  * OpenCode runs an npm install in every config directory (the global one, and each `.opencode/`) and loads no plugin
  * until it ends. This makes `dir` look installed already.
  */
-export function skipInstall(dir) {
+function skipInstall(dir) {
   mkdirSync(join(dir, "node_modules"), { recursive: true })
   const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }
   writeFileSync(join(dir, "package-lock.json"), JSON.stringify(lock))

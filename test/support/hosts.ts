@@ -16,7 +16,7 @@ const PACKAGES = {
   "1.x": null,
   "2.x": ["@opencode/cli", "2.2.5"],
 }
-export const HOSTS = Object.keys(PACKAGES)
+const HOSTS = Object.keys(PACKAGES)
 
 /** The program's path. The first use installs it into `.cache/hosts/<name>/`, which can take minutes. */
 export async function hostBinary(name) {

@@ -50,7 +50,7 @@ export const runOpencode2 = async ({ args = [], ...options }) =>
   runOpencode({ ...options, bin: await isolatedOpencode2(options.model), args: ["--standalone", ...args] })
 
 /** As `serveOpencode`. Paths start after `/api`, and a reply's `data` is unwrapped. */
-export async function serveOpencode2(options) {
+async function serveOpencode2(options) {
   const bin = await isolatedOpencode2(options.model)
   const server = await serveOpencode({ ...options, bin, env: { OPENCODE_SERVER_PASSWORD: "test", ...options.env } })
   const door = await relay(loopback(new URL(server.url).port), { path: join(dirname(bin), "api") })
@@ -63,7 +63,7 @@ export async function serveOpencode2(options) {
   }
 }
 
-export async function startOpencode2(options = {}) {
+async function startOpencode2(options = {}) {
   const home = makeHome(options)
   let script = inOrder([])
   const play = (steps) => void (script = typeof steps === "function" ? steps : inOrder(steps))

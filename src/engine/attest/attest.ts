@@ -35,7 +35,7 @@ export interface AttestRequest {
   onProgress?: (text: string) => void
 }
 
-export interface Attesting {
+interface Attesting {
   ok: boolean
   state: State
   reason: string

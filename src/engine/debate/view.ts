@@ -18,7 +18,7 @@ const TITLE_LENGTH = 80
 const SLUG_LENGTH = 50
 
 /** What the log cannot say. */
-export interface Circumstances {
+interface Circumstances {
   isRunning: boolean
   isStale: boolean
 }

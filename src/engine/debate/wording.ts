@@ -3,7 +3,7 @@ import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/d
 import { spendWords } from "../../protocol/debate-words"
 import { bullets, count, paragraphs } from "../words"
 
-export const BLOCKED = "BLOCKED/DEGRADED-NOT-AUTHORIZED"
+const BLOCKED = "BLOCKED/DEGRADED-NOT-AUTHORIZED"
 
 export const describeQuestion = ({ details, choices }: QuestionView) =>
   paragraphs(

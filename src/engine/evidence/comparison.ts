@@ -1,6 +1,6 @@
 /** Reads the two values out of a failed assertion's message. Pure. */
 
-export interface Comparison {
+interface Comparison {
   expected: string
   actual: string
 }

@@ -10,7 +10,7 @@ export async function storeText(store: SnapshotStore, text: string, like?: Entry
 }
 
 /** One changed stretch. Lines start at 1. */
-export interface Hunk {
+interface Hunk {
   oldLine: number
   newLine: number
   removed: string[]

@@ -22,7 +22,7 @@ export const titleOf = (test: TestCase) => test.name.split(/ > |::/).at(-1) ?? "
 
 type Key = (test: TestCase) => string
 export const EXACT: Key[] = [(test) => `${test.file} ${test.name}`]
-export const SAME: Key[] = [...EXACT, (test) => test.name, (test) => steady(test.name)]
+const SAME: Key[] = [...EXACT, (test) => test.name, (test) => steady(test.name)]
 /** Also in another suite or module. */
 export const MOVED: Key[] = [...SAME, titleOf]
 

@@ -24,7 +24,7 @@ import { isWithin } from "./paths"
 import type { Side } from "./sides/split"
 import { nameOfCheck } from "./wording"
 
-export interface Originals {
+interface Originals {
   findings: FindingDraft[]
   /** Null when there was nothing to put back. */
   run: CheckRun | null

@@ -21,7 +21,7 @@ import {
 } from "./names"
 import { asDeclared, changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
-export interface RollCall {
+interface RollCall {
   findings: FindingDraft[]
   /** The baseline's run, or one that stands in for it. */
   before: CheckRun

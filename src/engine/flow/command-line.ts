@@ -14,7 +14,7 @@ export const TASK_COMMANDS = {
   "task-pause": "pause the task",
   "task-drop": "leave the task, and the files as they are",
 }
-export type TaskCommand = keyof typeof TASK_COMMANDS
+type TaskCommand = keyof typeof TASK_COMMANDS
 
 /** What the commands that take no text ask for. */
 const PLAIN_ORDERS: Record<Exclude<TaskCommand, "parallax" | "task-plan">, Order> = {

@@ -10,7 +10,7 @@ import { TaskStore } from "./store"
 import { isAtWork, titleOf, viewOf } from "./view"
 
 /** The run that takes the task on, and the session that it works in. */
-export type Claim = Pick<Task, "runner" | "session">
+type Claim = Pick<Task, "runner" | "session">
 
 const NO_TASK = "No task is open. Start one with /parallax <outcome>."
 

@@ -6,7 +6,7 @@ import { isGood } from "../change/judge"
 import { count } from "../words"
 import type { TaskChange } from "./store"
 
-export const MAX_REVIEWS = 3
+const MAX_REVIEWS = 3
 
 /** What the disk and the ledger say now. */
 export interface Facts {

@@ -20,7 +20,7 @@ export const titleOf = ({ outcome }: { outcome: string }) => oneLine(outcome.spl
 
 export const commitMessageOf = (task: Task) => task.message ?? titleOf(task)
 
-export const isAttended = ({ runner }: Task) => runner !== null && isAlive(runner.owner)
+const isAttended = ({ runner }: Task) => runner !== null && isAlive(runner.owner)
 
 export const isAtWork = (task: Task) => !task.endedAt && !waitOf(task) && isAttended(task)
 
@@ -28,7 +28,7 @@ export const isAtWork = (task: Task) => !task.endedAt && !waitOf(task) && isAtte
 export const holds = ({ status, receipt, reviews }: TaskView) =>
   status === "done" && (receipt ? isGood(receipt.state) : !reviews.at(-1)?.outdated)
 
-export const describeReview = ({ verdict, reviewer, sameVendor }: Review) =>
+const describeReview = ({ verdict, reviewer, sameVendor }: Review) =>
   sameVendor
     ? `${verdict} from a same-vendor reviewer (${reviewer}, fresh and read-only)${verdict === "PASS" ? ", which is no cross-vendor PASS" : ""}`
     : `${verdict} from another vendor (${reviewer})`

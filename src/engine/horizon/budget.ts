@@ -3,7 +3,7 @@ import type { HorizonConfig } from "../../protocol/horizon-config"
 
 const MINUTE_MS = 60_000
 
-export type Limits = Partial<Omit<Spend, "ms">> & { minutes: number }
+type Limits = Partial<Omit<Spend, "ms">> & { minutes: number }
 
 const combine = (a: Spend, b: Spend, how: (a: number, b: number) => number): Spend => ({
   cost: how(a.cost, b.cost),

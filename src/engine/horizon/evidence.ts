@@ -114,7 +114,7 @@ export async function changedSince(
   return !changed || changed.some(({ path }) => paths.has(path))
 }
 
-export interface Bound {
+interface Bound {
   evidence: Evidence
   edits: FileEdit[]
   steps: FileEdit[]

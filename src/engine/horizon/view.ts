@@ -17,7 +17,7 @@ const DOING: Partial<Record<Step["type"], string>> = {
 const named = (features: Feature[]) => some(features.map(({ id, name }) => `${id} (${name})`))
 
 /** One sentence on why nothing runs. */
-export function describeHalt(plan: Plan, halt: Halt): string {
+function describeHalt(plan: Plan, halt: Halt): string {
   const having = (status: Feature["status"]) => plan.features.filter((one) => one.status === status)
   switch (halt.why) {
     case "completed":

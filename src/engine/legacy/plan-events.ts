@@ -4,7 +4,7 @@ import type { Origin } from "../../protocol/legacy-plans"
 import { shortId } from "../words"
 import type { OldAttempt, OldFeature, OldNote, OldPlan } from "./plan-files"
 
-export interface Inheritance extends Pick<Origin, "settings" | "takenUp"> {
+interface Inheritance extends Pick<Origin, "settings" | "takenUp"> {
   id: string
   root: string
   /** The user's config. An old plan is not sealed, so it cannot ask for fewer approvals. */

@@ -11,7 +11,7 @@ const FILES_PER_READ = 64
 /** Renames with edits are looked for among at most this many pairs. */
 const MAX_PAIRS = 100
 
-export interface FileLayer {
+interface FileLayer {
   path: string
   layer: Layer
 }

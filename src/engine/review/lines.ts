@@ -9,7 +9,7 @@ const MAX_SLIDE = 20
 
 export const sameLines = (a: string[], b: string[]) => a.length === b.length && a.every((line, at) => line === b[at])
 
-export const withoutEnd = (line: string) => line.replace(/\r?\n$/, "")
+const withoutEnd = (line: string) => line.replace(/\r?\n$/, "")
 
 const NOT_ASCII = /[\x80-\xff]/
 

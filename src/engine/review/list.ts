@@ -13,7 +13,7 @@ export type Scope = "all" | "newest"
 
 export const layerIn = (pending: Pending, scope: Scope) => (scope === "newest" && pending.latest) || pending.all
 
-export function layersIn({ review }: WorkspaceState, scope: Scope) {
+function layersIn({ review }: WorkspaceState, scope: Scope) {
   return review.pending
     .filter(({ work }) => scope === "all" || work === null || work === review.newestWork)
     .filter(({ work, all }) => scope === "all" || work !== null || all.author === "unknown")

@@ -14,7 +14,7 @@ const HOUR_MS = 60 * 60 * 1000
 const DAY_MS = 24 * HOUR_MS
 const DEBATES_KEPT = 20
 
-export interface Storage {
+interface Storage {
   folder: string
   bytes: number
   limitBytes: number

@@ -2,7 +2,7 @@ import { type JudgedFinding, STATE_WORDS, type Step, type Trace } from "../../pr
 import { commandsOf, describeFinding } from "../verify/wording"
 import { capped, duration, printable, shortId, titled, unbroken } from "../words"
 
-export type TraceFormat = "text" | "json" | "pr"
+type TraceFormat = "text" | "json" | "pr"
 
 const FILES_SHOWN = 50
 

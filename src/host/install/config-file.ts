@@ -17,12 +17,12 @@ import {
 
 /** OpenCode 2 reads both lists. OpenCode 1 ignores `plugins`. */
 export const LIST_KEYS = { v1: "plugin", v2: "plugins" } as const
-export const GENERATIONS = ["v1", "v2"] as const
+const GENERATIONS = ["v1", "v2"] as const
 
 const SCHEMA = '"$schema": "https://opencode.ai/config.json"'
 const BOM = /^\xef\xbb\xbf/
 
-export interface ListedPlugin {
+interface ListedPlugin {
   generation: Generation
   spec: string
   /** The source of the options object, if the entry has one. */

@@ -10,7 +10,7 @@ const PREDECESSOR_FILE = /[\\/]parallax-engine\.js$/
 /** Where npm and VS Code put us. After an upgrade, the path may be all that is left to go by. */
 const USUAL_FOLDER = /[\\/]parallax(?:\.parallax-\d[^\\/]*)?[\\/]dist[\\/]plugin$/
 
-export type Identity =
+type Identity =
   | {
       kind: "parallax"
       /** The plugin directory, with links resolved. */

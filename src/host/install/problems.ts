@@ -4,7 +4,7 @@ import { PREDECESSOR } from "./identify"
 import { MANIFEST } from "./predecessor"
 import { type Entry, isReadBy, type OurEntry, type Registrations } from "./registrations"
 
-export interface Problem {
+interface Problem {
   code: "broken-config" | "missing" | "not-read" | "out-of-step" | "predecessor" | "predecessor-files" | "turned-off"
   /** Names the cause and the way out. */
   message: string

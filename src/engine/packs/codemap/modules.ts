@@ -6,7 +6,7 @@ import type { ScriptConfigs } from "./script-configs"
 import { ScriptImports } from "./script-imports"
 
 /** `file` is undefined for what is not the project's. */
-export type Link = Import & { file: string | undefined }
+type Link = Import & { file: string | undefined }
 
 /** Follows imports to files, and names to where they are defined. */
 export class Modules {

@@ -18,7 +18,7 @@ const ScriptConfig = z.object({
     z.object({ baseUrl: orNone(z.string()), paths: orNone(z.record(z.string(), z.array(z.string()))) }),
   ),
 })
-export type ScriptConfig = z.infer<typeof ScriptConfig>
+type ScriptConfig = z.infer<typeof ScriptConfig>
 
 export type ReadFiles = (paths: string[]) => Promise<Map<string, string>>
 

@@ -3,7 +3,7 @@ import { some } from "../../words"
 import { asLine } from "../lines"
 
 /** What it is, where it came from, and whether it may be out of date. */
-export function aboutEntry({ kind, source, created, changed }: Memory): string {
+function aboutEntry({ kind, source, created, changed }: Memory): string {
   const origin = [asLine(kind, 20), asLine(source, 80), created?.slice(0, 10)].filter(Boolean).join(", ")
   return changed.length > 0 ? `${origin}; may be outdated, ${asLine(some(changed), 120)} changed since` : origin
 }

@@ -14,7 +14,7 @@ import type { Workspace } from "../../workspace"
 const TEMPLATE = '{\n  "version": 1,\n  "roles": {}\n}\n'
 
 /** `config` is `horizon.models` in config.json. `opencode` means that Parallax sets nothing. */
-export type Origin = ModelScope | "config" | "opencode"
+type Origin = ModelScope | "config" | "opencode"
 export interface Chosen {
   value: string | null
   origin: Origin

@@ -49,7 +49,7 @@ export async function approvedScript(workspace: Workspace, name: string): Promis
   return { ...script, limits: limitsOf(script) }
 }
 
-export interface ScriptState {
+interface ScriptState {
   name: string
   status: StatusCode
   message: string
