@@ -1,5 +1,4 @@
 // Small records in the formats of parallax-opencode 0.7.4 and 1.0.
-import { join } from "node:path"
 
 export const jsonl = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join("")
 
