@@ -26,9 +26,19 @@ const parsersApart = {
     ),
 }
 
+/** The extension's entry is loaded in every window, and the rest only where Parallax is used. */
+const editorApart = {
+  name: "editor-apart",
+  setup: (build) => build.onResolve({ filter: /^\.\/editor$/ }, () => ({ path: "./editor.js", external: true })),
+}
+// Only `require` is given the `vscode` module.
+const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
+
 const bundles = [
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
-  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", format: "cjs", external: ["vscode"] },
+  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor, plugins: [editorApart] },
+  { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor, plugins: [parsersApart] },
+  { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/parsers.js", format: "cjs" },
   { entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.js", format: "cjs" },
   {
     entryPoints: ["src/plugin/index.ts"],

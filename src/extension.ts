@@ -1,63 +1,36 @@
-import { createHash } from "node:crypto"
+// Loaded in every window, so it imports next to nothing. The rest is dist/editor.js, which waits until it is needed.
 import * as vscode from "vscode"
-import type { App } from "./editor/app"
-import { CheckOutput } from "./editor/checks/output"
-import { offerAfterTimeouts } from "./editor/checks/timeout-offer"
-import { registerCommands } from "./editor/commands/register"
-import { DebateSurfaces } from "./editor/debates/surfaces"
-import { DoctorSurfaces } from "./editor/doctor"
-import { serveBlobs } from "./editor/documents/blobs"
-import { serveRecords } from "./editor/documents/records"
-import { showTasks } from "./editor/flow"
-import { showHorizon } from "./editor/horizon"
-import { showProblems } from "./editor/problems/problems"
-import { protocolContent } from "./editor/protocol-tree/content"
-import { receiptsContent } from "./editor/receipts-tree/content"
-import { showReview } from "./editor/review"
-import { showStatusBar } from "./editor/status-bar/status-bar"
-import { startFromEnvironment } from "./editor/terminal/commands"
-import { Terminals } from "./editor/terminal/terminals"
-import { Tree } from "./editor/tree/tree"
-import { publishContextKeys } from "./editor/workspace/context-keys"
-import { Projects } from "./editor/workspace/projects"
+import type { Surfaces } from "./editor"
+import { Dormant, rememberUse } from "./editor/dormant"
+import { StatusBar } from "./editor/status-bar/status-bar"
 
-let projects: Projects | undefined
+interface Manifest {
+  contributes: { commands: { command: string }[] }
+}
 
-export function activate(context: vscode.ExtensionContext): void {
-  const storage = context.storageUri ?? context.globalStorageUri
-  const windowName = createHash("sha256").update(storage.path).digest("hex").slice(0, 10)
-  const log = vscode.window.createOutputChannel("Parallax", { log: true })
-  const output = new CheckOutput()
-  projects = new Projects({ windowName, log, onCheckOutput: (text) => output.append(text) })
-  const terminals = new Terminals(projects, context.workspaceState)
-  const debates = new DebateSurfaces(context, projects)
-  const doctor = new DoctorSurfaces(context, projects, log)
-  const app: App = { context, windowName, debates, doctor, log, output, projects, terminals }
+let surfaces: Promise<Surfaces> | undefined
 
-  context.subscriptions.push(
-    terminals,
-    registerCommands(app),
-    publishContextKeys(projects),
-    showStatusBar(projects),
-    new Tree("parallax.protocol", projects, protocolContent),
-    new Tree("parallax.receipts", projects, receiptsContent),
-    showReview(projects),
-    showProblems(projects),
-    debates,
-    doctor,
-    showHorizon(projects),
-    showTasks(projects),
-    serveBlobs(projects),
-    serveRecords(projects),
-    offerAfterTimeouts(projects, context.workspaceState),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => startFromEnvironment(app)),
-    output,
-    log,
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const statusBar = new StatusBar()
+  const dormant = new Dormant(context.workspaceState, statusBar, wake)
+
+  function wake(): Promise<Surfaces> {
+    void dormant.dispose()
+    return (surfaces ??= import("./editor").then(({ showSurfaces }) => showSurfaces(context, statusBar)))
+  }
+
+  const commands = (context.extension.packageJSON as Manifest).contributes.commands.map(({ command }) =>
+    vscode.commands.registerCommand(command, async (argument: unknown) => {
+      rememberUse(context.workspaceState)
+      await (await wake()).run(command, argument)
+    }),
   )
-  void startFromEnvironment(app)
+  context.subscriptions.push(statusBar, dormant, ...commands)
+  // VS Code restores our tabs once this returns, so their providers must be there by then.
+  await dormant.look()
 }
 
 /** VS Code waits for this and not for `subscriptions`, so running checks are ended here. */
 export async function deactivate(): Promise<void> {
-  await projects?.dispose()
+  await (await surfaces)?.close()
 }

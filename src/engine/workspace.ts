@@ -6,11 +6,12 @@ import { applyEvent } from "./change/fold"
 import { hasCode } from "./errors"
 import { SnapshotStore } from "./snapshots/store"
 import { type Draft, EventLog } from "./store/event-log"
-import { exists, readText } from "./store/files"
+import { readText } from "./store/files"
 import { Ledger } from "./store/ledger"
 import { type Paths, pathsFor } from "./store/paths"
 import { Sealer } from "./store/seal"
 import { appendToSessionLogs } from "./store/session-logs"
+import { isUsed } from "./store/used"
 
 const COMPACT_AFTER_BYTES = 256 * 1024
 
@@ -71,8 +72,8 @@ export class Workspace {
 
   readonly sealer = (options: { create: boolean }) => Sealer.load(this.paths.key, options)
 
-  async isUsed() {
-    return (await exists(this.paths.journal)) || (this.paths.state !== this.paths.home && exists(this.paths.state))
+  isUsed() {
+    return isUsed(this.paths)
   }
 
   async ensureStateFolder() {

@@ -13,7 +13,7 @@ export async function attestHead(call: ProjectCall, allowIgnored = false): Promi
       { location: vscode.ProgressLocation.Notification, title: "Attesting HEAD", cancellable: true },
       (progress, token) => {
         token.onCancellationRequested(() => cancel.abort())
-        const env = app.terminals.peerOf(project)?.hello.env ?? process.env
+        const env = app.terminals.envOf(project)
         const onProgress = (text: string) => progress.report({ message: inert(text) })
         return project.engine.attestations.attest({ env, allowIgnored, signal: cancel.signal, onProgress })
       },

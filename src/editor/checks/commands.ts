@@ -20,7 +20,7 @@ export async function verify({ app, project }: ProjectCall): Promise<void> {
         token.onCancellationRequested(() => check.abort())
         if (!project.view.used) await project.engine.begin()
         void project.refresh()
-        const env = app.terminals.peerOf(project)?.hello.env ?? process.env
+        const env = app.terminals.envOf(project)
         return project.engine.verify({ env, signal: check.signal })
       },
     )

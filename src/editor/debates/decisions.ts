@@ -48,6 +48,7 @@ async function ask(view: DebateView, { kind, title, details, choices }: Question
   if (pressed?.id !== null) return pressed?.id
   return vscode.window.showInputBox({
     ignoreFocusOut: true,
+    title: "More Rounds",
     prompt: "How many more rounds?",
     validateInput: (text) => (/^[1-9]\d*$/.test(text.trim()) ? null : "Give a whole number above 0."),
   })

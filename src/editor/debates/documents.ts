@@ -9,7 +9,7 @@ import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 import { chosenDebate } from "./choose"
 
-const PLAN_SCHEME = "parallax-plan"
+const PLAN_SCHEME = "parallax-debate"
 
 /** A plan under debate is no file, but its lines are cited. */
 export const servePlans = (projects: Projects) =>
@@ -44,7 +44,7 @@ export async function openPlan(call: ProjectCall): Promise<void> {
 
 export async function openTranscript(call: ProjectCall): Promise<void> {
   const view = await chosenDebate(call, ({ transcript }) => transcript, "There is no transcript yet.")
-  if (view?.transcript) await open(call, uriOf(call.project, view.transcript.markdown))
+  if (view?.transcript) await open(call, call.project.uriOfFile(view.transcript.markdown))
 }
 
 export async function copyResult(call: ProjectCall): Promise<void> {
@@ -66,15 +66,10 @@ export async function rebuildTranscript(call: ProjectCall): Promise<void> {
     ? document.uri.fsPath
     : (await chosenDebate(call, ({ transcript }) => transcript, none))?.transcript?.markdown
   if (!markdown) return
-  const html = uriOf(call.project, await rebuildHtml(markdown))
+  const html = call.project.uriOfFile(await rebuildHtml(markdown))
   notify.info(`Wrote ${vscode.workspace.asRelativePath(html)}.`, {
     "Show in Explorer": () => vscode.commands.executeCommand("revealInExplorer", html),
   })
-}
-
-export function uriOf(project: Project, file: string): vscode.Uri {
-  const path = project.pathOf(vscode.Uri.file(file))
-  return path ? project.uriOf(path) : vscode.Uri.file(file)
 }
 
 async function open({ app, project, target }: ProjectCall, uri: vscode.Uri, selection?: vscode.Range): Promise<void> {

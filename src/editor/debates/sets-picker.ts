@@ -7,7 +7,6 @@ import { priceWords } from "../../protocol/debate-words"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { dotted, inert } from "../text"
-import { uriOf } from "./documents"
 import { askOpenCode } from "./opencode"
 import { type Candidate, defaultSet, type MemberSet, withMembers, withoutSet, withSet } from "./sets-edits"
 
@@ -22,7 +21,7 @@ async function act(actions: Action[], options: vscode.QuickPickOptions): Promise
 }
 
 const openFile = async ({ project }: ProjectCall, path: string) =>
-  void (await vscode.window.showTextDocument(uriOf(project, path)))
+  void (await vscode.window.showTextDocument(project.uriOfFile(path)))
 
 /** Undefined for a bad file, which the user is then told of. */
 export async function usableSets(call: ProjectCall): Promise<MemberSetsFile | undefined> {

@@ -42,7 +42,5 @@ export async function openReceipt({ project, target }: ProjectCall): Promise<voi
 }
 
 export async function openConfig({ project }: ProjectCall): Promise<void> {
-  const file = vscode.Uri.file(await project.engine.ensureConfig())
-  const path = project.pathOf(file)
-  await vscode.window.showTextDocument(path ? project.uriOf(path) : file)
+  await vscode.window.showTextDocument(project.uriOfFile(await project.engine.ensureConfig()))
 }

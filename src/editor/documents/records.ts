@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises"
 import { stripVTControlCharacters } from "node:util"
-import * as vscode from "vscode"
+import type * as vscode from "vscode"
 import type { Engine } from "../../engine/engine"
 import { describeOldTrace } from "../../engine/legacy/traces"
 import { printable, renderTrace } from "../../engine/trace/render"
@@ -10,6 +10,7 @@ import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
 import { duration, lines, oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
+import { serveLiveText } from "./providers"
 import { RECORD_SCHEME, RecordQuery } from "./uris"
 
 const MAX_LOG_BYTES = 4_000_000
@@ -18,14 +19,10 @@ const queryOf = (uri: vscode.Uri) => RecordQuery.parse(JSON.parse(uri.query))
 
 /** Serves traces, receipts and costs as read-only plain text. An open trace follows its change. */
 export function serveRecords(projects: Projects): vscode.Disposable {
-  const changed = new vscode.EventEmitter<vscode.Uri>()
-  const listener = projects.onDidChange(() => {
-    for (const { uri } of vscode.workspace.textDocuments)
-      if (uri.scheme === RECORD_SCHEME && "change" in queryOf(uri)) changed.fire(uri)
-  })
-  const registration = vscode.workspace.registerTextDocumentContentProvider(RECORD_SCHEME, {
-    onDidChange: changed.event,
-    async provideTextDocumentContent(uri) {
+  return serveLiveText(RECORD_SCHEME, {
+    onDidChange: projects.onDidChange,
+    follows: (uri) => "change" in queryOf(uri),
+    async read(uri) {
       const query = queryOf(uri)
       const project = await projects.get(query.project)
       if ("cost" in query) return costText(project, query.cost)
@@ -33,7 +30,6 @@ export function serveRecords(projects: Projects): vscode.Disposable {
       return "change" in query ? traceText(project, query.change) : receiptText(project, query.receipt)
     },
   })
-  return vscode.Disposable.from(changed, listener, registration)
 }
 
 function traceText({ view: { status, error } }: Project, change: string): string {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode"
 import { describeTask } from "../../engine/flow/view"
+import { serveLiveText } from "../documents/providers"
 import type { Projects } from "../workspace/projects"
 
 const SCHEME = "parallax-task"
@@ -12,21 +13,14 @@ export const receiptUri = (project: string) =>
 
 /** Serves the newest task's plan and receipt, which follow the task while they are open. */
 export function serveTaskDocuments(projects: Projects): vscode.Disposable {
-  const changed = new vscode.EventEmitter<vscode.Uri>()
-  return vscode.Disposable.from(
-    changed,
-    projects.onDidChange(() => {
-      for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri)
-    }),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      onDidChange: changed.event,
-      async provideTextDocumentContent(uri) {
-        const { task } = (await projects.get(uri.query)).view
-        if (!task) return "There is no task."
-        if (uri.path !== PLAN) return describeTask(task)
-        // The question of approval covers the first four lines.
-        return `Task ${task.id}\n\n${task.outcome}\n\n${task.plan ?? "This task has no plan."}`
-      },
-    }),
-  )
+  return serveLiveText(SCHEME, {
+    onDidChange: projects.onDidChange,
+    async read(uri) {
+      const { task } = (await projects.get(uri.query)).view
+      if (!task) return "There is no task."
+      if (uri.path !== PLAN) return describeTask(task)
+      // The question of approval covers the first four lines.
+      return `Task ${task.id}\n\n${task.outcome}\n\n${task.plan ?? "This task has no plan."}`
+    },
+  })
 }

@@ -3,6 +3,7 @@ import * as z from "zod"
 import { messageOf } from "../../engine/errors"
 import { requireFeature } from "../../engine/horizon/features"
 import { describeFeature, describeNotes, renderReport } from "../../engine/horizon/report"
+import { serveFiles, serveLiveText } from "../documents/providers"
 import { inert } from "../text"
 import type { Projects } from "../workspace/projects"
 import type { HorizonFeed } from "./feed"
@@ -25,47 +26,25 @@ export const outlineUri = (query: Query) => uriOf(OUTLINE_SCHEME, `/Plan ${query
 /** Serves reports, notes and features as live text, and a plan as a file that is validated when it is saved. */
 export function serveHorizonDocuments(projects: Projects, feed: HorizonFeed): vscode.Disposable {
   async function open(uri: vscode.Uri) {
-    if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri)
     const query = Query.parse(JSON.parse(uri.query))
     return { ...query, horizon: (await projects.get(query.project)).engine.horizon }
   }
-  async function provideTextDocumentContent(uri: vscode.Uri) {
+  async function read(uri: vscode.Uri) {
     const { horizon, plan, feature } = await open(uri)
     const view = await horizon.view(plan)
     if (feature) return describeFeature(requireFeature(view.plan, feature))
     return uri.path === "/Notes.txt" ? describeNotes(view.plan) : renderReport(view)
   }
-  const changed = new vscode.EventEmitter<vscode.Uri>()
-  const readFile = (uri: vscode.Uri) =>
-    open(uri).then(async ({ horizon, plan }) => Buffer.from(await horizon.outline(plan)))
-  const nothing = () => new vscode.Disposable(() => {})
-  const refuse = () => {
-    throw vscode.FileSystemError.NoPermissions("A plan can only be edited.")
-  }
   return vscode.Disposable.from(
-    changed,
-    feed.onDidChange(() => {
-      for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === TEXT_SCHEME) changed.fire(uri)
-    }),
-    vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, {
-      onDidChange: changed.event,
-      provideTextDocumentContent,
-    }),
-    vscode.workspace.registerFileSystemProvider(OUTLINE_SCHEME, {
-      readFile,
-      async writeFile(uri, content) {
+    serveLiveText(TEXT_SCHEME, { onDidChange: feed.onDidChange, read }),
+    serveFiles(OUTLINE_SCHEME, {
+      read: (uri) => open(uri).then(async ({ horizon, plan }) => Buffer.from(await horizon.outline(plan))),
+      async write(uri, content) {
         const { horizon, plan } = await open(uri)
         await horizon.edit(plan, Buffer.from(content).toString()).catch((error: unknown) => {
           throw new Error(inert(messageOf(error)))
         })
       },
-      stat: async (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: (await readFile(uri)).length }),
-      readDirectory: () => [],
-      onDidChangeFile: nothing,
-      watch: nothing,
-      createDirectory: () => {},
-      delete: refuse,
-      rename: refuse,
     }),
   )
 }

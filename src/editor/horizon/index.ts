@@ -34,8 +34,9 @@ function showProgress(feed: HorizonFeed) {
     const view = running ?? feed.views.map(({ plans }) => plans[0]).find((one) => one && one.status !== "completed")
     if (!view || isHistory(view.plan)) return item.hide()
     const { plan, status, done, total, detail } = view
-    item.text =
-      `$(${PLAN_ICONS[status].id}) Horizon ${total > 0 ? `${done}/${total} ` : ""}${status === "running" ? "" : status}`.trim()
+    const progress = [total > 0 && `${done}/${total}`, status !== "running" && status].filter(Boolean).join(" ")
+    item.text = `$(${PLAN_ICONS[status].id}) Horizon ${progress}`.trim()
+    item.accessibilityInformation = { label: `Horizon ${status}, ${done} of ${total} features done. Show the plan` }
     item.tooltip = lines(inert(plan.setup.goal, 200), inert(detail), describeSpend(plan.spent))
     item.show()
   })

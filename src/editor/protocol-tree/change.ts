@@ -23,7 +23,7 @@ export const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> 
   "not-needed": { icon: muted("dash"), spoken: "not needed" },
 }
 
-export const titleOf = (trace: Trace) =>
+const titleOf = (trace: Trace) =>
   trace.summary ??
   trace.preflight?.criteria ??
   (trace.session === PERSON ? "Your own check" : "Change without a preflight")

@@ -5,6 +5,7 @@ import { ParallaxError } from "../../engine/errors"
 import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ReviewFile } from "../../protocol/review"
 import type { ProjectCall } from "../app"
+import { serveFiles } from "../documents/providers"
 import { blobUri } from "../documents/uris"
 import { notify } from "../notify"
 import type { Project } from "../workspace/project"
@@ -33,8 +34,7 @@ export function serveReviewBases(projects: Projects): vscode.Disposable {
     const file = project && pendingFile(project, query.path)
     return file ? (file.before?.blob ?? "none") : `as on disk ${project?.view.status?.currentTrees[0]}`
   }
-  async function readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri)
+  async function read(uri: vscode.Uri): Promise<Uint8Array> {
     const { project: key, path } = BaseQuery.parse(JSON.parse(uri.query))
     const project = await projects.get(key)
     if (!project.view.review) await project.refresh()
@@ -48,25 +48,11 @@ export function serveReviewBases(projects: Projects): vscode.Disposable {
     for (const one of moved) Object.assign(one, { version: versionOf(one.uri), mtime: Date.now() })
     if (moved.length > 0) changed.fire(moved.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })))
   })
-  const refuse = () => {
-    throw vscode.FileSystemError.NoPermissions("A stored version cannot be changed.")
-  }
-  const provider: vscode.FileSystemProvider = {
-    readFile,
-    async stat(uri) {
-      const { length: size } = await readFile(uri)
-      return { type: vscode.FileType.File, ctime: 0, mtime: served.get(uri.toString())?.mtime ?? 0, size }
-    },
-    readDirectory: () => [],
-    onDidChangeFile: changed.event,
-    watch: () => new vscode.Disposable(() => {}),
-    ...{ createDirectory: refuse, writeFile: refuse, delete: refuse, rename: refuse },
-  }
   return vscode.Disposable.from(
     changed,
     listener,
     vscode.workspace.onDidCloseTextDocument(({ uri }) => served.delete(uri.toString())),
-    vscode.workspace.registerFileSystemProvider(BASE_SCHEME, provider, { isReadonly: true, isCaseSensitive: true }),
+    serveFiles(BASE_SCHEME, { read, mtime: (uri) => served.get(uri.toString())?.mtime, onDidChange: changed.event }),
   )
 }
 

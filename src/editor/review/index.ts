@@ -1,18 +1,32 @@
 import * as vscode from "vscode"
 import { Tree } from "../tree/tree"
 import type { Projects } from "../workspace/projects"
+import { showBadges } from "./badges"
 import { Threads } from "./comments"
 import { changesContent, checkpointsContent } from "./content"
 import { serveReviewBases } from "./diffs"
+import { showLenses } from "./lenses"
 import { Marks } from "./marks"
 import { serveProposals } from "./questions"
 
-export const showReview = (projects: Projects): vscode.Disposable =>
-  vscode.Disposable.from(
+export function showReview(projects: Projects): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>()
+  let shown: unknown[] = []
+  return vscode.Disposable.from(
+    changed,
+    projects.onDidChange(() => {
+      const reviews = projects.views.flatMap(({ review, inDoubt }) => [review, inDoubt])
+      if (reviews.length === shown.length && reviews.every((one, at) => one === shown[at])) return
+      shown = reviews
+      changed.fire()
+    }),
     new Tree("parallax.changes", projects, changesContent),
     new Tree("parallax.checkpoints", projects, checkpointsContent),
-    new Marks(projects),
+    showBadges(projects, changed.event),
+    showLenses(projects, changed.event),
+    new Marks(projects, changed.event),
     new Threads(projects),
     serveReviewBases(projects),
     serveProposals(),
   )
+}

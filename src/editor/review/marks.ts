@@ -1,29 +1,17 @@
 import * as vscode from "vscode"
-import { selectionOf } from "../../protocol/review"
-import { toCommand } from "../commands/run"
-import type { CommandId } from "../commands/table"
-import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
-import { inert, oneLine, count } from "../text"
+import { count, oneLine } from "../text"
 import type { Projects } from "../workspace/projects"
-import { pendingAt, type Placed, type Placement, placementOf } from "./placement"
-import { fileSummary, hunksOfFinding, hunkSummary, isFlagged } from "./words"
+import { lineRange, MAX_MARKED_HUNKS, pendingAt, type Placed, placementOf } from "./placement"
 
 const TYPING_PAUSE_MS = 150
 const SHORT_PREFIX = 20
 const MAX_HOVER_LINES = 200
-const MAX_MARKED_HUNKS = 500
 
 const color = (id: string) => new vscode.ThemeColor(id)
-const lineRange = (first: number, last = first) => new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER)
 
-/** Pending hunks in the ordinary editor, and badges in the Explorer. */
-export class Marks extends Owner implements vscode.CodeLensProvider, vscode.FileDecorationProvider {
-  private readonly lensesChanged = this.own(new vscode.EventEmitter<void>())
-  private readonly badgesChanged = this.own(new vscode.EventEmitter<vscode.Uri[]>())
-  readonly onDidChangeCodeLenses = this.lensesChanged.event
-  readonly onDidChangeFileDecorations = this.badgesChanged.event
-
+/** Colours pending hunks in the ordinary editor, with the lines that they replaced. */
+export class Marks extends Owner {
   private readonly styles = {
     agent: this.highlight("diffEditor.insertedLineBackground", "editorOverviewRuler.addedForeground"),
     shared: this.highlight("editor.rangeHighlightBackground", "editorOverviewRuler.modifiedForeground"),
@@ -46,16 +34,15 @@ export class Marks extends Owner implements vscode.CodeLensProvider, vscode.File
       }),
     ),
   }
-  private badges = new Map<string, vscode.FileDecoration>()
-  private reviews: unknown[] = []
   private pause: NodeJS.Timeout | undefined
 
-  constructor(private readonly projects: Projects) {
+  constructor(
+    private readonly projects: Projects,
+    onReviewChange: vscode.Event<void>,
+  ) {
     super()
-    const { window, workspace, languages } = vscode
-    this.own(languages.registerCodeLensProvider({ scheme: "file" }, this))
-    this.own(window.registerFileDecorationProvider(this))
-    this.own(projects.onDidChange(() => this.update()))
+    const { window, workspace } = vscode
+    this.own(onReviewChange(() => (this.publishKey(), this.paint())))
     this.own(window.onDidChangeVisibleTextEditors(() => this.paint()))
     this.own(window.onDidChangeActiveTextEditor(() => this.publishKey()))
     this.own(
@@ -68,39 +55,9 @@ export class Marks extends Owner implements vscode.CodeLensProvider, vscode.File
     this.own({ dispose: () => clearTimeout(this.pause) })
   }
 
-  provideFileDecoration(uri: vscode.Uri) {
-    return this.badges.get(uri.toString())
-  }
-
-  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const placement = await placementOf(this.projects, document)
-    return placement ? lensesOf(placement, document.lineCount - 1) : []
-  }
-
   private highlight(background: string, ruler: string) {
     const options = { isWholeLine: true, backgroundColor: color(background), overviewRulerColor: color(ruler) }
     return this.own(vscode.window.createTextEditorDecorationType(options))
-  }
-
-  private update(): void {
-    const reviews = this.projects.views.flatMap(({ review, inDoubt }) => [review, inDoubt])
-    if (reviews.length === this.reviews.length && reviews.every((one, at) => one === this.reviews[at])) return
-    this.reviews = reviews
-    const before = this.badges
-    this.badges = new Map()
-    for (const project of this.projects.all) {
-      for (const file of project.view.review?.files ?? []) {
-        const tooltip = `To review: ${fileSummary(file, project.view.inDoubt)}`
-        const badge = { badge: isFlagged(file) ? "!" : "◆", tooltip, propagate: true }
-        this.badges.set(project.uriOf(file.path).toString(), badge)
-      }
-    }
-    const all = [...new Set([...before.keys(), ...this.badges.keys()])]
-    const moved = all.filter((uri) => before.get(uri)?.tooltip !== this.badges.get(uri)?.tooltip)
-    if (moved.length > 0) this.badgesChanged.fire(moved.map((uri) => vscode.Uri.parse(uri)))
-    this.lensesChanged.fire()
-    this.publishKey()
-    this.paint()
   }
 
   private publishKey(): void {
@@ -172,39 +129,4 @@ function fromFirstDifference(older: string, newer: string) {
   while (same < older.length && older[same] === newer[same]) same++
   const wordStart = older.lastIndexOf(" ", same - 1)
   return wordStart > SHORT_PREFIX ? `…${older.slice(wordStart)}` : older
-}
-
-function lensesOf(placement: Placement, lastLine: number): vscode.CodeLens[] {
-  const { project, file, hunks } = placement
-  const lens = (line: number, title: string, command: CommandId, target: Partial<Target>, tooltip?: string) =>
-    new vscode.CodeLens(lineRange(Math.min(line, lastLine)), {
-      ...toCommand({ command, title }, { ...target, project: project.key }),
-      tooltip,
-    })
-  const forHunks = hunks.slice(0, MAX_MARKED_HUNKS).flatMap(({ hunk, start }) => {
-    const target = { review: { selections: [selectionOf(file, [hunk])] } }
-    return [
-      lens(start, "$(check) Keep", "parallax.keepHunk", target),
-      lens(start, "$(discard) Undo", "parallax.undoHunk", target),
-      lens(start, "$(comment) Comment", "parallax.commentOnHunk", target),
-      lens(start, inert(hunkSummary(file, hunk)), "parallax.openChange", target, "Show the diff"),
-    ]
-  })
-  const forFindings = file.findings.flatMap(({ id, line, message, blocking }) => {
-    const at = line ? placement.lineOf(line - 1) : 0
-    const target = { finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } }
-    // The buttons come first, since a long message runs off the side.
-    const note = lens(
-      at,
-      `$(${blocking ? "warning" : "info"}) ${inert(message, 200)}`,
-      "parallax.showProtocol",
-      {},
-      message,
-    )
-    if (!blocking) return [note]
-    const accept = lens(at, "$(pass) Accept Finding", "parallax.acceptFinding", target)
-    const hasOwnUndo = hunks.some(({ start }) => start === at)
-    return [accept, ...(hasOwnUndo ? [] : [lens(at, "$(discard) Undo", "parallax.undoHunk", target)]), note]
-  })
-  return [...forHunks, ...forFindings]
 }

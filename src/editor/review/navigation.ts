@@ -35,7 +35,7 @@ export async function goToHunk({ projects }: App, step: 1 | -1): Promise<void> {
   if (opened && first) reveal(opened, first)
 }
 
-export function reveal(editor: vscode.TextEditor, { start }: Placed): void {
+function reveal(editor: vscode.TextEditor, { start }: Placed): void {
   const { range } = editor.document.lineAt(Math.min(start, editor.document.lineCount - 1))
   editor.selection = new vscode.Selection(range.start, range.start)
   editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport)

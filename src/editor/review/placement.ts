@@ -7,6 +7,10 @@ import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 import { BASE_SCHEME, BaseQuery, pendingFile } from "./diffs"
 
+export const MAX_MARKED_HUNKS = 500
+
+export const lineRange = (first: number, last = first) => new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER)
+
 /** A hunk at its lines in a document, which may hold unsaved typing or be the left side of a diff. */
 export interface Placed {
   hunk: Hunk

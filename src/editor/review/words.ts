@@ -1,7 +1,7 @@
 import type { Hunk, ReviewFile } from "../../protocol/review"
 import { dotted, count } from "../text"
 
-export const AUTHOR_NOTES = { agent: null, unknown: "unattributed", both: "edited by you too" }
+const AUTHOR_NOTES = { agent: null, unknown: "unattributed", both: "edited by you too" }
 
 const COVERAGE_WORDS = {
   passed: "check passed",
@@ -12,7 +12,7 @@ const COVERAGE_WORDS = {
 
 export const isFlagged = ({ findings }: ReviewFile) => findings.some(({ blocking }) => blocking)
 
-export const lineCounts = (added: number, removed: number) => `+${added} −${removed}`
+const lineCounts = (added: number, removed: number) => `+${added} −${removed}`
 
 /** `inDoubt` is true while the content may no longer be what was checked. */
 export function fileSummary(file: ReviewFile, inDoubt: boolean) {

@@ -1,31 +1,35 @@
 import * as vscode from "vscode"
 import { toCommand } from "../commands/run"
-import type { Projects } from "../workspace/projects"
-import { summarize, summarizeNothing } from "./summary"
+import type { ProjectView } from "../workspace/view"
+import { summarize, summarizeNothing, type Summary } from "./summary"
 
-export function showStatusBar(projects: Projects): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("state", vscode.StatusBarAlignment.Left)
-  item.name = "Parallax"
-  let shown = ""
+/** The state of the folder that the user works in. */
+export class StatusBar {
+  private readonly item = vscode.window.createStatusBarItem("state", vscode.StatusBarAlignment.Left)
+  private shown = ""
 
-  function update() {
-    const { views } = projects
+  follow(views: ProjectView[], active: ProjectView | undefined): void {
     // An open gate matters whichever folder the user is looking at.
-    const view = views.find(({ gate }) => gate === "off") ?? projects.active?.view ?? views[0]
-    const summary = view
-      ? summarize(view, { named: views.length > 1 })
-      : summarizeNothing(`${vscode.workspace.isTrusted ? "Open a folder" : "Trust this workspace"} to use Parallax.`)
-    const next = JSON.stringify([view?.key, summary])
-    if (next === shown) return
-    shown = next
+    const view = views.find(({ gate }) => gate === "off") ?? active ?? views[0]
+    if (view) this.show(summarize(view, { named: views.length > 1 }), view.key)
+    else this.show(summarizeNothing(vscode.workspace.isTrusted))
+  }
+
+  show(summary: Summary, project?: string): void {
+    const next = JSON.stringify([project, summary])
+    if (next === this.shown) return
+    this.shown = next
+    const { item } = this
+    item.name = "Parallax"
     item.text = `$(${summary.icon}) ${summary.text}`
     item.tooltip = summary.tooltip
     item.accessibilityInformation = { label: `${summary.text}. ${summary.action.title}` }
     item.backgroundColor = summary.alarm ? new vscode.ThemeColor(`statusBarItem.${summary.alarm}Background`) : undefined
-    item.command = toCommand(summary.action, view && { project: view.key })
+    item.command = toCommand(summary.action, project === undefined ? undefined : { project })
+    item.show()
   }
 
-  update()
-  item.show()
-  return vscode.Disposable.from(item, projects.onDidChange(update))
+  dispose(): void {
+    this.item.dispose()
+  }
 }

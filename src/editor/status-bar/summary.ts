@@ -19,14 +19,22 @@ const PROTOCOL: Action = { command: "parallax.showProtocol", title: "Show the pr
 const VERIFY: Action = { command: "parallax.verify", title: "Verify now" }
 const RECEIPT: Action = { command: "parallax.openReceipt", title: "Open the check's log" }
 
-/** For a window that has no project to speak of. `reason` says why. */
-export const summarizeNothing = (reason: string): Summary => ({
+const NO_CHANGE = "No change in progress."
+
+const idle = (tooltip: string, action: Action): Summary => ({
   icon: STATE_ICONS.idle.id,
   text: `Parallax: ${STATE_WORDS.idle}`,
-  tooltip: reason,
+  tooltip,
   alarm: null,
-  action: PROTOCOL,
+  action,
 })
+
+/** For a window that has no project to speak of. */
+export const summarizeNothing = (isTrusted: boolean) =>
+  idle(`${isTrusted ? "Open a folder" : "Trust this workspace"} to use Parallax.`, PROTOCOL)
+
+/** For a window in whose folders Parallax was never used. */
+export const summarizeUnused = () => idle(lines(NO_CHANGE, `Click: ${START.title}`), START)
 
 export function summarize(view: ProjectView, { named }: { named: boolean }): Summary {
   const { status } = view
@@ -58,7 +66,7 @@ export function summarize(view: ProjectView, { named }: { named: boolean }): Sum
   }
   const [change] = status.changes
   const why = lines(
-    status.state === "idle" || !change ? "No change in progress." : oneLine(change.explanation, 600),
+    status.state === "idle" || !change ? NO_CHANGE : oneLine(change.explanation, 600),
     view.gate === "outdated" && GATE_OUTDATED,
   )
   const mode = view.used ? [capitalized(status.mode)] : []

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto"
 import { realpath } from "node:fs/promises"
-import { homedir } from "node:os"
 import { pathToFileURL } from "node:url"
 import * as vscode from "vscode"
 import { ParallaxError } from "../../engine/errors"
@@ -11,10 +10,11 @@ import { notify } from "../notify"
 import { oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import { warnOfClash } from "./clash"
-import { isPure, terminalEnvironment, type EnvSetting } from "./environment"
+import { isPure } from "./environment"
 import { offerFix } from "./fixes"
-import { opencodeForTerminal, terminalCommand, whyItExits } from "./program"
+import { terminalCommand, whyItExits } from "./program"
 import { fileReference } from "./reference"
+import { opencodeOf } from "./settings"
 import { warnOfOpenGate } from "./terminals"
 
 const launching = new WeakSet<Project>()
@@ -86,17 +86,12 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
   const again = (extra: LaunchOptions = {}) =>
     run("parallax.start", { project: project.key, launch: { ...options, ...extra } })
 
-  const system = platform === "win32" ? "windows" : platform === "darwin" ? "osx" : "linux"
-  const setting = vscode.workspace.getConfiguration("terminal.integrated.env").get<EnvSetting>(system) ?? {}
-  const env = terminalEnvironment(process.env, setting, { folder, home: homedir(), platform })
+  const { env, program } = await opencodeOf(project)
   if (isPure(env) && !options.allowPlugins)
     return notify.warning("OPENCODE_PURE is set, so OpenCode would load no plugin and Parallax could gate nothing.", {
       "Start with Plugins": () => again({ allowPlugins: true }),
     })
 
-  const settings = vscode.workspace.getConfiguration("parallax")
-  const path = settings.get<string>("opencodePath") ?? ""
-  const program = await opencodeForTerminal(path, env, homedir(), settings.get<string>("opencodeVersion"))
   if (program.fault) {
     app.log.warn(`${program.message} PATH is ${env.PATH}`)
     return offerFix(program, project.folder, again)

@@ -1,6 +1,7 @@
 import * as vscode from "vscode"
 import * as z from "zod"
 import type { Peer } from "../../link/server"
+import type { Environment } from "../../protocol/checks"
 import { run } from "../commands/run"
 import { Owner } from "../lifecycle"
 import { notify } from "../notify"
@@ -55,6 +56,11 @@ export class Terminals extends Owner {
   /** The OpenCode in our terminal, or else one that was started elsewhere. */
   peerOf(project: Project): Peer | undefined {
     return this.ownPeer(project) ?? project.peers().at(-1)
+  }
+
+  /** A person's check runs in the environment that the agent's would have. */
+  envOf(project: Project): Environment {
+    return this.peerOf(project)?.hello.env ?? process.env
   }
 
   open(

@@ -102,6 +102,13 @@ export class Project extends Owner {
     return vscode.Uri.joinPath(this.folder.uri, path)
   }
 
+  /** For an absolute path, which may lie outside the folder. */
+  uriOfFile(file: string): vscode.Uri {
+    const uri = vscode.Uri.file(file)
+    const path = this.pathOf(uri)
+    return path ? this.uriOf(path) : uri
+  }
+
   pathOf(uri: vscode.Uri): string | null {
     if (uri.scheme !== "file") return null
     return within(this.folder.uri.fsPath, uri.fsPath) ?? within(this.engine.root, uri.fsPath)

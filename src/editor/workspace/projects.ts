@@ -4,8 +4,9 @@ import { Owner } from "../lifecycle"
 import { inert } from "../text"
 import { Project, type ProjectHost } from "./project"
 import type { ProjectView } from "./view"
+import { onFocus, openableFolders } from "./window"
 
-/** The workspace's folders as projects. An untrusted workspace has none, so nothing is read or run in it. */
+/** The workspace's folders as projects. */
 export class Projects extends Owner {
   private readonly changed = this.own(new vscode.EventEmitter<void>())
   readonly onDidChange = this.changed.event
@@ -24,14 +25,7 @@ export class Projects extends Owner {
     this.own(workspace.onDidSaveTextDocument(({ uri }) => this.fileSaved(uri)))
     this.own(workspace.onDidSaveNotebookDocument(({ uri }) => this.fileSaved(uri)))
     this.own(window.onDidChangeActiveTextEditor(() => this.followEditor()))
-
-    let wasFocused = window.state.focused
-    this.own(
-      window.onDidChangeWindowState(({ focused }) => {
-        if (focused && !wasFocused) void this.refresh()
-        wasFocused = focused
-      }),
-    )
+    this.own(onFocus(() => this.refresh()))
 
     const watcher = this.own(workspace.createFileSystemWatcher("**/*"))
     for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete])
@@ -110,10 +104,9 @@ export class Projects extends Owner {
   }
 
   private async openFolders(): Promise<void> {
-    const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : []
     const projects: Project[] = []
     const unopened: ProjectView[] = []
-    for (const folder of folders.filter(({ uri }) => uri.scheme === "file")) {
+    for (const folder of openableFolders()) {
       try {
         const known = this.projects.find((project) => project.key === folder.uri.toString())
         const project = known ?? (await Project.open(folder, this.host))

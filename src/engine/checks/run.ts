@@ -21,6 +21,8 @@ export interface RunOptions {
   timeoutMs: number
   logFile?: string
   signal?: AbortSignal
+  /** Stands in the log above the command. */
+  note?: string
   onOutput?: (text: string) => void
   /** The real root, when `root` is a scratch copy. */
   dependenciesRoot?: string
@@ -65,7 +67,7 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   const newReports = check.junit ? await watchJUnit(resolve(cwd, check.junit)) : null
   const log = await openLog(
     options.logFile,
-    `$ ${commandLine(actual)}${check.dir === "." ? "" : `  (in ${check.dir})`}`,
+    `${options.note ?? ""}$ ${commandLine(actual)}${check.dir === "." ? "" : `  (in ${check.dir})`}`,
   )
   const reader = createOutputReader(where)
   const condenser = createCondenser(OUTPUT_CHARS)

@@ -1,5 +1,5 @@
 export const NOW = Date.parse("2026-01-01T12:00:00Z")
-export const TREE = "a".repeat(40)
+const TREE = "a".repeat(40)
 export const OTHER_TREE = "b".repeat(40)
 
 export const receipt = (fields = {}) => ({

@@ -11,6 +11,8 @@ import { writeHistory } from "./history"
 import type { Installed } from "./installed"
 import { inCopy, linkInstalled, repointLink, type Twin } from "./links"
 
+const SCRATCH_NOTE = "# A comparison in a scratch copy, on other versions of the files. It may be meant to fail.\n"
+
 /** A copy has no build output, so these compile from nothing. */
 const COMPILED = new Set(["cargo", "go", "maven", "gradle", "dotnet"])
 
@@ -78,8 +80,8 @@ export async function runInCopy(
     }
 
     const timeoutMs = context.config.timeoutMs * (COMPILED.has(check.ecosystem) ? 3 : 1)
-    const options = { root: twin.copy, dependenciesRoot: root, env, timeoutMs, logFile, signal, onOutput }
-    onOutput?.(`\nIn a scratch copy: ${[...builds, check].map(commandLine).join(", then ")}\n`)
+    const options = { root: twin.copy, dependenciesRoot: root, env, timeoutMs, logFile, signal, note: SCRATCH_NOTE }
+    onOutput?.(`\nIn a scratch copy: ${[...builds, check].map(commandLine).join(", then ")}. The log has its output.\n`)
     // A compiler may complain and still write its output, so only the check decides.
     for (const build of builds) {
       const { timedOut, reason } = await runCheck(build, options)

@@ -2,17 +2,14 @@ import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../../engine/errors"
 import type { App } from "../app"
 import { notify } from "../notify"
-import { COMMANDS, type Command } from "./table"
+import { COMMANDS, type Command, type CommandId } from "./table"
 import type { Target } from "./target"
 
-export function registerCommands(app: App): vscode.Disposable {
-  const registrations = Object.entries<Command>(COMMANDS).map(([id, command]) =>
-    vscode.commands.registerCommand(id, (argument?: { target?: Target }) =>
-      invoke(app, command, argument).catch((error: unknown) => report(app, id, error)),
-    ),
+/** Runs a command of the table, and shows whatever it throws. */
+export const dispatch = (app: App, id: string, argument: unknown): Promise<void> =>
+  invoke(app, COMMANDS[id as CommandId], argument as { target?: Target }).catch((error: unknown) =>
+    report(app, id, error),
   )
-  return vscode.Disposable.from(...registrations)
-}
 
 async function invoke(app: App, command: Command, argument?: { target?: Target }): Promise<void> {
   if ("inWindow" in command) return void (await command.inWindow(app, argument))
