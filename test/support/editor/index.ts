@@ -115,5 +115,5 @@ export async function openEditor({
   }
 
   await ready().catch((error) => close().then(() => Promise.reject(error)))
-  return { ...workbench, kind: editor.kind, page, pid, env: fullEnv, close, reload, killExtensionHost, screenshot }
+  return { ...workbench, kind: editor.kind, page, pid, dir, env: fullEnv, close, reload, killExtensionHost, screenshot }
 }

@@ -49,5 +49,6 @@ export async function runEditor([program, ...args], env) {
   if ((await closed) !== 0) throw new Error(`${program} ${args.join(" ")} failed:\n${output.stdout}${output.stderr}`)
 }
 
-/** `command` is an editor's command line, with the flags of a profile. */
-export const installExtension = (command, vsix, env) => runEditor([...command, "--install-extension", vsix], env)
+/** `command` is an editor's command line, with the flags of a profile. `vsix` is one package, or several. */
+export const installExtension = (command, vsix, env) =>
+  runEditor([...command, ...[vsix].flat().flatMap((file) => ["--install-extension", file])], env)

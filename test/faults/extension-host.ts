@@ -1,0 +1,50 @@
+import assert from "node:assert/strict"
+import { join } from "node:path"
+import { STATE_WORDS } from "../../src/protocol/status"
+import { LEAN } from "../editor/settings"
+import { openEditor, waitUntil } from "../support/editor"
+import { makeHome } from "../support/home"
+import { startOpencode } from "../support/sessions"
+
+/** An editor, and an OpenCode that outlives its extension hosts and asks whichever is there. */
+export async function linkedEditor(project) {
+  const home = makeHome()
+  const env = { PARALLAX_HOME: join(home.dir, ".parallax") }
+  // The window begins in a folder where Parallax was never used, and has to notice when that changes.
+  project.write({ ".parallax": null })
+  const editor = await openEditor({ folders: [project.root], env, settings: LEAN })
+  const opencode = await startOpencode({ home })
+  let kills = 0
+
+  /** After three deaths in five minutes, the editor asks before it starts another host. */
+  async function linksSoFar() {
+    const restart = editor.page.getByRole("button", { name: /^Restart.* Extension Host/ })
+    if (await restart.isVisible()) await restart.click()
+    return editor.logLines("Parallax.log").filter((line) => line.includes("OpenCode connected")).length
+  }
+  const linked = () => waitUntil(linksSoFar, (links) => links > kills, { what: "the link", timeoutMs: 120_000 })
+
+  async function wake() {
+    await editor.statusBar.waitFor(/^Parallax: Idle$/)
+    assert.deepEqual(editor.logLines("Parallax.log"), [])
+    project.git("checkout", ".parallax")
+    await editor.statusBar.waitFor("Parallax: Idle · Build")
+  }
+  return {
+    env,
+    wake,
+    async newSession() {
+      const session = await opencode.open({}, { project })
+      await session.turn([])
+      await linked()
+      return session
+    },
+    kill: () => (editor.killExtensionHost(), kills++),
+    /** The next host serves OpenCode again, and shows what the CLI says. */
+    async recovered(session) {
+      await linked()
+      await editor.statusBar.waitFor(`Parallax: ${STATE_WORDS[(await session.trace()).state]}`)
+    },
+    stop: () => Promise.all([editor.close(), opencode.stop()]),
+  }
+}
