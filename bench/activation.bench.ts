@@ -7,7 +7,7 @@
 //   has the right status bar item: our state, and Git's branch. Git starts earlier, while the window is busier.
 // - Idle work is V8's count of calls into our code. No timer, process or file access of ours can do without one.
 import assert from "node:assert/strict"
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
@@ -44,12 +44,8 @@ const WATCH_STATUS_BAR = `
   }).observe(document, { subtree: true, childList: true, characterData: true })`
 
 /** When the newest extension host began to activate the extension. */
-function activationStart({ dir }, id) {
-  const logs = join(dir, "profile", "logs")
-  const lines = readdirSync(logs, { recursive: true })
-    .filter((file) => file.endsWith("exthost.log"))
-    .flatMap((file) => readFileSync(join(logs, file), "utf8").split("\n"))
-    .filter((line) => line.includes(`_doActivateExtension ${id},`))
+function activationStart(editor, id) {
+  const lines = editor.logLines("exthost.log").filter((line) => line.includes(`_doActivateExtension ${id},`))
   return Math.max(...lines.map((line) => Date.parse(line.slice(0, 23))))
 }
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict"
 import { cpSync, readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { isSynthesis } from "../support/debate"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
+import { assertNamed, openEditor, requireEditor, waitUntil } from "../support/editor"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome } from "../support/opencode"
 import { makeProject, tempDir } from "../support/project"
@@ -31,11 +31,6 @@ describe("debates in the editor", function () {
   }
   const shows = (selector, hasText) => panel.locator(selector, { hasText }).first().waitFor()
   const button = (name) => panel.getByRole("button", { name, exact: true })
-  async function type(prompt, text) {
-    await editor.page.locator(".quick-input-message", { hasText: prompt }).waitFor()
-    await editor.quickInput.input.fill(text)
-    await editor.page.keyboard.press("Enter")
-  }
 
   before(async function () {
     await requireEditor(this)
@@ -60,13 +55,14 @@ describe("debates in the editor", function () {
     await editor.openContainer("Parallax")
     await list.welcome.waitFor("Start a debate")
     await editor.runCommand("Parallax: Start Panel Debate…")
-    await type("What should the panel debate?", says.QUESTION)
+    await editor.quickInput.answer("What should the panel debate?", says.QUESTION)
     await editor.quickInput.click("2 rounds")
     await list.waitFor("Waiting for you", { timeoutMs: 120_000 })
     await findPanel(says.QUESTION)
     await shows("#question", "Send this project's code to mock?")
     assert.equal(model.requests.length, 0)
     await editor.screenshot("debate-consent")
+    await assertNamed(panel.locator("#root"))
   })
 
   it("shows text as it arrives, each member's status and cost, and a struck claim", async () => {
@@ -94,6 +90,7 @@ describe("debates in the editor", function () {
     await panel.locator("#round-1 > summary").press("Enter")
     await panel.locator("#round-1:not([open]) .codicon-chevron-right").waitFor()
     await editor.screenshot("debate-continuation")
+    await assertNamed(panel.locator("#root"))
     await editor.reload()
     await findPanel(says.QUESTION)
     assert.equal(await panel.locator("#round-1").getAttribute("open"), null)
@@ -128,7 +125,7 @@ describe("debates in the editor", function () {
 
   it("edits member sets, and takes no set of one", async () => {
     await editor.runCommand("Parallax: Edit Debate Member Sets…")
-    await type("Name the new set", "pair")
+    await editor.quickInput.answer("Name the new set", "pair")
     const confirm = () => editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click()
     await editor.quickInput.click("mock/claude-scripted")
     await confirm()
@@ -146,7 +143,7 @@ describe("debates in the editor", function () {
     script = (request) =>
       says.vendorIn(request) === "gpt" ? refusal : reply(isSynthesis(request) ? says.HOSTILE : { turn: says.HOSTILE })
     await editor.runCommand("Parallax: Start Panel Debate…")
-    await type("What should the panel debate?", "<b>Bold</b> $(bug) [x](command:y)")
+    await editor.quickInput.answer("What should the panel debate?", "<b>Bold</b> $(bug) [x](command:y)")
     await editor.quickInput.click("2 rounds")
     await findPanel("<b>Bold</b> $(bug) [x](command:y)")
     await shows("#question", "What is not verified")
@@ -174,7 +171,7 @@ describe("debates in the editor", function () {
     script = speakAs(says.critic)
     await editor.runCommand("Parallax: Start Hyperplan…")
     await editor.quickInput.click("Type it")
-    await type("What is the plan?", says.PLAN)
+    await editor.quickInput.answer("What is the plan?", says.PLAN)
     await findPanel(says.PLAN)
     await button("Run all five critics").click()
     await list.waitFor("Confidence 74")
@@ -182,6 +179,10 @@ describe("debates in the editor", function () {
     await shows("#result", /74 of 100 confidence.*Hard constraints.*Keep the sum exact/s)
     await shows(".finding.fallen", /Conceded.*Money needs a type/s)
     await editor.screenshot("debate-hyperplan")
+    await assertNamed(panel.locator("#root"))
+    await button("plan:1").first().click()
+    await waitUntil(editor.editorText, (text) => text.includes(says.PLAN), { what: "the cited plan" })
+    await editor.runCommand("View: Close Editor")
   })
 
   it("cancels a plan review, which hangs up on the model", async () => {
@@ -189,7 +190,7 @@ describe("debates in the editor", function () {
     script = (request) => ((asked = request), new Promise(() => {}))
     await editor.runCommand("Parallax: Review Plan with Another Model…")
     await editor.quickInput.click("Type it")
-    await type("What is the plan?", "Give the cents away.")
+    await editor.quickInput.answer("What is the plan?", "Give the cents away.")
     await findPanel("Give the cents away.")
     await waitUntil(() => asked)
     await button("Cancel the debate").click()
@@ -206,6 +207,7 @@ describe("debates in the editor", function () {
     await findPanel("src/split.js")
     await shows(".deadlock", /author's position.*A refund is a negative bill.*reviewer's position.*negative total/s)
     await editor.screenshot("debate-deadlock")
+    await assertNamed(panel.locator("#root"))
     await button("Side with the author").click()
     await shows(".deadlock", "You sided with the author")
     await editor.terminal.waitFor("On F2 of the diff review")
@@ -219,6 +221,7 @@ describe("debates in the editor", function () {
     assert.equal(await threads.count(), 2)
     assert.equal(await threads.locator(".comment-body img").count(), 0)
     await editor.screenshot("debate-comments")
+    await editor.assertNamed()
 
     await editor.page.keyboard.type("// ")
     await editor.save()

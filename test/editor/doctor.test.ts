@@ -1,10 +1,11 @@
 import assert from "node:assert/strict"
 import { adder } from "../support/adder"
 import { handOver, standIn } from "../support/doctor"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
+import { assertNamed, openEditor, requireEditor, waitUntil } from "../support/editor"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome, opencodeBinary } from "../support/opencode"
 import { makeProject } from "../support/project"
+import { LEAN } from "./settings"
 
 const PATIENT = { timeoutMs: 200_000 }
 const FAILED = "Parallax: Self-test failed"
@@ -33,7 +34,7 @@ describe("doctor and the drift watch in the editor", function () {
     editor = await openEditor({
       folders: [makeProject(adder()).root],
       env: makeEnv({ home: makeHome(), model }),
-      settings: { "parallax.opencodePath": program.path },
+      settings: { ...LEAN, "parallax.opencodePath": program.path },
     })
   })
   after(() => Promise.all([editor?.close(), model?.close()]))
@@ -43,6 +44,7 @@ describe("doctor and the drift watch in the editor", function () {
     await editor.statusBar.waitFor(FAILED, PATIENT)
     await editor.notifications.waitFor("do not rely on the gate")
     await editor.screenshot("drift-failed")
+    await assertNamed(editor.page.locator('.statusbar-item[id^="parallax"]:visible'))
     await editor.runCommand("Terminal: Kill All Terminals")
     await editor.reload()
     await editor.statusBar.waitFor(FAILED, PATIENT)

@@ -21,13 +21,10 @@ describe("the Horizon view", function () {
 
   async function newGoal(goal, autonomy) {
     await editor.runCommand("Parallax: New Horizon Goal…")
-    await editor.page.getByText("What should be true").waitFor()
-    await editor.quickInput.input.fill(goal)
-    await editor.page.keyboard.press("Enter")
+    await editor.quickInput.answer("What should be true", goal)
     await editor.quickInput.click(autonomy)
     await tree.waitFor(goal)
-    const others = editor.page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: "Horizon" })
-    while ((await others.count()) > 0) await others.first().press("Enter")
+    await editor.showOnly("Horizon")
   }
   /** A click can be lost while the tree redraws. One that is repeated too soon opens over the next document. */
   async function opens(click, text) {
@@ -74,6 +71,7 @@ describe("the Horizon view", function () {
     }
     await opens(() => tree.clickAction(/^Tax/, "Open Diff"), "tax, attempt 2")
     await editor.screenshot("horizon")
+    await editor.assertNamed()
   })
 
   it("opens a feature's receipt and audit, and refuses to save a broken plan", async () => {

@@ -1,23 +1,29 @@
-// One window on a project that both versions of parallax-opencode worked in.
+// One window on a project that both versions of parallax-opencode worked in, with it and the terminal's Parallax installed.
 import assert from "node:assert/strict"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { pathToFileURL } from "node:url"
 import { openEditor, requireEditor, waitUntil } from "../support/editor"
 import { shop } from "../support/horizon"
 import { oldProject, plan07 } from "../support/legacy"
 import { startModel } from "../support/model"
-import { makeEnv, makeHome } from "../support/opencode"
+import { makeEnv, makeHome, PLUGIN_DIR } from "../support/opencode"
 import { makeProject } from "../support/project"
 import { calmOpencode, LEAN } from "./settings"
 
-describe("the predecessor's data in the editor", function () {
+const INSTALLED = pathToFileURL(PLUGIN_DIR).href
+
+describe("the predecessor and its data in the editor", function () {
   this.timeout(400_000)
-  let editor, model
+  let home, editor, model
 
   before(async function () {
     await requireEditor(this)
     const project = makeProject(shop())
     project.write(oldProject(project.root))
     model = await startModel(() => ({ text: "Done." }))
-    const env = makeEnv({ home: makeHome(), model, config: { snapshot: false } })
+    home = makeHome({ userConfig: { plugin: ["parallax-opencode", INSTALLED] } })
+    const env = makeEnv({ home, model, config: { snapshot: false } })
     calmOpencode(env)
     makeProject(plan07(project.root), { git: false, root: env.PARALLAX_HOME })
     editor = await openEditor({ folders: [project.root], env, settings: LEAN })
@@ -29,11 +35,29 @@ describe("the predecessor's data in the editor", function () {
 
   async function showOnly(name) {
     await editor.runCommand(`Parallax: Focus on ${name} View`)
-    const others = editor.page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: name })
-    while ((await others.count()) > 0) await others.first().press("Enter")
+    await editor.showOnly(name)
     return editor.view(name)
   }
   const shows = (text) => editor.page.locator(".editor-instance").getByText(text).first().waitFor()
+
+  it("names the predecessor, removes it when asked, and connects to its own copy", async () => {
+    await editor.statusBar.waitFor(/Parallax: Idle/)
+    await editor.openContainer("Parallax")
+    await editor.runCommand("Parallax: Start OpenCode")
+    await editor.notifications.waitFor("parallax-opencode is installed in OpenCode")
+    await editor.screenshot("clash")
+    const config = () => JSON.parse(readFileSync(join(home.configDir, "opencode.json"), "utf8"))
+    await editor.notifications.press("parallax-opencode is installed", "Remove and Restart")
+    await editor.notifications.waitFor("Removed parallax-opencode")
+    assert.deepEqual(config().plugin, [INSTALLED])
+
+    await editor.terminal.waitFor("Parallax")
+    await editor.view("Protocol").welcome.waitFor("OpenCode is running")
+    await editor.statusBar.waitFor(/Parallax: Idle/)
+    await editor.screenshot("installed-and-injected")
+    await editor.runCommand("Terminal: Kill All Terminals")
+    await editor.tabs.waitForNo("OpenCode")
+  })
 
   it("lists old receipts and traces as history, and opens them", async () => {
     const tree = await showOnly("Receipts")
@@ -43,6 +67,7 @@ describe("the predecessor's data in the editor", function () {
     await tree.click(/^src\/cart\.js score 91/)
     await shows(/analysis:.rounding/)
     await editor.screenshot("legacy-receipts")
+    await editor.assertNamed()
   })
 
   it("shows an old plan, and hands it to OpenCode on Resume", async () => {

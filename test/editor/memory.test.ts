@@ -1,11 +1,12 @@
 // One window, in which each test goes on where the one before it ended.
 import assert from "node:assert/strict"
 import { readdirSync } from "node:fs"
+import { adder, FIXED, quickConfig } from "../support/adder"
 import { openEditor, requireEditor, waitUntil } from "../support/editor"
 import { makeProject, tempDir } from "../support/project"
 import { LEAN } from "./settings"
 
-describe("memory and the code map in the editor", function () {
+describe("memory, the code map and attesting in the editor", function () {
   this.timeout(300_000)
   let project, editor
 
@@ -66,5 +67,24 @@ describe("memory and the code map in the editor", function () {
     await editor.screenshot("code-map-neighbours")
     await editor.quickInput.click(/ReducedRate src\/cart\.ts:3/)
     await editor.tabs.waitFor("cart.ts")
+  })
+
+  it("offers the missing check, attests HEAD, and pushes the note", async () => {
+    project.write(adder(quickConfig()))
+    project.commit()
+    project.write({ "src/add.js": FIXED })
+    const remote = makeProject()
+    project.git("remote", "add", "origin", remote.root)
+    await editor.statusBar.waitFor("Parallax: Idle")
+    await editor.runCommand("Parallax: Attest HEAD")
+    await editor.notifications.press("No check has run", "Verify Now")
+    await editor.statusBar.waitFor("Parallax: Verified")
+    project.commit("Fix add")
+    await editor.runCommand("Parallax: Attest HEAD")
+    await editor.notifications.waitFor("as verified")
+    await editor.screenshot("attested")
+    await editor.notifications.press("as verified", "Push Attestations")
+    await editor.notifications.waitFor("pushed to origin")
+    assert.match(remote.git("notes", "--ref", "parallax", "list"), new RegExp(project.git("rev-parse", "HEAD")))
   })
 })

@@ -114,6 +114,7 @@ describe("review in the editor", function () {
     await editor.reload()
     await editor.page.locator(".review-widget .comment-body", { hasText: "two cents left over" }).waitFor()
     await editor.screenshot("review-comment")
+    await editor.assertNamed()
   })
 
   it("sends the review, and the agent's second pass waits for unsaved typing and ends Verified", async () => {
@@ -171,6 +172,7 @@ describe("review in the editor", function () {
     await editor.openFile(TEST)
     await lenses("Accept Finding").waitFor()
     await editor.screenshot("review-finding")
+    await editor.assertNamed()
     await changes.click(/^split\.test\.js/)
     await editor.tabs.waitFor("split.test.js (Review)")
     await editor.page.locator(".editor.modified .view-line", { hasText: "TypeError" }).first().click()

@@ -60,6 +60,8 @@ describe("the verified loop in the editor", function () {
     await state("Idle")
     await editor.openContainer("Parallax")
     await protocol.welcome.waitFor("Start OpenCode")
+    await editor.screenshot("idle")
+    await editor.assertNamed()
     assert.equal(existsSync(project.path(".parallax")), false)
     assert.equal(existsSync(editor.env.PARALLAX_HOME), false)
   })
@@ -105,6 +107,7 @@ describe("the verified loop in the editor", function () {
     // Taken for the README while OpenCode is busy: afterwards its footer shows the temporary folder.
     await editor.terminal.waitFor("parallax_receipt")
     await editor.screenshot("verified")
+    await editor.assertNamed()
     await model.say({ text: "The shares add up now." })
     await editor.terminal.waitFor("The shares add up now.")
   })
@@ -156,6 +159,7 @@ describe("the verified loop in the editor", function () {
     await receipts.waitFor("Passed (stale)")
     await editor.statusBar.click("Parallax: Stale")
     await state("Verified")
+    await editor.screenshot("output")
     await editor.runCommand("View: Toggle Panel Visibility")
   })
 

@@ -15,11 +15,6 @@ describe("the guided flow in the editor", function () {
   this.timeout(400_000)
   let project, model, editor, tree
 
-  async function type(prompt, text) {
-    await editor.page.locator(".quick-input-message", { hasText: prompt }).waitFor()
-    await editor.quickInput.input.fill(text)
-    await editor.page.keyboard.press("Enter")
-  }
 
   before(async function () {
     await requireEditor(this)
@@ -41,14 +36,14 @@ describe("the guided flow in the editor", function () {
 
   it("starts OpenCode for a new task, and waits with the plan", async () => {
     await editor.runCommand("Parallax: New Task")
-    await type("What should be true", OUTCOME)
+    await editor.quickInput.answer("What should be true", OUTCOME)
     await editor.quickInput.click(/^Plan First/)
     await tree.waitFor(/^Task: /)
-    const others = editor.page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: "Protocol" })
-    while ((await others.count()) > 0) await others.first().press("Enter")
+    await editor.showOnly("Protocol")
     await editor.notifications.waitFor("waits for your approval", PATIENT)
     await tree.waitFor("Plan waiting for approval")
     await editor.screenshot("task-plan")
+    await editor.assertNamed()
     assert.equal(project.read("src/add.js"), BUGGY)
   })
 
@@ -85,7 +80,7 @@ describe("the guided flow in the editor", function () {
 
   it("sets a goal with the pack off, and refuses done on stale content", async () => {
     await editor.runCommand("Parallax: Session Goals…")
-    await type("when it is met", "Add anything")
+    await editor.quickInput.answer("when it is met", "Add anything")
     await editor.notifications.waitFor("once the goals pack is on")
     project.write({ "src/add.js": BUGGY })
     await editor.runCommand("Parallax: Session Goals…")

@@ -8,10 +8,12 @@ import { execa } from "execa"
 import fc from "fast-check"
 import { isAlive } from "../../src/engine/store/owner"
 import { CLI, parallax } from "../support/cli"
+import { requireEditor } from "../support/editor"
 import { makeHome } from "../support/home"
 import { makeProject, tempDir } from "../support/project"
 import { preflight, startOpencode, verify, write } from "../support/sessions"
 import { until } from "../support/wait"
+import { linkedEditor } from "./extension-host"
 import { SEED, times } from "./length"
 
 /** The check leaves a process behind, which only Parallax ends. */
@@ -97,5 +99,30 @@ describe("kills", function () {
         return { ms, acknowledged: /\b[0-9a-f]{8}\b/.exec(told)?.slice(0, 1) ?? [] }
       },
     )
+  })
+
+  it("of the extension host", async function () {
+    const limit = this.timeout()
+    await requireEditor(this)
+    this.timeout(limit)
+    const watched = watchedProject()
+    const editor = await linkedEditor(watched.project)
+    async function attempt(answer, killAfterMs) {
+      const session = await editor.newSession()
+      const turn = session.turn([[preflight({ criteria: answer }), write("answer", answer), verify]])
+      const ms = await raceKill(turn, killAfterMs)
+      if (killAfterMs !== null) editor.kill()
+      // OpenCode takes the work over, so the edit lands and the model is given a receipt.
+      const told = (await turn).at(-1)
+      const acknowledged = /\b[0-9a-f]{8}\b/.exec(told)?.slice(0, 1)
+      assert.ok(acknowledged, told)
+      assert.equal(watched.project.read("answer"), answer)
+      await editor.recovered(session)
+      return { ms, acknowledged }
+    }
+    await editor
+      .wake()
+      .then(() => killAtRandom(times(2, 40), watched, editor.env, attempt))
+      .finally(editor.stop)
   })
 })

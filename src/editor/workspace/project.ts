@@ -180,7 +180,7 @@ export class Project extends Owner {
   private serve(): Promise<void> {
     return (this.serving ??= serveEngine(this.engine, {
       name: this.host.windowName,
-      onPeersChanged: () => this.changed.fire(),
+      onPeersChanged: () => this.peersChanged(),
       log: (line) => this.host.log.info(`${this.folder.name}: ${line}`),
     }).then(
       (server) => void (this.server = this.own(server)),
@@ -189,6 +189,13 @@ export class Project extends Owner {
         throw error
       },
     ))
+  }
+
+  private peersChanged(): void {
+    if (this.disposed) return
+    const { length } = this.peers()
+    this.host.log.info(`${this.folder.name}: ${length > 0 ? `${length} OpenCode connected` : "no OpenCode is connected"}`)
+    this.changed.fire()
   }
 
   private async load(): Promise<void> {

@@ -11,7 +11,7 @@
 //   await editor.statusBar.waitFor("Verified")
 //
 // The page objects are in ./workbench.
-import { writeFileSync } from "node:fs"
+import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { isAbsolute, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { homeEnv, makeHome } from "../home"
@@ -23,6 +23,7 @@ import { packagedVsix } from "./profile"
 import { WAIT_MS, workbenchOf } from "./workbench"
 
 export { requireEditor } from "./install"
+export { assertNamed } from "./names"
 export { waitUntil } from "./workbench"
 
 const SCREENSHOTS = fileURLToPath(new URL("../../../.cache/screenshots", import.meta.url))
@@ -114,6 +115,15 @@ export async function openEditor({
     return path
   }
 
+  /** The lines of the editor's log files whose names end like this, from every extension host so far. */
+  function logLines(ending) {
+    const logs = join(dir, "profile", "logs")
+    return readdirSync(logs, { recursive: true })
+      .filter((file) => file.endsWith(ending))
+      .flatMap((file) => readFileSync(join(logs, file), "utf8").split("\n"))
+  }
+
   await ready().catch((error) => close().then(() => Promise.reject(error)))
-  return { ...workbench, kind: editor.kind, page, pid, dir, env: fullEnv, close, reload, killExtensionHost, screenshot }
+  const actions = { close, reload, killExtensionHost, screenshot, logLines }
+  return { ...workbench, ...actions, kind: editor.kind, page, pid, env: fullEnv }
 }

@@ -1,7 +1,10 @@
 // Page objects for the workbench. Wherever they take `text`, a string matches as a part and a RegExp as written.
 import { setTimeout as sleep } from "node:timers/promises"
+import { assertInputNamed, assertNamed } from "./names"
 
 export const WAIT_MS = 45_000
+
+const OUR_PARTS = '.part.sidebar .pane, .statusbar-item[id^="parallax"]:visible, .review-widget:visible'
 
 const tidy = (text) => text.replace(/\s+/g, " ").trim()
 const matches = (value, text) => (text instanceof RegExp ? text.test(value) : value.includes(text))
@@ -70,7 +73,22 @@ function quickInputOf(page) {
     }
     await waitUntil(search, (result) => result === true, { what: `"${label}" in the quick input` })
   }
-  return { ...listOf(rows, "the quick input"), input, choose }
+  const list = listOf(rows, "the quick input")
+
+  // Both also check that what they answer has an accessible name.
+  async function click(text) {
+    const row = await list.locate(text)
+    await assertInputNamed(input)
+    await row.click()
+  }
+  /** Types into the input box that shows `prompt`, and presses Enter. */
+  async function answer(prompt, text) {
+    await widget.locator(".quick-input-message", { hasText: prompt }).waitFor()
+    await assertInputNamed(input)
+    await input.fill(text)
+    await page.keyboard.press("Enter")
+  }
+  return { ...list, input, choose, click, answer }
 }
 
 /** A view of the side bar or the panel, by its title. Its container must be showing: see `openContainer`. */
@@ -132,6 +150,11 @@ export function workbenchOf(page) {
       .first()
     if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click()
   }
+  /** Collapses the side bar's other views, so that all rows of this one are drawn. */
+  async function showOnly(title) {
+    const others = page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: title })
+    while ((await others.count()) > 0) await others.first().press("Enter")
+  }
   async function save() {
     await page.keyboard.press("ControlOrMeta+s")
     await page.locator(".tab.active.dirty").waitFor({ state: "detached" })
@@ -150,6 +173,9 @@ export function workbenchOf(page) {
     save,
     /** Shows a container of the activity bar. */
     openContainer,
+    showOnly,
+    /** Checks the accessible names in the side bar, of our status bar items and in the comment threads in sight. */
+    assertNamed: () => assertNamed(page.locator(OUR_PARTS)),
     view: (title) => viewOf(page, title),
     statusBar: listOf(page.locator(".statusbar-item:visible"), "the status bar"),
     notifications: {
