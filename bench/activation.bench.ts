@@ -110,7 +110,7 @@ async function idleCalls(editor, project, state) {
 async function measure(where, project, state, options) {
   const editor = await openEditor({ folders: [project.root], ...options })
   try {
-    await editor.statusBar.waitFor(state)
+    await editor.statusBar.waitFor(state, { timeoutMs: 180_000 })
     await editor.page.addInitScript(WATCH_STATUS_BAR)
     const starts = []
     for (let n = 0; n < RELOADS; n++) starts.push(await timeOneStart(editor, state))

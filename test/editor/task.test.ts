@@ -15,7 +15,6 @@ describe("the guided flow in the editor", function () {
   this.timeout(400_000)
   let project, model, editor, tree
 
-
   before(async function () {
     await requireEditor(this)
     project = makeProject(taskProject(setFile([CLAUDE, GPT])))

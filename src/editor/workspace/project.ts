@@ -194,7 +194,9 @@ export class Project extends Owner {
   private peersChanged(): void {
     if (this.disposed) return
     const { length } = this.peers()
-    this.host.log.info(`${this.folder.name}: ${length > 0 ? `${length} OpenCode connected` : "no OpenCode is connected"}`)
+    this.host.log.info(
+      `${this.folder.name}: ${length > 0 ? `${length} OpenCode connected` : "no OpenCode is connected"}`,
+    )
     this.changed.fire()
   }
 
