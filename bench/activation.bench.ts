@@ -87,7 +87,7 @@ async function timeOneStart(editor, state) {
   return { ours: timesOf("ours"), git: timesOf("git") }
 }
 
-async function idleCalls(editor, project, state) {
+async function idleCalls(editor, project) {
   const [ask, calls] = ["ask", "calls"].map((file) => join(editor.env.PARALLAX_PROBE, file))
   async function callsSinceLast() {
     rmSync(calls, { force: true })
@@ -95,7 +95,6 @@ async function idleCalls(editor, project, state) {
     await until(() => existsSync(calls), "the probe's answer")
     return Number(readFileSync(calls, "utf8"))
   }
-  await reloadUntilShown(editor, state)
   await sleep(SETTLE_MS)
   await callsSinceLast()
   await sleep(IDLE_MS)
@@ -118,7 +117,7 @@ async function measure(where, project, state, options) {
       const [ours, git] = ["ours", "git"].map((who) => median(starts.map((start) => start[who][figure])))
       return ratioRow(`${figure}, ${where} / Git's`, ours, git, 1)
     })
-    const calls = await idleCalls(editor, project, state)
+    const calls = await idleCalls(editor, project)
     const measure = `Calls into our code in ${IDLE_MS / 1000} idle seconds, ${where}`
     return [...rows, { measure, value: calls, target: "none", met: calls === 0 }]
   } finally {
