@@ -29,6 +29,18 @@ async function checkedBy(script, { files = {}, settings = {}, ...options } = {})
 }
 
 describe("verifying", () => {
+  it("keeps the baseline's failure out of the live output, and explains it in the log", async () => {
+    let shown = ""
+    const host = { onOutput: (text) => (shown += text) }
+    const { engine, agent, trace } = await startWork(adder(quickConfig()), { host })
+    await agent.preflight()
+    await agent.edit({ "src/add.js": FIXED })
+    await agent.verify()
+    assert.match(shown, /fail 0[^]*In a scratch copy/)
+    assert.doesNotMatch(shown, /fail 1/)
+    assert.match(readFileSync(engine.paths.log((await trace()).receipt.id), "utf8"), /meant to fail[^]*fail 1/)
+  })
+
   it("lists a check's outputs, and neither loops on them nor goes stale", async () => {
     const script = `fs.mkdirSync("coverage", { recursive: true })
       for (const file of ["coverage/page.js", "result.json"]) fs.writeFileSync(file, String(Math.random()))`
