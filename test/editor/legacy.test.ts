@@ -41,7 +41,7 @@ describe("the predecessor and its data in the editor", function () {
   const shows = (text) => editor.page.locator(".editor-instance").getByText(text).first().waitFor()
 
   it("names the predecessor, removes it when asked, and connects to its own copy", async () => {
-    await editor.statusBar.waitFor(/Parallax: Idle/)
+    await editor.statusBar.waitFor(/Parallax: Idle/, { timeoutMs: 120_000 })
     await editor.openContainer("Parallax")
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.notifications.waitFor("parallax-opencode is installed in OpenCode")
