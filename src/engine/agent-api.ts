@@ -5,7 +5,9 @@ import { preflight } from "./change/preflight"
 import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "./change/turns"
 import { debateApi } from "./debate/agent-api"
 import type { Debates } from "./debate/debates"
+import { ParallaxError } from "./errors"
 import { taskApi } from "./flow/agent-api"
+import { holdOn } from "./flow/conduct"
 import { TaskStore } from "./flow/store"
 import { horizonApi } from "./horizon/agent-api"
 import type { PlanStore } from "./horizon/store"
@@ -22,6 +24,7 @@ export type Cancellable = <T>(signal: AbortSignal | undefined, work: (signal: Ab
 /** What agents can ask. Other agents than ours leave no trace in a folder where Parallax was never used. */
 export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStore, cancellable: Cancellable): AgentApi {
   const isWatched = async (gated = false) => gated || (await workspace.isUsed())
+  const tasks = new TaskStore(workspace)
   return {
     startTurn: async (actor) => ({ note: (await isWatched(actor.gated)) ? await startTurn(workspace, actor) : null }),
     async stopTurn(stop) {
@@ -31,12 +34,14 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
     },
     async endTurn({ session }) {
       if (!(await isWatched())) return null
-      await endTurn(workspace, session)
+      const verdict = await endTurn(workspace, session)
       await tidyStorage(workspace)
-      return null
+      return verdict
     },
     async startCall(params, signal) {
       if (!(await isWatched(params.gated))) return null
+      const hold = params.gated && params.paths && (await holdOn(tasks, params.session))
+      if (hold) throw new ParallaxError(hold)
       const waited = await cancellable(signal, (either) => waitForUnsaved(workspace, params, either))
       if (!waited?.refused) await startCall(workspace, params)
       return waited
@@ -60,6 +65,6 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
     verdict: ({ session }) => verdictOfTurn(workspace, session),
     ...debateApi(debates, cancellable),
     ...horizonApi(plans, cancellable),
-    ...taskApi(new TaskStore(workspace), debates.store, cancellable),
+    ...taskApi(tasks, debates.store, cancellable),
   }
 }

@@ -31,12 +31,7 @@ class GoalHost {
 
   around(hooks: Hooks): Hooks {
     return {
-      ...hooks,
-      config: async (config) => (await hooks.config?.(config), this.commands.register(config)),
-      "command.execute.before": async (input, output) => {
-        this.commands.onCommand(input.command, input.arguments, output.parts)
-        await hooks["command.execute.before"]?.(input, output)
-      },
+      ...this.commands.around(hooks),
       "chat.message": async (input, output) => {
         await this.onPrompt(output.message, output.parts)
         await hooks["chat.message"]?.(input, output)

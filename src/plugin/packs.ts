@@ -46,8 +46,10 @@ export function withPacks(hooks: Hooks, context: Context): Hooks {
       keepFromOthers(config, context)
     },
     async "tool.execute.before"(input, output) {
-      await hooks["tool.execute.before"]?.(input, output)
-      const ended = writesNothing(input.tool) ? undefined : await packs.beforeWrite()
+      const [, ended] = await Promise.all([
+        hooks["tool.execute.before"]?.(input, output),
+        writesNothing(input.tool) ? undefined : packs.beforeWrite(),
+      ])
       running.set(keyOf(input), { args: output.args, ended })
     },
     async "tool.execute.after"(input, output) {

@@ -209,8 +209,10 @@ describe("debates in the editor", function () {
     await editor.screenshot("debate-deadlock")
     await assertNamed(panel.locator("#root"))
     await button("Side with the author").click()
-    await shows(".deadlock", "You sided with the author")
     await editor.terminal.waitFor("On F2 of the diff review")
+    await list.click("ESCALATE")
+    await findPanel("src/split.js")
+    await shows(".deadlock", "You sided with the author")
   })
 
   it("shows its standing findings as comments, until they are dismissed, and says when they are stale", async () => {

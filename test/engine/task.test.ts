@@ -66,6 +66,7 @@ describe("the guided flow", function () {
     const { agents, tasks, debates } = await flow.engine()
     assert.match((await agents.taskHold({ session: "ses_a" })).text, /until the user approves/)
     assert.equal((await agents.taskHold({ session: "ses_b" })).text, null)
+    await assert.rejects(agentIn(flow.project, agents).edit({ "src/add.js": "" }), /until the user approves/)
     const context = { engine: { ask: (name, params) => agents[name](params) } }
     await assert.rejects(refuseIfHeld(context, "ses_a", "parallax_mode", { mode: "horizon" }), /until the user/)
     await refuseIfHeld(context, "ses_a", "parallax_mode", { mode: "debug" })

@@ -11,7 +11,7 @@ import { look } from "./look"
 const CHECKED: State[] = ["verified", "accepted", "failed", "inconclusive", "flagged"]
 
 /** Why the change cannot close with this decision, with the way out; null when it can. */
-export function objectionTo(decision: Decision, state: State, hasEdits: boolean): string | null {
+function objectionTo(decision: Decision, state: State, hasEdits: boolean): string | null {
   if (decision === "hold") return null
   if (!CHECKED.includes(state) && (hasEdits || decision === "full")) {
     return "Refused: no check has run on the present files. Call parallax_verify, or close with hold."
