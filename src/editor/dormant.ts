@@ -2,7 +2,7 @@ import { readdir, realpath } from "node:fs/promises"
 import { join } from "node:path"
 import * as vscode from "vscode"
 import { parseJson, readText, unlessMissing } from "../engine/store/files"
-import { parallaxHome, pathsFor, STATE_FOLDER } from "../engine/store/paths"
+import { driftFolder, pathsFor, STATE_FOLDER } from "../engine/store/paths"
 import { isUsed } from "../engine/store/used"
 import { Owner } from "./lifecycle"
 import type { StatusBar } from "./status-bar/status-bar"
@@ -54,7 +54,7 @@ export class Dormant extends Owner {
 
 /** A glance without the schemas, which are slow to load. The drift watch reads the reports properly. */
 async function hasUncleanSelfTest(): Promise<boolean> {
-  const folder = join(parallaxHome(), "drift")
+  const folder = driftFolder()
   const names = ((await unlessMissing(readdir(folder))) ?? []).filter((name) => name.endsWith(".json"))
   const reports = await Promise.all(names.map(async (name) => parseJson((await readText(join(folder, name))) ?? "")))
   return reports.some((report) => (report as { outcome?: string } | undefined)?.outcome !== "clean")
