@@ -31,8 +31,8 @@ function clocked(plugin) {
 }
 
 /** From the import to the end of the `config` hook, in one home, so that Bun's cache is warm after the first start. */
-async function loadTime(plugin) {
-  const [home, { root }, { plugins, times }] = [makeHome(), makeProject(), clocked(plugin)]
+async function loadTime(plugin, files = {}) {
+  const [home, { root }, { plugins, times }] = [makeHome(), makeProject(files), clocked(plugin)]
   for (let start = 0; start <= STARTS; start++) {
     const server = await serveOpencode({ cwd: root, home, model: { url: "http://127.0.0.1:1" }, plugins })
     await server.api("GET", "/agent").finally(server.stop)
@@ -82,8 +82,11 @@ async function addedBytes(gated) {
 }
 
 export default async () => {
+  const theirs = await loadTime(await predecessor())
+  const withConfig = (config) => loadTime(OURS, { ".parallax/config.json": config })
   const rows = [
-    ratioRow("Load time / parallax-opencode 0.7.4's", await loadTime(OURS), await loadTime(await predecessor()), 0.5),
+    ratioRow("Load time / parallax-opencode 0.7.4's", await withConfig({ timeoutMs: 60_000 }), theirs, 0.5),
+    ratioRow("The same with the engine, for a config that names packs", await withConfig({ packs: {} }), theirs, 0.5),
   ]
   const { plugins, times } = clocked(OURS)
   const plain = await startOpencode({ plugins: [] })

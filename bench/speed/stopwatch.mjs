@@ -17,12 +17,12 @@ export default {
       return (exported.server ?? exported)(input, {})
     })
     // OpenCode does not wait for `event`.
-    const isAwaited = (name, hook) => typeof hook === "function" && name !== "event"
-    return Object.fromEntries(
-      Object.entries(hooks).map(([name, hook]) => [
-        name,
-        isAwaited(name, hook) ? (...args) => clocked(name, () => hook(...args)) : hook,
-      ]),
-    )
+    const isAwaited = (name) => name !== "event" && name !== "tool"
+    // The plugin's own object, so that `tool` is read only when OpenCode reads it.
+    const get = (_, name) =>
+      isAwaited(name) && typeof hooks[name] === "function"
+        ? (...args) => clocked(name, () => hooks[name](...args))
+        : hooks[name]
+    return new Proxy(hooks, { get })
   },
 }

@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import { parse } from "smol-toml"
 import type { Check } from "../../protocol/checks"
 import { inFixtureFolder, inTestFolder, inToolFolder } from "./file-kinds"
+import { matching } from "./path-index"
 
 /** A snapshot of a project. Paths are relative to the root, with forward slashes. */
 export interface ProjectFiles {
@@ -62,7 +63,7 @@ export function groupByOwner(dirs: string[], paths: string[]) {
 
 /** The project's own files that match, without those of fixtures and third parties. */
 export const ownFiles = (files: ProjectFiles, pattern: RegExp) =>
-  files.paths.filter((path) => pattern.test(path) && !isThirdParty(path) && !inFixtureFolder(path)).sort()
+  matching(files.paths, pattern).filter((path) => !isThirdParty(path) && !inFixtureFolder(path)).sort()
 
 export const dirsOf = (paths: string[]) => [...new Set(paths.map((path) => posix.dirname(path)))]
 

@@ -4,11 +4,11 @@ import type { ProjectFiles } from "./discover"
 
 /** A snapshot as discovery sees it. */
 export async function treeFiles(store: SnapshotStore, tree: string): Promise<ProjectFiles> {
-  const entries = await store.list(tree)
+  const { paths, entryAt } = await store.view(tree)
   return {
-    paths: [...entries.keys()],
+    paths,
     async read(path) {
-      const entry = entries.get(path)
+      const entry = entryAt(path)
       return entry && entry.mode !== NOT_STORED ? (await store.read(entry.blob)).toString("utf8") : null
     },
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto"
-import { type BigIntStats, lstat } from "node:fs"
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
+import { type BigIntStats, lstat, readFile } from "node:fs"
+import { mkdir, rename, rm, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
 import { promisify } from "node:util"
 import { hasCode } from "../errors"
@@ -12,11 +12,12 @@ export const orMissing = <T>(work: Promise<T>) =>
     throw error
   })
 
-// The callback form is the faster one, and a first snapshot calls it twice for every file.
+// The callback forms are the faster ones, and every snapshot calls them many times.
 const lstatAsync = promisify(lstat)
+export const readAsync = promisify(readFile)
 
 export const statOf = (file: string) => orMissing(lstatAsync(file, { bigint: true }))
-export const textOf = async (file: string) => (await orMissing(readFile(file, "utf8"))) ?? ""
+export const textOf = async (file: string) => (await orMissing(readAsync(file, "utf8"))) ?? ""
 
 /** Differs after any write, since no program can set ctime. */
 export const stampOf = (stat: BigIntStats | null) =>

@@ -1,18 +1,15 @@
 import { createHash } from "node:crypto"
-import { readFile } from "node:fs"
 import { utimes } from "node:fs/promises"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { deflate, inflate, inflateSync } from "node:zlib"
+import { deflate, deflateSync, inflate, inflateSync } from "node:zlib"
 import { ObjectId } from "../../protocol/content"
 import { ParallaxError } from "../errors"
-import { orMissing, replaceFile, statOf } from "./disk"
+import { orMissing, readAsync, replaceFile, statOf } from "./disk"
 
 const compress = promisify(deflate)
 const decompress = promisify(inflate)
-// Listing a review reads two objects for each file. The callback form is the faster one, and for a small object the
-// trip to another thread costs more than inflating it.
-const readBytes = promisify(readFile)
+/** Below this, the trip to another thread costs more than packing or unpacking. */
 const SMALL_BYTES = 16 * 1024
 
 type Kind = "blob" | "tree"
@@ -49,7 +46,8 @@ export class LooseObjects {
   async write(kind: Kind, bytes: Uint8Array) {
     const id = idOf(kind, bytes)
     if (await this.freshen(id)) return id
-    const packed = await compress(Buffer.concat([headerOf(kind, bytes), bytes]), { level: 1 })
+    const raw = Buffer.concat([headerOf(kind, bytes), bytes])
+    const packed = raw.length < SMALL_BYTES ? deflateSync(raw, { level: 1 }) : await compress(raw, { level: 1 })
     await replaceFile(this.fileOf(id), packed).catch(async (error: unknown) => {
       // Windows refuses to replace a copy that another process has just written and opened.
       if (!(await this.freshen(id))) throw error
@@ -58,7 +56,7 @@ export class LooseObjects {
   }
 
   async read(kind: Kind, id: string) {
-    const packed = await orMissing(readBytes(this.fileOf(id)))
+    const packed = await orMissing(readAsync(this.fileOf(id)))
     if (!packed?.length) return null
     const raw = packed.length < SMALL_BYTES ? inflateSync(packed) : await decompress(packed)
     return raw.toString("latin1", 0, kind.length) === kind ? raw.subarray(raw.indexOf(0) + 1) : null

@@ -1,7 +1,6 @@
 import { mkdir } from "node:fs/promises"
 import { delimiter, join } from "node:path"
-import { lock } from "proper-lockfile"
-import { hasCode, ParallaxError } from "../errors"
+import { withLock } from "../store/lock"
 import { replaceFile, statOf, textOf } from "./disk"
 import { type Git, gitIn, NO_USER_CONFIG } from "./git"
 import { LooseObjects } from "./objects"
@@ -35,7 +34,6 @@ export class PrivateRepository {
   readonly objects: LooseObjects
   readonly trees: Trees
   readonly stateFile: string
-  private queue: Promise<unknown> = Promise.resolve()
 
   constructor(
     readonly root: string,
@@ -67,37 +65,9 @@ export class PrivateRepository {
     return differs
   }
 
-  /** Runs `work` while no other snapshot or clean-up does, in this process or another. */
-  exclusively<T>(work: () => Promise<T>) {
-    const result = this.queue.then(async () => {
-      await this.create()
-      const release = await this.acquire()
-      try {
-        return await work()
-      } finally {
-        await release().catch(() => {})
-      }
-    })
-    this.queue = result.catch(() => {})
-    return result
-  }
-
-  private async acquire() {
-    try {
-      return await lock(this.stateFile, {
-        realpath: false,
-        stale: 3000,
-        update: 1000,
-        retries: { retries: 6000, minTimeout: 5, maxTimeout: 50, randomize: true },
-        // Losing the lock only repeats work: objects and indexes never change, and the state is replaced whole.
-        onCompromised: () => {},
-      })
-    } catch (error) {
-      if (!hasCode(error, "ELOCKED")) throw error
-      throw new ParallaxError(
-        `Another process has held the snapshot store ${this.dir} for minutes. End it and retry.`,
-        "CONFLICT",
-      )
-    }
+  /** Runs `work` while no other snapshot or clean-up does. A first snapshot of a huge tree can take minutes. */
+  async exclusively<T>(work: () => Promise<T>) {
+    await this.create()
+    return withLock(this.stateFile, work, { waitMinutes: 5 })
   }
 }

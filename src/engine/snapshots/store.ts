@@ -70,6 +70,10 @@ export class SnapshotStore {
     return this.home.trees.list(tree)
   }
 
+  view(tree: string) {
+    return this.home.trees.view(tree)
+  }
+
   /** Sorted by path. A rename is a removal and an addition. */
   diff(from: string, to: string): Promise<FileEdit[]> {
     return this.home.trees.diff(from, to)

@@ -1,4 +1,5 @@
 import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
+import { mapLimited } from "./disk"
 import { idOf, type LooseObjects, lostContent } from "./objects"
 import { checkPath } from "./paths"
 
@@ -8,7 +9,7 @@ export const EMPTY_TREE = idOf("tree", Buffer.alloc(0))
 type Child = Entry | { mode: typeof FOLDER; blob: string }
 type Folder = Map<string, Child>
 export type Listing = ReadonlyMap<string, Entry>
-type Listed = { tree: string; files: Listing }
+type Listed = { tree: string; files: Listing; paths?: string[] }
 
 const NOTHING: Listed = { tree: EMPTY_TREE, files: new Map() }
 
@@ -68,6 +69,21 @@ export class Trees {
     return files
   }
 
+  /** Like `list`, but copies nothing for a tree that has the same paths as one that was listed. */
+  async view(tree: string) {
+    for (const near of this.listed) {
+      const edits = await this.diff(near.tree, tree).catch(() => null)
+      if (!edits?.every(({ before, after }) => before && after)) continue
+      const edited = new Map(edits.map(({ path, after }) => [path, after]))
+      const paths = (near.paths ??= [...near.files.keys()])
+      return { paths, entryAt: (path: string) => edited.get(path) ?? near.files.get(path) }
+    }
+    const files = await this.list(tree)
+    const paths = [...files.keys()]
+    Object.assign(this.listed.find((one) => one.tree === tree) ?? {}, { paths })
+    return { paths, entryAt: (path: string) => files.get(path) }
+  }
+
   async diff(from: string, to: string) {
     const edits: FileEdit[] = []
     const compare = async (oldId: string, newId: string, prefix: string) => {
@@ -85,7 +101,11 @@ export class Trees {
 
   async overlay(tree: string, changes: Map<string, Entry | null>) {
     for (const path of changes.keys()) checkPath(path)
-    return changes.size === 0 ? tree : this.rewrite(tree, changes)
+    if (changes.size === 0) return tree
+    const made: Buffer[] = []
+    const result = await this.rewrite(tree, changes, made)
+    await mapLimited(made, (bytes) => this.objects.write("tree", bytes))
+    return result
   }
 
   /** Adds the tree and all that it holds to `ids`. What a lost tree held is passed over. */
@@ -110,11 +130,11 @@ export class Trees {
     return isInOrder ? files : new Map([...files].sort(([a], [b]) => (a < b ? -1 : 1)))
   }
 
-  private async rewrite(tree: string, changes: Iterable<[string, Entry | null]>): Promise<string> {
+  private async rewrite(tree: string, changes: Iterable<[string, Entry | null]>, made: Buffer[]): Promise<string> {
     const folder = await this.read(tree)
     const { files, folders } = byFirstName(changes)
     for (const [name, inside] of folders) {
-      const blob = await this.rewrite(asTree(folder.get(name)), inside)
+      const blob = await this.rewrite(asTree(folder.get(name)), inside, made)
       if (blob !== EMPTY_TREE) folder.set(name, { mode: FOLDER, blob })
       else if (!asFile(folder.get(name))) folder.delete(name)
     }
@@ -122,7 +142,9 @@ export class Trees {
       if (entry) folder.set(name, entry)
       else if (asFile(folder.get(name))) folder.delete(name)
     }
-    return this.objects.write("tree", serialize(folder))
+    const bytes = serialize(folder)
+    made.push(bytes)
+    return idOf("tree", bytes)
   }
 
   private async read(id: string) {

@@ -7,6 +7,7 @@ import { messageOf } from "../../errors"
 import { parseManifest, scriptsOf } from "../node-scripts"
 import { asRecord, asStrings, contains, dirsOf, isSample, joinDir, NATIVE_LANGUAGES, ownFiles } from "../packages"
 import { readText, relativeTo, upFrom, type Package, type ProjectFiles } from "../packages"
+import { setOf } from "../path-index"
 
 interface Manifest {
   dir: string
@@ -78,7 +79,7 @@ function managerOf(dir: string, manifests: Map<string, Manifest>, paths: Set<str
 }
 
 export async function managerOfFolder(files: ProjectFiles, dir: string) {
-  const paths = new Set(files.paths)
+  const paths = setOf(files.paths)
   const manifests = await Promise.all(upFrom(dir).map((folder) => readManifest(files, folder, paths)))
   return managerOf(dir, new Map(manifests.map((manifest) => [manifest.dir, manifest])), paths)
 }
@@ -152,7 +153,7 @@ function toPackage(manifest: Manifest, manager: string, hasAddon: boolean): Pack
 }
 
 export async function nodePackages(files: ProjectFiles): Promise<Package[]> {
-  const paths = new Set(files.paths)
+  const paths = setOf(files.paths)
   const manifests = new Map<string, Manifest>()
   const dirs = dirsOf(ownFiles(files, /(^|\/)(package\.json|pnpm-workspace\.yaml)$/))
   const roots: Manifest[] = []

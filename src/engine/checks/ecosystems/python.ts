@@ -3,6 +3,7 @@ import type { Check } from "../../../protocol/checks"
 import { isTestFile } from "../file-kinds"
 import { asRecord, contains, dirsOf, groupByOwner, isSample, joinDir, NATIVE_LANGUAGES, ownFiles } from "../packages"
 import { parseToml, readText, relativeTo, upFrom, type Package, type ProjectFiles } from "../packages"
+import { setOf } from "../path-index"
 
 const MANIFEST =
   /(^|\/)(pyproject\.toml|setup\.cfg|\.?pytest\.(ini|toml)|tox\.ini|Pipfile|[\w-]*requirements[\w.-]*\.txt)$/
@@ -65,7 +66,7 @@ const normalName = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-")
 export async function pythonPackages(files: ProjectFiles): Promise<Package[]> {
   const sources = ownFiles(files, /\.py$/)
   if (sources.length === 0) return []
-  const paths = new Set(files.paths)
+  const paths = setOf(files.paths)
   const isModule = (path: string) => paths.has(joinDir(posix.dirname(path), "__init__.py"))
   const manifests = [
     ...ownFiles(files, MANIFEST),

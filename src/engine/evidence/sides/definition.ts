@@ -4,6 +4,7 @@ import { minimatch } from "minimatch"
 import type { Check } from "../../../protocol/checks"
 import type { ProjectFiles } from "../../checks/discover"
 import { fileKind, inFixtureFolder, isTestFile } from "../../checks/file-kinds"
+import { byFolder, matching, setOf } from "../../checks/path-index"
 import { isWithin } from "../paths"
 import { executedWords, mentionedWords, recipesOf, wordsOf } from "./commands"
 import { readManifest, RUNNER_KEYS, tableOf } from "./manifests"
@@ -37,7 +38,7 @@ class Walk {
   private readonly paths: Set<string>
 
   constructor(private readonly files: ProjectFiles) {
-    this.paths = new Set(files.paths)
+    this.paths = setOf(files.paths)
   }
 
   isCalled = (script: string): boolean => {
@@ -112,8 +113,8 @@ class Walk {
   }
 
   async runnerConfig(dir: string) {
-    const configs = this.files.paths.filter(
-      (path) => posix.dirname(path) === dir && RUNNER_CONFIG.test(posix.basename(path)) && !this.tooling.has(path),
+    const configs = (byFolder(this.files.paths).get(dir) ?? []).filter(
+      (path) => RUNNER_CONFIG.test(posix.basename(path)) && !this.tooling.has(path),
     )
     for (const path of configs) await this.file(path, dir)
     const manifest = await this.manifest(dir)
@@ -138,8 +139,7 @@ class Walk {
 export async function readDefinition(files: ProjectFiles, checks: Check[], changed: string[]): Promise<Definition> {
   const walk = new Walk(files)
   for (const check of checks) await walk.command([check.command, ...check.args].join(" "), check.dir)
-  const packages = files.paths
-    .filter((path) => posix.basename(path) === "package.json")
+  const packages = matching(files.paths, /(^|\/)package\.json$/)
     .map((path) => posix.dirname(path))
   const touched = packages.filter((dir) => !inFixtureFolder(`${dir}/`) && changed.some((path) => isWithin(dir, path)))
   const dirs = new Set([...checks.map((check) => check.dir), ...touched])

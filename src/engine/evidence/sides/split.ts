@@ -4,6 +4,7 @@ import type { Check } from "../../../protocol/checks"
 import { type Entry, type FileEdit } from "../../../protocol/content"
 import type { ProjectFiles } from "../../checks/discover"
 import { fileKind, inTestFolder } from "../../checks/file-kinds"
+import { byFolder } from "../../checks/path-index"
 import { treeFiles } from "../../checks/tree-files"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
@@ -42,7 +43,7 @@ const RUNNER_SETTINGS =
 
 /** Folders that are new and hold a package of their own. No original check or test is in them. */
 async function newPackages(store: SnapshotStore, edits: FileEdit[], before: ProjectFiles) {
-  const existing = foldersOf(before.paths)
+  const existing = foldersOf([...byFolder(before.paths).values()].flatMap((files) => files.slice(0, 1)))
   const dirs: string[] = []
   for (const { path, after } of edits) {
     if (existing.has(posix.dirname(path)) || inTestFolder(path)) continue
