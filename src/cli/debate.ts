@@ -2,14 +2,16 @@ import { Argument, Command } from "commander"
 import { describeQuestion, describeResult } from "../engine/debate/wording"
 import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
+import { paragraphs } from "../engine/words"
 import { DEBATE_STATUS_WORDS, type DebateView, KIND_WORDS } from "../protocol/debate-view"
 import { Side } from "../protocol/debate-webview"
 import { spendWords } from "../protocol/debate-words"
 import { resumeInOpencode } from "./debate-resume"
-import { generationOption, type OpencodeOptions } from "./opencode"
+import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
 import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
+const NO_DEBATE = "There is no debate yet. Start one in OpenCode with /debate."
 const ID = ["[id]", "a debate's id, or its beginning; the newest by default"] as const
 
 const headline = ({ id, kind, status, degraded, result, reviewed, title }: DebateView) =>
@@ -27,13 +29,11 @@ const headline = ({ id, kind, status, degraded, result, reviewed, title }: Debat
 function describe(view: DebateView, root: string) {
   const { id, question, status } = view
   if (view.endedAt) return describeResult(view, root)
-  return [
+  return paragraphs(
     `${headline(view)}\nRounds completed: ${view.roundsCompleted}. Used: ${spendWords(view.spend)}.`,
     question && `${question.title}\n${describeQuestion(question)}\n\nparallax debate answer ${id} <choice>`,
     status === "interrupted" && `To go on: parallax debate resume ${id}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n")
+  )
 }
 
 /** Yes is a finished debate; for a review, a PASS on the present content. */
@@ -45,7 +45,7 @@ function exitCodeOf({ status, result, reviewed }: DebateView) {
 async function find(engine: Engine, id: string | undefined) {
   const view = id === undefined ? (await engine.debates.list())[0] : await engine.debates.get(id)
   if (view) return view
-  throw new ParallaxError("There is no debate yet. Start one in OpenCode with /debate.")
+  throw new ParallaxError(NO_DEBATE)
 }
 
 async function show(engine: Engine, id: string | undefined, options: JsonOption, exitCode?: number) {
@@ -53,7 +53,7 @@ async function show(engine: Engine, id: string | undefined, options: JsonOption,
   report(options, exitCode ?? exitCodeOf(view), { json: view, text: describe(view, engine.root) })
 }
 
-export const debate = new Command("debate").description("list, show, answer, resume or cancel debates").exitOverride()
+export const debate = new Command("debate").description("list, show, answer, resume or cancel debates")
 
 debate
   .command("list", { isDefault: true })
@@ -61,7 +61,7 @@ debate
   .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const debates = await (await openEngine()).debates.list()
-    const text = debates.map(headline).join("\n") || "There is no debate yet. Start one in OpenCode with /debate."
+    const text = debates.map(headline).join("\n") || NO_DEBATE
     report(options, debates.length > 0 ? YES : CANNOT_SAY, { json: { debates }, text })
   })
 
@@ -105,7 +105,7 @@ debate
   .command("resume")
   .description("go on with a debate, in an OpenCode that is started for it; finished turns are kept")
   .argument(...ID)
-  .option("--opencode <path>", "the OpenCode program", "opencode")
+  .option(...OPENCODE_OPTION)
   .addOption(generationOption())
   .option(...JSON_OPTION)
   .action(async (id: string | undefined, options: JsonOption & OpencodeOptions) => {

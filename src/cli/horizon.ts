@@ -6,7 +6,7 @@ import { isHistory } from "../engine/legacy/origin"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import { isLeftWaiting, runUnattended } from "./horizon-run"
-import { generationOption, type OpencodeOptions } from "./opencode"
+import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
 import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -30,7 +30,7 @@ const isProven = ({ status, plan }: PlanView) => status === "completed" && !plan
 const reportPlan = (options: JsonOption, view: PlanView, code = isProven(view) ? YES : NO) =>
   report(options, code, { json: jsonOf(view), text: describePlan(view) })
 
-export const horizon = new Command("horizon").description("run and watch goals that outlive one turn").exitOverride()
+export const horizon = new Command("horizon").description("run and watch goals that outlive one turn")
 
 const onPlan = (name: string, description: string) =>
   horizon
@@ -44,7 +44,7 @@ type RunOptions = Options & OpencodeOptions & { model?: string }
 const onRun = (name: string, description: string) =>
   onPlan(name, description)
     .option("--model <provider/model>", "the default is OpenCode's")
-    .option("--opencode <path>", "the OpenCode program", "opencode")
+    .option(...OPENCODE_OPTION)
     .addOption(generationOption())
 
 async function act(options: Options, action: (plans: Horizon, id: string) => Promise<unknown>) {

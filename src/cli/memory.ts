@@ -4,16 +4,14 @@ import { Command, Option } from "commander"
 import { importMemory } from "../engine/packs/memory/import"
 import * as entries from "../engine/packs/memory/memory"
 import { entryInFull } from "../engine/packs/memory/wording"
-import { printable } from "../engine/trace/render"
+import { printable } from "../engine/words"
 import type { Workspace } from "../engine/workspace"
 import { type Memory, MemoryKind } from "../protocol/memory"
 import { wholeNumber } from "./numbers"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
-export const memory = new Command("memory")
-  .description("keep the project's decisions, conventions and lessons")
-  .exitOverride()
+export const memory = new Command("memory").description("keep the project's decisions, conventions and lessons")
 
 const kindOption = (description: string) => new Option("--kind <kind>", description).choices(MemoryKind.options)
 const agentSession = () => process.env.PARALLAX_SESSION_ID

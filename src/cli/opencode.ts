@@ -9,6 +9,8 @@ export interface OpencodeOptions {
   opencodeVersion?: GenerationChoice
 }
 
+export const OPENCODE_OPTION = ["--opencode <path>", "the OpenCode program", "opencode"] as const
+
 export const generationOption = () =>
   new Option("--opencode-version <generation>", "which OpenCode to start").choices(GENERATION_CHOICES).default("auto")
 

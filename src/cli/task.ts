@@ -4,7 +4,7 @@ import type { Engine } from "../engine/engine"
 import { ParallaxError } from "../engine/errors"
 import { describeTask, holds } from "../engine/flow/view"
 import type { Order, TaskView } from "../protocol/task"
-import { generationOption, type OpencodeOptions, opencodeWithPlugin } from "./opencode"
+import { generationOption, OPENCODE_OPTION, type OpencodeOptions, opencodeWithPlugin } from "./opencode"
 import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -49,7 +49,7 @@ async function runInOpencode(engine: Engine, order: Order, options: Options) {
     throw new ParallaxError(`OpenCode ended before the task did. ${stderr.trim().slice(-1000)}`, "UNAVAILABLE")
 }
 
-export const task = new Command("task").description("the guided flow: plan, build, document, review").exitOverride()
+export const task = new Command("task").description("the guided flow: plan, build, document, review")
 
 const command = (name: string, description: string, isDefault = false) =>
   task
@@ -60,7 +60,7 @@ const command = (name: string, description: string, isDefault = false) =>
 const running = (name: string, description: string) =>
   command(name, description)
     .option("--model <provider/model>", "the default is OpenCode's")
-    .option("--opencode <path>", "the OpenCode program", "opencode")
+    .option(...OPENCODE_OPTION)
     .addOption(generationOption())
 
 async function run(order: Order, options: Options) {

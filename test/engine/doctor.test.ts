@@ -7,9 +7,9 @@ import { readReport, reportFile, saveReport } from "../../src/host/drift/records
 import { driftFolder } from "../../src/engine/store/paths"
 import { testDrift, watchDrift } from "../../src/host/drift/watch"
 import { adder, FIXED, quickConfig } from "../support/adder"
-import { byCheck, contentOf, standIn } from "../support/doctor"
+import { byCheck, standIn } from "../support/doctor"
 import { startWork } from "../support/engine"
-import { makeProject, tempDir } from "../support/project"
+import { contentOf, makeProject, tempDir } from "../support/project"
 
 const MISSING = { fault: "missing", message: "OpenCode was not found." }
 

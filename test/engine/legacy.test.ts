@@ -4,8 +4,8 @@ import { Engine } from "../../src/engine/engine"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { agentIn } from "../support/engine"
 import { feature, startPlan } from "../support/horizon"
-import { contentOf, jsonl, oldProject, plan07, plan10, receipt07, receipt10 } from "../support/legacy"
-import { makeProject, tempDir } from "../support/project"
+import { jsonl, oldProject, plan07, plan10, receipt07, receipt10 } from "../support/legacy"
+import { contentOf, makeProject, tempDir } from "../support/project"
 
 let home
 function useOwnHome() {

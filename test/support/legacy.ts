@@ -1,5 +1,4 @@
 // Small records in the formats of parallax-opencode 0.7.4 and 1.0.
-import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 
 export const jsonl = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join("")
@@ -100,11 +99,3 @@ export const plan10 = (root, more = {}) => ({
     text: "Round up",
   }),
 })
-
-/** Every file under `folder`, with its bytes. */
-export const contentOf = (folder) =>
-  new Map(
-    readdirSync(folder, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), "latin1")]),
-  )

@@ -1,9 +1,10 @@
 /** Asks whether a pass means what it seems to. docs/evidence.md gives the whole procedure. */
 import type { Check, CheckRun } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
+import { pathsOf } from "../lists"
 import { withHiddenSettings } from "./hidden"
 import { findHomes, type HomeFinder } from "./homes"
-import { type Inquiry, pathsOf, presentRun } from "./inquiry"
+import { type Inquiry, presentRun } from "./inquiry"
 import { sortFailures } from "./old-failures"
 import { tryOriginals } from "./originals"
 import { foldersOf, isWithin } from "./paths"

@@ -1,5 +1,6 @@
 /** Compares which tests ran. Pure. */
 import type { CheckRun, TestCase, TestReport } from "../../protocol/checks"
+import { groupBy } from "../lists"
 
 export const testsOf = (run: CheckRun | null) => run?.report?.tests ?? []
 export const failedIn = (run: CheckRun | null) => testsOf(run).filter((test) => test.status === "failed")
@@ -13,7 +14,7 @@ export const namesAll = ({ counts, tests }: TestReport) =>
 /** Blanks what differs from run to run: temporary paths, ids, times, and other numbers. */
 export const steady = (text: string) =>
   text
-    .replace(/[^\s'"[(]*[\\/](tmp|temp|var[\\/]folders)[\\/][^\s'")\]]*/gi, "<path>")
+    .replace(/(?<![^\s'"[(])[^\s'"[(]*[\\/](tmp|temp|var[\\/]folders)[\\/][^\s'")\]]*/gi, "<path>")
     .replace(/\b(?=[a-f-]*\d)[0-9a-f-]{7,}\b/gi, "#")
     .replace(/\d+/g, "#")
 
@@ -29,12 +30,7 @@ export const MOVED: Key[] = [...SAME, titleOf]
 export function unmatched(before: TestCase[], after: TestCase[], keys = SAME) {
   let [missing, added] = [before, after]
   for (const key of keys) {
-    const pool = new Map<string, TestCase[]>()
-    for (const test of added) {
-      const same = pool.get(key(test))
-      if (same) same.push(test)
-      else pool.set(key(test), [test])
-    }
+    const pool = groupBy(added, key)
     missing = missing.filter((test) => !pool.get(key(test))?.pop())
     added = [...pool.values()].flat()
   }

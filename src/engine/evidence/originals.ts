@@ -5,6 +5,7 @@ import type { FindingDraft } from "../../protocol/findings"
 import { fileKind, isTestFile } from "../checks/file-kinds"
 import { narrowCheck } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
+import { pathsOf } from "../lists"
 import { blame, couldNotTell, declaredNote } from "./blame"
 import { textOf } from "./content"
 import {
@@ -13,7 +14,6 @@ import {
   isExcused,
   isIsolated,
   passes,
-  pathsOf,
   presentRun,
   restoring,
   runOn,

@@ -11,8 +11,3 @@ export function foldersOf(paths: Iterable<string>) {
   }
   return folders
 }
-
-/** Bounds the number of open files. */
-export async function inBatches<T>(items: T[], work: (item: T) => Promise<unknown>) {
-  for (let start = 0; start < items.length; start += 64) await Promise.all(items.slice(start, start + 64).map(work))
-}
