@@ -280,11 +280,15 @@ describe("the snapshot store", () => {
     const p = makeProject({ a: "1", "b/c": "1" }, { git: false })
     const { dir, store, tree } = open(p.root)
     const trees = [await tree()]
-    for (const files of [{ a: "2" }, { d: "1" }, { "b/c": "2" }, { a: null }]) trees.push((p.write(files), await tree()))
+    for (const files of [{ a: "2" }, { d: "1" }, { "b/c": "2" }, { a: null }])
+      trees.push((p.write(files), await tree()))
     for (const id of [...trees, ...trees.toReversed()]) {
       const { paths, entryAt } = await store.view(id)
       const listed = await new SnapshotStore(p.root, dir).list(id)
-      assert.deepEqual(paths.map((path) => [path, entryAt(path)]), [...listed])
+      assert.deepEqual(
+        paths.map((path) => [path, entryAt(path)]),
+        [...listed],
+      )
     }
   })
 

@@ -63,7 +63,9 @@ export function groupByOwner(dirs: string[], paths: string[]) {
 
 /** The project's own files that match, without those of fixtures and third parties. */
 export const ownFiles = (files: ProjectFiles, pattern: RegExp) =>
-  matching(files.paths, pattern).filter((path) => !isThirdParty(path) && !inFixtureFolder(path)).sort()
+  matching(files.paths, pattern)
+    .filter((path) => !isThirdParty(path) && !inFixtureFolder(path))
+    .sort()
 
 export const dirsOf = (paths: string[]) => [...new Set(paths.map((path) => posix.dirname(path)))]
 

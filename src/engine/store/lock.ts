@@ -26,7 +26,7 @@ export function withLock<T>(file: string, work: () => Promise<T>, { waitMinutes 
 
 /** The library's own retries work out every delay ahead, which costs more than a free lock does. */
 async function acquire(file: string, waitMinutes: number) {
-  for (let waited = 0; waited < waitMinutes * 60_000; ) {
+  for (let waited = 0; waited < waitMinutes * 60_000;) {
     try {
       // The default throws from a timer, which would end the host. Every store's writes stay whole without the lock.
       return await lock(file, { realpath: false, stale: STALE_MS, update: 1000, onCompromised: () => {} })

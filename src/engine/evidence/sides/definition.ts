@@ -139,8 +139,7 @@ class Walk {
 export async function readDefinition(files: ProjectFiles, checks: Check[], changed: string[]): Promise<Definition> {
   const walk = new Walk(files)
   for (const check of checks) await walk.command([check.command, ...check.args].join(" "), check.dir)
-  const packages = matching(files.paths, /(^|\/)package\.json$/)
-    .map((path) => posix.dirname(path))
+  const packages = matching(files.paths, /(^|\/)package\.json$/).map((path) => posix.dirname(path))
   const touched = packages.filter((dir) => !inFixtureFolder(`${dir}/`) && changed.some((path) => isWithin(dir, path)))
   const dirs = new Set([...checks.map((check) => check.dir), ...touched])
   for (let isGrowing = checks.length > 0; isGrowing;) {
