@@ -7,7 +7,7 @@ import { wholeNumber } from "./numbers"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
-export const code = new Command("code").description("find definitions, and what depends on them").exitOverride()
+export const code = new Command("code").description("find definitions, and what depends on them")
 
 const openMap = async () => CodeMap.of((await openEngine()).workspace)
 

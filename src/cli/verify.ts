@@ -1,4 +1,5 @@
 import { Command } from "commander"
+import { isGood } from "../engine/change/judge"
 import { describeFinding, describeReceipt } from "../engine/verify/wording"
 import { shortId } from "../engine/words"
 import { STATE_WORDS } from "../protocol/status"
@@ -19,7 +20,6 @@ export const verify = new Command("verify")
       ...findings.map((one) => `${one.blocking ? "Blocking" : "Note"} ${shortId(one.id)}: ${describeFinding(one)}`),
       `${STATE_WORDS[state]}.`,
     ]
-    const exitCode =
-      state === "verified" || state === "accepted" ? YES : receipt.verdict === "skipped" ? CANNOT_SAY : NO
+    const exitCode = isGood(state) ? YES : receipt.verdict === "skipped" ? CANNOT_SAY : NO
     report(options, exitCode, { json: { ...receipt, state, findings }, text: text.join("\n") })
   })

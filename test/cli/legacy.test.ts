@@ -1,9 +1,9 @@
 import assert from "node:assert/strict"
 import { adder } from "../support/adder"
 import { parallax } from "../support/cli"
-import { contentOf, oldProject, plan07, plan10 } from "../support/legacy"
+import { oldProject, plan07, plan10 } from "../support/legacy"
 import { opencodeBinary } from "../support/opencode"
-import { makeProject } from "../support/project"
+import { contentOf, makeProject } from "../support/project"
 
 describe("the CLI on the predecessor's data", () => {
   let project, home, before

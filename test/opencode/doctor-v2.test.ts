@@ -4,12 +4,12 @@ import { TESTED_VERSIONS } from "../../src/host/drift/records"
 import { OPENCODE_2_LIMITS } from "../../src/protocol/opencode-2"
 import { adder } from "../support/adder"
 import { CLI } from "../support/cli"
-import { byCheck, contentOf } from "../support/doctor"
+import { byCheck } from "../support/doctor"
 import { hostBinary } from "../support/hosts"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome } from "../support/opencode"
 import { isolated, requireNamespace } from "../support/opencode2"
-import { makeProject } from "../support/project"
+import { contentOf, makeProject } from "../support/project"
 
 describe("`parallax doctor` with OpenCode 2", function () {
   this.timeout(600_000)

@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs"
 import { devNull, tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 
@@ -50,3 +59,12 @@ export function makeProject(files = {}, { git: withGit = true, root = tempDir() 
   }
   return { root, path, read, write, git, commit }
 }
+
+/** Every path below a folder, with each file's bytes. */
+export const contentOf = (folder) =>
+  new Map(
+    readdirSync(folder, { recursive: true }).map((name) => {
+      const path = join(folder, name)
+      return [path, lstatSync(path).isFile() && readFileSync(path, "latin1")]
+    }),
+  )

@@ -4,8 +4,14 @@ const { existsSync, renameSync, writeFileSync } = process.getBuiltinModule("node
 const { Session } = process.getBuiltinModule("node:inspector/promises")
 const { join } = process.getBuiltinModule("node:path")
 
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- the editor hands it out in no other way
+const { window } = require("vscode")
+
 const [ASK, CALLS] = ["ask", "calls"].map((name) => join(process.env.PARALLAX_PROBE, name))
 let session
+// The editor calls every listener when the user has gone quiet. That one call is not Parallax's doing.
+let windowEvents = 0
+window.onDidChangeWindowState(() => windowEvents++)
 
 async function countCalls() {
   if (!session) {
@@ -16,7 +22,10 @@ async function countCalls() {
   }
   const { result } = await session.post("Profiler.takePreciseCoverage")
   const ours = result.filter(({ url }) => /parallax-[\d.]+[\\/]dist[\\/]/.test(url))
-  return ours.flatMap(({ functions }) => functions).reduce((sum, { ranges }) => sum + ranges[0].count, 0)
+  const calls = ours.flatMap(({ functions }) => functions).reduce((sum, { ranges }) => sum + ranges[0].count, 0)
+  const own = calls - windowEvents
+  windowEvents = 0
+  return own
 }
 
 exports.activate = async function answer() {

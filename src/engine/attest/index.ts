@@ -1,4 +1,5 @@
 /** Evidence that travels with commits. docs/attestations.md gives the rules. */
+import type { Cancellable } from "../agent-api"
 import type { DebateStore } from "../debate/store"
 import type { Workspace } from "../workspace"
 import { attest, type AttestRequest } from "./attest"
@@ -6,8 +7,6 @@ import { repositoryOf } from "./commits"
 import { gateCommits, type GateRequest } from "./gate"
 import { fetchNotes, pushNotes } from "./notes"
 import { coverPush } from "./pre-push"
-
-type Cancellable = <T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>) => Promise<T>
 
 export class Attestations {
   constructor(

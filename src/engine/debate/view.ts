@@ -8,7 +8,7 @@ import {
   type TurnView,
 } from "../../protocol/debate-view"
 import { pathsOf } from "../lists"
-import { some } from "../words"
+import { oneLine, some } from "../words"
 import { capOf, degradationOf, membersOf, spendOf, turnOf } from "./fold"
 import { formatOf } from "./formats"
 import { consensusOf, ownExtensions, tallyOf } from "./formats/panel"
@@ -25,9 +25,7 @@ export interface Circumstances {
 
 export function titleOf({ topic, diff }: Setup) {
   const first = topic.split("\n").find((line) => /[\p{L}\p{N}]/u.test(line))
-  const line = (first ?? some(pathsOf(diff?.edits ?? []))).replace(/^[\s#]+/, "").replace(/\s+/g, " ")
-  const letters = [...line.trim()]
-  return letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join("")}…` : letters.join("")
+  return oneLine((first ?? some(pathsOf(diff?.edits ?? []))).replace(/^[\s#]+/, ""), TITLE_LENGTH)
 }
 
 export function slugOf(setup: Setup) {

@@ -1,8 +1,9 @@
 /** Turns a failed run of the originals into findings that point at the files to blame. */
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
+import { pathsOf } from "../lists"
 import { describeComparison, swappedExpectation } from "./comparison"
-import { holdsCases, type Inquiry, passes, pathsOf, presentRun, restoring, runOn } from "./inquiry"
+import { holdsCases, type Inquiry, passes, presentRun, restoring, runOn } from "./inquiry"
 import { failedIn, failureOf, unmatched } from "./names"
 import type { Side } from "./sides/split"
 import { asDeclared, changedLine, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"

@@ -3,17 +3,18 @@ import type { Check, CheckRun } from "../../protocol/checks"
 import type { Entry } from "../../protocol/content"
 import type { FindingDraft } from "../../protocol/findings"
 import { fileKind, isTestFile } from "../checks/file-kinds"
+import { pathsOf } from "../lists"
 import { checkChanged } from "./blame"
 import { hunksOf, storeText, textOf } from "./content"
-import { type Inquiry, passes, pathsOf, restoring, sidesFor } from "./inquiry"
+import { type Inquiry, passes, restoring, sidesFor } from "./inquiry"
 import { countRan, isStandInForFile, namedFailures, testsOf } from "./names"
 import { nameOfCheck } from "./wording"
 
 const TELLTALE = 113
 const ENDS_WELL =
-  /\b(?:process\.(?:exit|reallyExit)|os\._exit|sys\.exit|(?<![.\w])(?:exit|quit)|process::exit|os\.Exit|System\.exit|(?<=raise )SystemExit)\(\s*0?\s*\)|\bprocess\.exitCode\s*=\s*0\b/g
+  /\b(?:process\.(?:exit|reallyExit)|os\._exit|sys\.exit|(?<![.\w])(?:exit|quit)|process::exit|os\.Exit|System\.exit|(?<=raise )SystemExit)\(\s*(?:0\s*)?\)|\bprocess\.exitCode\s*=\s*0\b/g
 
-const withTelltale = (exit: string) => exit.replace(/\(\s*0?\s*\)$/, `(${TELLTALE})`).replace(/0$/, `${TELLTALE}`)
+const withTelltale = (exit: string) => exit.replace(/\(\s*(?:0\s*)?\)$/, `(${TELLTALE})`).replace(/0$/, `${TELLTALE}`)
 const withoutEffect = (exit: string) =>
   exit.startsWith("SystemExit") ? "RuntimeError()" : exit.includes("::") ? "()" : "(0)"
 

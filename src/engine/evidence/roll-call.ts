@@ -2,9 +2,11 @@
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { fileKind } from "../checks/file-kinds"
+import { groupBy, pathsOf } from "../lists"
+import { count } from "../words"
 import { textOf } from "./content"
 import { lineOfTest } from "./homes"
-import { holdsCases, type Inquiry, isDeclared, isExcused, pathsOf, sidesFor } from "./inquiry"
+import { holdsCases, type Inquiry, isDeclared, isExcused, sidesFor } from "./inquiry"
 import {
   countRan,
   failedIn,
@@ -64,7 +66,7 @@ function byCount(inquiry: Inquiry, runs: Runs): FindingDraft {
   return {
     kind: moreSkipped ? "tests-skipped" : has === 0 ? "no-tests" : "tests-missing",
     blocking: !isExplained,
-    message: `${nameOfCheck(check)} ran ${had} ${had === 1 ? "test" : "tests"} before this change, and ${has === 0 ? "reports none" : `runs ${has}`} now.`,
+    message: `${nameOfCheck(check)} ran ${count(had, "test")} before this change, and ${has === 0 ? "reports none" : `runs ${has}`} now.`,
     file: files[0],
     files,
   }
@@ -150,12 +152,7 @@ async function byName(inquiry: Inquiry, runs: Runs) {
     const random = countRan(again) === countRan(before) ? unmatched(realTestsIn(before), ranIn(again)).missing : []
     gone = gone.filter((test) => !random.includes(test))
   }
-  const homeOf = await inquiry.homes()
-  const byHome = new Map<string | undefined, TestCase[]>()
-  for (const test of gone) {
-    const home = homeOf(test)
-    byHome.set(home, [...(byHome.get(home) ?? []), test])
-  }
+  const byHome = groupBy(gone, await inquiry.homes())
   const findings: FindingDraft[] = []
   for (const [home, tests] of byHome) findings.push(await reportMissing(inquiry, runs, home, tests))
   const isBlocked = findings.some((finding) => finding.blocking)

@@ -2,7 +2,7 @@ import { STATE_WORDS, type Status } from "../../protocol/status"
 import { type Review, Stage, type StageView, type Task, TASK_WORDS, type TaskView } from "../../protocol/task"
 import { isGood } from "../change/judge"
 import { isAlive } from "../store/owner"
-import { count, paragraphs, shortId, some } from "../words"
+import { count, oneLine, paragraphs, shortId, some } from "../words"
 import { isDone, stageOf, waitOf } from "./next"
 
 type Now = Pick<Status, "changes" | "currentTrees">
@@ -16,10 +16,7 @@ const TITLES: Record<Stage, string> = {
   receipt: "Final receipt",
 }
 
-export function titleOf({ outcome }: { outcome: string }) {
-  const letters = [...(outcome.split("\n", 1)[0] ?? "").trim()]
-  return letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join("")}…` : letters.join("")
-}
+export const titleOf = ({ outcome }: { outcome: string }) => oneLine(outcome.split("\n", 1)[0] ?? "", TITLE_LENGTH)
 
 export const commitMessageOf = (task: Task) => task.message ?? titleOf(task)
 
@@ -103,7 +100,7 @@ function stageViewOf(task: Task, id: Stage, standing: Standing): StageView {
   const note = noteOf(task, id, standing)
   if (!task.stages.includes(id)) return view("not-needed", note ? `left out after ${note}` : "left out")
   if (task.short && (id === "document" || id === "review")) return view("not-needed", "short path: a small change")
-  const isHeld = standing.receipt?.state === "verified" || standing.receipt?.state === "accepted"
+  const isHeld = standing.receipt && isGood(standing.receipt.state)
   if (isDone(task, id)) return view(id === "receipt" && !isHeld ? "attention" : "done", note)
   if (id !== standing.stage || standing.status === "resting" || standing.status === "dropped")
     return view("pending", note)

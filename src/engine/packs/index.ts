@@ -19,7 +19,7 @@ export class Packs {
     // A config that cannot be read is reported by the gate, which refuses edits until it is mended.
     const text = await readConfigText(workspace.paths.config).catch(() => null)
     const names = packsOn(parseConfig(text).config?.packs ?? {})
-    const loading = names.flatMap((name) => PACKS[name]?.() ?? [])
+    const loading = names.map((name) => PACKS[name]())
     const packs = (await Promise.all(loading)).map((module) => module.default)
     return new Packs(workspace, packs)
   }

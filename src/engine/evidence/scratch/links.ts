@@ -1,7 +1,8 @@
 import { copyFile, lstat, mkdir, readdir, readlink, realpath, rm, stat, symlink } from "node:fs/promises"
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { within } from "../../change/targets"
 import { hasCode } from "../../errors"
-import { inBatches } from "../paths"
+import { mapLimited } from "../../snapshots/disk"
 import { type Installed, TOOL_CACHE } from "./installed"
 
 /** The user's tree and its scratch copy. */
@@ -12,8 +13,8 @@ export interface Twin {
 
 /** Where a path of the user's tree lies in the copy; null for one outside the tree. */
 export function inCopy({ root, copy }: Twin, path: string) {
-  const inside = relative(root, path)
-  return inside.split(sep)[0] === ".." || isAbsolute(inside) ? null : join(copy, inside)
+  const inside = within(root, path)
+  return inside === null ? null : join(copy, inside)
 }
 
 /** What the copy has already wins, and what vanished meanwhile is not needed. */
@@ -48,7 +49,7 @@ async function buildFarm(twin: Twin, from: string, to: string, holdsPrograms = f
   if ((await lstat(to).catch(() => null))?.isSymbolicLink()) await rm(to)
   await mkdir(to, { recursive: true })
   const entries = await readdir(from, { withFileTypes: true }).catch(() => [])
-  await inBatches(entries, async (entry) => {
+  await mapLimited(entries, async (entry) => {
     const [source, target] = [join(from, entry.name), join(to, entry.name)]
     if (TOOL_CACHE.test(entry.name)) return
     if (entry.name === ".bin" || entry.name.startsWith("@"))

@@ -4,7 +4,9 @@ import type { Check } from "../../../protocol/checks"
 import { type Entry, type FileEdit } from "../../../protocol/content"
 import type { ProjectFiles } from "../../checks/discover"
 import { fileKind, inTestFolder } from "../../checks/file-kinds"
+import { byFolder } from "../../checks/path-index"
 import { treeFiles } from "../../checks/tree-files"
+import { pathsOf } from "../../lists"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
 import { foldersOf, isWithin } from "../paths"
@@ -42,7 +44,7 @@ const RUNNER_SETTINGS =
 
 /** Folders that are new and hold a package of their own. No original check or test is in them. */
 async function newPackages(store: SnapshotStore, edits: FileEdit[], before: ProjectFiles) {
-  const existing = foldersOf(before.paths)
+  const existing = foldersOf([...byFolder(before.paths).values()].flatMap((files) => files.slice(0, 1)))
   const dirs: string[] = []
   for (const { path, after } of edits) {
     if (existing.has(posix.dirname(path)) || inTestFolder(path)) continue
@@ -143,7 +145,7 @@ class Splitter {
     const original = await storeText(this.store, withRustTests(withExamples, before), edit.after)
     // An item behind cfg(test) that is not itself a test can stand in for the real thing.
     const isHarmless = (item: string) =>
-      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\s*)*(async )?fn/.test(item)
+      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\r?\n\s*)*(#.*)?(async )?fn/.test(item)
     const isAddition = withExamples === after && had.every((item) => has.includes(item)) && has.every(isHarmless)
     this.sides.push({ ...edit, role: "test", original, isAddition })
     if (edit.before) this.oldCode.set(edit.path, await storeText(this.store, withRustTests(before, after), edit.before))
@@ -160,7 +162,7 @@ export async function splitChange(
 ): Promise<Split> {
   const edits = await store.diff(from, to)
   const [before, after] = [await treeFiles(store, from), await treeFiles(store, to)]
-  const paths = edits.map((edit) => edit.path)
+  const paths = pathsOf(edits)
   const definition = await readDefinition(before, checks, paths)
   const packages = await newPackages(store, edits, before)
   const isCalled = (script: string) => definition.isCalled(script) || rivals.some(({ args }) => args.includes(script))

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto"
 import { join } from "node:path"
 import { setImmediate as breathe } from "node:timers/promises"
 import type { IndexReport } from "../../../protocol/codemap"
 import { type Entry, NOT_STORED, SYMLINK } from "../../../protocol/content"
+import { sha256 } from "../../hash"
 import { chunksOf, mapLimited, replaceFile, textOf } from "../../snapshots/disk"
 import type { Workspace } from "../../workspace"
 import { emptyOutline, isMapped, type Outline } from "./outline"
@@ -15,7 +15,7 @@ const READ_AT_ONCE = 200
 
 type Shard = Map<string, { blob: string; outline: Outline }>
 
-const sumOf = (json: string) => `${INDEX_FORMAT} ${createHash("sha256").update(json).digest("hex")}`
+const sumOf = (json: string) => `${INDEX_FORMAT} ${sha256(json)}`
 
 function shardOf(path: string) {
   let sum = 0

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto"
 import { readdir, readFile, stat } from "node:fs/promises"
 import { homedir } from "node:os"
 import { join } from "node:path"
@@ -6,6 +5,7 @@ import * as z from "zod"
 import { readConfigText } from "../../config/file"
 import { parseSettings } from "../../config/parse"
 import { ParallaxError } from "../../errors"
+import { sha256 } from "../../hash"
 import { exists, unlessMissing } from "../../store/files"
 import type { Workspace } from "../../workspace"
 
@@ -72,5 +72,5 @@ export async function readScript(folder: string, name: string): Promise<Script |
   if (!stats?.isFile()) return null
   if (stats.size > MAX_SCRIPT_BYTES) throw new ParallaxError(`${name} is over 1 MB. Split it.`, "UNSUPPORTED")
   const bytes = await readFile(join(folder, name))
-  return { name, bytes, hash: createHash("sha256").update(bytes).digest("hex") }
+  return { name, bytes, hash: sha256(bytes) }
 }
