@@ -36,13 +36,9 @@ const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-im
 
 const bundles = [
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
-<<<<<<< HEAD
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor, plugins: [editorApart] },
   { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor, plugins: [parsersApart] },
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/parsers.js", format: "cjs" },
-  { entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.js", format: "cjs" },
-=======
-  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", format: "cjs", external: ["vscode"] },
   { entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.js", format: "cjs" },
   // A script that start.ts compiles has no `import()`.
   {
@@ -52,7 +48,6 @@ const bundles = [
     keepNames: false,
     supported: { "dynamic-import": false },
   },
->>>>>>> main
   { entryPoints: ["src/plugin/index.ts"], outfile: "dist/plugin/index.js", format: "esm" },
   {
     entryPoints: ["src/plugin/main.ts"],
