@@ -103,8 +103,15 @@ export class DebateStore {
       return !edits || edits.some(({ path }) => !outputs.includes(path) && !isTranscript(path, folder))
     }
     const views: DebateView[] = []
-    for (const debate of debates)
-      views.push(viewOf(debate, { isRunning: isRunning(debate), isStale: await isStale(debate) }))
+    for (const debate of debates) {
+      try {
+        views.push(viewOf(debate, { isRunning: isRunning(debate), isStale: await isStale(debate) }))
+      } catch (error) {
+        if (!(error instanceof z.ZodError)) throw error
+        const file = join(this.folder, fileNameFor(debate.setup.id) + EXTENSION)
+        throw new ParallaxError(`${file} holds a reply that cannot be read. Delete that file.`, "CORRUPT_DATA")
+      }
+    }
     return views
   }
 
