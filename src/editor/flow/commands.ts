@@ -3,6 +3,7 @@ import { ParallaxError } from "../../engine/errors"
 import type { Order, Stage, TaskView } from "../../protocol/task"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
+import { closeTabs, otherColumn } from "../tabs"
 import { askOpenCode } from "../debates/opencode"
 import { planUri, receiptUri } from "./documents"
 import { manageGoals } from "./goals"
@@ -54,13 +55,16 @@ async function newTask(call: ProjectCall, until?: Stage) {
 async function approve(call: ProjectCall) {
   const { status, plan } = await freshTask(call)
   if (status !== "approval" || plan === null) throw new ParallaxError("No plan is waiting for approval.")
-  await vscode.window.showTextDocument(planUri(call.project.key), { viewColumn: vscode.ViewColumn.Beside })
+  const uri = planUri(call.project.key)
+  await vscode.window.showTextDocument(uri, { viewColumn: otherColumn() })
   const choices: (vscode.QuickPickItem & { order?: Order })[] = [
     { label: "Approve", description: "Build this plan", order: { type: "approve", plan } },
     { label: "Debate It", description: "A reviewer goes over it first", order: { type: "debate" } },
     { label: "Ask for Changes", description: "Tell the agent in OpenCode" },
   ]
   const picked = await vscode.window.showQuickPick(choices, { title: "Task Plan", ignoreFocusOut: true })
+  if (picked?.order)
+    await closeTabs(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString())
   if (picked?.order) await give(call, picked.order)
   else if (picked) await showConversation(call)
 }

@@ -3,6 +3,7 @@ import { PERSON, type Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
 import { STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
+import { FINDING_TITLES } from "../findings"
 import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
 import { age, capitalized, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
@@ -26,7 +27,11 @@ export const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> 
 const titleOf = (trace: Trace) =>
   trace.summary ??
   trace.preflight?.criteria ??
-  (trace.session === PERSON ? "Your own check" : "Change without a preflight")
+  (trace.session === PERSON
+    ? "Your own check"
+    : trace.edits.length
+      ? "Change without a preflight"
+      : "Check with no edits")
 
 /** How many decisions wait for a person. */
 export const questionCount = (trace: Trace) =>
@@ -83,8 +88,8 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
   const standing = ruling ? rulingText(ruling) : blocking ? "Blocking finding" : "Note"
   return {
     key: `finding:${finding.id}`,
-    label: finding.message,
-    description: dotted(ruling && standing, place),
+    label: FINDING_TITLES[finding.kind],
+    description: dotted(ruling && standing, place, finding.message),
     tooltip: lines(finding.message, place, standing),
     spoken: ruling ? undefined : standing,
     icon: blocking ? (ruling ? ICONS.failed : ICONS.warning) : ruling ? { id: "person" } : ICONS.info,
@@ -109,13 +114,14 @@ function textRows(texts: string[], target: Target): Row[] {
   return shown.map((label, index) => ({ key: String(index), label, target, click: SHOW_TRACE }))
 }
 
-function evidenceRows({ proof, score }: Trace, target: Target): Row[] {
+function evidenceRows({ proof, score, state, decision }: Trace, target: Target): Row[] {
   const rows: Row[] = []
   if (proof) {
     const description = `The new tests ${proof === "proven" ? "fail" : "are not known to fail"} on the old code`
     rows.push({ key: "proof", label: capitalized(proof), description, icon: { id: "beaker" } })
   }
-  if (score)
+  // Work that is under way, or that the user has edited since, would be graded F.
+  if (score && (state === "verified" || (decision && state !== "stale")))
     rows.push({
       key: "score",
       label: "Coherence score",

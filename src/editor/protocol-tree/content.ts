@@ -20,9 +20,18 @@ export function protocolContent(views: ProjectView[], now: number): TreeContent 
       ...taskRows(view),
       ...(view.status?.changes ?? []).map((trace, index) => changeRow(view, trace, index === 0, now)),
     ]),
-    message: only?.inDoubt && only.status?.state === "verified" ? "Comparing…" : only?.status?.changes[0]?.explanation,
+    message: only && headline(only),
     badge: questions ? { value: questions, tooltip: `${count(questions, "decision")} waiting for you` } : undefined,
   }
+}
+
+function headline({ inDoubt, status }: ProjectView): string | undefined {
+  if (inDoubt && status?.state === "verified") return "Comparing…"
+  const change = status?.changes[0]
+  if (change?.state !== "flagged") return change?.explanation
+  // The findings have rows of their own, which the whole explanation would push out of view.
+  const blocking = change.findings.filter((finding) => finding.blocking)
+  return `The check passed, but ${count(blocking.length, "finding")} must be mended or accepted.`
 }
 
 const alert = (label: string, description: string, icon: Row["icon"], click?: Row["click"]): Row => ({

@@ -1,6 +1,8 @@
 import * as vscode from "vscode"
-import { ParallaxError } from "../../engine/errors"
+import { messageOf, ParallaxError } from "../../engine/errors"
 import type { ProjectCall } from "../app"
+import { notify } from "../notify"
+import { sendPrompt } from "../terminal/prompt"
 import { inert, count } from "../text"
 import type { Project } from "../workspace/project"
 import { freshStatus, freshTrace } from "./traces"
@@ -21,6 +23,13 @@ export async function ruleOnFinding(call: ProjectCall, accepted: boolean): Promi
   if (!reason) return
   await call.project.engine.ruleOnFinding(picked.finding.id, accepted, reason)
   await call.project.refresh()
+  if (accepted) return
+  const ask = "I rejected a finding. Mend its cause, then verify again."
+  const later = "The agent hears your reason with your next message."
+  notify.info(`Rejected. The edit stays until it is undone. ${later}`, {
+    "Have OpenCode Mend It": () =>
+      sendPrompt(call.app, call.project, ask, later).catch((error: unknown) => notify.error(messageOf(error))),
+  })
 }
 
 export async function ruleOnOverride({ app, project }: ProjectCall, accepted: boolean): Promise<void> {

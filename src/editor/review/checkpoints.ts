@@ -6,11 +6,17 @@ import { describeStorage } from "../../engine/review/storage"
 import { some } from "../../engine/words"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
+import { closeTabs } from "../tabs"
 import { age, inert, oneLine, count } from "../text"
 import type { Project } from "../workspace/project"
 import { checkpointName } from "./content"
 import { announce, saveFirst } from "./decisions"
 import { canShow, presentUri, showDiffs, type Sides, storedUri } from "./diffs"
+
+const PREVIEW = "Restore Preview"
+const isPreview = ({ label }: vscode.Tab) => label.startsWith(PREVIEW)
+/** Carries out the newest preview. */
+let waiting: (() => Promise<void>) | undefined
 
 async function pickCheckpoint({ project, target }: ProjectCall): Promise<string | undefined> {
   if (target.review?.checkpoint) return target.review.checkpoint
@@ -60,24 +66,44 @@ export async function restoreCheckpoint(call: ProjectCall): Promise<void> {
     before ? storedUri(project, path, before) : undefined,
     after ? storedUri(project, path, after) : undefined,
   ])
-  await showDiffs("Restore Preview", sides)
+  await showDiffs(PREVIEW, sides)
+  const restore = async () => {
+    if (waiting !== restore) return notify.info("That preview is out of date. Restore the checkpoint again.")
+    waiting = undefined
+    await closeTabs(isPreview)
+    await announce(project, await review.restore({ ...plan, leftAlone: [] }), "Restored")
+  }
+  offerInTitle(restore)
   // A dialog would keep the user from scrolling through the preview.
   const question = `Restore ${count(plan.files.length, "file")} as previewed? That includes your own edits, and Redo takes it back.`
-  void vscode.window.showWarningMessage(inert(question + note), "Restore", "Cancel").then(async (choice) => {
-    if (choice !== "Restore") return
-    try {
-      await announce(project, await review.restore({ ...plan, leftAlone: [] }), "Restored")
-    } catch (error) {
-      notify.error(`The restore failed: ${messageOf(error)}`)
-    }
+  notify.warning(question + note, {
+    Restore: () => restore().catch((error: unknown) => notify.error(`The restore failed: ${messageOf(error)}`)),
+    Cancel: () => closeTabs(isPreview),
   })
 }
 
+/** The notification hides itself while the user reads, so the preview has a button too. */
+function offerInTitle(restore: () => Promise<void>): void {
+  const { tabGroups } = vscode.window
+  waiting = restore
+  const publish = () => {
+    if (waiting !== restore) listener.dispose()
+    const tab = tabGroups.activeTabGroup.activeTab
+    void vscode.commands.executeCommand("setContext", "parallax.inRestorePreview", !!waiting && !!tab && isPreview(tab))
+  }
+  const listener = vscode.Disposable.from(tabGroups.onDidChangeTabs(publish), tabGroups.onDidChangeTabGroups(publish))
+  publish()
+}
+
+export const confirmRestore = () => waiting?.()
+
 export async function showStorage({ project }: ProjectCall): Promise<void> {
   const { review } = project.engine
-  const detail = "Clear drops all checkpoints and the undo history. What a pending review needs stays."
   const found = describeStorage(await review.storage())
-  if (!(await vscode.window.showInformationMessage(found, { modal: true, detail }, "Clear"))) return
+  // The first button answers Enter, so it must not be the one that clears.
+  const [keep, clear] = [{ title: "Keep" }, { title: "Clear" }]
+  const detail = "Clear drops all checkpoints and the undo history. What a pending review needs stays."
+  if ((await vscode.window.showInformationMessage(found, { modal: true, detail }, keep, clear)) !== clear) return
   await review.clearStorage()
   await project.refresh()
   notify.info(describeStorage(await review.storage()))

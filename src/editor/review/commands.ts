@@ -1,7 +1,7 @@
 import type { App } from "../app"
 import type { Command } from "../commands/table"
 import type { Target } from "../commands/target"
-import { compareCheckpoint, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
+import { compareCheckpoint, confirmRestore, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
 import { addComment, commentOnHunk, deleteComment, sendReview } from "./comments"
 import { type Chosen, chosenBy, everything, keep, redo, undo, undoAll } from "./decisions"
 import { openChange, reviewChanges } from "./diffs"
@@ -38,6 +38,7 @@ export const REVIEW_COMMANDS = {
 
   "parallax.compareCheckpoint": { inProject: compareCheckpoint },
   "parallax.restoreCheckpoint": { inProject: restoreCheckpoint },
+  "parallax.confirmRestore": { inWindow: confirmRestore },
   "parallax.sinceLastPass": { inProject: sinceLastPass },
   "parallax.showStorage": { inProject: showStorage },
 } satisfies Record<string, Command>

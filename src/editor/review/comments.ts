@@ -3,10 +3,9 @@ import { ParallaxError } from "../../engine/errors"
 import { reviewMessage } from "../../engine/review/comments"
 import type { Comment } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
-import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
-import { notify } from "../notify"
+import { sendPrompt } from "../terminal/prompt"
 import { inert, count } from "../text"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
@@ -130,20 +129,12 @@ export async function sendReview({ app, project }: ProjectCall): Promise<void> {
   sending.add(project)
   try {
     await project.refresh()
-    const { comments = [], checkpoints = [] } = project.view.review ?? {}
+    const { comments = [] } = project.view.review ?? {}
     if (comments.length === 0) throw new ParallaxError("There is no comment to send. Use Comment on a hunk first.")
-    const peer = app.terminals.peerOf(project)
-    if (!peer)
-      return notify.info("No OpenCode is connected to this folder. Your comments wait until you send them again.", {
-        "Start OpenCode": () => run("parallax.start", { project: project.key }),
-      })
-    if (!peer.compatible)
-      throw new ParallaxError("OpenCode runs another version of Parallax. Restart it, then send again.")
-    const session = checkpoints.find(({ kind }) => kind === "turn")?.session ?? null
-    await peer.send({ type: "send-prompt", text: reviewMessage(comments), session })
+    if (!(await sendPrompt(app, project, reviewMessage(comments), "Your comments wait until you send them again.")))
+      return
     await project.engine.review.removeComments(comments.map(({ id }) => id))
     vscode.window.setStatusBarMessage(`Sent ${count(comments.length, "comment")} to OpenCode`, 4000)
-    app.terminals.of(project)?.show(true)
     await project.refresh()
   } finally {
     sending.delete(project)

@@ -1,5 +1,6 @@
 import { posix } from "node:path"
 import { type Checkpoint, type ReviewFile, selectionOf } from "../../protocol/review"
+import { FINDING_TITLES } from "../findings"
 import { ICONS, type Icon } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
@@ -58,9 +59,10 @@ function fileRow({ key: project, inDoubt }: ProjectView, file: ReviewFile): Row 
   const click = file.after
     ? ({ command: "parallax.openLocation", title: "Open" } as const)
     : ({ command: "parallax.openChange", title: "Compare" } as const)
-  const findingRows = findings.map(({ id, message, line, blocking }): Row => ({
+  const findingRows = findings.map(({ id, kind, message, line, blocking }): Row => ({
     key: id,
-    label: message,
+    label: FINDING_TITLES[kind],
+    description: message,
     icon: blocking ? ICONS.warning : ICONS.info,
     context: blocking ? "finding.open" : "finding",
     target: { ...at(line), finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } },

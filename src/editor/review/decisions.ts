@@ -4,6 +4,7 @@ import { ParallaxError } from "../../engine/errors"
 import { pathsOf } from "../../engine/lists"
 import { realPathOf, within } from "../../engine/change/targets"
 import { some } from "../../engine/words"
+import type { Entry } from "../../protocol/content"
 import { type Selection, selectionOf, type Written } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
 import { run } from "../commands/run"
@@ -57,7 +58,8 @@ export async function undoAll(call: ProjectCall): Promise<void> {
 
 export async function undo({ project, selections }: Chosen, bulk: boolean): Promise<void> {
   const paths = selections.flatMap(({ path, from }) => (from ? [path, from] : [path]))
-  const [id, another] = selections.flatMap(({ hunks }) => hunks)
+  const ids = selections.flatMap(({ hunks }) => hunks)
+  const [id, another] = ids
   const hunk = pendingFile(project, paths[0] ?? "")?.hunks.find((one) => one.id === id)
   if (!bulk && !another && hunk?.author === "unknown") {
     const detail = "Parallax did not see who made it, so it may be your own. Redo takes this back."
@@ -65,7 +67,7 @@ export async function undo({ project, selections }: Chosen, bulk: boolean): Prom
   }
   if (!(await saveFirst(project, paths, "Undo"))) return
   const written = await project.engine.review.undo(selections, { bulk })
-  await announce(project, written, "Undid the agent's edits in")
+  await announce(project, written, bulk ? "Undid the agent's edits in" : `Undid ${count(ids.length, "hunk")} in`)
 }
 
 /** Typing that is saved is the user's on record, and stays through whatever is written next. */
@@ -100,12 +102,18 @@ export async function announce(project: Project, { files, leftAlone, reversal }:
   }
   if (leftAlone.length === 0) return void (files.length > 0 || sayNothingHappened())
   const reasons = leftAlone.map(({ path, reason }) => `${path} (${reason})`)
-  notify.warning(`${files.length > 0 ? "Left alone" : "Nothing was written"}: ${some(reasons)}.`)
+  const why = `${files.length > 0 ? "Left alone" : "Nothing was written"}: ${some(reasons)}.`
   const { path = "", conflict } = leftAlone.find((one) => one.conflict) ?? {}
-  if (!conflict) return
+  if (!conflict) return notify.warning(why)
+  const show = () => showConflict(project, path, conflict.wanted)
+  notify.warning(`${why} The diff's arrow takes lines back by hand, yours too.`, { "Show the Diff": show })
+  await show()
+}
+
+async function showConflict(project: Project, path: string, wanted: Entry | null): Promise<void> {
   const file = pendingFile(project, path)
-  if (file && file.before?.blob === conflict.wanted?.blob) return showChange(project, file)
-  const sides = [storedUri(project, path, conflict.wanted), project.uriOf(path)]
+  if (file && file.before?.blob === wanted?.blob) return showChange(project, file)
+  const sides = [storedUri(project, path, wanted), project.uriOf(path)]
   await vscode.commands.executeCommand("vscode.diff", ...sides, `${posix.basename(path)} (Conflict)`)
 }
 

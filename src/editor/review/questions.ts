@@ -10,6 +10,7 @@ import { run } from "../commands/run"
 import type { CommandId } from "../commands/table"
 import type { Target } from "../commands/target"
 import { notify } from "../notify"
+import { closeTabs } from "../tabs"
 import { inert } from "../text"
 import type { Project } from "../workspace/project"
 import type { WaitingEdit } from "../workspace/view"
@@ -100,12 +101,11 @@ export class Questions {
     })
     const approve = () => this.open.get(id)?.settle(APPROVED)
     const answer = await this.ask({ id, kind: "edit", paths: pathsOf(edits), show, approve }, signal)
-    const { tabGroups } = vscode.window
     const isOurs = ({ input, label }: vscode.Tab) =>
       input instanceof vscode.TabInputTextDiff ? input.modified.query === id : !only && label.startsWith(title)
     // A quick answer can come before the diff has opened.
     void shown
-      .then(() => tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurs), true))
+      .then(() => closeTabs(isOurs))
       .catch(() => {})
       .then(() => uris.forEach((uri) => proposals.delete(uri.toString())))
     return answer

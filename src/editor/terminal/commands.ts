@@ -13,6 +13,7 @@ import { warnOfClash } from "./clash"
 import { isPure } from "./environment"
 import { offerFix } from "./fixes"
 import { terminalCommand, whyItExits } from "./program"
+import { lastSessionOf } from "./prompt"
 import { fileReference } from "./reference"
 import { opencodeOf } from "./settings"
 import { warnOfOpenGate } from "./terminals"
@@ -21,11 +22,19 @@ const launching = new WeakSet<Project>()
 
 export const start = ({ app, project, target }: ProjectCall) => focusOrLaunch(app, project, target.launch ?? {})
 
-export const resume = ({ app, project }: ProjectCall) => focusOrLaunch(app, project, { args: ["--continue"] })
+const LAST_SESSION = { args: ["--continue"] }
+
+export async function resume({ app, project }: ProjectCall): Promise<void> {
+  const peer = app.terminals.of(project) && app.terminals.peerOf(project)
+  const session = lastSessionOf(project)
+  await focusOrLaunch(app, project, LAST_SESSION)
+  if (peer?.compatible && session) await peer.send({ type: "show-session", session })
+}
 
 export function restart({ app, project }: ProjectCall): Promise<void> {
+  const hasConversation = app.terminals.of(project) && lastSessionOf(project)
   app.terminals.close(project)
-  return focusOrLaunch(app, project, {})
+  return focusOrLaunch(app, project, hasConversation ? LAST_SESSION : {})
 }
 
 export function explainGate({ app, project }: ProjectCall): void {

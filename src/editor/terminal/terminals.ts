@@ -46,6 +46,7 @@ export class Terminals extends Owner {
     for (const event of [window.onDidOpenTerminal, window.onDidChangeTerminalState])
       this.own(event((terminal) => this.recognize(terminal)))
     this.own(window.onDidChangeActiveTerminal((terminal) => terminal && this.activated(terminal)))
+    this.own(window.onDidChangeActiveTerminal(() => this.publishKey()))
     for (const terminal of window.terminals) void this.recognize(terminal)
   }
 
@@ -94,6 +95,7 @@ export class Terminals extends Owner {
     const session = { launch, terminal, silentSince: Date.now(), warned: false }
     this.sessions.set(launch.project, session)
     this.earlier = this.earlier.filter((other) => other !== launch)
+    this.publishKey()
     this.updateGates()
     return session
   }
@@ -126,6 +128,12 @@ export class Terminals extends Owner {
     this.save()
     this.updateGates()
     if (reason === vscode.TerminalExitReason.Process) session.onExit?.(terminal.exitStatus?.code)
+  }
+
+  /** OpenCode's menu is on Ctrl+P, which VS Code would keep for itself. */
+  private publishKey(): void {
+    const terminal = vscode.window.activeTerminal
+    void vscode.commands.executeCommand("setContext", "parallax.inOpencode", !!terminal && !!this.sessionIn(terminal))
   }
 
   private sessionIn(terminal: vscode.Terminal): Session | undefined {

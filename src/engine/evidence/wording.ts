@@ -18,7 +18,10 @@ export function listed(items: string[]) {
   return items.length > 2 ? `${items.slice(0, 2).join(", ")} and ${items.length - 2} more` : items.join(" and ")
 }
 
-export const nameOfTests = (tests: TestCase[]) => listed(tests.map((test) => `"${phrase(test.name, 70)}"`))
+/** A long name gives up its suites before its own words. */
+const nameOfTest = ({ name }: TestCase) => `"${phrase(name.length > 70 ? name.replace(/^.* > /, "") : name, 70)}"`
+
+export const nameOfTests = (tests: TestCase[]) => listed(tests.map(nameOfTest))
 
 export function whyItFailed(run: CheckRun, test?: TestCase) {
   const failure = (test && failureOf(run, test)) ?? run.failures[0]

@@ -65,7 +65,7 @@ function judgedNow(final: NonNullable<Task["final"]>, { changes, currentTrees }:
   const trace = changes.find(({ id }) => id === final.change)
   const isSame = currentTrees.includes(final.tree) || (final.receipt && trace?.receipt?.id === final.receipt.id)
   if (trace && isSame && trace.state !== "idle") return { state: trace.state, explanation: trace.explanation }
-  return { state: "stale", explanation: "It held, and the content has changed since." } as const
+  return { state: "stale", explanation: "The files have changed since the last check." } as const
 }
 
 type Standing = Omit<TaskView, "detail" | "stages">

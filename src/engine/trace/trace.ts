@@ -79,6 +79,6 @@ function explain({ state, receipt, findings, override }: Judgement, files: strin
         ? `A person accepted this content without a pass: ${override.reason}`
         : `${commands} fails only in tests that a person has accepted as known failures.`
     case "stale":
-      return present.configError ?? "It held, and the content has changed since."
+      return present.configError ?? "The files have changed since the last check."
   }
 }

@@ -62,6 +62,24 @@ describe("what the editor shows", () => {
     )
   })
 
+  it("names a finding in a few words, and keeps its message out of the heading", () => {
+    const finding = { id: "a", kind: "test-changed", message: "This file was changed", blocking: true, ruling: null }
+    const shown = withChange({ state: "flagged", findings: [finding], explanation: finding.message })
+    assert.equal(protocolContent([shown], NOW).message, "The check passed, but 1 finding must be mended or accepted.")
+    const { label, description } = protocol(shown)[1]
+    assert.deepEqual([label, description], ["Test changed", finding.message])
+  })
+
+  it("grades neither work under way nor a change that was edited since", () => {
+    const score = { value: 20, grade: "F", parts: [] }
+    const isGraded = (state, decision) =>
+      protocol(withChange({ state, decision, score })).some(({ key }) => key === "score")
+    assert.deepEqual(
+      [isGraded("checking", null), isGraded("stale", "full"), isGraded("failed", "hold"), isGraded("verified", null)],
+      [false, false, true, true],
+    )
+  })
+
   it("shows a receipt's verdict, command, duration, age and staleness", () => {
     const [row] = receipts(withChange({ state: "stale" }, { currentTrees: [OTHER_TREE] }))
     assert.deepEqual([row.label, row.description], ["Passed (stale)", "npm test · 1.2 s · 5 min ago"])

@@ -1,0 +1,18 @@
+import type { FindingKind } from "../protocol/findings"
+
+/** A row has room for a few words, and a finding's message is a sentence or two. */
+export const FINDING_TITLES: Record<FindingKind, string> = {
+  "check-changed": "Check changed",
+  "check-added": "Check added",
+  "test-changed": "Test changed",
+  "tests-missing": "Tests missing",
+  "tests-skipped": "Tests skipped",
+  "no-tests": "No tests ran",
+  "could-not-tell": "Could not tell",
+  unproven: "New tests unproven",
+  "not-covered": "Not covered by a check",
+  flaky: "Flaky check",
+  "config-changed": "Config changed",
+  "records-altered": "Records altered",
+  unsaved: "Unsaved text",
+}
