@@ -4,11 +4,11 @@ import { fail, install, readJson, ROOT, runScript } from "./lib/setup.mjs"
 
 const MAX_BYTES = 5_000_000
 
-/** The editor's page for an extension loads only https images, and would show the others as broken. */
+/** The editor's page for an extension loads only https images, and would show the others as broken. Their captions go too. */
 function readmeWithoutLocalImages() {
   const source = join(ROOT, "README.md")
   if (!existsSync(source)) return undefined
-  const text = readFileSync(source, "utf8").replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, "")
+  const text = readFileSync(source, "utf8").replace(/!\[[^\]]*\]\((?!https:)[^)]*\)(\s+_.*_$)?/gm, "")
   writeFileSync(join(ROOT, "dist", "README.md"), text)
   return "dist/README.md"
 }
