@@ -2,6 +2,7 @@
 import { CommanderError } from "commander"
 import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/trace/render"
+import { requireShortCommandLine } from "./input"
 import { CANNOT_SAY } from "./output"
 import { program } from "./program"
 
@@ -9,6 +10,8 @@ import { program } from "./program"
 process.stdout.on("error", (error) => {
   if (!hasCode(error, "EPIPE")) throw error
 })
+
+program.hook("preAction", requireShortCommandLine)
 
 // Should the process ever run dry before a command has answered, that must not read as yes.
 process.exitCode = CANNOT_SAY

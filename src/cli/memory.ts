@@ -1,11 +1,11 @@
 import { resolve } from "node:path"
-import { text as readAll } from "node:stream/consumers"
 import { Command, Option } from "commander"
 import * as entries from "../engine/packs/memory/memory"
 import { entryInFull } from "../engine/packs/memory/wording"
 import { printable } from "../engine/trace/render"
 import type { Workspace } from "../engine/workspace"
 import { type Memory, MemoryKind } from "../protocol/memory"
+import { readStandardInput } from "./input"
 import { wholeNumber } from "./numbers"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
@@ -34,7 +34,7 @@ memory
     const { workspace } = await openEngine()
     const session = agentSession()
     const { entry, isNew } = await entries.remember(workspace, {
-      text: words.join(" ") === "-" ? await readAll(process.stdin) : words.join(" "),
+      text: words.join(" ") === "-" ? await readStandardInput() : words.join(" "),
       kind: options.kind,
       source: [session ? entries.agentSource(session) : "user", options.source].filter(Boolean).join(", "),
       files: options.file?.map((file) => resolve(file)),

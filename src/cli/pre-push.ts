@@ -1,4 +1,3 @@
-import { text as readText } from "node:stream/consumers"
 import { Command } from "commander"
 import { isRefused } from "../engine/attest/coverage"
 import { messageOf, ParallaxError } from "../engine/errors"
@@ -6,6 +5,7 @@ import { oneLine } from "../engine/trace/render"
 import { count, shortId } from "../engine/words"
 import { NOTES_REF } from "../protocol/attestation"
 import { addHook, findHook } from "./git-hook"
+import { readStandardInput } from "./input"
 import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -20,7 +20,7 @@ export const prePush = new Command("pre-push")
     if (options.install) return install(options)
     if (process.stdin.isTTY)
       throw new ParallaxError("Git runs this command. `parallax pre-push --install` adds the hook.", "INVALID_INPUT")
-    const lines = await warnings(await readText(process.stdin)).catch((error: unknown) => [
+    const lines = await readStandardInput().then(warnings).catch((error: unknown) => [
       `Parallax could not read the attestations: ${messageOf(error)}`,
     ])
     if (options.json) console.log(JSON.stringify({ warnings: lines }))

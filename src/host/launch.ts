@@ -1,6 +1,7 @@
 // How each generation of OpenCode is started with our plugin.
-import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser"
+import type { Node } from "jsonc-parser"
 import { maskPlaceholders, valueOf } from "../engine/config/jsonc"
+import { readJsonc } from "../engine/config/read-jsonc"
 import { ParallaxError } from "../engine/errors"
 import type { PluginOptions } from "../protocol/link"
 import { WITHOUT_INSTALLED } from "../protocol/opencode-2"
@@ -58,11 +59,9 @@ function withSetting(text: string, key: string, value: unknown) {
 }
 
 function parseConfig(text: string): Node {
-  const errors: ParseError[] = []
-  const config = parseTree(maskPlaceholders(text), errors, { allowTrailingComma: true })
-  const [error] = errors
+  const { tree: config, fault } = readJsonc(maskPlaceholders(text))
   // The value may hold API keys, so no part of it goes into the message.
-  if (error) throw broken(`is not valid JSON (${printParseErrorCode(error.error)} at character ${error.offset + 1})`)
+  if (fault) throw broken(`is not valid JSON (${fault.why} at character ${fault.offset + 1})`)
   if (config?.type !== "object") throw broken("is not a JSON object")
   return config
 }

@@ -7,6 +7,7 @@ import type { Engine } from "../engine/engine"
 import { messageOf, ParallaxError } from "../engine/errors"
 import { EditorRequest, type Endpoint, type PluginOptions } from "../protocol/link"
 import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
+import type { FailureCode } from "../protocol/status-codes"
 import { VERSION } from "../protocol/version"
 import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./connection"
 import { findEndpoints } from "./endpoints"
@@ -49,7 +50,7 @@ export class EngineClient {
       try {
         return REQUESTS[method].result.parse(await this.send(link, method, params, signal)) as Result<M>
       } catch (error) {
-        if (error instanceof ResponseError && error.code === REFUSED) throw new ParallaxError(error.message)
+        if (error instanceof ResponseError && error.code === REFUSED) throw new ParallaxError(error.message, error.data as FailureCode | undefined)
         if (error instanceof ResponseError && error.code === FAULT) throw new Error(error.message, { cause: error })
         // The editor is gone or stuck. Every request is safe to repeat.
         link.socket.destroy()
@@ -104,13 +105,13 @@ export class EngineClient {
     const closed = new Promise((resolve) => socket.once("close", resolve))
     const connection = connectionOver(socket)
     try {
-      await once(socket, "connect")
       connection.onRequest(EDITOR_REQUEST, (request: unknown) =>
         this.options.onEditorRequest(EditorRequest.parse(request)).catch((error: unknown) => {
           throw new ResponseError(REFUSED, messageOf(error))
         }),
       )
       connection.listen()
+      await once(socket, "connect")
       const hello = { token, version: VERSION, pid: process.pid, launch: this.options.launch, env: process.env }
       const { compatible } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
       this.link = { socket, connection, compatible }

@@ -1,5 +1,7 @@
 import type { Socket } from "node:net"
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from "vscode-jsonrpc/node"
+import { LIMITS } from "../engine/limits"
+import { frameChecker } from "./frames"
 
 export const HELLO = "hello"
 export const PING = "ping"
@@ -9,8 +11,25 @@ export const EDITOR_REQUEST = "editor"
 export const REFUSED = 1
 export const FAULT = 2
 
-export function connectionOver(socket: Socket) {
-  const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket))
+interface Guard {
+  /** The size of the largest message to take now. */
+  limit(): number
+  onRefusal(why: string): void
+}
+
+/** Call `listen` on the result before the next await, or the first bytes are lost. */
+export function connectionOver(socket: Socket, guard: Guard = { limit: () => LIMITS.linkMessage, onRefusal() {} }) {
+  const reader = new SocketMessageReader(socket)
+  // The timer for half a message would go on for ever after the socket has closed.
+  reader.partialMessageTimeout = 0
+  const connection = createMessageConnection(reader, new SocketMessageWriter(socket))
+  const faultIn = frameChecker(() => guard.limit())
+  socket.on("data", (chunk) => {
+    const why = faultIn(chunk)
+    if (!why) return
+    socket.destroy()
+    guard.onRefusal(why)
+  })
   // Either end may die at any moment. `close` follows, and that is where each side tidies up.
   socket.on("error", () => {})
   connection.onError(() => socket.destroy())

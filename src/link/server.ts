@@ -8,6 +8,7 @@ import { type CancellationToken, ResponseError } from "vscode-jsonrpc/node"
 import type { Engine } from "../engine/engine"
 import { messageOf, ParallaxError } from "../engine/errors"
 import { digest } from "../engine/hash"
+import { LIMITS } from "../engine/limits"
 import { type EditorRequest, Hello } from "../protocol/link"
 import { type Method, REQUESTS } from "../protocol/requests"
 import { VERSION } from "../protocol/version"
@@ -15,7 +16,6 @@ import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./c
 import { publishEndpoint } from "./endpoints"
 
 const HELLO_DEADLINE_MS = 10_000
-const MAX_BYTES_BEFORE_HELLO = 1024 * 1024
 
 export interface Peer {
   hello: Hello
@@ -82,9 +82,12 @@ const isToken = (given: string, token: string) =>
   timingSafeEqual(Buffer.from(digest(given, 64)), Buffer.from(digest(token, 64)))
 
 function answer(engine: Engine, socket: Socket, token: string, options: Options, onHello: (peer: Peer) => void) {
-  const connection = connectionOver(socket)
-  const gone = new AbortController()
   let peer: Peer | null = null
+  const connection = connectionOver(socket, {
+    limit: () => (peer ? LIMITS.linkMessage : LIMITS.beforeHello),
+    onRefusal: (why) => options.log(`Closed a link: ${why}. OpenCode answers that request itself, and reconnects.`),
+  })
+  const gone = new AbortController()
   const deadline = setTimeout(() => peer ?? socket.destroy(), HELLO_DEADLINE_MS).unref()
   socket.once("close", () => (gone.abort(), clearTimeout(deadline)))
 
@@ -105,13 +108,13 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     try {
       return await dispatch(engine, method, params, AbortSignal.any([cancelled.signal, gone.signal]))
     } catch (error) {
-      if (error instanceof ParallaxError) throw new ResponseError(REFUSED, error.message)
+      if (error instanceof ParallaxError) throw new ResponseError(REFUSED, error.message, error.status)
       options.log(`${method} failed: ${error instanceof Error ? error.stack : String(error)}`)
       throw new ResponseError(FAULT, messageOf(error))
     }
   })
   connection.listen()
-  socket.on("data", () => !peer && socket.bytesRead > MAX_BYTES_BEFORE_HELLO && socket.destroy())
+  socket.on("data", () => !peer && socket.bytesRead > LIMITS.beforeHello && socket.destroy())
 }
 
 const isMethod = (name: string): name is Method => Object.hasOwn(REQUESTS, name)

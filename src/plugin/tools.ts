@@ -1,5 +1,6 @@
 import type * as z from "zod"
 import { ParallaxError } from "../engine/errors"
+import { LIMITS, requireSize } from "../engine/limits"
 import { TOOLS, type ToolArgs, type ToolName } from "../protocol/tools"
 import type { PluginContext } from "./context"
 import type { DebateHost } from "./debate/host"
@@ -15,6 +16,7 @@ type Handler<Name extends ToolName> = (
 
 /** OpenCode neither validates a tool's arguments nor fills in defaults. */
 export function parseArgs<Schema extends z.ZodType>(name: string, schema: Schema, args: unknown): z.infer<Schema> {
+  requireSize("Refused: the call", JSON.stringify(args ?? {}), LIMITS.toolArguments, `Call ${name} again with less.`)
   const parsed = schema.safeParse(args ?? {})
   if (parsed.success) return parsed.data
   const problems = parsed.error.issues

@@ -6,6 +6,7 @@ import * as z from "zod"
 import { NOTES_REF, PREDICATE_FAMILY, PREDICATE_TYPE, Statement } from "../../protocol/attestation"
 import { ParallaxError } from "../errors"
 import { digest } from "../hash"
+import { LIMITS, requireSize } from "../limits"
 import { catObjects, joinLines, splitLines } from "../snapshots/git"
 import type { Repository } from "../snapshots/repository"
 import { withLock } from "../store/lock"
@@ -47,6 +48,10 @@ export async function readNotes({ git }: Repository, commits: string[]) {
     git,
     rows.map(([blob]) => blob),
   )
+  for (const [blob, commit] of rows) {
+    const wayOut = `Remove it with \`git notes --ref parallax remove ${commit}\`, and attest again.`
+    requireSize(`The note on ${commit}`, blobs.get(blob) ?? "", LIMITS.attestation, wayOut)
+  }
   const linesOf = (blob: string): NoteLine[] =>
     blobs
       .get(blob)

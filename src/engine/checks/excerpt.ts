@@ -4,13 +4,13 @@ import { condense } from "./condense"
 
 const NOISE = [
   // Package managers and build tools.
-  /^npm (warn|WARN|notice)\b|^> \S+@\S* \S+|^> (verify|test|typecheck|check|lint|build)$/,
+  /^npm (warn|WARN|notice)\b|^> \S[^\s@]*@\S* \S+|^> (verify|test|typecheck|check|lint|build)$/,
   /^npm (error|ERR!)( *$| (code \d|code ELIFECYCLE|errno|path|workspace|location|command|Lifecycle|A complete log)| {2,}\S+\.log)/,
   /^\s*ELIFECYCLE\s|^yarn run v|^info Visit https:|^error Command failed with exit code|^error: script ".*" exited/,
   /^warning \S*package\.json: No license field/,
   /^\s+(Compiling|Downloading|Downloaded|Finished|Updating|Locking) |^\[INFO\]|^go: downloading /,
   // Stack frames outside the project.
-  /^\s+(at |❯ )?.*(\(|\s)node:[\w/]+:\d+:\d+\)?$|^\s+(at|❯) .*node_modules[\\/].*[^{]$/,
+  /^\s.*[(\s]node:[\w/]+:\d+:\d+\)?$|^\s+(at|❯) .*node_modules[\\/].*[^{]$/,
   // Tests that passed.
   /^\s*([✔✓√] |PASS(ED)? |--- PASS: |=== (RUN|PAUSE|CONT) |# Subtest: )| \.\.\. ok$|::.* PASSED\b/,
 ]

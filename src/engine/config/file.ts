@@ -3,7 +3,7 @@ import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
 import writeFileAtomic from "write-file-atomic"
 import type { Config } from "../../protocol/config"
 import { hasCode, messageOf, ParallaxError } from "../errors"
-import { unlessMissing } from "../store/files"
+import { readBytes } from "../store/files"
 import { removeChild } from "./jsonc"
 import { requireConfig } from "./parse"
 
@@ -26,9 +26,10 @@ const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes), { ignoreBOM
 
 export async function readConfigText(file: string): Promise<string | null> {
   try {
-    const bytes = await unlessMissing(readFile(file))
+    const bytes = await readBytes(file)
     return bytes && decode(bytes)
   } catch (error) {
+    if (error instanceof ParallaxError) throw error
     throw new ParallaxError(
       `Cannot read ${file} (${messageOf(error)}). Make it a readable file, or remove it.`,
       "UNAVAILABLE",

@@ -3,11 +3,11 @@
 import type { Node } from "jsonc-parser"
 
 const TRIVIA = /(?:\s|\/\/[^\r\n]*|\/\*[^]*?\*\/)*/y
-const COMMENTS_TO_LINE_END = /(?:[ \t]|\/\*[^]*?\*\/)*?(?:\/\/[^\r\n]*)?(?=[\r\n])/y
+const COMMENTS_TO_LINE_END = /(?:[ \t]|\/\*(?:(?!\*\/)[^])*\*\/)*?(?:\/\/[^\r\n]*)?(?=[\r\n])/y
 
 /** OpenCode fills these in before it parses, so they may stand where JSON allows only a value. */
 export const maskPlaceholders = (text: string) =>
-  text.replace(/\{(?:env|file):[^}"\r\n]+\}/g, (found) => "1".repeat(found.length))
+  text.replace(/\{(?:env|file):[^}"\r\n]{1,4096}\}/g, (found) => "1".repeat(found.length))
 
 export const propertyOf = (object: Node | undefined, key: string) =>
   object?.children?.findLast((property) => property.children?.[0]?.value === key)

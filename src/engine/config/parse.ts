@@ -1,17 +1,11 @@
 import { closest, distance } from "fastest-levenshtein"
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "jsonc-parser"
+import { findNodeAtLocation, getNodeValue, type Node } from "jsonc-parser"
 import * as z from "zod"
 import { Config } from "../../protocol/config"
 import { ParallaxError } from "../errors"
 import { digest } from "../hash"
 import { CONFIG_PATH } from "../store/paths"
+import { readJsonc } from "./read-jsonc"
 
 const MAX_LENGTH = 1_000_000
 
@@ -32,9 +26,8 @@ export function parseSettings<Settings>(
   })
   if (text.length > MAX_LENGTH) return refuse(0, "the file is larger than 1 MB. Shorten it.")
 
-  const errors: ParseError[] = []
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
-  if (errors[0]) return refuse(errors[0].offset, `not valid JSON (${inWords(errors[0])}). Correct that line.`)
+  const { tree, fault } = readJsonc(text)
+  if (fault) return refuse(fault.offset, `not valid JSON (${fault.why}). Correct that line.`)
   const repeated = tree && repeatedKey(tree)
   if (repeated) return refuse(repeated.offset, `"${repeated.value}" is set twice. Remove one of them.`)
 
@@ -53,11 +46,6 @@ export function requireConfig(text: string | null): Config {
 
 /** Names the settings that decide what a check proves. A receipt made under others is stale. */
 export const settingsOf = (config: Config) => digest([config.checks ?? null, config.requireProof])
-
-export const inWords = ({ error }: ParseError) =>
-  printParseErrorCode(error)
-    .replace(/\B[A-Z](?=[a-z])/g, " $&")
-    .toLowerCase()
 
 export function repeatedKey(node: Node): Node | undefined {
   const children = node.children ?? []

@@ -1,6 +1,6 @@
-import { parseTree } from "jsonc-parser"
 import type * as z from "zod"
 import { repeatedKey } from "../config/parse"
+import { readJsonc } from "../config/read-jsonc"
 import { messageOf } from "../errors"
 import { parseJson } from "../store/files"
 
@@ -27,7 +27,8 @@ export function parseReply(text: string, schema: z.ZodType): { reply: unknown } 
     const problems = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "the object"}: ${message}`)
     return { problem: `${problems.slice(0, PROBLEMS_TOLD).join("; ")}.` }
   }
-  const tree = parseTree(json)
+  const { tree, fault } = readJsonc(json)
+  if (fault) return { problem: `it is not valid JSON (${fault.why}).` }
   const repeated = tree && repeatedKey(tree)
   return repeated ? { problem: `the key "${repeated.value}" appears twice.` } : { reply: parsed.data }
 }

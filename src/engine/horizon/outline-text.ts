@@ -1,8 +1,9 @@
-import { getNodeValue, type ParseError, parseTree } from "jsonc-parser"
+import { getNodeValue } from "jsonc-parser"
 import * as z from "zod"
 import type { Plan } from "../../protocol/horizon"
 import { Outline } from "../../protocol/horizon-tools"
 import { repeatedKey } from "../config/parse"
+import { readJsonc } from "../config/read-jsonc"
 import { ParallaxError } from "../errors"
 import { findFeature } from "./features"
 
@@ -20,9 +21,8 @@ const invalid = (problem: string) => new ParallaxError(problem, "INVALID_INPUT")
 export function parseOutline(plan: Plan, source: string): Outline {
   const text = source.replace(/^\uFEFF/, "")
   const lineAt = (offset: number) => `Line ${text.slice(0, offset).split(/\r\n|\r|\n/).length}`
-  const errors: ParseError[] = []
-  const tree = parseTree(text, errors, { allowTrailingComma: true })
-  if (errors[0] || !tree) throw invalid(`${lineAt(errors[0]?.offset ?? 0)} is not valid JSON. Correct it.`)
+  const { tree, fault } = readJsonc(text)
+  if (fault || !tree) throw invalid(`${lineAt(fault?.offset ?? 0)} is not valid JSON (${fault?.why ?? "it is empty"}). Correct it.`)
   const repeated = repeatedKey(tree)
   if (repeated) throw invalid(`${lineAt(repeated.offset)} sets "${repeated.value}" a second time. Remove one.`)
 

@@ -1,6 +1,7 @@
 import { type FeatureSpec, FINAL, type Plan, type PlanEvent } from "../../protocol/horizon"
 import type { Outline } from "../../protocol/horizon-tools"
 import { ParallaxError } from "../errors"
+import { LIMITS } from "../limits"
 import { some } from "../words"
 import { isOver, listed } from "./features"
 
@@ -28,6 +29,8 @@ function numbering(prefix: string, taken: (string | undefined)[]) {
 /** Gives ids to what is new, and refuses a plan that could not run or that loses work without a word. */
 export function writingOf(plan: Plan, outline: Outline): Extract<PlanEvent, { type: "written" }> {
   const given = outline.milestones.flatMap(({ features }) => features.map(({ id }) => id))
+  if (given.length > LIMITS.planFeatures)
+    throw new ParallaxError(`The plan has more than ${LIMITS.planFeatures} features. Make it several plans.`, "INVALID_INPUT")
   const newFeatureId = numbering("f", [...given, ...plan.features.map(({ id }) => id)])
   const newMilestoneId = numbering(
     "m",

@@ -1,21 +1,22 @@
 import { join } from "node:path"
-import { findNodeAtLocation, parse, type ParseError, parseTree } from "jsonc-parser"
+import { findNodeAtLocation, getNodeValue, parseTree } from "jsonc-parser"
 import type { Config } from "../../protocol/config"
 import { HorizonConfig07 } from "../../protocol/legacy-plans"
 import { readConfigText } from "../config/file"
 import { requireConfig } from "../config/parse"
+import { readJsonc } from "../config/read-jsonc"
 import { ParallaxError } from "../errors"
 
 /** A broken file is refused, as 0.7.4 refused it: to skip it could drop the approvals that it asks for. */
 export async function horizonConfig07(home: string) {
   const file = join(home, "horizon", "config.json")
   const text = ((await readConfigText(file)) ?? "").replace(/^\uFEFF/, "")
-  const errors: ParseError[] = []
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  const { tree, fault } = readJsonc(text)
+  const value: unknown = tree && getNodeValue(tree)
   const { data, error } = HorizonConfig07.safeParse(value ?? {})
-  if (data && errors.length === 0) return data
+  if (data && !fault) return data
   const problem =
-    errors.length === 0 && error?.issues[0]?.path.length
+    !fault && error?.issues[0]?.path.length
       ? '"autonomyLevel" must be "full", "semi" or "supervised"'
       : "it is not a JSON object"
   throw new ParallaxError(

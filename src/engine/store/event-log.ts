@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto"
-import { mkdir, open } from "node:fs/promises"
+import { mkdir } from "node:fs/promises"
 import { dirname } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { ParallaxError } from "../errors"
-import { unlessMissing } from "./files"
+import { openFile } from "./files"
 import { appendLines, linesOfHandle } from "./lines"
 import { withLock } from "./lock"
 import type { Sealer } from "./seal"
@@ -107,14 +107,12 @@ export class EventLog<State, Event extends { type: string }> {
   }
 
   private async catchUp(): Promise<Cursor<State>> {
-    const handle = await unlessMissing(open(this.options.file, "r"))
-    if (!handle) return (this.cursor = this.emptyCursor(""))
+    const opened = await openFile(this.options.file)
+    if (!opened) return (this.cursor = this.emptyCursor(""))
+    const { handle, size } = opened
     try {
       const known = this.cursor
-      const [{ size }, head] = await Promise.all([
-        handle.stat(),
-        handle.read(Buffer.alloc(IDENTITY_BYTES), 0, IDENTITY_BYTES, 0),
-      ])
+      const head = await handle.read(Buffer.alloc(IDENTITY_BYTES), 0, IDENTITY_BYTES, 0)
       const identity = head.buffer.toString("latin1", 0, head.bytesRead)
       const cursor = identity === known.identity && size >= known.offset ? { ...known } : this.emptyCursor(identity)
       if (size > cursor.offset) {

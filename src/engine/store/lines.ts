@@ -1,9 +1,12 @@
 import { type FileHandle, mkdir, open } from "node:fs/promises"
 import { dirname } from "node:path"
-import { unlessMissing } from "./files"
+import { LIMITS } from "../limits"
+import { openFile } from "./files"
 
 const NEWLINE = 0x0a
 const CHUNK = 64 * 1024
+/** Stands for a line past the limit. It is no JSON, so every reader counts the line as damaged. */
+const TOO_LONG = "(too long to read)"
 
 export interface Line {
   offset: number
@@ -19,9 +22,27 @@ async function readAt(handle: FileHandle, position: number, length: number) {
   return buffer.subarray(0, bytesRead)
 }
 
-function lineOf(parts: Buffer[], offset: number, whole: boolean): Line {
-  const bytes = Buffer.concat(parts)
-  return { offset, end: offset + bytes.length + Number(whole), text: bytes.toString("utf8").trimEnd(), whole }
+/** Gathers a line's bytes, and past the limit only counts them. */
+class Pieces {
+  size = 0
+  private parts: Buffer[] = []
+
+  constructor(private readonly direction: "forwards" | "backwards") {}
+
+  add(part: Buffer) {
+    this.size += part.length
+    if (this.size > LIMITS.logLine) this.parts = []
+    else this.parts.push(part)
+  }
+
+  take(offset: number, whole: boolean): Line {
+    const { parts, size } = this
+    this.parts = []
+    this.size = 0
+    if (this.direction === "backwards") parts.reverse()
+    const text = size > LIMITS.logLine ? TOO_LONG : Buffer.concat(parts).toString("utf8").trimEnd()
+    return { offset, end: offset + size + Number(whole), text, whole }
+  }
 }
 
 /** Appends after closing a torn last line, so that the damage stays on that line. The caller holds the lock. */
@@ -40,26 +61,26 @@ export async function appendLines(file: string, linesAt: (offset: number) => str
 
 export async function* linesOfHandle(handle: FileHandle, start: number): AsyncGenerator<Line> {
   let offset = start
-  let parts: Buffer[] = []
+  const pieces = new Pieces("forwards")
   for (let position = start; ;) {
     let chunk = await readAt(handle, position, CHUNK)
     if (chunk.length === 0) break
     position += chunk.length
     for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE)) {
-      const line = lineOf([...parts, chunk.subarray(0, at)], offset, true)
+      pieces.add(chunk.subarray(0, at))
+      const line = pieces.take(offset, true)
       yield line
       offset = line.end
-      parts = []
       chunk = chunk.subarray(at + 1)
     }
-    if (chunk.length > 0) parts.push(chunk)
+    pieces.add(chunk)
   }
-  if (parts.length > 0) yield lineOf(parts, offset, false)
+  if (pieces.size > 0) yield pieces.take(offset, false)
 }
 
 /** The non-blank lines from `start` on. A missing file has none. */
 export async function* linesFrom(file: string, start = 0): AsyncGenerator<Line> {
-  const handle = await unlessMissing(open(file, "r"))
+  const handle = (await openFile(file))?.handle
   if (!handle) return
   try {
     for await (const line of linesOfHandle(handle, start)) if (line.text) yield line
@@ -70,26 +91,27 @@ export async function* linesFrom(file: string, start = 0): AsyncGenerator<Line> 
 
 /** The non-blank lines that begin before `before`, last first, reading no more of the file than is asked for. */
 export async function* linesBefore(file: string, before = Infinity): AsyncGenerator<Line> {
-  const handle = await unlessMissing(open(file, "r"))
-  if (!handle) return
+  const opened = await openFile(file)
+  if (!opened) return
+  const { handle, size } = opened
   try {
-    let position = Math.min(before, (await handle.stat()).size)
-    let parts: Buffer[] = []
+    let position = Math.min(before, size)
+    const pieces = new Pieces("backwards")
     let whole = false
     while (position > 0) {
       const length = Math.min(CHUNK, position)
       position -= length
       let chunk = await readAt(handle, position, length)
       for (let at = chunk.lastIndexOf(NEWLINE); at !== -1; at = chunk.lastIndexOf(NEWLINE)) {
-        const line = lineOf([chunk.subarray(at + 1), ...parts], position + at + 1, whole)
+        pieces.add(chunk.subarray(at + 1))
+        const line = pieces.take(position + at + 1, whole)
         if (line.text) yield line
-        parts = []
         whole = true
         chunk = chunk.subarray(0, at)
       }
-      parts.unshift(chunk)
+      pieces.add(chunk)
     }
-    const first = lineOf(parts, 0, whole)
+    const first = pieces.take(0, whole)
     if (first.text) yield first
   } finally {
     await handle.close()

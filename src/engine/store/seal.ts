@@ -2,6 +2,7 @@ import { createHmac, randomBytes, randomUUID } from "node:crypto"
 import { link, mkdir, rm, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
 import { hasCode, ParallaxError } from "../errors"
+import { LIMITS, requireSize } from "../limits"
 import { parseJson, readText } from "./files"
 
 const SEAL_START = ',"seal":"'
@@ -26,7 +27,9 @@ export class Sealer {
 
   seal(record: object): string {
     const body = JSON.stringify(record).slice(0, -1)
-    return body + this.sealOf(body)
+    const line = body + this.sealOf(body)
+    requireSize("The record", line, LIMITS.logLine, "It was not stored. Have git ignore generated files, or change fewer.")
+    return line
   }
 
   /** The record, or undefined when the line is not exactly what was sealed. */

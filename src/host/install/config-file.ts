@@ -1,8 +1,7 @@
-import { readFile } from "node:fs/promises"
-import { type Node, parse, type ParseError, parseTree } from "jsonc-parser"
-import { inWords } from "../../engine/config/parse"
+import { type Node, parse } from "jsonc-parser"
+import { readJsonc } from "../../engine/config/read-jsonc"
 import { messageOf, ParallaxError } from "../../engine/errors"
-import { unlessMissing } from "../../engine/store/files"
+import { readBytes } from "../../engine/store/files"
 import type { Generation } from "../program"
 import {
   appendChild,
@@ -45,10 +44,10 @@ export class ConfigFile {
     const masked = maskPlaceholders((text ?? "").replace(BOM, "   "))
     if (masked.includes("\0"))
       throw this.broken(0, "the file is not UTF-8, so OpenCode cannot read it. Save it as UTF-8")
-    const errors: ParseError[] = []
-    this.root = parseTree(masked, errors, { allowTrailingComma: true, allowEmptyContent: true })
+    const { tree, fault } = readJsonc(masked)
+    this.root = tree
     // The file may hold API keys, so no part of it goes into a message.
-    if (errors[0]) throw this.broken(errors[0].offset, `not valid JSON (${inWords(errors[0])}). Correct that line`)
+    if (fault) throw this.broken(fault.offset, `not valid JSON (${fault.why}). Correct that line`)
     if (this.root && this.root.type !== "object") throw this.broken(this.root.offset, "the file must hold one object")
     for (const generation of GENERATIONS) {
       const list = this.list(generation)
@@ -57,10 +56,11 @@ export class ConfigFile {
   }
 
   static async read(path: string): Promise<ConfigFile> {
-    const text = await unlessMissing(readFile(path, "latin1")).catch((error: unknown) => {
+    const bytes = await readBytes(path).catch((error: unknown) => {
+      if (error instanceof ParallaxError) throw error
       throw new ParallaxError(`Cannot read ${path} (${messageOf(error)}). Make it a readable file.`, "UNAVAILABLE")
     })
-    return new ConfigFile(path, text)
+    return new ConfigFile(path, bytes?.toString("latin1") ?? null)
   }
 
   get hasObject() {

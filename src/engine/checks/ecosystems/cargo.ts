@@ -6,7 +6,7 @@ import { ownFiles, parseToml, readText, relativeTo, upFrom, type Package, type P
 type Manifests = Map<string, Record<string, unknown>>
 
 /** Test attributes of any framework, a test module, or a code block in a doc comment. */
-const TEST_CODE = /#\[[^\]\n]*(test|quickcheck)|^\s*\/\/[/!]\s*```|#!?\[doc\s*=\s*include_str/m
+const TEST_CODE = /#\[[^\]\n]{0,500}(test|quickcheck)|^[ \t]*\/\/[/!]\s*```|#!?\[doc\s*=\s*include_str/m
 /** A larger crate is taken to have tests: `cargo test` is right either way, and reading it all is slow. */
 const MOST_FILES_READ = 40
 

@@ -19,7 +19,7 @@ function pythonCheck(dir: string, name: string, args: string[], runsTests = true
 
 /** unittest would pass over plain functions and classes in silence. */
 function needsPytest(code: string) {
-  return /^\s*(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m.test(code)
+  return /^[ \t]*(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m.test(code)
 }
 
 async function usesPytest(files: ProjectFiles, settings: string, tests: string[]) {

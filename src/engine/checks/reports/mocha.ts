@@ -137,7 +137,7 @@ export const mocha: ReaderFactory = (tally, place) => {
     }
     if (text.startsWith("> ")) {
       // Only the banner of a new script, and not a test that logs an arrow, ends the run before it.
-      if (/^> \S+@\S* \S/.test(text)) close()
+      if (/^> \S[^\s@]*@\S* \S/.test(text)) close()
       began ||= /\bmocha\b/.test(text)
     } else if (JEST_LOG.test(text)) began &&= run.named.passed > 0
     else if (text.startsWith("  ")) readTree(text)

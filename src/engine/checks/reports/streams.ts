@@ -9,7 +9,7 @@ const TURBO_START = /^([^\s:]+:\S+) cache (?:miss|hit|bypass)/
 const YARN_START = /^(\[\S+\]:) Process started/
 const CONCURRENTLY = /^\[\d{1,2}\](?= |$)/
 /** pnpm names the folder when it starts a script. */
-const SCRIPT_BANNER = /^> \S+@\S* \S+ (.+)$/
+const SCRIPT_BANNER = /^> \S[^\s@]*@\S* \S+ (.+)$/
 
 /**
  * A workspace tool runs packages side by side and prefixes their lines. Each prefix gets readers of its own,

@@ -1,0 +1,28 @@
+// The limits that more than one part shares. docs/limits.md lists them all, and test/faults/limits.test.ts holds it to that.
+import { ParallaxError } from "./errors"
+
+const MB = 2 ** 20
+
+export const LIMITS = {
+  toolArguments: 2 * MB,
+  commandLine: 256 * 1024,
+  standardInput: 16 * MB,
+  /** Levels of lists and objects in JSON that a person or a model wrote. Its parser is recursive. */
+  nesting: 100,
+  file: 64 * MB,
+  /** The journal keeps its whole state on one line. A string cannot hold much more. */
+  logLine: 256 * MB,
+  linkMessage: 64 * MB,
+  beforeHello: MB,
+  attestation: 16 * MB,
+  planFeatures: 1000,
+}
+
+export const inBytes = (bytes: number) => (bytes < MB ? `${bytes / 1024} KB` : `${bytes / MB} MB`)
+
+export const tooLarge = (what: string, limit: number, wayOut: string) =>
+  new ParallaxError(`${what} is larger than ${inBytes(limit)}. ${wayOut}`, "INVALID_INPUT")
+
+export function requireSize(what: string, content: string | Buffer, limit: number, wayOut: string) {
+  if (Buffer.byteLength(content) > limit) throw tooLarge(what, limit, wayOut)
+}
