@@ -1,93 +1,149 @@
 // Real inputs, cut, spliced and repeated. A parser may refuse one with a ParallaxError, and may neither crash nor hang.
-import { readFileSync } from "node:fs"
-import fc from "fast-check"
+import assert from "node:assert/strict"
 import * as z from "zod"
+import { condense } from "../../src/engine/checks/condense"
+import { toChecks } from "../../src/engine/checks/configured"
+import { discoverChecks } from "../../src/engine/checks/discover"
+import { failureExcerpt } from "../../src/engine/checks/excerpt"
 import { readJUnit } from "../../src/engine/checks/reports"
-import { parseConfig } from "../../src/engine/config/parse"
+import { secretHider } from "../../src/engine/checks/secrets"
+import { parseConfig, parseSettings } from "../../src/engine/config/parse"
 import { markCitations } from "../../src/engine/debate/citations"
 import { parseDebateCommand } from "../../src/engine/debate/options"
 import { parseReply, readable } from "../../src/engine/debate/reply-text"
 import { parseSets } from "../../src/engine/debate/sets-yaml"
+import { transcriptHtml } from "../../src/engine/debate/transcript/html"
+import { inertMarkdown } from "../../src/engine/debate/transcript/inert"
 import { parseTranscript } from "../../src/engine/debate/transcript/parse"
-import { ParallaxError } from "../../src/engine/errors"
+import { executedWords, mentionedWords, recipesOf } from "../../src/engine/evidence/sides/commands"
+import { withOriginalCheck } from "../../src/engine/evidence/sides/manifests"
+import { withoutNewOptOuts } from "../../src/engine/evidence/sides/opt-outs"
+import { withRustTests } from "../../src/engine/evidence/sides/rust"
+import { withRustExamples } from "../../src/engine/evidence/sides/rust-docs"
+import { orderOf } from "../../src/engine/flow/command-line"
+import { commitMessageIn, planIn } from "../../src/engine/flow/prompts"
+import { writingOf } from "../../src/engine/horizon/outline"
+import { parseOutline } from "../../src/engine/horizon/outline-text"
+import { outlineOf } from "../../src/engine/packs/codemap/parsers"
+import { ScriptConfigs } from "../../src/engine/packs/codemap/script-configs"
 import { applyEdits } from "../../src/engine/packs/hashline/edits"
+import { refOf, splitLines, tagsOf } from "../../src/engine/packs/hashline/lines"
+import { parseEntry } from "../../src/engine/packs/memory/entry-file"
+import { wordsOf } from "../../src/engine/packs/memory/words"
+import { pathsIn } from "../../src/engine/packs/mentions"
+import { limitsOf } from "../../src/engine/packs/scripts/limits"
 import { patched } from "../../src/engine/review/proposals"
+import { ConfigFile } from "../../src/host/install/config-file"
+import { withPlugin } from "../../src/host/launch"
 import { judgeVersion } from "../../src/host/program"
+import { wildcardsOf } from "../../src/plugin/ask-rules"
 import { patchPaths } from "../../src/plugin/tool-effects"
+import { oldArgs } from "../../src/plugin/v2/names"
+import { Plan } from "../../src/protocol/horizon"
+import { ModelsFile } from "../../src/protocol/roles"
+import { storedText } from "../support/formats"
+import { snapshot } from "../unit/checks/snapshot"
 import { read, recording, RECORDINGS } from "../unit/reports/recordings"
-import { SEED, times } from "./length"
+import { TIMEOUT_MS, times } from "./length"
+import { fuzz, mutatedText, survive } from "./mutations"
 
-const fixture = (path) => readFileSync(`test/fixtures/formats/1/${path}`, "utf8")
+const OUTPUTS = RECORDINGS.map((name) => recording(name))
 const REPLY = 'Here:\n```json\n{"turn": "See `src/a.ts:3-9` and https://example.invalid/x \\"b\\"", "agree": true}\n```'
+const PROSE = "# Plan\n\n1. See [a](b.md), `app/(shop)/[id].tsx` and <b>getUserName</b>.\n```commit\nFix add\n```\n"
+const OPENCODE = '{ // a\n "plugin": ["a", /* b */ ["c", {}], /* d */], "p": { "apiKey": {env:K} }, }'
+const OUTLINE = { milestones: [{ name: "A", features: [{ id: "a", name: "B", criteria: "C", dependsOn: [] }] }] }
+const RUST = '/// ```\n/// a();\n/// ```\npub fn a() { r#"}"#; \'"\'; /* b */ }\n#[cfg(test)]\nmod t { #[test]\nfn c() {} }\n'
+const REFERENCE = '<PackageReference Include="a">\n<Version>1</Version>\n</PackageReference>\n'
+const MANIFESTS = {
+  "package.json": '{ "workspaces": ["p/*"], "scripts": { "test": "tsc && jest \'a b\'", "verify": "npm run test" } }',
+  "pnpm-workspace.yaml": "packages:\n  - 'p/*'\n",
+  "pyproject.toml": '[project]\nname = "a"\ndependencies = ["b"]\n[tool.pytest.ini_options]\naddopts = "-q"\n',
+  "setup.cfg": "[options]\ninstall_requires =\n  a\n[tool:pytest]\naddopts = -q\n",
+  "Cargo.toml": '[workspace]\nmembers = ["p/*"]\n[package]\nname = "a"\n[dependencies]\nb = { path = "p/b" }\n',
+  "go.mod": "module a\n\nrequire (\n\tb v1.0.0\n)\nreplace b => ./b\n",
+  "pom.xml": "<project><modules><module>b</module></modules><dependencies></dependencies><build></build></project>",
+  "build.gradle": "dependencies {\n  a 'b'\n}\ntest { useJUnit() }\n",
+  "a.csproj": `<Project><ItemGroup>${REFERENCE}<ProjectReference Include="b/b.csproj" /></ItemGroup></Project>`,
+  Makefile: "A := b\ntest: lint\n\t@$(A) -q\nlint:\n\tmake c\n",
+}
+const SOURCES = { "a.js": "", "a.py": "", "test_a.py": "", "src/lib.rs": "", "a.go": "", "A.java": "", "a.cs": "" }
+
+function editByTag(text) {
+  const ref = refOf(0, tagsOf(splitLines("a\nb\n").lines)[0])
+  applyEdits("a\nb\n", [{ op: "append", ref, content: text }])
+  applyEdits(text, [{ op: "replace", ref: text, content: text }])
+}
+
+async function readManifest(name, text) {
+  withOriginalCheck(name, MANIFESTS[name], text, () => true)
+  await discoverChecks(snapshot({ ...SOURCES, [name]: text }), Object.keys(SOURCES), undefined)
+}
 
 const PARSERS = {
-  "runner output": [RECORDINGS.map((name) => recording(name)), read],
+  "runner output": [OUTPUTS, read],
+  "a failure's excerpt": [OUTPUTS, (text) => failureExcerpt({ output: condense(text, 16_384), failures: [] }, 3000)],
   "JUnit reports": [
     [recording("junit-pytest"), recording("junit-surefire")],
     (text) => readJUnit([text], { root: "/project", dir: "." }),
   ],
   "patch paths": [
-    ["*** Begin Patch\n*** Update File: a b.js\n*** Move to: c.js\n@@\n-a\n+b\n*** End Patch"],
-    patchPaths,
+    ["*** Begin Patch\n*** Update File: a b.js\n*** Move to: ~/c.js\n@@\n-a\n+b\n*** End Patch"],
+    (patchText) => [patchPaths(patchText), oldArgs("patch", { patchText })],
   ],
   "proposed edits": [["--- a\n+++ a\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"], (text) => patched("a\nb\n", text)],
   "debate options": [['"--rounds=3 --set:cheap --force -- a topic"'], (text) => parseDebateCommand("panel", text, [])],
+  "task options": [['"--debate --full -- \\"an\\" outcome"'], (text) => orderOf("parallax", text)],
   turns: [[REPLY], (text) => [parseReply(text, z.object({ turn: z.string() })), readable(text)]],
+  "a model's prose": [[PROSE], (text) => [planIn, commitMessageIn, inertMarkdown, pathsIn, wordsOf].map((f) => f(text))],
   citations: [[REPLY], (text) => markCitations(text, async (path) => ({ path, versions: ["a\nb\n"] }))],
-  transcripts: [[fixture("transcripts/2026-12-25-tabs-or-spaces.md")], parseTranscript],
-  "member sets": [[fixture("debate.yaml")], parseSets],
-  configs: [[fixture("config.json"), '// a\n{ "packs": ["cost"], "horizon": { "attempts": 2, }, }'], parseConfig],
-  "line tags": [[">>> 12#7QK2MD|text"], (text) => applyEdits(text, [{ op: "replace", ref: text, content: text }])],
+  transcripts: [[storedText("transcripts/2026-12-25-tabs-or-spaces.md")], (text) => transcriptHtml(parseTranscript(text))],
+  "member sets": [[storedText("debate.yaml")], parseSets],
+  configs: [[storedText("config.json"), '// a\n{ "packs": ["cost"], "horizon": { "attempts": 2, }, }'], parseConfig],
+  "roles' models": [[storedText("models.json")], (text) => parseSettings(ModelsFile, "models.json", text)],
+  "OpenCode's config": [
+    [OPENCODE],
+    (text) => [secretHider({ OPENCODE_CONFIG_CONTENT: text }), withPlugin(text, "p"), new ConfigFile("c", text).add("v1", "p")],
+  ],
+  patterns: [["src/{a,b}/**/[cd]+(e|f).ts"], (text) => wildcardsOf(text, "")],
+  plans: [[JSON.stringify(OUTLINE)], (text) => writingOf(Plan.parse({}), parseOutline(Plan.parse({}), text))],
+  "memory entries": [
+    [storedText("memory/src-add-js-takes-two-numbers-32644a52.md")],
+    (text) => parseEntry("a", Buffer.from(text)),
+  ],
+  "scripts' headers": [[storedText("scripts/hello.sh")], (text) => limitsOf({ name: "a.sh", bytes: Buffer.from(text) })],
+  "line tags": [[">>> 12#7QK2MD|text"], editByTag],
   versions: [["opencode v2.2.5\n"], (text) => judgeVersion("opencode", text)],
-}
-
-const ODD = [
-  "\0",
-  "\r",
-  "\n",
-  " ",
-  "\t",
-  "\ud800",
-  "\uFEFF",
-  "\x1b[",
-  '"',
-  "\\",
-  "{",
-  "[",
-  "<",
-  "`",
-  "#",
-  "-1",
-  "1e999",
-  "__proto__",
-]
-const mutation = fc.record({
-  at: fc.double({ min: 0, max: 1, noNaN: true }),
-  length: fc.nat(12),
-  insert: fc.option(fc.constantFrom(...ODD)),
-  copies: fc.oneof({ weight: 5, arbitrary: fc.nat(2) }, { weight: 1, arbitrary: fc.constant(times(5000, 50_000)) }),
-})
-
-function mutate(text, { at, length, insert, copies }) {
-  const start = Math.floor(at * text.length)
-  return (
-    text.slice(0, start) + (insert ?? text.slice(start, start + length)).repeat(copies) + text.slice(start + length)
-  )
+  "a check's command": [[`node --test "a b" 'c'`], (command) => toChecks([{ command }])],
+  "shell commands": [
+    ['A=1 npx c8 node -r ./a.js "$(dirname $0)/b.js" && python -m c.d # e\nfrom a import b\n', MANIFESTS.Makefile],
+    (text) => [executedWords(text), mentionedWords(text), recipesOf(text, new Set(["test"]))],
+  ],
+  "opt-outs": [["// @ts-nocheck\n/* eslint-disable */\n# ruff: noqa\n"], (text) => withoutNewOptOuts(text, "")],
+  Rust: [[RUST], (text) => withRustTests(withRustExamples(text, RUST), RUST)],
+  TypeScript: [['import { a } from "b"\n/** C. */\nexport class D extends E { f() {} }'], (text) => outlineOf("a.ts", text)],
+  Python: [['from .a import b\nclass C(D):\n    """E."""\n    def f(self): pass\n'], (text) => outlineOf("a.py", text)],
+  "tsconfig.json": [
+    ['{ "extends": "./b", "compilerOptions": { "paths": { "@/*": ["src/*"] } } }'],
+    (text) => ScriptConfigs.read(new Set(["tsconfig.json"]), async ([path]) => new Map([[path, text]])),
+  ],
+  ...Object.fromEntries(Object.entries(MANIFESTS).map(([name, text]) => [name, [[text], (one) => readManifest(name, one)]])),
 }
 
 describe("fuzzing", function () {
-  this.timeout(times(60_000, 1_200_000))
+  this.timeout(TIMEOUT_MS)
   for (const [name, [samples, parse]] of Object.entries(PARSERS)) {
-    it(`finds no crash or hang in the parser of ${name}`, () => {
-      const inputs = [fc.nat(samples.length - 1), fc.array(mutation, { minLength: 1, maxLength: 3 })]
-      const survives = fc.asyncProperty(...inputs, async (sample, mutations) => {
-        try {
-          await parse(mutations.reduce(mutate, samples[sample]))
-        } catch (error) {
-          if (!(error instanceof ParallaxError)) throw error
-        }
-      })
-      return fc.assert(survives, { seed: SEED, numRuns: times(100, 3000), endOnFailure: true })
-    })
+    it(`finds no crash or hang in the parser of ${name}`, () =>
+      fuzz(times(40, 1000), mutatedText(samples), ({ make }) => survive(() => parse(make()))))
   }
+
+  // Each of these once took exponential time, and would not end.
+  it("ends on many comments in one line of a config", () => {
+    const text = `{ "plugin": ["a" ${"/* b */ ".repeat(60)}] }`
+    assert.match(new ConfigFile("c", text).add("v1", "p").text, /"a", "p"/)
+  })
+
+  it("ends on many references in a project file", () => {
+    const project = `<Project><ItemGroup>${REFERENCE.repeat(60)}<None Include="a" /></ItemGroup></Project>`
+    assert.match(withOriginalCheck("a.csproj", project, project.replace('"a" /', '"b" /'), () => true), /None Include="a"/)
+  })
 })

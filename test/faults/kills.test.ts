@@ -12,7 +12,7 @@ import { makeHome } from "../support/home"
 import { makeProject, tempDir } from "../support/project"
 import { preflight, startOpencode, verify, write } from "../support/sessions"
 import { until } from "../support/wait"
-import { SEED, times } from "./length"
+import { SEED, TIMEOUT_MS, times } from "./length"
 
 /** The check leaves a process behind, which only Parallax ends. */
 function watchedProject() {
@@ -59,7 +59,7 @@ async function raceKill(work, killAfterMs) {
 }
 
 describe("kills", function () {
-  this.timeout(times(300_000, 7_200_000))
+  this.timeout(TIMEOUT_MS)
   before(function () {
     if (process.platform === "win32") this.skip()
   })
