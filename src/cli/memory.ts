@@ -58,7 +58,7 @@ memory
   .option(...JSON_OPTION)
   .action(async (options: JsonOption & { source?: string }) => {
     const { workspace } = await openEngine()
-    const json = await importMemory(workspace, await readAll(process.stdin), sourceOf(options.source ?? "imported"))
+    const json = await importMemory(workspace, await readStandardInput(), sourceOf(options.source ?? "imported"))
     report(options, YES, { json, text: `Imported ${json.imported}. Already stored: ${json.known}.` })
   })
 

@@ -1,4 +1,4 @@
-// The limits that more than one part shares. docs/limits.md lists them all, and test/faults/limits.test.ts holds it to that.
+// The limits that no one feature owns. docs/limits.md lists them all, and test/faults/limits.test.ts holds it to that.
 import { ParallaxError } from "./errors"
 
 const MB = 2 ** 20
@@ -6,7 +6,7 @@ const MB = 2 ** 20
 export const LIMITS = {
   toolArguments: 2 * MB,
   commandLine: 256 * 1024,
-  standardInput: 16 * MB,
+  standardInput: 64 * MB,
   /** Levels of lists and objects in JSON that a person or a model wrote. Its parser is recursive. */
   nesting: 100,
   file: 64 * MB,
@@ -16,6 +16,8 @@ export const LIMITS = {
   beforeHello: MB,
   attestation: 16 * MB,
   planFeatures: 1000,
+  /** The YAML parser takes quadratic time over many keys. */
+  scriptHeader: 16 * 1024,
 }
 
 export const inBytes = (bytes: number) => (bytes < MB ? `${bytes / 1024} KB` : `${bytes / MB} MB`)

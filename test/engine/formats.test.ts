@@ -1,27 +1,30 @@
 // What a release has stored must open whole. See test/fixtures/formats/README.md.
 import assert from "node:assert/strict"
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
+import { cpSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { requireConfig } from "../../src/engine/config/parse"
 import { Debates } from "../../src/engine/debate/debates"
 import { readFrozen } from "../../src/engine/debate/frozen-plans"
+import { DebateStore } from "../../src/engine/debate/store"
 import { rebuildHtml } from "../../src/engine/debate/transcript"
-import { Horizon } from "../../src/engine/horizon"
+import { TaskStore } from "../../src/engine/flow/store"
+import { CodeMap } from "../../src/engine/packs/codemap/code-map"
+import { Goals } from "../../src/engine/packs/goals/goals"
+import { listMemory } from "../../src/engine/packs/memory/memory"
+import { showRoles } from "../../src/engine/packs/models/roles"
+import { approvedScript } from "../../src/engine/packs/scripts/approval"
+import { watchManifests } from "../../src/engine/packs/scripts/authorship"
 import { readSessionLog } from "../../src/engine/store/session-logs"
-import { Workspace } from "../../src/engine/workspace"
+import { readReport, reportFile } from "../../src/host/drift/records"
+import { installsFolder, readRecord } from "../../src/host/install/record"
 import { DebateEvent, DebateState } from "../../src/protocol/debate"
+import { GoalEvent, GoalLog } from "../../src/protocol/goal"
 import { Plan, PlanEvent } from "../../src/protocol/horizon"
+import { TaskEvent, TaskLog } from "../../src/protocol/task"
 import { WorkspaceEvent, WorkspaceState } from "../../src/protocol/workspace"
-import { tempDir } from "../support/project"
+import { openStored, recordsOf, stored, STORED_PLAN, storedText } from "../support/formats"
 
-const stored = (...parts) => join("test/fixtures/formats/1", ...parts)
-const PLAN = "e90531a0"
-
-const recordsIn = (file) =>
-  readFileSync(stored(file), "utf8")
-    .trimEnd()
-    .split("\n")
-    .map((line) => JSON.parse(line, (key, value) => (key === "seal" ? undefined : value)))
+const recordsIn = (file) => recordsOf(storedText(file))
 
 /** A schema drops what it does not know, so parsing without an error proves too little. It may add fields. */
 function assertKept(read, written, path) {
@@ -40,19 +43,11 @@ function assertLogKept(file, State, Event) {
 
 describe("format 1 of", () => {
   const usualHome = process.env.PARALLAX_HOME
-  let workspace
+  let project, engine, workspace
 
-  before(() => {
-    process.env.PARALLAX_HOME = tempDir()
-    workspace = new Workspace(tempDir())
-    const { state, home, own } = workspace.paths
-    const places = [
-      [state, ["config.json", "debate.yaml", "receipts.jsonl", "sessions", "debates", "plans", "transcripts"]],
-      [home, ["key", "horizon"]],
-      [own, ["journal.jsonl"]],
-    ]
-    for (const [folder, names] of places)
-      for (const name of names) cpSync(stored(name), join(folder, name), { recursive: true })
+  before(async () => {
+    ;({ project, engine, workspace } = await openStored())
+    process.env.PARALLAX_HOME = workspace.paths.home
   })
   after(() => {
     if (usualHome === undefined) delete process.env.PARALLAX_HOME
@@ -118,14 +113,80 @@ describe("format 1 of", () => {
   })
 
   it("a Horizon plan's log", async () => {
-    assertLogKept(`horizon/${PLAN}/events.jsonl`, Plan, PlanEvent)
-    const horizon = new Horizon(workspace)
-    mkdirSync(horizon.plans.index)
-    writeFileSync(join(horizon.plans.index, PLAN), "")
-    const { status, plan } = await horizon.view()
+    assertLogKept(`horizon/${STORED_PLAN}/events.jsonl`, Plan, PlanEvent)
+    const { status, plan } = await engine.horizon.view()
     assert.deepEqual(
       [status, plan.features.map((one) => `${one.id} ${one.status} ${one.attempts.length}`), plan.notes[0].text],
       ["completed", ["cart completed 2", "pay skipped 0"], "Prices are in cents"],
     )
+  })
+
+  it("the providers that a person allowed", async () => {
+    assert.deepEqual(await new DebateStore(workspace).consents.read(), { providers: ["other"] })
+  })
+
+  it("the tasks", async () => {
+    assertLogKept("tasks.jsonl", TaskLog, TaskEvent)
+    const { log } = new TaskStore(workspace)
+    const [{ plan, reviews, final }] = (await log.read()).tasks
+    assert.deepEqual(
+      [log.damagedLines, plan.slice(0, 6), reviews.map(({ verdict }) => verdict), final.state],
+      [0, "# Plan", ["FIX", "PASS"], "verified"],
+    )
+  })
+
+  it("the goals", async () => {
+    assertLogKept("goals.jsonl", GoalLog, GoalEvent)
+    const goals = (await new Goals(workspace).list()).map(({ objective, status }) => `${objective}: ${status}`)
+    assert.deepEqual(goals, ["Add subtract: pending", "add gives the sum: done"])
+  })
+
+  it("a memory entry, with its file's fingerprint", async () => {
+    const read = async () => (await listMemory(workspace)).entries[0]
+    const { kind, source, created, text, changed } = await read()
+    assert.deepEqual(
+      [kind, source, created, text, changed],
+      ["decision", "user", "2026-12-25T18:51:53.233Z", "src/add.js takes two numbers and no more", []],
+    )
+    const before = project.read("src/add.js")
+    project.write({ "src/add.js": "other" })
+    assert.deepEqual((await read()).changed, ["src/add.js"])
+    project.write({ "src/add.js": before })
+  })
+
+  it("the roles' models", async () => {
+    const { model, effort } = (await showRoles(workspace)).find(({ role }) => role === "horizon-worker")
+    assert.deepEqual([model.value, model.origin, effort.value], ["mock/claude-x", "project", "high"])
+  })
+
+  it("a script's manifest and header, and who approved it", async () => {
+    // An entry that an agent lists counts only if the log says that a person approved it too.
+    project.write({ ".parallax/scripts/manifest.json": null })
+    const endOfWrite = await watchManifests(workspace)
+    project.write({ ".parallax/scripts/manifest.json": storedText("scripts/manifest.json") })
+    await endOfWrite()
+    assert.deepEqual((await approvedScript(workspace, "hello.sh")).limits, { timeout: 5, allowed_args: ["loud"] })
+  })
+
+  it("an attestation", async () => {
+    const { ok, state, commits } = await engine.attestations.gate({ env: process.env, requireReview: true })
+    assert.deepEqual([ok, state], [true, "verified"])
+    assertKept(commits[0].statement, recordsIn("attestation.jsonl")[0], "attestation")
+  })
+
+  it("the code map's index", async () => {
+    const map = CodeMap.of(workspace)
+    const { indexed, unchanged } = await map.index()
+    assert.deepEqual([indexed, unchanged, (await map.query("Cart"))[0].name], [0, 3, "Cart"])
+  })
+
+  it("an install's record", async () => {
+    cpSync(stored("install.json"), join(installsFolder(), "9b01ef222464b9ed.json"))
+    assert.deepEqual(await readRecord("/home/user/.config/opencode/opencode.json"), JSON.parse(storedText("install.json")))
+  })
+
+  it("the self-test's report", async () => {
+    cpSync(stored("drift.json"), reportFile("1.19.5"))
+    assert.deepEqual(await readReport("1.19.5"), JSON.parse(storedText("drift.json")))
   })
 })

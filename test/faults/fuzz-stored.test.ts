@@ -1,6 +1,6 @@
 // Stored files, with lines of garbage and with records that are well sealed but of odd shapes.
 import assert from "node:assert/strict"
-import { readFileSync, writeFileSync } from "node:fs"
+import { readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
 import { transcriptMarkdown } from "../../src/engine/debate/transcript/markdown"
@@ -64,7 +64,10 @@ const edits = fc.array(reshaping, { minLength: 1, maxLength: 3 })
 describe("fuzzing what is stored", function () {
   this.timeout(TIMEOUT_MS)
   let stored
-  before(async () => (stored = await openStored()))
+  before(async () => {
+    stored = await openStored()
+    rmSync(stored.engine.paths.journal)
+  })
 
   for (const [name, [folder, path, read]] of Object.entries(LOGS)) {
     describe(name, () => {
@@ -85,6 +88,14 @@ describe("fuzzing what is stored", function () {
           writeFileSync(file, lines.toSpliced(Math.floor(at * (lines.length + 1)), 0, garbage).join("\n"))
           assert.deepEqual(await read(await anew(engine)), expected)
         })
+      })
+
+      it("opens without any one of its lines", async () => {
+        const lines = whole.split("\n")
+        for (const at of lines.keys()) {
+          writeFileSync(file, lines.toSpliced(at, 1).join("\n"))
+          await read(await anew(engine))
+        }
       })
 
       it("opens with sealed records that are odd, repeated or missing", async () => {

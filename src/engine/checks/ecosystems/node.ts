@@ -53,7 +53,7 @@ async function readManifest(files: ProjectFiles, dir: string, paths: Set<string>
 async function pnpmWorkspaces(files: ProjectFiles, dir: string) {
   const text = await readText(files, dir, "pnpm-workspace.yaml")
   try {
-    return asStrings(asRecord(parseYaml(text, { logLevel: "error" })).packages)
+    return asStrings(asRecord(parseYaml(text, { logLevel: "error", uniqueKeys: false })).packages)
   } catch {
     return []
   }

@@ -2,7 +2,7 @@ import { lstat, readFile } from "node:fs/promises"
 import { join } from "node:path"
 import type { DebateView } from "../../../protocol/debate-view"
 import { messageOf, ParallaxError } from "../../errors"
-import { unlessMissing } from "../../store/files"
+import { readText, unlessMissing } from "../../store/files"
 import { createWhole, prepareFolder, replaceWhole } from "./files"
 import { transcriptHtml } from "./html"
 import { dateOf, transcriptMarkdown } from "./markdown"
@@ -42,7 +42,7 @@ export async function rebuildHtml(markdown: string): Promise<string> {
     throw new ParallaxError(`${markdown} is not a Markdown file. Name a transcript's .md.`, "INVALID_INPUT")
   const html = markdown.replace(/\.md$/i, ".html")
   try {
-    const text = await unlessMissing(readFile(markdown, "utf8"))
+    const text = await readText(markdown)
     if (text === null) throw new ParallaxError("There is no such file.", "INVALID_INPUT")
     await replaceWhole(html, transcriptHtml(parseTranscript(text)))
     return html

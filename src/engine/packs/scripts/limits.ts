@@ -1,6 +1,7 @@
 import { parse } from "yaml"
 import * as z from "zod"
 import { messageOf, ParallaxError } from "../../errors"
+import { LIMITS, requireSize } from "../../limits"
 import type { Script } from "./manifest"
 
 /** However it is spelt, so that a slip is reported and does not lift the limit. */
@@ -31,6 +32,7 @@ function blocksOf(bytes: Buffer) {
 export function limitsOf({ name, bytes }: Script): Limits {
   const header = blocksOf(bytes).find((block) => NAMES_A_LIMIT.test(block))
   try {
+    requireSize("It", header ?? "", LIMITS.scriptHeader, "Shorten it.")
     const given: unknown = header === undefined ? {} : parse(header)
     const limits = Limits.parse(given)
     const slip = Object.keys(given as object).find((key) => NAMES_A_LIMIT.test(`${key}:`) && !(key in Limits.shape))
