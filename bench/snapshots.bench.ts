@@ -45,8 +45,7 @@ async function change(project, engine, round) {
   await agent.verify()
   await agent.close()
   await agent.autoVerify()
-  assert.ok((await engine.agents.verdict({ session: agent.session })).green)
-  await agent.endTurn()
+  assert.ok((await agent.endTurn()).green)
 }
 
 async function wholeChange() {

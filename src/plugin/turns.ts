@@ -147,7 +147,7 @@ export class Turns {
   }
 
   private async end(session: string, turn: Turn) {
-    const { engine, client, sessions, turnEnds } = this.context
+    const { engine, client, sessions } = this.context
     let goesOn = false
     try {
       await engine.ask("stopTurn", { session, at: turn.repliedAt ?? Date.now() })
@@ -160,11 +160,18 @@ export class Turns {
         })
         goesOn = !sent.error
       }
-      const verdict = turn.gated && !goesOn ? await engine.ask("verdict", { session }) : null
-      if (verdict) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
     } finally {
-      if (!goesOn)
-        await engine.ask("endTurn", { session }).finally(() => (this.turns.delete(session), turnEnds.end(session)))
+      if (!goesOn) await this.conclude(session, turn)
+    }
+  }
+
+  private async conclude(session: string, turn: Turn) {
+    try {
+      const verdict = await this.context.engine.ask("endTurn", { session })
+      if (verdict && turn.gated) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
+    } finally {
+      this.turns.delete(session)
+      this.context.turnEnds.end(session)
     }
   }
 }

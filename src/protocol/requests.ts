@@ -24,13 +24,16 @@ const Text = z.object({ text: z.string() })
 const Note = z.object({ note: z.string().nullable() })
 const CheckRights = z.object({ env: Env, rules: z.array(ShellRule) })
 
+const TurnVerdict = z.object({ text: z.string(), green: z.boolean() }).nullable()
+
 /** What the plugin asks of the engine, in its own process or over the link. None of it is a person's ruling. */
 export const REQUESTS = {
   /** `prompt` is the beginning of the user's message, which names the turn's checkpoint. */
   startTurn: { params: Actor.extend({ prompt: z.string().optional() }), result: Note },
   /** The model stopped at this time. What is written later is the user's, though the turn has yet to be wound up. */
   stopTurn: { params: z.object({ session: z.string(), at: z.number() }), result: z.null() },
-  endTurn: { params: z.object({ session: z.string() }), result: z.null() },
+  /** Gives the verdict too, which spares a second look at the disk. */
+  endTurn: { params: z.object({ session: z.string() }), result: TurnVerdict },
   /** `paths` are an edit tool's targets; null is a call that may write anywhere. Throws to refuse. */
   startCall: {
     params: Actor.extend({ call: z.string(), paths: z.array(z.string()).nullable() }),
@@ -68,10 +71,7 @@ export const REQUESTS = {
     }),
   },
   /** The ledger's word on the session's change, for the user. Null when the turn had no change. */
-  verdict: {
-    params: z.object({ session: z.string() }),
-    result: z.object({ text: z.string(), green: z.boolean() }).nullable(),
-  },
+  verdict: { params: z.object({ session: z.string() }), result: TurnVerdict },
   ...debateRequests(Owner, CheckRights.shape),
   ...horizonRequests(CheckRights.shape),
   ...taskRequests(CheckRights.shape),

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict"
 import { appendFileSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { adder, FIXED, quickConfig, WRONG } from "../support/adder"
+import { Engine } from "../../src/engine/engine"
+import { adder, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
 import { startWork } from "../support/engine"
 import { tempDir } from "../support/project"
 import { until } from "../support/wait"
@@ -58,6 +59,14 @@ describe("verifying", () => {
     const { agent, state } = await checkedBy(script, { files: { "data.json": "good" } })
     await agent.verify()
     assert.equal(await state(), "failed")
+  })
+
+  it("does not tell the agent of a pass that went stale during the extra runs", async () => {
+    const { project, agent } = await startWork(adder(quickConfig({ strictness: "relaxed" })))
+    const typesInRoot = `if (process.cwd() !== ${JSON.stringify(project.root)})
+      require("fs").writeFileSync(${JSON.stringify(project.path("src/typed.js"))}, "")`
+    await agent.edit({ "src/add.js": FIXED, "test/more.test.js": `${typesInRoot}\n${testOfAdd()}` })
+    assert.match(await agent.verify(), /pass[^]*State: unverified. The files have changed since/)
   })
 
   it("runs once for a request that is asked twice", async () => {
@@ -145,6 +154,21 @@ describe("verifying", () => {
       await agent.edit({ "src/a.js": "3\n" })
       assert.deepEqual([(await agent.autoVerify()).needsAgent, runs()], [false, 2])
       assert.match(await betweenTurns(() => {}), /The last check failed/)
+    })
+
+    it("runs once more when the editor is reloaded in the middle", async () => {
+      const hold = join(tempDir(), "held")
+      const script = `const hold = ${JSON.stringify(hold)}
+        if (!fs.existsSync(hold)) fs.writeFileSync(hold, ""), setInterval(() => {}, 1000)`
+      const { project, engine, agent, runs } = await checkedBy(script)
+      const rules = [{ pattern: "*", action: "allow" }]
+      const asked = { session: agent.session, request: "end", env: process.env, rules, moment: "turn" }
+      const inEditor = engine.agents.autoVerify(asked)
+      await until(() => existsSync(hold))
+      const local = await Engine.open(project.root)
+      await Promise.all([local.agents.autoVerify(asked), engine.dispose(), inEditor])
+      await local.agents.autoVerify(asked)
+      assert.deepEqual([(await local.status()).state, runs()], ["verified", 2])
     })
 
     it("runs nothing when it is off, for docs alone, or for the user's edits", async () => {

@@ -50,6 +50,7 @@ export async function runInCopy(
 ) {
   const { root, store, signal, logFile, onOutput } = context
   signal?.throwIfAborted()
+  context.onScratchRun?.()
   const entries = await store.list(tree)
   const has = (pattern: RegExp) => [...entries.keys()].some((path) => pattern.test(path))
   const holder = await makeScratchFolder()
