@@ -1,6 +1,7 @@
 import { thisProcess } from "../engine/store/owner"
 import { matchesWildcard } from "../engine/verify/permission"
-import type { Actor, ShellRule } from "../protocol/requests"
+import type { Actor } from "../protocol/requests"
+import type { ShellRule } from "../protocol/rights"
 import { GATED_AGENTS } from "./agents"
 import type { Client, MessageInfo, SessionInfo } from "./opencode"
 

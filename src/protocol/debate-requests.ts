@@ -1,7 +1,10 @@
 import * as z from "zod"
 import { ChildFailure } from "./children"
 import { FileEdit } from "./content"
-import { ConnectedModel, DebateKind } from "./debate-view"
+import { DebateKind } from "./debate-view"
+import { ConnectedModel } from "./models"
+import { Owner } from "./owner"
+import { CHECK_RIGHTS } from "./rights"
 
 export const MAX_TOPIC = 100_000
 
@@ -11,6 +14,7 @@ export const DebateRequest = z.object({
   rounds: z.number().optional(),
   set: z.string().optional(),
   force: z.boolean().optional(),
+  /** The exact files of a diff review. Without them it takes the newest change. */
   edits: z.array(FileEdit).optional(),
   /** A diff review takes in everything since HEAD left this commit. */
   base: z.string().max(1000).optional(),
@@ -52,35 +56,33 @@ const Running = z.object({ id: z.string(), run: z.string() })
 /** `call` names one attempt at a `DebateCall`. */
 const Calling = Running.extend({ call: z.string(), member: z.string() })
 
-/** Takes the schemas that it shares with the other requests. */
-export const debateRequests = <Owner extends z.ZodType, Rights extends z.ZodRawShape>(owner: Owner, rights: Rights) =>
-  ({
-    /** `model` is the session's. */
-    startDebate: {
-      params: DebateRequest.extend({
-        session: z.string(),
-        request: z.string(),
-        model: z.object({ id: z.string(), variant: z.string().optional() }),
-        models: z.array(ConnectedModel),
-      }),
-      result: z.object({ id: z.string() }),
-    },
-    /** One run at a time drives a debate. */
-    claimDebate: { params: Running.extend({ owner, models: z.array(ConnectedModel) }), result: z.null() },
-    releaseDebate: { params: Running, result: z.null() },
-    /** `attended` says whether a person could answer a question. */
-    nextDebateStep: { params: Running.extend({ attended: z.boolean() }), result: DebateStep },
-    seatDebater: { params: Calling.extend({ session: z.string() }), result: z.null() },
-    chargeDebate: { params: Calling.extend({ usage: Usage }), result: z.object({ overCap: z.boolean() }) },
-    showDebateText: { params: Calling.extend({ round: z.int(), text: z.string() }), result: z.null() },
-    recordDebateCall: {
-      params: Calling.extend({ key: z.string(), usage: Usage, text: z.string(), failure: ChildFailure.nullable() }),
-      result: z.null(),
-    },
-    checkForDebate: { params: Running.extend(rights), result: z.object({ needsApproval: z.array(z.string()) }) },
-    /** Gives an implementer its frozen plan, or null if it has it already. Throws if there is none, or it was altered. */
-    bindImplementer: {
-      params: z.object({ session: z.string(), prompt: z.string() }),
-      result: z.object({ plan: z.string().nullable() }),
-    },
-  }) as const
+export const DEBATE_REQUESTS = {
+  /** `model` is the session's. */
+  startDebate: {
+    params: DebateRequest.extend({
+      session: z.string(),
+      request: z.string(),
+      model: z.object({ id: z.string(), variant: z.string().optional() }),
+      models: z.array(ConnectedModel),
+    }),
+    result: z.object({ id: z.string() }),
+  },
+  /** One run at a time drives a debate. */
+  claimDebate: { params: Running.extend({ owner: Owner, models: z.array(ConnectedModel) }), result: z.null() },
+  releaseDebate: { params: Running, result: z.null() },
+  /** `attended` says whether a person could answer a question. */
+  nextDebateStep: { params: Running.extend({ attended: z.boolean() }), result: DebateStep },
+  seatDebater: { params: Calling.extend({ session: z.string() }), result: z.null() },
+  chargeDebate: { params: Calling.extend({ usage: Usage }), result: z.object({ overCap: z.boolean() }) },
+  showDebateText: { params: Calling.extend({ round: z.int(), text: z.string() }), result: z.null() },
+  recordDebateCall: {
+    params: Calling.extend({ key: z.string(), usage: Usage, text: z.string(), failure: ChildFailure.nullable() }),
+    result: z.null(),
+  },
+  checkForDebate: { params: Running.extend(CHECK_RIGHTS), result: z.object({ needsApproval: z.array(z.string()) }) },
+  /** Gives an implementer its frozen plan, or null if it has it already. Throws if there is none, or it was altered. */
+  bindImplementer: {
+    params: z.object({ session: z.string(), prompt: z.string() }),
+    result: z.object({ plan: z.string().nullable() }),
+  },
+} as const

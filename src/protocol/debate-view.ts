@@ -1,29 +1,4 @@
-/**
- * A debate as the webview, the transcripts and the CLI show it. Every string that a model or a user wrote is untrusted.
- *
- * `engine.debates` (src/engine/debate/debates.ts) is a person's side of debates. Bad input throws a ParallaxError.
- *
- *   list(): Promise<DebateView[]>                     newest first
- *   get(id): Promise<DebateView>                      `id` may be the beginning of one
- *   watch(listener: () => void): { dispose() }        any process began a debate or added to one; writes nothing in the root
- *   onLive(listener: (live: LiveTurn) => void): { dispose() }   text as it arrives, which is never stored
- *   live(id): LiveTurn[]                              the same, for a panel that opens in mid-turn
- *   answer(id, questionId, choice): Promise<void>     a `Choice.id`; a continuation also takes a number of rounds ("5")
- *   rule(id, finding, side): Promise<void>            settles a point of a review's deadlock
- *   cancel(id): Promise<void>
- *   sets(): Promise<MemberSetsFile>                   the project's file, or else the user's
- *   saveSets(sets: MemberSets, scope: "project" | "user"): Promise<string>   validates, keeps comments, gives the path
- *
- * A debate that is waited on goes on by itself after `answer`. If its status is then `interrupted`, send `resume-debate`.
- *
- * The editor asks OpenCode through `peer.send(request)` (`EditorRequest` in ./link.ts), which rejects with a message
- * that is fit to show:
- *
- *   { type: "start-debate", kind, topic, rounds?, set?, edits? }   gives `{ id }` at once, while the debate runs on.
- *       `edits` are the exact files of a diff review; without them it takes the newest change. Its topic may be empty.
- *   { type: "resume-debate", id }                                  gives `{ id }`
- *   { type: "list-models" }                                        gives `ConnectedModel[]`, which holds no API keys
- */
+// A debate as the webview, the transcripts and the CLI show it. Every string that a model or a user wrote is untrusted.
 import * as z from "zod"
 
 export const DebateKind = z.enum(["panel", "hyperplan", "plan", "diff"])
@@ -54,36 +29,7 @@ export const Spend = z.object({
 })
 export type Spend = z.infer<typeof Spend>
 
-export const ConnectedModel = z.object({
-  /** `provider/model`. */
-  id: z.string(),
-  name: z.string(),
-  provider: z.string(),
-  providerName: z.string(),
-  /** Who made the model, whichever gateway serves it. Null when its name does not say. */
-  vendor: z.string().nullable(),
-  variants: z.array(z.string()),
-  /** Dollars for a million tokens. Null when unknown. */
-  price: z.object({ input: z.number(), output: z.number() }).nullable(),
-  /** The provider's own first choice. */
-  isDefault: z.boolean(),
-})
-export type ConnectedModel = z.infer<typeof ConnectedModel>
-
 export const StartedDebate = z.object({ id: z.string() })
-
-/** What `config.yaml` holds, in source order. A set has two to five participants. */
-export interface MemberSets {
-  participants: { id: string; model: string; description?: string; variant?: string }[]
-  sets: { name: string; participants: string[]; continuation: "ask" | "discretion"; isDefault: boolean }[]
-}
-
-export interface MemberSetsFile extends MemberSets {
-  /** Null when there is no file, and a set is built from the connected providers. */
-  source: { scope: "project" | "user"; path: string } | null
-  /** Why the file disables debates. The lists are then empty. */
-  error: string | null
-}
 
 export interface MemberView {
   id: string

@@ -1,4 +1,5 @@
-import { type ConnectedModel, DEBATE_STATUS_WORDS, type DebateStatus, type DebateView, type Spend } from "./debate-view"
+import { DEBATE_STATUS_WORDS, type DebateStatus, type DebateView, type Spend } from "./debate-view"
+import type { ConnectedModel } from "./models"
 
 export function tokenWords(tokens: number): string {
   return `${new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format(tokens)} tokens`

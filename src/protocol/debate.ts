@@ -5,7 +5,7 @@ import { FileEdit } from "./content"
 import { Citation, DebateKind, FrozenPlan, Spend, StruckClaim } from "./debate-view"
 import { Side } from "./debate-webview"
 import { event } from "./event"
-import { Owner } from "./requests"
+import { Owner } from "./owner"
 
 /** A model as it fills a seat. `model` is `provider/model`. */
 export const Occupant = z.object({
@@ -64,7 +64,7 @@ export type Turn = z.infer<typeof Turn>
 export const Setback = Slot.extend({ text: z.string(), failure: ChildFailure.nullable() })
 export type Setback = z.infer<typeof Setback>
 
-export const QuestionKind = z.enum(["providers", "failure", "continuation", "cap"])
+const QuestionKind = z.enum(["providers", "failure", "continuation", "cap"])
 
 /** What a choice does. */
 export const Effect = z.object({

@@ -1,6 +1,6 @@
 import * as z from "zod"
 
-export const FindingKind = z.enum([
+const FindingKind = z.enum([
   "check-changed",
   "check-added",
   "test-changed",
@@ -15,7 +15,6 @@ export const FindingKind = z.enum([
   "records-altered",
   "unsaved",
 ])
-export type FindingKind = z.infer<typeof FindingKind>
 
 /** What evidence says, before it is bound to content. */
 export const FindingDraft = z.object({

@@ -3,6 +3,7 @@ import { ChildFailure } from "./children"
 import { Pause, Role, Spend } from "./horizon"
 import { HORIZON_TOOLS } from "./horizon-tools"
 import { Owner } from "./owner"
+import { CHECK_RIGHTS } from "./rights"
 
 export const ChildStep = z.object({
   type: z.literal("child"),
@@ -30,56 +31,54 @@ const Caller = z.object({ session: z.string(), request: z.string() })
 const Running = z.object({ id: z.string(), run: z.string() })
 const Calling = Running.extend({ call: z.string() })
 
-/** `rights` is what a check needs, which other requests share. */
-export const horizonRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
-  ({
-    horizonPlan: {
-      params: Caller.extend({ args: HORIZON_TOOLS.horizon_plan.args, askedAt: z.number().optional() }),
-      result: Text,
-    },
-    horizonFeature: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_feature.args }), result: Text },
-    horizonNote: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_note.args }), result: Text },
-    /** One run at a time drives a plan. `askedAt` is the time of the user's last message, which can lift a pause. */
-    claimPlan: {
-      params: z.object({
-        id: z.string().optional(),
-        run: z.string(),
-        session: z.string(),
-        owner: Owner,
-        askedAt: z.number(),
-      }),
-      result: z.object({ id: z.string(), budget: z.string() }),
-    },
-    releasePlan: { params: Running.extend({ stop: Pause.nullable() }), result: Text },
-    nextPlanStep: { params: Running.extend(rights), result: HorizonStep },
-    /** Whether the run has to stop now, as after a pause from another process. */
-    pollPlan: { params: Running, result: z.object({ stop: z.boolean() }) },
-    seatPlanChild: {
-      params: Calling.extend({ role: Role, feature: z.string(), session: z.string() }),
-      result: z.null(),
-    },
-    chargePlanChild: { params: Calling.extend({ total: Spend }), result: z.object({ stop: z.boolean() }) },
-    endPlanChild: {
-      params: Calling.extend({ total: Spend, text: z.string(), failure: ChildFailure.nullable() }),
-      result: z.null(),
-    },
-    /** These concern the plan that `session` supervises, and do nothing without one. */
-    chargeSupervisor: {
-      params: z.object({ session: z.string(), call: z.string(), total: Spend }),
-      result: z.object({ stop: z.boolean() }),
-    },
-    stopSupervisor: { params: z.object({ session: z.string(), stop: Pause }), result: z.null() },
-    permissionGranted: { params: z.object({ session: z.string() }), result: z.null() },
-    /** Whether the supervisor may put a question to the user. */
-    supervisorMayAsk: { params: z.object({ session: z.string() }), result: z.boolean() },
-    /** The message that sends an idle supervisor back to work. With `onlyIfWanted`, only after a person's action. */
-    continuePlan: {
-      params: z.object({ session: z.string(), id: z.string().optional(), onlyIfWanted: z.boolean() }),
-      result: z.object({ prompt: z.string().nullable(), isOpen: z.boolean() }),
-    },
-    /** The session supervises plan `id` from now on. Gives the model that the config names for supervisors. */
-    greetSupervisor: {
-      params: z.object({ session: z.string(), id: z.string().optional() }),
-      result: z.object({ model: z.string().nullable() }),
-    },
-  }) as const
+export const HORIZON_REQUESTS = {
+  horizonPlan: {
+    params: Caller.extend({ args: HORIZON_TOOLS.horizon_plan.args, askedAt: z.number().optional() }),
+    result: Text,
+  },
+  horizonFeature: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_feature.args }), result: Text },
+  horizonNote: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_note.args }), result: Text },
+  /** One run at a time drives a plan. `askedAt` is the time of the user's last message, which can lift a pause. */
+  claimPlan: {
+    params: z.object({
+      id: z.string().optional(),
+      run: z.string(),
+      session: z.string(),
+      owner: Owner,
+      askedAt: z.number(),
+    }),
+    result: z.object({ id: z.string(), budget: z.string() }),
+  },
+  releasePlan: { params: Running.extend({ stop: Pause.nullable() }), result: Text },
+  nextPlanStep: { params: Running.extend(CHECK_RIGHTS), result: HorizonStep },
+  /** Whether the run has to stop now, as after a pause from another process. */
+  pollPlan: { params: Running, result: z.object({ stop: z.boolean() }) },
+  seatPlanChild: {
+    params: Calling.extend({ role: Role, feature: z.string(), session: z.string() }),
+    result: z.null(),
+  },
+  chargePlanChild: { params: Calling.extend({ total: Spend }), result: z.object({ stop: z.boolean() }) },
+  endPlanChild: {
+    params: Calling.extend({ total: Spend, text: z.string(), failure: ChildFailure.nullable() }),
+    result: z.null(),
+  },
+  /** These concern the plan that `session` supervises, and do nothing without one. */
+  chargeSupervisor: {
+    params: z.object({ session: z.string(), call: z.string(), total: Spend }),
+    result: z.object({ stop: z.boolean() }),
+  },
+  stopSupervisor: { params: z.object({ session: z.string(), stop: Pause }), result: z.null() },
+  permissionGranted: { params: z.object({ session: z.string() }), result: z.null() },
+  /** Whether the supervisor may put a question to the user. */
+  supervisorMayAsk: { params: z.object({ session: z.string() }), result: z.boolean() },
+  /** The message that sends an idle supervisor back to work. With `onlyIfWanted`, only after a person's action. */
+  continuePlan: {
+    params: z.object({ session: z.string(), id: z.string().optional(), onlyIfWanted: z.boolean() }),
+    result: z.object({ prompt: z.string().nullable(), isOpen: z.boolean() }),
+  },
+  /** The session supervises plan `id` from now on. Gives the model that the config names for supervisors. */
+  greetSupervisor: {
+    params: z.object({ session: z.string(), id: z.string().optional() }),
+    result: z.object({ model: z.string().nullable() }),
+  },
+} as const

@@ -1,6 +1,7 @@
 import * as z from "zod"
 import { Verdict } from "./checks"
 import { FileEdit, ObjectId } from "./content"
+import { event } from "./event"
 import { TestChange } from "./findings"
 import { Autonomy } from "./horizon-config"
 import { Origin } from "./legacy-plans"
@@ -22,7 +23,7 @@ export type Spend = z.infer<typeof Spend>
 export const NO_SPEND: Spend = { cost: 0, tokens: 0, unpricedTokens: 0, steps: 0, ms: 0 }
 
 export const BlockerKind = z.enum(["credentials", "external-service", "platform", "framework", "structural"])
-export const Blocker = z.object({ kind: BlockerKind, evidence: z.string() })
+const Blocker = z.object({ kind: BlockerKind, evidence: z.string() })
 
 export const Directive = z.enum(["correct", "replan", "research", "decompose"])
 export type Directive = z.infer<typeof Directive>
@@ -180,8 +181,6 @@ export const Plan = z.object({
 })
 export type Plan = z.infer<typeof Plan>
 
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape })
 const feature = z.string()
 
 export const PlanEvent = z.discriminatedUnion("type", [

@@ -1,6 +1,6 @@
 import * as z from "zod"
-import { FileEdit } from "./content"
-import { DebateKind } from "./debate-view"
+import { DebateRequest } from "./debate-requests"
+import { Env } from "./rights"
 
 /** What the launcher hands to the plugin. The agent's shell can read it, so it holds no secret. */
 export const PluginOptions = z.object({
@@ -21,25 +21,18 @@ export const Hello = z.object({
   pid: z.int(),
   launch: z.string().optional(),
   /** OpenCode's environment, so that a check started in the editor finds the same toolchain. Never stored. */
-  env: z.record(z.string(), z.string().optional()),
+  env: Env,
 })
 export type Hello = z.infer<typeof Hello>
 
-/** What the editor asks of OpenCode. */
+/** What the editor asks of OpenCode. A refusal has a message that is fit to show. */
 export const EditorRequest = z.discriminatedUnion("type", [
   /** Puts text into the prompt box, for the user to finish. */
   z.object({ type: z.literal("append-prompt"), text: z.string() }),
   /** Sends a message as the user: to `session` if it still exists, or else to a new one. */
   z.object({ type: z.literal("send-prompt"), text: z.string(), session: z.string().nullable() }),
-  z.object({
-    type: z.literal("start-debate"),
-    kind: DebateKind,
-    topic: z.string(),
-    rounds: z.int().optional(),
-    set: z.string().optional(),
-    force: z.boolean().optional(),
-    edits: z.array(FileEdit).optional(),
-  }),
+  /** Gives `{ id }` at once, while the debate runs on. So does `resume-debate`. */
+  DebateRequest.extend({ type: z.literal("start-debate") }),
   z.object({ type: z.literal("resume-debate"), id: z.string() }),
   z.object({ type: z.literal("list-models") }),
   /** Goes on with a Horizon plan that a person wants run. `session` is its last supervisor's. */

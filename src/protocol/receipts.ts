@@ -3,14 +3,13 @@ import { Check, Failure, TestCounts, Verdict } from "./checks"
 import { ObjectId } from "./content"
 import { Finding, Proof } from "./findings"
 
-export const RunSummary = z.object({
+const RunSummary = z.object({
   check: Check,
   verdict: Verdict,
   exitCode: z.int().nullable(),
   durationMs: z.number(),
   counts: TestCounts.nullable(),
 })
-export type RunSummary = z.infer<typeof RunSummary>
 
 /** The fields that parallax-opencode 1.0 wrote, and still reads. They describe the run that decided the verdict. */
 export const BaseReceipt = z.object({

@@ -1,19 +1,12 @@
 import * as z from "zod"
 import { Mode } from "./change"
-import { debateRequests } from "./debate-requests"
-import { horizonRequests } from "./horizon-requests"
+import { DEBATE_REQUESTS } from "./debate-requests"
+import { HORIZON_REQUESTS } from "./horizon-requests"
 import { Owner } from "./owner"
 import { EditAnswer } from "./review"
-import { taskRequests } from "./task-requests"
+import { CHECK_RIGHTS } from "./rights"
+import { TASK_REQUESTS } from "./task-requests"
 import { TOOLS } from "./tools"
-
-export { Owner }
-
-/** The agent's shell permission. The last rule whose wildcard pattern matches a command decides. */
-export const ShellRule = z.object({ pattern: z.string(), action: z.enum(["allow", "ask", "deny"]) })
-export type ShellRule = z.infer<typeof ShellRule>
-
-const Env = z.record(z.string(), z.string().optional())
 
 /** A subagent acts under its parent's `session`. */
 const Actor = z.object({ session: z.string(), gated: z.boolean(), subagent: z.boolean(), owner: Owner })
@@ -22,7 +15,6 @@ export type Actor = z.infer<typeof Actor>
 const Identified = z.object({ session: z.string(), request: z.string() })
 const Text = z.object({ text: z.string() })
 const Note = z.object({ note: z.string().nullable() })
-const CheckRights = z.object({ env: Env, rules: z.array(ShellRule) })
 
 const TurnVerdict = z.object({ text: z.string(), green: z.boolean() }).nullable()
 
@@ -48,12 +40,12 @@ export const REQUESTS = {
   endCall: { params: z.object({ call: z.string() }), result: Note },
   preflight: { params: Identified.extend({ args: TOOLS.parallax_preflight.args }), result: Text },
   verify: {
-    params: Identified.extend(CheckRights.shape),
+    params: Identified.extend(CHECK_RIGHTS),
     result: z.union([Text, z.object({ needsApproval: z.array(z.string()) })]),
   },
   /** Checks only if the config asks for it at this `moment` and edits are unchecked. */
   autoVerify: {
-    params: Identified.extend({ ...CheckRights.shape, moment: z.enum(["turn", "write"]) }),
+    params: Identified.extend({ ...CHECK_RIGHTS, moment: z.enum(["turn", "write"]) }),
     result: z.object({ text: z.string(), needsAgent: z.boolean() }).nullable(),
   },
   /** Records the answer to OpenCode's own permission prompt. */
@@ -72,9 +64,9 @@ export const REQUESTS = {
   },
   /** The ledger's word on the session's change, for the user. Null when the turn had no change. */
   verdict: { params: z.object({ session: z.string() }), result: TurnVerdict },
-  ...debateRequests(Owner, CheckRights.shape),
-  ...horizonRequests(CheckRights.shape),
-  ...taskRequests(CheckRights.shape),
+  ...DEBATE_REQUESTS,
+  ...HORIZON_REQUESTS,
+  ...TASK_REQUESTS,
 } as const
 
 export type Method = keyof typeof REQUESTS

@@ -1,7 +1,8 @@
 import * as z from "zod"
-import { ConnectedModel } from "./debate-view"
+import { ConnectedModel } from "./models"
 import { Pause } from "./horizon"
 import { SessionModel } from "./task"
+import { CHECK_RIGHTS } from "./rights"
 
 export const TaskStep = z.discriminatedUnion("type", [
   /** `title` is what the user sees of the message, and `prompt` is for the model. */
@@ -16,23 +17,22 @@ export type TaskStep = z.infer<typeof TaskStep>
 
 const Running = z.object({ run: z.string() })
 
-/** A person's orders are not among these. `rights` is what a check needs. */
-export const taskRequests = <Rights extends z.ZodRawShape>(rights: Rights) =>
-  ({
-    /** `model` is the session's. */
-    nextTaskStep: {
-      params: Running.extend({ ...rights, model: SessionModel, models: z.array(ConnectedModel) }),
-      result: TaskStep,
-    },
-    /** It reads the log only. */
-    pollTask: { params: Running, result: z.object({ status: z.enum(["go", "wait", "end"]) }) },
-    endTaskTurn: { params: Running.extend({ text: z.string(), model: SessionModel.nullable() }), result: z.null() },
-    endTaskDebate: { params: Running.extend({ text: z.string() }), result: z.null() },
-    stopTask: { params: Running.extend({ stop: Pause }), result: z.null() },
-    /** An unapproved plan passes to `session`, where the user can ask for changes to it. */
-    releaseTask: { params: Running.extend({ session: z.string() }), result: z.null() },
-    /** A turn that the user began has ended well, with this reply. */
-    noteReplyToUser: { params: z.object({ session: z.string(), text: z.string() }), result: z.null() },
-    /** Why the session may change nothing now, or null. */
-    taskHold: { params: z.object({ session: z.string() }), result: z.object({ text: z.string().nullable() }) },
-  }) as const
+/** A person's orders are not among these. */
+export const TASK_REQUESTS = {
+  /** `model` is the session's. */
+  nextTaskStep: {
+    params: Running.extend({ ...CHECK_RIGHTS, model: SessionModel, models: z.array(ConnectedModel) }),
+    result: TaskStep,
+  },
+  /** It reads the log only. */
+  pollTask: { params: Running, result: z.object({ status: z.enum(["go", "wait", "end"]) }) },
+  endTaskTurn: { params: Running.extend({ text: z.string(), model: SessionModel.nullable() }), result: z.null() },
+  endTaskDebate: { params: Running.extend({ text: z.string() }), result: z.null() },
+  stopTask: { params: Running.extend({ stop: Pause }), result: z.null() },
+  /** An unapproved plan passes to `session`, where the user can ask for changes to it. */
+  releaseTask: { params: Running.extend({ session: z.string() }), result: z.null() },
+  /** A turn that the user began has ended well, with this reply. */
+  noteReplyToUser: { params: z.object({ session: z.string(), text: z.string() }), result: z.null() },
+  /** Why the session may change nothing now, or null. */
+  taskHold: { params: z.object({ session: z.string() }), result: z.object({ text: z.string().nullable() }) },
+} as const

@@ -5,7 +5,7 @@ import { event } from "./event"
 import { Finding, TestChange } from "./findings"
 import { Head } from "./head"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
-import { Owner } from "./requests"
+import { Owner } from "./owner"
 import { ReviewEvent, ReviewState } from "./review"
 
 export const Agent = z.object({ session: z.string(), gated: z.boolean() })

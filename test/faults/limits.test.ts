@@ -72,10 +72,15 @@ const ATTEMPTS = {
   "A new memory entry": async (size) => remember((await inProject()).workspace, { text: text(size), source: "user" }),
   async "A memory entry's file"(size) {
     const [refusal] = await damagedMemory((await inProject({ ".parallax/memory/a.md": text(size) })).workspace)
-    if (refusal) throw refusal
+    if (refusal) throw new Error(refusal.message)
   },
-  "The entries of a memory import": async (size) =>
-    importMemory((await inProject()).workspace, JSON.stringify(many(size, {})), "user"),
+  async "The entries of a memory import"(size) {
+    // Storing this many would take long, so the first row is one that is refused next.
+    const rows = JSON.stringify(many(size, {}))
+    await importMemory((await inProject()).workspace, rows, "user").catch((error) => {
+      if (!error.message.includes("row 1.")) throw error
+    })
+  },
   async "A file for `hashline_edit`"(size) {
     const { workspace } = await inProject({ a: text(size) })
     await hashline.tools.hashline_edit.run({ file: "a", edits: [] }, { workspace } as never)

@@ -4,6 +4,7 @@ import { secretHider } from "../../src/engine/checks/secrets"
 import { faultOfError } from "../../src/plugin/child-failures"
 import { attesting } from "../support/attest"
 import { authorSays, CLAUDE, conductor, GPT, reviewerSays, setFile } from "../support/debate"
+import { agentIn } from "../support/engine"
 import { build, feature, startPlan } from "../support/horizon"
 import { contentOf } from "../support/legacy"
 
@@ -35,7 +36,13 @@ describe("API keys and the environment", () => {
     const attempts = [(agent) => build(agent, { "src/index.js": "BROKEN" }), refusal]
     const mend = (agent) => build(agent, { "src/index.js": "// Mended\n" })
     await run({ work: ({ agent }) => (attempts.shift() ?? mend)(agent) })
-    await run({ work: ({ agent }) => mend(agent) }, { askedAt: Date.now() + 1000 })
+
+    const agent = agentIn(project, engine.agents)
+    await agent.startTurn()
+    await build(agent, { "src/index.js": "// Reviewed\n" })
+    await agent.verify()
+    await agent.close()
+    await agent.endTurn()
 
     const { calls, debate, answer } = conductor(engine)
     const pass = ({ member }) => (member === "reviewer" ? reviewerSays("PASS") : authorSays("PASS"))

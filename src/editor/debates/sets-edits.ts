@@ -1,4 +1,4 @@
-import type { MemberSets } from "../../protocol/debate-view"
+import type { MemberSets } from "../../protocol/member-sets"
 
 export type MemberSet = MemberSets["sets"][number]
 

@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import * as z from "zod"
 import { AFTER_A_CHANGE, describeChosen, resetRole, setRole, showRoles } from "../../engine/packs/models/roles"
-import { ConnectedModel } from "../../protocol/debate-view"
+import { ConnectedModel } from "../../protocol/models"
 import { priceWords } from "../../protocol/debate-words"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"

@@ -1,5 +1,5 @@
 import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
-import type { Owner } from "../../protocol/requests"
+import type { Owner } from "../../protocol/owner"
 import type { Agent, Claim, WorkspaceState } from "../../protocol/workspace"
 import { uniqueBy } from "../lists"
 

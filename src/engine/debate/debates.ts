@@ -1,4 +1,5 @@
-import type { DebateView, LiveTurn, MemberSets } from "../../protocol/debate-view"
+import type { DebateView, LiveTurn } from "../../protocol/debate-view"
+import type { MemberSets } from "../../protocol/member-sets"
 import type { Side } from "../../protocol/debate-webview"
 import { ParallaxError } from "../errors"
 import type { Workspace } from "../workspace"

@@ -1,6 +1,7 @@
 import type { Member, Occupant } from "../../protocol/debate"
 import type { DebateRequest } from "../../protocol/debate-requests"
-import type { ConnectedModel, MemberSets } from "../../protocol/debate-view"
+import type { MemberSets } from "../../protocol/member-sets"
+import type { ConnectedModel } from "../../protocol/models"
 import { ParallaxError } from "../errors"
 import { uniqueBy } from "../lists"
 import { shuffled } from "./formats/format"

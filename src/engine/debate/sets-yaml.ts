@@ -1,6 +1,6 @@
 // opencode-debate's config.yaml, version 2.
 import { Document, isMap, isScalar, parseDocument, type YAMLMap } from "yaml"
-import type { MemberSets } from "../../protocol/debate-view"
+import type { MemberSets } from "../../protocol/member-sets"
 import { ParallaxError } from "../errors"
 
 const MAX_LENGTH = 32_000

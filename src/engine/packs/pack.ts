@@ -1,7 +1,7 @@
 import type * as z from "zod"
 import type { Environment } from "../../protocol/checks"
 import type { Usage } from "../../protocol/cost"
-import type { ConnectedModel } from "../../protocol/debate-view"
+import type { ConnectedModel } from "../../protocol/models"
 import type { ToolArgs } from "../../protocol/tools"
 import type { Workspace } from "../workspace"
 

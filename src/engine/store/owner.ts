@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs"
-import type { Owner } from "../../protocol/requests"
+import type { Owner } from "../../protocol/owner"
 import { hasCode } from "../errors"
 
 /** Linux says when a process began and whether it is a zombie. Elsewhere the id is all there is. */

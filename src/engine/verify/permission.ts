@@ -1,4 +1,4 @@
-import type { ShellRule } from "../../protocol/requests"
+import type { ShellRule } from "../../protocol/rights"
 
 /** `*` is any text and `?` any character. A closing ` *` also matches the bare command. */
 export function matchesWildcard(text: string, pattern: string): boolean {

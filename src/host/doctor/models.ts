@@ -5,7 +5,7 @@ import { unique } from "../../engine/lists"
 import { showRoles } from "../../engine/packs/models/roles"
 import { count } from "../../engine/words"
 import type { Workspace } from "../../engine/workspace"
-import type { ConnectedModel } from "../../protocol/debate-view"
+import type { ConnectedModel } from "../../protocol/models"
 import { broken, notApplicable, ok, unknown, warn } from "./rows"
 
 /** What OpenCode said that it can reach. */

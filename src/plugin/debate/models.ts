@@ -1,5 +1,5 @@
 import { vendorOf } from "../../engine/debate/vendors"
-import type { ConnectedModel } from "../../protocol/debate-view"
+import type { ConnectedModel } from "../../protocol/models"
 import type { Client, ModelRef } from "../opencode"
 
 export const modelId = ({ providerID, modelID }: ModelRef) => `${providerID}/${modelID}`

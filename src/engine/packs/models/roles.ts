@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import type { ConnectedModel } from "../../../protocol/debate-view"
+import type { ConnectedModel } from "../../../protocol/models"
 import { AUDITOR, SUPERVISOR, WORKER } from "../../../protocol/horizon"
 import { AgentRole, type ModelScope, ModelsFile, RoleSetting } from "../../../protocol/roles"
 import { realPathOf } from "../../change/targets"
