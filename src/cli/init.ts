@@ -1,8 +1,8 @@
-import { createInterface } from "node:readline/promises"
 import { Command } from "commander"
 import { exists } from "../engine/store/files"
 import { addHook, findHook } from "./git-hook"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { askYesNo } from "./question"
 import { openEngine } from "./root"
 
 export const init = new Command("init")
@@ -25,12 +25,10 @@ async function offerHook(root: string, wanted: boolean | undefined, mayAsk: bool
   const hook = await findHook(root, "pre-commit")
   if (!hook) return { outcome: "no-git", message: "This is no git repository, so there is no hook to offer." }
   if (await exists(hook.file)) return addHook(hook)
-  if (wanted ?? (mayAsk && (await confirm("Add a pre-commit hook that checks what is staged?")))) return addHook(hook)
+  if (
+    wanted ??
+    (mayAsk && process.stdin.isTTY && (await askYesNo("Add a pre-commit hook that checks what is staged?")))
+  )
+    return addHook(hook)
   return { outcome: "offered", message: "`parallax init --hook` adds a pre-commit hook that checks what is staged." }
-}
-
-async function confirm(question: string) {
-  if (!process.stdin.isTTY) return false
-  const prompt = createInterface({ input: process.stdin, output: process.stdout })
-  return /^y/i.test(await prompt.question(`${question} [y/N] `).finally(() => prompt.close()))
 }

@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { columns } from "../engine/words"
+import { columns, unbroken } from "../engine/words"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 import { weeksOf } from "./score-weeks"
@@ -20,8 +20,7 @@ export const scores = new Command("scores")
       return report(options, YES, { json: { scores: history, weeks }, text: weeks.length > 0 ? text : NONE })
     }
     const lines = history.map(
-      ({ at, score, grade, summary }) =>
-        `${at}  ${String(score).padStart(3)} ${grade}  ${summary.replace(/\s+/g, " ")}`,
+      ({ at, score, grade, summary }) => `${at}  ${String(score).padStart(3)} ${grade}  ${unbroken(summary)}`,
     )
     report(options, YES, { json: { scores: history }, text: lines.join("\n") || NONE })
   })

@@ -29,9 +29,10 @@ export const mutatedText = (samples) =>
     // A failure then prints the recipe, and not a megabyte of text.
     .map(({ at, cuts }) => ({ at, cuts, make: () => cuts.reduce(splice, pick(samples, at)) }))
 
+// A debater's reply passed its schema before it was sealed, and is trusted from then on.
 const slotsIn = (value) =>
   value && typeof value === "object"
-    ? Object.keys(value).flatMap((key) => [{ owner: value, key }, ...slotsIn(value[key])])
+    ? Object.keys(value).flatMap((key) => (key === "reply" ? [] : [{ owner: value, key }, ...slotsIn(value[key])]))
     : []
 
 /** Changes one value somewhere in a JSON value: to an odd one, to another of its values, or to none. */

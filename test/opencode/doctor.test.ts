@@ -5,11 +5,11 @@ import { pathToFileURL } from "node:url"
 import { requireOpencode } from "../../src/host/program"
 import { adder } from "../support/adder"
 import { parallax } from "../support/cli"
-import { byCheck, contentOf, handOver, standIn } from "../support/doctor"
+import { byCheck, handOver, standIn } from "../support/doctor"
 import { homeEnv } from "../support/home"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome, opencodeBinary, PLUGIN_DIR, runOpencode } from "../support/opencode"
-import { makeProject } from "../support/project"
+import { contentOf, makeProject } from "../support/project"
 
 const KEY = "sk-never-show-this"
 

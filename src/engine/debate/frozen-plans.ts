@@ -1,14 +1,13 @@
-import { createHash } from "node:crypto"
 import { mkdir, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import type { Debate } from "../../protocol/debate"
 import { FATE_WORDS, type FrozenPlan } from "../../protocol/debate-view"
 import { hasCode, ParallaxError } from "../errors"
+import { sha256 } from "../hash"
 import { readText } from "../store/files"
 import { STATE_FOLDER } from "../store/paths"
-import { paragraphs } from "../words"
+import { bullets, paragraphs, quoted } from "../words"
 import { degradationOf, membersOf } from "./fold"
-import { bullets, quoted } from "./formats/format"
 import { acceptedFindings, deadlocksOf } from "./formats/review"
 import { reviewFindings } from "./formats/review-findings"
 import type { DebateStore } from "./store"
@@ -18,7 +17,6 @@ const FOLDER = `${STATE_FOLDER}/plans`
 const NAMED = /\.parallax[\\/]plans[\\/]([\w.-]+\.md)/
 const RECORD = "\n\n## Debate record\n"
 
-const hashOf = (text: string) => createHash("sha256").update(text).digest("hex")
 const cell = (text: string) => text.replace(/\s+/g, " ").replaceAll("|", "\\|")
 
 function frozenText(debate: Debate) {
@@ -71,14 +69,14 @@ export async function freezePlan(root: string, debate: Debate): Promise<FrozenPl
       if (!hasCode(error, "EEXIST")) throw error
     })
     if ((await readText(file)) === text)
-      return { path, hash: hashOf(text), debate: id, degraded: degradationOf(debate) !== null }
+      return { path, hash: sha256(text), debate: id, degraded: degradationOf(debate) !== null }
   }
 }
 
 /** The plan without its record. Git may have changed the file's line ends, and nothing else may have changed. */
 export async function readFrozen(root: string, { path, hash }: FrozenPlan) {
   const text = (await readText(join(root, path)))?.replaceAll("\r\n", "\n")
-  if (text !== undefined && hashOf(text) === hash) return text.slice(0, text.lastIndexOf(RECORD))
+  if (text !== undefined && sha256(text) === hash) return text.slice(0, text.lastIndexOf(RECORD))
   throw new ParallaxError(
     `${path} ${text === undefined ? "is gone" : "has changed since it was frozen"}. Restore it, or review the plan again with /review-plan.`,
     "CORRUPT_DATA",

@@ -1,7 +1,8 @@
 import { readFile, realpath, stat } from "node:fs/promises"
-import { isAbsolute, relative, resolve } from "node:path"
+import { resolve } from "node:path"
 import { type Entry, NOT_STORED } from "../../protocol/content"
 import type { Debate } from "../../protocol/debate"
+import { within } from "../change/targets"
 import type { Workspace } from "../workspace"
 import { type FindSource, PLAN, type Source } from "./citations"
 
@@ -11,10 +12,7 @@ const MAX_BYTES = 10 * 1024 * 1024
 export const holdsSecrets = (path: string) => /\.env(\.|$)/.test(path) && !path.endsWith(".env.example")
 
 /** Null when it lies outside the root. */
-export function pathInRoot(root: string, written: string) {
-  const path = relative(root, resolve(root, written.replaceAll("\\", "/"))).replaceAll("\\", "/")
-  return path === ".." || path.startsWith("../") || isAbsolute(path) ? null : path
-}
+export const pathInRoot = (root: string, written: string) => within(root, resolve(root, written.replaceAll("\\", "/")))
 
 export async function readSource(root: string, written: string): Promise<Source> {
   const outside = { problem: "It is outside the project." }

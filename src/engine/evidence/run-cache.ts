@@ -1,10 +1,11 @@
-import { createHash } from "node:crypto"
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { type Check, CheckRun } from "../../protocol/checks"
-import { inBatches } from "./paths"
+import { digest } from "../hash"
+import { unique } from "../lists"
+import { mapLimited } from "../snapshots/disk"
 
 const MAX_FILES = 400
 const MAX_BYTES = 64_000_000
@@ -28,12 +29,7 @@ export class RunCache {
   }
 
   private path(key: string[]) {
-    return join(
-      this.dir,
-      `${createHash("sha256")
-        .update(JSON.stringify([this.root, ...key]))
-        .digest("hex")}.json`,
-    )
+    return join(this.dir, `${digest([this.root, ...key], 64)}.json`)
   }
 
   private async read<T>(schema: z.ZodType<T>, key: string[]) {
@@ -56,14 +52,14 @@ export class RunCache {
 
   private async prune() {
     const files: { path: string; size: number; mtimeMs: number }[] = []
-    await inBatches(await readdir(this.dir), async (name) => {
+    await mapLimited(await readdir(this.dir), async (name) => {
       const found = await stat(join(this.dir, name)).catch(() => null)
       if (found) files.push({ path: join(this.dir, name), size: found.size, mtimeMs: found.mtimeMs })
     })
     let bytes = 0
     const newestFirst = files.sort((a, b) => b.mtimeMs - a.mtimeMs)
     const surplus = newestFirst.filter((file, index) => (bytes += file.size) > MAX_BYTES || index >= MAX_FILES)
-    await inBatches(surplus, (file) => rm(file.path, { force: true }))
+    await mapLimited(surplus, (file) => rm(file.path, { force: true }))
   }
 
   /** `place` is a fingerprint of the dependencies, or `workspace` for a run in the user's own tree. */
@@ -85,7 +81,7 @@ export class RunCache {
   }
 
   async trust(tree: string, check: Check) {
-    const trees = [...new Set([tree, ...(await this.trustedTrees(check))])].slice(0, 4)
+    const trees = unique([tree, ...(await this.trustedTrees(check))]).slice(0, 4)
     await this.write(["trusted", signatureOf(check)], { version: 1, trees })
   }
 }

@@ -1,11 +1,12 @@
 import type { Notice } from "../../protocol/review"
 import type { Agent } from "../../protocol/workspace"
+import { unique } from "../lists"
 import type { WorkspaceDraft } from "../workspace"
 
 const MAX_LENGTH = 4000
 
 export function announce(draft: WorkspaceDraft, id: string, text: string, sessions: string[]) {
-  const waiting = [...new Set([...sessions, ...draft.state.turns.map(({ session }) => session)])]
+  const waiting = unique([...sessions, ...draft.state.turns.map(({ session }) => session)])
   const notice = { id, text: clipped(text), waiting, delivered: false, interrupted: [] }
   draft.append({ type: "review-noticed", set: [notice], done: [] })
 }

@@ -5,6 +5,7 @@ import { type Entry, type FileEdit } from "../../../protocol/content"
 import type { ProjectFiles } from "../../checks/discover"
 import { fileKind, inTestFolder } from "../../checks/file-kinds"
 import { treeFiles } from "../../checks/tree-files"
+import { pathsOf } from "../../lists"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
 import { foldersOf, isWithin } from "../paths"
@@ -143,7 +144,7 @@ class Splitter {
     const original = await storeText(this.store, withRustTests(withExamples, before), edit.after)
     // An item behind cfg(test) that is not itself a test can stand in for the real thing.
     const isHarmless = (item: string) =>
-      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\s*)*(async )?fn/.test(item)
+      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\r?\n\s*)*(#.*)?(async )?fn/.test(item)
     const isAddition = withExamples === after && had.every((item) => has.includes(item)) && has.every(isHarmless)
     this.sides.push({ ...edit, role: "test", original, isAddition })
     if (edit.before) this.oldCode.set(edit.path, await storeText(this.store, withRustTests(before, after), edit.before))
@@ -160,7 +161,7 @@ export async function splitChange(
 ): Promise<Split> {
   const edits = await store.diff(from, to)
   const [before, after] = [await treeFiles(store, from), await treeFiles(store, to)]
-  const paths = edits.map((edit) => edit.path)
+  const paths = pathsOf(edits)
   const definition = await readDefinition(before, checks, paths)
   const packages = await newPackages(store, edits, before)
   const isCalled = (script: string) => definition.isCalled(script) || rivals.some(({ args }) => args.includes(script))
