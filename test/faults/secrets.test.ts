@@ -6,15 +6,15 @@ import { attesting } from "../support/attest"
 import { authorSays, CLAUDE, conductor, GPT, reviewerSays, setFile } from "../support/debate"
 import { agentIn } from "../support/engine"
 import { build, feature, startPlan } from "../support/horizon"
-import { contentOf } from "../support/legacy"
+import { contentOf } from "../support/project"
 
 const KEY = "sk-test-0123456789abcdefghij"
 const ENV = { OPENAI_API_KEY: KEY, UNPRINTED: "never-stored-anywhere" }
 
-/** It prints the key when it passes, and names a test with it when it fails. */
+/** It prints the key, and names a test with it. */
 const CHECK = `const key = process.env.OPENAI_API_KEY
 const isBroken = require("fs").readFileSync("src/index.js", "utf8").includes("BROKEN")
-console.log("TAP version 13\\n# using " + key + "\\n" + (isBroken ? "not ok 1 - " + key : "ok 1 - works") + "\\n1..1")
+console.log("TAP version 13\\n# using " + key + "\\n" + (isBroken ? "not ok" : "ok") + " 1 - " + key + "\\n1..1")
 process.exitCode = Number(isBroken)
 `
 const refusal = () => ({
