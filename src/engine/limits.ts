@@ -16,6 +16,7 @@ export const LIMITS = {
   beforeHello: MB,
   attestation: 16 * MB,
   planFeatures: 1000,
+  patternForks: 10,
   /** The YAML parser takes quadratic time over many keys. */
   scriptHeader: 16 * 1024,
 }

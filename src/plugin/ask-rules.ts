@@ -1,4 +1,5 @@
 import { braceExpand } from "minimatch"
+import { LIMITS } from "../engine/limits"
 import { unique } from "../engine/lists"
 import { matchesWildcard } from "../engine/verify/permission"
 import type { OpenCodeConfig, Permissions } from "./opencode"
@@ -18,6 +19,8 @@ export function wildcardsOf(glob: string, folder: string): string[] {
     .replace(/^\.?\//, "")
     .replace(/\/$/, "/**")
   const prefix = folder ? `${folder}/` : ""
+  // Each of these at least doubles the wildcards.
+  if (cleaned.split(/\*\*\/|\{/).length - 1 > LIMITS.patternForks) return [`${prefix}*`]
   const wildcards = braceExpand(cleaned).flatMap((pattern) => {
     const plain = pattern.replace(/[?*+@!]\([^)]*\)/g, "*").replace(/\[[^\]]+\]/g, "?")
     const [first = "", ...rest] = (plain.includes("/") ? plain : `**/${plain}`).split("**/")

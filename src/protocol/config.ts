@@ -2,9 +2,10 @@ import * as z from "zod"
 import { HorizonConfig } from "./horizon-config"
 import { PacksConfig } from "./packs"
 
-const globs = z.array(z.string().trim().min(1))
+const glob = z.string().trim().max(10_000)
+const globs = z.array(glob.min(1))
 /** parallax-opencode took blank ones, which match nothing. */
-const oldGlobs = z.array(z.string().trim())
+const oldGlobs = z.array(glob)
 
 export const ConfiguredCheck = z.strictObject({
   name: z.string().min(1).optional().describe("Shown on receipts. Defaults to the command."),

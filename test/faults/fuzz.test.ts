@@ -7,7 +7,7 @@ import { discoverChecks } from "../../src/engine/checks/discover"
 import { failureExcerpt } from "../../src/engine/checks/excerpt"
 import { readJUnit } from "../../src/engine/checks/reports"
 import { secretHider } from "../../src/engine/checks/secrets"
-import { parseConfig, parseSettings } from "../../src/engine/config/parse"
+import { parseConfig, parseSettings, requireConfig } from "../../src/engine/config/parse"
 import { markCitations } from "../../src/engine/debate/citations"
 import { parseDebateCommand } from "../../src/engine/debate/options"
 import { parseReply, readable } from "../../src/engine/debate/reply-text"
@@ -104,7 +104,7 @@ const PARSERS = {
     [OPENCODE],
     (text) => [secretHider({ OPENCODE_CONFIG_CONTENT: text }), withPlugin(text, "p"), new ConfigFile("c", text).add("v1", "p")],
   ],
-  patterns: [["src/{a,b}/**/[cd]+(e|f).ts"], (text) => wildcardsOf(text, "")],
+  patterns: [["src/{a,b}/**/[cd]+(e|f).ts"], (text) => requireConfig(JSON.stringify({ confirmPatterns: [text] })) && wildcardsOf(text, "")],
   plans: [[JSON.stringify(OUTLINE)], (text) => writingOf(Plan.parse({}), parseOutline(Plan.parse({}), text))],
   "memory entries": [
     [storedText("memory/src-add-js-takes-two-numbers-32644a52.md")],
@@ -140,6 +140,10 @@ describe("fuzzing", function () {
   it("ends on many comments in one line of a config", () => {
     const text = `{ "plugin": ["a" ${"/* b */ ".repeat(60)}] }`
     assert.match(new ConfigFile("c", text).add("v1", "p").text, /"a", "p"/)
+  })
+
+  it("ends on many double stars in a pattern, and then asks about more files", () => {
+    assert.deepEqual(wildcardsOf("a/**/".repeat(60), "app"), ["app/*"])
   })
 
   it("ends on many references in a project file", () => {

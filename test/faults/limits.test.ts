@@ -102,6 +102,7 @@ const ATTEMPTS = {
     if (failed) throw new Error(stderr)
   },
   "`config.json`, `models.json` or a scripts manifest": (size) => requireConfig(" ".repeat(size)),
+  "A pattern in `config.json`": (size) => requireConfig(JSON.stringify({ trivialPatterns: [text(size)] })),
   "`debate.yaml`": (size) => parseSets(`version: 2\nparticipants: { a: { model: a/b }, b: { model: c/d } }\nsets: { s: { participants: [a, b] } }\n#${text(size)}`),
   "Nesting in typed JSON or a debater's reply"(size) {
     const { fault } = readJsonc("[".repeat(size) + "]".repeat(size))
