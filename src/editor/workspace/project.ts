@@ -102,6 +102,13 @@ export class Project extends Owner {
     return vscode.Uri.joinPath(this.folder.uri, path)
   }
 
+  /** For an absolute path, which may lie outside the folder. */
+  uriOfFile(file: string): vscode.Uri {
+    const uri = vscode.Uri.file(file)
+    const path = this.pathOf(uri)
+    return path ? this.uriOf(path) : uri
+  }
+
   pathOf(uri: vscode.Uri): string | null {
     if (uri.scheme !== "file") return null
     return within(this.folder.uri.fsPath, uri.fsPath) ?? within(this.engine.root, uri.fsPath)
@@ -173,7 +180,7 @@ export class Project extends Owner {
   private serve(): Promise<void> {
     return (this.serving ??= serveEngine(this.engine, {
       name: this.host.windowName,
-      onPeersChanged: () => this.changed.fire(),
+      onPeersChanged: () => this.peersChanged(),
       log: (line) => this.host.log.info(`${this.folder.name}: ${line}`),
     }).then(
       (server) => void (this.server = this.own(server)),
@@ -182,6 +189,15 @@ export class Project extends Owner {
         throw error
       },
     ))
+  }
+
+  private peersChanged(): void {
+    if (this.disposed) return
+    const { length } = this.peers()
+    this.host.log.info(
+      `${this.folder.name}: ${length > 0 ? `${length} OpenCode connected` : "no OpenCode is connected"}`,
+    )
+    this.changed.fire()
   }
 
   private async load(): Promise<void> {
