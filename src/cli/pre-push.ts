@@ -19,9 +19,9 @@ export const prePush = new Command("pre-push")
     if (options.install) return install(options)
     if (process.stdin.isTTY)
       throw new ParallaxError("Git runs this command. `parallax pre-push --install` adds the hook.", "INVALID_INPUT")
-    const lines = await readStandardInput().then(warnings).catch((error: unknown) => [
-      `Parallax could not read the attestations: ${messageOf(error)}`,
-    ])
+    const lines = await readStandardInput()
+      .then(warnings)
+      .catch((error: unknown) => [`Parallax could not read the attestations: ${messageOf(error)}`])
     if (options.json) console.log(JSON.stringify({ warnings: lines }))
     else for (const line of lines) console.error(unbroken(line))
     process.exitCode = YES

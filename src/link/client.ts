@@ -50,7 +50,8 @@ export class EngineClient {
       try {
         return REQUESTS[method].result.parse(await this.send(link, method, params, signal)) as Result<M>
       } catch (error) {
-        if (error instanceof ResponseError && error.code === REFUSED) throw new ParallaxError(error.message, error.data as FailureCode | undefined)
+        if (error instanceof ResponseError && error.code === REFUSED)
+          throw new ParallaxError(error.message, error.data as FailureCode | undefined)
         if (error instanceof ResponseError && error.code === FAULT) throw new Error(error.message, { cause: error })
         // The editor is gone or stuck. Every request is safe to repeat.
         link.socket.destroy()

@@ -182,7 +182,10 @@ describe("format 1 of", () => {
 
   it("an install's record", async () => {
     cpSync(stored("install.json"), join(installsFolder(), "9b01ef222464b9ed.json"))
-    assert.deepEqual(await readRecord("/home/user/.config/opencode/opencode.json"), JSON.parse(storedText("install.json")))
+    assert.deepEqual(
+      await readRecord("/home/user/.config/opencode/opencode.json"),
+      JSON.parse(storedText("install.json")),
+    )
   })
 
   it("the self-test's report", async () => {

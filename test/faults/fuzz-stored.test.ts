@@ -114,7 +114,10 @@ describe("fuzzing what is stored", function () {
 
   it("an attestation that is damaged crashes no gate", () => {
     const note = storedText("attestation.jsonl")
-    const reshaped = edits.map((changes) => ({ changes, make: () => JSON.stringify(changes.reduce(reshape, JSON.parse(note))) }))
+    const reshaped = edits.map((changes) => ({
+      changes,
+      make: () => JSON.stringify(changes.reduce(reshape, JSON.parse(note))),
+    }))
     return fuzz(times(8, 150), fc.oneof(mutatedText([note]), reshaped), async ({ make }) => {
       stored.project.write({ ".git/note": make() })
       const blob = stored.project.git("hash-object", "-w", ".git/note")

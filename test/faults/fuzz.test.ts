@@ -52,7 +52,8 @@ const REPLY = 'Here:\n```json\n{"turn": "See `src/a.ts:3-9` and https://example.
 const PROSE = "# Plan\n\n1. See [a](b.md), `app/(shop)/[id].tsx` and <b>getUserName</b>.\n```commit\nFix add\n```\n"
 const OPENCODE = '{ // a\n "plugin": ["a", /* b */ ["c", {}], /* d */], "p": { "apiKey": {env:K} }, }'
 const OUTLINE = { milestones: [{ name: "A", features: [{ id: "a", name: "B", criteria: "C", dependsOn: [] }] }] }
-const RUST = '/// ```\n/// a();\n/// ```\npub fn a() { r#"}"#; \'"\'; /* b */ }\n#[cfg(test)]\nmod t { #[test]\nfn c() {} }\n'
+const RUST =
+  '/// ```\n/// a();\n/// ```\npub fn a() { r#"}"#; \'"\'; /* b */ }\n#[cfg(test)]\nmod t { #[test]\nfn c() {} }\n'
 const REFERENCE = '<PackageReference Include="a">\n<Version>1</Version>\n</PackageReference>\n'
 const MANIFESTS = {
   "package.json": '{ "workspaces": ["p/*"], "scripts": { "test": "tsc && jest \'a b\'", "verify": "npm run test" } }',
@@ -94,23 +95,39 @@ const PARSERS = {
   "debate options": [['"--rounds=3 --set:cheap --force -- a topic"'], (text) => parseDebateCommand("panel", text, [])],
   "task options": [['"--debate --full -- \\"an\\" outcome"'], (text) => orderOf("parallax", text)],
   turns: [[REPLY], (text) => [parseReply(text, z.object({ turn: z.string() })), readable(text)]],
-  "a model's prose": [[PROSE], (text) => [planIn, commitMessageIn, inertMarkdown, pathsIn, wordsOf].map((f) => f(text))],
+  "a model's prose": [
+    [PROSE],
+    (text) => [planIn, commitMessageIn, inertMarkdown, pathsIn, wordsOf].map((f) => f(text)),
+  ],
   citations: [[REPLY], (text) => markCitations(text, async (path) => ({ path, versions: ["a\nb\n"] }))],
-  transcripts: [[storedText("transcripts/2026-12-25-tabs-or-spaces.md")], (text) => transcriptHtml(parseTranscript(text))],
+  transcripts: [
+    [storedText("transcripts/2026-12-25-tabs-or-spaces.md")],
+    (text) => transcriptHtml(parseTranscript(text)),
+  ],
   "member sets": [[storedText("debate.yaml")], parseSets],
   configs: [[storedText("config.json"), '// a\n{ "packs": ["cost"], "horizon": { "attempts": 2, }, }'], parseConfig],
   "roles' models": [[storedText("models.json")], (text) => parseSettings(ModelsFile, "models.json", text)],
   "OpenCode's config": [
     [OPENCODE],
-    (text) => [secretHider({ OPENCODE_CONFIG_CONTENT: text }), withPlugin(text, "p"), new ConfigFile("c", text).add("v1", "p")],
+    (text) => [
+      secretHider({ OPENCODE_CONFIG_CONTENT: text }),
+      withPlugin(text, "p"),
+      new ConfigFile("c", text).add("v1", "p"),
+    ],
   ],
-  patterns: [["src/{a,b}/**/[cd]+(e|f).ts"], (text) => requireConfig(JSON.stringify({ confirmPatterns: [text] })) && wildcardsOf(text, "")],
+  patterns: [
+    ["src/{a,b}/**/[cd]+(e|f).ts"],
+    (text) => requireConfig(JSON.stringify({ confirmPatterns: [text] })) && wildcardsOf(text, ""),
+  ],
   plans: [[JSON.stringify(OUTLINE)], (text) => writingOf(Plan.parse({}), parseOutline(Plan.parse({}), text))],
   "memory entries": [
     [storedText("memory/src-add-js-takes-two-numbers-32644a52.md")],
     (text) => parseEntry("a", Buffer.from(text)),
   ],
-  "scripts' headers": [[storedText("scripts/hello.sh")], (text) => limitsOf({ name: "a.sh", bytes: Buffer.from(text) })],
+  "scripts' headers": [
+    [storedText("scripts/hello.sh")],
+    (text) => limitsOf({ name: "a.sh", bytes: Buffer.from(text) }),
+  ],
   "line tags": [[">>> 12#7QK2MD|text"], editByTag],
   versions: [["opencode v2.2.5\n"], (text) => judgeVersion("opencode", text)],
   "a check's command": [[`node --test "a b" 'c'`], (command) => toChecks([{ command }])],
@@ -120,13 +137,18 @@ const PARSERS = {
   ],
   "opt-outs": [["// @ts-nocheck\n/* eslint-disable */\n# ruff: noqa\n"], (text) => withoutNewOptOuts(text, "")],
   Rust: [[RUST], (text) => withRustTests(withRustExamples(text, RUST), RUST)],
-  TypeScript: [['import { a } from "b"\n/** C. */\nexport class D extends E { f() {} }'], (text) => outlineOf("a.ts", text)],
+  TypeScript: [
+    ['import { a } from "b"\n/** C. */\nexport class D extends E { f() {} }'],
+    (text) => outlineOf("a.ts", text),
+  ],
   Python: [['from .a import b\nclass C(D):\n    """E."""\n    def f(self): pass\n'], (text) => outlineOf("a.py", text)],
   "tsconfig.json": [
     ['{ "extends": "./b", "compilerOptions": { "paths": { "@/*": ["src/*"] } } }'],
     (text) => ScriptConfigs.read(new Set(["tsconfig.json"]), async ([path]) => new Map([[path, text]])),
   ],
-  ...Object.fromEntries(Object.entries(MANIFESTS).map(([name, text]) => [name, [[text], (one) => readManifest(name, one)]])),
+  ...Object.fromEntries(
+    Object.entries(MANIFESTS).map(([name, text]) => [name, [[text], (one) => readManifest(name, one)]]),
+  ),
 }
 
 describe("fuzzing", function () {
@@ -148,6 +170,9 @@ describe("fuzzing", function () {
 
   it("ends on many references in a project file", () => {
     const project = `<Project><ItemGroup>${REFERENCE.repeat(60)}<None Include="a" /></ItemGroup></Project>`
-    assert.match(withOriginalCheck("a.csproj", project, project.replace('"a" /', '"b" /'), () => true), /None Include="a"/)
+    assert.match(
+      withOriginalCheck("a.csproj", project, project.replace('"a" /', '"b" /'), () => true),
+      /None Include="a"/,
+    )
   })
 })

@@ -86,7 +86,8 @@ const ATTEMPTS = {
     await hashline.tools.hashline_edit.run({ file: "a", edits: [] }, { workspace } as never)
   },
   "A script": async (size) => readScript((await inProject({ "a.sh": text(size) })).project.root, "a.sh"),
-  "A script's header": (size) => limitsOf({ name: "a", hash: "", bytes: Buffer.from(`# ---\n# timeout: 1\n# a: ${text(size)}`) }),
+  "A script's header": (size) =>
+    limitsOf({ name: "a", hash: "", bytes: Buffer.from(`# ---\n# timeout: 1\n# a: ${text(size)}`) }),
   // Windows would not start a process with this much.
   "The command line"(size) {
     process.argv.push(text(size))
@@ -103,7 +104,10 @@ const ATTEMPTS = {
   },
   "`config.json`, `models.json` or a scripts manifest": (size) => requireConfig(" ".repeat(size)),
   "A pattern in `config.json`": (size) => requireConfig(JSON.stringify({ trivialPatterns: [text(size)] })),
-  "`debate.yaml`": (size) => parseSets(`version: 2\nparticipants: { a: { model: a/b }, b: { model: c/d } }\nsets: { s: { participants: [a, b] } }\n#${text(size)}`),
+  "`debate.yaml`": (size) =>
+    parseSets(
+      `version: 2\nparticipants: { a: { model: a/b }, b: { model: c/d } }\nsets: { s: { participants: [a, b] } }\n#${text(size)}`,
+    ),
   "Nesting in typed JSON or a debater's reply"(size) {
     const { fault } = readJsonc("[".repeat(size) + "]".repeat(size))
     if (fault) throw new Error(fault.why)
@@ -124,7 +128,11 @@ const ATTEMPTS = {
 }
 
 describe("limits", () => {
-  it("are all tried", () => assert.deepEqual(ROWS.map(({ input }) => input), Object.keys(ATTEMPTS)))
+  it("are all tried", () =>
+    assert.deepEqual(
+      ROWS.map(({ input }) => input),
+      Object.keys(ATTEMPTS),
+    ))
 
   for (const { input, limit } of ROWS) {
     it(`${input}: ${limit}`, async () => {
@@ -146,7 +154,10 @@ describe("limits", () => {
       appendFileSync(file, file === engine.paths.journal ? `\n${whole.toString()}` : "\n")
     }
     const lines = await workspace.ledger.page({ limit: 9 })
-    assert.deepEqual(lines.map(({ integrity }) => integrity), ["damaged", "sealed", "sealed"])
+    assert.deepEqual(
+      lines.map(({ integrity }) => integrity),
+      ["damaged", "sealed", "sealed"],
+    )
     assert.deepEqual([(await workspace.journal.read()).changes.length, workspace.journal.damagedLines], [1, 1])
   })
 

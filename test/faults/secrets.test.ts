@@ -18,7 +18,10 @@ console.log("TAP version 13\\n# using " + key + "\\n" + (isBroken ? "not ok" : "
 process.exitCode = Number(isBroken)
 `
 const refusal = () => ({
-  failure: { ...faultOfError({ name: "APIError", data: { statusCode: 500, message: `Bad key ${KEY}` } }), retried: true },
+  failure: {
+    ...faultOfError({ name: "APIError", data: { statusCode: 500, message: `Bad key ${KEY}` } }),
+    retried: true,
+  },
 })
 
 describe("API keys and the environment", () => {
@@ -63,10 +66,12 @@ describe("API keys and the environment", () => {
       prompts: JSON.stringify([briefs, calls]),
     }
     for (const [name, text] of Object.entries(texts)) {
-      for (const value of [...Object.values(ENV), process.env.PATH]) assert.ok(!text.includes(value), `${value} in ${name}`)
+      for (const value of [...Object.values(ENV), process.env.PATH])
+        assert.ok(!text.includes(value), `${value} in ${name}`)
     }
     // The keys did come this way.
-    for (const text of [readFileSync(engine.paths.ledger, "utf8"), texts.prompts]) assert.match(text, /\[OPENAI_API_KEY\]/)
+    for (const text of [readFileSync(engine.paths.ledger, "utf8"), texts.prompts])
+      assert.match(text, /\[OPENAI_API_KEY\]/)
     for (const name of ["records", "transcripts", "archive"]) assert.match(texts[name], /Bad key \[/, name)
   })
 

@@ -15,7 +15,9 @@ export async function serveRaw() {
   const [{ address, token }] = await findEndpoints(engine.paths.editors, "raw")
 
   async function open({ withToken }) {
-    const socket = connect(address).on("error", () => {}).setMaxListeners(0)
+    const socket = connect(address)
+      .on("error", () => {})
+      .setMaxListeners(0)
     const closed = new Promise((resolve) => socket.once("close", resolve))
     let heard = ""
     socket.on("data", (chunk) => (heard += chunk))

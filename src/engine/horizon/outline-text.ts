@@ -22,7 +22,8 @@ export function parseOutline(plan: Plan, source: string): Outline {
   const text = source.replace(/^\uFEFF/, "")
   const lineAt = (offset: number) => `Line ${text.slice(0, offset).split(/\r\n|\r|\n/).length}`
   const { tree, fault } = readJsonc(text)
-  if (fault || !tree) throw invalid(`${lineAt(fault?.offset ?? 0)} is not valid JSON (${fault?.why ?? "it is empty"}). Correct it.`)
+  if (fault || !tree)
+    throw invalid(`${lineAt(fault?.offset ?? 0)} is not valid JSON (${fault?.why ?? "it is empty"}). Correct it.`)
   const repeated = repeatedKey(tree)
   if (repeated) throw invalid(`${lineAt(repeated.offset)} sets "${repeated.value}" a second time. Remove one.`)
 

@@ -30,7 +30,10 @@ function numbering(prefix: string, taken: (string | undefined)[]) {
 export function writingOf(plan: Plan, outline: Outline): Extract<PlanEvent, { type: "written" }> {
   const given = outline.milestones.flatMap(({ features }) => features.map(({ id }) => id))
   if (given.length > LIMITS.planFeatures)
-    throw new ParallaxError(`The plan has more than ${LIMITS.planFeatures} features. Make it several plans.`, "INVALID_INPUT")
+    throw new ParallaxError(
+      `The plan has more than ${LIMITS.planFeatures} features. Make it several plans.`,
+      "INVALID_INPUT",
+    )
   const newFeatureId = numbering("f", [...given, ...plan.features.map(({ id }) => id)])
   const newMilestoneId = numbering(
     "m",

@@ -28,7 +28,12 @@ export class Sealer {
   seal(record: object): string {
     const body = JSON.stringify(record).slice(0, -1)
     const line = body + this.sealOf(body)
-    requireSize("The record", line, LIMITS.logLine, "It was not stored. Have git ignore generated files, or change fewer.")
+    requireSize(
+      "The record",
+      line,
+      LIMITS.logLine,
+      "It was not stored. Have git ignore generated files, or change fewer.",
+    )
     return line
   }
 
