@@ -1,10 +1,13 @@
 import assert from "node:assert/strict"
 import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { createRequire } from "node:module"
 import { join } from "node:path"
+import { mock } from "node:test"
 import { execa } from "execa"
 import fc from "fast-check"
 import { Ledger } from "../../src/engine/store/ledger"
 import { linesBefore, linesFrom } from "../../src/engine/store/lines"
+import { withLock } from "../../src/engine/store/lock"
 import { Sealer } from "../../src/engine/store/seal"
 import { numberLog } from "../support/number-log"
 import { tempDir } from "../support/project"
@@ -61,6 +64,23 @@ describe("an event log", () => {
     const sealer = await Sealer.load(join(dir, "key"), { create: false })
     appendFileSync(join(dir, "log"), `${sealer.seal({ format: 2, type: "added" })}\n`)
     await assert.rejects(log.read(), /newer Parallax/)
+  })
+})
+
+describe("a lock", () => {
+  const lockFs = createRequire(createRequire(import.meta.url).resolve("proper-lockfile"))("graceful-fs")
+  const refuse = (code) => (_path, done) => done(Object.assign(new Error(code), { code }))
+  const take = () => withLock(join(tempDir(), "file"), async () => "held")
+  afterEach(() => mock.restoreAll())
+
+  it("waits while Windows removes the last holder's, and reports a refusal that lasts", async function () {
+    this.timeout(60_000)
+    for (const code of ["EPERM", "EBUSY"]) {
+      mock.method(lockFs, "mkdir", refuse(code), { times: 3 })
+      assert.equal(await take(), "held")
+    }
+    mock.method(lockFs, "mkdir", refuse("EPERM"))
+    await assert.rejects(take(), { code: "EPERM" })
   })
 })
 

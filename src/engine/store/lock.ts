@@ -6,6 +6,8 @@ import { count } from "../words"
 /** A holder refreshes its lock while it lives, so this is how long a killed one delays the others. */
 const STALE_MS = 5000
 const RETRY_MS = { first: 5, most: 50 }
+/** Windows refuses a lock that is being removed as if it were not allowed. A real refusal lasts longer. */
+const REMOVAL_MS = 2000
 
 const queues = new Map<string, Promise<unknown>>()
 
@@ -26,12 +28,13 @@ export function withLock<T>(file: string, work: () => Promise<T>, { waitMinutes 
 
 /** The library's own retries work out every delay ahead, which costs more than a free lock does. */
 async function acquire(file: string, waitMinutes: number) {
-  for (let waited = 0; waited < waitMinutes * 60_000;) {
+  for (let waited = 0, heldAt = 0; waited < waitMinutes * 60_000;) {
     try {
       // The default throws from a timer, which would end the host. Every store's writes stay whole without the lock.
       return await lock(file, { realpath: false, stale: STALE_MS, update: 1000, onCompromised: () => {} })
     } catch (error) {
-      if (!hasCode(error, "ELOCKED")) throw error
+      if (hasCode(error, "ELOCKED")) heldAt = waited
+      else if (!hasCode(error, "EPERM", "EBUSY") || waited - heldAt > REMOVAL_MS) throw error
     }
     const delay = Math.min(RETRY_MS.first + waited / 2, RETRY_MS.most) * (1 + Math.random() / 2)
     await sleep(delay)

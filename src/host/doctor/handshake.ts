@@ -13,8 +13,8 @@ import type { Mirror } from "./mirror"
 const TIMEOUT_MS = 120_000
 /** Each of these loads the folder's plugins, and is answered once all have loaded. Before that, models are missing. */
 const WHEN_LOADED = { v1: "/config", v2: "/api/model/default" }
-/** How long a hello may lag behind that answer. */
-const HELLO_WITHIN_MS = 8000
+/** How long a hello may lag behind that answer. The plugin loads its engine only afterwards. */
+const HELLO_WITHIN_MS = 12_000
 const LOOK_EVERY_MS = 50
 
 // OpenCode's answers and its output can hold API keys. Only the fields named here leave this file.
