@@ -9,13 +9,13 @@ import { EditorRequest, type Endpoint, type PluginOptions } from "../protocol/li
 import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
 import type { FailureCode } from "../protocol/status-codes"
 import { VERSION } from "../protocol/version"
-import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./connection"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION } from "./connection"
 import { findEndpoints } from "./endpoints"
 
 const RETRY_MS = 1000
 const DEADLINE_MS = 8000
 
-const Welcome = z.object({ compatible: z.boolean() })
+const Welcome = z.object({ compatible: z.boolean(), revision: z.int().optional() })
 
 interface Link {
   socket: Socket
@@ -113,9 +113,10 @@ export class EngineClient {
       )
       connection.listen()
       await once(socket, "connect")
-      const hello = { token, version: VERSION, pid: process.pid, launch: this.options.launch, env: process.env }
-      const { compatible } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
-      this.link = { socket, connection, compatible }
+      const { launch } = this.options
+      const hello = { token, version: VERSION, revision: REVISION, pid: process.pid, launch, env: process.env }
+      const { compatible, revision } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
+      this.link = { socket, connection, compatible: compatible && revision === REVISION }
       if (!this.stopped.signal.aborted) await closed
     } finally {
       this.link = null

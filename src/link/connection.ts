@@ -3,6 +3,9 @@ import { createMessageConnection, SocketMessageReader, SocketMessageWriter } fro
 import { LIMITS } from "../engine/limits"
 import { frameChecker } from "./frames"
 
+/** Grows when a request changes its meaning, since two builds may have one version. */
+export const REVISION = 2
+
 export const HELLO = "hello"
 export const PING = "ping"
 export const EDITOR_REQUEST = "editor"

@@ -12,7 +12,7 @@ import { LIMITS } from "../engine/limits"
 import { type EditorRequest, Hello } from "../protocol/link"
 import { type Method, REQUESTS } from "../protocol/requests"
 import { VERSION } from "../protocol/version"
-import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./connection"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION } from "./connection"
 import { publishEndpoint } from "./endpoints"
 
 const HELLO_DEADLINE_MS = 10_000
@@ -95,8 +95,8 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     const hello = method === HELLO ? Hello.safeParse(params).data : undefined
     if (hello && isToken(hello.token, token)) {
       const send = (request: EditorRequest) => connection.sendRequest<unknown>(EDITOR_REQUEST, request)
-      onHello((peer = { hello, compatible: hello.version === VERSION, send }))
-      return { compatible: peer.compatible }
+      onHello((peer = { hello, compatible: hello.version === VERSION && hello.revision === REVISION, send }))
+      return { compatible: peer.compatible, revision: REVISION }
     }
     if (!peer) {
       setImmediate(() => socket.end())

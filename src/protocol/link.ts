@@ -18,6 +18,7 @@ export type Endpoint = z.infer<typeof Endpoint>
 export const Hello = z.object({
   token: z.string(),
   version: z.string(),
+  revision: z.int().optional(),
   pid: z.int(),
   launch: z.string().optional(),
   /** OpenCode's environment, so that a check started in the editor finds the same toolchain. Never stored. */

@@ -1,16 +1,17 @@
 import assert from "node:assert/strict"
 import { once } from "node:events"
 import { existsSync, readFileSync, statSync } from "node:fs"
-import { connect } from "node:net"
+import { connect, createServer } from "node:net"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
 import { Engine } from "../../src/engine/engine"
 import { isAlive } from "../../src/engine/store/owner"
 import { EngineClient } from "../../src/link/client"
 import { connectionOver } from "../../src/link/connection"
-import { findEndpoints } from "../../src/link/endpoints"
+import { findEndpoints, publishEndpoint } from "../../src/link/endpoints"
 import { serveEngine } from "../../src/link/server"
 import { REQUESTS } from "../../src/protocol/requests"
+import { VERSION } from "../../src/protocol/version"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { agentIn } from "../support/engine"
 import { makeProject, tempDir } from "../support/project"
@@ -62,6 +63,35 @@ describe("the link", () => {
     const [peer] = server.peers()
     await peer.send({ type: "append-prompt", text: "@a.js" })
     assert.deepEqual([peer.hello.launch, requests], ["one", [{ type: "append-prompt", text: "@a.js" }]])
+  })
+
+  it("takes a build of the same version from before revisions for another version, on both sides", async () => {
+    const { engine, server } = await serve(makeProject())
+    const [{ address, token }] = await findEndpoints(engine.paths.editors, "window")
+    const socket = connect(address)
+    const olderPlugin = connectionOver(socket)
+    olderPlugin.listen()
+    await olderPlugin.sendRequest("hello", { token, version: VERSION, pid: 1, env: {} })
+    assert.equal(server.peers()[0].compatible, false)
+    socket.destroy()
+
+    let welcomed = false
+    const olderEditor = createServer((socket) => {
+      const connection = connectionOver(socket)
+      connection.onRequest("hello", () => {
+        // The plugin answers this only after it has read the welcome.
+        setImmediate(() => connection.sendRequest("editor", { type: "list-models" }).then(() => (welcomed = true)))
+        return { compatible: true }
+      })
+      connection.listen()
+    })
+    const local = await Engine.open(makeProject().root)
+    await once(olderEditor.listen(`${address}2`), "listening")
+    await publishEndpoint(local.paths.editors, "window", { format: 1, address: `${address}2`, token, pid: process.pid })
+    const client = new EngineClient(local, { onEditorRequest: async () => [] })
+    cleanUps.push(() => (client.dispose(), olderEditor.close()))
+    await until(() => welcomed)
+    assert.equal(client.hasEditor, false)
   })
 
   it("is private, and refuses a client without the token", async () => {
