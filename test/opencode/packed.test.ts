@@ -102,7 +102,8 @@ describe("the npm package", function () {
     const { bin, folder } = await installGlobally(`git+${pathToFileURL(sources.root).href}`)
     assert.equal((await execa(bin, ["--version"])).stdout, version)
     assert.deepEqual(readdirSync(folder).sort(), ["LICENSE", "README.md", "dist", "docs", "package.json", "schemas"])
-    const filesIn = (root) => readdirSync(root, { recursive: true }).sort()
+    // A copy that has run keeps its compiled code.
+    const filesIn = (root) => new Set(readdirSync(root, { recursive: true }).filter((name) => !name.endsWith(".cache")))
     assert.deepEqual(filesIn(folder), filesIn(installed.folder))
   })
 })
