@@ -1,6 +1,7 @@
 import { CommanderError } from "commander"
 import { hasCode, messageOf, statusOfError } from "../engine/errors"
 import { printable } from "../engine/words"
+import { requireShortCommandLine } from "./input"
 import { CANNOT_SAY } from "./output"
 import { loadProgram } from "./program"
 
@@ -12,7 +13,7 @@ process.stdout.on("error", (error) => {
 // Should the process ever run dry before a command has answered, that must not read as yes.
 process.exitCode = CANNOT_SAY
 loadProgram(process.argv[2])
-  .then((program) => program.parseAsync())
+  .then((program) => program.hook("preAction", requireShortCommandLine).parseAsync())
   .catch((error: unknown) => {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
     const isWrongUse = error instanceof CommanderError

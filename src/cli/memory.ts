@@ -1,5 +1,4 @@
 import { resolve } from "node:path"
-import { text as readAll } from "node:stream/consumers"
 import { Command, Option } from "commander"
 import { importMemory } from "../engine/packs/memory/import"
 import * as entries from "../engine/packs/memory/memory"
@@ -7,6 +6,7 @@ import { entryInFull } from "../engine/packs/memory/wording"
 import { printable } from "../engine/words"
 import type { Workspace } from "../engine/workspace"
 import { type Memory, MemoryKind } from "../protocol/memory"
+import { readStandardInput } from "./input"
 import { wholeNumber } from "./numbers"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
@@ -37,7 +37,7 @@ memory
   .action(async (words: string[], options: JsonOption & { kind?: MemoryKind; file?: string[]; source?: string }) => {
     const { workspace } = await openEngine()
     const { entry, isNew } = await entries.remember(workspace, {
-      text: words.join(" ") === "-" ? await readAll(process.stdin) : words.join(" "),
+      text: words.join(" ") === "-" ? await readStandardInput() : words.join(" "),
       kind: options.kind,
       source: sourceOf(options.source),
       files: options.file?.map((file) => resolve(file)),
@@ -56,7 +56,7 @@ memory
   .option(...JSON_OPTION)
   .action(async (options: JsonOption & { source?: string }) => {
     const { workspace } = await openEngine()
-    const json = await importMemory(workspace, await readAll(process.stdin), sourceOf(options.source ?? "imported"))
+    const json = await importMemory(workspace, await readStandardInput(), sourceOf(options.source ?? "imported"))
     report(options, YES, { json, text: `Imported ${json.imported}. Already stored: ${json.known}.` })
   })
 

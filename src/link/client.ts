@@ -7,14 +7,15 @@ import type { Engine } from "../engine/engine"
 import { messageOf, ParallaxError } from "../engine/errors"
 import { EditorRequest, type Endpoint, type PluginOptions } from "../protocol/link"
 import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
+import type { FailureCode } from "../protocol/status-codes"
 import { VERSION } from "../protocol/version"
-import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED } from "./connection"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION } from "./connection"
 import { findEndpoints } from "./endpoints"
 
 const RETRY_MS = 1000
 const DEADLINE_MS = 8000
 
-const Welcome = z.object({ compatible: z.boolean() })
+const Welcome = z.object({ compatible: z.boolean(), revision: z.int().optional() })
 
 interface Link {
   socket: Socket
@@ -49,7 +50,8 @@ export class EngineClient {
       try {
         return REQUESTS[method].result.parse(await this.send(link, method, params, signal)) as Result<M>
       } catch (error) {
-        if (error instanceof ResponseError && error.code === REFUSED) throw new ParallaxError(error.message)
+        if (error instanceof ResponseError && error.code === REFUSED)
+          throw new ParallaxError(error.message, error.data as FailureCode | undefined)
         if (error instanceof ResponseError && error.code === FAULT) throw new Error(error.message, { cause: error })
         // The editor is gone or stuck. Every request is safe to repeat.
         link.socket.destroy()
@@ -104,16 +106,17 @@ export class EngineClient {
     const closed = new Promise((resolve) => socket.once("close", resolve))
     const connection = connectionOver(socket)
     try {
-      await once(socket, "connect")
       connection.onRequest(EDITOR_REQUEST, (request: unknown) =>
         this.options.onEditorRequest(EditorRequest.parse(request)).catch((error: unknown) => {
           throw new ResponseError(REFUSED, messageOf(error))
         }),
       )
       connection.listen()
-      const hello = { token, version: VERSION, pid: process.pid, launch: this.options.launch, env: process.env }
-      const { compatible } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
-      this.link = { socket, connection, compatible }
+      await once(socket, "connect")
+      const { launch } = this.options
+      const hello = { token, version: VERSION, revision: REVISION, pid: process.pid, launch, env: process.env }
+      const { compatible, revision } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
+      this.link = { socket, connection, compatible: compatible && revision === REVISION }
       if (!this.stopped.signal.aborted) await closed
     } finally {
       this.link = null
