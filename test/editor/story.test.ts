@@ -104,7 +104,6 @@ describe("the verified loop in the editor", function () {
     await protocol.waitFor(`Verified ${closing.summary}`)
     await receipts.waitFor(/^Passed npm (run )?test/)
     await receipts.waitFor("Failed (stale)")
-    // Taken for the README while OpenCode is busy: afterwards its footer shows the temporary folder.
     await editor.terminal.waitFor("parallax_receipt")
     await editor.screenshot("verified")
     await editor.assertNamed()
