@@ -10,7 +10,6 @@ const common = {
   platform: "node",
   target: "node20",
   minify: true,
-  keepNames: true,
   logLevel: "warning",
   // jsonc-parser's CommonJS build loads its parts in a way that a bundler cannot follow.
   mainFields: ["module", "main"],
@@ -26,26 +25,20 @@ const parsersApart = {
     ),
 }
 
-/** The extension's entry is loaded in every window, and the rest only where Parallax is used. */
-const editorApart = {
-  name: "editor-apart",
-  setup: (build) => build.onResolve({ filter: /^\.\/editor$/ }, () => ({ path: "./editor.js", external: true })),
-}
 // Only `require` is given the `vscode` module.
 const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
 
 const bundles = [
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
-  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor, plugins: [editorApart] },
+  { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor },
   { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor, plugins: [parsersApart] },
   { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/parsers.js", format: "cjs" },
   { entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.js", format: "cjs" },
-  // A script that start.ts compiles has no `import()`.
+  // A script that code-cache.ts compiles has no `import()`.
   {
     entryPoints: ["src/cli/main.ts"],
     outfile: "dist/cli-main.js",
     format: "cjs",
-    keepNames: false,
     supported: { "dynamic-import": false },
   },
   { entryPoints: ["src/plugin/index.ts"], outfile: "dist/plugin/index.js", format: "esm" },

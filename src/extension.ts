@@ -1,8 +1,10 @@
 // Loaded in every window, so it imports next to nothing. The rest is dist/editor.js, which waits until it is needed.
+import { join } from "node:path"
 import * as vscode from "vscode"
-import type { Surfaces } from "./editor"
+import type { showSurfaces, Surfaces } from "./editor"
 import { Dormant, rememberUse } from "./editor/dormant"
 import { StatusBar } from "./editor/status-bar/status-bar"
+import { compile } from "./host/code-cache"
 
 interface Manifest {
   contributes: { commands: { command: string }[] }
@@ -10,13 +12,21 @@ interface Manifest {
 
 let surfaces: Promise<Surfaces> | undefined
 
+async function loadSurfaces(context: vscode.ExtensionContext, statusBar: StatusBar) {
+  const bundle = compile(join(__dirname, "editor.js"))
+  const editor = bundle.run(require) as { showSurfaces: typeof showSurfaces }
+  const shown = await editor.showSurfaces(context, statusBar)
+  setImmediate(bundle.save)
+  return shown
+}
+
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const statusBar = new StatusBar()
   const dormant = new Dormant(context.workspaceState, statusBar, wake)
 
   function wake(): Promise<Surfaces> {
     void dormant.dispose()
-    return (surfaces ??= import("./editor").then(({ showSurfaces }) => showSurfaces(context, statusBar)))
+    return (surfaces ??= loadSurfaces(context, statusBar))
   }
 
   const commands = (context.extension.packageJSON as Manifest).contributes.commands.map(({ command }) =>

@@ -17,7 +17,7 @@ const MAY_IMPORT = {
   host: ["protocol", "engine", "link"],
   cli: ["protocol", "engine", "link", "host"],
   editor: ["protocol", "engine", "link", "host", "vscode"],
-  extension: ["protocol", "engine", "link", "editor", "vscode"],
+  extension: ["protocol", "engine", "link", "host", "editor", "vscode"],
   "webview-ui": ["protocol"],
 }
 
