@@ -1,3 +1,4 @@
+import { secretHider } from "../engine/checks/secrets"
 import type { ChildFailure } from "../protocol/children"
 import type { Message, ModelError, ModelRef, SessionStatus } from "./opencode"
 
@@ -8,8 +9,9 @@ const MAX_MESSAGE = 500
 
 /** Some providers echo the key that they refused. */
 const tidy = (message: string) =>
-  message
-    .replace(/\b(sk|pk|key|AIza)[-_]?[\w*-]{16,}/g, "[key]")
+  secretHider(process.env)(message)
+    .slice(0, 4 * MAX_MESSAGE)
+    .replace(/\b(sk|pk|key|AIza)[-_]?[\w*-]{16,}|\b(?=[A-Za-z_]*\d)\w{28,}/g, "[key]")
     .trim()
     .slice(0, MAX_MESSAGE)
 

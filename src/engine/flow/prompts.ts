@@ -10,7 +10,7 @@ const PLAN_FORM =
 const READ_ONLY = "Edits and shell commands are refused"
 const MESSAGE =
   "a commit message for the whole task, in a code block marked `commit`: a short imperative subject, a blank line, and why. Do not commit."
-const ENDING = `Leave the change open: Parallax closes it after the last stage. Call parallax_receipt only with hold, if you cannot finish. End your reply with ${MESSAGE}`
+const ENDING = `Leave the change open, whatever parallax_verify advises: Parallax closes it after the last stage. Call parallax_receipt only with hold, if you cannot finish. End your reply with ${MESSAGE}`
 
 export const JOB_WORDS: Record<Job, string> = {
   plan: "Plan",
