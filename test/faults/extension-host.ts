@@ -22,7 +22,11 @@ export async function linkedEditor(project) {
     if (await restart.isVisible()) await restart.click()
     return editor.logLines("Parallax.log").filter((line) => line.includes("OpenCode connected")).length
   }
-  const linked = () => waitUntil(linksSoFar, (links) => links > kills, { what: "the link", timeoutMs: 120_000 })
+  const linked = () =>
+    waitUntil(linksSoFar, (links) => links > kills, { what: "the link", timeoutMs: 120_000 }).catch(async (error) => {
+      const log = editor.logLines("Parallax.log").join("\n")
+      throw new Error(`${error.message}\n${log}\nSee ${await editor.screenshot("no-link")}`)
+    })
 
   async function wake() {
     await editor.statusBar.waitFor(/^Parallax: Idle$/)
