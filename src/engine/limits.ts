@@ -17,6 +17,8 @@ export const LIMITS = {
   attestation: 16 * MB,
   planFeatures: 1000,
   patternForks: 10,
+  taskOptions: 10,
+  reply: MB,
   /** The YAML parser takes quadratic time over many keys. */
   scriptHeader: 16 * 1024,
 }

@@ -3,12 +3,15 @@ import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { appendFileSync, readFileSync, symlinkSync, truncateSync } from "node:fs"
 import { execa } from "execa"
+import * as z from "zod"
 import { requireShortCommandLine } from "../../src/cli/input"
 import { requireConfig } from "../../src/engine/config/parse"
 import { readJsonc } from "../../src/engine/config/read-jsonc"
+import { parseReply } from "../../src/engine/debate/reply-text"
 import { parseSets } from "../../src/engine/debate/sets-yaml"
 import { Engine } from "../../src/engine/engine"
 import { messageOf } from "../../src/engine/errors"
+import { orderOf } from "../../src/engine/flow/command-line"
 import { newTask } from "../../src/engine/flow/orders"
 import { writingOf } from "../../src/engine/horizon/outline"
 import { LIMITS } from "../../src/engine/limits"
@@ -62,8 +65,13 @@ const ATTEMPTS = {
   "The features of a Horizon plan": (size) =>
     writingOf(Plan.parse({}), { milestones: [{ name: "A", features: many(size, { name: "B", criteria: "C" }) }] }),
   "A task's outcome": (size) => newTask("id", "now", { type: "start", outcome: text(size) }),
+  "A task's options": (size) => orderOf("parallax", `${"--full ".repeat(size)}Fix add`),
   "A goal's objective": async (size) => new Goals((await inProject()).workspace).create(null, text(size)),
   "A debate's topic or plan": async (size) => conductor((await inProject()).engine).start({ topic: text(size) }),
+  "A debater's turn"(size) {
+    const read = parseReply(`{ "turn": "${text(size)}" }`, z.object({ turn: z.string() }))
+    if ("problem" in read) throw new Error(read.problem)
+  },
   async "The diff of a review"(size) {
     const { engine, agent } = await startWork({})
     await agent.shell({ "a.js": text(size) })

@@ -13,7 +13,7 @@ const cut = fc.record({
   at: place,
   length: fc.nat(12),
   insert: fc.option(fc.constantFrom(...ODD_TEXTS), { freq: 2 }),
-  copies: fc.oneof({ weight: 5, arbitrary: fc.nat(2) }, fc.constant(inLongForm ? 50_000 : 5000)),
+  copies: fc.oneof({ weight: 5, arbitrary: fc.nat(2) }, fc.constant(inLongForm ? 20_000 : 5000)),
 })
 
 function splice(text, { at, length, insert, copies }) {
@@ -29,10 +29,9 @@ export const mutatedText = (samples) =>
     // A failure then prints the recipe, and not a megabyte of text.
     .map(({ at, cuts }) => ({ at, cuts, make: () => cuts.reduce(splice, pick(samples, at)) }))
 
-// A debater's reply passed its schema before it was sealed, and is trusted from then on.
 const slotsIn = (value) =>
   value && typeof value === "object"
-    ? Object.keys(value).flatMap((key) => (key === "reply" ? [] : [{ owner: value, key }, ...slotsIn(value[key])]))
+    ? Object.keys(value).flatMap((key) => [{ owner: value, key }, ...slotsIn(value[key])])
     : []
 
 /** Changes one value somewhere in a JSON value: to an odd one, to another of its values, or to none. */

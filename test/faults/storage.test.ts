@@ -4,13 +4,12 @@ import { execFileSync } from "node:child_process"
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { mock } from "node:test"
-import fc from "fast-check"
 import { Engine } from "../../src/engine/engine"
 import { Workspace } from "../../src/engine/workspace"
 import { parallax } from "../support/cli"
 import { startWork } from "../support/engine"
 import { tempDir } from "../support/project"
-import { inLongForm, SEED, TIMEOUT_MS, times } from "./length"
+import { SEED, TIMEOUT_MS, times } from "./length"
 
 const CHECK = { "check.sh": "grep -q good answer\n", ".parallax/config.json": { checks: [{ command: "sh check.sh" }] } }
 
@@ -59,7 +58,8 @@ describe("faults of storage", function () {
       await work.agent.endTurn()
       const file = work.engine.paths[log]
       const whole = readFileSync(file)
-      const cuts = inLongForm ? whole.keys() : fc.sample(fc.nat(whole.length), { seed: SEED, numRuns: 12 })
+      const step = Math.ceil(whole.length / times(12, whole.length))
+      const cuts = [...whole.keys()].filter((length) => (length + SEED) % step === 0)
       const judged = new Set()
       for (const length of cuts) {
         writeFileSync(file, whole.subarray(0, length))

@@ -2,6 +2,7 @@ import type * as z from "zod"
 import { repeatedKey } from "../config/parse"
 import { readJsonc } from "../config/read-jsonc"
 import { messageOf } from "../errors"
+import { inBytes, LIMITS } from "../limits"
 import { parseJson } from "../store/files"
 
 const PROBLEMS_TOLD = 6
@@ -13,6 +14,7 @@ const escapeControls = (text: string) =>
 
 /** Takes prose or fences around the object, and raw line breaks inside its strings. Nothing is ever defaulted. */
 export function parseReply(text: string, schema: z.ZodType): { reply: unknown } | { problem: string } {
+  if (text.length > LIMITS.reply) return { problem: `it is larger than ${inBytes(LIMITS.reply)}.` }
   const [start, end] = [text.indexOf("{"), text.lastIndexOf("}")]
   if (start < 0 || end < start) return { problem: "it holds no JSON object." }
   const json = text.slice(start, end + 1).replace(STRING, escapeControls)

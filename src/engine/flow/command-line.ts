@@ -1,5 +1,6 @@
 import type { Order } from "../../protocol/task"
 import { ParallaxError } from "../errors"
+import { LIMITS } from "../limits"
 
 export const TASK_COMMANDS = {
   parallax: "[--debate] [--no-plan] [--full] outcome: plan, build, document and review it",
@@ -37,13 +38,15 @@ const FLAGS = { "--debate": "debate", "--no-plan": "noPlan", "--full": "full" } 
 export const unquoted = (text: string) =>
   /^"((?:[^"]|\\")*)"$/s.exec(text.trim())?.[1]?.replaceAll('\\"', '"') ?? text.trim()
 
-function startOf(args: string): Extract<Order, { type: "start" }> {
+function startOf(args: string, options = 0): Extract<Order, { type: "start" }> {
+  if (options > LIMITS.taskOptions)
+    throw new ParallaxError(`That is more than ${LIMITS.taskOptions} options. Give each one once.`, "INVALID_INPUT")
   const flag = /^(--\S*)\s*/.exec(unquoted(args))
   if (!flag) return { type: "start", outcome: unquoted(args) }
   const [taken, name = ""] = flag
   const rest = unquoted(args).slice(taken.length)
   if (name === "--") return { type: "start", outcome: unquoted(rest) }
-  if (Object.hasOwn(FLAGS, name)) return { ...startOf(rest), [FLAGS[name as keyof typeof FLAGS]]: true }
+  if (Object.hasOwn(FLAGS, name)) return { ...startOf(rest, options + 1), [FLAGS[name as keyof typeof FLAGS]]: true }
   throw new ParallaxError(
     `${name} is not an option. There are ${Object.keys(FLAGS).join(", ")}. Put -- before an outcome that begins with dashes.`,
     "INVALID_INPUT",
