@@ -19,6 +19,7 @@ export const LIMITS = {
   patternForks: 10,
   taskOptions: 10,
   reply: MB,
+  workspaceList: 32 * 1024,
   /** The YAML parser takes quadratic time over many keys. */
   scriptHeader: 16 * 1024,
 }

@@ -4,6 +4,7 @@ import { LOCKS } from "package-manager-detector/constants"
 import { parse as parseYaml } from "yaml"
 import type { Check } from "../../../protocol/checks"
 import { messageOf } from "../../errors"
+import { LIMITS } from "../../limits"
 import { parseManifest, scriptsOf } from "../node-scripts"
 import { asRecord, asStrings, contains, dirsOf, isSample, joinDir, NATIVE_LANGUAGES, ownFiles } from "../packages"
 import { readText, relativeTo, upFrom, type Package, type ProjectFiles } from "../packages"
@@ -52,9 +53,12 @@ async function readManifest(files: ProjectFiles, dir: string, paths: Set<string>
 }
 
 async function pnpmWorkspaces(files: ProjectFiles, dir: string) {
-  const text = await readText(files, dir, "pnpm-workspace.yaml")
+  const whole = await readText(files, dir, "pnpm-workspace.yaml")
+  // Catalogs can make the file large, and the parser is quadratic on some texts.
+  const text = whole.length > LIMITS.workspaceList ? (/^packages:.*(\r?\n(?![a-z]).*)*/m.exec(whole)?.[0] ?? "") : whole
+  if (text.length > LIMITS.workspaceList) return []
   try {
-    return asStrings(asRecord(parseYaml(text, { logLevel: "error", uniqueKeys: false })).packages)
+    return asStrings(asRecord(parseYaml(text, { logLevel: "error", uniqueKeys: false, prettyErrors: false })).packages)
   } catch {
     return []
   }

@@ -1,6 +1,7 @@
 import { posix } from "node:path"
-import { parse } from "jsonc-parser"
+import { getNodeValue } from "jsonc-parser"
 import * as z from "zod"
+import { readJsonc } from "../../config/read-jsonc"
 
 const orNone = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
 
@@ -44,7 +45,8 @@ export class ScriptConfigs {
     while (waiting.length > 0) {
       const texts = await read(waiting)
       for (const path of waiting) {
-        const config = ScriptConfig.safeParse(parse(texts.get(path) ?? "")).data ?? {}
+        const { tree } = readJsonc(texts.get(path) ?? "")
+        const config = ScriptConfig.safeParse(tree && getNodeValue(tree)).data ?? {}
         all.configs.set(path, config)
         if (config.name && posix.basename(path) === "package.json") all.packages.set(config.name, posix.dirname(path))
       }
