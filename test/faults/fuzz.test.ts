@@ -158,7 +158,9 @@ describe("fuzzing", function () {
   this.timeout(TIMEOUT_MS)
   for (const [name, [samples, parse]] of Object.entries(PARSERS)) {
     it(`finds no crash or hang in the parser of ${name}`, () =>
-      fuzz(name === SLOW ? times(10, 100) : times(40, 1000), mutatedText(samples), ({ make }) => survive(() => parse(make()))))
+      fuzz(name === SLOW ? times(10, 100) : times(40, 1000), mutatedText(samples), ({ make }) =>
+        survive(() => parse(make())),
+      ))
   }
 
   // Each of these once took exponential time, and would not end.
