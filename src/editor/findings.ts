@@ -1,7 +1,7 @@
-import type { FindingKind } from "../protocol/findings"
+import type { Finding } from "../protocol/findings"
 
 /** A row has room for a few words, and a finding's message is a sentence or two. */
-export const FINDING_TITLES: Record<FindingKind, string> = {
+export const FINDING_TITLES: Record<Finding["kind"], string> = {
   "check-changed": "Check changed",
   "check-added": "Check added",
   "test-changed": "Test changed",
