@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { runInScratch } from "../../src/engine/evidence/index"
-import { makeProject } from "../support/project"
+import { makeProject, tempDir } from "../support/project"
+import { until } from "../support/wait"
 import { expectEvidence, openProject } from "../support/evidence"
 
 const script = (source) => ({
@@ -71,10 +72,13 @@ describe("a scratch copy", () => {
     mkdirSync(dead)
     const project = await openProject({ "a.js": "" })
     const cancel = new AbortController()
-    const onOutput = (text) => text.startsWith("started") && cancel.abort(new Error("Cancelled"))
-    const context = { ...project.context, signal: cancel.signal, onOutput }
-    const hang = script(`console.log("started"); setInterval(() => {}, 1000)`)
-    await assert.rejects(runInScratch(context, await treeOf(project), hang), /Cancelled/)
+    const started = join(tempDir(), "started")
+    const context = { ...project.context, signal: cancel.signal }
+    const hang = script(`require("fs").writeFileSync(${JSON.stringify(started)}, ""); setInterval(() => {}, 1000)`)
+    const running = runInScratch(context, await treeOf(project), hang)
+    await until(() => existsSync(started))
+    cancel.abort(new Error("Cancelled"))
+    await assert.rejects(running, /Cancelled/)
     assert.deepEqual(leftovers(), [])
     assert.equal(existsSync(dead), false)
   })
