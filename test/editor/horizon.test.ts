@@ -34,7 +34,11 @@ describe("the Horizon view", function () {
   }
   async function fromMenu(row, name) {
     await (await tree.locate(row)).click({ button: "right" })
-    await editor.page.getByRole("menuitem", { name }).hover()
+    const item = editor.page.getByRole("menuitem", { name })
+    await item.waitFor()
+    // A menu that has just opened can take the focus back from the item under the mouse.
+    const isFocused = () => item.evaluate((element) => element === element.ownerDocument.activeElement)
+    await waitUntil(async () => (await isFocused()) || editor.page.keyboard.press("ArrowDown"), Boolean, { what: name })
     await editor.page.keyboard.press("Enter")
   }
 

@@ -187,6 +187,7 @@ describe("the verified loop in the editor", function () {
     editor.killExtensionHost()
     const cutOff = parseInt(readFileSync(pids, "utf8"))
     await waitUntil(() => !isAlive(cutOff), Boolean, { what: "the cut-off check to end" })
+    await editor.awaitExtensionHost()
     await editor.statusBar.waitFor(/Parallax: (Checking|Inconclusive)/)
     await receipts.waitForNo(/^Passed(?! \(stale\))/)
     await receipts.waitFor("Failed (stale)")

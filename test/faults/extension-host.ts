@@ -16,12 +16,7 @@ export async function linkedEditor(project) {
   const opencode = await startOpencode({ home })
   let kills = 0
 
-  /** After three deaths in five minutes, the editor asks before it starts another host. */
-  async function linksSoFar() {
-    const restart = editor.page.getByRole("button", { name: /^Restart.* Extension Host/ })
-    if (await restart.isVisible()) await restart.click()
-    return editor.logLines("Parallax.log").filter((line) => line.includes("OpenCode connected")).length
-  }
+  const linksSoFar = () => editor.logLines("Parallax.log").filter((line) => line.includes("OpenCode connected")).length
   const linked = () =>
     waitUntil(linksSoFar, (links) => links > kills, { what: "the link", timeoutMs: 120_000 }).catch(async (error) => {
       const log = editor.logLines("Parallax.log").join("\n")
@@ -46,6 +41,7 @@ export async function linkedEditor(project) {
     kill: () => (editor.killExtensionHost(), kills++),
     /** The next host serves OpenCode again, and shows what the CLI says. */
     async recovered(session) {
+      if (kills > 0) await editor.awaitExtensionHost()
       await linked()
       await editor.statusBar.waitFor(`Parallax: ${STATE_WORDS[(await session.trace()).state]}`)
     },

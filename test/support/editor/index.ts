@@ -20,7 +20,7 @@ import { descendantsOf, killSurvivors } from "../process"
 import { findEditor } from "./install"
 import { launchDesktop, launchWeb } from "./launch"
 import { packagedVsix } from "./profile"
-import { WAIT_MS, workbenchOf } from "./workbench"
+import { WAIT_MS, waitUntil, workbenchOf } from "./workbench"
 
 export { requireEditor } from "./install"
 export { assertNamed } from "./names"
@@ -108,6 +108,20 @@ export async function openEditor({
     for (const host of hosts) process.kill(host.pid, "SIGKILL")
   }
 
+  /**
+   * Waits for the host that follows a killed one. After three deaths in five minutes the editor asks first, and if
+   * its server takes over two seconds to report the death it starts none, so that a user has to reload.
+   */
+  async function awaitExtensionHost() {
+    const restart = page.getByRole("button", { name: /^Restart.* Extension Host/ })
+    const isNew = (one) => EXTENSION_HOST.test(one.command) && !possibleOrphans.some((old) => old.pid === one.pid)
+    async function isBack() {
+      if (await restart.isVisible()) await restart.click()
+      return descendantsOf(pid).some(isNew)
+    }
+    await waitUntil(isBack, Boolean, { timeoutMs: 30_000, everyMs: 500 }).catch(reload)
+  }
+
   /** Writes .cache/screenshots/NAME.png, or the absolute path given, and returns the path. */
   async function screenshot(name) {
     const path = isAbsolute(name) ? name : join(SCREENSHOTS, `${name.replace(/[^\w-]+/g, "-")}.png`)
@@ -124,6 +138,6 @@ export async function openEditor({
   }
 
   await ready().catch((error) => close().then(() => Promise.reject(error)))
-  const actions = { close, reload, killExtensionHost, screenshot, logLines }
+  const actions = { close, reload, killExtensionHost, awaitExtensionHost, screenshot, logLines }
   return { ...workbench, ...actions, kind: editor.kind, page, pid, env: fullEnv }
 }
