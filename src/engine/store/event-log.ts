@@ -35,6 +35,8 @@ export class Draft<State, Event> {
   constructor(
     public state: State,
     private readonly apply: (state: State, event: Event) => State,
+    /** Writes the events so far to disk, and keeps the lock. A sketch holds no lock, and has none. */
+    readonly flush: (() => Promise<void>) | null = null,
   ) {}
 
   append(...events: Event[]) {
@@ -79,27 +81,30 @@ export class EventLog<State, Event extends { type: string }> {
   async transact<T>(work: (draft: Draft<State, Event>) => T | Promise<T>): Promise<T> {
     await mkdir(dirname(this.options.file), { recursive: true, mode: 0o700 })
     return withLock(this.options.file, async () => {
-      const cursor = await this.catchUp()
-      const draft = new Draft(cursor.state, this.options.apply)
+      let cursor = await this.catchUp()
+      const draft: Draft<State, Event> = new Draft(cursor.state, this.options.apply, async () => {
+        await this.write(cursor, draft.events.splice(0), { durable: true })
+        cursor = await this.catchUp()
+      })
       try {
         return await work(draft)
       } finally {
-        if (draft.events.length > 0) await this.write(cursor, draft)
+        if (draft.events.length > 0) await this.write(cursor, draft.events, { durable: false })
       }
     })
   }
 
-  private async write(cursor: Cursor<State>, draft: Draft<State, Event>) {
+  private async write(cursor: Cursor<State>, events: Event[], { durable }: { durable: boolean }) {
     const { file, compactAfterBytes = Infinity } = this.options
     const sealer = await this.options.sealer({ create: true })
-    const lines = draft.events.map((event) => sealer.seal({ format: FORMAT, ...event }))
+    const lines = events.map((event) => sealer.seal({ format: FORMAT, ...event }))
     if (cursor.identity === "" || cursor.eventBytes > compactAfterBytes) {
       const start = sealer.seal({ format: FORMAT, type: "start", id: randomUUID(), state: cursor.state })
       await writeFileAtomic(file, `${[start, ...lines].join("\n")}\n`, { mode: 0o600 })
     } else {
-      await appendLines(file, () => lines)
+      await appendLines(file, () => lines, { durable })
     }
-    await this.options.afterAppend?.(draft.events)
+    await this.options.afterAppend?.(events)
   }
 
   private emptyCursor(identity: string): Cursor<State> {
