@@ -1,9 +1,9 @@
 import { mkdir, readdir, rm } from "node:fs/promises"
 import { join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import { parseJson, readText, unlessMissing } from "../engine/store/files"
 import { isAlive } from "../engine/store/owner"
 import { fileNameFor } from "../engine/store/paths"
+import { writeWhole } from "../engine/store/write-whole"
 import { Endpoint } from "../protocol/link"
 
 const fileOf = (folder: string, name: string) => join(folder, `${fileNameFor(name)}.json`)
@@ -14,7 +14,7 @@ const readEndpoint = async (file: string) => Endpoint.safeParse(parseJson((await
 export async function publishEndpoint(folder: string, name: string, endpoint: Endpoint) {
   const file = fileOf(folder, name)
   await mkdir(folder, { recursive: true, mode: 0o700 })
-  await writeFileAtomic(file, JSON.stringify(endpoint), { mode: 0o600, fsync: false })
+  await writeWhole(file, JSON.stringify(endpoint), { mode: 0o600, fsync: false })
   return async () => {
     if ((await readEndpoint(file))?.token === endpoint.token) await rm(file, { force: true })
   }

@@ -1,9 +1,9 @@
 import { readFile, writeFile } from "node:fs/promises"
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
-import writeFileAtomic from "write-file-atomic"
 import type { Config } from "../../protocol/config"
 import { hasCode, messageOf, ParallaxError } from "../errors"
 import { readBytes } from "../store/files"
+import { writeWhole } from "../store/write-whole"
 import { removeChild } from "./jsonc"
 import { requireConfig } from "./parse"
 
@@ -77,6 +77,6 @@ export async function setJsonValue(file: string, path: string[], value: unknown,
   const body = text.slice(bom.length)
   const changed = bom + (value === undefined ? without(body, path) : withValue(body, path, value))
   check?.(changed)
-  await writeFileAtomic(file, changed)
+  await writeWhole(file, changed)
   return changed
 }

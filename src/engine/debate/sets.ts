@@ -1,11 +1,11 @@
 import { mkdir, realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import type { MemberSets, MemberSetsFile } from "../../protocol/member-sets"
 import { messageOf, ParallaxError } from "../errors"
 import { readText, unlessMissing } from "../store/files"
 import type { Paths } from "../store/paths"
+import { writeWhole } from "../store/write-whole"
 
 type Scope = "project" | "user"
 
@@ -36,7 +36,7 @@ export async function saveSets(paths: Paths, sets: MemberSets, scope: Scope): Pr
     const text = updateSets(await readText(path), sets)
     await mkdir(dirname(path), { recursive: true })
     const existing = await unlessMissing(realpath(path))
-    await writeFileAtomic(existing ?? path, text, existing || scope === "project" ? {} : { mode: 0o600 })
+    await writeWhole(existing ?? path, text, existing || scope === "project" ? {} : { mode: 0o600 })
     return path
   } catch (error) {
     throw new ParallaxError(`${path} was not changed. ${messageOf(error)}`, "UNAVAILABLE")

@@ -1,11 +1,11 @@
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { type Check, CheckRun } from "../../protocol/checks"
 import { digest } from "../hash"
 import { unique } from "../lists"
 import { mapLimited } from "../snapshots/disk"
+import { writeWhole } from "../store/write-whole"
 
 const MAX_FILES = 400
 const MAX_BYTES = 64_000_000
@@ -43,7 +43,7 @@ export class RunCache {
   private async write(key: string[], value: unknown) {
     try {
       await mkdir(this.dir, { recursive: true, mode: 0o700 })
-      await writeFileAtomic(this.path(key), JSON.stringify(value), { mode: 0o600, fsync: false })
+      await writeWhole(this.path(key), JSON.stringify(value), { mode: 0o600, fsync: false })
       await this.prune()
     } catch {
       // A full disk costs a run later, not this verdict.

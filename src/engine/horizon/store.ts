@@ -1,6 +1,5 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import type { FileEdit } from "../../protocol/content"
 import { Plan, PlanEvent } from "../../protocol/horizon"
 import type { Autonomy, HorizonConfig } from "../../protocol/horizon-config"
@@ -13,6 +12,7 @@ import { type Draft, EventLog } from "../store/event-log"
 import { exists, unlessMissing } from "../store/files"
 import { isAlive } from "../store/owner"
 import { watchFile } from "../store/watch"
+import { writeWhole } from "../store/write-whole"
 import type { Workspace } from "../workspace"
 import { applyPlanEvent } from "./fold"
 
@@ -115,7 +115,7 @@ export class PlanStore {
   async writeFile(id: string, path: string, content: string | Buffer) {
     const file = this.pathOf(id, path)
     await mkdir(dirname(file), { recursive: true, mode: 0o700 })
-    await writeFileAtomic(file, content, { mode: 0o600 })
+    await writeWhole(file, content, { mode: 0o600 })
     return file
   }
 

@@ -4,6 +4,7 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
 import { promisify } from "node:util"
 import { hasCode } from "../errors"
+import { whenReleased } from "../store/retry"
 
 /** The result, or null when the file is not there. */
 export const orMissing = <T>(work: Promise<T>) =>
@@ -29,7 +30,7 @@ export async function replaceFile(file: string, content: string | Uint8Array) {
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 })
     await writeFile(draft, content)
-    await rename(draft, file)
+    await whenReleased(() => rename(draft, file))
   } catch (error) {
     await rm(draft, { force: true })
     throw error

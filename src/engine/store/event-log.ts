@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto"
 import { mkdir } from "node:fs/promises"
 import { dirname } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { ParallaxError } from "../errors"
 import { openFile } from "./files"
 import { appendLines, linesOfHandle } from "./lines"
 import { withLock } from "./lock"
 import type { Sealer } from "./seal"
+import { writeWhole } from "./write-whole"
 
 const FORMAT = 1
 const IDENTITY_BYTES = 96
@@ -100,7 +100,7 @@ export class EventLog<State, Event extends { type: string }> {
     const lines = events.map((event) => sealer.seal({ format: FORMAT, ...event }))
     if (cursor.identity === "" || cursor.eventBytes > compactAfterBytes) {
       const start = sealer.seal({ format: FORMAT, type: "start", id: randomUUID(), state: cursor.state })
-      await writeFileAtomic(file, `${[start, ...lines].join("\n")}\n`, { mode: 0o600 })
+      await writeWhole(file, `${[start, ...lines].join("\n")}\n`, { mode: 0o600 })
     } else {
       await appendLines(file, () => lines, { durable })
     }

@@ -1,8 +1,8 @@
 import { mkdir, readdir } from "node:fs/promises"
 import { join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import { parseJson, readText, unlessMissing } from "../../engine/store/files"
 import { driftFolder, fileNameFor } from "../../engine/store/paths"
+import { writeWhole } from "../../engine/store/write-whole"
 import { DriftReport } from "../../protocol/doctor"
 
 /** The versions of OpenCode that this release's own tests ran the self-test on. */
@@ -38,5 +38,5 @@ export async function saveReport(report: DriftReport) {
   const earlier = await readReport(report.opencode)
   if (report.outcome === "unknown" && earlier?.outcome === "failed") return
   await mkdir(driftFolder(), { recursive: true, mode: 0o700 })
-  await writeFileAtomic(reportFile(report.opencode), `${JSON.stringify(report, null, 2)}\n`)
+  await writeWhole(reportFile(report.opencode), `${JSON.stringify(report, null, 2)}\n`)
 }

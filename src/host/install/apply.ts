@@ -12,10 +12,10 @@ import {
   writeFile,
 } from "node:fs/promises"
 import { basename, dirname, join, relative, resolve } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import { messageOf, ParallaxError } from "../../engine/errors"
 import { unlessMissing } from "../../engine/store/files"
 import { withLock } from "../../engine/store/lock"
+import { writeWhole } from "../../engine/store/write-whole"
 import type { Plan } from "./plan"
 import { leftoversIn } from "./predecessor"
 import { installsFolder, writeRecord } from "./record"
@@ -83,7 +83,7 @@ async function write(path: string, text: string | null) {
   await mkdir(dirname(target), { recursive: true })
   // A rename would part a file from its hard links.
   if (((await unlessMissing(stat(target)))?.nlink ?? 1) > 1) await writeFile(target, bytes)
-  else await writeFileAtomic(target, bytes)
+  else await writeWhole(target, bytes)
 }
 
 /** The file behind any links, whether or not it exists yet. */

@@ -1,10 +1,10 @@
 import { mkdir, rm } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { digest } from "../../engine/hash"
 import { parseJson, readText } from "../../engine/store/files"
 import { parallaxHome } from "../../engine/store/paths"
+import { writeWhole } from "../../engine/store/write-whole"
 
 /** What `install` did to one config file, so that `uninstall` can take back exactly that. */
 const InstallRecord = z.object({
@@ -28,5 +28,5 @@ export async function writeRecord(config: string, record: InstallRecord | null) 
   const file = recordFile(config)
   if (!record) return rm(file, { force: true })
   await mkdir(dirname(file), { recursive: true })
-  await writeFileAtomic(file, `${JSON.stringify(record)}\n`, { mode: 0o600 })
+  await writeWhole(file, `${JSON.stringify(record)}\n`, { mode: 0o600 })
 }

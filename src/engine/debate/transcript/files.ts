@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto"
 import { link, lstat, mkdir, rename, rm, writeFile } from "node:fs/promises"
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 import { hasCode, ParallaxError } from "../../errors"
+import { whenReleased } from "../../store/retry"
 
 /** Makes `folder` below `root`, through no link. One that is made here ignores itself, since transcripts hold code. */
 export async function prepareFolder(root: string, folder: string): Promise<string> {
@@ -33,13 +34,14 @@ export const createWhole = (file: string, text: string) =>
     } catch {
       // Without hard links, an empty file holds the name until the text replaces it.
       if (!(await unlessTaken(writeFile(file, "", { flag: "wx" })))) return false
-      await rename(draft, file)
+      await whenReleased(() => rename(draft, file))
       return true
     }
   })
 
 /** Where `file` is a link, this replaces the link and leaves its target alone. */
-export const replaceWhole = (file: string, text: string) => viaDraft(file, text, (draft) => rename(draft, file))
+export const replaceWhole = (file: string, text: string) =>
+  viaDraft(file, text, (draft) => whenReleased(() => rename(draft, file)))
 
 async function viaDraft<T>(file: string, text: string, publish: (draft: string) => Promise<T>): Promise<T> {
   const draft = join(dirname(file), `.${randomUUID()}.tmp`)

@@ -2,11 +2,11 @@ import { isUtf8 } from "node:buffer"
 import { access, constants, readFile, stat, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { createTwoFilesPatch } from "diff"
-import writeFileAtomic from "write-file-atomic"
 import * as z from "zod"
 import { locate } from "../../change/targets"
 import { ParallaxError, statusOfError } from "../../errors"
 import { unlessMissing } from "../../store/files"
+import { writeWhole } from "../../store/write-whole"
 import type { Workspace } from "../../workspace"
 import { type Pack, type PackCall, packTool } from "../pack"
 import { applyEdits, Edit } from "./edits"
@@ -72,7 +72,7 @@ const edit = packTool({
     if (now.file !== file || now.content !== content)
       throw new ParallaxError(`${path} changed while this waited. Nothing was written. Read it again.`, "CONFLICT")
     // A new file would leave the other names of a hard link with the old content.
-    await (now.isShared ? writeFile(file, edited.content) : writeFileAtomic(file, edited.content))
+    await (now.isShared ? writeFile(file, edited.content) : writeWhole(file, edited.content))
     return `Edited ${path}.\n${edited.shown}`
   },
 })
