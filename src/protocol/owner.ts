@@ -1,5 +1,5 @@
 import * as z from "zod"
 
-/** A process, told from a later one with the same id where the system says when it began. */
+/** A process. `started` tells it from a later one with the same id, and only `isAlive` reads it. */
 export const Owner = z.object({ pid: z.int(), started: z.string().nullable() })
 export type Owner = z.infer<typeof Owner>

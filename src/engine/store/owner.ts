@@ -1,27 +1,55 @@
-import { readFileSync } from "node:fs"
 import type { Owner } from "../../protocol/owner"
 import { hasCode } from "../errors"
+import { hasHeartbeat, startHeartbeat } from "./heartbeat"
+import { askStartTime, linuxStat } from "./process-start"
 
-/** Linux says when a process began and whether it is a zombie. Elsewhere the id is all there is. */
-function linuxStat(pid: number) {
-  if (process.platform !== "linux") return null
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-    return { zombie: fields[0] === "Z", started: fields[19] ?? null }
-  } catch {
-    return null
-  }
+/** Off Linux, `started` is a moment at which the owner ran. Whatever has its id and began later is another process. */
+const RAN_AT = /^by-(\d+)$/
+/** `ps` gives whole seconds. */
+const ROUNDING_MS = 1000
+const ASK_AGAIN_MS = 5000
+
+let self: Owner | undefined
+const answers = new Map<string, { isReplaced: boolean; askedAt: number }>()
+
+export function thisProcess(): Owner {
+  self ??= identify()
+  return { ...self }
 }
 
-export const thisProcess = (): Owner => ({ pid: process.pid, started: linuxStat(process.pid)?.started ?? null })
+function identify(): Owner {
+  const { pid } = process
+  if (process.platform === "linux") return { pid, started: linuxStat(pid)?.started ?? null }
+  const owner = { pid, started: `by-${Date.now()}` }
+  startHeartbeat(owner)
+  return owner
+}
 
+/** A process that is stopped or stalled is alive. */
 export function isAlive(owner: Owner): boolean {
   try {
     process.kill(owner.pid, 0)
   } catch (error) {
     if (!hasCode(error, "EPERM")) return false
   }
+  if (process.platform !== "linux") return !isReplaced(owner)
   const stat = linuxStat(owner.pid)
   return !stat || (!stat.zombie && (owner.started === null || stat.started === owner.started))
+}
+
+/** Whether another process has the owner's id by now. The system is asked only once the owner has gone quiet. */
+function isReplaced(owner: Owner) {
+  const ranAt = RAN_AT.exec(owner.started ?? "")?.[1]
+  const isSelf = owner.pid === self?.pid && owner.started === self.started
+  if (!ranAt || isSelf) return false
+
+  const key = `${owner.pid} ${ranAt}`
+  const known = answers.get(key)
+  if (known && (known.isReplaced || performance.now() - known.askedAt < ASK_AGAIN_MS)) return known.isReplaced
+  if (hasHeartbeat(owner)) return false
+
+  const began = askStartTime(owner.pid)
+  const answer = { isReplaced: began !== null && began > Number(ranAt) + ROUNDING_MS, askedAt: performance.now() }
+  answers.set(key, answer)
+  return answer.isReplaced
 }
