@@ -1,18 +1,16 @@
 import assert from "node:assert/strict"
 import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs"
-import { createRequire } from "node:module"
 import { join } from "node:path"
-import { mock } from "node:test"
 import { execa } from "execa"
 import fc from "fast-check"
 import { Ledger } from "../../src/engine/store/ledger"
 import { linesBefore, linesFrom } from "../../src/engine/store/lines"
-import { withLock } from "../../src/engine/store/lock"
 import { Sealer } from "../../src/engine/store/seal"
 import { numberLog } from "../support/number-log"
 import { tempDir } from "../support/project"
 
-const add = (log, value) => log.transact((draft) => draft.append({ type: "added", value }))
+const add = (log, ...values) =>
+  log.transact((draft) => draft.append(...values.map((value) => ({ type: "added", value }))))
 async function all(lines) {
   const found = []
   for await (const line of lines) found.push(line)
@@ -54,6 +52,61 @@ describe("an event log", () => {
     }
   })
 
+  it("applies all of a transaction or none when cut at any byte, and takes the next", async () => {
+    const dir = tempDir()
+    const file = join(dir, "log")
+    await add(numberLog(dir), 1)
+    const before = statSync(file).size
+    await add(numberLog(dir), 2, 3, 4)
+    const bytes = readFileSync(file)
+    for (let length = before; length <= bytes.length; length++) {
+      writeFileSync(file, bytes.subarray(0, length))
+      const isWhole = length >= bytes.length - 1
+      const kept = isWhole ? [1, 2, 3, 4] : [1]
+      const reader = numberLog(dir)
+      assert.deepEqual((await reader.read()).values, kept, `cut at ${length}`)
+      await add(numberLog(dir), 5, 6)
+      for (const log of [reader, numberLog(dir)]) {
+        assert.deepEqual((await log.read()).values, [...kept, 5, 6], `cut at ${length}`)
+        assert.equal(log.damagedLines > 0, !isWhole && length > before, `cut at ${length}`)
+      }
+    }
+  })
+
+  it("shows a transaction to a reader once its last line has arrived", async () => {
+    const dir = tempDir()
+    const file = join(dir, "log")
+    await add(numberLog(dir), 1, 2, 3)
+    const bytes = readFileSync(file)
+    const lastBegins = bytes.lastIndexOf("\n", -2) + 1
+    writeFileSync(file, bytes.subarray(0, lastBegins))
+    const reader = numberLog(dir)
+    assert.deepEqual((await reader.read()).values, [])
+    appendFileSync(file, bytes.subarray(lastBegins))
+    assert.deepEqual([(await reader.read()).values, reader.damagedLines], [[1, 2, 3], 0])
+  })
+
+  it("loses only the line that was damaged inside a finished transaction", async () => {
+    const dir = tempDir()
+    await add(numberLog(dir), 1, 2, 3)
+    writeFileSync(join(dir, "log"), readFileSync(join(dir, "log"), "utf8").replace('"value":2', '"value":7'))
+    const log = numberLog(dir)
+    assert.deepEqual([(await log.read()).values, log.damagedLines], [[1, 3], 1])
+  })
+
+  it("shows flushed events to others while the transaction goes on", async () => {
+    const dir = tempDir()
+    await numberLog(dir, 0).transact(async (draft) => {
+      for (const value of [1, 2]) {
+        draft.append({ type: "added", value }, { type: "added", value })
+        await draft.flush()
+        assert.deepEqual(await numberLog(dir).read(), draft.state)
+      }
+      draft.append({ type: "added", value: 3 })
+    })
+    assert.deepEqual((await numberLog(dir).read()).values, [1, 1, 2, 2, 3])
+  })
+
   it("skips and counts a line that is not sealed, and stops at a newer format", async () => {
     const dir = tempDir()
     const log = numberLog(dir)
@@ -64,23 +117,6 @@ describe("an event log", () => {
     const sealer = await Sealer.load(join(dir, "key"), { create: false })
     appendFileSync(join(dir, "log"), `${sealer.seal({ format: 2, type: "added" })}\n`)
     await assert.rejects(log.read(), /newer Parallax/)
-  })
-})
-
-describe("a lock", () => {
-  const lockFs = createRequire(createRequire(import.meta.url).resolve("proper-lockfile"))("graceful-fs")
-  const refuse = (code) => (_path, done) => done(Object.assign(new Error(code), { code }))
-  const take = () => withLock(join(tempDir(), "file"), async () => "held")
-  afterEach(() => mock.restoreAll())
-
-  it("waits while Windows removes the last holder's, and reports a refusal that lasts", async function () {
-    this.timeout(60_000)
-    for (const code of ["EPERM", "EBUSY"]) {
-      mock.method(lockFs, "mkdir", refuse(code), { times: 3 })
-      assert.equal(await take(), "held")
-    }
-    mock.method(lockFs, "mkdir", refuse("EPERM"))
-    await assert.rejects(take(), { code: "EPERM" })
   })
 })
 

@@ -1,18 +1,20 @@
 import { randomUUID } from "node:crypto"
-import { mkdir } from "node:fs/promises"
-import { dirname } from "node:path"
+import { mkdir, open, rename } from "node:fs/promises"
+import { dirname, join } from "node:path"
 import * as z from "zod"
 import { ParallaxError } from "../errors"
 import { openFile } from "./files"
 import { appendLines, linesOfHandle } from "./lines"
-import { withLock } from "./lock"
+import { type HeldLock, withLock } from "./lock"
+import { whenReleased } from "./retry"
 import type { Sealer } from "./seal"
-import { writeWhole } from "./write-whole"
 
 const FORMAT = 1
 const IDENTITY_BYTES = 96
 
-const Envelope = z.object({ format: z.int(), type: z.string() })
+/** On each line of several that are written together. None of them counts until the last is there. */
+const Batch = z.object({ id: z.string(), last: z.boolean() })
+const Envelope = z.object({ format: z.int(), type: z.string(), batch: Batch.optional().catch(undefined) })
 const Start = z.object({ type: z.literal("start"), state: z.unknown() })
 
 export interface EventLogOptions<State, Event> {
@@ -52,6 +54,8 @@ interface Cursor<State> {
   eventBytes: number
   state: State
   damaged: number
+  /** The records of a batch whose last line has not been read. */
+  unfinished: { id: string; records: unknown[] } | null
 }
 
 /** An append-only log of sealed events that several processes share, and the state that it folds to. */
@@ -77,38 +81,68 @@ export class EventLog<State, Event extends { type: string }> {
     return new Draft(await this.read(), this.options.apply)
   }
 
-  /** Locks, reads, decides and appends. What `work` appended before throwing is written too. */
+  /** Locks, reads, decides and appends, all or none. What `work` appended before throwing is written too. */
   async transact<T>(work: (draft: Draft<State, Event>) => T | Promise<T>): Promise<T> {
     await mkdir(dirname(this.options.file), { recursive: true, mode: 0o700 })
-    return withLock(this.options.file, async () => {
+    return withLock(this.options.file, async (lock) => {
       let cursor = await this.catchUp()
       const draft: Draft<State, Event> = new Draft(cursor.state, this.options.apply, async () => {
-        await this.write(cursor, draft.events.splice(0), { durable: true })
+        await this.write(lock, cursor, draft.events.splice(0), { durable: true })
         cursor = await this.catchUp()
       })
       try {
         return await work(draft)
       } finally {
-        if (draft.events.length > 0) await this.write(cursor, draft.events, { durable: false })
+        if (draft.events.length > 0) await this.write(lock, cursor, draft.events, { durable: false })
       }
     })
   }
 
-  private async write(cursor: Cursor<State>, events: Event[], { durable }: { durable: boolean }) {
+  private async write(lock: HeldLock, cursor: Cursor<State>, events: Event[], { durable }: { durable: boolean }) {
     const { file, compactAfterBytes = Infinity } = this.options
     const sealer = await this.options.sealer({ create: true })
-    const lines = events.map((event) => sealer.seal({ format: FORMAT, ...event }))
+    const lines = recordsOf(events).map((record) => sealer.seal(record))
+    await this.requireLock(lock)
     if (cursor.identity === "" || cursor.eventBytes > compactAfterBytes) {
       const start = sealer.seal({ format: FORMAT, type: "start", id: randomUUID(), state: cursor.state })
-      await writeWhole(file, `${[start, ...lines].join("\n")}\n`, { mode: 0o600 })
+      await this.replace(lock, [start, ...lines])
+      if (durable) await syncFolder(dirname(file))
     } else {
       await appendLines(file, () => lines, { durable })
+      // Had the lock gone meanwhile, its next holder might have compacted the log without these lines.
+      await this.requireLock(lock)
     }
     await this.options.afterAppend?.(events)
   }
 
+  /** The new log comes out of the lock's own folder, so one who lost the lock cannot put it over another's events. */
+  private async replace(lock: HeldLock, lines: string[]) {
+    const next = join(lock.folder, "next")
+    try {
+      const handle = await open(next, "w", 0o600)
+      try {
+        await handle.writeFile(`${lines.join("\n")}\n`)
+        await handle.sync()
+      } finally {
+        await handle.close()
+      }
+      await whenReleased(() => rename(next, this.options.file))
+    } catch (error) {
+      await this.requireLock(lock)
+      throw error
+    }
+  }
+
+  private async requireLock(lock: HeldLock) {
+    if (await lock.isHeld()) return
+    throw new ParallaxError(
+      `The lock on ${this.options.file} was removed while this process held it, so its last step may not be recorded. Try again.`,
+      "CONFLICT",
+    )
+  }
+
   private emptyCursor(identity: string): Cursor<State> {
-    return { identity, offset: 0, eventBytes: 0, state: this.options.state.parse({}), damaged: 0 }
+    return { identity, offset: 0, eventBytes: 0, state: this.options.state.parse({}), damaged: 0, unfinished: null }
   }
 
   private async catchUp(): Promise<Cursor<State>> {
@@ -126,7 +160,7 @@ export class EventLog<State, Event extends { type: string }> {
           const record = line.text ? sealer.open(line.text) : null
           // A last line that does not open may still be on its way.
           if (record === undefined && !line.whole) break
-          if (record !== null) this.fold(cursor, record, line.end - line.offset)
+          if (record !== null) this.take(cursor, record, line.end - line.offset)
           cursor.offset = line.end
         }
       }
@@ -136,17 +170,50 @@ export class EventLog<State, Event extends { type: string }> {
     }
   }
 
-  private fold(cursor: Cursor<State>, record: unknown, bytes: number) {
-    const { file, state, event, apply } = this.options
-    if ((Envelope.safeParse(record).data?.format ?? FORMAT) > FORMAT) {
-      throw new ParallaxError(`${file} was written by a newer Parallax. Update this one to go on.`, "UNSUPPORTED")
+  /** Folds a line's record, or holds it back until its batch is whole. */
+  private take(cursor: Cursor<State>, record: unknown, bytes: number) {
+    const envelope = Envelope.safeParse(record).data
+    if (envelope && envelope.format > FORMAT) {
+      throw new ParallaxError(
+        `${this.options.file} was written by a newer Parallax. Update this one to go on.`,
+        "UNSUPPORTED",
+      )
     }
+    if (envelope?.type !== "start") cursor.eventBytes += bytes
+    if (!envelope) {
+      cursor.damaged++
+      return
+    }
+    const { batch } = envelope
+    const { unfinished } = cursor
+    const continues = unfinished !== null && unfinished.id === batch?.id
+    // Its writer was killed or ran out of space, and another has written since.
+    if (unfinished && !continues) cursor.damaged += unfinished.records.length
+    const records = continues ? [...unfinished.records, record] : [record]
+    cursor.unfinished = batch && !batch.last ? { id: batch.id, records } : null
+    if (!cursor.unfinished) for (const one of records) this.fold(cursor, one)
+  }
+
+  private fold(cursor: Cursor<State>, record: unknown) {
+    const { state, event, apply } = this.options
     const start = Start.safeParse(record).data
     const next = start ? state.safeParse(start.state).data : undefined
     const parsed = start ? undefined : event.safeParse(record).data
     if (next) cursor.state = next
     else if (parsed) cursor.state = apply(cursor.state, parsed)
     else cursor.damaged++
-    if (!start) cursor.eventBytes += bytes
   }
+}
+
+function recordsOf(events: object[]) {
+  if (events.length === 1) return [{ format: FORMAT, ...events[0] }]
+  const id = randomUUID().slice(0, 8)
+  return events.map((event, index) => ({ format: FORMAT, ...event, batch: { id, last: index === events.length - 1 } }))
+}
+
+/** Makes a rename outlast a power cut. Windows and some file systems have no such call. */
+async function syncFolder(folder: string) {
+  const handle = await open(folder).catch(() => null)
+  await handle?.sync().catch(() => {})
+  await handle?.close()
 }

@@ -1,24 +1,48 @@
+// A lock is a folder. Whoever wants it puts a ticket there that names its process, and holds it if that is the only
+// ticket. Each ticket has a name of its own, so clearing a dead holder's can never remove a living one's.
+import { randomUUID } from "node:crypto"
+import { readlinkSync } from "node:fs"
+import { lstat, mkdir, readdir, rm, rmdir, utimes } from "node:fs/promises"
+import { hostname } from "node:os"
+import { basename, dirname, join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import { lock } from "proper-lockfile"
+import type { Owner } from "../../protocol/owner"
 import { hasCode, ParallaxError } from "../errors"
+import { digest } from "../hash"
 import { count } from "../words"
+import { exists, unlessMissing } from "./files"
+import { isAlive, thisProcess } from "./owner"
+import { whenReleased } from "./retry"
 
-/** A holder refreshes its lock while it lives, so this is how long a killed one delays the others. */
-const STALE_MS = 5000
+/** A holder in another container or on another machine cannot be looked up, so it shows life by touching its ticket. */
+const TOUCH_MS = 1000
+const SILENCE_MS = 20_000
 const RETRY_MS = { first: 5, most: 50 }
-/** Windows refuses a lock that is being removed as if it were not allowed. A real refusal lasts longer. */
-const REMOVAL_MS = 2000
+/** Its scope, the holder's id and start, and a random part. */
+const TICKET = /^([0-9a-f]{8})_(\d+)_([^_]*)_[0-9a-f]{8}$/
+
+export interface HeldLock {
+  /** A folder that goes when the lock does. So a file that is renamed out of it moves only while the lock is held. */
+  folder: string
+  /** False once the lock was deleted, or taken by a process that could not tell that this one lives. */
+  isHeld(): Promise<boolean>
+}
 
 const queues = new Map<string, Promise<unknown>>()
 
-/** Runs `work` while no other caller, in any process, holds the lock named by `file`. Its folder must exist. */
-export function withLock<T>(file: string, work: () => Promise<T>, { waitMinutes = 1 } = {}): Promise<T> {
+/**
+ * Runs `work` while no other caller, in any process, holds the lock named by `file`. Its folder must exist.
+ * A dead holder's lock is taken at once, and a stalled one is waited for.
+ */
+export function withLock<T>(file: string, work: (lock: HeldLock) => Promise<T>, { waitMinutes = 1 } = {}): Promise<T> {
   async function run() {
-    const release = await acquire(file, waitMinutes)
+    const ticket = await acquire(file, waitMinutes)
+    const touching = setInterval(() => void utimes(ticket, new Date(), new Date()).catch(() => {}), TOUCH_MS).unref()
     try {
-      return await work()
+      return await work({ folder: ticket, isHeld: () => exists(ticket) })
     } finally {
-      await release().catch(() => {})
+      clearInterval(touching)
+      await withdraw(ticket)
     }
   }
   const result = (queues.get(file) ?? Promise.resolve()).then(run, run)
@@ -26,22 +50,112 @@ export function withLock<T>(file: string, work: () => Promise<T>, { waitMinutes 
   return result
 }
 
-/** The library's own retries work out every delay ahead, which costs more than a free lock does. */
 async function acquire(file: string, waitMinutes: number) {
-  for (let waited = 0, heldAt = 0; waited < waitMinutes * 60_000;) {
-    try {
-      // The default throws from a timer, which would end the host. Every store's writes stay whole without the lock.
-      return await lock(file, { realpath: false, stale: STALE_MS, update: 1000, onCompromised: () => {} })
-    } catch (error) {
-      if (hasCode(error, "ELOCKED")) heldAt = waited
-      else if (!hasCode(error, "EPERM", "EBUSY") || waited - heldAt > REMOVAL_MS) throw error
-    }
+  const lock = `${file}.lock`
+  let rivals: string[] = []
+  for (let waited = 0; waited < waitMinutes * 60_000;) {
+    const ticket = newTicket(lock)
+    rivals = (await makeFolder(lock)) ? [] : await clearAbandoned(lock)
+    if (rivals.length === 0 && (await enter(ticket))) return ticket
     const delay = Math.min(RETRY_MS.first + waited / 2, RETRY_MS.most) * (1 + Math.random() / 2)
     await sleep(delay)
     waited += delay
   }
+  const holder = rivals[0] && ownerOf(rivals[0])
   throw new ParallaxError(
-    `Another Parallax process has held ${file} for over ${count(waitMinutes, "minute")}. Try again, or end that process.`,
+    `Another Parallax process${holder ? ` (id ${holder.pid})` : ""} has held ${file} for over ` +
+      `${count(waitMinutes, "minute")}. Try again, or resume or end that process.`,
     "TIMEOUT",
   )
+}
+
+/** False if it is there. Windows refuses a folder that is being removed as if it were not allowed. */
+async function makeFolder(folder: string) {
+  try {
+    await whenReleased(() => mkdir(folder))
+    return true
+  } catch (error) {
+    if (hasCode(error, "EEXIST")) return false
+    throw error
+  }
+}
+
+/** Of two that enter at once, at least one sees the other and steps back. */
+async function enter(ticket: string) {
+  if (!(await unlessMissing(makeFolder(ticket)))) return false
+  let isAlone = false
+  try {
+    const tickets = await ticketsIn(dirname(ticket))
+    isAlone = tickets.length === 1 && tickets[0] === ticket
+    return isAlone
+  } finally {
+    if (!isAlone) await withdraw(ticket)
+  }
+}
+
+async function withdraw(ticket: string) {
+  try {
+    await rmdir(ticket).catch(() => remove(ticket))
+  } catch {
+    // The disk is read-only for now, perhaps. Others would wait for as long as this process lives.
+    setTimeout(() => void withdraw(ticket), TOUCH_MS).unref()
+  }
+  // This fails where the next ticket is in already.
+  await rmdir(dirname(ticket)).catch(() => {})
+}
+
+/** Returns the tickets that remain. */
+async function clearAbandoned(lock: string) {
+  // A clone can bring a link by that name, and what lies behind it is not ours to clear.
+  const stats = await unlessMissing(whenReleased(() => lstat(lock)))
+  if (stats && !stats.isDirectory()) {
+    throw new ParallaxError(`${lock} is a link or a file, where Parallax keeps a lock. Remove it.`, "UNAVAILABLE")
+  }
+  const living: string[] = []
+  for (const ticket of await ticketsIn(lock)) {
+    if (await isAbandoned(ticket)) await remove(ticket)
+    else living.push(ticket)
+  }
+  return living
+}
+
+async function isAbandoned(ticket: string) {
+  const owner = ownerOf(ticket)
+  if (owner) return !isAlive(owner)
+  const stats = await unlessMissing(whenReleased(() => lstat(ticket)))
+  return !stats || Math.abs(Date.now() - stats.mtimeMs) > SILENCE_MS
+}
+
+const remove = (ticket: string) => whenReleased(() => rm(ticket, { recursive: true, force: true }))
+
+async function ticketsIn(lock: string) {
+  const names = await unlessMissing(whenReleased(() => readdir(lock)))
+  return (names ?? []).filter((name) => TICKET.test(name)).map((name) => join(lock, name))
+}
+
+function newTicket(lock: string) {
+  const { pid, started } = thisProcess()
+  return join(lock, [scopeOf(lock), pid, started ?? "", randomUUID().slice(0, 8)].join("_"))
+}
+
+/** Null where the ticket's process id means nothing here. */
+function ownerOf(ticket: string): Owner | null {
+  const [, scope, pid, started] = TICKET.exec(basename(ticket)) ?? []
+  return scope === scopeOf(dirname(ticket)) ? { pid: Number(pid), started: started || null } : null
+}
+
+let machine: string | undefined
+
+/** The path is part of it, since a ticket that was moved or copied with its folder will never be withdrawn. */
+function scopeOf(lock: string) {
+  machine ??= `${hostname()} ${processNamespace()}`
+  return digest([machine, join(lock)], 8)
+}
+
+function processNamespace() {
+  try {
+    return readlinkSync("/proc/self/ns/pid")
+  } catch {
+    return ""
+  }
 }
