@@ -7,6 +7,7 @@ import { hasCode } from "./errors"
 import { SnapshotStore } from "./snapshots/store"
 import { type Draft, EventLog } from "./store/event-log"
 import { readText } from "./store/files"
+import { HistoryClaim } from "./store/history-claim"
 import { Ledger } from "./store/ledger"
 import { type Paths, pathsFor } from "./store/paths"
 import { Sealer } from "./store/seal"
@@ -31,6 +32,11 @@ const GITIGNORE = `# Records of this machine stay out of git. What a team shares
 const CHANGE_EVENTS = new Set<string>(ChangeEvent.options.map((option) => option.shape.type.value))
 const isChangeEvent = (event: WorkspaceEvent): event is ChangeEvent => CHANGE_EVENTS.has(event.type)
 
+const unlessPresent = (creation: Promise<unknown>) =>
+  creation.catch((error: unknown) => {
+    if (!hasCode(error, "EEXIST")) throw error
+  })
+
 export type WorkspaceDraft = Draft<WorkspaceState, WorkspaceEvent>
 
 /** What the program around the engine can add. */
@@ -51,17 +57,22 @@ export class Workspace {
   readonly store: SnapshotStore
   readonly ledger: Ledger
   readonly journal: EventLog<WorkspaceState, WorkspaceEvent>
+  private readonly claim: HistoryClaim
 
   constructor(
     readonly root: string,
     readonly host: Host = {},
   ) {
     this.paths = pathsFor(root, host.home)
+    this.claim = new HistoryClaim(root, this.paths)
     this.store = new SnapshotStore(root, this.paths.snapshots)
     this.ledger = new Ledger(this.paths.ledger, this.sealer)
     this.journal = new EventLog({
       file: this.paths.journal,
-      sealer: this.sealer,
+      sealer: async (options) => {
+        await this.claim.takeUp()
+        return this.sealer(options)
+      },
       state: WorkspaceState,
       event: WorkspaceEvent,
       apply: applyEvent,
@@ -70,17 +81,21 @@ export class Workspace {
     })
   }
 
-  readonly sealer = (options: { create: boolean }) => Sealer.load(this.paths.key, options)
+  /** Every log asks with `create` just before it writes, which is when the history must be this folder's. */
+  readonly sealer = async (options: { create: boolean }) => {
+    if (options.create) await this.claim.renew()
+    return Sealer.load(this.paths.key, options)
+  }
 
   isUsed() {
     return isUsed(this.paths)
   }
 
   async ensureStateFolder() {
-    await mkdir(this.paths.state, { recursive: true })
-    await writeFile(join(this.paths.state, ".gitignore"), GITIGNORE, { flag: "wx" }).catch((error: unknown) => {
-      if (!hasCode(error, "EEXIST")) throw error
-    })
+    // Not recursive: a root that was moved away must not be made again.
+    await unlessPresent(mkdir(this.paths.state))
+    await unlessPresent(writeFile(join(this.paths.state, ".gitignore"), GITIGNORE, { flag: "wx" }))
+    await unlessPresent(writeFile(this.paths.witness, "", { flag: "wx" }))
   }
 
   /** Lets git see a file or folder that the ignore file of an earlier version did not know. */

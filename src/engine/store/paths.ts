@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto"
 import { homedir } from "node:os"
 import { join, resolve } from "node:path"
-import { digest } from "../hash"
+import { firstNameAt, historyFolder, historyNameOf, STATE_FOLDER, witnessFile } from "./identity"
 
-export const STATE_FOLDER = ".parallax"
+export { STATE_FOLDER }
 export const CONFIG_PATH = `${STATE_FOLDER}/config.json`
 export const MODELS_FILE = "models.json"
 
@@ -18,12 +18,14 @@ export const fileNameFor = (id: string) =>
 /** Everything that Parallax stores for one root. `root` has its links resolved. */
 export function pathsFor(root: string, home = parallaxHome()) {
   const state = join(root, STATE_FOLDER)
-  const own = join(home, "workspaces", digest(process.platform === "win32" ? root.toLowerCase() : root))
+  const name = historyNameOf(root, home)
+  const own = historyFolder(home, name)
   return {
     home,
     key: join(home, "key"),
     state,
     config: join(root, CONFIG_PATH),
+    witness: witnessFile(root, name),
     ledger: join(state, "receipts.jsonl"),
     logs: join(state, "logs"),
     log: (receipt: string) => join(state, "logs", `${fileNameFor(receipt)}.log`),
@@ -33,7 +35,8 @@ export function pathsFor(root: string, home = parallaxHome()) {
     journal: join(own, "journal.jsonl"),
     snapshots: join(own, "snapshots"),
     evidenceCache: join(own, "evidence"),
-    editors: join(own, "editors"),
+    /** A window that is still open on the project's old path must not answer for the new one. */
+    editors: join(own, name === firstNameAt(root) ? "editors" : `editors-${firstNameAt(root)}`),
   }
 }
 export type Paths = ReturnType<typeof pathsFor>
