@@ -3,6 +3,7 @@ import { tmpdir } from "node:os"
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 import { ParallaxError } from "../errors"
 import { unique } from "../lists"
+import { Spelling } from "../snapshots/spelling"
 import { STATE_FOLDER } from "../store/paths"
 import type { Workspace } from "../workspace"
 
@@ -45,7 +46,7 @@ export async function locate({ root, paths }: Workspace, requested: string): Pro
   ) {
     return { place: "records", path: real, asked }
   }
-  if (inside) return { place: "inside", path: inside, asked }
+  if (inside) return { place: "inside", path: await new Spelling(root).ofTarget(inside), asked }
   const isDirect = isAbsolute(requested) && within(root, named) === null
   return { place: isDirect && (await isTemporary(root, real)) ? "temporary" : "outside", path: real, asked }
 }

@@ -7,6 +7,7 @@ import { openNested } from "./indexing"
 import { foldersAbove, isPrivate } from "./paths"
 import type { PrivateRepository } from "./private-repository"
 import { type Repository, repositoryAt } from "./repository"
+import { folded, Spelling } from "./spelling"
 import type { State } from "./state"
 
 const withoutSlash = (path: string) => path.replace(/\/$/, "")
@@ -54,7 +55,22 @@ export class Survey {
         return this.candidates()
       }
     }
-    return [...paths, ...(await this.newlyTracked())]
+    return [...paths, ...(await this.formerSpellings(untracked)), ...(await this.newlyTracked())]
+  }
+
+  /** After a rename that changes only case, git sees the new name but may not miss the old one, which still opens. */
+  private async formerSpellings(untracked: string[]) {
+    const { home, state } = this
+    if (!state.index || untracked.length === 0) return []
+    const known = new Set(state.unindexed.map(({ path }) => path))
+    const added = untracked.filter((path) => !known.has(path))
+    const root = added.length > 0 && (await statOf(home.root))
+    if (!root) return []
+    const spelling = new Spelling(home.root)
+    const isLoose = await mapLimited(added, (path) => spelling.isLoose(path, root.dev))
+    const names = new Set(added.filter((_, index) => isLoose[index]).map(folded))
+    if (names.size === 0) return []
+    return (await home.trees.view(state.base)).paths.filter((path) => names.has(folded(path)))
   }
 
   private async ignoreFilesChanged(paths: string[]) {

@@ -5,6 +5,7 @@ import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
 import { hasCode } from "../errors"
 import { orMissing, stampOf, statOf } from "./disk"
 import { idOf, type LooseObjects } from "./objects"
+import { Spelling } from "./spelling"
 
 export const MAX_FILE_BYTES = 20 * 1024 * 1024
 
@@ -16,11 +17,14 @@ export const fingerprint = (text: string): Entry => ({ mode: NOT_STORED, blob: i
 /** One look at the workspace. It remembers folders, so make a new one for each look. */
 export class WorkingFiles {
   private readonly isLinked = new Map([["", Promise.resolve(false)]])
+  private readonly spelling: Spelling
 
   constructor(
     private readonly root: string,
     private readonly objects: LooseObjects,
-  ) {}
+  ) {
+    this.spelling = new Spelling(root)
+  }
 
   /** A link is stored as a link, so what lies behind a linked folder is not content at that path. */
   isBehindLink(path: string): Promise<boolean> {
@@ -34,10 +38,17 @@ export class WorkingFiles {
     return (await this.isBehindLink(folder)) || !!(await statOf(join(this.root, folder)))?.isSymbolicLink()
   }
 
+  /** Where case is ignored, a renamed file still answers to its old name. */
+  private async isMisspelt(path: string, { dev }: BigIntStats) {
+    return (await this.spelling.isLoose(path, dev)) && (await this.spelling.onDisk(path)) !== path
+  }
+
   async sight(path: string): Promise<Sighting> {
     const sightedAt = Date.now()
     const stat = (await this.isBehindLink(path)) ? null : await statOf(join(this.root, path))
-    if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return { path, stat: null, stamp: stampOf(null), sightedAt }
+    if (!stat || !(stat.isFile() || stat.isSymbolicLink()) || (await this.isMisspelt(path, stat))) {
+      return { path, stat: null, stamp: stampOf(null), sightedAt }
+    }
     const clockTickMs = stat.ctimeNs % 1_000_000_000n === 0n ? 2000 : 20
     return {
       path,
