@@ -1,8 +1,16 @@
 import * as z from "zod"
 
-/** Where the user's HEAD stood. `reflogSize` is the length of its reflog in bytes, which marks the entries to come. */
-export const Head = z.object({
+/** Where a HEAD stood. `reflogSize` is the length of its reflog in bytes, which marks the entries to come. */
+export const Position = z.object({
   commit: z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/),
   reflogSize: z.number().int().nonnegative(),
 })
+export type Position = z.infer<typeof Position>
+
+/** A submodule that is checked out. `path` is relative to the root, and `name` is its name in `.gitmodules`. */
+export const Submodule = Position.extend({ path: z.string(), name: z.string() })
+export type Submodule = z.infer<typeof Submodule>
+
+/** The user's HEAD, and those of the submodules at any depth, each after the one that holds it. */
+export const Head = Position.extend({ submodules: z.array(Submodule).optional() })
 export type Head = z.infer<typeof Head>

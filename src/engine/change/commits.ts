@@ -2,7 +2,15 @@ import { type FileEdit, sameEntry } from "../../protocol/content"
 import type { Head } from "../../protocol/head"
 import type { Observed, WorkspaceState } from "../../protocol/workspace"
 import { pathsOf, unique } from "../lists"
-import { commitsMadeSince, committedPaths, incomingPaths, isRewind, treeOfCommit } from "../snapshots/history"
+import {
+  commitsMadeSince,
+  committedPaths,
+  incomingPaths,
+  isKnownCommit,
+  isRewind,
+  treeOfCommit,
+} from "../snapshots/history"
+import { commitsMadeInSubmodules, incomingFromSubmodules } from "../snapshots/submodules"
 import type { Workspace } from "../workspace"
 
 export interface HeadMove extends Pick<Observed, "agentCommits" | "userCommit"> {
@@ -18,18 +26,30 @@ export async function explainHeadMove(
   const { root, store } = workspace
   const from = state.seen?.head ?? null
   const to = now.head
-  const hasMoved = from?.commit !== to?.commit || from?.reflogSize !== to?.reflogSize
-  if (!state.seen || !to || !hasMoved) return { incoming: new Set(), agentCommits: [], userCommit: null }
+  const hasMoved = JSON.stringify(from) !== JSON.stringify(to)
+  if (!state.seen || !to || !hasMoved || !(await isKnownCommit(root, to.commit))) {
+    return { incoming: new Set(), agentCommits: [], userCommit: null }
+  }
 
   const shellCalls = state.calls.filter(({ targets }) => targets === null)
   const since = Math.min(Date.now(), ...shellCalls.map(({ startedAt }) => startedAt))
-  const made = await commitsMadeSince(root, from, to, since)
+  const made = [
+    ...(await commitsMadeSince(root, from, to, since)),
+    ...(await commitsMadeInSubmodules(root, from, to, since)),
+  ]
   const agentCommits = shellCalls.length > 0 ? made : []
   // A commit that the user just made here brings nothing in, and may well hold the agent's edits.
   const move = { from, to, agentCommits: [...state.agentCommits, ...made] }
   // Going back to before a test was written is the agent's own doing.
-  const goesBack = shellCalls.some(({ gated }) => gated) && (await isRewind(root, from, to))
-  const incoming = goesBack ? new Set<string>() : await incomingPaths(store, root, move, now.edits)
+  const isAgentsChoice = shellCalls.some(({ gated }) => gated) && (await leavesHistory(root, from, to))
+  const incoming = new Set(
+    isAgentsChoice
+      ? []
+      : [
+          ...(await incomingPaths(store, root, move, now.edits)),
+          ...(await incomingFromSubmodules(store, root, move, now.edits)),
+        ],
+  )
   if (shellCalls.length > 0 || from?.commit === to.commit) return { incoming, agentCommits, userCommit: null }
   const otherContent = await bringsOtherContent(workspace, state.changes.at(-1)?.last, from, to, now.tree)
   return {
@@ -37,6 +57,11 @@ export async function explainHeadMove(
     agentCommits,
     userCommit: { otherContent, holds: await baselinesHeld(workspace, state, to, now.tree) },
   }
+}
+
+/** With the old commit gone, nothing shows that the new one is not an earlier one, or the agent's own. */
+async function leavesHistory(root: string, from: Head | null, to: Head) {
+  return (from !== null && !(await isKnownCommit(root, from.commit))) || isRewind(root, from, to)
 }
 
 /** The baselines all of whose files are committed, as the agent left them or as they stand. */

@@ -14,7 +14,7 @@ import { fingerprint, MAX_FILE_BYTES } from "./working-files"
 type GitFile = { mode: string; id: string }
 export type GitFiles = Map<string, GitFile>
 
-const SUBMODULE = "160000"
+export const SUBMODULE = "160000"
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize \d+\n$/
 const FILES_PER_READ = 500
 

@@ -1,14 +1,14 @@
-import { createReadStream } from "node:fs"
-import { join } from "node:path"
-import { text } from "node:stream/consumers"
 import type { Entry, FileEdit } from "../../protocol/content"
-import { Head } from "../../protocol/head"
+import type { Head } from "../../protocol/head"
 import { ParallaxError } from "../errors"
-import { orMissing, statOf, textOf } from "./disk"
 import { joinLines, splitLines } from "./git"
 import { filesOfCommit, filesOfIndex, type GitFiles, heldVersions, importTree } from "./git-content"
+import { isDetached } from "./head"
+import { hasCommit, movesBetween } from "./reflog"
 import { findRepository, type Repository } from "./repository"
 import type { SnapshotStore } from "./store"
+
+export { readHead } from "./head"
 
 /** Reflog messages of commands that make a commit, as opposed to moving HEAD to one. */
 const PLAIN_COMMIT = /^(commit( \((initial|amend|cherry-pick)\))?|revert|am|cherry-pick): /
@@ -20,44 +20,14 @@ const MAKES_COMMIT = [
 ]
 const FAST_FORWARD = /^(?!commit)[^:]*: fast-forward$/i
 
-const isCommitId = (value: string) => Head.shape.commit.safeParse(value).success
-const reflogOf = ({ gitDir }: Repository) => join(gitDir, "logs", "HEAD")
-
-/** Null without git or before the first commit. */
-export async function readHead(root: string): Promise<Head | null> {
-  const repository = await findRepository(root)
-  const commit = repository && (await resolveHead(repository))
-  return commit ? { commit, reflogSize: Number((await statOf(reflogOf(repository)))?.size ?? 0) } : null
-}
-
-async function resolveHead({ gitDir, commonDir, git }: Repository) {
-  const head = (await textOf(join(gitDir, "HEAD"))).trim()
-  if (isCommitId(head)) return head
-  // A repository that keeps its refs in a reftable names the branch `.invalid` here.
-  const branch = /^ref: (refs\/heads\/[^.].*)$/.exec(head)?.[1]
-  if (branch) {
-    const loose = (await textOf(join(commonDir, branch))).trim()
-    if (isCommitId(loose)) return loose
-    if (!loose) {
-      const packed = await textOf(join(commonDir, "packed-refs"))
-      const end = packed.indexOf(` ${branch}\n`)
-      return end < 0 ? undefined : packed.slice(packed.lastIndexOf("\n", end) + 1, end)
-    }
-  }
-  return splitLines(await git(["rev-parse", "--quiet", "--verify", "HEAD"], { okCodes: [0, 1] }))[0]
-}
-
 /** The commits created in this clone between two readings, as opposed to those checked out, pulled or reset to. */
 export async function commitsMadeSince(root: string, from: Head | null, to: Head, sinceMs: number): Promise<string[]> {
   const repository = await findRepository(root)
   if (!repository) return []
   const second = Math.floor(sinceMs / 1000)
-  const entries = await reflogBetween(repository, from, to)
-  // Dates can be set at will, so they count only where no offset marks the new entries.
-  const firstNew = from ? (wasExpired(from, to) ? Infinity : 0) : entries.findLastIndex(({ wasUnborn }) => wasUnborn)
-  const logged = entries
-    .filter(({ time }, index) => (firstNew >= 0 && index >= firstNew) || time >= second)
-    .filter(({ message }) => MAKES_COMMIT.some((pattern) => pattern.test(message)) && !FAST_FORWARD.test(message))
+  const logged = (await movesBetween(repository, from, to, second)).filter(
+    ({ message }) => MAKES_COMMIT.some((pattern) => pattern.test(message)) && !FAST_FORWARD.test(message),
+  )
   // The reflog misses commits made with plumbing or in another worktree, and it can be turned off.
   const newer = await repository.git(["rev-list", "--ignore-missing", `--max-age=${second + 1}`, "--stdin"], {
     input: joinLines(from ? [to.commit, `^${from.commit}`] : [to.commit]),
@@ -69,43 +39,34 @@ export async function commitsMadeSince(root: string, from: Head | null, to: Head
 export async function isRewind(root: string, from: Head | null, to: Head): Promise<boolean> {
   const repository = from && from.commit !== to.commit && (await findRepository(root))
   if (!repository) return false
-  const isDetached = isCommitId((await textOf(join(repository.gitDir, "HEAD"))).trim())
-  const wasReset = (await reflogBetween(repository, from, to)).some(({ message }) => message.startsWith("reset: "))
-  return (isDetached || wasReset) && (await forkPoint(repository, from.commit, to.commit)) === to.commit
+  const wasReset = (await movesBetween(repository, from, to)).some(({ message }) => message.startsWith("reset: "))
+  if (!(wasReset || (await isDetached(repository))) || !(await hasCommit(repository, from.commit))) return false
+  return (await forkPoint(repository, from.commit, to.commit)) === to.commit
 }
 
-const wasExpired = (from: Head, to: Head) => to.reflogSize < from.reflogSize
-
-async function reflogBetween(repository: Repository, from: Head | null, to: Head) {
-  const start = from && !wasExpired(from, to) ? from.reflogSize : 0
-  if (start === to.reflogSize) return []
-  const log = await orMissing(text(createReadStream(reflogOf(repository), { start, end: to.reflogSize - 1 })))
-  return [...(log ?? "").matchAll(/^([0-9a-f]+) ([0-9a-f]+) [^\t\n]* (\d+) [+-]\d+\t?(.*)$/gm)].map(
-    ([, old = "", commit = "", time, message = ""]) => ({
-      wasUnborn: /^0+$/.test(old),
-      commit,
-      time: Number(time),
-      message,
-    }),
-  )
+/** Whether the repository at `root` has this commit's files. */
+export async function isKnownCommit(root: string, commit: string): Promise<boolean> {
+  const repository = await findRepository(root)
+  return repository !== null && hasCommit(repository, commit)
 }
 
 /** Which edits merely bring in content from commits that are not the agent's. */
 export async function incomingPaths(
   store: SnapshotStore,
   root: string,
-  { from, to, agentCommits }: { from: Head | null; to: Head; agentCommits: string[] },
+  { from: last, to, agentCommits }: { from: Head | null; to: Head; agentCommits: string[] },
   edits: FileEdit[],
 ): Promise<Set<string>> {
   const incoming = new Set<string>()
-  const repository = edits.length > 0 && from?.commit !== to.commit && (await findRepository(root))
+  const repository = edits.length > 0 && last?.commit !== to.commit && (await findRepository(root))
   if (!repository) return incoming
   const own = new Set(agentCommits)
   // An amend changes what HEAD builds on, yet checks nothing out.
-  const moves = await reflogBetween(repository, from, to)
+  const moves = await movesBetween(repository, last, to)
   if (moves.length > 0 && moves.every(({ commit, message }) => own.has(commit) && PLAIN_COMMIT.test(message))) {
     return incoming
   }
+  const from = last && (await hasCommit(repository, last.commit)) ? last : null
   const starts = from ? await nearestOthers(repository, from.commit, own) : []
   const sources = (await nearestOthers(repository, to.commit, own)).filter((commit) => !starts.includes(commit))
   if (sources.length === 0) return incoming
@@ -125,7 +86,7 @@ export async function incomingPaths(
 }
 
 /** `commit` itself, or else its nearest ancestors that are not in `own`. */
-async function nearestOthers({ git }: Repository, commit: string, own: Set<string>) {
+export async function nearestOthers({ git }: Repository, commit: string, own: Set<string>) {
   if (!own.has(commit)) return [commit]
   const args = ["rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin"]
   const rows = splitLines(await git(args, { input: joinLines([...own]) })).map((row) => row.split(" "))
@@ -135,7 +96,7 @@ async function nearestOthers({ git }: Repository, commit: string, own: Set<strin
   return [...reached].filter((id) => !own.has(id))
 }
 
-async function forkPoint({ git }: Repository, a: string, b: string) {
+export async function forkPoint({ git }: Repository, a: string, b: string) {
   return splitLines(await git(["merge-base", "--end-of-options", a, b], { okCodes: [0, 1] }))[0]
 }
 
@@ -144,7 +105,7 @@ async function buildsOn({ git }: Repository, to: Head, from: Head) {
   return (await git(["rev-list", "--max-count=1", "--stdin"], { input })).length === 0
 }
 
-const differ = (a: GitFiles, b: GitFiles, path: string) =>
+export const differ = (a: GitFiles, b: GitFiles, path: string) =>
   a.get(path)?.id !== b.get(path)?.id || a.get(path)?.mode !== b.get(path)?.mode
 
 /** Which of these versions are what the commit holds. */
