@@ -2,7 +2,7 @@ import { Command } from "commander"
 import { ParallaxError } from "../engine/errors"
 import { count, shortId } from "../engine/words"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
-import { confirm, leftAloneText, reportWritten } from "./review-text"
+import { confirm, leftAloneText, reportWritten, watched } from "./review-text"
 import { openEngine } from "./root"
 
 export const checkpoints = new Command("checkpoints")
@@ -37,5 +37,6 @@ export const restore = new Command("restore")
     )
     const preview = [...rows, ...leftAloneText(plan)].join("\n")
     if (!(await confirm(options, preview, `Restore ${count(plan.files.length, "file")}?`))) return
-    reportWritten(options, "Restored", await review.restore(plan), plan.leftAlone.length)
+    const written = await watched("Restoring", (watching) => review.restore(plan, watching))
+    reportWritten(options, "Restored", written, plan.leftAlone.length)
   })

@@ -1,6 +1,7 @@
 import { Command } from "commander"
 import type { Engine } from "../engine/engine"
 import { describeFinding } from "../engine/verify/wording"
+import { paragraphs } from "../engine/words"
 import type { ChangedFile, ReviewFile } from "../protocol/review"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { headline, hunkText, within } from "./review-text"
@@ -20,16 +21,27 @@ export const diff = new Command("diff")
   .action(async (paths: string[], options: Options) => {
     const engine = await openEngine()
     const { review } = engine
+    const pending = options.since === undefined ? (await review.look()).review : null
     const all: (ChangedFile | ReviewFile)[] =
-      options.since === undefined
-        ? (await review.look()).review.files
-        : await review.describe((await review.since(options.since)).files)
-    const files = await within(engine.root, paths, all)
+      pending?.files ?? (await review.describe((await review.since(options.since ?? "")).files))
+    const confidential = await review.confidential()
+    const files = (await within(engine.root, paths, all)).map((file) =>
+      confidential.has(file.path) || confidential.has(file.from ?? "") ? withoutContent(file) : file,
+    )
     const sections = []
     for (const file of options.json ? [] : files) sections.push(await sectionOf(engine, file, options))
-    const nothing = options.since === undefined ? "Nothing waits for review." : "Nothing has changed."
-    report(options, YES, { json: { format: 1, files }, text: sections.join(options.stat ? "\n" : "\n\n") || nothing })
+    const nothing = pending ? "Nothing waits for review." : "Nothing has changed."
+    const unfinished = pending?.unfinished ?? null
+    const text = paragraphs(sections.join(options.stat ? "\n" : "\n\n") || nothing, unfinished)
+    report(options, YES, { json: { format: 1, files, unfinished }, text })
   })
+
+/** An agent can run this command, and a terminal may be logged. */
+const withoutContent = <File extends ChangedFile>(file: File): File => ({
+  ...file,
+  opaque: file.opaque ?? "ignored by git",
+  hunks: file.hunks.map((hunk) => ({ ...hunk, added: [], removed: [] })),
+})
 
 async function sectionOf(engine: Engine, file: ChangedFile | ReviewFile, { stat }: Options) {
   const isPending = "coverage" in file

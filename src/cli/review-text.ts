@@ -2,10 +2,11 @@ import { relative, resolve, sep } from "node:path"
 import { realPathOf } from "../engine/change/targets"
 import { ParallaxError } from "../engine/errors"
 import { count, printable, shortId } from "../engine/words"
-import type { ChangedFile, Hunk, Written } from "../protocol/review"
-import { type JsonOption, NO, report, YES } from "./output"
+import type { ChangedFile, Hunk, Watching, Written } from "../protocol/review"
+import { interrupted, type JsonOption, NO, report, YES } from "./output"
 import { askYesNo } from "./question"
 
+const PROGRESS_MS = 1000
 const AUTHORS = { agent: "", unknown: " unattributed", both: " edited by you too" }
 
 /** Keeps the files at or below `paths`, which are relative to the current folder. */
@@ -47,20 +48,31 @@ export async function confirm(options: JsonOption & { yes?: boolean }, preview: 
   return false
 }
 
+/** Runs a write that Ctrl+C stops between two files. One that takes a while says how far it is. */
+export async function watched(verb: string, write: (watching: Watching) => Promise<Written>) {
+  let progress = "preparing"
+  const timer = setInterval(() => console.error(`${verb}: ${progress}`), PROGRESS_MS)
+  try {
+    return await write({ signal: interrupted(), onProgress: (done, total) => (progress = `${done} of ${total} files`) })
+  } finally {
+    clearInterval(timer)
+  }
+}
+
 export const leftAloneText = ({ leftAlone }: Pick<Written, "leftAlone">) =>
   leftAlone.map(({ path, reason }) => `Left alone: ${path}: ${reason}.`)
 
 /** `expected` is how many files the preview already said would be left alone. */
 export function reportWritten(options: JsonOption, verb: string, written: Written, expected = 0) {
-  const { files, leftAlone, reversal } = written
+  const { files, leftAlone, reversal, unfinished = null } = written
   const text = [
     `${verb} ${count(files.length, "file")}.`,
     ...files.map(({ path }) => `  ${path}`),
     ...leftAloneText(written),
-    ...(reversal ? [`\`parallax redo ${shortId(reversal)}\` takes this back.`] : []),
+    ...(unfinished ? [unfinished] : reversal ? [`\`parallax redo ${shortId(reversal)}\` takes this back.`] : []),
   ]
-  report(options, leftAlone.length > expected || files.length === 0 ? NO : YES, {
-    json: { files: files.map(({ path }) => path), leftAlone, id: reversal },
+  report(options, unfinished || leftAlone.length > expected || files.length === 0 ? NO : YES, {
+    json: { files: files.map(({ path }) => path), leftAlone, id: reversal, unfinished },
     text: text.join("\n"),
   })
 }

@@ -1,9 +1,9 @@
 import { Command } from "commander"
 import { ParallaxError } from "../engine/errors"
-import { count } from "../engine/words"
+import { count, printable, titled } from "../engine/words"
 import { selectionOf } from "../protocol/review"
 import { JSON_OPTION, type JsonOption, requirePerson } from "./output"
-import { confirm, headline, reportWritten, within } from "./review-text"
+import { confirm, headline, reportWritten, watched, within } from "./review-text"
 import { openEngine } from "./root"
 
 interface Options extends JsonOption {
@@ -11,6 +11,9 @@ interface Options extends JsonOption {
   hunk?: string
   yes?: boolean
 }
+
+const MAY_BE_YOURS =
+  "These appeared while an agent's command ran, so they may be yours. `parallax redo` brings back those that this removes"
 
 export const undo = new Command("undo")
   .description("undo the newest change's unreviewed agent edits; your own edits stay")
@@ -32,10 +35,19 @@ export const undo = new Command("undo")
       const where = scope === "newest" ? " of the newest change" : ""
       throw new ParallaxError(`${what}${where} waits for review. \`parallax diff\` lists what does.`)
     }
-    const preview = files.map((file) => `  ${options.hunk ? `${file.path} (one hunk)` : headline(file)}`).join("\n")
+    const rows = files
+      .filter(({ mayBeYours }) => !mayBeYours)
+      .map((file) => `  ${options.hunk ? `${file.path} (one hunk)` : headline(file)}`)
+    const doubts = titled(
+      MAY_BE_YOURS,
+      files.filter(({ mayBeYours }) => mayBeYours).map(({ path }) => path),
+    )
+    if (options.yes && doubts.length > 0) console.error(printable(doubts.join("\n")))
+    const preview = [...rows, ...doubts].join("\n")
     if (!(await confirm(options, preview, `Undo the edits in ${count(files.length, "file")}?`))) return
     const selections = files.map((file) => selectionOf(file))
-    const written = await review.undo(selections, { scope, bulk: options.hunk === undefined })
+    const bulk = options.hunk === undefined
+    const written = await watched("Undoing", (watching) => review.undo(selections, { ...watching, scope, bulk }))
     reportWritten(options, "Undid edits in", written)
   })
 
@@ -45,5 +57,6 @@ export const redo = new Command("redo")
   .option(...JSON_OPTION)
   .action(async (id: string | undefined, options: JsonOption) => {
     requirePerson("take back an undo")
-    reportWritten(options, "Put back", await (await openEngine()).review.redo(id))
+    const { review } = await openEngine()
+    reportWritten(options, "Put back", await watched("Putting back", (watching) => review.redo(id, watching)))
   })

@@ -14,6 +14,22 @@ export type Entry = z.infer<typeof Entry>
 export const FileEdit = z.object({ path: z.string(), before: Entry.nullable(), after: Entry.nullable() })
 export type FileEdit = z.infer<typeof FileEdit>
 
+/** JSON in the snapshot store, too large for the journal. Clean-up spares the versions that it names. */
+export const StoredRecord = z.object({ record: ObjectId })
+export type StoredRecord = z.infer<typeof StoredRecord>
+
+/** It is `empty` when no file lies anywhere below it. */
+export const Folder = z.object({ path: z.string(), permissions: z.int(), empty: z.boolean() })
+export type Folder = z.infer<typeof Folder>
+
+/** What a workspace has beside its content. */
+export const Surroundings = z.object({
+  /** Ignored files. One that is too large, or a folder with too many, is NOT_STORED. */
+  files: z.array(z.object({ path: z.string(), entry: Entry })),
+  folders: z.array(Folder),
+})
+export type Surroundings = z.infer<typeof Surroundings>
+
 /** Something that snapshots leave out although git does not ignore it. */
 export const Skipped = z.object({ path: z.string(), reason: z.string() })
 export type Skipped = z.infer<typeof Skipped>

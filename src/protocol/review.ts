@@ -1,5 +1,6 @@
 import * as z from "zod"
-import { Entry, FileEdit, ObjectId } from "./content"
+import { Entry, FileEdit, Folder, ObjectId, StoredRecord } from "./content"
+import { Owner } from "./owner"
 import type { JudgedFinding } from "./status"
 
 /** `unknown` is unattributed, and may be the user's. `both` is an agent's edit that the user has since edited. */
@@ -34,6 +35,8 @@ export const Pending = z.object({
   /** That change's share, where the file holds earlier edits too. */
   latest: Layer.nullable(),
   sessions: z.array(z.string()),
+  /** Of an added file. `tool`: an edit tool created it. `moved-in`: it is older than the command that put it here. */
+  origin: z.enum(["tool", "moved-in"]).optional(),
 })
 export type Pending = z.infer<typeof Pending>
 
@@ -44,8 +47,25 @@ export const Checkpoint = z.object({
   label: z.string(),
   tree: ObjectId,
   session: z.string().nullable(),
+  /** A `CheckpointDetails`. */
+  details: StoredRecord.optional(),
 })
 export type Checkpoint = z.infer<typeof Checkpoint>
+
+/** What a checkpoint holds beside its tree. */
+export const CheckpointDetails = z.object({
+  pending: z.array(Pending),
+  newestWork: z.string().nullable(),
+  head: z.string().nullable(),
+  surroundings: StoredRecord.optional(),
+  /** The ignored files that agents have changed, which may be newer than `surroundings`. */
+  ignored: z.array(z.object({ path: z.string(), entry: Entry.nullable() })),
+})
+export type CheckpointDetails = z.infer<typeof CheckpointDetails>
+
+/** A folder that an agent made, and an undo may remove, or one of the user's that an undo may bring back. */
+export const ChangedFolder = Folder.extend({ change: z.enum(["made", "removed"]), work: z.string().nullable() })
+export type ChangedFolder = z.infer<typeof ChangedFolder>
 
 /** What an undo or a restore wrote, and the review of those files before it. */
 export const Reversal = z.object({
@@ -55,8 +75,40 @@ export const Reversal = z.object({
   author: Authorship,
   files: z.array(FileEdit),
   pending: z.array(Pending),
+  madeFolders: z.array(z.string()).optional(),
 })
 export type Reversal = z.infer<typeof Reversal>
+
+/** One file of a write. `review` is what waits in it once it is written, and `words` tell the agent of an undo. */
+export const PlannedFile = FileEdit.extend({
+  review: Pending.nullable(),
+  author: Authorship.optional(),
+  words: z.string().optional(),
+})
+export type PlannedFile = z.infer<typeof PlannedFile>
+
+/** Why files are written. A `move` is one whose caller keeps its own record, as Horizon does. */
+export const Purpose = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("undo") }),
+  z.object({ kind: z.literal("restore"), checkpoint: Checkpoint, newestWork: z.string().nullable() }),
+  z.object({ kind: z.literal("redo"), reversal: z.string() }),
+  z.object({ kind: z.literal("move") }),
+])
+export type Purpose = z.infer<typeof Purpose>
+
+/** A write to the user's files. It is on record before the first byte, so anybody can tell how far it got. */
+export const Intent = z.object({
+  id: z.string(),
+  at: z.string(),
+  owner: Owner,
+  purpose: Purpose,
+  files: z.array(PlannedFile),
+  /** Missing folders, outermost first. With no permissions, a folder gets those of any new one. */
+  make: z.array(z.object({ path: z.string(), permissions: z.int().nullable(), empty: z.boolean() })),
+  /** Folders that go if they end up empty, innermost first. */
+  prune: z.array(Folder),
+})
+export type Intent = z.infer<typeof Intent>
 
 /** `start` and `end` are lines of `blob`, counted from 0, with `end` left out. */
 export const Comment = z.object({
@@ -91,6 +143,14 @@ export const ReviewState = z.object({
   reversals: z.array(Reversal).default([]),
   comments: z.array(Comment).default([]),
   notices: z.array(Notice).default([]),
+  /** Reviews of edits that git has put away, as a stash does. Each waits again when its edits return. */
+  shelved: z.array(Pending).default([]),
+  folders: z.array(ChangedFolder).default([]),
+  /** Files that agents changed, copied or uncovered while git ignored them. Only the editor shows their content. */
+  confidential: z.array(z.string()).default([]),
+  writing: Intent.nullable().default(null),
+  /** Says how to finish the last write or take it back, if it stopped halfway. */
+  unfinished: z.string().nullable().default(null),
 })
 export type ReviewState = z.infer<typeof ReviewState>
 
@@ -106,6 +166,11 @@ export const ReviewEvent = z.discriminatedUnion("type", [
   event("forgot", { before: z.string() }),
   event("commented", { comment: Comment }),
   event("comments-removed", { ids: z.array(z.string()) }),
+  event("shelved", { set: z.array(Pending), done: z.array(z.string()) }),
+  event("folders-changed", { set: z.array(ChangedFolder), done: z.array(z.string()) }),
+  event("concealed", { paths: z.array(z.string()) }),
+  event("write-began", { intent: Intent }),
+  event("write-ended", { unfinished: z.string().nullable() }),
   event("noticed", { set: z.array(Notice), done: z.array(z.string()) }),
 ])
 export type ReviewEvent = z.infer<typeof ReviewEvent>
@@ -129,7 +194,7 @@ export interface ChangedFile extends FileEdit {
   /** A renamed file's old path, where `before` was. */
   from: string | null
   /** Why it has no lines to show. */
-  opaque: "binary" | "too large" | "link" | "no longer stored" | null
+  opaque: "binary" | "too large" | "link" | "no longer stored" | "ignored by git" | null
   added: number
   removed: number
   hunks: Hunk[]
@@ -137,6 +202,8 @@ export interface ChangedFile extends FileEdit {
 
 export interface ReviewFile extends ChangedFile {
   highRisk: boolean
+  /** It appeared while an agent's command ran, and nobody can know that the command made it. */
+  mayBeYours: boolean
   findings: JudgedFinding[]
   /** What the checks of the present content say of it. */
   coverage: "passed" | "failed" | "not covered" | "not checked"
@@ -151,6 +218,8 @@ export interface Review {
   /** These two are newest first. */
   checkpoints: Checkpoint[]
   reversals: Pick<Reversal, "id" | "at" | "kind" | "files">[]
+  /** How to finish or take back a write that stopped halfway. */
+  unfinished: string | null
 }
 
 /** Hunks as they were shown. One that has changed since is passed over. */
@@ -172,6 +241,14 @@ export interface Written {
   leftAlone: LeftAlone[]
   /** Names it to `redo`. Null when nothing was written. */
   reversal: string | null
+  /** How to go on, if it was stopped or a write failed. */
+  unfinished?: string | null
+}
+
+/** For a write that a person watches. A stop takes effect between two files. */
+export interface Watching {
+  signal?: AbortSignal
+  onProgress?: (done: number, total: number) => void
 }
 
 export const selectionOf = (file: ChangedFile, hunks = file.hunks): Selection => ({

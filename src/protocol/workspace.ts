@@ -1,6 +1,6 @@
 import * as z from "zod"
 import { Change, Closing, Mode, Preflight, Ruling } from "./change"
-import { Entry, FileEdit, ObjectId } from "./content"
+import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
 import { Finding, TestChange } from "./findings"
 import { Head } from "./head"
@@ -65,6 +65,8 @@ export const Claim = z.object({
   before: Entry.nullable().optional(),
   after: Entry.nullable(),
   agent: Agent.nullable(),
+  /** Parallax wrote it for the user. */
+  onBehalf: z.literal(true).optional(),
 })
 export type Claim = z.infer<typeof Claim>
 
@@ -91,6 +93,9 @@ const Seen = z.object({
   head: Head.nullable(),
   /** Ignored files that an edit tool wrote. */
   ignored: z.array(z.object({ path: z.string(), entry: Entry })),
+  /** As they were when an agent last began a turn or ran a command. */
+  surroundings: StoredRecord.optional(),
+  stashes: z.array(z.object({ commit: z.string(), byAgent: z.boolean() })).optional(),
 })
 export type Seen = z.infer<typeof Seen>
 
@@ -165,6 +170,8 @@ export const Observed = event("observed", {
   seen: Seen,
   config: ConfigTexts,
   edits: z.array(AgentEdit),
+  /** The agents' edits as an undo sees them, with ignored files and without what git carried. Only Horizon needs them. */
+  undoable: z.array(FileEdit.extend({ agents: z.array(Agent) })).optional(),
   /** Originals with the user's edits merged in, for files that an agent edited again after the user. */
   rebased: z.array(z.object({ key: z.string(), base: Entry.nullable() })),
   /** Files whose content came from someone else's commits. */

@@ -12,6 +12,7 @@ import type { Project } from "../workspace/project"
 import { checkpointName } from "./content"
 import { announce, saveFirst } from "./decisions"
 import { canShow, presentUri, showDiffs, type Sides, storedUri } from "./diffs"
+import { watched } from "./progress"
 
 const PREVIEW = "Restore Preview"
 const isPreview = ({ label }: vscode.Tab) => label.startsWith(PREVIEW)
@@ -71,7 +72,8 @@ export async function restoreCheckpoint(call: ProjectCall): Promise<void> {
     if (waiting !== restore) return notify.info("That preview is out of date. Restore the checkpoint again.")
     waiting = undefined
     await closeTabs(isPreview)
-    await announce(project, await review.restore({ ...plan, leftAlone: [] }), "Restored")
+    const written = await watched("Restoring", (watching) => review.restore({ ...plan, leftAlone: [] }, watching))
+    await announce(project, written, "Restored")
   }
   offerInTitle(restore)
   // A dialog would keep the user from scrolling through the preview.

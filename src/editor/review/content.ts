@@ -30,6 +30,14 @@ function changeRows(view: ProjectView): Row[] {
     target: { project, review: { question: id } },
     click: { command: "parallax.showWaitingEdit", title: "Show" },
   }))
+  if (review?.unfinished)
+    rows.push({
+      key: "unfinished",
+      label: "Stopped halfway",
+      description: review.unfinished,
+      tooltip: review.unfinished,
+      icon: ICONS.warning,
+    })
   if (comments.length > 0)
     rows.push({
       key: "comments",

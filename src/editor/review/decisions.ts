@@ -3,7 +3,7 @@ import * as vscode from "vscode"
 import { ParallaxError } from "../../engine/errors"
 import { pathsOf } from "../../engine/lists"
 import { realPathOf, within } from "../../engine/change/targets"
-import { some } from "../../engine/words"
+import { capped, paragraphs, some, unbroken } from "../../engine/words"
 import type { Entry } from "../../protocol/content"
 import { type Selection, selectionOf, type Written } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
@@ -14,6 +14,9 @@ import { age, inert, oneLine, count } from "../text"
 import type { Project } from "../workspace/project"
 import { pendingFile, showChange, storedUri } from "./diffs"
 import { hunksAt, placementOf } from "./placement"
+import { watched } from "./progress"
+
+const NAMED_FILES = 15
 
 export interface Chosen {
   project: Project
@@ -53,21 +56,37 @@ export async function undoAll(call: ProjectCall): Promise<void> {
   const chosen = everything(call)
   if (chosen.selections.length === 0) return notify.info("Nothing waits for review.")
   const question = `Undo the agents' edits in ${count(chosen.selections.length, "file")}?`
-  if (await agrees(question, "Your own edits stay, and Redo takes this back.", "Undo All")) await undo(chosen, true)
+  const detail = paragraphs("Your own edits stay, and Redo takes this back.", doubtsAbout(chosen))
+  if (await agrees(question, detail, "Undo All")) await undoAgreed(chosen, true)
 }
 
-export async function undo({ project, selections }: Chosen, bulk: boolean): Promise<void> {
+/** Names the files that an undo would remove although they may be the user's. */
+function doubtsAbout({ project, selections }: Chosen) {
+  const chosen = new Set(pathsOf(selections))
+  const files = project.view.review?.files.filter(({ path, mayBeYours }) => mayBeYours && chosen.has(path)) ?? []
+  if (files.length === 0) return null
+  const names = capped(pathsOf(files).map(unbroken), NAMED_FILES).join("\n")
+  return `These appeared while an agent's command ran, so they may be yours. Redo brings them back.\n${names}`
+}
+
+export async function undo(chosen: Chosen, bulk: boolean): Promise<void> {
+  const { project, selections } = chosen
+  const [id, another] = selections.flatMap(({ hunks }) => hunks)
+  const hunk = pendingFile(project, selections[0]?.path ?? "")?.hunks.find((one) => one.id === id)
+  const isUnattributed = !bulk && !another && hunk?.author === "unknown"
+  const doubt = isUnattributed
+    ? "Parallax did not see who made it, so it may be your own. Redo takes this back."
+    : doubtsAbout(chosen)
+  if (doubt && !(await agrees(`Undo this edit of ${some(pathsOf(selections))}?`, doubt, "Undo"))) return
+  await undoAgreed(chosen, bulk)
+}
+
+async function undoAgreed({ project, selections }: Chosen, bulk: boolean): Promise<void> {
   const paths = selections.flatMap(({ path, from }) => (from ? [path, from] : [path]))
-  const ids = selections.flatMap(({ hunks }) => hunks)
-  const [id, another] = ids
-  const hunk = pendingFile(project, paths[0] ?? "")?.hunks.find((one) => one.id === id)
-  if (!bulk && !another && hunk?.author === "unknown") {
-    const detail = "Parallax did not see who made it, so it may be your own. Redo takes this back."
-    if (!(await agrees(`Undo this edit of ${paths[0]}?`, detail, "Undo"))) return
-  }
   if (!(await saveFirst(project, paths, "Undo"))) return
-  const written = await project.engine.review.undo(selections, { bulk })
-  await announce(project, written, bulk ? "Undid the agent's edits in" : `Undid ${count(ids.length, "hunk")} in`)
+  const written = await watched("Undoing", (watching) => project.engine.review.undo(selections, { ...watching, bulk }))
+  const hunks = count(selections.flatMap((selection) => selection.hunks).length, "hunk")
+  await announce(project, written, bulk ? "Undid the agent's edits in" : `Undid ${hunks} in`)
 }
 
 /** Typing that is saved is the user's on record, and stays through whatever is written next. */
@@ -129,5 +148,6 @@ export async function redo({ project, target }: ProjectCall): Promise<void> {
   const placeHolder = "Select what to take back"
   const picked = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder })
   if (!picked || !(await saveFirst(project, picked.paths, "Redo"))) return
-  await announce(project, await project.engine.review.redo(picked.id), "Put back the edits in")
+  const written = await watched("Putting back", (watching) => project.engine.review.redo(picked.id, watching))
+  await announce(project, written, "Put back the edits in")
 }

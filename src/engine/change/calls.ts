@@ -6,8 +6,10 @@ import { readConfigText } from "../config/file"
 import { parseConfig, requireConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
 import { ledger07 } from "../legacy/receipts"
-import { unique } from "../lists"
+import { pathsOf, unique } from "../lists"
+import { missingFolders, noteFolders } from "../review/folders"
 import { takeNotices } from "../review/notices"
+import { settleCutOffWrite } from "../review/write/settle"
 import { markFile } from "../store/files"
 import { some } from "../words"
 import type { Workspace, WorkspaceDraft } from "../workspace"
@@ -29,7 +31,8 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
   const targets = params.paths && (await Promise.all(params.paths.map((path) => locate(workspace, path))))
   await workspace.journal.transact(async (draft) => {
     const hasTurn = draft.state.turns.some((turn) => turn.session === session)
-    if (!targets || !hasTurn) await observe(workspace, draft)
+    await settleCutOffWrite(workspace, draft)
+    if (!targets || !hasTurn) await observe(workspace, draft, { withSurroundings: true })
     if (!hasTurn) draft.append({ type: "turn-started", agent: { session, gated }, owner })
     if (targets && gated) await enforceGate(workspace, draft, { session, subagent, targets })
 
@@ -44,6 +47,8 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
       Promise.all(unseen.map(markFile)),
       Promise.all(at("inside").map(async (path) => ({ path, before: await store.capture(path) }))),
     ])
+    const made = await missingFolders(workspace.root, pathsOf(inside.filter(({ before }) => !before)))
+    noteFolders(draft, { made, removed: [], work: null })
     const started = { call, session, gated, owner, marks, startedAt: Date.now(), targets: targets && inside }
     draft.append({ type: "call-started", call: started })
   })

@@ -1,15 +1,19 @@
 import { randomUUID } from "node:crypto"
 import type { Entry, FileEdit, Skipped } from "../../protocol/content"
-import type { Agent, AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/workspace"
+import type { AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../checks/file-kinds"
 import { readConfigText } from "../config/file"
 import { byPath, pathsOf, unique } from "../lists"
+import { stepsOf } from "../review/steps"
+import { commandsIn, isForReview, type Look, type Step } from "../review/steps/step"
 import { trackReview } from "../review/track"
+import { settleCutOffWrite } from "../review/write/settle"
 import { readHead } from "../snapshots/history"
+import { readStashes } from "../snapshots/stashes"
 import { isAlive } from "../store/owner"
 import { CONFIG_PATH } from "../store/paths"
 import type { Workspace, WorkspaceDraft } from "../workspace"
-import { attribute, type AuthoredEdit, authorByDefault } from "./attribute"
+import { attribute, type Author, type AuthoredEdit, authorByDefault } from "./attribute"
 import { openChangeOf } from "./changes"
 import { writtenAfterTurns } from "./after-turns"
 import { explainHeadMove } from "./commits"
@@ -22,50 +26,82 @@ export interface Observation {
   edits: AuthoredEdit[]
 }
 
-/** Takes a snapshot, and notes in `draft` what changed since the last one and who changed it. */
-export async function observe(workspace: Workspace, draft: WorkspaceDraft): Promise<Observation> {
+/**
+ * Takes a snapshot, and notes in `draft` what changed since the last one and who changed it. Ignored files and folders
+ * are looked at while a command runs, and `withSurroundings` before anything that may change them.
+ */
+export async function observe(
+  workspace: Workspace,
+  draft: WorkspaceDraft,
+  { withSurroundings = false } = {},
+): Promise<Observation> {
   const { root, store, paths } = workspace
+  await settleCutOffWrite(workspace, draft)
   const { state } = draft
-  const [{ tree, skipped }, head, configText] = await Promise.all([
+  const takenAt = Date.now()
+  const [{ tree, skipped }, head, stashes, configText] = await Promise.all([
     store.snapshot(),
     readHead(root),
+    readStashes(root),
     readConfigText(paths.config),
   ])
+  const isCommandRunning = commandsIn(state).length > 0
+  const surroundings =
+    withSurroundings || isCommandRunning ? await store.surroundings(tree, takenAt) : state.seen?.surroundings
   const { files, ignored, outsideContent } = await compare(workspace, state, tree)
   const configEdit = await configEditOf(workspace, state.config.onDisk, configText)
   const move = await explainHeadMove(workspace, state, { head, tree, edits: [...files, ...configEdit] })
 
   const author = authorByDefault(state, isAlive)
   const later = await writtenAfterTurns(root, state, pathsOf([...files, ...configEdit]))
-  const edits = attribute(files, state, (path) => (later.has(path) ? "user" : author), isAlive)
+  const attributed = (some: FileEdit[]) =>
+    attribute(some, state, (path) => (later.has(path) ? "user" : author), isAlive)
+  const edits = attributed(files)
   const outputs = new Set(state.outputs)
   // A check may read what it once created, so an agent's write to such a file makes it content again.
-  const staysOutput = ({ path, after }: FileEdit, agents: Agent[]) =>
-    outputs.has(path) && (agents.length === 0 || state.checks.length > 0 || !after || fileKind(path) === "output")
+  const isOutput = ({ path, after }: FileEdit, by: Author) =>
+    outputs.has(path) &&
+    (by === "user" || by.length === 0 || state.checks.length > 0 || !after || fileKind(path) === "output")
   const agentEdits = edits.flatMap(({ author, ...edit }): AgentEdit[] =>
-    author === "user" || move.incoming.has(edit.path) || staysOutput(edit, author)
+    author === "user" || move.incoming.has(edit.path) || isOutput(edit, author)
       ? []
       : [{ ...edit, agents: author, ignored: outsideContent.has(edit.path) }],
   )
   const isUsersConfig =
     !state.seen || (configEdit[0] && (author === "user" || later.has(CONFIG_PATH) || move.incoming.has(CONFIG_PATH)))
   const config = { trusted: isUsersConfig ? configText : state.config.trusted, onDisk: configText }
-  const seen = { tree, head, ignored }
+  const stashOf = (commit: string) =>
+    state.seen?.stashes?.find((known) => known.commit === commit) ?? { commit, byAgent: isCommandRunning }
+  const seen: Seen = { tree, head, ignored, surroundings, stashes: stashes.map(stashOf) }
+  const look: Look = { state, seen, move, files, outsideContent, attribute: attributed, isOutput }
+  const forReview = await stepsOf(workspace, look)
 
-  if (state.claims.length > 0 || JSON.stringify([seen, config]) !== JSON.stringify([state.seen, state.config])) {
+  const isAsSeen = JSON.stringify([seen, config]) === JSON.stringify([state.seen, state.config])
+  if (state.claims.length + forReview.steps.length > 0 || !isAsSeen) {
     for (const session of sessionsAtWork(agentEdits)) enterChange(draft, session, state.seen?.tree ?? tree)
-    await store.retain(agentEdits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
+    const versions = [...agentEdits, ...forReview.steps.filter(isForReview)].flatMap(({ before, after }) => [
+      before,
+      after,
+    ])
+    await store.retain(versions.flatMap((entry) => entry?.blob ?? []))
     const lists = draft.state.baselines.map((baseline) => baseline.files)
     const rebased = await rebaseAll(store, lists, agentEdits)
     const tracked = new Set([...lists, ...state.changes.map(({ touched }) => touched)].flatMap(pathsOf))
     const incoming = [...move.incoming].filter((path) => tracked.has(path))
-    const event: Observed = { type: "observed", ...move, seen, config, edits: agentEdits, rebased, incoming }
+    const undoable = state.works.length > 0 ? undoableOf(forReview.steps) : undefined
+    const event: Observed = { type: "observed", ...move, seen, config, edits: agentEdits, undoable, rebased, incoming }
     draft.append(event)
-    await trackReview(workspace, draft, { state, seen, edits, move })
+    await trackReview(workspace, draft, look, forReview)
   }
   forgetTheDead(draft)
   return { seen, skipped, edits }
 }
+
+const undoableOf = (steps: Step[]) =>
+  steps
+    .filter(isForReview)
+    .filter(({ returns }) => !returns)
+    .map(({ path, before, after, author, doubtful }) => ({ path, before, after, agents: doubtful ? [] : author }))
 
 /** Makes the session's open change, or `change`, the newest; opens one if there is none. Returns its id. */
 export function enterChange(draft: WorkspaceDraft, session: string, tree: string, change?: string): string {

@@ -4,7 +4,7 @@ import { STATE_WORDS } from "../../protocol/status"
 import type { Seen, WorkspaceState } from "../../protocol/workspace"
 import { parseConfig } from "../config/parse"
 import { ParallaxError } from "../errors"
-import { addCheckpoint } from "../review/checkpoints"
+import { addCheckpoint } from "../review/checkpointing"
 import { takeNotices } from "../review/notices"
 import { traceOf } from "../trace/trace"
 import { recoverAbandoned } from "../verify/record"
@@ -26,11 +26,11 @@ const MODE_NOTES: Record<Mode, string> = {
 export async function startTurn(workspace: Workspace, params: Params<"startTurn">): Promise<string | null> {
   const { session, gated, owner, prompt } = params
   return workspace.journal.transact(async (draft) => {
-    await observe(workspace, draft)
+    await observe(workspace, draft, { withSurroundings: true })
     await recoverAbandoned(workspace, draft)
     // A message sent while the agent works joins the turn that is running.
     draft.append({ type: "turn-started", agent: { session, gated }, owner })
-    addCheckpoint(draft, { kind: "turn", label: prompt || "A turn", session })
+    await addCheckpoint(workspace, draft, { kind: "turn", label: prompt || "A turn", session })
     const undone = takeNotices(draft, { session, gated }, "turn")
     if (!gated) return undone[0] ? `Parallax: ${undone[0]}` : null
     await workspace.ensureStateFolder()

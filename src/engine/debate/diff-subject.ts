@@ -55,7 +55,7 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
   await store.retain(edits.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.blob ?? [])))
   let patch = ""
   for (const edit of edits) {
-    patch += await patchOf(store, edit)
+    patch += await patchOf(store, edit, holdsSecrets(edit.path) || draft.state.review.confidential.includes(edit.path))
     if (patch.length > MAX_PATCH)
       throw new ParallaxError(
         `The diff is over ${MAX_PATCH / 1000} KB, too much to review at once. Review it in parts.`,
@@ -80,9 +80,9 @@ function planInForce(all: Debate[], sessions: (string | undefined)[], tree: stri
   return passedEarlier ? undefined : plan
 }
 
-async function patchOf(store: SnapshotStore, { path, before, after }: FileEdit) {
+async function patchOf(store: SnapshotStore, { path, before, after }: FileEdit, isSecret: boolean) {
   const leftOut = (why: string) => `--- ${path}\n+++ ${path}\n(changed, and not shown: ${why})\n`
-  if (holdsSecrets(path)) return leftOut("it may hold secrets")
+  if (isSecret) return leftOut("it may hold secrets")
   if (before?.mode === NOT_STORED || after?.mode === NOT_STORED) return leftOut("too large")
   const read = async (entry: Entry | null) => (entry ? (await store.read(entry.blob)).toString() : "")
   const [old, now] = [await read(before), await read(after)]

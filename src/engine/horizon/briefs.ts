@@ -4,7 +4,7 @@ import { type Directive, type Feature, FINAL, type Note, type Plan } from "../..
 import { holdsSecrets } from "../debate/sources"
 import { pathsOf, unique } from "../lists"
 import { isText, linesOf, readVersions } from "../review/layers"
-import type { SnapshotStore } from "../snapshots/store"
+import type { Workspace } from "../workspace"
 import { bullets, paragraphs, some } from "../words"
 import { findFeature } from "./features"
 
@@ -92,11 +92,12 @@ export function workerBrief(plan: Plan, feature: Feature) {
   )
 }
 
-async function diffOf(store: SnapshotStore, edits: FileEdit[]) {
+async function diffOf({ store, journal }: Workspace, edits: FileEdit[]) {
+  const { confidential } = (await journal.read()).review
   let text = ""
   for (const [at, { path, before, after }] of edits.entries()) {
     if (text.length > DIFF_LENGTH) return `${text}\nNot shown, so read them: ${some(pathsOf(edits.slice(at)), 100)}`
-    if (holdsSecrets(path)) {
+    if (holdsSecrets(path) || confidential.includes(path)) {
       text += `${path} changed, and is not shown: it may hold secrets.\n`
       continue
     }
@@ -121,14 +122,14 @@ async function diffOf(store: SnapshotStore, edits: FileEdit[]) {
 const askForVerdict = (id: string, failures: string[]) =>
   `${failures.length > 0 ? "An earlier auditor recorded nothing. " : ""}Record your verdict by calling horizon_feature with action "audit" and id "${id}". A verdict in prose counts for nothing.`
 
-export async function auditorBrief(store: SnapshotStore, plan: Plan, feature: Feature) {
+export async function auditorBrief(workspace: Workspace, plan: Plan, feature: Feature) {
   const attempt = feature.attempts.at(-1)
   return paragraphs(
     `Audit feature ${feature.id}: ${feature.name}`,
     section("Acceptance criteria", feature.criteria),
     section("Receipt and findings", attempt?.evidence?.text),
     notesFor(plan, feature),
-    section("Diff", await diffOf(store, feature.edits)),
+    section("Diff", await diffOf(workspace, feature.edits)),
     askForVerdict(feature.id, attempt?.auditFailures ?? []),
   )
 }

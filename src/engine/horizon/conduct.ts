@@ -156,7 +156,7 @@ async function childFor(
   const role = task === "work" ? "worker" : "auditor"
   if (feature && task === "audit") await plans.thaw(plan.setup.id, feature.edits)
   const briefOf = (one: Feature) =>
-    task === "work" ? workerBrief(plan, one) : auditorBrief(plans.workspace.store, plan, one)
+    task === "work" ? workerBrief(plan, one) : auditorBrief(plans.workspace, plan, one)
   return {
     type: "child",
     role,

@@ -2,14 +2,15 @@ import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import { type FileEdit, sameEntry } from "../../protocol/content"
 import type { Feature, Move, Plan, PlanEvent } from "../../protocol/horizon"
+import type { PlannedFile } from "../../protocol/review"
 import type { Claim } from "../../protocol/workspace"
 import { enterChange, observe } from "../change/observe"
 import { byPath, pathsOf } from "../lists"
-import { afterUsersEdit, movedEvent, type Moves } from "../review/pending"
+import { afterUsersEdit } from "../review/pending"
 import { writeFiles } from "../review/write"
 import { fileNameFor } from "../store/paths"
 import { some } from "../words"
-import type { Workspace, WorkspaceDraft } from "../workspace"
+import type { WorkspaceDraft } from "../workspace"
 import { requireFeature } from "./features"
 import { openAttempt } from "./fold"
 import { replay, reversed } from "./replay"
@@ -37,17 +38,19 @@ export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Prom
   if (move.kind !== "back") await copyOut(plans, plan, feature, move.writes)
   const { written, leftAlone } = await workspace.journal.transact(async (draft) => {
     const { seen } = await observe(workspace, draft)
-    const due: FileEdit[] = []
-    for (const edit of move.writes) if (!sameEntry(await workspace.store.capture(edit.path), edit.after)) due.push(edit)
-    // Who wrote them is recorded below, also for what an interrupted try had written.
-    const { leftAlone } = await writeFiles(
-      workspace,
-      await workspace.journal.sketch(),
-      due.map((edit) => [edit]),
-    )
-    const written = move.writes.filter(({ path }) => !leftAlone.some((one) => one.path === path))
+    const pending = byPath(draft.state.review.pending)
+    const groups: PlannedFile[][] = []
+    for (const edit of move.writes) {
+      if (sameEntry(await workspace.store.capture(edit.path), edit.after)) continue
+      const writer = move.kind === "back" ? "user" : "restore"
+      const review = await afterUsersEdit(workspace.store, pending.get(edit.path) ?? null, edit.after, writer)
+      groups.push([{ ...edit, review }])
+    }
+    const { leftAlone } = await writeFiles(workspace, draft, { purpose: { kind: "move" }, groups })
+    const refused = new Set(pathsOf(leftAlone))
+    const written = move.writes.filter(({ path }) => !refused.has(path))
     if (move.kind === "back") recordAsWorkers(draft, { work, feature, written, tree: seen.tree })
-    else await recordAsUndone(workspace, draft, work, written)
+    else draft.append({ type: "work-left", work, undone: pathsOf(written) })
     await observe(workspace, draft)
     return { written, leftAlone }
   })
@@ -75,18 +78,6 @@ async function copyOut(plans: PlanStore, plan: Plan, { id, attempts }: Feature, 
         bytes,
       )
   }
-}
-
-async function recordAsUndone({ store }: Workspace, draft: WorkspaceDraft, work: string, written: FileEdit[]) {
-  const pending = byPath(draft.state.review.pending)
-  const reviews: Moves = new Map()
-  for (const { path, after } of written)
-    reviews.set(path, await afterUsersEdit(store, pending.get(path) ?? null, after, "restore"))
-  draft.append(
-    { type: "claimed", claims: written.map(({ path, after }) => ({ path, after, agent: null })) },
-    movedEvent(reviews),
-    { type: "work-left", work, undone: pathsOf(written) },
-  )
 }
 
 /** Edits that come back are the worker's again, in a change of their own, so that they are judged again. */

@@ -14,11 +14,11 @@ export const possibleStepsOf = ({ works, outputs }: WorkspaceState, work: string
 export const stepsOf = (state: WorkspaceState, work: string): FileEdit[] =>
   possibleStepsOf(state, work).filter(({ doubtful }) => !doubtful)
 
-export function recordWork(state: WorkspaceState, { edits }: Observed): WorkspaceState {
+export function recordWork(state: WorkspaceState, { edits, undoable = edits }: Observed): WorkspaceState {
   const works = state.works.map((work) => {
     const steps = [...work.steps]
     const calls = state.calls.filter(({ session }) => work.sessions.includes(session))
-    for (const { path, before, after, agents } of edits) {
+    for (const { path, before, after, agents } of undoable) {
       if (agents.length === 0 && calls.some(({ targets }) => !targets || pathsOf(targets).includes(path)))
         steps.push({ path, before, after, doubtful: true })
       if (!agents.some(({ session }) => work.sessions.includes(session))) continue

@@ -1,17 +1,17 @@
-import { randomUUID } from "node:crypto"
-import type { FileEdit } from "../../protocol/content"
-import type { Checkpoint, LeftAlone, Written } from "../../protocol/review"
+import type { Entry, FileEdit } from "../../protocol/content"
+import { sameEntry } from "../../protocol/content"
+import type { Checkpoint, CheckpointDetails, LeftAlone, PlannedFile, Watching, Written } from "../../protocol/review"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { observe } from "../change/observe"
 import { ParallaxError } from "../errors"
 import { byPath, pathsOf } from "../lists"
-import { some } from "../words"
-import type { Workspace, WorkspaceDraft } from "../workspace"
-import { announce } from "./notices"
-import { afterUsersEdit, movedEvent, type Moves } from "./pending"
-import { tooLarge, writeFiles } from "./write"
-
-const LABEL_LENGTH = 80
+import { mapLimited } from "../snapshots/disk"
+import type { Workspace } from "../workspace"
+import { addCheckpoint, openCheckpoint } from "./checkpointing"
+import { keepCommitted } from "./committed"
+import { afterUsersEdit } from "./pending"
+import { writeFiles } from "./write"
+import { isLost, tooLarge } from "./write/screen"
 
 /** Names the newest checkpoint of a passing check. */
 export const LAST_PASS = "last-pass"
@@ -21,15 +21,8 @@ export interface RestorePlan {
   /** From the content now to the checkpoint's. */
   files: FileEdit[]
   leftAlone: LeftAlone[]
-}
-
-/** Marks the content of the last look. */
-export function addCheckpoint(draft: WorkspaceDraft, about: Pick<Checkpoint, "kind" | "label" | "session">) {
-  const tree = draft.state.seen?.tree
-  if (!tree) return
-  const label = about.label.replace(/\s+/g, " ").trim().slice(0, LABEL_LENGTH)
-  const checkpoint = { ...about, label, tree, id: randomUUID(), at: new Date().toISOString() }
-  draft.append({ type: "review-checkpointed", checkpoint })
+  /** The checkpoint's files that are gone and cannot come back. */
+  lost: string[]
 }
 
 function findCheckpoint({ review: { checkpoints } }: WorkspaceState, name: string): Checkpoint {
@@ -41,62 +34,89 @@ function findCheckpoint({ review: { checkpoints } }: WorkspaceState, name: strin
   throw new ParallaxError(`${problem} with "${name}". \`parallax checkpoints\` lists them.`, "INVALID_INPUT")
 }
 
-/** Everybody's edits from the checkpoint until now. */
+/** Everybody's edits from the checkpoint until now. Of ignored files, only those that an agent has changed count. */
 export async function changesSince(workspace: Workspace, name: string) {
+  const { store } = workspace
   const draft = await workspace.journal.sketch()
   const checkpoint = findCheckpoint(draft.state, name)
   const { seen } = await observe(workspace, draft)
-  const outputs = new Set(draft.state.outputs)
-  const files = (await workspace.store.diff(checkpoint.tree, seen.tree)).filter(({ path }) => !outputs.has(path))
-  return { checkpoint, files, state: draft.state }
+  const { outputs, review } = draft.state
+  const files = byPath(await store.diff(checkpoint.tree, seen.tree))
+  const { ignored } = await openCheckpoint(store, checkpoint)
+  const inContent = await store.entries(checkpoint.tree, review.confidential)
+  const pending = byPath(review.pending)
+  await mapLimited(review.confidential, async (path) => {
+    const candidates: (Entry | null | undefined)[] = [
+      inContent.get(path),
+      ignored.get(path),
+      pending.get(path)?.all.base,
+    ]
+    const before = candidates.find((version) => version !== undefined)
+    if (before === undefined) return
+    const after = await store.capture(path)
+    if (sameEntry(before, after)) files.delete(path)
+    else files.set(path, { path, before, after })
+  })
+  for (const path of outputs) files.delete(path)
+  return { checkpoint, files: [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), state: draft.state }
 }
 
 export async function planRestore(workspace: Workspace, name: string): Promise<RestorePlan> {
   const { checkpoint, files: since, state } = await changesSince(workspace, name)
-  const ignored = await workspace.store.underIgnoreRules(pathsOf(since.filter(({ after }) => after)))
+  const confidential = new Set(state.review.confidential)
   const created = new Set(state.review.created)
-  const plan: RestorePlan = { checkpoint, files: [], leftAlone: [] }
-  for (const edit of since) {
-    const { path, before, after } = edit
+  const removals = since.filter(({ path, before }) => !before && !confidential.has(path))
+  const ignored = await workspace.store.underIgnoreRules(pathsOf(removals))
+  const plan: RestorePlan = { checkpoint, files: [], leftAlone: [], lost: [] }
+  for (const { path, before: wanted, after: now } of since) {
+    const edit = { path, before: now, after: wanted }
     const reason =
       tooLarge(edit) ??
-      (ignored.has(path) ? "git ignores it" : !before && !created.has(path) ? "no agent created it" : null)
+      (ignored.has(path) ? "git ignores it" : !wanted && !created.has(path) ? "no agent created it" : null)
     if (reason) plan.leftAlone.push({ path, reason })
-    else plan.files.push({ path, before: after, after: before })
+    else plan.files.push(edit)
+    if (isLost(edit)) plan.lost.push(path)
   }
   return plan
 }
 
-/** Writes what the plan showed. A file that has changed since is left alone. */
-export async function restore(workspace: Workspace, plan: RestorePlan): Promise<Written> {
+/** Writes what the plan showed, and brings back those files' review. A file that has changed since is left alone. */
+export async function restore(workspace: Workspace, plan: RestorePlan, watching: Watching): Promise<Written> {
   const { store, journal } = workspace
-  const { checkpoint } = plan
+  const { checkpoint, lost } = plan
   if (plan.files.length === 0) return { files: [], leftAlone: plan.leftAlone, reversal: null }
-  // This is on disk before any file is written, so that a crash halfway loses nothing.
-  await journal.transact(async (draft) => {
-    await observe(workspace, draft)
-    await store.retain(plan.files.flatMap(({ before }) => before?.blob ?? []))
-    addCheckpoint(draft, { kind: "restore", label: "Before a restore", session: null })
-  })
   return journal.transact(async (draft) => {
-    await observe(workspace, draft)
-    const groups = plan.files.map((edit) => [edit])
-    const { files, leftAlone: refused } = await writeFiles(workspace, draft, groups)
-    const leftAlone = [...plan.leftAlone, ...refused]
-    if (files.length === 0) return { files, leftAlone, reversal: null }
-
-    const id = randomUUID()
-    const known = byPath(draft.state.review.pending)
-    const pending = files.flatMap(({ path }) => known.get(path) ?? [])
-    const at = new Date().toISOString()
-    draft.append({ type: "review-reversed", reversal: { id, at, kind: "restore", author: "both", files, pending } })
-    const moves: Moves = new Map()
-    for (const { path, after } of files)
-      moves.set(path, await afterUsersEdit(store, known.get(path) ?? null, after, "restore"))
-    draft.append(movedEvent(moves))
-    const text = `The user restored ${some(pathsOf(files), 20)} to an earlier checkpoint. Read them again, and do not repeat the later edits unless asked.`
-    const sessions = [...pending.flatMap((one) => one.sessions), ...(checkpoint.session ? [checkpoint.session] : [])]
-    announce(draft, id, text, sessions)
-    return { files, leftAlone, reversal: id }
+    await observe(workspace, draft, { withSurroundings: true })
+    await addCheckpoint(workspace, draft, { kind: "restore", label: "Before a restore", session: null })
+    const { details, folders } = await openCheckpoint(store, checkpoint)
+    const reviews = await reviewsOf(workspace, draft.state, details, plan.files)
+    const planned = await mapLimited(plan.files, async (edit): Promise<PlannedFile[]> => [
+      { ...edit, review: await afterUsersEdit(store, reviews.get(edit.path) ?? null, edit.after, "restore") },
+    ])
+    const had = folders && byPath(folders)
+    const written = await writeFiles(workspace, draft, {
+      ...watching,
+      purpose: { kind: "restore", checkpoint, newestWork: details?.newestWork ?? null },
+      groups: planned,
+      lost,
+      bringsBack: ({ path }) => had?.has(path) ?? false,
+      removes: (path, isAgents) => (had ? !had.has(path) : isAgents),
+    })
+    return { ...written, leftAlone: [...plan.leftAlone, ...written.leftAlone] }
   })
+}
+
+/** What waited in these files then, less what the user has committed since. Without details, what waits now. */
+async function reviewsOf(
+  workspace: Workspace,
+  { review, seen, agentCommits }: WorkspaceState,
+  details: CheckpointDetails | null,
+  files: FileEdit[],
+) {
+  const paths = new Set(pathsOf(files))
+  const pending = (details ?? review).pending.filter(({ path }) => paths.has(path))
+  const head = seen?.head?.commit
+  if (!details || !head || head === details.head || agentCommits.includes(head)) return byPath(pending)
+  const committed = await keepCommitted(workspace, pending, { from: details.head ?? undefined, to: head })
+  return new Map([...byPath(pending), ...committed])
 }

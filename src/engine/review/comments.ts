@@ -29,7 +29,8 @@ export async function addComment({ store, journal }: Workspace, { content, path,
   checkPath(path)
   if (!text.trim()) throw new ParallaxError("The comment is empty. Write what should change.", "INVALID_INPUT")
   const bytes = Buffer.from(content)
-  const quote = prefixed(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n")
+  const isQuotable = !(await journal.read()).review.confidential.includes(path)
+  const quote = isQuotable ? prefixed(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n") : ""
   const comment = { id: randomUUID(), path, start, end, quote, text: text.trim(), blob: await store.write(bytes) }
   await journal.transact((draft) => draft.append({ type: "review-commented", comment }))
   return comment.id

@@ -1,11 +1,19 @@
-import { randomUUID } from "node:crypto"
-import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
-import type { Authorship, Layer, LeftAlone, Pending, Selection, Written } from "../../protocol/review"
+import { type Entry, sameEntry } from "../../protocol/content"
+import type {
+  Authorship,
+  Layer,
+  LeftAlone,
+  Pending,
+  PlannedFile,
+  Selection,
+  Watching,
+  Written,
+} from "../../protocol/review"
 import { joinLines, overlap } from "../change/merge"
 import { observe } from "../change/observe"
 import { byPath, pathsOf, unique } from "../lists"
+import { mapLimited } from "../snapshots/disk"
 import type { SnapshotStore } from "../snapshots/store"
-import { some } from "../words"
 import type { Workspace } from "../workspace"
 import { type Block, type Marked, mostCautious, undoBlocks } from "./blocks"
 import { placeOf, prefixed } from "./comments"
@@ -13,9 +21,9 @@ import { authorOf, modeId, wholeId } from "./describe"
 import { advance, layerOf, narrow, openLayer } from "./layers"
 import { readable } from "./lines"
 import { layerIn, type Scope } from "./list"
-import { announce } from "./notices"
 import { movedEvent, type Moves, withLayers } from "./pending"
 import { writeFiles } from "./write"
+import { isLost } from "./write/screen"
 
 const QUOTED_LINES = 4
 const OVERLAP = "your own edit overlaps the agent's"
@@ -84,15 +92,7 @@ function merged(selections: Selection[]) {
   return [...all.values()]
 }
 
-interface Plan {
-  edit: FileEdit
-  before: Pending
-  after: Pending | null
-  authors: Authorship[]
-  words: string
-}
-
-export interface UndoOptions {
+export interface UndoOptions extends Watching {
   /** The one that the hunks were listed with. */
   scope?: Scope
   /** The user named a file or everything, and no single hunk. Several hunks always count as that. */
@@ -102,40 +102,44 @@ export interface UndoOptions {
 export function undo(
   workspace: Workspace,
   selections: Selection[],
-  { scope = "all", bulk }: UndoOptions,
+  { scope = "all", bulk, ...watching }: UndoOptions,
 ): Promise<Written> {
   const { store } = workspace
   const isBulk = bulk || unique(selections.flatMap(({ hunks }) => hunks)).length > 1
   return workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
-    const files = byPath(draft.state.review.pending)
-    const refused: LeftAlone[] = []
-    const groups: Plan[][] = []
-    for (const selection of merged(selections)) {
-      const plans: (Plan | null)[] = []
+    const { pending, confidential } = draft.state.review
+    const files = byPath(pending)
+    const unquotable = new Set(confidential)
+    const outcomes = await mapLimited(merged(selections), async (selection) => {
+      const refused: LeftAlone[] = []
+      const plans: (PlannedFile | null)[] = []
       for (const chosen of await choose(store, files, selection, scope)) {
         const allowed = sift(chosen, isBulk, refused)
-        plans.push(allowed && (await planUndo(store, allowed)))
+        const plan = allowed && (await planUndo(store, allowed))
+        plans.push(plan && allowed && { ...plan, words: unquotable.has(plan.path) ? plan.path : wordsFor(allowed) })
       }
-      if (plans.every((plan) => plan !== null)) groups.push(plans)
-    }
-    const edits = groups.map((group) => group.map(({ edit }) => edit))
-    const written = await writeFiles(workspace, draft, edits)
-    const leftAlone = [...refused, ...written.leftAlone]
-    const done = groups.flat().filter(({ edit }) => written.files.includes(edit))
-    if (done.length === 0) return { files: [], leftAlone, reversal: null }
-
-    const id = randomUUID()
-    const pending = done.map(({ before }) => before)
-    const author = mostCautious(done.flatMap(({ authors }) => authors))
-    draft.append(movedEvent(new Map(done.map(({ edit, after }) => [edit.path, after]))), {
-      type: "review-reversed",
-      reversal: { id, at: new Date().toISOString(), kind: "undo", author, files: written.files, pending },
+      return { refused, groups: plans.every((plan) => plan !== null) ? [plans] : [] }
     })
-    const heading = `The user undid these edits in ${some(pathsOf(written.files), 20)}. Do not make them again unless asked.`
-    const sessions = pending.flatMap((one) => one.sessions)
-    announce(draft, id, [heading, ...done.map(({ words }) => words)].join("\n"), sessions)
-    return { files: written.files, leftAlone, reversal: id }
+    const groups = outcomes.flatMap((outcome) => outcome.groups)
+    const planned = byPath(groups.flat())
+    const works = new Set([...planned.keys()].map((path) => files.get(path)?.work))
+    const stillWaiting = new Set(
+      pending.filter(({ path }) => planned.get(path)?.review !== null).map(({ work }) => work),
+    )
+    const lost = pending.filter(
+      ({ work, all }) => (work === null || works.has(work)) && isLost({ before: all.now, after: all.base }),
+    )
+    // A file that was only moved is not lost.
+    const present = new Set(pending.map(({ all }) => all.now?.blob))
+    const written = await writeFiles(workspace, draft, {
+      ...watching,
+      purpose: { kind: "undo" },
+      groups,
+      lost: pathsOf(lost.filter(({ all }) => !present.has(all.base?.blob))),
+      bringsBack: ({ work }) => works.has(work) && !stillWaiting.has(work),
+    })
+    return { ...written, leftAlone: [...outcomes.flatMap(({ refused }) => refused), ...written.leftAlone] }
   })
 }
 
@@ -155,7 +159,7 @@ function sift(chosen: Chosen, isBulk: boolean, refused: LeftAlone[]): Chosen | n
   return blocks.length > 0 || rest ? { ...chosen, blocks, rest } : null
 }
 
-async function planUndo(store: SnapshotStore, chosen: Chosen): Promise<Plan | null> {
+async function planUndo(store: SnapshotStore, chosen: Chosen): Promise<PlannedFile | null> {
   const { pending, layer, marked, blocks, rest } = chosen
   const { path } = pending
   const { base, now } = layer
@@ -176,7 +180,7 @@ async function planUndo(store: SnapshotStore, chosen: Chosen): Promise<Plan | nu
     after = withLayers(pending, await advance(store, path, pending.all, next, "agent"), left)
   }
   const authors = [...blocks.map(({ author }) => author), ...(rest ? [layer.author] : [])]
-  return { edit: { path, before: now, after: next }, before: pending, after, authors, words: wordsFor(chosen) }
+  return { path, before: now, after: next, review: after, author: mostCautious(authors) }
 }
 
 function wordsFor({ pending: { path }, layer, marked, blocks, rest }: Chosen) {

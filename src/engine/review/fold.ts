@@ -6,7 +6,7 @@ import { unique, uniqueBy } from "../lists"
 const CHECKPOINTS_KEPT = 100
 const REVERSALS_KEPT = 50
 const NOTICES_KEPT = 50
-const CREATED_KEPT = 5000
+const PATHS_KEPT = 5000
 
 export const isReviewEvent = (event: WorkspaceEvent): event is ReviewEvent => event.type.startsWith("review-")
 
@@ -24,7 +24,7 @@ function applyToReview(review: ReviewState, event: WorkspaceEvent): ReviewState 
       return { ...review, pending: updated(review.pending, { set: [], done: event.paths }, ({ path }) => path) }
     case "review-worked": {
       const created = updated(unique(review.created), { set: event.created, done: event.disowned }, (path) => path)
-      return { ...review, newestWork: event.work ?? review.newestWork, created: created.slice(-CREATED_KEPT) }
+      return { ...review, newestWork: event.work ?? review.newestWork, created: created.slice(-PATHS_KEPT) }
     }
     case "review-checkpointed":
       return withCheckpoint(review, event.checkpoint)
@@ -50,6 +50,16 @@ function applyToReview(review: ReviewState, event: WorkspaceEvent): ReviewState 
       return { ...review, comments: review.comments.filter(({ id }) => !event.ids.includes(id)) }
     case "review-noticed":
       return { ...review, notices: updated(review.notices, event, ({ id }) => id).slice(-NOTICES_KEPT) }
+    case "review-shelved":
+      return { ...review, shelved: updated(review.shelved, event, ({ path }) => path).slice(-PATHS_KEPT) }
+    case "review-folders-changed":
+      return { ...review, folders: updated(review.folders, event, ({ path }) => path).slice(-PATHS_KEPT) }
+    case "review-concealed":
+      return { ...review, confidential: unique([...review.confidential, ...event.paths]) }
+    case "review-write-began":
+      return { ...review, writing: event.intent }
+    case "review-write-ended":
+      return { ...review, writing: null, unfinished: event.unfinished }
     default:
       return review
   }

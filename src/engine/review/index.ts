@@ -1,6 +1,8 @@
 import type { FileEdit } from "../../protocol/content"
-import type { Review, Selection } from "../../protocol/review"
+import type { Review, Selection, Watching } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
+import { observe } from "../change/observe"
+import { hasCode, ParallaxError } from "../errors"
 import { recordCutOffChecks, statusOf } from "../trace/status"
 import type { Workspace } from "../workspace"
 import { changesSince, planRestore, restore, type RestorePlan } from "./checkpoints"
@@ -11,6 +13,12 @@ import { reviewOf, type Scope } from "./list"
 import { confirmPatternsOf } from "./proposals"
 import { redo } from "./redo"
 import { clearStorage, storageOf } from "./storage"
+
+/** Once files are being written, a full disk is reported for each. This is for the time before. */
+function explainFullDisk(error: unknown): never {
+  if (!hasCode(error, "ENOSPC", "EDQUOT")) throw error
+  throw new ParallaxError("The disk is full, so nothing was written. Free some space, and try again.", "UNAVAILABLE")
+}
 
 /** A person's review of what agents changed. No agent can reach it. */
 export class Reviewer {
@@ -32,11 +40,11 @@ export class Reviewer {
   }
 
   undo(selections: Selection[], options: UndoOptions = {}) {
-    return undo(this.workspace, selections, options)
+    return undo(this.workspace, selections, options).catch(explainFullDisk)
   }
 
-  redo(id?: string) {
-    return redo(this.workspace, id)
+  redo(id?: string, watching: Watching = {}) {
+    return redo(this.workspace, id, watching).catch(explainFullDisk)
   }
 
   comment(comment: NewComment) {
@@ -62,8 +70,15 @@ export class Reviewer {
     return planRestore(this.workspace, name)
   }
 
-  restore(plan: RestorePlan) {
-    return restore(this.workspace, plan)
+  restore(plan: RestorePlan, watching: Watching = {}) {
+    return restore(this.workspace, plan, watching).catch(explainFullDisk)
+  }
+
+  /** The files whose content belongs in no output that a model or a log might get. */
+  async confidential() {
+    const draft = await this.workspace.journal.sketch()
+    if (await this.workspace.isUsed()) await observe(this.workspace, draft)
+    return new Set(draft.state.review.confidential)
   }
 
   confirmPatterns() {

@@ -3,7 +3,7 @@ import type { Status } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { isHighRisk } from "../change/patterns"
 import { parseConfig } from "../config/parse"
-import { pathsOf } from "../lists"
+import { byPath, pathsOf } from "../lists"
 import type { Workspace } from "../workspace"
 import { placeComments } from "./comments"
 import { type Described, describeFiles } from "./describe"
@@ -29,6 +29,7 @@ export async function reviewOf(
 ): Promise<Review> {
   const { config } = parseConfig(state.config.trusted)
   const coverageOf = coverage(state, status)
+  const pending = byPath(state.review.pending)
   const findings = status.changes[0]?.findings ?? []
   const files = (await describeFiles(store, layersIn(state, scope), known)).map((file): ReviewFile => {
     const paths = file.from ? [file.path, file.from] : [file.path]
@@ -36,6 +37,7 @@ export async function reviewOf(
     return {
       ...file,
       highRisk: config !== null && paths.some((path) => isHighRisk(path, config)),
+      mayBeYours: file.kind === "added" && pending.get(file.path)?.origin !== "tool",
       findings: own,
       coverage: own.some(({ kind }) => kind === "not-covered") ? "not covered" : coverageOf(file),
     }
@@ -47,12 +49,13 @@ export async function reviewOf(
     comments: await placeComments(store, state),
     checkpoints: state.review.checkpoints.toReversed(),
     reversals: state.review.reversals.map(({ id, at, kind, files }) => ({ id, at, kind, files })).reverse(),
+    unfinished: state.review.unfinished,
   }
 }
 
 /** A run picks its checks by the files of its change. It speaks for an earlier change's files if it ran their checks too. */
 function coverage(state: WorkspaceState, status: Status) {
-  const ignored = new Set(pathsOf(state.seen?.ignored ?? []))
+  const ignored = new Set([...pathsOf(state.seen?.ignored ?? []), ...state.review.confidential])
   const current = status.changes.flatMap(({ receipt }) => receipt ?? []).sort((a, b) => b.at.localeCompare(a.at))[0]
   const ran = new Set(current?.runs.map(({ check }) => check.id))
   const covered = new Set(current?.files)
@@ -62,8 +65,7 @@ function coverage(state: WorkspaceState, status: Status) {
     for (const path of files) if (!uncovered.has(path)) covered.add(path)
   }
   return ({ path }: ChangedFile): ReviewFile["coverage"] => {
-    if (ignored.has(path)) return "not covered"
-    if (!covered.has(path)) return "not checked"
+    if (!covered.has(path)) return ignored.has(path) ? "not covered" : "not checked"
     return current?.verdict === "pass" ? "passed" : current?.verdict === "fail" ? "failed" : "not checked"
   }
 }

@@ -30,15 +30,20 @@ export async function afterUsersEdit(
   return pending && mapLayers(pending, (layer) => advance(store, pending.path, layer, next, writer))
 }
 
+export interface Maker extends Pick<Pending, "work" | "sessions" | "origin"> {
+  author: "agent" | "unknown"
+}
+
 export async function afterAgentsEdit(
   store: SnapshotStore,
   known: Pending | null,
   { path, before, after }: FileEdit,
-  by: { author: "agent" | "unknown"; work: string | null; sessions: string[] },
+  by: Maker,
 ): Promise<Pending | null> {
   const fresh = freshLayer(before, after, by.author)
   const pending = await afterUsersEdit(store, known, before)
-  if (!pending) return fresh && { path, all: fresh, latest: null, work: by.work, sessions: by.sessions }
+  const origin = !before && by.origin && { origin: by.origin }
+  if (!pending) return fresh && { path, all: fresh, latest: null, work: by.work, sessions: by.sessions, ...origin }
   const sessions = unique([...pending.sessions, ...by.sessions])
   const next = await mapLayers(pending, (layer) => advance(store, path, layer, after, by.author))
   const isNewWork = by.work !== null && by.work !== pending.work

@@ -1,57 +1,49 @@
 import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
-import type { LeftAlone, Pending, Reversal, Written } from "../../protocol/review"
+import type { LeftAlone, Pending, PlannedFile, Reversal, Watching, Written } from "../../protocol/review"
 import { applyReplacements, joinLines, overlap } from "../change/merge"
 import { observe } from "../change/observe"
 import { ParallaxError } from "../errors"
 import { byPath, pathsOf } from "../lists"
+import { mapLimited } from "../snapshots/disk"
 import type { SnapshotStore } from "../snapshots/store"
-import { some } from "../words"
 import type { Workspace } from "../workspace"
 import { wouldJoinLines } from "./blocks"
 import { isText, linesOf, readVersions } from "./layers"
 import { editsBetween, lineAfter } from "./lines"
-import { announce, withdraw } from "./notices"
-import { afterAgentsEdit, afterUsersEdit, movedEvent, type Moves } from "./pending"
+import { afterAgentsEdit, afterUsersEdit } from "./pending"
 import { writeFiles } from "./write"
 
 /** Takes back an undo or a restore, the newest unless `id` begins another's. Edits made since then stay. */
-export function redo(workspace: Workspace, id?: string): Promise<Written> {
+export function redo(workspace: Workspace, id: string | undefined, watching: Watching): Promise<Written> {
   const { store } = workspace
   return workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
     const reversal = draft.state.review.reversals.findLast((one) => one.id.startsWith(id ?? ""))
     if (!reversal) throw new ParallaxError(`There is no ${id ? "such " : ""}undo or restore left to take back.`)
+    const [present, earlier] = [byPath(draft.state.review.pending), byPath(reversal.pending)]
     const conflicts: LeftAlone[] = []
-    const edits: FileEdit[] = []
-    for (const file of reversal.files) {
+    const groups = await mapLimited(reversal.files, async (file): Promise<PlannedFile[]> => {
       const { path, before: wanted } = file
       const now = await store.capture(path)
       const next = await takenBack(store, file, now)
       if (next === undefined) conflicts.push({ path, reason: "a later edit overlaps", conflict: { wanted } })
-      else if (!sameEntry(now, next)) edits.push({ path, before: now, after: next })
-    }
-    const groups = edits.map((edit) => [edit])
-    const written = await writeFiles(workspace, draft, groups)
-    const leftAlone = [...conflicts, ...written.leftAlone]
-
-    const [present, earlier] = [byPath(draft.state.review.pending), byPath(reversal.pending)]
-    const moves: Moves = new Map()
-    for (const edit of written.files) {
-      const versions = { present: present.get(edit.path) ?? null, earlier: earlier.get(edit.path) ?? null }
-      moves.set(edit.path, await reviewAfter(store, reversal, edit, versions))
-    }
-    const stuck = new Set(pathsOf(leftAlone))
-    const files = reversal.files.filter(({ path }) => stuck.has(path))
-    const created = pathsOf(written.files.filter(({ before }) => !before))
-    draft.append(movedEvent(moves), { type: "review-reversed", reversal: { ...reversal, files } })
-    if (created.length > 0 && reversal.author !== "unknown")
-      draft.append({ type: "review-worked", work: null, created, disowned: [] })
-    if (written.files.length > 0 && (files.length > 0 || !withdraw(draft, reversal.id))) {
-      const text = `The user took back their ${reversal.kind} of ${some(pathsOf(written.files), 20)}, so those edits stand again.`
-      const sessions = reversal.pending.flatMap((one) => one.sessions)
-      announce(draft, `${reversal.id} back`, text, sessions)
-    }
-    return { files: written.files, leftAlone, reversal: null }
+      if (next === undefined || sameEntry(now, next)) return []
+      const edit = { path, before: now, after: next }
+      const reviews = { present: present.get(path) ?? null, earlier: earlier.get(path) ?? null }
+      return [{ ...edit, review: await reviewAfter(store, reversal, edit, reviews, sameEntry(now, file.after)) }]
+    })
+    const open = new Set(pathsOf([...conflicts, ...groups.flat()]))
+    const files = reversal.files.filter(({ path }) => open.has(path))
+    if (files.length < reversal.files.length)
+      draft.append({ type: "review-reversed", reversal: { ...reversal, files } })
+    const made = new Set(reversal.madeFolders)
+    const written = await writeFiles(workspace, draft, {
+      ...watching,
+      purpose: { kind: "redo", reversal: reversal.id },
+      groups,
+      removes: (path, isAgents) => isAgents || made.has(path),
+    })
+    return { ...written, leftAlone: [...conflicts, ...written.leftAlone] }
   })
 }
 
@@ -77,9 +69,14 @@ function reviewAfter(
   { kind, author }: Reversal,
   edit: FileEdit,
   { present, earlier }: Record<"present" | "earlier", Pending | null>,
+  isUntouched: boolean,
 ) {
+  const by = { work: earlier?.work ?? null, sessions: earlier?.sessions ?? [], origin: earlier?.origin }
+  if (kind === "undo")
+    return afterAgentsEdit(store, present, edit, { ...by, author: author === "agent" ? author : "unknown" })
   // A restore may have taken away the user's lines too, and only the review of that time tells them apart.
-  if (kind === "restore") return afterUsersEdit(store, earlier ?? present, edit.after)
-  const by = { work: earlier?.work ?? null, sessions: earlier?.sessions ?? [] }
-  return afterAgentsEdit(store, present, edit, { ...by, author: author === "agent" ? author : "unknown" })
+  if (isUntouched || !present) return afterUsersEdit(store, earlier, edit.after)
+  return earlier
+    ? afterAgentsEdit(store, present, edit, { ...by, author: "unknown" })
+    : afterUsersEdit(store, present, edit.after)
 }

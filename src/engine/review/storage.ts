@@ -6,7 +6,6 @@ import { observe } from "../change/observe"
 import { parseConfig } from "../config/parse"
 import { DebateStore } from "../debate/store"
 import { ParallaxError } from "../errors"
-import { unique } from "../lists"
 import { markFile } from "../store/files"
 import type { Workspace } from "../workspace"
 
@@ -30,9 +29,18 @@ async function heldByDebates(workspace: Workspace) {
 
 /** Every id anywhere in the state, so that a field added later cannot be forgotten here. */
 async function neededBy(workspace: Workspace, state: WorkspaceState) {
-  const records = JSON.stringify([state, await heldByDebates(workspace)])
-  const idsAfter = (key: string) => unique(records.match(new RegExp(`(?<=${key}")[0-9a-f]{40}(?=")`, "g")) ?? [])
-  return { blobs: idsAfter(""), trees: idsAfter('(?<!"blob":)') }
+  const [blobs, trees, records] = [new Set<string>(), new Set<string>(), new Set<string>()]
+  function collect(json: string) {
+    for (const [, key, id = ""] of json.matchAll(/(?:"(blob|record)":)?"([0-9a-f]{40})"/g)) {
+      blobs.add(id)
+      if (key === "record") records.add(id)
+      else if (!key) trees.add(id)
+    }
+  }
+  collect(JSON.stringify([state, await heldByDebates(workspace)]))
+  // A record may name further ones, and the loop reaches those too.
+  for (const id of records) collect((await workspace.store.find([id])).get(id)?.toString() ?? "")
+  return { blobs: [...blobs], trees: [...trees] }
 }
 
 export async function storageOf({ journal, store, paths }: Workspace): Promise<Storage> {

@@ -1,34 +1,28 @@
-import { join } from "node:path"
-import { sameEntry } from "../../protocol/content"
-import type { Observed, WorkspaceState } from "../../protocol/workspace"
-import type { AuthoredEdit } from "../change/attribute"
+import { type FileEdit, sameEntry } from "../../protocol/content"
+import type { Pending } from "../../protocol/review"
+import type { Agent, WorkspaceState } from "../../protocol/workspace"
 import { openChangeOf } from "../change/changes"
-import type { HeadMove } from "../change/commits"
-import { byPath, pathsOf } from "../lists"
-import { mapLimited, statOf } from "../snapshots/disk"
+import { byPath } from "../lists"
 import type { Workspace, WorkspaceDraft } from "../workspace"
+import { checkpointUsersEdits } from "./checkpointing"
 import { keepCommitted } from "./committed"
-import { describeEdits } from "./describe"
-import { afterAgentsEdit, afterUsersEdit, movedEvent, type Moves } from "./pending"
-
-/** File times come from a coarser clock than ours. */
-const CLOCK_SLACK_MS = 20
-
-interface Look {
-  /** As it was before the look. */
-  state: WorkspaceState
-  seen: Observed["seen"]
-  edits: AuthoredEdit[]
-  move: HeadMove
-}
+import { followFolders } from "./folders"
+import { afterAgentsEdit, afterUsersEdit, type Maker, movedEvent, type Moves } from "./pending"
+import type { Steps } from "./steps"
+import { stashGrew } from "./steps/git"
+import { commandsIn, headMoved, isForReview, type Look, type Step } from "./steps/step"
 
 /** Carries the pending review through one look at the disk. */
-export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, look: Look) {
+export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, look: Look, found: Steps) {
   const { store } = workspace
-  const { state, seen, edits, move } = look
+  const { state, seen, move } = look
+  const { steps } = found
   const files: Moves = byPath(state.review.pending)
   const moves: Moves = new Map()
-  const set: Moves["set"] = (path, pending) => (files.set(path, pending), moves.set(path, pending))
+  function set(path: string, pending: Pending | null) {
+    files.set(path, pending)
+    moves.set(path, pending)
+  }
   async function keepWhatWasCommitted() {
     if (!move.userCommit || !seen.head) return
     const heads = { from: state.seen?.head?.commit, to: seen.head.commit }
@@ -38,54 +32,71 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
 
   // Nothing says whether the commit came before or after the edits, so both versions are compared with it.
   await keepWhatWasCommitted()
-  const doubtful = await doubtfulPaths(workspace, look)
-  const outputs = new Set(state.outputs)
-  const owned = new Set(state.review.created)
-  const worked = { work: null as string | null, created: [] as string[], disowned: [] as string[] }
-  for (const edit of edits) {
-    const { path, before, after, author } = edit
+  const isPutAway = headMoved(look) || stashGrew(look)
+  const shelved = isPutAway ? steps.flatMap(({ path }) => files.get(path) ?? []) : []
+  const replaced: (FileEdit & { review: Pending | null })[] = []
+  let work: string | null = null
+  for (const step of steps) {
+    const { path, before, after, author } = step
     const pending = files.get(path) ?? null
-    const isNobodys = move.incoming.has(path) || outputs.has(path)
-    const agents = author === "user" || isNobodys || doubtful.has(path) ? [] : author
-    if (before === null && agents.length > 0) worked.created.push(path)
-    else if (before === null && owned.has(path) && !sameEntry(pending?.all.now ?? null, after))
-      worked.disowned.push(path)
-    if (isNobodys || author === "user") {
-      if (pending) set(path, isNobodys ? null : await afterUsersEdit(store, pending, after))
+    if (!isForReview(step)) {
+      const writer = author === "git" ? "restore" : "user"
+      if (pending) set(path, author === "nobody" ? null : await afterUsersEdit(store, pending, after, writer))
       continue
     }
-    const [agent] = agents
-    const work = agent ? (agent.gated && openChangeOf(draft.state, agent.session)?.id) || agent.session : null
-    const sessions = author.map(({ session }) => session)
-    set(path, await afterAgentsEdit(store, pending, edit, { author: agent ? "agent" : "unknown", work, sessions }))
-    worked.work = work ?? worked.work
+    const maker = makerOf(draft.state, step)
+    const review = await afterUsersEdit(store, pending, before)
+    if (before && !step.returns) replaced.push({ path, before, after, review })
+    set(path, await afterAgentsEdit(store, review, step, maker))
+    work = maker.work ?? work
   }
-  if (moves.size > 0 && edits.length > 0) await keepWhatWasCommitted()
+  if (moves.size > 0 && steps.length > 0) await keepWhatWasCommitted()
+  await checkpointUsersEdits(workspace, draft, state, replaced, found.ignored)
   if (moves.size > 0) draft.append(movedEvent(moves))
-  if (worked.work || worked.disowned.length > 0) draft.append({ type: "review-worked", ...worked })
+
+  const { created, disowned } = creationsIn(state, steps)
+  if (work || disowned.length > 0) draft.append({ type: "review-worked", work, created, disowned })
+  const done = found.unshelved
+  if (shelved.length + done.length > 0) draft.append({ type: "review-shelved", set: shelved, done })
+  const known = new Set(state.review.confidential)
+  const usersOwn = new Set(steps.filter((step) => !isForReview(step) && !files.get(step.path)).map(({ path }) => path))
+  const paths = [...found.ignored].filter((path) => !known.has(path) && !usersOwn.has(path))
+  if (paths.length > 0) draft.append({ type: "review-concealed", paths })
+  await trackFolders(draft, look, found)
 }
 
-/** Files that changed under an agent's command, and yet may hold other people's work. */
-async function doubtfulPaths({ root, store }: Workspace, { state, seen, edits, move }: Look) {
-  const commands = state.calls.filter(({ targets }) => targets === null)
-  if (commands.length === 0) return new Set<string>()
-  const head = seen.head?.commit
-  // A pull that merges into uncommitted edits leaves a file that is neither a commit's nor the agent's alone.
-  const isOwnCommit = head !== undefined && [...state.agentCommits, ...move.agentCommits].includes(head)
-  const hasPulled = head !== state.seen?.head?.commit && (!isOwnCommit || move.incoming.size > 0)
-  if (hasPulled) return new Set(edits.map(({ path }) => path))
+const workOf = (state: WorkspaceState, { gated, session }: Agent) =>
+  (gated && openChangeOf(state, session)?.id) || session
 
-  // A file also seems new when it stops being ignored. Undoing that would delete somebody's `.env`.
-  const since = Math.min(...commands.map(({ startedAt }) => startedAt)) - CLOCK_SLACK_MS
-  const claimed = new Set(state.claims.map(({ path }) => path))
-  const added = edits.filter(({ path, before, after }) => !before && after && !claimed.has(path))
-  const older = await mapLimited(added, async (edit) => {
-    const stat = await statOf(join(root, edit.path))
-    return stat && Number(stat.birthtimeMs || stat.mtimeMs) < since ? [edit] : []
-  })
-  if (older.flat().length === 0) return new Set<string>()
-  // A file that was moved here is old too, and an undo moves it back.
-  const deleted = edits.filter(({ after }) => !after)
-  const files = await describeEdits(store, [...older.flat(), ...deleted])
-  return new Set(pathsOf(files.filter(({ kind }) => kind === "added")))
+function makerOf(state: WorkspaceState, { author, doubtful, origin, returns }: Step & { author: Agent[] }): Maker {
+  if (returns) {
+    const isSure = [returns.all, ...(returns.all.spans ?? [])].every((part) => part.author !== "unknown")
+    return { ...returns, author: isSure ? "agent" : "unknown" }
+  }
+  const [agent] = doubtful ? [] : author
+  const sessions = author.map(({ session }) => session)
+  return { author: agent ? "agent" : "unknown", work: agent ? workOf(state, agent) : null, sessions, origin }
+}
+
+function creationsIn({ review, claims }: WorkspaceState, steps: Step[]) {
+  const owned = new Set(review.created)
+  const pending = byPath(review.pending)
+  const written = byPath(claims.filter(({ onBehalf }) => onBehalf))
+  const created: string[] = []
+  const disowned: string[] = []
+  for (const step of steps.filter(({ before }) => before === null)) {
+    const { path, after } = step
+    const isKnown = [pending.get(path)?.all.now, written.get(path)?.after].some((one) => sameEntry(one ?? null, after))
+    if (step.returns || (isForReview(step) && step.author.length > 0 && !step.doubtful)) created.push(path)
+    else if (owned.has(path) && !isKnown) disowned.push(path)
+  }
+  return { created, disowned }
+}
+
+async function trackFolders(draft: WorkspaceDraft, { state, seen }: Look, { around }: Steps) {
+  if (seen.surroundings?.record === state.seen?.surroundings?.record) return
+  const [then, now] = await Promise.all([around.older(), around.newer()])
+  const [command] = commandsIn(state)
+  if (then && now)
+    followFolders(draft, then.folders, now.folders, command ? { work: workOf(draft.state, command) } : null)
 }

@@ -4,6 +4,7 @@ import { NOT_STORED, type Skipped } from "../../protocol/content"
 import { ParallaxError } from "../errors"
 import { mapLimited, stampOf, statOf, STATS_AT_ONCE } from "./disk"
 import { canIndex, indexFiles, lenderIdOf, RECENT_MS } from "./indexing"
+import type { Permissions } from "./permissions"
 import type { PrivateRepository } from "./private-repository"
 import { findRepository, type Repository } from "./repository"
 import { emptyState, readState, type State } from "./state"
@@ -15,7 +16,22 @@ import { MAX_FILE_BYTES, type Sighting, WorkingFiles } from "./working-files"
 const MAX_UNINDEXED = 100
 
 /** Call it while holding the store's lock. */
-export async function takeSnapshot(home: PrivateRepository) {
+export async function takeSnapshot(home: PrivateRepository, permissions: Permissions) {
+  const { seen, ...snapshot } = await readContent(home)
+  const entriesAt = (paths: string[]) => home.trees.entries(snapshot.tree, paths)
+  if (await permissions.isBegun()) await permissions.note(seen, entriesAt)
+  else await permissions.begin(await sightAll(home, snapshot.tree, seen), entriesAt)
+  return snapshot
+}
+
+async function sightAll(home: PrivateRepository, tree: string, seen: Sighting[]) {
+  const files = new WorkingFiles(home.root, home.objects)
+  const sighted = new Set(seen.map(({ path }) => path))
+  const others = [...(await home.trees.list(tree)).keys()].filter((path) => !sighted.has(path))
+  return [...seen, ...(await mapLimited(others, (path) => files.sight(path), STATS_AT_ONCE))]
+}
+
+async function readContent(home: PrivateRepository) {
   const [user, last] = await Promise.all([findRepository(home.root), readState(home.stateFile)])
   if (await isUsable(home, last, user)) {
     try {
@@ -60,7 +76,7 @@ async function advance(home: PrivateRepository, state: State, user: Repository |
   state.unindexed = await worthWatching(home, state, stored)
   await home.put("state.json", JSON.stringify(state))
   if (state.index !== last.index) await removeOtherIndexes(home, state)
-  return { tree: state.tree, skipped: skippedIn(state, unindexed), tracked: state.tracked.paths }
+  return { tree: state.tree, skipped: skippedIn(state, unindexed), tracked: state.tracked.paths, seen }
 }
 
 /** A missing file matters only if the index has it, or if it may come back unseen behind an ignore rule. */

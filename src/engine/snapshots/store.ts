@@ -2,18 +2,21 @@ import { randomUUID } from "node:crypto"
 import { mkdir, readdir, realpath, rm } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, resolve } from "node:path"
-import { type Entry, type FileEdit, NOT_STORED, type Skipped } from "../../protocol/content"
+import type * as z from "zod"
+import { type Entry, type FileEdit, NOT_STORED, type Skipped, type StoredRecord } from "../../protocol/content"
 import { ParallaxError } from "../errors"
 import { isDependencyFolder, isInCache } from "./dependencies"
 import { chunksOf, mapLimited, orMissing } from "./disk"
 import { catObjects, gitIn, joinNul, NO_USER_CONFIG, splitNul } from "./git"
 import { lostContent } from "./objects"
 import { checkPath, foldersAbove, isPrivate } from "./paths"
+import { Permissions } from "./permissions"
 import { borrowingFrom, PrivateRepository } from "./private-repository"
 import { filesUnder, type Keep, pruneObjects } from "./prune"
 import { findRepository } from "./repository"
 import { takeSnapshot } from "./snapshot"
 import { readState } from "./state"
+import { SurroundingsReader } from "./surroundings"
 import { Survey } from "./survey"
 import type { Listing } from "./trees"
 import { WorkingFiles } from "./working-files"
@@ -22,16 +25,20 @@ const HOUR_MS = 60 * 60 * 1000
 
 /** Byte-exact versions of a workspace, kept in the private folder `dir`. Paths are relative to `root`. */
 export class SnapshotStore {
+  readonly permissions: Permissions
   private readonly home: PrivateRepository
+  private readonly surroundingsReader: SurroundingsReader
 
   constructor(root: string, dir: string) {
     this.home = new PrivateRepository(resolve(root), resolve(dir))
+    this.permissions = new Permissions(resolve(dir, "permissions.json"))
+    this.surroundingsReader = new SurroundingsReader(this.home, this.permissions)
   }
 
   /** The content now. docs/snapshots.md lists what is left out. */
   async snapshot(): Promise<{ tree: string; skipped: Skipped[] }> {
     await checkRoot(this.home.root)
-    const { tree, skipped } = await this.home.exclusively(() => takeSnapshot(this.home))
+    const { tree, skipped } = await this.home.exclusively(() => takeSnapshot(this.home, this.permissions))
     return { tree, skipped }
   }
 
@@ -39,7 +46,26 @@ export class SnapshotStore {
   async capture(path: string): Promise<Entry | null> {
     checkPath(path)
     const files = new WorkingFiles(this.home.root, this.home.objects)
-    return files.store(await files.sight(path))
+    const sighting = await files.sight(path)
+    const entry = await files.store(sighting)
+    await this.permissions.note([sighting], () => new Map(entry ? [[path, entry]] : []))
+    return entry
+  }
+
+  /** Stores the ignored files and lists the folders that lie beside `tree`, a snapshot that began at `takenAt`. */
+  async surroundings(tree: string, takenAt: number): Promise<StoredRecord> {
+    const ignoredAmong = (paths: string[]) => this.underIgnoreRules(paths)
+    return this.writeRecord(await this.surroundingsReader.read(tree, takenAt, ignoredAmong))
+  }
+
+  async writeRecord(value: object): Promise<StoredRecord> {
+    return { record: await this.write(Buffer.from(JSON.stringify(value))) }
+  }
+
+  /** Null when there is none, or the store has lost it. */
+  async readRecord<T>(stored: StoredRecord | undefined, schema: z.ZodType<T>): Promise<T | null> {
+    const bytes = stored && (await this.home.objects.read("blob", stored.record))
+    return bytes ? schema.parse(JSON.parse(bytes.toString())) : null
   }
 
   write(bytes: Uint8Array): Promise<string> {
@@ -95,7 +121,7 @@ export class SnapshotStore {
       const matched = await this.matchingRules(asked)
       if (matched.every(isPrivate)) return new Set(matched)
       // A rule does not hold for a file that git tracks or that was in a snapshot before.
-      const { tree, tracked } = await takeSnapshot(home)
+      const { tree, tracked } = await takeSnapshot(home, this.permissions)
       const included = new Set([...tracked, ...(await this.entries(tree, matched)).keys()])
       return new Set(matched.filter((path) => !included.has(path)))
     })

@@ -4,6 +4,8 @@ import type { Status, Trace } from "../../protocol/status"
 import { applyToChanges, lastChangeOf } from "../change/changes"
 import { modeOf } from "../change/gate"
 import { look } from "../change/look"
+import { settleCutOffWrite } from "../review/write/settle"
+import { isAlive } from "../store/owner"
 import { readSessionLog } from "../store/session-logs"
 import { timeoutInForce } from "../verify/for-agents"
 import { recoverAbandoned } from "../verify/record"
@@ -14,11 +16,17 @@ import { traceOf } from "./trace"
 
 const LEDGER_LINES_CHECKED = 20
 
-/** Looking writes nothing, except the receipt of a check that was cut off. */
+/** Looking writes nothing, except the end of a check or a write that was cut off. */
 export async function recordCutOffChecks(workspace: Workspace) {
-  if ((await workspace.journal.read()).checks.every(isRunning)) return
-  // Where that cannot be written, the check still reads as inconclusive.
-  await workspace.journal.transact((draft) => recoverAbandoned(workspace, draft)).catch(() => {})
+  const { checks, review } = await workspace.journal.read()
+  if (checks.every(isRunning) && (!review.writing || isAlive(review.writing.owner))) return
+  // Where that cannot be written, a look still comes to the same state.
+  await workspace.journal
+    .transact(async (draft) => {
+      await settleCutOffWrite(workspace, draft)
+      await recoverAbandoned(workspace, draft)
+    })
+    .catch(() => {})
 }
 
 /** The look at the disk goes into `sketch`, for a caller that needs it too. */
@@ -57,7 +65,7 @@ export async function statusOf(workspace: Workspace, sketch?: WorkspaceDraft): P
     refusal: state.refusal,
     configError: present.configError,
     timedOutAfterMs: timeoutInForce(state),
-    notices: await noticesOf(workspace),
+    notices: [...(state.review.unfinished ? [state.review.unfinished] : []), ...(await noticesOf(workspace))],
     skipped,
   }
 }

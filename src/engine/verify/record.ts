@@ -2,6 +2,7 @@ import { readdir, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
 import type { Receipt, ReceiptSummary } from "../../protocol/receipts"
 import type { StartedCheck } from "../../protocol/workspace"
+import { completeCheckpoint } from "../review/checkpointing"
 import type { Workspace, WorkspaceDraft } from "../workspace"
 import { isRunning } from "./running"
 
@@ -32,7 +33,9 @@ export async function record(workspace: Workspace, draft: WorkspaceDraft, starte
     outputs: [],
     ...outcome,
   })
-  return noteChecked(draft, receipt)
+  const summary = noteChecked(draft, receipt)
+  await completeCheckpoint(workspace, draft, receipt.id)
+  return summary
 }
 
 function noteChecked(draft: WorkspaceDraft, { output: _output, ...receipt }: Receipt): ReceiptSummary {

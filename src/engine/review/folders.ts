@@ -1,0 +1,49 @@
+import { join } from "node:path"
+import type { Folder } from "../../protocol/content"
+import type { ChangedFolder } from "../../protocol/review"
+import { byPath, pathsOf, unique } from "../lists"
+import { statOf } from "../snapshots/disk"
+import { foldersAbove } from "../snapshots/paths"
+import type { WorkspaceDraft } from "../workspace"
+
+// Snapshots hold no folders. So that an undo removes only an agent's and brings back the user's, these are noted.
+
+interface Changes {
+  made: string[]
+  removed: Folder[]
+  work: string | null
+  /** Parallax made them, so a folder of the user's is as it was. One that an agent makes again may differ. */
+  restores?: boolean
+}
+
+export function noteFolders(draft: WorkspaceDraft, { made, removed, work, restores }: Changes) {
+  const known = byPath(draft.state.review.folders)
+  const set: ChangedFolder[] = []
+  const done: string[] = []
+  for (const path of made) {
+    if (!known.has(path)) set.push({ path, permissions: 0, empty: false, change: "made", work })
+    else if (restores && known.get(path)?.change === "removed") done.push(path)
+  }
+  for (const folder of removed) {
+    if (known.get(folder.path)?.change === "made") done.push(folder.path)
+    else set.push({ ...folder, change: "removed", work })
+  }
+  if (set.length + done.length > 0) draft.append({ type: "review-folders-changed", set, done })
+}
+
+/** What differs between two listings is a command's doing. Outside one, a folder that is gone is no longer an agent's. */
+export function followFolders(draft: WorkspaceDraft, then: Folder[], now: Folder[], command: { work: string } | null) {
+  const [older, newer] = [byPath(then), byPath(now)]
+  const removed = then.filter(({ path }) => !newer.has(path))
+  const made = pathsOf(now).filter((path) => !older.has(path))
+  if (command) return noteFolders(draft, { made, removed, work: command.work })
+  const done = draft.state.review.folders.filter(({ path, change }) => newer.has(path) === (change === "removed"))
+  if (done.length > 0) draft.append({ type: "review-folders-changed", set: [], done: pathsOf(done) })
+}
+
+/** The folders that writing these files would create, outermost first. */
+export async function missingFolders(root: string, paths: string[]) {
+  const folders = unique(paths.flatMap(foldersAbove)).sort()
+  const stats = await Promise.all(folders.map((folder) => statOf(join(root, folder))))
+  return folders.filter((_, at) => !stats[at]?.isDirectory())
+}

@@ -1,0 +1,106 @@
+import { readdir } from "node:fs/promises"
+import { join, relative, sep } from "node:path"
+import { type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
+import type { LeftAlone, PlannedFile } from "../../../protocol/review"
+import type { WorkspaceState } from "../../../protocol/workspace"
+import { byPath, pathsOf } from "../../lists"
+import { mapLimited, statOf } from "../../snapshots/disk"
+import { foldersAbove, isPrivate } from "../../snapshots/paths"
+import { some } from "../../words"
+import type { Workspace } from "../../workspace"
+import { readVersions } from "../layers"
+import { unsavedPaths } from "../unsaved"
+
+export const CHANGED = "it changed a moment ago"
+const MOVED_IN = "it is older than the command that put it here, so it may be the only copy; move or delete it yourself"
+
+export const tooLarge = ({ before, after }: FileEdit) =>
+  [before, after].some((entry) => entry?.mode === NOT_STORED) ? "it is too large to store, or cannot be read" : null
+
+/** The wanted version was never stored, and the file is gone or has been cut down. */
+export const isLost = ({ before, after }: Pick<FileEdit, "before" | "after">) =>
+  after?.mode === NOT_STORED && before?.mode !== NOT_STORED
+
+export const onlyCopyOf = (lost: string[]) => `it may hold the only copy of ${some(lost)}, which cannot be put back`
+
+/** Some file systems take these for one name. */
+export const folded = (path: string) => path.normalize().toLowerCase()
+
+export interface Screened {
+  files: PlannedFile[]
+  leftAlone: LeftAlone[]
+  /** Writes that may destroy the other half of a move or a conversion. They come last, if all else came back. */
+  risky: Set<PlannedFile>
+}
+
+/** Sorts out what must not be written. This writes none of the user's files. */
+export async function screen(
+  workspace: Workspace,
+  state: WorkspaceState,
+  groups: PlannedFile[][],
+  lostAlready: string[],
+): Promise<Screened> {
+  const unsaved = await unsavedPaths(workspace)
+  const atWork = new Set(state.calls.flatMap(({ targets }) => pathsOf(targets ?? [])))
+  const pending = byPath(state.review.pending)
+  const removed = new Set(groups.flat().flatMap(({ path, after }) => (after ? [] : folded(path))))
+  const reasons = new Map<PlannedFile, string>()
+  const risky = new Set<PlannedFile>()
+  await mapLimited(groups.flat(), async (edit) => {
+    const { path, before, after } = edit
+    const origin = pending.get(path)?.origin
+    const reason =
+      (unsaved.has(path) && "it has unsaved changes; save it first") ||
+      (atWork.has(path) && "an agent is editing it; wait for that edit, or reject it") ||
+      (!after && origin === "moved-in" && MOVED_IN) ||
+      (await obstacleTo(workspace, edit, removed))
+    if (reason) reasons.set(edit, reason)
+    else if (before && origin !== "tool" && (!after || (await workspace.store.read(before.blob)).includes(0)))
+      risky.add(edit)
+  })
+
+  const refused = groups.filter((group) => group.some((edit) => reasons.has(edit)))
+  const staysMissing = (edit: PlannedFile) =>
+    reasons.has(edit) && (isLost(edit) || (!edit.before && reasons.get(edit) !== CHANGED))
+  const lost = [
+    ...new Set([
+      ...lostAlready,
+      ...refused.flatMap((group) => (group.length === 1 ? pathsOf(group.filter(staysMissing)) : [])),
+    ]),
+  ]
+  // A rename holds its own other half, and no third file's.
+  if (lost.length > 0)
+    for (const [edit, otherHalf] of groups)
+      if (edit && !otherHalf && risky.has(edit)) reasons.set(edit, onlyCopyOf(lost))
+
+  const screened: Screened = { files: [], leftAlone: [], risky }
+  for (const group of groups) {
+    const [objection] = group.flatMap((edit) => {
+      const reason = reasons.get(edit)
+      return reason ? { path: edit.path, reason } : []
+    })
+    if (objection) screened.leftAlone.push(objection)
+    else screened.files.push(...group)
+  }
+  return screened
+}
+
+/** `removed` has the folded names of files that will be gone by the time of the write. */
+export async function obstacleTo({ root, store }: Workspace, edit: FileEdit, removed: Set<string>) {
+  const { path, before, after } = edit
+  if (isPrivate(path)) return "it is one of git's or Parallax's own files"
+  if (tooLarge(edit)) return tooLarge(edit)
+  if (after && (await readVersions(store, [after])).size === 0) return "that version is no longer stored"
+  for (const folder of foldersAbove(path)) {
+    const stat = await statOf(join(root, folder))
+    if (stat && !stat.isDirectory()) return removed.has(folded(folder)) ? null : `${folder} is now a link or a file`
+  }
+  if (!sameEntry(await store.capture(path), before)) return CHANGED
+  const inPlace = before ? null : await statOf(join(root, path))
+  if (!inPlace) return null
+  if (!inPlace.isDirectory()) return removed.has(folded(path)) ? null : "another file is in its place"
+  const inside = await readdir(join(root, path), { recursive: true, withFileTypes: true })
+  const files = inside.filter((one) => !one.isDirectory()).map((one) => relative(root, join(one.parentPath, one.name)))
+  const empties = files.length > 0 && files.every((file) => removed.has(folded(file.replaceAll(sep, "/"))))
+  return empties ? null : "a folder is in its place"
+}
