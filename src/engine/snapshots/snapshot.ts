@@ -17,10 +17,10 @@ const MAX_UNINDEXED = 100
 
 /** Call it while holding the store's lock. */
 export async function takeSnapshot(home: PrivateRepository, permissions: Permissions) {
-  const { seen, ...snapshot } = await readContent(home)
+  const { seen, sawAll, ...snapshot } = await readContent(home)
   const entriesAt = (paths: string[]) => home.trees.entries(snapshot.tree, paths)
   if (await permissions.isBegun()) await permissions.note(seen, entriesAt)
-  else await permissions.begin(await sightAll(home, snapshot.tree, seen), entriesAt)
+  else await permissions.begin(sawAll ? seen : await sightAll(home, snapshot.tree, seen), entriesAt)
   return snapshot
 }
 
@@ -76,7 +76,13 @@ async function advance(home: PrivateRepository, state: State, user: Repository |
   state.unindexed = await worthWatching(home, state, stored)
   await home.put("state.json", JSON.stringify(state))
   if (state.index !== last.index) await removeOtherIndexes(home, state)
-  return { tree: state.tree, skipped: skippedIn(state, unindexed), tracked: state.tracked.paths, seen }
+  return {
+    tree: state.tree,
+    skipped: skippedIn(state, unindexed),
+    tracked: state.tracked.paths,
+    seen,
+    sawAll: !last.index,
+  }
 }
 
 /** A missing file matters only if the index has it, or if it may come back unseen behind an ignore rule. */
