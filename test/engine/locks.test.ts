@@ -108,10 +108,13 @@ describe("a lock", () => {
   })
 
   it("waits while Windows removes the last holder's, and reports a refusal that lasts", async () => {
-    const refuse = (code) => () => Promise.reject(Object.assign(new Error(code), { code }))
-    const { mkdir } = fs.promises
+    const { mkdirSync } = fs
     const refusals = ["EPERM", "EBUSY", "EPERM"]
-    mock.method(fs.promises, "mkdir", (path) => (refusals.length > 0 ? refuse(refusals.pop())() : mkdir(path)))
+    mock.method(fs, "mkdirSync", (path) => {
+      const code = refusals.pop()
+      if (code) throw Object.assign(new Error(code), { code })
+      mkdirSync(path)
+    })
     syncBuiltinESMExports()
     assert.equal(await take(join(tempDir(), "file")), "held")
     assert.deepEqual(refusals, [])

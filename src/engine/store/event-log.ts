@@ -102,7 +102,7 @@ export class EventLog<State, Event extends { type: string }> {
     const { file, compactAfterBytes = Infinity } = this.options
     const sealer = await this.options.sealer({ create: true })
     const lines = recordsOf(events).map((record) => sealer.seal(record))
-    await this.requireLock(lock)
+    this.requireLock(lock)
     if (cursor.identity === "" || cursor.eventBytes > compactAfterBytes) {
       const start = sealer.seal({ format: FORMAT, type: "start", id: randomUUID(), state: cursor.state })
       await this.replace(lock, [start, ...lines])
@@ -110,7 +110,7 @@ export class EventLog<State, Event extends { type: string }> {
     } else {
       await appendLines(file, () => lines, { durable })
       // Had the lock gone meanwhile, its next holder might have compacted the log without these lines.
-      await this.requireLock(lock)
+      this.requireLock(lock)
     }
     await this.options.afterAppend?.(events)
   }
@@ -128,13 +128,13 @@ export class EventLog<State, Event extends { type: string }> {
       }
       await whenReleased(() => rename(next, this.options.file))
     } catch (error) {
-      await this.requireLock(lock)
+      this.requireLock(lock)
       throw error
     }
   }
 
-  private async requireLock(lock: HeldLock) {
-    if (await lock.isHeld()) return
+  private requireLock(lock: HeldLock) {
+    if (lock.isHeld()) return
     throw new ParallaxError(
       `The lock on ${this.options.file} was removed while this process held it, so its last step may not be recorded. Try again.`,
       "CONFLICT",

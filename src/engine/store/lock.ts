@@ -1,8 +1,8 @@
 // A lock is a folder. Whoever wants it puts a ticket there that names its process, and holds it if that is the only
 // ticket. Each ticket has a name of its own, so clearing a dead holder's can never remove a living one's.
 import { randomUUID } from "node:crypto"
-import { readlinkSync } from "node:fs"
-import { lstat, mkdir, readdir, rm, rmdir, utimes } from "node:fs/promises"
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmdirSync } from "node:fs"
+import { lstat, rm, utimes } from "node:fs/promises"
 import { hostname } from "node:os"
 import { basename, dirname, join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
@@ -10,7 +10,7 @@ import type { Owner } from "../../protocol/owner"
 import { hasCode, ParallaxError } from "../errors"
 import { digest } from "../hash"
 import { count } from "../words"
-import { exists, unlessMissing } from "./files"
+import { unlessMissing } from "./files"
 import { isAlive, thisProcess } from "./owner"
 import { whenReleased } from "./retry"
 
@@ -25,8 +25,11 @@ export interface HeldLock {
   /** A folder that goes when the lock does. So a file that is renamed out of it moves only while the lock is held. */
   folder: string
   /** False once the lock was deleted, or taken by a process that could not tell that this one lives. */
-  isHeld(): Promise<boolean>
+  isHeld(): boolean
 }
+
+/** Each step of taking a free lock is over sooner than a trip through the thread pool would be. */
+const now = <T>(step: () => T) => new Promise<T>((resolve) => resolve(step()))
 
 const queues = new Map<string, Promise<unknown>>()
 
@@ -39,7 +42,7 @@ export function withLock<T>(file: string, work: (lock: HeldLock) => Promise<T>, 
     const ticket = await acquire(file, waitMinutes)
     const touching = setInterval(() => void utimes(ticket, new Date(), new Date()).catch(() => {}), TOUCH_MS).unref()
     try {
-      return await work({ folder: ticket, isHeld: () => exists(ticket) })
+      return await work({ folder: ticket, isHeld: () => existsSync(ticket) })
     } finally {
       clearInterval(touching)
       await withdraw(ticket)
@@ -72,7 +75,7 @@ async function acquire(file: string, waitMinutes: number) {
 /** False if it is there. Windows refuses a folder that is being removed as if it were not allowed. */
 async function makeFolder(folder: string) {
   try {
-    await whenReleased(() => mkdir(folder))
+    await whenReleased(() => now(() => mkdirSync(folder)))
     return true
   } catch (error) {
     if (hasCode(error, "EEXIST")) return false
@@ -95,13 +98,13 @@ async function enter(ticket: string) {
 
 async function withdraw(ticket: string) {
   try {
-    await rmdir(ticket).catch(() => remove(ticket))
+    await now(() => rmdirSync(ticket)).catch(() => remove(ticket))
   } catch {
     // The disk is read-only for now, perhaps. Others would wait for as long as this process lives.
     setTimeout(() => void withdraw(ticket), TOUCH_MS).unref()
   }
   // This fails where the next ticket is in already.
-  await rmdir(dirname(ticket)).catch(() => {})
+  await now(() => rmdirSync(dirname(ticket))).catch(() => {})
 }
 
 /** Returns the tickets that remain. */
@@ -129,7 +132,7 @@ async function isAbandoned(ticket: string) {
 const remove = (ticket: string) => whenReleased(() => rm(ticket, { recursive: true, force: true }))
 
 async function ticketsIn(lock: string) {
-  const names = await unlessMissing(whenReleased(() => readdir(lock)))
+  const names = await unlessMissing(whenReleased(() => now(() => readdirSync(lock))))
   return (names ?? []).filter((name) => TICKET.test(name)).map((name) => join(lock, name))
 }
 
