@@ -42,6 +42,16 @@ export class Spelling {
     }
   }
 
+  /** Whether each folder on the way lists the next name exactly. One that cannot be listed gets the benefit. */
+  async isListed(path: string): Promise<boolean> {
+    const names = path.split("/")
+    for (const [depth, name] of names.entries()) {
+      const listed = await this.namesIn(names.slice(0, depth).join("/"))
+      if (listed && !listed.has(name)) return false
+    }
+    return true
+  }
+
   /** The name under which snapshots will show a write to `path`, which need not exist yet. */
   async ofTarget(path: string): Promise<string> {
     const first = path.split("/")[0] ?? path
@@ -52,7 +62,7 @@ export class Spelling {
   }
 
   /** `path` with each name that exists as its folder lists it. */
-  async onDisk(path: string): Promise<string> {
+  private async onDisk(path: string): Promise<string> {
     let spelt = ""
     for (const name of path.split("/")) {
       const listed = await this.nameIn(spelt, name)

@@ -40,7 +40,7 @@ export class WorkingFiles {
 
   /** Where case is ignored, a renamed file still answers to its old name. */
   private async isMisspelt(path: string, { dev }: BigIntStats) {
-    return (await this.spelling.isLoose(path, dev)) && (await this.spelling.onDisk(path)) !== path
+    return (await this.spelling.isLoose(path, dev)) && !(await this.spelling.isListed(path))
   }
 
   async sight(path: string): Promise<Sighting> {
