@@ -76,7 +76,7 @@ describe("a file system that ignores case", () => {
         (await list()).map(({ kind }) => kind),
         ["renamed"],
       )
-      await undo()
+      assert.deepEqual((await undo()).leftAlone, [])
       for (const path of ["m1.js", "lib/a.js"]) assert.equal(project.read(path), FILES[path])
       assert.deepEqual(readdirSync(project.root).sort(), before)
       assert.deepEqual(await list(), [])

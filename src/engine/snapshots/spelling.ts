@@ -1,4 +1,4 @@
-import { readdir } from "node:fs/promises"
+import { open, readdir } from "node:fs/promises"
 import { join } from "node:path"
 import { hasCode } from "../errors"
 import { orMissing, statOf } from "./disk"
@@ -82,6 +82,16 @@ export class Spelling {
     const names = this.listings.get(folder) ?? list(join(this.root, folder))
     this.listings.set(folder, names)
     return names
+  }
+}
+
+/** FUSE goes on describing a removed file under its other spellings for a second. Opening it tells the truth. */
+export async function isGone(file: string) {
+  try {
+    await (await open(file)).close()
+    return false
+  } catch (error) {
+    return hasCode(error, "ENOENT")
   }
 }
 

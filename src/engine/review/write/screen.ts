@@ -6,6 +6,7 @@ import type { WorkspaceState } from "../../../protocol/workspace"
 import { byPath, pathsOf } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
 import { foldersAbove, isPrivate } from "../../snapshots/paths"
+import { isGone } from "../../snapshots/spelling"
 import { some } from "../../words"
 import type { Workspace } from "../../workspace"
 import { readVersions } from "../layers"
@@ -97,7 +98,7 @@ export async function obstacleTo({ root, store }: Workspace, edit: FileEdit, rem
   }
   if (!sameEntry(await store.capture(path), before)) return CHANGED
   const inPlace = before ? null : await statOf(join(root, path))
-  if (!inPlace) return null
+  if (!inPlace || (inPlace.isFile() && (await isGone(join(root, path))))) return null
   if (!inPlace.isDirectory()) return removed.has(folded(path)) ? null : "another file is in its place"
   const inside = await readdir(join(root, path), { recursive: true, withFileTypes: true })
   const files = inside.filter((one) => !one.isDirectory()).map((one) => relative(root, join(one.parentPath, one.name)))
