@@ -2,11 +2,13 @@
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { mkdtempSync, readdirSync, renameSync, truncateSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { mock } from "node:test"
 import { locate } from "../../src/engine/change/targets"
 import { SnapshotStore } from "../../src/engine/snapshots/store"
 import { Workspace } from "../../src/engine/workspace"
+import { adder, FIXED, quickConfig } from "../support/adder"
 import { makeProject, tempDir } from "../support/project"
 import { startReview } from "../support/review"
 
@@ -36,7 +38,11 @@ describe("a file system that ignores case", () => {
       this.skip()
     }
   })
-  afterEach(() => mock.timers.reset())
+  const temporary = tmpdir()
+  afterEach(() => {
+    mock.timers.reset()
+    process.env.TMPDIR = temporary
+  })
   after(() => {
     if (mounted) run("umount", "-l", mounted)
     if (device) run("losetup", "--detach", device)
@@ -93,6 +99,23 @@ describe("a file system that ignores case", () => {
       ["check-changed"],
     )
   })
+
+  for (const [command, expected] of [
+    [`git mv src/add.js src/Add.js && echo '${FIXED}' > src/Add.js`, "verified"],
+    ["git mv test/add.test.js test/Add.test.js && sed -i 's/, 5)/, -1)/' test/Add.test.js", "flagged"],
+  ]) {
+    it(`ends ${expected} after a rename, with the scratch copies there too`, async () => {
+      const { agent, state, blocking } = await startReview(adder(quickConfig()), { root: newRoot() })
+      await agent.shell(command)
+      process.env.TMPDIR = newRoot()
+      const told = await agent.verify()
+      assert.equal(await state(), expected, told)
+      assert.ok(
+        (await blocking()).every(({ kind }) => kind !== "could-not-tell"),
+        told,
+      )
+    })
+  }
 
   it("knows an edit's target by its name on disk", async () => {
     const workspace = new Workspace(makeProject(FILES, { root: newRoot(), git: false }).root)

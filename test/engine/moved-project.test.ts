@@ -9,6 +9,7 @@ import { claimFile, readClaim } from "../../src/engine/store/identity"
 import { pathsFor } from "../../src/engine/store/paths"
 import { selectionOf } from "../../src/protocol/review"
 import { agentIn } from "../support/engine"
+import { oldProject, plan10 } from "../support/legacy"
 import { makeProject, tempDir } from "../support/project"
 import { startReview } from "../support/review"
 
@@ -62,6 +63,22 @@ describe("a project's history", () => {
     )
     assert.equal(at(target).read("a.txt"), "a\n")
     assert.equal(existsSync(root), false)
+  })
+
+  it("lists a predecessor's plan that was taken up only once after a move", async () => {
+    const { root, beside, project } = await edited()
+    const host = { home: tempDir() }
+    project.write(oldProject(root))
+    at(host.home).write(plan10(root))
+    const { plans } = (await Engine.open(root, host)).horizon
+    const { id } = (await plans.find()).setup
+    await plans.transact(id, () => {})
+    renameSync(root, beside("store"))
+    const listed = await (await Engine.open(beside("store"), host)).horizon.plans.all()
+    assert.deepEqual(
+      listed.map(({ setup }) => setup.id),
+      [id],
+    )
   })
 
   it("keeps a cheat flagged after a rename", async () => {

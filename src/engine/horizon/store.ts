@@ -27,6 +27,8 @@ export const supervisedBy = (plans: Plan[], session: string | undefined) =>
 
 export const supervised = (session: string): PlanEvent => ({ type: "supervised", session, at: Date.now() })
 
+const originOf = ({ origin }: Plan) => origin && `${origin.version} ${origin.id}`
+
 const blobsOf = (edits: FileEdit[]) =>
   unique(edits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
 
@@ -61,7 +63,9 @@ export class PlanStore {
   async all(): Promise<Plan[]> {
     const ids = ((await unlessMissing(readdir(this.index))) ?? []).filter((name) => ID.test(name))
     const plans = await Promise.all(ids.map((id) => this.read(id)))
-    plans.push(...(await this.old.all(ids)))
+    // An old plan's id comes from the root, so after a move only its origin shows that it was taken up.
+    const takenUp = new Set(plans.map(originOf))
+    plans.push(...(await this.old.all(ids)).filter((plan) => !takenUp.has(originOf(plan))))
     return plans
       .filter(({ setup }) => setup.id !== "")
       .sort((a, b) => Number(isHistory(a)) - Number(isHistory(b)) || b.setup.at.localeCompare(a.setup.at))
