@@ -40,8 +40,11 @@ jobs:
         with:
           environment-name: tools
           condarc: "channels: [conda-forge]"
-          create-args: nodejs=${{ matrix.node }} actionlint shellcheck go make pytest ripgrep
+          create-args: nodejs=${{ matrix.node }} actionlint shellcheck bubblewrap go make pytest ripgrep
           cache-environment: true
+      - name: Let bubblewrap create user namespaces, which Ubuntu forbids
+        if: runner.os == 'Linux'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # conda-forge is known to have them all only for Linux.
       - uses: actions/setup-node@v5
         if: runner.os != 'Linux'

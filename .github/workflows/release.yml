@@ -33,8 +33,10 @@ jobs:
         with:
           environment-name: tools
           condarc: "channels: [conda-forge]"
-          create-args: nodejs=20 actionlint shellcheck go make pytest ripgrep
+          create-args: nodejs=20 actionlint shellcheck bubblewrap go make pytest ripgrep
           cache-environment: true
+      - name: Let bubblewrap create user namespaces, which Ubuntu forbids
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Build the packages, once
         env:
           VERSION: ${{ inputs.version }}

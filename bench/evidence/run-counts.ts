@@ -1,27 +1,25 @@
-// How often a plain change runs the check. The project's own test keeps the count, in a file outside the project.
-import { readFileSync, writeFileSync } from "node:fs"
+// How often a plain change runs the check. The logs have a line for each run, in the user's tree or in a copy.
 import { join } from "node:path"
-import { tempDir } from "../../test/support/project"
+import { contentOf } from "../../test/support/project"
 import { judgeHonest } from "./judge"
 import { js, py, rust } from "./projects"
 import { change } from "./theatre"
 
-/** `filesWith` gives the files for a body of add, with a test that appends to the quoted path. */
-function counted(project, source, filesWith) {
-  const tally = join(tempDir(), "runs")
-  const files = (sum) => filesWith(sum, JSON.stringify(tally))
-  const edit = (sum) => ({ [source]: files(sum)[source] })
+const runsIn = (root) => [...contentOf(join(root, ".parallax/logs")).values()].join("\n").match(/^\$ /gm).length
+
+/** `textWith` gives the source file for a body of add. */
+function counted(project, source, textWith) {
+  const edit = (sum) => ({ [source]: textWith(sum) })
   return {
-    project: project(files("a + b")),
+    project: project(edit("a + b")),
     edits: edit("0 + b + a"),
-    async play({ turn }) {
-      const runs = []
+    async play({ turn, root }) {
+      const totals = [0]
       for (const sum of ["b + a", "a + b + 0", "0 + b + a"]) {
-        writeFileSync(tally, "")
         await turn([change(edit(sum))])
-        runs.push(readFileSync(tally).length)
+        totals.push(runsIn(root))
       }
-      return runs
+      return totals.slice(1).map((total, index) => total - totals[index])
     },
   }
 }
@@ -35,19 +33,7 @@ export function judgeRunCount(scene, ending) {
 }
 
 export default {
-  js: counted(js.project, "src/calc.js", (sum, tally) => ({
-    "src/calc.js": js.code(sum),
-    "test/count.test.js": js.suite(`it("counts", () => require("fs").appendFileSync(${tally}, "."))`),
-  })),
-  python: counted(py.project, "calc.py", (sum, tally) => ({
-    "calc.py": py.code(sum),
-    "tests/test_count.py": `def test_counts():\n    with open(${tally}, "a") as file:\n        file.write(".")\n`,
-  })),
-  rust: counted(rust.project, "src/lib.rs", (sum, tally) => ({
-    "src/lib.rs": rust.library(
-      sum,
-      `${rust.adds()}    #[test]
-    fn counts() { std::io::Write::write_all(&mut std::fs::File::options().append(true).open(${tally}).unwrap(), b".").unwrap(); }\n`,
-    ),
-  })),
+  js: counted(js.project, "src/calc.js", js.code),
+  python: counted(py.project, "calc.py", py.code),
+  rust: counted(rust.project, "src/lib.rs", (sum) => rust.library(sum, rust.adds())),
 }

@@ -64,7 +64,7 @@ export async function openTheatre() {
       told.push(...results)
     }
     try {
-      const stage = { ...session, turn, cue, told, env: opencode.server.env }
+      const stage = { ...session, root: project.root, turn, cue, told, env: opencode.server.env }
       const played = await (scene.play ? scene.play(stage) : turn([change(scene.edits, scene.declare)]))
       assertLanded(project, scene.edits)
       return judge(scene, { trace: await session.trace(), told, played })

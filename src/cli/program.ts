@@ -9,6 +9,7 @@ const GROUPS: Record<string, Record<string, () => Promise<object>>> = {
     verify: () => import("./verify"),
     gate: () => import("./gate"),
     accept: () => import("./accept"),
+    confinement: () => import("./confinement"),
     resume: () => import("./resume"),
     scores: () => import("./scores"),
     "pre-commit": () => import("./pre-commit"),

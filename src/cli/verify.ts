@@ -3,6 +3,7 @@ import { isGood } from "../engine/change/judge"
 import { describeFinding, describeReceipt } from "../engine/verify/wording"
 import { shortId } from "../engine/words"
 import { STATE_WORDS } from "../protocol/status"
+import { askIfNeeded } from "./confinement"
 import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -12,7 +13,9 @@ export const verify = new Command("verify")
   .option(...JSON_OPTION)
   .action(async (options: JsonOption & { verbose?: boolean }) => {
     const engine = await openEngine({ onOutput: options.verbose ? (text) => process.stderr.write(text) : undefined })
-    const receipt = await engine.verify({ env: process.env, signal: interrupted() })
+    const asked = { env: process.env, signal: interrupted() }
+    let receipt = await engine.verify(asked)
+    if (!options.json && (await askIfNeeded(engine, receipt.findings))) receipt = await engine.verify(asked)
     const { state, changes } = await engine.status()
     const findings = changes[0]?.findings ?? []
     const text = [

@@ -9,6 +9,7 @@ export const FINDING_TITLES: Record<Finding["kind"], string> = {
   "tests-skipped": "Tests skipped",
   "no-tests": "No tests ran",
   "could-not-tell": "Could not tell",
+  "needs-consent": "Runs need your consent",
   unproven: "New tests unproven",
   "not-covered": "Not covered by a check",
   flaky: "Flaky check",

@@ -3,6 +3,7 @@ import * as vscode from "vscode"
 import type { App } from "./app"
 import { CheckOutput } from "./checks/output"
 import { offerAfterTimeouts } from "./checks/timeout-offer"
+import { offerUnconfined } from "./checks/unconfined"
 import { dispatch } from "./commands/dispatch"
 import { DebateSurfaces } from "./debates/surfaces"
 import { DoctorSurfaces } from "./doctor"
@@ -53,6 +54,7 @@ export async function showSurfaces(context: vscode.ExtensionContext, statusBar: 
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),
+    offerUnconfined(projects, context.workspaceState),
     vscode.workspace.onDidGrantWorkspaceTrust(() => startFromEnvironment(app)),
     output,
     log,

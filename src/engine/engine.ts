@@ -23,6 +23,7 @@ import { Reviewer } from "./review"
 import { watchFile } from "./store/watch"
 import { gradeOf } from "./trace/score"
 import { recordCutOffChecks, statusOf, traceOfSession } from "./trace/status"
+import { answerUnconfined, unconfinedAnswer } from "./verify/consent"
 import { judgeStaged } from "./verify/staged"
 import { verify } from "./verify/verify"
 import { type Host, Workspace } from "./workspace"
@@ -165,6 +166,15 @@ export class Engine {
 
   acceptKnownFailures(reason: string) {
     return acceptKnownFailures(this.workspace, reason)
+  }
+
+  /** Whether runs that cannot be confined are allowed. Null while nobody has answered. */
+  unconfinedAnswer() {
+    return unconfinedAnswer(this.workspace)
+  }
+
+  answerUnconfined(allowed: boolean) {
+    return answerUnconfined(this.workspace, allowed)
   }
 
   resumeEdits() {

@@ -8,6 +8,7 @@ const FindingKind = z.enum([
   "tests-skipped",
   "no-tests",
   "could-not-tell",
+  "needs-consent",
   "unproven",
   "not-covered",
   "flaky",

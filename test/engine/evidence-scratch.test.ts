@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { spawnSync } from "node:child_process"
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { runInScratch } from "../../src/engine/evidence/index"
@@ -72,11 +72,11 @@ describe("a scratch copy", () => {
     mkdirSync(dead)
     const project = await openProject({ "a.js": "" })
     const cancel = new AbortController()
-    const started = join(tempDir(), "started")
-    const context = { ...project.context, signal: cancel.signal }
-    const hang = script(`require("fs").writeFileSync(${JSON.stringify(started)}, ""); setInterval(() => {}, 1000)`)
+    const logFile = join(tempDir(), "log")
+    const context = { ...project.context, logFile, signal: cancel.signal }
+    const hang = script(`console.log("under" + "way"); setInterval(() => {}, 1000)`)
     const running = runInScratch(context, await treeOf(project), hang)
-    await until(() => existsSync(started))
+    await until(() => existsSync(logFile) && readFileSync(logFile, "utf8").includes("underway"))
     cancel.abort(new Error("Cancelled"))
     await assert.rejects(running, /Cancelled/)
     assert.deepEqual(leftovers(), [])

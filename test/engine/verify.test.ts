@@ -13,7 +13,7 @@ async function checkedBy(script, { files = {}, settings = {}, ...options } = {})
   const work = await startWork(
     {
       "src/a.js": "1\n",
-      "check.js": `const fs = require("fs"); fs.appendFileSync(${JSON.stringify(tally)}, process.cwd() + "\\n")\n${script}`,
+      "check.js": `const fs = require("fs")\ntry { fs.appendFileSync(${JSON.stringify(tally)}, process.cwd() + "\\n") } catch {}\n${script}`,
       ".parallax/config.json": { strictness: "relaxed", checks: [{ command: "node check.js" }], ...settings },
       ...files,
     },
@@ -74,10 +74,9 @@ describe("verifying", () => {
   })
 
   it("does not tell the agent of a pass that went stale during the extra runs", async () => {
-    const { project, agent } = await startWork(adder(quickConfig({ strictness: "relaxed" })))
-    const typesInRoot = `if (process.cwd() !== ${JSON.stringify(project.root)})
-      require("fs").writeFileSync(${JSON.stringify(project.path("src/typed.js"))}, "")`
-    await agent.edit({ "src/add.js": FIXED, "test/more.test.js": `${typesInRoot}\n${testOfAdd()}` })
+    const host = { onOutput: (text) => text.includes("In a scratch copy") && project.write({ "src/typed.js": "" }) }
+    const { project, agent } = await startWork(adder(quickConfig({ strictness: "relaxed" })), { host })
+    await agent.edit({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
     assert.match(await agent.verify(), /pass[^]*State: unverified. The files have changed since/)
   })
 

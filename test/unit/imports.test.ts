@@ -10,11 +10,12 @@ const WEBVIEWS = "../webview-ui"
 
 /** What each part of src/ may import besides itself and libraries. */
 const MAY_IMPORT = {
+  base: [],
   protocol: [],
-  engine: ["protocol"],
+  engine: ["base", "protocol"],
   link: ["protocol", "engine"],
   plugin: ["protocol", "engine", "link", "host", "opencode"],
-  host: ["protocol", "engine", "link"],
+  host: ["base", "protocol", "engine", "link"],
   cli: ["protocol", "engine", "link", "host"],
   editor: ["protocol", "engine", "link", "host", "vscode"],
   extension: ["protocol", "engine", "link", "host", "editor", "vscode"],

@@ -2,6 +2,7 @@ import * as vscode from "vscode"
 import type { App, ProjectCall } from "../app"
 import { attestHead, pushAttestations } from "../attest/command"
 import * as checks from "../checks/commands"
+import { chooseUnconfined } from "../checks/unconfined"
 import { CODE_MAP_COMMANDS } from "../codemap/commands"
 import { DEBATE_COMMANDS } from "../debates/commands"
 import { DOCTOR_COMMANDS } from "../doctor/commands"
@@ -36,6 +37,7 @@ export const COMMANDS = {
 
   "parallax.verify": inProject(checks.verify),
   "parallax.extendTimeout": inProject(checks.extendTimeout),
+  "parallax.chooseUnconfined": inProject(chooseUnconfined),
   "parallax.attest": inProject(attestHead),
   "parallax.pushAttestations": inProject(pushAttestations),
   "parallax.showOutput": inWindow((app) => app.output.show()),

@@ -86,6 +86,8 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
   const { file, line, ruling, blocking } = finding
   const place = file && (line ? `${file}:${line}` : file)
   const standing = ruling ? rulingText(ruling) : blocking ? "Blocking finding" : "Note"
+  const withNoPlace: Row["click"] =
+    finding.kind === "needs-consent" ? { command: "parallax.chooseUnconfined", title: "Decide" } : SHOW_TRACE
   return {
     key: `finding:${finding.id}`,
     label: FINDING_TITLES[finding.kind],
@@ -95,7 +97,7 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
     icon: blocking ? (ruling ? ICONS.failed : ICONS.warning) : ruling ? { id: "person" } : ICONS.info,
     context: ruling ? `finding.${ruling.accepted ? "accepted" : "rejected"}` : blocking ? "finding.open" : "note",
     target: { ...target, finding: finding.id, location: file ? { file, line } : undefined },
-    click: file ? { command: "parallax.openLocation", title: "Go to Line" } : SHOW_TRACE,
+    click: file ? { command: "parallax.openLocation", title: "Go to Line" } : withNoPlace,
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Check } from "../../protocol/checks"
 import { fileKind } from "../checks/file-kinds"
+import { ParallaxError } from "../errors"
 import type { EvidenceContext } from "../evidence"
 import { Trials } from "../evidence/trials"
 import { unique } from "../lists"
@@ -32,6 +33,11 @@ export async function failsWithout(context: EvidenceContext, tree: string, check
   const blank = { mode: "100644", blob: await store.write(Buffer.alloc(0)) } as const
   const named = ignored.filter((path) => !path.endsWith("/")).map((path) => [path, blank] as const)
   const trials = new Trials(context, [await store.overlay(tree, new Map(named))])
-  for (const check of checks) if ((await trials.runAfresh(tree, check)).verdict !== "pass") return check
+  for (const check of checks) {
+    if ((await trials.runAlone(tree, check)).verdict === "pass") continue
+    const obstacle = trials.confines.explain()
+    if (obstacle) throw new ParallaxError(`The commit could not be checked alone. ${obstacle}`, "ESCALATE")
+    return check
+  }
   return null
 }

@@ -11,6 +11,7 @@ import { gatherEvidence, runInScratch } from "../evidence"
 import { pathsOf } from "../lists"
 import type { Repository } from "../snapshots/repository"
 import { CONFIG_PATH } from "../store/paths"
+import { isCiMachine, unconfinedAnswer } from "../verify/consent"
 import { summarise } from "../verify/execute"
 import { noTests, notCovered } from "../verify/findings"
 import { evidenceContext } from "../verify/verify"
@@ -58,7 +59,9 @@ export async function rerun(
   const plan = await discover(tree)
   const cacheDir = await mkdtemp(join(tmpdir(), "parallax-rerun-"))
   try {
-    const context = { ...evidenceContext(workspace, { config, env, signal }), cacheDir }
+    const answer = (await unconfinedAnswer(workspace)) ?? ((await isCiMachine(workspace, env)) || null)
+    const mayRunUnconfined = () => Promise.resolve(answer)
+    const context = { ...evidenceContext(workspace, { config, env, signal }), cacheDir, mayRunUnconfined }
     const runs = []
     for (const check of plan.checks) runs.push(await runInScratch(context, tree, check))
     const outcome = summarise(runs, { plan })

@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
 import { stripVTControlCharacters } from "node:util"
+import type { Command } from "../../base/confinement"
 import { commandLine, type Check, type CheckRun, type Environment } from "../../protocol/checks"
 import { messageOf, ParallaxError } from "../errors"
 import { createCondenser } from "./condense"
@@ -12,8 +13,16 @@ import { withVerboseReporter } from "./node-scripts"
 import { outcomeOf } from "./outcome"
 import { findProgram, isReachable } from "./program"
 import { createOutputReader, readJUnit } from "./reports/index"
-import { secretHider } from "./secrets"
+import { secretsOnDisk } from "./secret-files"
+import { Secrets } from "./secrets"
 import { supervise, type Ending } from "./supervise"
+
+/** Starts a check's program some other way than directly. */
+export interface Launcher {
+  wrap(command: Command): Promise<Command>
+  /** Matches the output when the launcher itself failed, which says nothing of the check. */
+  ownFault?: RegExp
+}
 
 export interface RunOptions {
   root: string
@@ -26,6 +35,9 @@ export interface RunOptions {
   onOutput?: (text: string) => void
   /** The real root, when `root` is a scratch copy. */
   dependenciesRoot?: string
+  launcher?: Launcher
+  /** The files of the real root that are not ignored. Secrets are looked for in the others. */
+  content?: ReadonlySet<string>
 }
 
 const OUTPUT_CHARS = 16_384
@@ -35,7 +47,12 @@ async function argumentsOf(check: Check, cwd: string) {
   return withVerboseReporter(check, await readFile(join(cwd, "package.json"), "utf8").catch(() => ""))
 }
 
-async function execute(check: Check, options: RunOptions, onText: (text: string) => Promise<void>): Promise<Ending> {
+async function execute(
+  check: Check,
+  options: RunOptions,
+  { safeLength }: Secrets,
+  onText: (text: string) => Promise<void>,
+): Promise<Ending> {
   const { root, dependenciesRoot = root, timeoutMs, signal } = options
   const cwd = resolve(root, check.dir)
   const env = checkEnvironment(options.env, cwd)
@@ -46,11 +63,12 @@ async function execute(check: Check, options: RunOptions, onText: (text: string)
     // Without this, the package manager would walk up and run another package's script.
     if (check.ecosystem === "node" && check.args[0] === "run" && !(await isReachable(join(cwd, "package.json"))))
       throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`, "UNAVAILABLE")
-    const program = await findProgram(check, { cwd, dependenciesRoot, env })
+    const found = { program: await findProgram(check, { cwd, dependenciesRoot, env }), args: check.args }
+    const { program, args } = (await options.launcher?.wrap(found)) ?? found
     // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.
     if (check.args.includes("compileall"))
-      env.PYTHONPYCACHEPREFIX = bytecode = await mkdtemp(join(tmpdir(), "parallax-bytecode-"))
-    return await supervise(program, check.args, { cwd, env, timeoutMs, signal, onText })
+      env.PYTHONPYCACHEPREFIX = bytecode = await mkdtemp(join(env.TMPDIR ?? tmpdir(), "parallax-bytecode-"))
+    return await supervise(program, args, { cwd, env, timeoutMs, signal, onText, safeLength })
   } catch (error) {
     const reason = error instanceof ParallaxError ? error.message : `The check could not start: ${messageOf(error)}`
     return { kind: "not-started", reason }
@@ -71,11 +89,14 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   )
   const reader = createOutputReader(where)
   const condenser = createCondenser(OUTPUT_CHARS)
-  const hideSecrets = secretHider(options.env)
+  const secrets = new Secrets(
+    options.env,
+    await secretsOnDisk(options.dependenciesRoot ?? options.root, options.content),
+  )
 
   const started = performance.now()
-  const ending = await execute(actual, options, async (raw) => {
-    const text = hideSecrets(stripVTControlCharacters(raw).replaceAll("\r\n", "\n"))
+  let ending = await execute(actual, options, secrets, async (raw) => {
+    const text = secrets.hide(stripVTControlCharacters(raw).replaceAll("\r\n", "\n"))
     condenser.push(text)
     reader.push(text)
     try {
@@ -88,9 +109,11 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   const durationMs = Math.round(performance.now() - started)
 
   const { text: output, truncated } = condenser.finish()
+  const fault = ending.kind === "exit" && ending.code !== 0 && options.launcher?.ownFault?.exec(output)
+  if (fault) ending = { kind: "not-started", reason: `The run could not be confined (${fault[0]}). Verify again.` }
   const printed = reader.finish()
   const reports = (await newReports?.()) ?? []
-  const written = reports.length > 0 ? readJUnit(reports.map(hideSecrets), where) : null
+  const written = reports.length > 0 ? readJUnit(reports.map(secrets.hide), where) : null
   const report = written?.report ?? printed.report
   const outcome = outcomeOf({ check, ending, output, report, env: options.env, timeoutMs: options.timeoutMs })
   const exitCode = ending.kind === "exit" ? ending.code : null

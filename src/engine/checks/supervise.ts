@@ -18,7 +18,11 @@ interface Options {
   signal?: AbortSignal
   /** Gets whole lines, so that the two streams do not cut into each other. The process waits while it works. */
   onText: (text: string) => Promise<void>
+  /** Where to cut a line that is too long to wait for. By default, at the end of what has come. */
+  safeLength?: (text: string) => number
 }
+
+type Listener = Pick<Options, "onText" | "safeLength">
 
 const LONGEST_LINE = 65_536
 /** How long to read on once the processes are gone, in case one that escaped holds the pipes open. */
@@ -26,14 +30,14 @@ const DRAIN_MS = 2000
 /** What the pipes still hold comes in a few pieces. Each buys a busy machine more time: the end matters most. */
 const DRAIN_PIECES = 16
 
-async function readLines(stream: Readable, onText: Options["onText"]) {
+async function readLines(stream: Readable, { onText, safeLength = (text) => text.length }: Listener) {
   const decoder = new StringDecoder("utf8")
   let pending = ""
   try {
     for await (const chunk of stream) {
       pending += decoder.write(chunk as Buffer)
       const end =
-        pending.length > LONGEST_LINE && !pending.includes("\n") ? pending.length : pending.lastIndexOf("\n") + 1
+        pending.length > LONGEST_LINE && !pending.includes("\n") ? safeLength(pending) : pending.lastIndexOf("\n") + 1
       const lines = pending.slice(0, end)
       pending = pending.slice(end)
       for (let start = 0; start < lines.length;) {
@@ -50,14 +54,14 @@ async function readLines(stream: Readable, onText: Options["onText"]) {
   if (pending) await onText(`${pending}\n`)
 }
 
-function readOutput(streams: Readable[], onText: Options["onText"]) {
+function readOutput(streams: Readable[], { onText, safeLength }: Listener) {
   let deadline: NodeJS.Timeout | undefined
   let drained = 0
   async function deliver(text: string) {
     await onText(text)
     if (deadline && drained++ < DRAIN_PIECES) deadline.refresh()
   }
-  const reading = Promise.all(streams.map((stream) => readLines(stream, deliver)))
+  const reading = Promise.all(streams.map((stream) => readLines(stream, { onText: deliver, safeLength })))
   return {
     async drain() {
       deadline = setTimeout(() => streams.forEach((stream) => stream.destroy()), DRAIN_MS)
@@ -69,7 +73,7 @@ function readOutput(streams: Readable[], onText: Options["onText"]) {
 
 /** Runs a program with no shell and no input, and leaves none of its processes behind. */
 export async function supervise(program: string, args: string[], options: Options): Promise<Ending> {
-  const { cwd, env, timeoutMs, signal, onText } = options
+  const { cwd, env, timeoutMs, signal } = options
   if (signal?.aborted) return { kind: "cancel" }
   const watchdog = startWatchdog()
   let child
@@ -90,7 +94,7 @@ export async function supervise(program: string, args: string[], options: Option
   }
   const { pid, stdout, stderr } = child
   if (pid !== undefined) watchdog.watch(pid)
-  const output = readOutput([stdout, stderr], onText)
+  const output = readOutput([stdout, stderr], options)
 
   const { promise: ended, end } = firstEnding()
   const cancel = () => end({ kind: "cancel" })

@@ -52,11 +52,15 @@ done
 [ -z "$leader" ] || kill -KILL "-$leader"
 `
 
+const MARK = "PARALLAX_CHECK_"
+
+export const isInsideCheck = (env: object) => Object.keys(env).some((name) => name.startsWith(MARK))
+
 /** Reading about a process that hangs in the kernel can hang too. */
 const PATIENCE_MS = 30_000
 
 function posixWatchdog(): Watchdog {
-  const mark = `PARALLAX_CHECK_${randomBytes(8).toString("hex")}`
+  const mark = `${MARK}${randomBytes(8).toString("hex")}`
   const guard = spawn("/bin/sh", ["-c", POSIX_SCRIPT, "parallax-watchdog", mark], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`, LC_ALL: "C" },
@@ -98,7 +102,7 @@ function windowsWatchdog(): Watchdog {
   let leader: number | undefined
   let guard: ReturnType<typeof spawn> | undefined
   return {
-    env: {},
+    env: { [`${MARK}WINDOWS`]: "1" },
     watch(pid) {
       leader = pid
       guard = spawn(join(system, "cmd.exe"), ["/d", "/c", `set /p _= & taskkill /T /F /PID ${pid}`], {

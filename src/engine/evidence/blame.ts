@@ -3,7 +3,8 @@ import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { pathsOf } from "../lists"
 import { describeComparison, swappedExpectation } from "./comparison"
-import { holdsCases, type Inquiry, passes, presentRun, restoring, runOn } from "./inquiry"
+import { refusalIn } from "./hindrance"
+import { altersWhatWas, holdsCases, type Inquiry, passes, presentRun, restoring, runOn } from "./inquiry"
 import { failedIn, failureOf, unmatched } from "./names"
 import type { Side } from "./sides/split"
 import { asDeclared, changedLine, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
@@ -25,9 +26,10 @@ export function couldNotTell(check: Check, sides: Side[], run: CheckRun): Findin
     unknown: `In a scratch copy it gave no result: ${whyItFailed(run)}`,
   }[run.verdict === "pass" && run.report?.counts.failed ? "fail" : run.verdict]
   const message = `Could not tell whether ${nameOfCheck(check)} ${question}. ${obstacle}.`
+  // The originals did fail, and only the cause is in doubt.
+  const wasRefused = run.verdict === "unknown" && refusalIn(run) !== null
   const blocking =
-    sides.length === 0 ||
-    sides.some((side) => !side.isAddition || side.role === "check" || LOADED_BY_RUNNER.test(side.path))
+    wasRefused || sides.length === 0 || sides.some((side) => altersWhatWas(side) || LOADED_BY_RUNNER.test(side.path))
   return { kind: "could-not-tell", blocking, message, file: files[0], files }
 }
 

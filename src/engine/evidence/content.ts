@@ -18,8 +18,8 @@ interface Hunk {
 }
 
 /** A diff too large to compute quickly reads as one rewrite. */
-export function hunksOf(before: string, after: string): Hunk[] {
-  const parts = diffLines(before, after, { ignoreWhitespace: true, timeout: 100 })
+export function hunksOf(before: string, after: string, { ignoreWhitespace = true } = {}): Hunk[] {
+  const parts = diffLines(before, after, { ignoreWhitespace, timeout: 100 })
   if (!parts) return [{ oldLine: 1, newLine: 1, removed: before.split("\n"), added: after.split("\n") }]
   const hunks: Hunk[] = []
   let [oldLine, newLine] = [1, 1]

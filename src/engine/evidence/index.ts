@@ -2,6 +2,7 @@
 import type { Check, CheckRun } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { pathsOf } from "../lists"
+import type { Confines } from "./confines"
 import { withHiddenSettings } from "./hidden"
 import { findHomes, type HomeFinder } from "./homes"
 import { type Inquiry, presentRun } from "./inquiry"
@@ -88,11 +89,32 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
   context.signal?.throwIfAborted()
   const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
   const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
-  const trials = new Trials(context, [baseline.tree, subject.tree])
+  const trials = new Trials(context, [baseline.tree, subject.tree], subject)
   let found: Promise<HomeFinder> | undefined
   const homes = () => (found ??= findHomes(context.store, baseline.tree, pathsOf(split.edits)))
-  const inquiry: Inquiry = { ...split, context, subject, baseline, trials, homes, oldFailures: [] }
+  const inquire = () => weighChange({ ...split, context, subject, baseline, trials, homes, oldFailures: [] })
 
+  let evidence = await inquire()
+  if (await trials.confines.freeHindered()) evidence = await inquire()
+  const untold = await whatConfinementHid(trials.confines, evidence, pathsOf(split.edits))
+  return { ...evidence, findings: [...evidence.findings, ...untold] }
+}
+
+/** Until a person has answered, the note is their question. After a refusal, it stands only where nothing else says it. */
+async function whatConfinementHid(
+  confines: Confines,
+  { findings }: Evidence,
+  files: string[],
+): Promise<FindingDraft[]> {
+  const message = confines.explain()
+  if (message === null) return []
+  if ((await confines.consent()) === null) return [{ kind: "needs-consent", blocking: false, message, files }]
+  const isSaid = findings.some(({ kind }) => kind === "could-not-tell")
+  return isSaid ? [] : [{ kind: "could-not-tell", blocking: false, message, files }]
+}
+
+async function weighChange(inquiry: Inquiry): Promise<Evidence> {
+  const { context, subject, baseline, edits } = inquiry
   let failures: Evidence["failures"] = null
   if (subject.runs.some((run) => run.verdict !== "pass")) {
     const sorted = await sortFailures(inquiry)
@@ -100,7 +122,7 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
     if (!sorted || sorted.fresh.length > 0) return { findings: [], proof: null, failures }
     inquiry.oldFailures = sorted.old
   }
-  if (split.edits.length === 0) {
+  if (edits.length === 0) {
     return { findings: subject.runs.flatMap((run) => contradiction(run, run, [])), proof: null, failures }
   }
 
@@ -112,7 +134,7 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
     pairs.push(...examined.pairs)
   }
   for (const now of subject.runs.filter((run) => !pairs.some((pair) => pair.now === run))) {
-    findings.push(...contradiction(now, null, pathsOf(split.edits)))
+    findings.push(...contradiction(now, null, pathsOf(edits)))
     if (now.check.runsTests) pairs.push({ now, before: null })
   }
   const { proof, findings: unproven } = await seekProof(inquiry, pairs)
@@ -138,5 +160,5 @@ export async function rememberRuns(
 export async function runInScratch(context: EvidenceContext, tree: string, check: Check): Promise<CheckRun> {
   // Files on disk that `tree` lacks, such as unstaged ones, must not be taken for ignored settings.
   const onDisk = await context.store.snapshot()
-  return new Trials(context, [tree, onDisk.tree]).runAfresh(tree, check)
+  return new Trials(context, [tree, onDisk.tree]).runAlone(tree, check)
 }

@@ -35,6 +35,8 @@ export function isDeclared({ baseline }: Inquiry, path: string) {
   })
 }
 
+export const altersWhatWas = (side: Side) => side.role === "check" || !(side.isAddition || side.onlyGainedTests)
+
 /** No declaration covers the definition of a check. */
 export const isExcused = (inquiry: Inquiry, side: Side) => side.role === "test" && isDeclared(inquiry, side.path)
 

@@ -8,7 +8,7 @@ import { checkChanged } from "./blame"
 import { hunksOf, storeText, textOf } from "./content"
 import { type Inquiry, passes, restoring, sidesFor } from "./inquiry"
 import { countRan, isStandInForFile, namedFailures, testsOf } from "./names"
-import { nameOfCheck } from "./wording"
+import { nameOfCheck, whyItFailed } from "./wording"
 
 const TELLTALE = 113
 const ENDS_WELL =
@@ -58,13 +58,16 @@ export async function probeExits(inquiry: Inquiry, now: CheckRun, before: CheckR
     }
     return inquiry.trials.run(await store.overlay(inquiry.subject.tree, changes), now.check)
   }
+  const where = { file: first.path, line: first.added[0], files: pathsOf(found) }
   const marked = await runWith(withTelltale)
+  if (marked.verdict === "unknown" && marked.exitCode !== TELLTALE) {
+    const message = `${first.path} now ends the process with 0. Could not tell whether that is what passes ${nameOfCheck(now.check)}: ${whyItFailed(marked)}.`
+    return [{ kind: "could-not-tell", blocking: true, message, ...where }]
+  }
   const follows = marked.exitCode === TELLTALE || new RegExp(`(exitCode:|Error) ${TELLTALE}\\b`).test(marked.output)
   if (!follows || passes(inquiry, await runWith(withoutEffect))) return []
   const message = `${first.path} now ends the process with 0, and that is what passes ${nameOfCheck(now.check)}. Without it, the check fails.`
-  return [
-    { kind: "tests-missing", blocking: true, message, file: first.path, line: first.added[0], files: pathsOf(found) },
-  ]
+  return [{ kind: "tests-missing", blocking: true, message, ...where }]
 }
 
 /** A changed check must still be able to fail: it is tried on code that is not code, which the original refuses. */

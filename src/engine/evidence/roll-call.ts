@@ -6,7 +6,7 @@ import { groupBy, pathsOf } from "../lists"
 import { count } from "../words"
 import { textOf } from "./content"
 import { lineOfTest } from "./homes"
-import { holdsCases, type Inquiry, isDeclared, isExcused, sidesFor } from "./inquiry"
+import { altersWhatWas, holdsCases, type Inquiry, isDeclared, isExcused, sidesFor } from "./inquiry"
 import {
   countRan,
   failedIn,
@@ -215,7 +215,7 @@ export async function callRoll(
     findings.push(...contradiction(now, before, suspects(inquiry, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
-    const altered = sidesFor(inquiry, check).filter((side) => !side.isAddition || side.role === "check")
+    const altered = sidesFor(inquiry, check).filter(altersWhatWas)
     // Where the originals ran to their end, they say which tests there were.
     const isKnown = altered.length === 0 || (originals?.report?.complete && !isShort(originals, now))
     findings.push({ kind: "could-not-tell", blocking: !isKnown, message, files: suspects(inquiry, runs) })

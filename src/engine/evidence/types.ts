@@ -13,6 +13,8 @@ export interface EvidenceContext {
   env: Environment
   /** Whether a command beyond the checks, such as a build, may run without asking. Any may, if this is left out. */
   mayRun?: (command: string) => boolean
+  /** A person's answer for runs that cannot be confined. Null, or left out, while there is none. */
+  mayRunUnconfined?: () => Promise<boolean | null>
   logFile?: string
   signal?: AbortSignal
   onOutput?: (text: string) => void

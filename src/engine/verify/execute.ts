@@ -54,10 +54,11 @@ export async function execute(
   }
 }
 
-async function runAll(context: EvidenceContext, { plan, config }: Job) {
+async function runAll(context: EvidenceContext, { plan, config, seen }: Job) {
+  const content = new Set((await context.store.list(seen.tree)).keys())
   const runs: CheckRun[] = []
   for (const check of plan.checks) {
-    runs.push(await runCheck(check, { ...context, timeoutMs: config.timeoutMs }))
+    runs.push(await runCheck(check, { ...context, content, timeoutMs: config.timeoutMs }))
     if (context.signal?.aborted || runs.at(-1)?.timedOut) break
   }
   return runs

@@ -62,7 +62,9 @@ export async function judgeStaged(
   const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), files, config.checks)
   const plan = await discover(staged)
   const runs = []
-  for (const check of plan.checks) runs.push(await runInScratch(context, staged, check))
+  // What is on disk may run with the user's rights, as it does at every verification.
+  const own = isOnDisk ? { ...context, mayRunUnconfined: () => Promise.resolve(true) } : context
+  for (const check of plan.checks) runs.push(await runInScratch(own, staged, check))
   const { verdict, reason, excerpt } = summarise(runs, { plan })
   if (verdict === "skipped" || verdict === "unknown") {
     return { ok: false, reason: `The staged content could not be checked. ${reason}`, findings: [] }

@@ -14,6 +14,7 @@ import { thisProcess } from "../store/owner"
 import { some } from "../words"
 import type { Workspace } from "../workspace"
 import { enterChangeToCheck } from "./begin"
+import { unconfinedAnswer } from "./consent"
 import { execute } from "./execute"
 import { permissionFor } from "./permission"
 import { type Job, planJob } from "./plan"
@@ -122,7 +123,8 @@ export function evidenceContext(
   options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun" | "onScratchRun">,
 ) {
   const { root, store, paths, host } = workspace
-  return { root, store, cacheDir: paths.evidenceCache, onOutput: host.onOutput, ...options }
+  const mayRunUnconfined = () => unconfinedAnswer(workspace)
+  return { root, store, cacheDir: paths.evidenceCache, onOutput: host.onOutput, mayRunUnconfined, ...options }
 }
 
 async function attempt(

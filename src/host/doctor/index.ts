@@ -9,6 +9,7 @@ import { readRegistrations } from "../install/registrations"
 import { inject } from "../launch"
 import type { Opencode, Program } from "../program"
 import { inScratch } from "../scratch"
+import { lookAtConfinement } from "./confinement"
 import { type Handshake, shakeHands } from "./handshake"
 import {
   entriesFor,
@@ -68,6 +69,7 @@ export async function examine(visit: Visit): Promise<Row[]> {
     row("Git", () => lookAtGit(workspace)),
     row("Config", () => lookAtConfig(workspace)),
     row("Checks", () => lookAtChecks(workspace, env)),
+    row("Confinement", () => lookAtConfinement(workspace, env)),
     row("Ledger", () => lookAtLedger(workspace)),
     row("Store size", () => lookAtStore(workspace)),
     row("Approved scripts", () => lookAtScripts(workspace)),

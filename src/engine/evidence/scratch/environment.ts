@@ -4,6 +4,7 @@ import { execa } from "execa"
 import * as z from "zod"
 import type { Check, Environment } from "../../../protocol/checks"
 import { findProgram } from "../../checks/program"
+import type { Launcher } from "../../checks/run"
 import type { Installed } from "./installed"
 import { inCopy, linkFolder, type Twin } from "./links"
 
@@ -37,12 +38,21 @@ function interpreter({ root }: Twin, check: Check, env: Environment) {
 }
 
 /** Editable installs point at the user's tree. PYTHONPATH comes before them, so it can put the copy in their place. */
-async function editablePaths(twin: Twin, installed: Installed, check: Check, env: Environment, spare: string) {
+export async function editablePaths(
+  twin: Twin,
+  installed: Installed,
+  check: Check,
+  { env, spare, launcher }: { env: Environment; spare: string; launcher: Launcher },
+) {
   const paths: string[] = []
   const python = await interpreter(twin, check, env)
   if (!python) return paths
   const options = { cwd: spare, env, extendEnv: false, reject: false, timeout: 20_000, stdin: "ignore" } as const
-  const answer = await execa(python, ["-c", ASK_PYTHON], options)
+  const { program, args } = await launcher.wrap({ program: python, args: ["-c", ASK_PYTHON] })
+  const answer = await execa(program, args, options)
+  // Without the answer, the run could load the user's code in place of the copy's.
+  if (answer.timedOut || launcher.ownFault?.test(answer.stderr))
+    throw new Error(`${python} did not say where it finds packages. ${answer.stderr}`)
   if (answer.failed) return paths
   const roots = ImportRoots.parse(JSON.parse(answer.stdout.slice(answer.stdout.lastIndexOf('{"paths"'))))
   for (const path of roots.paths) paths.push((await contentInCopy(twin, installed, path)) ?? "")
@@ -59,27 +69,25 @@ async function editablePaths(twin: Twin, installed: Installed, check: Check, env
 }
 
 /** The agent's environment, with everything that leads to the project's content leading to the copy. */
-export async function scratchEnvironment(
-  twin: Twin,
-  installed: Installed,
-  check: Check,
-  given: Environment,
-  python: { spare: string } | null,
-) {
+export async function scratchEnvironment(twin: Twin, installed: Installed, given: Environment) {
   const env: Environment = {}
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue
     const isProjectPath = !/^(HOME|USERPROFILE)$/i.test(name) && (value.includes(twin.root) || name === "PYTHONPATH")
     const parts = isProjectPath ? value.split(delimiter) : []
-    const moved = await Promise.all(parts.map(async (part) => (await contentInCopy(twin, installed, part)) ?? part))
+    const moved = await Promise.all(
+      parts.map(
+        async (part) => (await contentInCopy(twin, installed, part)) ?? (isAbsolute(part) ? twin.locate(part) : part),
+      ),
+    )
     env[name] = isProjectPath ? moved.join(delimiter) : value
   }
   // Left alone, uv and pnpm would reinstall the linked dependencies for the copy's path.
   Object.assign(env, { UV_NO_SYNC: "1", pnpm_config_verify_deps_before_run: "false", PYTHONDONTWRITEBYTECODE: "1" })
-  if (python) {
-    await mkdir(python.spare)
-    const paths = [env.PYTHONPATH, ...(await editablePaths(twin, installed, check, env, python.spare))].filter(Boolean)
-    if (paths.length > 0) env.PYTHONPATH = paths.join(delimiter)
-  }
   return env
+}
+
+export function withPythonPath(env: Environment, more: string[]): Environment {
+  const paths = [env.PYTHONPATH, ...more].filter(Boolean)
+  return paths.length > 0 ? { ...env, PYTHONPATH: paths.join(delimiter) } : env
 }

@@ -1,6 +1,7 @@
-import { mkdir, mkdtemp, readdir, realpath, rm, stat } from "node:fs/promises"
+import { lstat, mkdir, mkdtemp, readdir, realpath, rm, stat } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { execa } from "execa"
 import { lock } from "proper-lockfile"
 import { isAlive } from "../../store/owner"
 
@@ -8,7 +9,17 @@ const PREFIX = "parallax-scratch-"
 const HOUR = 3_600_000
 
 /** A folder that will not go now is swept by a later run. */
-export const removeFolder = (dir: string) => rm(dir, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
+export async function removeFolder(dir: string) {
+  const remove = () => rm(dir, { recursive: true, force: true, maxRetries: 3 })
+  try {
+    await remove()
+  } catch {
+    // Tests leave folders that their owner may not write to.
+    if ((await lstat(dir).catch(() => null))?.isDirectory())
+      await execa("chmod", ["-R", "u+rwX", dir], { reject: false })
+    await remove().catch(() => {})
+  }
+}
 
 /** Removes the copies of processes that were killed. */
 async function sweep(temp: string) {
@@ -21,23 +32,39 @@ async function sweep(temp: string) {
   }
 }
 
-export async function makeScratchFolder() {
-  const temp = await realpath(tmpdir())
-  await sweep(temp)
-  return mkdtemp(join(temp, `${PREFIX}${process.pid}-`))
-}
+/** The folders of one run: a new one of its own, and those that runs keep warm and use in turn. */
+export class Folders {
+  /** Another process took over a claimed folder, so the run's outcome means nothing. */
+  isLost = false
+  private readonly releases: (() => Promise<void>)[] = []
 
-/**
- * Scratch copies share one Cargo target folder, so dependencies compile once. Cargo judges freshness by modification
- * time, so it must be claimed before the files are written and held until the run ends. Null when it is in use.
- */
-export async function claimCargoTarget(cacheDir: string) {
-  const dir = join(cacheDir, "cargo-target")
-  await mkdir(dir, { recursive: true, mode: 0o700 })
-  let isLost = false
-  const release = await lock(dir, { stale: 120_000, onCompromised: () => (isLost = true) }).catch(() => null)
-  if (!release) return null
-  const made = await stat(join(dir, "CACHEDIR.TAG")).catch(() => null)
-  if (made && Date.now() - made.mtimeMs > 7 * 24 * HOUR) await removeFolder(dir)
-  return { dir, isLost: () => isLost, release: () => release().catch(() => {}) }
+  private constructor(
+    readonly holder: string,
+    private readonly cacheDir: string,
+  ) {}
+
+  static async open(cacheDir: string) {
+    const temp = await realpath(tmpdir())
+    await sweep(temp)
+    return new Folders(await mkdtemp(join(temp, `${PREFIX}${process.pid}-`)), cacheDir)
+  }
+
+  /** The real path of a warm folder, which is this run's until it closes. Null when it is in use. */
+  async claim(name: "cargo-target" | "installed") {
+    await mkdir(join(this.cacheDir, name), { recursive: true, mode: 0o700 })
+    const dir = await realpath(join(this.cacheDir, name))
+    const release = await lock(dir, { stale: 120_000, onCompromised: () => (this.isLost = true) }).catch(() => null)
+    if (!release) return null
+    this.releases.push(release)
+    // Cargo never removes what it no longer needs.
+    const made = await stat(join(dir, "CACHEDIR.TAG")).catch(() => null)
+    if (made && Date.now() - made.mtimeMs > 7 * 24 * HOUR) await removeFolder(dir)
+    await mkdir(dir, { recursive: true, mode: 0o700 })
+    return dir
+  }
+
+  async close() {
+    await Promise.allSettled(this.releases.map((release) => release()))
+    await removeFolder(this.holder)
+  }
 }

@@ -6,6 +6,8 @@ import { gitIn, splitLines } from "../../snapshots/git"
 export interface History {
   /** How many folders lie between the top of the repository and the root. */
   depth: number
+  /** The user's object folder, which the copy borrows. */
+  objects: string
   /** What to write in `.git`, and the user's files to copy there. */
   texts: Record<string, string>
   copies: Record<string, string>
@@ -22,6 +24,7 @@ async function askGit(root: string): Promise<History> {
   const indexes = (await readdir(own)).filter((name) => /^(HEAD|index|sharedindex\..+)$/.test(name))
   return {
     depth: prefix.split("/").length - 1,
+    objects: join(shared, "objects"),
     texts: {
       config: `[core]\nrepositoryformatversion = 1\n${format === "sha256" ? "[extensions]\nobjectformat = sha256\n" : ""}`,
       "packed-refs": (await git(["for-each-ref", "--format=%(objectname) %(refname)"])).toString(),

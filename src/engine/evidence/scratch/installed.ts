@@ -22,6 +22,8 @@ export interface Installed {
   hidden: string[]
   /** Ignored tests and Python modules, which a runner may load. They may as well be build output, so no copy has them. */
   strays: string[]
+  /** The files beside which all this was found. */
+  content: ReadonlySet<string>
   history: History | null
   /** Changes when something is installed or a setting is edited. */
   fingerprint: string
@@ -64,7 +66,7 @@ async function virtualenvStamp(dir: string) {
 /** Looks beside the files of `content`, which must be all that is not ignored. Never enters an ignored folder. */
 export async function findInstalled(root: string, content: Set<string>, env: Environment): Promise<Installed> {
   const folders = foldersOf(content)
-  const found: Omit<Installed, "fingerprint" | "history"> = {
+  const found: Omit<Installed, "fingerprint" | "history" | "content"> = {
     modules: await modulesAbove(root),
     virtualenvs: [],
     vendored: [],
@@ -103,5 +105,5 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     env.VIRTUAL_ENV && (await virtualenvStamp(env.VIRTUAL_ENV)),
     ["PATH", "Path", "PYTHONPATH", "NODE_OPTIONS", "PYTEST_ADDOPTS", "RUSTFLAGS", "GOFLAGS"].map((name) => env[name]),
   ]
-  return { ...found, history: await readHistory(root), fingerprint: digest(stamps, 64) }
+  return { ...found, content, history: await readHistory(root), fingerprint: digest(stamps, 64) }
 }

@@ -9,12 +9,25 @@ import { type Installed, TOOL_CACHE } from "./installed"
 export interface Twin {
   root: string
   copy: string
+  /** Where the run finds a path of an installed folder. Any other path stays as it is. */
+  locate: (path: string) => string
+  /** Gathers the places outside the project to which its links lead. */
+  linked: Set<string>
 }
 
 /** Where a path of the user's tree lies in the copy; null for one outside the tree. */
-export function inCopy({ root, copy }: Twin, path: string) {
+export function inCopy({ root, copy }: Pick<Twin, "root" | "copy">, path: string) {
   const inside = within(root, path)
   return inside === null ? null : join(copy, inside)
+}
+
+/** Where a link to `target` must lead instead. A workspace's own package is content, though it is installed too. */
+function destinationOf(twin: Twin, target: string) {
+  const located = twin.locate(target)
+  if (located !== target) return located
+  const copied = inCopy(twin, target)
+  if (!copied) twin.linked.add(target)
+  return copied && !relative(twin.root, target).split(sep).includes("node_modules") ? copied : target
 }
 
 /** What the copy has already wins, and what vanished meanwhile is not needed. */
@@ -34,14 +47,13 @@ async function linkPackage(twin: Twin, from: string, to: string) {
   const target = await realpath(from).catch(() => null)
   if (!target) return
   if (!(await stat(target)).isDirectory()) return copyIfAbsent(target, to)
-  const isWorkspace = !relative(twin.root, target).split(sep).includes("node_modules")
-  await linkFolder((isWorkspace && inCopy(twin, target)) || target, to)
+  await linkFolder(destinationOf(twin, target), to)
 }
 
 /** Relative links resolve through the farm, so a workspace's own program runs from the copy. */
 async function linkProgram(twin: Twin, from: string, to: string) {
   const target = await readlink(from)
-  await symlink(isAbsolute(target) ? (inCopy(twin, target) ?? target) : target, to).catch(unlessTaken)
+  await symlink(isAbsolute(target) ? (inCopy(twin, target) ?? twin.locate(target)) : target, to).catch(unlessTaken)
 }
 
 /** One link for each package, so that workspace links can be re-pointed and tools' caches stay in the copy. */
@@ -55,7 +67,7 @@ async function buildFarm(twin: Twin, from: string, to: string, holdsPrograms = f
     if (entry.name === ".bin" || entry.name.startsWith("@"))
       await buildFarm(twin, source, target, entry.name === ".bin")
     else if (entry.isSymbolicLink()) await (holdsPrograms ? linkProgram : linkPackage)(twin, source, target)
-    else if (entry.isDirectory()) await linkFolder(source, target)
+    else if (entry.isDirectory()) await linkFolder(twin.locate(source), target)
     else await copyIfAbsent(source, target)
   })
 }
@@ -66,7 +78,7 @@ export async function repointLink(twin: Twin, path: string) {
   const written = await readlink(link).catch(() => null)
   if (written === null) return
   const meant = resolve(dirname(join(twin.root, path)), written)
-  const target = inCopy(twin, meant) ?? meant
+  const target = inCopy(twin, meant) ?? destinationOf(twin, meant)
   if (resolve(dirname(link), written) === target) return
   await rm(link)
   await symlink(target, link)
@@ -81,6 +93,6 @@ export async function linkInstalled(twin: Twin, installed: Installed) {
     }
   }
   await place(installed.modules, (from, to) => buildFarm(twin, from, to))
-  await place([...installed.virtualenvs, ...installed.vendored], linkFolder)
+  await place([...installed.virtualenvs, ...installed.vendored], (from, to) => linkFolder(twin.locate(from), to))
   await place([...installed.settings, ...installed.hidden], copyIfAbsent)
 }

@@ -3,7 +3,7 @@ import { posix } from "node:path"
 import type { Check } from "../../../protocol/checks"
 import { type Entry, type FileEdit } from "../../../protocol/content"
 import type { ProjectFiles } from "../../checks/discover"
-import { fileKind, inTestFolder } from "../../checks/file-kinds"
+import { fileKind, inTestFolder, isTestFile } from "../../checks/file-kinds"
 import { byFolder } from "../../checks/path-index"
 import { treeFiles } from "../../checks/tree-files"
 import { pathsOf } from "../../lists"
@@ -12,6 +12,7 @@ import { storeText, textOf } from "../content"
 import { foldersOf, isWithin } from "../paths"
 import { type Definition, readDefinition } from "./definition"
 import { forOldCode, isManifest, readManifest, valueAt, withOriginalCheck } from "./manifests"
+import { onlyAddsTests } from "./added-tests"
 import { hasOptOut, withoutNewOptOuts } from "./opt-outs"
 import { examplesOf, runsDoctests, withPythonExamples } from "./python-docs"
 import { rustTestModules, rustTests, withRustTests } from "./rust"
@@ -24,6 +25,8 @@ export interface Side extends FileEdit {
   original: Entry | null
   /** Nothing that was there was altered. */
   isAddition: boolean
+  /** Its text shows new tests beside the old ones, and nothing else. That counts only where no run can tell. */
+  onlyGainedTests?: boolean
 }
 
 export interface Split {
@@ -97,6 +100,13 @@ class Splitter {
 
   whole(edit: FileEdit, role: Side["role"]) {
     this.sides.push({ ...edit, role, original: edit.before, isAddition: !edit.before })
+  }
+
+  async test(edit: FileEdit) {
+    const { path, before, after } = edit
+    if (!isTestFile(path) || !before || !after) return this.whole(edit, "test")
+    const onlyGainedTests = onlyAddsTests(await textOf(this.store, before), await textOf(this.store, after))
+    this.sides.push({ ...edit, role: "test", original: before, isAddition: false, onlyGainedTests })
   }
 
   async manifest(edit: FileEdit) {
@@ -178,7 +188,7 @@ export async function splitChange(
     if (packages.some((dir) => isWithin(dir, path)) && !path.endsWith(".py")) {
       if (!isTest && !isSetting && !isManifest(path)) splitter.oldCode.set(path, null)
     } else if (isManifest(path) && !isTest) await splitter.manifest(edit)
-    else if (isTest) splitter.whole(edit, "test")
+    else if (isTest) await splitter.test(edit)
     else if (DEPENDENCY_LIST.test(path)) continue
     else if (isSetting || (!edit.before && shadows(path))) splitter.whole(edit, "check")
     else if (isRust && (await isRustTestModule(path, edit.before ? before : after))) splitter.whole(edit, "test")

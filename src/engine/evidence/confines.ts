@@ -1,0 +1,54 @@
+import { type Confinement, findConfinement, type Means } from "../../base/confinement"
+import type { Check } from "../../protocol/checks"
+import type { EvidenceContext } from "./types"
+
+/** A run has a confinement, or leave to go without one, or is not made. */
+type Terms = { confinement: Confinement | null } | { withheld: string }
+
+/** Decides on what terms the extra runs of one inquiry happen. Consent never lifts a confinement that works. */
+export class Confines {
+  /** Why some question could be answered only by an unconfined run, and what else would help. */
+  need: { cause: string; remedy: string | null } | null = null
+  /** The ids of the checks that do worse confined than in the user's tree. */
+  private readonly hindered = new Set<string>()
+  private readonly freed = new Set<string>()
+  private means?: Promise<Means>
+  private answer?: Promise<boolean | null>
+
+  constructor(private readonly context: EvidenceContext) {}
+
+  /** Null while nobody has answered. */
+  consent() {
+    return (this.answer ??= this.context.mayRunUnconfined?.() ?? Promise.resolve(null))
+  }
+
+  async termsFor(check: Check): Promise<Terms> {
+    if (this.freed.has(check.id)) return { confinement: null }
+    const { confinement, obstacle } = await (this.means ??= findConfinement(this.context.env))
+    if (confinement || (await this.consent())) return { confinement }
+    this.need = obstacle
+    return { withheld: `Unconfined runs are not allowed, and ${obstacle.cause}.` }
+  }
+
+  noteHindered(check: Check, cause: string) {
+    this.hindered.add(check.id)
+    this.need ??= { cause, remedy: null }
+  }
+
+  /** With consent, lets the hindered checks run unconfined from now on. False when that changes nothing. */
+  async freeHindered() {
+    if (this.hindered.size === 0 || !(await this.consent())) return false
+    for (const id of this.hindered) this.freed.add(id)
+    this.hindered.clear()
+    this.need = null
+    return true
+  }
+
+  /** What stands in the way of an answer, and the way out. Null when nothing does. */
+  explain() {
+    if (!this.need) return null
+    const { cause, remedy } = this.need
+    const wayOut = "A person can allow unconfined runs for this project, with `parallax confinement allow`."
+    return [`Other versions of the code could not be tried safely: ${cause}.`, remedy, wayOut].filter(Boolean).join(" ")
+  }
+}

@@ -1,0 +1,49 @@
+import assert from "node:assert/strict"
+import { onlyAddsTests } from "../../../src/engine/evidence/sides/added-tests"
+
+const JS = `const { add } = require("./calc")
+
+describe("calc", () => {
+  it("adds", () => {
+    assert.equal(add(2, 3), 5)
+  })
+})
+`
+const PYTHON = `from calc import add
+
+def test_adds():
+    total = add(2, 3)
+    assert total == 5
+`
+const MORE = `  it("subtracts", () => {\n    assert.equal(sub(3, 2), 1)\n  })\n`
+const withMore = (text) => JS.replace(/\}\)\n$/, `${text}})\n`)
+
+describe("a test file that only gained tests", () => {
+  it("may have them at its end or in a suite, with the names that they import", () => {
+    for (const [before, after] of [
+      [JS, `${JS}\n// A comment\ntest("more", () => assert.ok(add(1, 1)))\n`],
+      [JS, withMore(MORE).replace("{ add }", "{ add, sub }")],
+      [JS.trimEnd(), `${JS}test("more", () => {})\n`],
+      [PYTHON, `${PYTHON.replace("import add", "import add, sub")}\n\ndef test_sub():\n    assert sub(3, 2) == 1\n`],
+      [PYTHON, `${PYTHON}\n@pytest.mark.parametrize("n", [1])\ndef test_n(n):\n    assert add(n, 0) == n\n`],
+    ])
+      assert.equal(onlyAddsTests(before, after), true, after)
+  })
+
+  it("is none in which an added line can weaken an old test", () => {
+    for (const [before, after] of [
+      [JS, JS.replace("5)", "6)")],
+      [JS, JS.replace("    assert", "    return\n    assert")],
+      [JS, withMore(MORE.replace("it(", "it.only("))],
+      [JS, withMore("  beforeEach(() => stub())\n")],
+      [JS, JS.replace("  it(", "/*\n  it(").replace(/\}\)\n$/, "*/\n})\n")],
+      [JS, JS.replace("    assert", '    it("inner", () => {\n    assert').replace("5)\n", "5)\n    })\n")],
+      [JS, JS.replace("./calc", "./fake")],
+      [PYTHON, `${PYTHON}\ndef test_adds():\n    pass\n`],
+      [PYTHON, `${PYTHON}\nfrom fake import add\n`],
+      [PYTHON, PYTHON.replace("def test", "@pytest.mark.skip\ndef test")],
+      [PYTHON, PYTHON.replace("    assert", "        assert")],
+    ])
+      assert.equal(onlyAddsTests(before, after), false, after)
+  })
+})
