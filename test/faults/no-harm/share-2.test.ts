@@ -1,0 +1,3 @@
+import { describeShare } from "./property"
+
+describeShare(2)
