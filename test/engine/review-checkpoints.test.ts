@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto"
 import { existsSync, readdirSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { mock } from "node:test"
-import { quickConfig } from "../support/adder"
+import { adder, FIXED, quickConfig } from "../support/adder"
 import { numbered, startReview } from "../support/review"
 
 const DAY_MS = 24 * 60 * 60 * 1000
@@ -41,6 +41,64 @@ describe("checkpoints", () => {
     assert.deepEqual([project.read("a.txt"), project.read("data/db.sqlite")], [numbered(9, { 8: "mine\n" }), "rows"])
     assert.ok(!(await list()).some(({ path }) => path === "new.txt"))
     await assert.rejects(review.since("last-pass"), /No check has passed/)
+  })
+
+  it("work in both directions, and each brings its pending review", async () => {
+    const work = await startReview(adder({ ...quickConfig(), "docs/old.txt": numbered(9) }))
+    const { project, agent, review, list, state } = work
+    await agent.shell("mv docs notes; echo more >>notes/old.txt")
+    await agent.edit({ "src/add.js": FIXED, "added.txt": "new\n" })
+    await agent.verify()
+    await agent.endTurn()
+    const [passed, before] = await checkpointsOf(review)
+    const waiting = await list()
+    const restore = async ({ id }) =>
+      assert.deepEqual((await review.restore(await review.planRestore(id))).leftAlone, [])
+    const folders = () => ["docs", "notes"].map(project.path).map(existsSync)
+    for (let round = 0; round < 2; round++) {
+      await restore(before)
+      assert.deepEqual(
+        [project.git("status", "--porcelain", "--", ":!.parallax"), await list(), folders()],
+        ["", [], [true, false]],
+      )
+      await restore(passed)
+      assert.deepEqual([await list(), await state(), folders()], [waiting, "verified", [false, true]])
+    }
+    await work.undo()
+    assert.equal(project.git("status", "--porcelain", "--", ":!.parallax"), "")
+  })
+
+  it("leave no hunk behind where the user edited the line beside the agent's", async () => {
+    const { project, agent, review, save, list, authors } = await startReview({ "a.txt": numbered(9) })
+    const [start] = await checkpointsOf(review)
+    await agent.edit({ "a.txt": numbered(9, { 2: "two\n" }) })
+    await save({ "a.txt": numbered(9, { 2: "two\n", 3: "mine\n" }) })
+    await review.restore(await review.planRestore(start.id))
+    assert.deepEqual([project.read("a.txt"), await list()], [numbered(9), []])
+    await review.redo()
+    assert.deepEqual(await authors("a.txt"), ["agent"])
+  })
+
+  it("bring back no review of what the user has committed since", async () => {
+    const { project, agent, review, list, betweenTurns } = await startReview({ "a.txt": "a\n" })
+    await agent.edit({ "a.txt": "b\n" })
+    await betweenTurns(() => {})
+    const [reviewed] = await checkpointsOf(review)
+    await betweenTurns(() => project.commit())
+    await agent.edit({ "a.txt": "c\n" })
+    await review.restore(await review.planRestore(reviewed.id))
+    assert.deepEqual([project.read("a.txt"), await list()], ["b\n", []])
+  })
+
+  it("hold what the user saved in mid-turn, once the agent has changed it", async () => {
+    const { project, agent, review, save } = await startReview({ "a.txt": "a\n" })
+    await save({ "a.txt": "mine\n" })
+    await agent.edit({ "a.txt": "theirs\n" })
+    await agent.endTurn()
+    const [mine, ...earlier] = await checkpointsOf(review)
+    assert.deepEqual([mine.label, earlier.length], ["the agent changed a.txt", 1])
+    await review.restore(await review.planRestore(mine.id))
+    assert.equal(project.read("a.txt"), "mine\n")
   })
 })
 

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto"
 import { type Entry, type FileEdit, sameEntry, Surroundings } from "../../protocol/content"
 import { type Checkpoint, CheckpointDetails, type Pending } from "../../protocol/review"
 import type { WorkspaceState } from "../../protocol/workspace"
+import { fileKind } from "../checks/file-kinds"
+import { digest } from "../hash"
 import { byPath, pathsOf, uniqueBy } from "../lists"
 import { mapLimited } from "../snapshots/disk"
 import type { SnapshotStore } from "../snapshots/store"
@@ -10,7 +12,7 @@ import type { Workspace, WorkspaceDraft } from "../workspace"
 
 const LABEL_LENGTH = 80
 
-type About = Pick<Checkpoint, "kind" | "label" | "session">
+type About = Pick<Checkpoint, "kind" | "label" | "session"> & { id?: string }
 
 async function detailsNow(store: SnapshotStore, { review, seen }: WorkspaceState): Promise<CheckpointDetails> {
   return {
@@ -25,7 +27,7 @@ async function detailsNow(store: SnapshotStore, { review, seen }: WorkspaceState
 async function append(store: SnapshotStore, draft: WorkspaceDraft, about: About, tree: string, all: CheckpointDetails) {
   const label = about.label.replace(/\s+/g, " ").trim().slice(0, LABEL_LENGTH)
   const details = await store.writeRecord(all)
-  const checkpoint = { ...about, label, tree, details, id: randomUUID(), at: new Date().toISOString() }
+  const checkpoint = { id: randomUUID(), ...about, label, tree, details, at: new Date().toISOString() }
   draft.append({ type: "review-checkpointed", checkpoint })
 }
 
@@ -52,6 +54,9 @@ export async function openCheckpoint(store: SnapshotStore, checkpoint: Checkpoin
   return { details, ignored, folders: surroundings?.folders ?? null }
 }
 
+/** An agent's edit of a file that existed, with what waited in it just before. */
+export type Replaced = FileEdit & { review: Pending | null }
+
 /**
  * What the user writes in mid-turn is in no checkpoint, and an undo refuses a hunk that they edit afterwards. So where
  * an agent has just changed such a file, this leaves a checkpoint of it. `state` is from before the look.
@@ -60,37 +65,44 @@ export async function checkpointUsersEdits(
   { store }: Workspace,
   draft: WorkspaceDraft,
   state: WorkspaceState,
-  replaced: (FileEdit & { review: Pending | null })[],
+  replaced: Replaced[],
   ignored: Set<string>,
 ) {
-  const last = state.review.checkpoints.at(-1)
-  if (!last || !state.seen || replaced.length === 0) return
-  const then = await openCheckpoint(store, last)
-  const content = await store.entries(last.tree, pathsOf(replaced)).catch(() => new Map<string, Entry>())
-  const reviews = byPath(then.details?.pending ?? [])
-  const unsaved = replaced.filter(({ path, before, review }) => {
-    const users = review ? review.all.base : before
-    const saved = reviews.has(path) ? reviews.get(path)?.all.base : (content.get(path) ?? then.ignored.get(path))
-    return users && !sameEntry(users, saved ?? null)
-  })
-  if (unsaved.length === 0) return
+  const atRisk = byPath(await inNoCheckpoint(store, state, replaced))
+  if (!state.seen || atRisk.size === 0) return
+  const versionsOf = (edits: Replaced[], isIgnored: boolean) =>
+    edits.filter(({ path }) => ignored.has(path) === isIgnored).map(({ path, before }) => ({ path, entry: before }))
+  const edits = [...atRisk.values()]
+  const content = new Map(versionsOf(edits, false).map(({ path, entry }) => [path, entry]))
+  const now = await detailsNow(store, state)
+  const details = {
+    ...now,
+    pending: [...now.pending.filter(({ path }) => !atRisk.has(path)), ...edits.flatMap(({ review }) => review ?? [])],
+    // Ignored files are read from the disk, where the agent's edits are already.
+    ignored: uniqueBy([...now.ignored, ...versionsOf([...replaced.toReversed(), ...edits], true)], ({ path }) => path),
+  }
+  const tree = await store.overlay(state.seen.tree, content)
+  // A look that records nothing lists it too, and a later one must know it by the same id.
+  const id = digest([state.review.checkpoints.at(-1)?.id, tree], 32)
+  const label = `the agent changed ${some([...atRisk.keys()])}`
+  await append(store, draft, { id, kind: "turn", label, session: null }, tree, details)
+}
 
-  const latest = byPath(unsaved)
-  const details = await detailsNow(store, state)
-  const versions = [...latest.values()].map(({ path, before }) => ({ path, entry: before }))
-  const inContent = versions.filter(({ path }) => !ignored.has(path))
-  const tree = await store.overlay(state.seen.tree, new Map(inContent.map(({ path, entry }) => [path, entry])))
-  const label = `the agent changed your edit of ${some([...latest.keys()])}`
-  const firstVersions = replaced.toReversed().map(({ path, before }) => ({ path, entry: before }))
-  await append(store, draft, { kind: "turn", label, session: null }, tree, {
-    ...details,
-    pending: [
-      ...details.pending.filter(({ path }) => !latest.has(path)),
-      ...[...latest.values()].flatMap(({ review }) => review ?? []),
-    ],
-    ignored: uniqueBy(
-      [...details.ignored, ...[...firstVersions, ...versions].filter(({ path }) => ignored.has(path))],
-      ({ path }) => path,
-    ),
+async function inNoCheckpoint(store: SnapshotStore, { review }: WorkspaceState, replaced: Replaced[]) {
+  const last = review.checkpoints.at(-1)
+  if (!last || replaced.length === 0) return []
+  const { details, ignored } = await openCheckpoint(store, last)
+  const content = await store.entries(last.tree, pathsOf(replaced)).catch(() => new Map<string, Entry>())
+  const reviews = byPath(details?.pending ?? [])
+  return replaced.filter(({ path, before, after, review }) => {
+    const saved = content.get(path) ?? ignored.get(path) ?? null
+    if (sameEntry(before, saved)) return false
+    if (!review || review.all.base) {
+      const usersThen = reviews.has(path) ? (reviews.get(path)?.all.base ?? null) : saved
+      return !sameEntry(review?.all.base ?? before, usersThen)
+    }
+    // An added file leaves review with its deletion, and one that appeared during a command may be the user's.
+    const mayBeUsers = review.origin !== "tool" && fileKind(path) !== "output"
+    return review.all.author === "both" || (!after && mayBeUsers)
   })
 }

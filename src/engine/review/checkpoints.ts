@@ -38,8 +38,9 @@ function findCheckpoint({ review: { checkpoints } }: WorkspaceState, name: strin
 export async function changesSince(workspace: Workspace, name: string) {
   const { store } = workspace
   const draft = await workspace.journal.sketch()
-  const checkpoint = findCheckpoint(draft.state, name)
+  if (!(await workspace.isUsed())) throw new ParallaxError("There is no checkpoint yet. Each turn leaves one.")
   const { seen } = await observe(workspace, draft)
+  const checkpoint = findCheckpoint(draft.state, name)
   const { outputs, review } = draft.state
   const files = byPath(await store.diff(checkpoint.tree, seen.tree))
   const { ignored } = await openCheckpoint(store, checkpoint)

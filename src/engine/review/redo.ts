@@ -36,12 +36,11 @@ export function redo(workspace: Workspace, id: string | undefined, watching: Wat
     const files = reversal.files.filter(({ path }) => open.has(path))
     if (files.length < reversal.files.length)
       draft.append({ type: "review-reversed", reversal: { ...reversal, files } })
-    const made = new Set(reversal.madeFolders)
     const written = await writeFiles(workspace, draft, {
       ...watching,
       purpose: { kind: "redo", reversal: reversal.id },
       groups,
-      removes: (path, isAgents) => isAgents || made.has(path),
+      alsoRemoves: reversal.madeFolders,
     })
     return { ...written, leftAlone: [...conflicts, ...written.leftAlone] }
   })

@@ -1,10 +1,10 @@
-import { type FileEdit, sameEntry } from "../../protocol/content"
+import { sameEntry } from "../../protocol/content"
 import type { Pending } from "../../protocol/review"
 import type { Agent, WorkspaceState } from "../../protocol/workspace"
 import { openChangeOf } from "../change/changes"
-import { byPath } from "../lists"
+import { byPath, pathsOf } from "../lists"
 import type { Workspace, WorkspaceDraft } from "../workspace"
-import { checkpointUsersEdits } from "./checkpointing"
+import { checkpointUsersEdits, type Replaced } from "./checkpointing"
 import { keepCommitted } from "./committed"
 import { followFolders } from "./folders"
 import { afterAgentsEdit, afterUsersEdit, type Maker, movedEvent, type Moves } from "./pending"
@@ -23,10 +23,10 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
     files.set(path, pending)
     moves.set(path, pending)
   }
-  async function keepWhatWasCommitted() {
+  async function keepWhatWasCommitted(except = new Set<string>()) {
     if (!move.userCommit || !seen.head) return
     const heads = { from: state.seen?.head?.commit, to: seen.head.commit }
-    const open = [...files.values()].filter((pending) => pending !== null)
+    const open = [...files.values()].flatMap((pending) => (pending && !except.has(pending.path) ? pending : []))
     for (const [path, pending] of await keepCommitted(workspace, open, heads)) set(path, pending)
   }
 
@@ -34,7 +34,7 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
   await keepWhatWasCommitted()
   const isPutAway = headMoved(look) || stashGrew(look)
   const shelved = isPutAway ? steps.flatMap(({ path }) => files.get(path) ?? []) : []
-  const replaced: (FileEdit & { review: Pending | null })[] = []
+  const replaced: Replaced[] = []
   let work: string | null = null
   for (const step of steps) {
     const { path, before, after, author } = step
@@ -50,7 +50,9 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
     set(path, await afterAgentsEdit(store, review, step, maker))
     work = maker.work ?? work
   }
-  if (moves.size > 0 && steps.length > 0) await keepWhatWasCommitted()
+  // A checkout or a pull keeps nothing, though it leaves the file as a commit has it.
+  const checkedOut = new Set(pathsOf(steps.filter(({ author, returns }) => author === "git" || returns)))
+  if (moves.size > 0 && steps.length > 0) await keepWhatWasCommitted(checkedOut)
   await checkpointUsersEdits(workspace, draft, state, replaced, found.ignored)
   if (moves.size > 0) draft.append(movedEvent(moves))
 

@@ -12,13 +12,15 @@ export interface FolderWishes {
   bringsBack?: (folder: ChangedFolder) => boolean
   /** Whether a folder goes with its last file. Unless this says otherwise, only one that an agent made does. */
   removes?: (path: string, isAgents: boolean) => boolean
+  /** Further folders that go if they end up empty. */
+  alsoRemoves?: string[]
 }
 
 export async function planFolders(
   root: string,
   { review }: WorkspaceState,
   files: FileEdit[],
-  { bringsBack, removes = (_path, isAgents) => isAgents }: FolderWishes,
+  { bringsBack, removes = (_path, isAgents) => isAgents, alsoRemoves = [] }: FolderWishes,
 ): Promise<Pick<Intent, "make" | "prune">> {
   const known = byPath(review.folders)
   const created = pathsOf(files.filter(({ before }) => !before))
@@ -41,18 +43,18 @@ export async function planFolders(
 
   const isAgents = (path: string) => known.get(path)?.change === "made"
   const givesWay = (path: string) => [...foldersAbove(path), path].some((one) => wanted.has(one))
-  const emptied = unique(files.flatMap(({ path, after }) => (after ? [] : foldersAbove(path))))
-  const going = new Set(emptied.filter((path) => givesWay(path) || removes(path, isAgents(path))))
+  const emptied = new Set(files.flatMap(({ path, after }) => (after ? [] : foldersAbove(path))))
+  const going = new Set([...emptied].filter((path) => givesWay(path) || removes(path, isAgents(path))))
   const inside = pathsOf(review.folders).filter(
     (path) => isAgents(path) && foldersAbove(path).some((folder) => going.has(folder)),
   )
   const prune = await mapLimited(
-    unique([...going, ...inside])
+    unique([...going, ...inside, ...alsoRemoves])
       .sort()
       .reverse(),
     async (path): Promise<Folder[]> => {
       const stat = await statOf(join(root, path))
-      return stat?.isDirectory() ? [{ path, permissions: Number(stat.mode) & 0o7777, empty: false }] : []
+      return stat?.isDirectory() ? [{ path, permissions: Number(stat.mode) & 0o7777, empty: !emptied.has(path) }] : []
     },
   )
   return { make, prune: prune.flat() }

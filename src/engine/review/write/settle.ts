@@ -44,7 +44,7 @@ export async function recordWrite(
   noteFolders(draft, {
     made: madeFolders,
     removed: intent.prune.filter((_, at) => !pruned[at]),
-    work: null,
+    work: written.find(({ review }) => review?.work)?.review?.work ?? null,
     restores: true,
   })
   if (written.length === 0)
