@@ -168,7 +168,7 @@ export const ReviewEvent = z.discriminatedUnion("type", [
   event("comments-removed", { ids: z.array(z.string()) }),
   event("shelved", { set: z.array(Pending), done: z.array(z.string()) }),
   event("folders-changed", { set: z.array(ChangedFolder), done: z.array(z.string()) }),
-  event("concealed", { paths: z.array(z.string()) }),
+  event("concealed", { set: z.array(z.string()), done: z.array(z.string()) }),
   event("write-began", { intent: Intent }),
   event("write-ended", { unfinished: z.string().nullable() }),
   event("noticed", { set: z.array(Notice), done: z.array(z.string()) }),

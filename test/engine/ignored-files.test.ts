@@ -102,6 +102,14 @@ onPosix("ignored files", () => {
     assert.deepEqual([project.read(".env"), summary(await list())], ["X=1\n", [".env modified"]])
   })
 
+  it("are ordinary files once the user has committed them", async () => {
+    const { project, agent, review, betweenTurns } = await startReview(IGNORED)
+    await agent.shell("echo .env >.gitignore")
+    assert.ok((await review.confidential()).has("local/db.json"))
+    await betweenTurns(() => project.commit())
+    assert.ok(!(await review.confidential()).has("local/db.json"))
+  })
+
   it("keep their content from models, the terminal and the records", async () => {
     const { project, engine, agent, review, undo } = await startReview(adder({ ...quickConfig(), ...IGNORED }))
     const [start] = (await review.look()).review.checkpoints

@@ -55,7 +55,7 @@ function applyToReview(review: ReviewState, event: WorkspaceEvent): ReviewState 
     case "review-folders-changed":
       return { ...review, folders: updated(review.folders, event, ({ path }) => path).slice(-PATHS_KEPT) }
     case "review-concealed":
-      return { ...review, confidential: unique([...review.confidential, ...event.paths]) }
+      return { ...review, confidential: updated(review.confidential, event, (path) => path) }
     case "review-write-began":
       return { ...review, writing: event.intent }
     case "review-write-ended":

@@ -47,7 +47,7 @@ export async function reviewOf(
     format: 1,
     files: files.sort((a, b) => rank(b) - rank(a)),
     comments: await placeComments(store, state),
-    checkpoints: state.review.checkpoints.toReversed(),
+    checkpoints: state.review.checkpoints.map(({ details: _details, ...checkpoint }) => checkpoint).reverse(),
     reversals: state.review.reversals.map(({ id, at, kind, files }) => ({ id, at, kind, files })).reverse(),
     unfinished: state.review.unfinished,
   }

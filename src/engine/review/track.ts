@@ -3,6 +3,8 @@ import type { Pending } from "../../protocol/review"
 import type { Agent, WorkspaceState } from "../../protocol/workspace"
 import { openChangeOf } from "../change/changes"
 import { byPath, pathsOf } from "../lists"
+import { filesOfCommit } from "../snapshots/git-content"
+import { findRepository } from "../snapshots/repository"
 import type { Workspace, WorkspaceDraft } from "../workspace"
 import { checkpointUsersEdits, type Replaced } from "./checkpointing"
 import { keepCommitted } from "./committed"
@@ -60,10 +62,7 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
   if (work || disowned.length > 0) draft.append({ type: "review-worked", work, created, disowned })
   const done = found.unshelved
   if (shelved.length + done.length > 0) draft.append({ type: "review-shelved", set: shelved, done })
-  const known = new Set(state.review.confidential)
-  const usersOwn = new Set(steps.filter((step) => !isForReview(step) && !files.get(step.path)).map(({ path }) => path))
-  const paths = [...found.ignored].filter((path) => !known.has(path) && !usersOwn.has(path))
-  if (paths.length > 0) draft.append({ type: "review-concealed", paths })
+  await trackConfidential(workspace, draft, look, found)
   await trackFolders(draft, look, found)
 }
 
@@ -93,6 +92,17 @@ function creationsIn({ review, claims }: WorkspaceState, steps: Step[]) {
     else if (owned.has(path) && !isKnown) disowned.push(path)
   }
   return { created, disowned }
+}
+
+/** A file stays confidential when it is no longer ignored, until the user commits it. */
+async function trackConfidential({ root }: Workspace, draft: WorkspaceDraft, { seen, move }: Look, { ignored }: Steps) {
+  const { confidential } = draft.state.review
+  const known = new Set(confidential)
+  const set = [...ignored].filter((path) => !known.has(path))
+  const repository = move.userCommit && confidential.length > 0 ? await findRepository(root) : null
+  const committed = repository && seen.head && (await filesOfCommit(repository, seen.head.commit))
+  const done = confidential.filter((path) => committed?.has(path))
+  if (set.length + done.length > 0) draft.append({ type: "review-concealed", set, done })
 }
 
 async function trackFolders(draft: WorkspaceDraft, { state, seen }: Look, { around }: Steps) {
