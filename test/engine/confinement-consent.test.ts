@@ -58,6 +58,13 @@ describe("old code and old tests", () => {
     assert.match(result.said, /outside its confinement \(ECONNREFUSED\)/)
   })
 
+  it("of a suite that needs a temporary file of the user's bring the question too", async () => {
+    const database = join(tempDir(), "shop.db")
+    const { verify } = await shop({ "shop.test.js": suite(`require("fs").appendFileSync("${database}", "x")`) })
+    const { state, kinds } = await verify({ "shop.js": code("count * price") })
+    assert.deepEqual([state, kinds, readFileSync(database, "utf8")], ["verified", ["needs-consent"], "x"])
+  })
+
   it("of a suite that needs a service wait for consent, and then give their evidence", async () => {
     const service = await startService()
     const needy = (expected) => suite(connect(service.port), expected)

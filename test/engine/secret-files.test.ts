@@ -55,8 +55,11 @@ BUCKET=acme-shop-uploads-eu-west-1`
       "package-lock.json": { "js-tokens": "^4.0.0" },
     }
     const tracked = { "test/token.json": { token: KEY } }
-    const hide = await hiderOf({ ".env": env, ...others }, tracked)
-    const output = env + JSON.stringify([others, tracked])
+    const hide = await hiderOf(
+      { ".env": env, ".env.test": "DB_PASS=123456\nKEY=development_9z8y7x6w5v4u", ...others },
+      tracked,
+    )
+    const output = `${env} took 0.123456 s ` + JSON.stringify([others, tracked])
     assert.equal(hide(output), output)
   })
 
@@ -66,7 +69,8 @@ BUCKET=acme-shop-uploads-eu-west-1`
       for (let times = 0; times < 20000; times++) for (const part of key.match(/.{1,7}/g)) fs.writeSync(1, part)`
     const check = { id: "x", command: "node", args: ["-e", source], dir: ".", ecosystem: "configured", runsTests: true }
     let output = ""
-    await runCheck(check, { root, env: process.env, timeoutMs: 100_000, onOutput: (text) => (output += text) })
+    const secrets = await secretsOnDisk(root, new Set())
+    await runCheck(check, { root, secrets, env: process.env, timeoutMs: 100_000, onOutput: (text) => (output += text) })
     assert.equal(output.replaceAll("[API_KEY]", ""), "\n")
     assert.equal(output.length, 20_000 * "[API_KEY]".length + 1)
   })

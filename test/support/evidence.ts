@@ -21,6 +21,8 @@ export async function openProject(files, { config = {}, env = {}, prepare = unde
     cacheDir: join(home, "cache"),
     config: Config.parse(config),
     env: { ...process.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1", npm_config_update_notifier: "false", ...env },
+    // Only Linux gives a run a loopback of its own, and Windows confines nothing.
+    mayRunUnconfined: async () => process.platform !== "linux" || null,
     onOutput: (text) => (extraRuns += Number(text.includes("In a scratch copy:"))),
   }
   let base = (await store.snapshot()).tree

@@ -1,4 +1,5 @@
 import * as vscode from "vscode"
+import { messageOf } from "../../engine/errors"
 import { lookAtConfinement } from "../../host/doctor/confinement"
 import { UNCONFINED_QUESTION, UNCONFINED_RISK } from "../../protocol/confinement"
 import type { ProjectCall } from "../app"
@@ -28,6 +29,12 @@ export async function chooseUnconfined({ app, project }: ProjectCall): Promise<v
   if (choice === ALLOW && waiting) await run("parallax.verify", { project: project.key })
 }
 
+async function offer({ engine, folder, key }: Project) {
+  if ((await engine.unconfinedAnswer()) !== null) return
+  const message = `The old code and tests of ${folder.name} cannot run confined, so some evidence is missing. Unconfined, they could harm your data.`
+  notify.warning(message, { "Decide…": () => run("parallax.chooseUnconfined", { project: key }) })
+}
+
 /** Brings up the question once for each folder, reloads included. The finding's row keeps the offer. */
 export function offerUnconfined(projects: Projects, storage: vscode.Memento): vscode.Disposable {
   return projects.onDidChange(() => {
@@ -35,8 +42,7 @@ export function offerUnconfined(projects: Projects, storage: vscode.Memento): vs
       const offered = `unconfinedOffered.v1:${project.key}`
       if (!waitingFinding(project) || storage.get(offered)) continue
       void storage.update(offered, true)
-      const message = `The old code and tests of ${project.folder.name} cannot run confined, so some evidence is missing. Unconfined, they could harm your data.`
-      notify.warning(message, { "Decide…": () => run("parallax.chooseUnconfined", { project: project.key }) })
+      offer(project).catch((error: unknown) => notify.error(messageOf(error)))
     }
   })
 }

@@ -13,8 +13,7 @@ import { withVerboseReporter } from "./node-scripts"
 import { outcomeOf } from "./outcome"
 import { findProgram, isReachable } from "./program"
 import { createOutputReader, readJUnit } from "./reports/index"
-import { secretsOnDisk } from "./secret-files"
-import { Secrets } from "./secrets"
+import { type Secret, Secrets } from "./secrets"
 import { supervise, type Ending } from "./supervise"
 
 /** Starts a check's program some other way than directly. */
@@ -36,8 +35,8 @@ export interface RunOptions {
   /** The real root, when `root` is a scratch copy. */
   dependenciesRoot?: string
   launcher?: Launcher
-  /** The files of the real root that are not ignored. Secrets are looked for in the others. */
-  content?: ReadonlySet<string>
+  /** Those in the project's files. Those in `env` are found here. */
+  secrets?: Secret[]
 }
 
 const OUTPUT_CHARS = 16_384
@@ -89,10 +88,7 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   )
   const reader = createOutputReader(where)
   const condenser = createCondenser(OUTPUT_CHARS)
-  const secrets = new Secrets(
-    options.env,
-    await secretsOnDisk(options.dependenciesRoot ?? options.root, options.content),
-  )
+  const secrets = new Secrets(options.env, options.secrets)
 
   const started = performance.now()
   let ending = await execute(actual, options, secrets, async (raw) => {

@@ -55,13 +55,13 @@ const decode = (bytes: Buffer) =>
   new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes)
 
 /** `content` names the files that are not ignored. Of those, only `.env` and its kin are taken for secret. */
-export async function secretsOnDisk(root: string, content: ReadonlySet<string> = new Set()): Promise<Secret[]> {
+export async function secretsOnDisk(root: string, content: ReadonlySet<string>): Promise<Secret[]> {
   const certain = envFilesAbove(root)
   const likely: string[] = []
   const possible: string[] = []
   for (const path of await filesBelow(root, content)) {
     const name = posix.basename(path)
-    const isIgnored = content.size > 0 && !content.has(path)
+    const isIgnored = !content.has(path)
     if (NOT_REAL.test(name)) continue
     if (ENV_FILE.test(name) || KEY_FILE.test(name)) certain.push(join(root, path))
     else if (isIgnored && TELLING_NAME.test(path) && !CODE.test(name)) likely.push(join(root, path))

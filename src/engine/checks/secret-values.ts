@@ -16,7 +16,7 @@ const ABOUT_A_SECRET =
   /(^|_)(public|publishable|cache|primary|foreign|sort|partition)_key|_(url|uri|path|file|dir|name|type|header|prefix|length|ttl|expiry|expires(_in)?|expiration|lifetime|timeout|algorithm|issuer|audience|endpoint|provider|enabled|rounds)$/
 /** Everybody's password on a developer's machine, and words that any output has. */
 const PLACEHOLDER =
-  /^(password|secret|postgres(ql)?|mariadb|mongodb|example|testing|default|changeme|development|localhost|required|disabled|undefined|\$.*[}_A-Z]|<.*>)$/
+  /^(password|secret|postgres(ql)?|mariadb|mongodb|example|testing|default|changeme|development|localhost|required|disabled|not ok|pass(ed|ing)|fail(ed|ing)|skipped|pending|undefined|\$.*[}_A-Z]|<.*>)$/
 const SHORTEST = 6
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^]*?)-----END/g
 const PASSWORD_IN_URL = /\b[a-z][\w+.-]{0,30}:\/\/[^:/@\s]*:([^\s/]+)@/gi

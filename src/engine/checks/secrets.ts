@@ -50,15 +50,21 @@ function* placesOf(part: string, text: string) {
   for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) yield at
 }
 
-/** Where the value is in `text`. Of a key, also where just its beginning or its end is. */
-function* spansOf([name, value]: Secret, text: string): Generator<Span> {
-  if (value.length < 2 * FRAGMENT || !looksRandom(value)) {
-    const isInWord = (start: number, end: number) => /[a-z]/i.test(text.charAt(start - 1) + text.charAt(end))
-    const isWord = value.length < MIN_LENGTH && /^[a-z]+$/i.test(value)
-    for (const start of placesOf(value, text))
-      if (!isWord || !isInWord(start, start + value.length)) yield { name, start, end: start + value.length }
-    return
+/** A short password of letters or of digits may be a piece of some other word or number. */
+function isPieceOfMore(value: string, before: string, after: string) {
+  if (value.length >= MIN_LENGTH) return false
+  if (/^\d+$/.test(value)) return /[\d.]/.test(before) || /\d/.test(after)
+  return /^[a-z]+$/i.test(value) && /[a-z]/i.test(before + after)
+}
+
+function* wholeSpans([name, value]: Secret, text: string): Generator<Span> {
+  for (const start of placesOf(value, text)) {
+    const end = start + value.length
+    if (!isPieceOfMore(value, text.charAt(start - 1), text.charAt(end))) yield { name, start, end }
   }
+}
+
+function* endSpans([name, value]: Secret, text: string): Generator<Span> {
   for (const start of placesOf(value.slice(0, FRAGMENT), text)) {
     let length = FRAGMENT
     while (length < value.length && text[start + length] === value[length]) length++
@@ -70,6 +76,13 @@ function* spansOf([name, value]: Secret, text: string): Generator<Span> {
     while (length < value.length && text[end - length - 1] === value[value.length - length - 1]) length++
     yield { name, start: end - length, end }
   }
+}
+
+/** Where the value is in `text`. Of a key, also where just one end is, unless that is a plain word. */
+function spansOf(secret: Secret, text: string): Span[] {
+  const [, value] = secret
+  const ends = value.length >= 2 * FRAGMENT && looksRandom(value) ? [...endSpans(secret, text)] : []
+  return [...wholeSpans(secret, text), ...ends.filter(({ start, end }) => /\d|[a-z][A-Z]/.test(text.slice(start, end)))]
 }
 
 /** Puts a secret's name in the place of its value, so that a check that prints a key does not put it on record. */
@@ -88,7 +101,7 @@ export class Secrets {
 
   /** In order. Those that overlap are joined, under the name of the first and longest. */
   private spansIn(text: string) {
-    const all = this.secrets.flatMap((secret) => [...spansOf(secret, text)])
+    const all = this.secrets.flatMap((secret) => spansOf(secret, text))
     const joined: Span[] = []
     for (const span of all.sort((a, b) => a.start - b.start || b.end - a.end)) {
       const last = joined.at(-1)

@@ -3,6 +3,7 @@ import type { Change } from "../../protocol/change"
 import { observe } from "../change/observe"
 import { failureExcerpt } from "../checks/excerpt"
 import { runCheck } from "../checks/run"
+import { secretsOnDisk } from "../checks/secret-files"
 import type { EvidenceContext } from "../evidence"
 import { pathsOf } from "../lists"
 import { some } from "../words"
@@ -58,7 +59,8 @@ async function runAll(context: EvidenceContext, { plan, config, seen }: Job) {
   const content = new Set((await context.store.list(seen.tree)).keys())
   const runs: CheckRun[] = []
   for (const check of plan.checks) {
-    runs.push(await runCheck(check, { ...context, content, timeoutMs: config.timeoutMs }))
+    const secrets = await secretsOnDisk(context.root, content)
+    runs.push(await runCheck(check, { ...context, secrets, timeoutMs: config.timeoutMs }))
     if (context.signal?.aborted || runs.at(-1)?.timedOut) break
   }
   return runs

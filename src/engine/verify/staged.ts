@@ -88,6 +88,6 @@ export async function judgeStaged(
   return {
     ok: findings.length === 0,
     reason: findings.length === 0 ? `${passes}.` : `${passes}, but it is flagged.`,
-    findings,
+    findings: findings.length === 0 ? [] : [...findings, ...found.filter(({ kind }) => kind === "needs-consent")],
   }
 }

@@ -91,15 +91,26 @@ class Copier {
   }
 }
 
-/** Copies only what differs since the last time. Every `to` lies below `home`, which nothing else may use meanwhile. */
-export async function refreshPrivateCopy(home: string, plan: CopyPlan) {
+async function refresh(home: string, plan: CopyPlan) {
   const file = join(home, "manifest.json")
   const folders = JSON.stringify(plan.folders)
   const last = Manifest.safeParse(parseJson(await fs.readFile(file, "utf8").catch(() => ""))).data
   // A folder that the user has removed must not stay within reach.
-  if (last && last.folders !== folders) await removeFolder(home)
+  if (last?.folders !== folders) await removeFolder(home)
   await fs.mkdir(home, { recursive: true, mode: 0o700 })
   const copier = new Copier(plan, last?.stamps ?? {})
   await copier.copyAll()
   await fs.writeFile(file, JSON.stringify({ version: 1, folders, stamps: copier.stamps }))
+}
+
+/** Copies only what differs since the last time. Every `to` lies below `home`, which nothing else may use meanwhile. */
+export async function refreshPrivateCopy(home: string, plan: CopyPlan) {
+  try {
+    await refresh(home, plan)
+  } catch {
+    plan.signal?.throwIfAborted()
+    // A run may have left a folder that cannot be read.
+    await removeFolder(home)
+    await refresh(home, plan)
+  }
 }

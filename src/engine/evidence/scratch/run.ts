@@ -1,6 +1,7 @@
 import { isAbsolute, relative, sep } from "node:path"
 import { type Check, type CheckRun, commandLine } from "../../../protocol/checks"
 import { runCheck } from "../../checks/run"
+import { secretsOnDisk } from "../../checks/secret-files"
 import { messageOf } from "../../errors"
 import type { EvidenceContext } from "../types"
 import { hiddenPathIn } from "./bounds"
@@ -45,8 +46,18 @@ export async function runInCopy(context: EvidenceContext, trial: Trial) {
     const timeoutMs = context.config.timeoutMs * (COMPILED.has(check.ecosystem) ? 3 : 1)
     const how = confinement ? `Confined by ${confinement.name}.` : "Not confined."
     const note = `${SCRATCH_NOTE} ${how}\n`
-    const place = { root: twin.copy, dependenciesRoot: root, content: trial.installed.content }
-    const options = { ...place, env, timeoutMs, logFile, signal, note, launcher }
+    const secrets = await secretsOnDisk(root, trial.installed.content)
+    const options = {
+      root: twin.copy,
+      dependenciesRoot: root,
+      env,
+      secrets,
+      timeoutMs,
+      logFile,
+      signal,
+      note,
+      launcher,
+    }
     const commands = [...builds, check].map(commandLine).join(", then ")
     onOutput?.(`\nIn a scratch copy: ${commands}. ${how} The log has its output.\n`)
     // A compiler may complain and still write its output, so only the check decides.

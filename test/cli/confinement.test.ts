@@ -1,0 +1,45 @@
+import assert from "node:assert/strict"
+import { execa } from "execa"
+import { adder, FIXED, quickConfig, testOfAdd } from "../support/adder"
+import { CLI, parallax } from "../support/cli"
+import { PATHS } from "../support/confinement"
+import { startWork } from "../support/engine"
+import { requireTool } from "../support/tools"
+
+describe("consent to unconfined runs, on the command line", () => {
+  let work, env
+  before(async function () {
+    if (process.platform !== "linux") this.skip()
+    requireTool(this, "script")
+    work = await startWork(adder(quickConfig({ strictness: "relaxed" })))
+    env = { PATH: PATHS.withoutNamespaces() }
+    await work.agent.edit({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
+  })
+
+  /** Runs the command on a terminal, and types `reply` at its question. */
+  async function onTerminal(command, reply) {
+    const line = `'${process.execPath}' '${CLI}' ${command}`
+    const child = execa("script", ["-qec", line, "/dev/null"], { cwd: work.project.root, env, reject: false })
+    child.stdout.on("data", (text) => text.includes("[y/N]") && child.stdin.write(`${reply}\n`))
+    return (await child).stdout
+  }
+
+  it("cannot be given by an agent, though it drops its variable and finds a terminal", async () => {
+    const allow = (more) => parallax(work.project.root, ["confinement", "allow"], { ...env, ...more })
+    assert.match((await allow({ PARALLAX_SESSION_ID: "ses_a" })).stderr, /agent's shell/)
+    assert.match((await allow()).stderr, /needs a person at a terminal/)
+    await work.agent.call(null, async () => assert.match(await onTerminal("confinement allow", "y"), /Only a person/))
+    assert.equal(await work.engine.unconfinedAnswer(), null)
+  })
+
+  it("is asked for once, with the risk, and can be changed", async () => {
+    assert.match(await onTerminal("verify", "n"), /empty a database[^]*\[y\/N\][^]*Verified/)
+    assert.doesNotMatch(await onTerminal("verify", "y"), /\[y\/N\]/)
+    assert.equal((await work.trace()).proof, "unproven")
+
+    assert.match(await onTerminal("confinement allow", "y"), /run unconfined, as you allowed/)
+    assert.equal((await parallax(work.project.root, ["verify", "--json"], env)).json.proof, "proven")
+    const refused = await parallax(work.project.root, ["confinement", "refuse", "--json"], env)
+    assert.equal(refused.json.unconfinedAllowed, false)
+  })
+})
