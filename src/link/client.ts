@@ -5,11 +5,12 @@ import { CancellationTokenSource, type MessageConnection, ResponseError } from "
 import * as z from "zod"
 import type { Engine } from "../engine/engine"
 import { messageOf, ParallaxError } from "../engine/errors"
-import { EditorRequest, type Endpoint, type PluginOptions } from "../protocol/link"
+import { Typing, type TypingWaits } from "../engine/review/typing"
+import { EditorRequest, type Endpoint, type PluginOptions, Unsaved } from "../protocol/link"
 import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
 import type { FailureCode } from "../protocol/status-codes"
 import { VERSION } from "../protocol/version"
-import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION } from "./connection"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION, UNSAVED } from "./connection"
 import { findEndpoints } from "./endpoints"
 
 const RETRY_MS = 1000
@@ -26,17 +27,22 @@ interface Link {
 export interface ClientOptions extends PluginOptions {
   onEditorRequest(request: EditorRequest): Promise<unknown>
   deadlineMs?: number
+  typingWaits?: TypingWaits
 }
 
 /** Sends each request to an editor's engine when one answers, and otherwise to `local`. Both use the same files. */
 export class EngineClient {
   private link: Link | null = null
   private readonly stopped = new AbortController()
+  readonly typing: Typing
+  /** How many times an editor has connected. */
+  connections = 0
 
   constructor(
     private readonly local: Engine,
     private readonly options: ClientOptions,
   ) {
+    this.typing = new Typing(options.typingWaits)
     void this.keepConnected()
   }
 
@@ -55,6 +61,7 @@ export class EngineClient {
         if (error instanceof ResponseError && error.code === FAULT) throw new Error(error.message, { cause: error })
         // The editor is gone or stuck. Every request is safe to repeat.
         link.socket.destroy()
+        if (this.link === link) this.forgetEditor()
       }
     }
     const handler: AgentApi[M] = this.local.agents[method]
@@ -64,6 +71,11 @@ export class EngineClient {
   dispose() {
     this.stopped.abort()
     this.link?.socket.destroy()
+  }
+
+  private forgetEditor() {
+    this.link = null
+    this.typing.editorWent()
   }
 
   /** A check may take minutes, so the deadline is on the editor's signs of life and not on the answer. */
@@ -111,15 +123,19 @@ export class EngineClient {
           throw new ResponseError(REFUSED, messageOf(error))
         }),
       )
+      connection.onNotification(UNSAVED, (word: unknown) => {
+        if (!socket.destroyed) this.typing.editorShows(Unsaved.parse(word).files)
+      })
       connection.listen()
       await once(socket, "connect")
       const { launch } = this.options
       const hello = { token, version: VERSION, revision: REVISION, pid: process.pid, launch, env: process.env }
       const { compatible, revision } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
       this.link = { socket, connection, compatible: compatible && revision === REVISION }
+      this.connections++
       if (!this.stopped.signal.aborted) await closed
     } finally {
-      this.link = null
+      this.forgetEditor()
       socket.destroy()
     }
   }

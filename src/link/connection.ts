@@ -4,11 +4,12 @@ import { LIMITS } from "../engine/limits"
 import { frameChecker } from "./frames"
 
 /** Grows when a request changes its meaning, since two builds may have one version. */
-export const REVISION = 2
+export const REVISION = 3
 
 export const HELLO = "hello"
 export const PING = "ping"
 export const EDITOR_REQUEST = "editor"
+export const UNSAVED = "unsaved"
 
 /** The JSON-RPC error codes of a ParallaxError, and of any other fault in the engine. */
 export const REFUSED = 1

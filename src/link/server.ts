@@ -12,7 +12,7 @@ import { LIMITS } from "../engine/limits"
 import { type EditorRequest, Hello } from "../protocol/link"
 import { type Method, REQUESTS } from "../protocol/requests"
 import { VERSION } from "../protocol/version"
-import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION } from "./connection"
+import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION, UNSAVED } from "./connection"
 import { publishEndpoint } from "./endpoints"
 
 const HELLO_DEADLINE_MS = 10_000
@@ -22,6 +22,8 @@ export interface Peer {
   /** False for another version of Parallax, which runs an engine of its own. */
   compatible: boolean
   send(request: EditorRequest): Promise<unknown>
+  /** Says which files have unsaved typing, if that is news. OpenCode remembers them while the window reloads. */
+  tellUnsaved(): void
 }
 
 export interface LinkServer {
@@ -91,12 +93,24 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
   const deadline = setTimeout(() => peer ?? socket.destroy(), HELLO_DEADLINE_MS).unref()
   socket.once("close", () => (gone.abort(), clearTimeout(deadline)))
 
+  let told: string | undefined
+  function tellUnsaved() {
+    if (!peer?.compatible || socket.destroyed) return
+    const files = engine.workspace.host.unsavedFiles?.() ?? []
+    if (JSON.stringify(files) === told) return
+    told = JSON.stringify(files)
+    connection.sendNotification(UNSAVED, { files }).catch(() => {})
+  }
+
   connection.onRequest(async (method: string, params: unknown, cancellation: CancellationToken) => {
     const hello = method === HELLO ? Hello.safeParse(params).data : undefined
     if (hello && isToken(hello.token, token)) {
       const send = (request: EditorRequest) => connection.sendRequest<unknown>(EDITOR_REQUEST, request)
-      onHello((peer = { hello, compatible: hello.version === VERSION && hello.revision === REVISION, send }))
-      return { compatible: peer.compatible, revision: REVISION }
+      const compatible = hello.version === VERSION && hello.revision === REVISION
+      peer = { hello, compatible, send, tellUnsaved }
+      onHello(peer)
+      tellUnsaved()
+      return { compatible, revision: REVISION }
     }
     if (!peer) {
       setImmediate(() => socket.end())
@@ -105,12 +119,16 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     if (method === PING) return null
     const cancelled = new AbortController()
     cancellation.onCancellationRequested(() => cancelled.abort())
+    // A request may wait for this typing, and its answer may mean that the typing is saved.
+    tellUnsaved()
     try {
       return await dispatch(engine, method, params, AbortSignal.any([cancelled.signal, gone.signal]))
     } catch (error) {
       if (error instanceof ParallaxError) throw new ResponseError(REFUSED, error.message, error.status)
       options.log(`${method} failed: ${error instanceof Error ? error.stack : String(error)}`)
       throw new ResponseError(FAULT, messageOf(error))
+    } finally {
+      tellUnsaved()
     }
   })
   connection.listen()

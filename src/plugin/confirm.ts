@@ -1,19 +1,16 @@
 import { relative, resolve } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import * as z from "zod"
 import { matchesAny } from "../engine/change/patterns"
 import type { Engine } from "../engine/engine"
 import { messageOf } from "../engine/errors"
 import { askBeforeEdits, wildcardsOf } from "./ask-rules"
 import { type PluginContext, tellUser } from "./context"
 import type { Hooks, PermissionRequest } from "./opencode"
+import { answerPrompt, editsIn } from "./permissions"
 import { textArgument } from "./tool-effects"
 
-const RETRY_MS = 1000
+const RETRY_MS = 250
 const MOVE = /^[^\S\n]*\*\*\* Update File:(.*)\n\s*\*\*\* Move to:(.*)$/gm
-
-const OneFile = z.object({ filepath: z.string(), diff: z.string() })
-const Patch = z.object({ files: z.array(z.object({ filePath: z.string(), patch: z.string() })) })
 
 type Context = Pick<PluginContext, "client" | "engine"> & { local: Engine; directory: string; worktree: string }
 
@@ -56,6 +53,10 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
       if (input.tool === "apply_patch") refuseMoves(output.args)
       await hooks["tool.execute.before"]?.(input, output)
     },
+    async dispose() {
+      withdraw(() => true)
+      await hooks.dispose?.()
+    },
     async event(input) {
       const { type, properties } = input.event
       if (type === "permission.asked" && properties.permission === "edit" && patterns.length > 0) ask(properties)
@@ -66,24 +67,20 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
   }
 }
 
-async function answer({ client, engine }: Context, { id, metadata }: PermissionRequest, signal: AbortSignal) {
-  const one = OneFile.safeParse(metadata).data
-  const files =
-    Patch.safeParse(metadata).data?.files.map(({ filePath, patch }) => ({ path: filePath, patch })) ??
-    (one ? [{ path: one.filepath, patch: one.diff }] : [])
-  // A window that reloads forgets the question, so it is put again until somebody has answered.
+/** A window that reloads forgets the question, so each editor that connects is asked until somebody has answered. */
+async function answer({ client, engine }: Context, request: PermissionRequest, signal: AbortSignal) {
+  let connectionAsked = 0
   while (!signal.aborted) {
-    const given = engine.hasEditor ? await engine.ask("confirmEdit", { files }, signal) : null
-    if (signal.aborted || (!given && engine.hasEditor)) return
-    if (given) {
-      const { error } = await client._client.post({
-        url: `/permission/${encodeURIComponent(id)}/reply`,
-        headers: { "Content-Type": "application/json" },
-        body: given.approved ? { reply: "once" } : { reply: "reject", message: given.reason },
-      })
-      if (error) throw new Error(JSON.stringify(error))
-      return
+    if (!engine.hasEditor || engine.connections === connectionAsked) {
+      await sleep(RETRY_MS, undefined, { ref: false })
+      continue
     }
-    await sleep(RETRY_MS, undefined, { ref: false })
+    connectionAsked = engine.connections
+    const given = await engine.ask("confirmEdit", { files: editsIn(request) }, signal)
+    if (!given || signal.aborted) continue
+    const body = given.approved ? ({ reply: "once" } as const) : ({ reply: "reject", message: given.reason } as const)
+    const { error } = await answerPrompt(client, request.id, body)
+    if (error) throw new Error(JSON.stringify(error))
+    return
   }
 }

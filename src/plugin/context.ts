@@ -2,6 +2,7 @@ import { isMainThread } from "node:worker_threads"
 import type { Engine } from "../engine/engine"
 import type { EngineClient } from "../link/client"
 import type { CallQueue } from "./call-queue"
+import type { Edits } from "./edits"
 import type { Client, Tone } from "./opencode"
 import type { Sessions } from "./sessions"
 import type { TurnEnds } from "./turn-ends"
@@ -14,6 +15,7 @@ export interface PluginContext {
   local: Engine
   sessions: Sessions
   queue: CallQueue
+  edits: Edits
   turnEnds: TurnEnds
 }
 

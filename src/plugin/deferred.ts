@@ -39,6 +39,7 @@ export const deferring = (loadMain: () => Main) => async (input: PluginInput, op
 
 function standIn(start: () => Promise<Hooks>, loadMain: () => Main): Required<Hooks> {
   let started: Promise<Hooks> | undefined
+  let ready: Hooks | undefined
   let timer: NodeJS.Timeout | undefined
   let given: OpenCodeConfig = {}
 
@@ -46,14 +47,16 @@ function standIn(start: () => Promise<Hooks>, loadMain: () => Main): Required<Ho
   const begin = () =>
     (started ??= start().then(async (hooks) => {
       await hooks.config?.(given).catch(() => {})
+      ready = hooks
       return hooks
     }))
 
-  // Each call waits for the same promise and for nothing else, which keeps them in order.
+  // Each call waits for the same promise and for nothing else, which keeps them in order. Later none waits at all,
+  // since an approved edit is written at the first `await`.
   const relay =
     <Name extends Exclude<keyof Hooks, "tool">>(name: Name) =>
     async (...args: Parameters<NonNullable<Hooks[Name]>>) => {
-      const hook = (await begin())[name] as ((...given: typeof args) => Promise<void>) | undefined
+      const hook = (ready ?? (await begin()))[name] as ((...given: typeof args) => Promise<void>) | undefined
       await hook?.(...args)
     }
 

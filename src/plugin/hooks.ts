@@ -48,7 +48,7 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
       case "session.idle":
         commands.onIdle(properties.sessionID ?? "")
         queue.clear(properties.sessionID ?? "")
-        return turns.onIdle(properties.sessionID ?? "")
+        await Promise.all([calls.onIdle(properties.sessionID ?? ""), turns.onIdle(properties.sessionID ?? "")])
     }
   }
 

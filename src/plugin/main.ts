@@ -8,12 +8,14 @@ import { CallQueue } from "./call-queue"
 import { withConfirmations } from "./confirm"
 import { DebateHost } from "./debate/host"
 import { withDriftWatch } from "./drift"
+import { Edits } from "./edits"
 import { TaskHost } from "./flow/host"
 import { withGoals } from "./goals"
 import { createHooks } from "./hooks"
 import { HorizonHost } from "./horizon/host"
 import type { Hooks, PluginInput } from "./opencode"
 import { withPacks } from "./packs"
+import { withPromptWatch } from "./prompt-watch"
 import { refusing } from "./refusing"
 import { sendPrompt } from "./review"
 import { withRoleModels } from "./roles"
@@ -37,7 +39,8 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
       await client.tui.appendPrompt({ body: { text: request.text } })
     },
   })
-  const context = { client, engine, local, sessions, queue: new CallQueue(), turnEnds: new TurnEnds() }
+  const edits = new Edits(local.workspace, engine.typing)
+  const context = { client, engine, local, sessions, edits, queue: new CallQueue(), turnEnds: new TurnEnds() }
   const debates = new DebateHost(context)
   const horizon = new HorizonHost(context)
   const tasks = new TaskHost(context, debates)
@@ -51,6 +54,7 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
     (inner) => withPacks(inner, { ...context, worktree, packs }),
     (inner) => withRoleModels(inner, context),
     (inner) => withConfirmations(inner, { ...context, directory, worktree }),
+    (inner) => withPromptWatch(inner, context),
   ]
   const hooks = layers.reduce((inner, wrap) => wrap(inner), createHooks(context, debates, horizon))
   return {

@@ -185,6 +185,7 @@ export interface PermissionRequest {
   permission: string
   patterns: string[]
   metadata: unknown
+  tool?: { callID: string }
 }
 
 export type OpenCodeEvent =

@@ -1,14 +1,4 @@
-import { some } from "../engine/words"
-import type { Result } from "../protocol/requests"
 import type { PluginContext } from "./context"
-
-/** Throws what the model should hear about an edit that met the user's unsaved typing. */
-export function heedUnsaved(tool: string, { unsaved, refused }: NonNullable<Result<"startCall">>) {
-  const files = some(unsaved)
-  if (refused) throw new Error(`The user is editing ${files} and refused this edit. Leave it alone, and tell them.`)
-  // The other edit tools change the text as it is now. This one would replace it with text written before the save.
-  if (tool === "write") throw new Error(`The user has just edited ${files}. Read it again, then repeat your edit.`)
-}
 
 /** Sends the user's message to the conversation that they see, which is never a subagent's. */
 export async function sendPrompt(

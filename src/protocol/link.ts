@@ -26,6 +26,9 @@ export const Hello = z.object({
 })
 export type Hello = z.infer<typeof Hello>
 
+/** The editor's word of which files have unsaved typing, by their absolute paths. It comes again at each change. */
+export const Unsaved = z.object({ files: z.array(z.string()) })
+
 /** What the editor asks of OpenCode. A refusal has a message that is fit to show. */
 export const EditorRequest = z.discriminatedUnion("type", [
   /** Puts text into the prompt box, for the user to finish. */

@@ -12,6 +12,7 @@ import { calmOpencode, LEAN } from "./settings"
 const [FILE, TEST, README] = ["src/split.js", "test/split.test.js", "README.md"]
 const FIX = "(_, i) => (i < total % people ? share + 1 : share))"
 const edit = (filePath, oldString, newString) => call("edit", { filePath, oldString, newString })
+const rename = (name) => edit("package.json", '"private"', `"description": "${name}",\n  "private"`)
 
 describe("review in the editor", function () {
   this.timeout(300_000)
@@ -118,32 +119,39 @@ describe("review in the editor", function () {
     await editor.assertNamed()
   })
 
-  it("sends the review, and the agent's second pass waits for unsaved typing and ends Verified", async () => {
+  it("sends the review, and the agent's second pass waits for unsaved typing, through a reload, and ends Verified", async () => {
     await editor.view("Protocol").waitForNo("Gate off")
     await editor.tabs.waitFor("OpenCode")
     await editor.openFile(TEST)
     await editor.page.keyboard.press("ControlOrMeta+End")
     await editor.page.keyboard.insertText("// Mine.")
     await changes.clickAction("1 comment to send", /Send Review/)
-    await model.say(
-      edit(TEST, "[2, 1]))", '[2, 1]))\ntest("two are", () => assert.deepEqual(splitBill(5, 3), [2, 2, 1]))'),
+    const addTest = edit(
+      TEST,
+      "[2, 1]))",
+      '[2, 1]))\ntest("two are", () => assert.deepEqual(splitBill(5, 3), [2, 2, 1]))',
     )
+    await model.say(addTest)
     const { prompt } = model.requests.at(-1)
     assert.match(prompt, /test\/split\.test\.js:1[89]-\d+\n> test\("a cent is left over"[^]*two cents left over too/)
     assert.match(prompt, /The user undid[^]*\+.*Amounts are integers/)
 
     await changes.waitFor("Edit waits for unsaved typing")
+    await editor.reload()
+    await changes.waitFor("Edit waits for unsaved typing")
+    await editor.notifications.waitFor("unsaved changes")
+    await editor.screenshot("review-unsaved-reloaded")
     assert.ok(!project.read(TEST).includes("two are"))
     await editor.notifications.press("unsaved changes", "Save and Continue")
-    await model.act(call("parallax_verify"))
+    assert.match(await model.heard(), /split\.test\.js changed while this edit waited.*Read it again/)
+    await model.act(addTest, call("parallax_verify"))
     await model.say({ text: "Added that test." })
     await state("Verified")
     assert.match(project.read(TEST), /two are[^]*\/\/ Mine\./)
     await changes.waitFor(/^split\.test\.js \+3 −0/)
   })
 
-  it("shows an edit of a confirmed file before it lands, to reject with a reason or approve", async () => {
-    const rename = (name) => edit("package.json", '"private"', `"description": "${name}",\n  "private"`)
+  it("shows an edit of a confirmed file before it lands, to reject with a reason", async () => {
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.terminal.submit("Describe the package")
     await model.say(rename("Stuff"))
@@ -153,9 +161,30 @@ describe("review in the editor", function () {
     await editor.quickInput.input.fill("Too vague")
     await editor.page.keyboard.press("Enter")
     assert.match(await model.heard(), /rejected.*Too vague/)
+  })
+
+  it("withdraws that edit when the user types in its file, and shows its repeat again after a reload", async () => {
     await model.say(rename("Splits bills"))
+    await changes.waitFor("Edit to approve")
+    await editor.openFile("package.json")
+    await editor.page.keyboard.press("ControlOrMeta+End")
+    await editor.page.keyboard.press("Enter")
+    assert.match(await model.heard(), /began to edit package\.json.*Read it again/)
+    await editor.tabs.waitForNo("Proposed")
+    await editor.save()
+    await holds("package.json", "}\n\n")
+
+    await model.say(rename("Splits bills"))
+    await editor.tabs.waitFor("Proposed: package.json")
+    await editor.reload()
+    await changes.waitFor("Edit to approve")
+    await editor.notifications.waitFor("asks to edit package.json")
+    await editor.page.locator(".editor.modified .view-line", { hasText: "Splits" }).waitFor()
+    await editor.screenshot("review-proposal-reloaded")
+    assert.ok(!project.read("package.json").includes("Splits bills"))
     await editor.page.getByRole("button", { name: "Approve Waiting Edit" }).first().click()
     await holds("package.json", "Splits bills")
+    assert.ok(project.read("package.json").endsWith("}\n\n"))
     await editor.tabs.waitForNo("Proposed")
   })
 

@@ -5,7 +5,8 @@ import { connect, createServer } from "node:net"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
 import { Engine } from "../../src/engine/engine"
-import { isAlive } from "../../src/engine/store/owner"
+import { WaitingEdit } from "../../src/engine/review/waiting"
+import { isAlive, thisProcess } from "../../src/engine/store/owner"
 import { EngineClient } from "../../src/link/client"
 import { connectionOver } from "../../src/link/connection"
 import { findEndpoints, publishEndpoint } from "../../src/link/endpoints"
@@ -137,6 +138,57 @@ describe("the link", () => {
     assert.match(await agent.verify(), /State: verified/)
     const { unknown, pass } = await local.tally()
     assert.deepEqual([unknown, pass, (await local.trace(agent.session)).files], [1, 1, ["src/add.js"]])
+  })
+
+  describe("when the window goes while an edit waits for unsaved typing", () => {
+    async function holdEdit(typingWaits) {
+      const project = makeProject(adder())
+      let isAsked = false
+      const { engine, server } = await serve(project, {
+        unsavedFiles: () => [project.path("src/add.js")],
+        askAboutUnsaved: () => new Promise(() => (isAsked = true)),
+      })
+      await engine.begin()
+      const { local, client } = await plugIn(project, { typingWaits })
+      const call = {
+        session: "s",
+        gated: false,
+        subagent: false,
+        owner: thisProcess(),
+        call: "c",
+        paths: ["src/add.js"],
+      }
+      const notices = []
+      function start() {
+        const edit = new WaitingEdit(local.workspace, client.typing, call.call, call.paths)
+        const startCall = () => client.ask("startCall", call)
+        return edit.start({
+          startCall,
+          onEditorAbsent: (notice) => notices.push(notice),
+          signal: new AbortController().signal,
+        })
+      }
+      const held = start()
+      held.catch(() => {})
+      await until(() => isAsked)
+      await server.dispose()
+      return { project, held, start, notices }
+    }
+
+    it("refuses the edit if no editor comes back, and holds up no later one", async () => {
+      const { held, start, notices } = await holdEdit({ returnMs: 3000, restoreMs: 0 })
+      await assert.rejects(held, /unsaved changes in src\/add\.js.*has not come back.*Ask them/)
+      await start()
+      assert.equal(notices.length, 1)
+      assert.match(notices[0], /src\/add\.js waits for the editor/)
+    })
+
+    it("lets the edit go on if the window comes back without that typing", async () => {
+      const { project, held } = await holdEdit({ returnMs: Infinity, restoreMs: 0 })
+      const { server } = await serve(project)
+      await held
+      assert.equal(server.peers().length, 1)
+    })
   })
 
   it("keeps the gate shut when the editor stops answering", async () => {

@@ -22,10 +22,15 @@ const PROPOSAL_SCHEME = "parallax-proposal"
 const SAVE_LAG_MS = 1000
 const proposals = new Map<string, string>()
 
-export const serveProposals = () =>
-  vscode.workspace.registerTextDocumentContentProvider(PROPOSAL_SCHEME, {
+export function serveProposals(): vscode.Disposable {
+  // A reload brings back the diff of a question that has gone with it. OpenCode asks again.
+  closeTabs(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === PROPOSAL_SCHEME).catch(
+    () => {},
+  )
+  return vscode.workspace.registerTextDocumentContentProvider(PROPOSAL_SCHEME, {
     provideTextDocumentContent: (uri) => proposals.get(uri.toString()) ?? "This edit no longer waits for an answer.",
   })
+}
 
 interface Question extends WaitingEdit {
   show(): unknown

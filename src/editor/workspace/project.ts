@@ -162,6 +162,10 @@ export class Project extends Owner {
     this.refresher.within(DELAY_MS.usual)
   }
 
+  typingChanged(): void {
+    for (const peer of this.peers()) peer.tellUnsaved()
+  }
+
   private get hasReview(): boolean {
     return Boolean(this.review?.files.length || this.review?.comments.length)
   }

@@ -24,6 +24,9 @@ export class Projects extends Owner {
     this.own(workspace.onDidGrantWorkspaceTrust(() => this.sync()))
     this.own(workspace.onDidSaveTextDocument(({ uri }) => this.fileSaved(uri)))
     this.own(workspace.onDidSaveNotebookDocument(({ uri }) => this.fileSaved(uri)))
+    const { onDidOpenTextDocument, onDidChangeTextDocument, onDidSaveTextDocument, onDidCloseTextDocument } = workspace
+    for (const event of [onDidOpenTextDocument, onDidChangeTextDocument, onDidSaveTextDocument, onDidCloseTextDocument])
+      this.own(event(() => this.projects.forEach((project) => project.typingChanged())))
     this.own(window.onDidChangeActiveTextEditor(() => this.followEditor()))
     this.own(onFocus(() => this.refresh()))
 

@@ -138,8 +138,9 @@ export class Activity {
         const files = Files.safeParse(data.metadata).data?.files
         const edits = files?.map(({ file, patch }) => ({ filePath: resolve(this.directory, file), patch }))
         const metadata = edits ? { files: edits } : data.metadata
+        const tool = { callID: data.source?.id ?? "" }
         this.prompts.set(id, sessionID)
-        return yield { type, properties: { id, sessionID, permission: oldName(action), patterns, metadata } }
+        return yield { type, properties: { id, sessionID, permission: oldName(action), patterns, metadata, tool } }
       }
       case "permission.replied":
         this.prompts.delete(data.requestID)

@@ -145,7 +145,13 @@ interface EventData {
   "session.text.ended": InStep & { ordinal: number; text: string }
   "session.tool.failed": { id: string }
   "session.retry.scheduled": { attempt: number; at: number; error: Failure }
-  "permission.asked": { id: string; action: string; resources: string[]; metadata?: Record<string, unknown> }
+  "permission.asked": {
+    id: string
+    action: string
+    resources: string[]
+    metadata?: Record<string, unknown>
+    source?: { id?: string }
+  }
   "permission.replied": { requestID: string; reply: string }
 }
 
