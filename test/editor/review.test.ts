@@ -32,6 +32,12 @@ describe("review in the editor", function () {
     )
   const shows = (text) => waitUntil(editor.editorText, (shown) => shown.includes(text), { what: text })
   const titleButton = (name) => editor.page.locator(".editor-actions").getByRole("button", { name })
+  /** A panel that is open at a reload can come back with a shell in it, which would take the keys meant for OpenCode. */
+  async function hidePanel() {
+    const panel = editor.page.locator(".part.panel")
+    if (await panel.isVisible()) await editor.runCommand("View: Toggle Panel Visibility")
+    await panel.waitFor({ state: "hidden" })
+  }
   async function chord(key) {
     await editor.page.keyboard.press("ControlOrMeta+;")
     await editor.page.keyboard.press(key)
@@ -137,6 +143,7 @@ describe("review in the editor", function () {
     assert.match(prompt, /The user undid[^]*\+.*Amounts are integers/)
 
     await changes.waitFor("Edit waits for unsaved typing")
+    await hidePanel()
     await editor.reload()
     await changes.waitFor("Edit waits for unsaved typing")
     await editor.notifications.waitFor("unsaved changes")
