@@ -130,6 +130,19 @@ for (const host of [V1, V2])
       }
     })
 
+    it("leaves the agent's earlier hunk in review when it is taken back, and no more", async () => {
+      const session = await open({ agent: "build" })
+      const { project } = session
+      const earlier = session.turn([[change(ASKED)]])
+      await session.answer((await session.asked())[0], "once")
+      await earlier
+      const calls = [host.write(ASKED, "theirs\n"), host.write("asked-other.txt", "other")]
+      await approveAfter(session, calls, () => project.write({ [ASKED]: SAVED.replace("one", "ONE") }))
+      assert.deepEqual(await session.pendingPaths(), ["asked-other.txt", ASKED])
+      await session.undoAll()
+      assert.equal(project.read(ASKED), SAVED)
+    })
+
     it("is taken back whole when it is a patch", async () => {
       const session = await open({ agent: "build", patches: true })
       const { project } = session

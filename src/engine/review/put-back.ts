@@ -1,15 +1,16 @@
 import { mkdir, rm } from "node:fs/promises"
 import { dirname } from "node:path"
 import writeFileAtomic from "write-file-atomic"
-import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
-import type { LeftAlone } from "../../protocol/review"
+import { type Entry, sameEntry } from "../../protocol/content"
+import type { LeftAlone, PlannedFile } from "../../protocol/review"
 import type { Target } from "../change/targets"
 import { messageOf } from "../errors"
-import { pathsOf } from "../lists"
+import { byPath, pathsOf } from "../lists"
 import { isAlive } from "../store/owner"
 import type { Workspace, WorkspaceDraft } from "../workspace"
 import { readVersion, sameVersion, type Version } from "./watched-file"
-import { tooLarge, writeFiles } from "./write"
+import { writeFiles } from "./write"
+import { CHANGED } from "./write/screen"
 
 /** A file of an edit that waited, as it was before the edit could write it. */
 export interface Saved {
@@ -47,31 +48,35 @@ export async function endUnwritten(workspace: Workspace, call: string, saves: Sa
 
 /** Takes back what a call wrote, and ends the call with nothing to its name. Returns the files that it could not. */
 export async function putBack(workspace: Workspace, call: string, saves: Saved[]): Promise<LeftAlone[]> {
-  if (!(await workspace.isUsed())) return writeUnrecorded(saves)
-  return workspace.journal.transact(async (draft) => {
-    await claimSaves(workspace, draft, call, saves)
-    const started = draft.state.calls.find((one) => one.call === call)
-    const edits: FileEdit[] = []
-    const unstored = saves.filter((save) => !isInside(save))
-    for (const save of saves.filter(isInside)) {
-      const { path } = save.target
-      const edit = { path, before: await workspace.store.capture(path), after: await entryOf(workspace, save.version) }
-      if (tooLarge(edit)) unstored.push(save)
-      else if (!sameEntry(edit.before, edit.after)) edits.push(edit)
-    }
-    draft.append({ type: "call-ended", call })
-    const groups = edits.map((edit) => [edit])
-    const { leftAlone } = await writeFiles(workspace, draft, groups)
-
-    // What stays is the agent's edit of the user's version, so an undo brings that version back.
-    const agent = started && { session: started.session, gated: started.gated }
-    for (const { path, before, after } of edits.filter((edit) => pathsOf(leftAlone).includes(edit.path)))
-      if (agent) draft.append({ type: "claimed", claims: [{ path, before: after, after: before, agent }] })
-    return [...leftAlone, ...(await writeUnrecorded(unstored))]
-  })
+  const dealtWith = (await workspace.isUsed())
+    ? // Records that cannot be written must not cost the user their save.
+      await workspace.journal
+        .transact((draft) => putBackOnRecord(workspace, draft, call, saves))
+        .catch((): string[] => [])
+    : []
+  return writeUnrecorded(saves.filter(({ target }) => !dealtWith.includes(target.path)))
 }
 
-/** For files that snapshots do not hold: outside the root, too large, or in a folder where Parallax was never used. */
+/** Returns the paths that need nothing more. */
+async function putBackOnRecord(workspace: Workspace, draft: WorkspaceDraft, call: string, saves: Saved[]) {
+  await claimSaves(workspace, draft, call, saves)
+  draft.append({ type: "call-ended", call })
+  // Review never saw the edit, so what waited in a file waits as before.
+  const pending = byPath(draft.state.review.pending)
+  const planned: PlannedFile[] = []
+  for (const { target, version } of saves.filter(isInside)) {
+    const { path } = target
+    const [before, after] = await Promise.all([workspace.store.capture(path), entryOf(workspace, version)])
+    planned.push({ path, before, after, review: pending.get(path) ?? null })
+  }
+  const groups = planned.filter(({ before, after }) => !sameEntry(before, after)).map((file) => [file])
+  const { leftAlone } = await writeFiles(workspace, draft, { purpose: { kind: "move" }, groups })
+  // A file that changed a moment ago holds a still newer save.
+  const refused = pathsOf(leftAlone.filter(({ reason }) => reason !== CHANGED))
+  return pathsOf(planned).filter((path) => !refused.includes(path))
+}
+
+/** For what the records cannot take, such as a file outside the root, or one that is too large to store. */
 async function writeUnrecorded(saves: Saved[]): Promise<LeftAlone[]> {
   const leftAlone: LeftAlone[] = []
   for (const { file, target, version } of saves) {

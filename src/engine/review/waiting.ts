@@ -127,7 +127,7 @@ export class WaitingEdit {
     if (!leftAlone[0]) return objection
     return (
       `This edit overwrote what the user had just saved, and ${some(pathsOf(leftAlone))} could not be put back: ` +
-      `${leftAlone[0].reason}. Edit no more. Tell the user that undoing this edit brings their version back.`
+      `${leftAlone[0].reason}. Edit no more. Tell the user that undoing its hunks brings their version back.`
     )
   }
 
