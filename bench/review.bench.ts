@@ -3,11 +3,13 @@ import { monitorEventLoopDelay } from "node:perf_hooks"
 import { setTimeout as sleep } from "node:timers/promises"
 import { execa } from "execa"
 import { Engine } from "../src/engine/engine"
+import { CLI } from "../test/support/cli"
 import { startReview } from "../test/support/review"
 import { median, timed } from "./timing"
 
 const FILES = 500
 const LINES = 200
+const UNDONE_FILES = 2000
 const ROUNDS = 9
 
 const source = (file, lines, isEdited) =>
@@ -74,4 +76,22 @@ async function longestPause() {
   }
 }
 
-export default async () => [...(await listing()), await longestPause()]
+async function longUndo() {
+  const { project, agent } = await startReview(files(UNDONE_FILES, 20, () => false))
+  await agent.shell(files(UNDONE_FILES, 20, (line) => line === 10))
+  await agent.endTurn()
+  const heard = [performance.now()]
+  const undo = execa(process.execPath, [CLI, "undo", "--yes"], { cwd: project.root, all: true })
+  undo.all.on("data", () => heard.push(performance.now()))
+  await undo
+  assert.equal(project.git("status", "--porcelain"), "")
+  const silence = Math.max(...heard.slice(1).map((at, index) => at - heard[index]))
+  return {
+    measure: `Longest silence of \`parallax undo\` over ${UNDONE_FILES} files`,
+    value: `${(silence / 1000).toFixed(1)} s of ${((heard.at(-1) - heard[0]) / 1000).toFixed(1)} s`,
+    target: "at most 3 s",
+    met: silence <= 3000,
+  }
+}
+
+export default async () => [...(await listing()), await longestPause(), await longUndo()]
