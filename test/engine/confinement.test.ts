@@ -1,7 +1,17 @@
 import assert from "node:assert/strict"
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs"
+import {
+  chownSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { findConfinement } from "../../src/base/confinement"
@@ -9,7 +19,7 @@ import { busyPorts } from "../../src/base/confinement/seatbelt"
 import { runInScratch } from "../../src/engine/evidence/index"
 import { PATHS, requireBubblewrap, startService } from "../support/confinement"
 import { openProject } from "../support/evidence"
-import { contentOf, tempDir } from "../support/project"
+import { contentOf, makeProject, tempDir } from "../support/project"
 import { until } from "../support/wait"
 
 async function runScript(project, source, context = {}) {
@@ -86,6 +96,15 @@ for (const machine of ["withOverlays", "withoutOverlays"]) {
       }
     })
 
+    it("starts although a socket lies in a folder that only another user may enter", async () => {
+      const project = await open()
+      const folder = mkdtempSync(join(project.base, "other/private-"))
+      const service = await startService(join(folder, "s"))
+      if (process.getuid() === 0) chownSync(folder, 65534, 65534)
+      const run = await runScript(project, "").finally(service.close)
+      assert.equal(run.verdict, "pass", run.reason)
+    })
+
     it("may write to installed packages, which neither the user nor the next run sees", async () => {
       const project = await open({
         ".gitignore": "node_modules\n",
@@ -133,6 +152,22 @@ describe("a confined run", () => {
     assert.match(await cause(tempDir()), /not installed/)
     assert.match(await cause(PATHS.withoutNamespaces()), /No permissions to create new namespace/)
     assert.match(await cause(PATHS.withSham()), /let a write through/)
+  })
+})
+
+describe("an unconfined run", () => {
+  it("writes through no link, to a package in the project or outside it", async function () {
+    if (process.platform !== "linux") this.skip()
+    const linked = makeProject({ "index.js": "module.exports = 'linked'" }, { git: false })
+    const files = { ".gitignore": "node_modules\n", "node_modules/left/index.js": "module.exports = 'left'" }
+    const prepare = ({ path }) => symlinkSync(linked.root, path("node_modules/linked"))
+    const project = await openProject(files, { prepare, env: { PATH: PATHS.withoutNamespaces() } })
+    const before = contentOf(project.path("node_modules"))
+    const spoil = `for (const name of ["left", "linked"]) { console.log(require(name)); fs.writeFileSync(require.resolve(name), "") }`
+    const run = await runScript(project, spoil, { mayRunUnconfined: async () => true })
+    assert.deepEqual([run.verdict, run.output], ["pass", "left\nlinked\n"])
+    assert.deepEqual(contentOf(project.path("node_modules")), before)
+    assert.equal(linked.read("index.js"), "module.exports = 'linked'")
   })
 })
 

@@ -73,7 +73,8 @@ export async function scratchEnvironment(twin: Twin, installed: Installed, given
   const env: Environment = {}
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue
-    const isProjectPath = !/^(HOME|USERPROFILE)$/i.test(name) && (value.includes(twin.root) || name === "PYTHONPATH")
+    const isProjectPath =
+      !/^(HOME|USERPROFILE)$/i.test(name) && (value.includes(twin.root) || /^((PYTHON)?PATH|VIRTUAL_ENV)$/i.test(name))
     const parts = isProjectPath ? value.split(delimiter) : []
     const moved = await Promise.all(
       parts.map(

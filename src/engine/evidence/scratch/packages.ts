@@ -1,6 +1,7 @@
 /** Gives a run the installed packages in a form that it may write to, without changing the user's. */
-import { realpath } from "node:fs/promises"
+import { readdir, realpath } from "node:fs/promises"
 import { join, parse, relative } from "node:path"
+import type { Environment } from "../../../protocol/checks"
 import { within } from "../../change/targets"
 import type { Installed } from "./installed"
 import { inCopy, type Twin } from "./links"
@@ -14,6 +15,27 @@ export async function packageFoldersOf(root: string, installed: Installed): Prom
   for (const path of [...installed.modules, ...installed.virtualenvs, ...installed.vendored]) {
     const real = await realpath(join(root, path)).catch(() => null)
     if (real) folders.push({ named: join(root, path), real })
+  }
+  return folders
+}
+
+/** The links directly in a `node_modules` folder, and in its scopes. */
+async function linksIn(folder: string): Promise<string[]> {
+  const links: string[] = []
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    if (entry.isSymbolicLink()) links.push(join(folder, entry.name))
+    else if (entry.name.startsWith("@")) links.push(...(await linksIn(join(folder, entry.name))))
+  }
+  return links
+}
+
+/** What is installed outside the project: linked packages, and an active virtualenv. Confinement guards these. */
+export async function outsidePackagesOf(root: string, installed: Installed, env: Environment): Promise<PackageFolders> {
+  const links = (await Promise.all(installed.modules.map((path) => linksIn(join(root, path))))).flat()
+  const folders: PackageFolders = []
+  for (const named of [...links, ...(env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [])]) {
+    const real = await realpath(named).catch(() => null)
+    if (real && within(root, real) === null && within(real, root) === null) folders.push({ named, real })
   }
   return folders
 }

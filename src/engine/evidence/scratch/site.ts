@@ -12,7 +12,7 @@ import type { Folders } from "./folders"
 import { writeHistory } from "./history"
 import type { Installed } from "./installed"
 import { linkInstalled, repointLink, type Twin } from "./links"
-import { copyPackages, packageFoldersOf } from "./packages"
+import { copyPackages, outsidePackagesOf, packageFoldersOf } from "./packages"
 
 export interface Trial {
   tree: string
@@ -40,6 +40,7 @@ async function madeFolder(path: string) {
 async function placePackages(context: EvidenceContext, trial: Trial, folders: Folders, copy: string) {
   const { root, env, signal } = context
   const packages = await packageFoldersOf(root, trial.installed)
+  if (!trial.confinement) packages.push(...(await outsidePackagesOf(root, trial.installed, env)))
   const real = packages.map((folder) => folder.real)
   const wanted = [homeOf(env), root, ...cachesOf(env), ...real]
   const overlaid = trial.confinement ? await overlayable(trial.confinement, wanted) : []
