@@ -176,7 +176,10 @@ describe("the link", () => {
     }
 
     it("refuses the edit if no editor comes back, and holds up no later one", async () => {
-      const { held, start, notices } = await holdEdit({ returnMs: 3000, restoreMs: 0 })
+      const waits = { returnMs: Infinity, restoreMs: 0 }
+      const { held, start, notices } = await holdEdit(waits)
+      await until(() => notices[0])
+      waits.returnMs = 0
       await assert.rejects(held, /unsaved changes in src\/add\.js.*has not come back.*Ask them/)
       await start()
       assert.equal(notices.length, 1)

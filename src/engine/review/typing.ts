@@ -13,7 +13,8 @@ const WAITS: TypingWaits = { returnMs: 120_000, restoreMs: 10_000 }
 export class Typing {
   private shown: string[] = []
   private remembered: string[] = []
-  private rememberedUntil = 0
+  /** When an editor last came or went. */
+  private since = 0
   hasEditor = false
 
   constructor(private readonly waits = WAITS) {}
@@ -25,12 +26,13 @@ export class Typing {
 
   /** Those that were unsaved when an editor went, and that none has shown since. */
   get unconfirmed() {
-    return performance.now() < this.rememberedUntil ? this.remembered : []
+    const { returnMs, restoreMs } = this.waits
+    return performance.now() - this.since < (this.hasEditor ? restoreMs : returnMs) ? this.remembered : []
   }
 
   editorShows(files: string[]) {
     this.remembered = this.unconfirmed.filter((file) => !files.includes(file))
-    if (!this.hasEditor) this.rememberedUntil = performance.now() + this.waits.restoreMs
+    if (!this.hasEditor) this.since = performance.now()
     this.shown = files
     this.hasEditor = true
   }
@@ -38,7 +40,7 @@ export class Typing {
   editorWent() {
     if (!this.hasEditor) return
     this.remembered = this.files
-    this.rememberedUntil = performance.now() + this.waits.returnMs
+    this.since = performance.now()
     this.shown = []
     this.hasEditor = false
   }
