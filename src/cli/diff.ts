@@ -24,9 +24,9 @@ export const diff = new Command("diff")
     const pending = options.since === undefined ? (await review.look()).review : null
     const all: (ChangedFile | ReviewFile)[] =
       pending?.files ?? (await review.describe((await review.since(options.since ?? "")).files))
-    const confidential = await review.confidential()
+    const isSecret = await review.secrecy()
     const files = (await within(engine.root, paths, all)).map((file) =>
-      confidential.has(file.path) || confidential.has(file.from ?? "") ? withoutContent(file) : file,
+      isSecret(file.path) || isSecret(file.from ?? "") ? withoutContent(file) : file,
     )
     const sections = []
     for (const file of options.json ? [] : files) sections.push(await sectionOf(engine, file, options))
@@ -39,7 +39,7 @@ export const diff = new Command("diff")
 /** An agent can run this command, and a terminal may be logged. */
 const withoutContent = <File extends ChangedFile>(file: File): File => ({
   ...file,
-  opaque: file.opaque ?? "ignored by git",
+  opaque: file.opaque ?? "may hold secrets",
   hunks: file.hunks.map((hunk) => ({ ...hunk, added: [], removed: [] })),
 })
 

@@ -13,7 +13,7 @@ interface Options extends JsonOption {
 }
 
 const MAY_BE_YOURS =
-  "These appeared while an agent's command ran, so they may be yours. `parallax redo` brings back those that this removes"
+  "These appeared or changed while an agent's command ran, so they may be yours. `parallax redo` brings back what this takes"
 
 export const undo = new Command("undo")
   .description("undo the newest change's unreviewed agent edits; your own edits stay")

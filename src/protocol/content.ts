@@ -27,6 +27,8 @@ export const Surroundings = z.object({
   /** Ignored files. One that is too large, or a folder with too many, is NOT_STORED. */
   files: z.array(z.object({ path: z.string(), entry: Entry })),
   folders: z.array(Folder),
+  /** Folders whose files are not listed. */
+  unread: z.array(z.string()),
 })
 export type Surroundings = z.infer<typeof Surroundings>
 

@@ -14,3 +14,11 @@ export type Submodule = z.infer<typeof Submodule>
 /** The user's HEAD, and those of the submodules at any depth, each after the one that holds it. */
 export const Head = Position.extend({ submodules: z.array(Submodule).optional() })
 export type Head = z.infer<typeof Head>
+
+/** A merge, rebase or cherry-pick that has stopped halfway. `ours` is where HEAD was before it. */
+export const Merge = z.object({
+  kind: z.enum(["merge", "rebase", "pick"]),
+  theirs: z.string(),
+  ours: z.string().optional(),
+})
+export type Merge = z.infer<typeof Merge>

@@ -35,8 +35,11 @@ export const Pending = z.object({
   /** That change's share, where the file holds earlier edits too. */
   latest: Layer.nullable(),
   sessions: z.array(z.string()),
-  /** Of an added file. `tool`: an edit tool created it. `moved-in`: it is older than the command that put it here. */
-  origin: z.enum(["tool", "moved-in"]).optional(),
+  /**
+   * `tool`: an edit tool made the first edit. An added file is `moved-in` if it is older than the command that put it
+   * here, and `converted` if that command took away a file too large to store.
+   */
+  origin: z.enum(["tool", "moved-in", "converted"]).optional(),
 })
 export type Pending = z.infer<typeof Pending>
 
@@ -63,8 +66,11 @@ export const CheckpointDetails = z.object({
 })
 export type CheckpointDetails = z.infer<typeof CheckpointDetails>
 
-/** A folder that an agent made, and an undo may remove, or one of the user's that an undo may bring back. */
-export const ChangedFolder = Folder.extend({ change: z.enum(["made", "removed"]), work: z.string().nullable() })
+/** A folder that an agent made, and an undo may remove, or one of the user's that an undo may bring back or give its permissions back. */
+export const ChangedFolder = Folder.extend({
+  change: z.enum(["made", "removed", "altered"]),
+  work: z.string().nullable(),
+})
 export type ChangedFolder = z.infer<typeof ChangedFolder>
 
 /** What an undo or a restore wrote, and the review of those files before it. */
@@ -107,6 +113,8 @@ export const Intent = z.object({
   make: z.array(z.object({ path: z.string(), permissions: z.int().nullable(), empty: z.boolean() })),
   /** Folders that go if they end up empty, innermost first. */
   prune: z.array(Folder),
+  /** Folders that get these permissions back. */
+  mend: z.array(Folder),
 })
 export type Intent = z.infer<typeof Intent>
 
@@ -194,7 +202,7 @@ export interface ChangedFile extends FileEdit {
   /** A renamed file's old path, where `before` was. */
   from: string | null
   /** Why it has no lines to show. */
-  opaque: "binary" | "too large" | "link" | "no longer stored" | "ignored by git" | null
+  opaque: "binary" | "too large" | "link" | "no longer stored" | "may hold secrets" | null
   added: number
   removed: number
   hunks: Hunk[]
@@ -202,7 +210,7 @@ export interface ChangedFile extends FileEdit {
 
 export interface ReviewFile extends ChangedFile {
   highRisk: boolean
-  /** It appeared while an agent's command ran, and nobody can know that the command made it. */
+  /** It appeared, or is ignored and changed, while an agent's command ran. Nobody can know that the command did it. */
   mayBeYours: boolean
   findings: JudgedFinding[]
   /** What the checks of the present content say of it. */

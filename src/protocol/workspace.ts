@@ -3,7 +3,7 @@ import { Change, Closing, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
 import { Finding, TestChange } from "./findings"
-import { Head } from "./head"
+import { Head, Merge } from "./head"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
 import { Owner } from "./owner"
 import { ReviewEvent, ReviewState } from "./review"
@@ -95,6 +95,7 @@ const Seen = z.object({
   ignored: z.array(z.object({ path: z.string(), entry: Entry })),
   /** As they were when an agent last began a turn or ran a command. */
   surroundings: StoredRecord.optional(),
+  merge: Merge.optional(),
   stashes: z.array(z.object({ commit: z.string(), byAgent: z.boolean() })).optional(),
 })
 export type Seen = z.infer<typeof Seen>

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict"
+import { execFileSync } from "node:child_process"
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { diffSubject } from "../../src/engine/debate/diff-subject"
@@ -6,9 +7,11 @@ import { reviewMessage } from "../../src/engine/review/comments"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { parallax } from "../support/cli"
 import { build, feature, startPlan } from "../support/horizon"
+import { tempDir } from "../support/project"
 import { startReview } from "../support/review"
 
 const onPosix = process.platform === "win32" ? describe.skip : describe
+const NOBODY = 65534
 const SECRET = "hunter2-hunter2"
 const ENV = `A=1\nB=2\nC=3\nTOKEN=${SECRET}\n`
 const IGNORED = {
@@ -54,6 +57,55 @@ onPosix("ignored files", () => {
       [summary(await list()), await state()],
       [["local/db.json modified", "src/add.js modified"], "verified"],
     )
+  })
+
+  it("that a build or a tool makes again are not listed", async () => {
+    const built = ["src/a.js", "src/a.js.map", "_site/index.html", "site/index.html", "bin/app", "server.pid"]
+    const rules = { ".gitignore": built.join("\n"), "src/a.ts": "", "mkdocs.yml": "" }
+    const version = (text) => Object.fromEntries(built.map((path) => [path, text]))
+    const { agent, list } = await startReview({ ...rules, ...version("1") })
+    await agent.shell(version("2"))
+    assert.deepEqual(await list(), [])
+  })
+
+  it("that a running program of the user's may have written are not undone with the rest", async () => {
+    const { project, agent, list, undo } = await startReview({ ...IGNORED, "local/dev.db": "\0one row" })
+    await agent.shell({ "local/dev.db": "\0two rows", ".env": "A=2\n" })
+    assert.deepEqual(
+      (await list()).map(({ mayBeYours }) => mayBeYours),
+      [true, true],
+    )
+    assert.match((await undo()).leftAlone[0].reason, /may be your own/)
+    assert.deepEqual(["local/dev.db", ".env"].map(project.read), ["\0two rows", ENV])
+  })
+
+  it("in a build's folder stay when one command uncovers and rewrites them", async () => {
+    const { project, agent, undo } = await startReview({ ...IGNORED, "dist/conf.js": "mine\n" })
+    await agent.shell("echo >.gitignore; sed -i s/mine/theirs/ dist/conf.js")
+    await undo()
+    assert.match((await undo("dist/conf.js", 0)).leftAlone[0].reason, /only copy/)
+    assert.ok(existsSync(project.path("dist/conf.js")))
+  })
+
+  it("in a folder that cannot be entered are passed over", async () => {
+    const home = tempDir()
+    const { project, agent, list } = await startReview({ ...IGNORED, "local/volume/rows": "1" }, { host: { home } })
+    await agent.endTurn()
+    chmodSync(project.path("local/volume"), 0)
+    // Root can enter any folder.
+    const [user, env] = [process.geteuid(), process.env]
+    if (user === 0) execFileSync("chown", ["-R", `${NOBODY}`, project.root, home])
+    process.env = { ...env, HOME: home, XDG_CONFIG_HOME: home }
+    process.seteuid(user || NOBODY)
+    try {
+      await agent.startTurn()
+      await agent.shell({ ".env": null })
+      assert.deepEqual(summary(await list()), [".env deleted"])
+    } finally {
+      process.seteuid(user)
+      process.env = env
+      chmodSync(project.path("local/volume"), 0o700)
+    }
   })
 
   const UNCOVERINGS = {
@@ -105,15 +157,17 @@ onPosix("ignored files", () => {
   it("are ordinary files once the user has committed them", async () => {
     const { project, agent, review, betweenTurns } = await startReview(IGNORED)
     await agent.shell("echo .env >.gitignore")
-    assert.ok((await review.confidential()).has("local/db.json"))
+    assert.ok((await review.secrecy())("local/db.json"))
     await betweenTurns(() => project.commit())
-    assert.ok(!(await review.confidential()).has("local/db.json"))
+    assert.ok(!(await review.secrecy())("local/db.json"))
   })
 
   it("keep their content from models, the terminal and the records", async () => {
     const { project, engine, agent, review, undo } = await startReview(adder({ ...quickConfig(), ...IGNORED }))
     const [start] = (await review.look()).review.checkpoints
-    await agent.shell("cp local/db.json copy.json; echo 1 >>local/db.json; echo A=2 >.env; echo .env >.gitignore")
+    await agent.shell(
+      "cp local/db.json copy.json; echo 1 >>local/db.json; cp .env .env.old; echo B >>.env.old; echo A=2 >.env; echo .env >.gitignore",
+    )
     await agent.edit({ "src/add.js": FIXED })
     await review.comment({
       path: "local/db.json",
@@ -139,7 +193,7 @@ onPosix("ignored files", () => {
       shown.filter((text) => text.includes(SECRET)),
       [],
     )
-    assert.match(shown[3], /\.env \(modified, ignored by git/)
+    assert.match(shown[3], /\.env \(modified, may hold secrets/)
     assert.match(shown[7], /user undid[^]*\.env/)
   })
 })

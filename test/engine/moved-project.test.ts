@@ -105,6 +105,14 @@ describe("a project's history", () => {
     assert.deepEqual(await pendingIn(root), ["a.txt"])
   })
 
+  it("stays with a copy that replaces its original, as from a backup", async () => {
+    const { root, beside } = await edited()
+    copy(root, beside("backup"))
+    rmSync(root, { recursive: true })
+    renameSync(beside("backup"), root)
+    assert.deepEqual(await pendingIn(root), ["a.txt"])
+  })
+
   it("is not taken by a copy, even once the original is gone", async () => {
     const { root, beside } = await edited()
     for (const name of ["early", "late"]) copy(root, beside(name))

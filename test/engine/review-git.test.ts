@@ -1,5 +1,6 @@
 import assert from "node:assert/strict"
 import { existsSync } from "node:fs"
+import { selectionOf } from "../../src/protocol/review"
 import { agentIn } from "../support/engine"
 import { numbered, startReview } from "../support/review"
 
@@ -84,6 +85,106 @@ describe("whose edit it is, when the agent runs git", () => {
       await agentGit(command)
       await undo()
       holds(MINE, UPSTREAM)
+    })
+  }
+
+  const LEAVINGS = {
+    "resets to another branch": ["reset --hard upstream"],
+    "switches away and deletes the branch": ["switch upstream", "branch -D main"],
+  }
+  for (const [how, commands] of Object.entries(LEAVINGS)) {
+    it(`undo brings back work that the agent commits before it ${how}`, async () => {
+      const { project, agentGit, holds, undo, betweenTurns } = await withUncommittedWork()
+      await betweenTurns(() => project.write({ "notes.txt": "mine\n" }))
+      await agentGit("add notes.txt", "commit -am wip")
+      await agentGit(...commands)
+      await undo()
+      holds(MINE, UPSTREAM)
+      assert.equal(project.read("notes.txt"), "mine\n")
+    })
+  }
+
+  const RETURNS = {
+    "applies and drops the user's": async ({ betweenTurns, git, agentGit }) => {
+      await betweenTurns(() => git("stash"))
+      await agentGit("stash apply")
+      await agentGit("stash drop")
+    },
+    "pops its own after a Keep": async ({ agentGit, keep }) => {
+      await agentGit("stash")
+      await keep()
+      await agentGit("stash pop")
+    },
+    "pops its own in a later change": async ({ agent, agentGit }) => {
+      await agentGit("stash")
+      await agent.close("hold")
+      await agent.preflight()
+      await agentGit("stash pop")
+    },
+    "pops the user's into a conflict, and resolves it": async ({
+      project,
+      agent,
+      betweenTurns,
+      git,
+      agentGit,
+      text,
+    }) => {
+      await betweenTurns(() => (git("stash"), project.write(text({ 6: "clashes\n" })), project.commit()))
+      await agent.call(null, () => assert.throws(() => git("stash pop")))
+      await agent.edit(text(MINE))
+      await agentGit("reset", "stash drop")
+    },
+  }
+  for (const [how, act] of Object.entries(RETURNS)) {
+    it(`undo leaves the stashed line when the agent ${how}`, async () => {
+      const work = await withUncommittedWork()
+      await act(work)
+      for (const scope of ["newest", "all"]) {
+        const { files } = (await work.review.look(scope)).review
+        await work.review.undo(
+          files.map((file) => selectionOf(file)),
+          { scope, bulk: true },
+        )
+        assert.match(work.project.read(A), /^mine$/m)
+      }
+    })
+  }
+
+  for (const [begin, finish] of [
+    ["merge upstream", "commit --no-edit"],
+    ["rebase upstream", "rebase --continue"],
+    ["cherry-pick upstream", "cherry-pick --continue"],
+  ]) {
+    async function inConflict() {
+      const work = await withUncommittedWork()
+      const { project, agent, git, text } = work
+      await work.betweenTurns(() => {
+        project.write(text(MINE, { 1: "clashes\n" }))
+        project.commit()
+        project.write({ "later.txt": "mine\n" })
+        project.commit()
+      })
+      await agent.call(null, () => assert.throws(() => git(begin)))
+      return work
+    }
+
+    it(`undo leaves everybody's commits after a conflict in \`${begin}\``, async () => {
+      const { project, agent, agentGit, text, undo, list } = await inConflict()
+      await agent.edit(text(MINE, { 1: "resolved\n" }))
+      await agentGit("add -A", `-c core.editor=true ${finish}`)
+      assert.deepEqual(
+        (await list()).map(({ path }) => path),
+        [A],
+      )
+      await undo()
+      assert.deepEqual([project.read("later.txt"), project.read("pulled.txt")], ["mine\n", "new\n"])
+      assert.match(project.read(A), /^mine$/m)
+    })
+
+    it(`nothing waits once \`${begin}\` is aborted`, async () => {
+      const { agentGit, list } = await inConflict()
+      await agentGit(`${begin.split(" ")[0]} --abort`)
+      assert.deepEqual(await list(), [])
     })
   }
 

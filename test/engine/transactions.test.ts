@@ -154,6 +154,24 @@ onPosix("the last copy of a file", () => {
     })
   }
 
+  it("stays when the original was only cut down, or its deletion was kept", async () => {
+    const { project, agent, keep, undo } = await startReview({ ".gitignore": "cut\n", cut: LARGE, gone: LARGE })
+    await agent.shell("gzip -1c cut >cut.gz; : >cut")
+    await agent.shell("gzip -1 gone")
+    await keep("cut")
+    await keep("gone")
+    assert.equal((await undo()).leftAlone.filter(({ reason }) => /only copy/.test(reason)).length, 2)
+    assert.deepEqual(["cut.gz", "gone.gz"].map(project.path).map(existsSync), [true, true])
+  })
+
+  it("stays when the user has put another file in the place of a moved one", async () => {
+    const { project, agent, save, undo } = await startReview({ "a.txt": numbered(9) })
+    await agent.shell("mv a.txt b.txt")
+    await save({ "a.txt": "mine\n" })
+    await undo()
+    assert.deepEqual(["a.txt", "b.txt"].map(project.read), ["mine\n", numbered(9)])
+  })
+
   it("stays through a restore too", async () => {
     const { project, agent, review } = await startReview({ "data.csv": LARGE })
     const [start] = (await review.look()).review.checkpoints
@@ -170,7 +188,7 @@ onPosix("the last copy of a file", () => {
     // File times are coarse, and this one must be older than the command.
     await sleep(50)
     await agent.shell(`mv ${thesis} .`)
-    assert.match((await undo("thesis.txt", 0)).leftAlone[0].reason, /may be the only copy/)
+    assert.match((await undo("thesis.txt", 0)).leftAlone[0].reason, /only copy/)
     assert.equal(project.read("thesis.txt"), "years of work\n")
   })
 
@@ -227,6 +245,17 @@ onPosix("modes, links and folders", () => {
     const [start] = (await work.review.look()).review.checkpoints
     await wreck(work)
     await work.review.restore(await work.review.planRestore(start.id))
+    assert.deepEqual(work.listing(), before)
+  })
+
+  it("come back after a command has opened them to everybody", async () => {
+    const work = await withKeys()
+    await work.betweenTurns(() => work.project.write({ plain: "p\n" }))
+    const before = work.listing()
+    await work.agent.shell("chmod 777 keys keys/id shared.txt plain")
+    await work.undo("keys/id")
+    await work.undo("shared.txt")
+    await work.undo("plain", 0)
     assert.deepEqual(work.listing(), before)
   })
 

@@ -60,13 +60,13 @@ export async function undoAll(call: ProjectCall): Promise<void> {
   if (await agrees(question, detail, "Undo All")) await undoAgreed(chosen, true)
 }
 
-/** Names the files that an undo would remove although they may be the user's. */
+/** Names the files that an undo would take although they may be the user's work. */
 function doubtsAbout({ project, selections }: Chosen) {
   const chosen = new Set(pathsOf(selections))
   const files = project.view.review?.files.filter(({ path, mayBeYours }) => mayBeYours && chosen.has(path)) ?? []
   if (files.length === 0) return null
   const names = capped(pathsOf(files).map(unbroken), NAMED_FILES).join("\n")
-  return `These appeared while an agent's command ran, so they may be yours. Redo brings them back.\n${names}`
+  return `These appeared or changed while an agent's command ran, so they may be yours. Redo brings them back.\n${names}`
 }
 
 export async function undo(chosen: Chosen, bulk: boolean): Promise<void> {

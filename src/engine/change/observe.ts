@@ -8,8 +8,8 @@ import { stepsOf } from "../review/steps"
 import { commandsIn, isForReview, type Look, type Step } from "../review/steps/step"
 import { trackReview } from "../review/track"
 import { settleCutOffWrite } from "../review/write/settle"
+import { readGitState } from "../snapshots/git-state"
 import { readHead } from "../snapshots/history"
-import { readStashes } from "../snapshots/stashes"
 import { isAlive } from "../store/owner"
 import { CONFIG_PATH } from "../store/paths"
 import type { Workspace, WorkspaceDraft } from "../workspace"
@@ -39,10 +39,10 @@ export async function observe(
   await settleCutOffWrite(workspace, draft)
   const { state } = draft
   const takenAt = Date.now()
-  const [{ tree, skipped }, head, stashes, configText] = await Promise.all([
+  const [{ tree, skipped }, head, git, configText] = await Promise.all([
     store.snapshot(),
     readHead(root),
-    readStashes(root),
+    readGitState(root),
     readConfigText(paths.config),
   ])
   const isCommandRunning = commandsIn(state).length > 0
@@ -70,9 +70,7 @@ export async function observe(
   const isUsersConfig =
     !state.seen || (configEdit[0] && (author === "user" || later.has(CONFIG_PATH) || move.incoming.has(CONFIG_PATH)))
   const config = { trusted: isUsersConfig ? configText : state.config.trusted, onDisk: configText }
-  const stashOf = (commit: string) =>
-    state.seen?.stashes?.find((known) => known.commit === commit) ?? { commit, byAgent: isCommandRunning }
-  const seen: Seen = { tree, head, ignored, surroundings, stashes: stashes.map(stashOf) }
+  const seen: Seen = { tree, head, ignored, surroundings, ...followGit(state, git) }
   const look: Look = { state, seen, move, files, outsideContent, attribute: attributed, isOutput }
   const forReview = await stepsOf(workspace, look)
 
@@ -95,6 +93,16 @@ export async function observe(
   }
   forgetTheDead(draft)
   return { seen, skipped, edits }
+}
+
+/** Adds what only the moment of their first sight can tell of a stash and a merge. */
+function followGit(state: WorkspaceState, { stashes, merge }: Awaited<ReturnType<typeof readGitState>>) {
+  const { seen } = state
+  const byAgent = commandsIn(state).length > 0
+  return {
+    merge: merge && { ...merge, ours: seen?.merge?.ours ?? seen?.head?.commit },
+    stashes: stashes.map((commit) => seen?.stashes?.find((known) => known.commit === commit) ?? { commit, byAgent }),
+  }
 }
 
 const undoableOf = (steps: Step[]) =>

@@ -4,12 +4,12 @@ import type { Debate, Setup } from "../../protocol/debate"
 import { look } from "../change/look"
 import { ParallaxError } from "../errors"
 import { pathsOf } from "../lists"
+import { secrecyIn } from "../review/confidential"
 import { treeOfCommit } from "../snapshots/history"
 import type { SnapshotStore } from "../snapshots/store"
 import { branchEdits } from "./branch-edits"
 import { formatOf } from "./formats"
 import { planNamedIn, readFrozen } from "./frozen-plans"
-import { holdsSecrets } from "./sources"
 import { type DebateStore, isTranscript } from "./store"
 
 const MAX_PATCH = 400_000
@@ -53,9 +53,10 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
     throw new ParallaxError(`${moved.path} has changed since it was listed. Start the review again.`, "CONFLICT")
 
   await store.retain(edits.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.blob ?? [])))
+  const isSecret = secrecyIn(draft.state)
   let patch = ""
   for (const edit of edits) {
-    patch += await patchOf(store, edit, holdsSecrets(edit.path) || draft.state.review.confidential.includes(edit.path))
+    patch += await patchOf(store, edit, isSecret(edit.path))
     if (patch.length > MAX_PATCH)
       throw new ParallaxError(
         `The diff is over ${MAX_PATCH / 1000} KB, too much to review at once. Review it in parts.`,

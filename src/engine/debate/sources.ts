@@ -3,13 +3,11 @@ import { resolve } from "node:path"
 import { type Entry, NOT_STORED } from "../../protocol/content"
 import type { Debate } from "../../protocol/debate"
 import { within } from "../change/targets"
+import { holdsSecrets } from "../review/confidential"
 import type { Workspace } from "../workspace"
 import { type FindSource, PLAN, type Source } from "./citations"
 
 const MAX_BYTES = 10 * 1024 * 1024
-
-/** OpenCode keeps these from members, so they must not reach one by another way. */
-export const holdsSecrets = (path: string) => /\.env(\.|$)/.test(path) && !path.endsWith(".env.example")
 
 /** Null when it lies outside the root. */
 export const pathInRoot = (root: string, written: string) => within(root, resolve(root, written.replaceAll("\\", "/")))

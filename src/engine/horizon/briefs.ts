@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from "diff"
 import type { FileEdit } from "../../protocol/content"
 import { type Directive, type Feature, FINAL, type Note, type Plan } from "../../protocol/horizon"
-import { holdsSecrets } from "../debate/sources"
 import { pathsOf, unique } from "../lists"
+import { secrecyIn } from "../review/confidential"
 import { isText, linesOf, readVersions } from "../review/layers"
 import type { Workspace } from "../workspace"
 import { bullets, paragraphs, some } from "../words"
@@ -93,11 +93,11 @@ export function workerBrief(plan: Plan, feature: Feature) {
 }
 
 async function diffOf({ store, journal }: Workspace, edits: FileEdit[]) {
-  const { confidential } = (await journal.read()).review
+  const isSecret = secrecyIn(await journal.read())
   let text = ""
   for (const [at, { path, before, after }] of edits.entries()) {
     if (text.length > DIFF_LENGTH) return `${text}\nNot shown, so read them: ${some(pathsOf(edits.slice(at)), 100)}`
-    if (holdsSecrets(path) || confidential.includes(path)) {
+    if (isSecret(path)) {
       text += `${path} changed, and is not shown: it may hold secrets.\n`
       continue
     }

@@ -9,6 +9,7 @@ import { checkPath } from "../snapshots/paths"
 import type { SnapshotStore } from "../snapshots/store"
 import { count } from "../words"
 import type { Workspace } from "../workspace"
+import { secrecyIn } from "./confidential"
 import { isText, linesOf, readVersions } from "./layers"
 import { editsBetween, rangeAfter, readable } from "./lines"
 
@@ -29,7 +30,7 @@ export async function addComment({ store, journal }: Workspace, { content, path,
   checkPath(path)
   if (!text.trim()) throw new ParallaxError("The comment is empty. Write what should change.", "INVALID_INPUT")
   const bytes = Buffer.from(content)
-  const isQuotable = !(await journal.read()).review.confidential.includes(path)
+  const isQuotable = !secrecyIn(await journal.read())(path)
   const quote = isQuotable ? prefixed(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n") : ""
   const comment = { id: randomUUID(), path, start, end, quote, text: text.trim(), blob: await store.write(bytes) }
   await journal.transact((draft) => draft.append({ type: "review-commented", comment }))

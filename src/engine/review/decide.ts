@@ -17,6 +17,7 @@ import type { SnapshotStore } from "../snapshots/store"
 import type { Workspace } from "../workspace"
 import { type Block, type Marked, mostCautious, undoBlocks } from "./blocks"
 import { placeOf, prefixed } from "./comments"
+import { secrecyIn } from "./confidential"
 import { authorOf, modeId, wholeId } from "./describe"
 import { advance, layerOf, narrow, openLayer } from "./layers"
 import { readable } from "./lines"
@@ -108,16 +109,16 @@ export function undo(
   const isBulk = bulk || unique(selections.flatMap(({ hunks }) => hunks)).length > 1
   return workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
-    const { pending, confidential } = draft.state.review
+    const { pending } = draft.state.review
     const files = byPath(pending)
-    const unquotable = new Set(confidential)
+    const isSecret = secrecyIn(draft.state)
     const outcomes = await mapLimited(merged(selections), async (selection) => {
       const refused: LeftAlone[] = []
       const plans: (PlannedFile | null)[] = []
       for (const chosen of await choose(store, files, selection, scope)) {
         const allowed = sift(chosen, isBulk, refused)
         const plan = allowed && (await planUndo(store, allowed))
-        plans.push(plan && allowed && { ...plan, words: unquotable.has(plan.path) ? plan.path : wordsFor(allowed) })
+        plans.push(plan && allowed && { ...plan, words: isSecret(plan.path) ? plan.path : wordsFor(allowed) })
       }
       return { refused, groups: plans.every((plan) => plan !== null) ? [plans] : [] }
     })
@@ -127,20 +128,24 @@ export function undo(
     const stillWaiting = new Set(
       pending.filter(({ path }) => planned.get(path)?.review !== null).map(({ work }) => work),
     )
-    const lost = pending.filter(
-      ({ work, all }) => (work === null || works.has(work)) && isLost({ before: all.now, after: all.base }),
-    )
-    // A file that was only moved is not lost.
-    const present = new Set(pending.map(({ all }) => all.now?.blob))
     const written = await writeFiles(workspace, draft, {
       ...watching,
       purpose: { kind: "undo" },
       groups,
-      lost: pathsOf(lost.filter(({ all }) => !present.has(all.base?.blob))),
+      lost: pathsOf(lostAmong(pending).filter(({ work }) => work === null || works.has(work))),
       bringsBack: ({ work }) => works.has(work) && !stillWaiting.has(work),
     })
     return { ...written, leftAlone: [...outcomes.flatMap(({ refused }) => refused), ...written.leftAlone] }
   })
+}
+
+/** Files whose earlier content no undo can put back: it was never stored, or the user has begun the file anew. */
+function lostAmong(pending: Pending[]) {
+  // A large file that was only moved is not lost.
+  const present = new Set(pending.map(({ all }) => all.now?.blob))
+  return pending.filter(({ all: { base, now, author } }) =>
+    isLost({ before: now, after: base }) ? !present.has(base?.blob) : base !== null && author === "both",
+  )
 }
 
 /** Leaves out what may hold the user's work, and says so in `refused`. */

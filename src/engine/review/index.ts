@@ -7,6 +7,7 @@ import { recordCutOffChecks, statusOf } from "../trace/status"
 import type { Workspace } from "../workspace"
 import { changesSince, planRestore, restore, type RestorePlan } from "./checkpoints"
 import { addComment, type NewComment } from "./comments"
+import { secrecyIn } from "./confidential"
 import { keep, undo, type UndoOptions } from "./decide"
 import { type Described, describeEdits } from "./describe"
 import { reviewOf, type Scope } from "./list"
@@ -74,11 +75,11 @@ export class Reviewer {
     return restore(this.workspace, plan, watching).catch(explainFullDisk)
   }
 
-  /** The files whose content belongs in no output that a model or a log might get. */
-  async confidential() {
+  /** Tells the files whose content belongs in no output that a model or a log might get. */
+  async secrecy() {
     const draft = await this.workspace.journal.sketch()
     if (await this.workspace.isUsed()) await observe(this.workspace, draft)
-    return new Set(draft.state.review.confidential)
+    return secrecyIn(draft.state)
   }
 
   confirmPatterns() {

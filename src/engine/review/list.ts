@@ -30,6 +30,9 @@ export async function reviewOf(
   const { config } = parseConfig(state.config.trusted)
   const coverageOf = coverage(state, status)
   const pending = byPath(state.review.pending)
+  const confidential = new Set(state.review.confidential)
+  const mayBeYours = ({ kind, path }: ChangedFile) =>
+    kind === "added" || (kind === "modified" && confidential.has(path))
   const findings = status.changes[0]?.findings ?? []
   const files = (await describeFiles(store, layersIn(state, scope), known)).map((file): ReviewFile => {
     const paths = file.from ? [file.path, file.from] : [file.path]
@@ -37,7 +40,7 @@ export async function reviewOf(
     return {
       ...file,
       highRisk: config !== null && paths.some((path) => isHighRisk(path, config)),
-      mayBeYours: file.kind === "added" && pending.get(file.path)?.origin !== "tool",
+      mayBeYours: mayBeYours(file) && pending.get(file.path)?.origin !== "tool",
       findings: own,
       coverage: own.some(({ kind }) => kind === "not-covered") ? "not covered" : coverageOf(file),
     }

@@ -42,7 +42,7 @@ export async function afterAgentsEdit(
 ): Promise<Pending | null> {
   const fresh = freshLayer(before, after, by.author)
   const pending = await afterUsersEdit(store, known, before)
-  const origin = !before && by.origin && { origin: by.origin }
+  const origin = by.origin && { origin: by.origin }
   if (!pending) return fresh && { path, all: fresh, latest: null, work: by.work, sessions: by.sessions, ...origin }
   const sessions = unique([...pending.sessions, ...by.sessions])
   const next = await mapLayers(pending, (layer) => advance(store, path, layer, after, by.author))

@@ -11,8 +11,7 @@ import { keepCommitted } from "./committed"
 import { followFolders } from "./folders"
 import { afterAgentsEdit, afterUsersEdit, type Maker, movedEvent, type Moves } from "./pending"
 import type { Steps } from "./steps"
-import { stashGrew } from "./steps/git"
-import { commandsIn, headMoved, isForReview, type Look, type Step } from "./steps/step"
+import { commandsIn, headMoved, isForReview, type Look, stashGrew, type Step } from "./steps/step"
 
 /** Carries the pending review through one look at the disk. */
 export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, look: Look, found: Steps) {

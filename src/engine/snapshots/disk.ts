@@ -17,7 +17,12 @@ export const orMissing = <T>(work: Promise<T>) =>
 const lstatAsync = promisify(lstat)
 export const readAsync = promisify(readFile)
 
-export const statOf = (file: string) => orMissing(lstatAsync(file, { bigint: true }))
+/** Null too behind a folder that may not be entered, such as a container's volume. */
+export const statOf = (file: string) =>
+  orMissing(lstatAsync(file, { bigint: true })).catch((error: unknown) => {
+    if (hasCode(error, "EACCES")) return null
+    throw error
+  })
 export const textOf = async (file: string) => (await orMissing(readAsync(file, "utf8"))) ?? ""
 
 /** Differs after any write, since no program can set ctime. */

@@ -11,17 +11,20 @@ const SAMPLE = 100
 const PLAIN = 0o644
 
 const Version = z.object({ blob: z.string(), permissions: z.int() })
+type Version = z.infer<typeof Version>
 const Stored = z.object({
   version: z.literal(1),
   usual: z.int(),
   /** Oldest first. */
   files: z.array(z.tuple([z.string(), z.array(Version)])),
 })
-type Table = { usual: number; files: Map<string, z.infer<typeof Version>[]> }
+type Table = { usual: number; files: Map<string, Version[]> }
 type EntriesAt = (paths: string[]) => ReadonlyMap<string, Entry> | Promise<ReadonlyMap<string, Entry>>
 
 /** Whoever may read it may run it. */
 export const executable = (permissions: number) => permissions | ((permissions & 0o444) >> 2)
+
+const mayRun = ({ permissions }: Pick<Version, "permissions">) => (permissions & 0o100) !== 0
 
 function permissionsOf(sightings: Sighting[]) {
   if (process.platform === "win32") return []
@@ -62,10 +65,10 @@ export class Permissions {
   }
 
   /** Those that this version had, those of the file's last version, and what a file with no history gets. */
-  async of(path: string, { blob }: Entry) {
+  async of(path: string, { blob, mode }: Entry) {
     const table = await this.read()
     const versions = table?.files.get(path) ?? []
-    const own = versions.find((version) => version.blob === blob)
+    const own = versions.find((version) => version.blob === blob && mayRun(version) === (mode === "100755"))
     return { own: own?.permissions, last: versions.at(-1)?.permissions, usual: table?.usual ?? PLAIN }
   }
 
@@ -78,8 +81,9 @@ export class Permissions {
       const versions = table.files.get(path) ?? []
       const last = versions.at(-1)
       if (!blob || (last?.blob === blob && last.permissions === permissions)) continue
-      // A chmod is meant for the file, whichever version comes back.
-      const earlier = last?.blob === blob ? [] : versions.filter((version) => version.blob !== blob)
+      const isThis = (version: Version) => version.blob === blob && mayRun(version) === mayRun({ permissions })
+      // A chmod that no undo can take back is meant for the file, whichever version returns.
+      const earlier = last && isThis(last) ? [] : versions.filter((version) => !isThis(version))
       changed.set(path, [...earlier, { blob, permissions }].slice(-VERSIONS_KEPT))
     }
     if (changed.size > 0) await this.write({ ...table, files: new Map([...table.files, ...changed]) })

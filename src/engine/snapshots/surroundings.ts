@@ -1,13 +1,13 @@
 import { readdir } from "node:fs/promises"
-import { join, posix } from "node:path"
+import { join } from "node:path"
 import type { Entry, Folder, Surroundings } from "../../protocol/content"
-import { fileKind, inToolFolder } from "../checks/file-kinds"
-import { isDependencyFolder } from "./dependencies"
+import { inToolFolder } from "../checks/file-kinds"
 import { mapLimited, stampOf, statOf, STATS_AT_ONCE } from "./disk"
 import { RECENT_MS } from "./indexing"
 import { isPrivate } from "./paths"
 import type { Permissions } from "./permissions"
 import type { PrivateRepository } from "./private-repository"
+import { isRemadeFile, isRemadeFolder } from "./remade"
 import type { Listing } from "./trees"
 import { fingerprint, type Sighting, WorkingFiles } from "./working-files"
 
@@ -16,9 +16,6 @@ const MB = 2 ** 20
 const KEPT = { fileBytes: MB, allBytes: 64 * MB, namesInFolder: 2000 }
 const CLOCK_SLACK_MS = 20
 
-/** What a build or an install makes again. */
-const REMADE = /^(dist([-_].+)?|build|out|target|obj|coverage|vendor|bower_components|Pods|\.yarn|\.terraform)$/
-const REMADE_IN_PACKAGE = /^(lib|es|esm|cjs|types|generated)$/
 const CROWDED = fingerprint("a folder with too many files")
 
 interface Names {
@@ -30,6 +27,7 @@ interface Names {
 interface Found {
   files: string[]
   folders: Folder[]
+  unread: string[]
 }
 
 /** Finds what snapshots leave out and an undo may still need: small ignored files, and folders with their permissions. */
@@ -47,9 +45,10 @@ export class SurroundingsReader {
     takenAt: number,
     ignoredAmong: (paths: string[]) => Promise<Set<string>>,
   ): Promise<Surroundings> {
-    const { found, crowded } = await this.walk(await this.home.trees.list(tree))
+    const content = await this.home.trees.list(tree)
+    const { found, crowded } = await this.walk(content)
     const disk = new WorkingFiles(this.home.root, this.home.objects)
-    const paths = found.files.filter((path) => fileKind(posix.basename(path)) !== "output").sort(shallowestFirst)
+    const paths = found.files.filter((path) => !isRemadeFile(path, content)).sort(shallowestFirst)
     const sighted = await mapLimited(paths, (path) => disk.sight(path), STATS_AT_ONCE)
     // A file that is newer than the snapshot may be missing from it for that reason alone.
     const isNew = ({ path, stat }: Sighting) =>
@@ -63,12 +62,13 @@ export class SurroundingsReader {
     return {
       files: [...files, ...crowded.sort().map((path) => ({ path, entry: CROWDED }))],
       folders: found.folders.sort((a, b) => (a.path < b.path ? -1 : 1)),
+      unread: [...found.unread, ...crowded].sort(),
     }
   }
 
   private async walk(content: Listing) {
     const withContent = foldersOf(content)
-    const found: Found = { files: [], folders: [] }
+    const found: Found = { files: [], folders: [], unread: [] }
     const crowded: string[] = []
     const others: string[] = []
     const listings = await mapLimited([...withContent], (folder) => this.namesIn(folder), STATS_AT_ONCE)
@@ -81,11 +81,12 @@ export class SurroundingsReader {
       for (const path of names.folders) if (!withContent.has(path)) others.push(path)
     }
     await mapLimited(others, async (folder) => {
-      const inside: Found = { files: [], folders: [] }
+      const inside: Found = { files: [], folders: [], unread: [] }
       await this.explore(folder, content, inside)
       if (isOverfull(inside)) return void crowded.push(folder)
       found.files.push(...inside.files)
       found.folders.push(...inside.folders)
+      found.unread.push(...inside.unread)
     })
     return { found, crowded }
   }
@@ -95,7 +96,8 @@ export class SurroundingsReader {
     const names = isOverfull(found) ? null : await this.namesIn(path)
     if (!names) return false
     let empty = names.files.length === 0
-    if (await this.isRemade(path, content)) {
+    if (await isRemadeFolder(this.home.root, path, content)) {
+      found.unread.push(path)
       empty &&= names.folders.length === 0
     } else {
       found.files = found.files.concat(names.files)
@@ -103,13 +105,6 @@ export class SurroundingsReader {
     }
     found.folders.push({ path, permissions: names.permissions, empty })
     return empty
-  }
-
-  private async isRemade(folder: string, content: Listing) {
-    const name = posix.basename(folder)
-    if (REMADE.test(name) || inToolFolder(`${folder}/`)) return true
-    if (REMADE_IN_PACKAGE.test(name) && content.has(posix.join(folder, "../package.json"))) return true
-    return isDependencyFolder(this.home.root, folder)
   }
 
   /** A folder's change time moves when a name comes or goes, so most are not read again. */

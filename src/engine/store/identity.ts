@@ -21,7 +21,7 @@ export const claimFile = (home: string, name: string) => join(historyFolder(home
 /** Holds the name of a folder's history, to be found from any path. */
 export const pointerFile = (home: string, { inode, born }: Folder) => join(home, "folders", digest([inode, born]))
 
-/** An empty file in the project. It vouches for a folder whose birth time has shifted, as in a container's layers. */
+/** An empty file in the project. It vouches for a folder with another birth time, as in a container's layers. */
 export const witnessFile = (root: string, name: string) => join(root, STATE_FOLDER, `history-${name}`)
 
 const keyOf = (root: string) => (process.platform === "win32" ? root.toLowerCase() : root)
@@ -52,7 +52,8 @@ function followedName(folder: Folder, home: string) {
 /** At one path, only a birth time tells of another folder: some file systems number inodes anew at each mount. */
 function mayBeSame(claim: Folder, folder: Folder, name: string) {
   if (claim.born === null || !folder.born || claim.born === folder.born) return true
-  return claim.inode === folder.inode && existsSync(witnessFile(folder.root, name))
+  // A copy that has taken the place of its original, as from a backup, must still answer for the open findings.
+  return existsSync(witnessFile(folder.root, name)) && (claim.inode === folder.inode || !standsNearby(claim))
 }
 
 export const isAt = (folder: Folder, root: string) => keyOf(folder.root) === keyOf(root)

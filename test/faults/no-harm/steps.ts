@@ -14,7 +14,7 @@ const PATHS = ["a.txt", "a.txt", "dir/b.txt", "notes.txt", ".env", "private/plan
 const AGENTS_GIT = [
   ...["stash", "stash -u", "stash pop", "stash pop", "pull --no-rebase --no-edit . upstream"],
   ...["pull --rebase --autostash . upstream", "reset --hard", "reset --hard HEAD~1", "clean -fdx", "commit -am work"],
-  "checkout -f upstream",
+  ...["checkout -f upstream", "stash apply", "merge --abort"],
 ]
 const USERS_GIT = [
   "stash",

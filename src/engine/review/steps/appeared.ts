@@ -1,5 +1,6 @@
 import { join, posix } from "node:path"
-import { byPath, pathsOf } from "../../lists"
+import { NOT_STORED } from "../../../protocol/content"
+import { pathsOf } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
 import { foldersAbove } from "../../snapshots/paths"
 import type { Workspace } from "../../workspace"
@@ -8,6 +9,8 @@ import { type Around, commandsIn, isForReview, type Look, type Step } from "./st
 
 /** File times come from a coarser clock than ours. */
 const CLOCK_SLACK_MS = 20
+/** A smaller text cannot hold a file that was too large to store. */
+const CONVERTED_TEXT_BYTES = 100_000
 
 /** A file can seem new and have been there all along, behind an ignore rule, or have been moved in from elsewhere. */
 export async function explainNewFiles({ root, store }: Workspace, { state }: Look, steps: Step[], around: Around) {
@@ -22,7 +25,7 @@ export async function explainNewFiles({ root, store }: Workspace, { state }: Loo
   }
 
   const since = Math.min(...commands.map(({ startedAt }) => startedAt)) - CLOCK_SLACK_MS
-  const unread = byPath(rulesChanged ? ((await around.older())?.files ?? []) : [])
+  const unread = new Set(rulesChanged ? (await around.older())?.unread : [])
   const older: Step[] = []
   await mapLimited(added, async (step) => {
     const stat = await statOf(join(root, step.path))
@@ -47,4 +50,17 @@ export async function explainNewFiles({ root, store }: Workspace, { state }: Loo
       explained.set(step, { ...step, doubtful: true, origin: mayBeRenamed ? undefined : "moved-in" })
   }
   return steps.map((step) => explained.get(step) ?? step)
+}
+
+/** A command has taken away a file that was never stored, so what it left in the same moment may be all there is. */
+export async function markConversions({ store }: Workspace, steps: Step[]) {
+  const present = new Set(steps.map(({ after }) => after?.blob))
+  const isTaken = ({ before, after }: Step) =>
+    before?.mode === NOT_STORED && after?.mode !== NOT_STORED && !present.has(before.blob)
+  if (!steps.some(isTaken)) return steps
+  return mapLimited(steps, async (step): Promise<Step> => {
+    const { before, after, origin } = step
+    const bytes = !before && after && !origin && (await store.find([after.blob])).get(after.blob)
+    return bytes && (bytes.includes(0) || bytes.length > CONVERTED_TEXT_BYTES) ? { ...step, origin: "converted" } : step
+  })
 }

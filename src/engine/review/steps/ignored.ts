@@ -4,7 +4,8 @@ import { byPath } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
 import { sizeAndTime } from "../../snapshots/surroundings"
 import type { Workspace } from "../../workspace"
-import { type Around, commandsIn, type Look } from "./step"
+import { inDoubt } from "./lifting"
+import { type Around, commandsIn, type Look, type Step } from "./step"
 
 const entriesOf = async (read: Around["older"]) =>
   new Map((await read())?.files.map(({ path, entry }) => [path, entry]))
@@ -45,7 +46,7 @@ export async function withIgnoredFiles(workspace: Workspace, look: Look, around:
   if (commandsIn(state).length > 0 && seen.surroundings?.record !== state.seen?.surroundings?.record) {
     const [then, now] = await Promise.all([entriesOf(around.older), entriesOf(around.newer)])
     const differing = [...then].filter(([path, entry]) => !files.has(path) && !sameEntry(entry, now.get(path) ?? null))
-    add((await mapLimited(differing, ([path, entry]) => editOfKept(workspace, path, entry))).flat())
+    add((await mapLimited(differing, ([path, entry]) => editOfKept(workspace, path, entry, now.get(path)))).flat())
   }
   return { files: [...files.values()], ignored }
 }
@@ -73,7 +74,18 @@ async function uncovered({ root }: Workspace, { state }: Look, appeared: FileEdi
 }
 
 /** Of a file that was too large to keep, only the loss is worth knowing: another file may now be its only copy. */
-async function editOfKept({ root, store }: Workspace, path: string, before: Entry): Promise<FileEdit[]> {
-  if (before.mode === NOT_STORED) return (await statOf(join(root, path))) ? [] : [{ path, before, after: null }]
-  return [{ path, before, after: await store.capture(path) }]
+async function editOfKept({ root, store }: Workspace, path: string, before: Entry, now?: Entry): Promise<FileEdit[]> {
+  if (before.mode !== NOT_STORED) return [{ path, before, after: await store.capture(path) }]
+  const stat = await statOf(join(root, path))
+  const wasCutDown = now && now.mode !== NOT_STORED && !sameEntry(before, sizeAndTime(stat))
+  return !stat || wasCutDown ? [{ path, before, after: now ?? null }] : []
+}
+
+/** An ignored binary file that changes is more likely the database of a program that the user is running. */
+export function doubtLiveFiles({ store }: Workspace, steps: Step[], ignored: Set<string>) {
+  return mapLimited(steps, async (step) => {
+    const { path, before, after } = step
+    const bytes = ignored.has(path) && before && after && (await store.find([before.blob])).get(before.blob)
+    return bytes && bytes.includes(0) ? inDoubt(step) : step
+  })
 }

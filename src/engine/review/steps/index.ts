@@ -1,9 +1,11 @@
 import { sameEntry, type StoredRecord, Surroundings } from "../../../protocol/content"
 import type { Workspace } from "../../workspace"
-import { explainNewFiles } from "./appeared"
-import { liftOutCommits, liftOutStashes, settleCleanFiles } from "./git"
-import { withIgnoredFiles } from "./ignored"
+import { explainNewFiles, markConversions } from "./appeared"
+import { settleCleanFiles } from "./clean"
+import { liftOutCommits } from "./commits"
+import { doubtLiveFiles, withIgnoredFiles } from "./ignored"
 import { bringBackShelved } from "./shelf"
+import { liftOutStashes } from "./stashes"
 import type { Around, Look, Step } from "./step"
 
 export interface Steps {
@@ -44,5 +46,7 @@ export async function stepsOf(workspace: Workspace, look: Look): Promise<Steps> 
   steps = await settleCleanFiles(workspace, look, steps)
   steps = await liftOutStashes(workspace, look, steps)
   steps = await explainNewFiles(workspace, look, steps, around)
+  steps = await markConversions(workspace, steps)
+  steps = await doubtLiveFiles(workspace, steps, ignored)
   return { ...(await bringBackShelved(workspace, look, steps)), ignored, around }
 }

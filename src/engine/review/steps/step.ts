@@ -37,3 +37,6 @@ export const isForReview = (step: Step): step is Step & { author: Agent[] } => A
 export const commandsIn = ({ calls }: WorkspaceState) => calls.filter(({ targets }) => targets === null)
 
 export const headMoved = ({ state, seen }: Look) => state.seen?.head?.commit !== seen.head?.commit
+
+export const stashGrew = ({ state, seen }: Look) =>
+  (seen.stashes ?? []).some(({ commit }) => state.seen?.stashes?.every((known) => known.commit !== commit))

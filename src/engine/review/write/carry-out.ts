@@ -18,10 +18,12 @@ const STOPPED = "stopped"
 /** Why a file was not written, or null. */
 type Attempt = (file: PlannedFile) => Promise<string | null>
 
-const faultOf = (error: unknown) =>
-  hasCode(error, "ENOSPC", "EDQUOT")
-    ? "the disk is full; free some space and try again"
-    : `writing failed (${messageOf(error)})`
+function faultOf(error: unknown) {
+  if (hasCode(error, "ENOSPC", "EDQUOT")) return "the disk is full; free some space and try again"
+  if (hasCode(error, "EACCES", "EROFS")) return "its folder cannot be written; make that writable and try again"
+  if (hasCode(error, "EPERM", "EBUSY")) return "another program holds it, or it is protected; release it and try again"
+  return `writing failed (${messageOf(error)})`
+}
 
 /** Files come back before any is removed, so that at every moment one half of a move is on disk. */
 export async function carryOut(workspace: Workspace, intent: Intent, { risky }: Screened, watching: Watching) {

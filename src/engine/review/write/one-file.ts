@@ -44,13 +44,11 @@ export async function place(staged: string, root: string, { path }: FileEdit) {
 /** Where they are not known, the user's umask has the last word. */
 async function permissionsFor({ store }: Workspace, { path, before }: FileEdit, after: Entry, present: number | null) {
   const { own, last, usual } = await store.permissions.of(path, after)
-  const known = own ?? (present === null ? last : present & 0o7777)
-  const permissions = known ?? usual
-  const isExecutable = after.mode === "100755"
-  if (before?.mode === after.mode && own === undefined) return { permissions, isKnown: known !== undefined }
-  const fits = isExecutable === Boolean(permissions & 0o100)
-  const fitted = isExecutable ? executable(permissions) : permissions & ~0o111
-  return { permissions: fits ? permissions : fitted, isKnown: known !== undefined }
+  if (own !== undefined) return { permissions: own, isKnown: true }
+  if (present !== null && before?.mode === after.mode) return { permissions: present & 0o7777, isKnown: true }
+  // No record says that this version was unusual, so it is as narrow as the usual and the file's last.
+  const plain = (present ?? last ?? usual) & usual
+  return { permissions: after.mode === "100755" ? executable(plain) : plain, isKnown: (present ?? last) !== undefined }
 }
 
 /** A new file would leave the other names of a hard link with the old content. */

@@ -21,12 +21,12 @@ export async function planFolders(
   { review }: WorkspaceState,
   files: FileEdit[],
   { bringsBack, removes = (_path, isAgents) => isAgents, alsoRemoves = [] }: FolderWishes,
-): Promise<Pick<Intent, "make" | "prune">> {
+): Promise<Pick<Intent, "make" | "prune" | "mend">> {
   const known = byPath(review.folders)
   const created = pathsOf(files.filter(({ before }) => !before))
   const make: Intent["make"] = (await missingFolders(root, created)).map((path) => {
     const folder = known.get(path)
-    return { path, permissions: folder?.change === "removed" ? folder.permissions : null, empty: false }
+    return { path, permissions: folder && folder.change !== "made" ? folder.permissions : null, empty: false }
   })
   const coming = new Set(pathsOf(make))
   const wanted = new Set(created)
@@ -57,5 +57,7 @@ export async function planFolders(
       return stat?.isDirectory() ? [{ path, permissions: Number(stat.mode) & 0o7777, empty: !emptied.has(path) }] : []
     },
   )
-  return { make, prune: prune.flat() }
+  const above = new Set(pathsOf(files).flatMap(foldersAbove))
+  const mend = review.folders.filter(({ path, change }) => change === "altered" && above.has(path))
+  return { make, prune: prune.flat(), mend }
 }

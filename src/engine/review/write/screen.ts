@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path"
 import { type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
 import type { LeftAlone, PlannedFile } from "../../../protocol/review"
 import type { WorkspaceState } from "../../../protocol/workspace"
-import { byPath, pathsOf } from "../../lists"
+import { byPath, pathsOf, unique } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
 import { foldersAbove, isPrivate } from "../../snapshots/paths"
 import { isGone } from "../../snapshots/spelling"
@@ -13,7 +13,10 @@ import { readVersions } from "../layers"
 import { unsavedPaths } from "../unsaved"
 
 export const CHANGED = "it changed a moment ago"
-const MOVED_IN = "it is older than the command that put it here, so it may be the only copy; move or delete it yourself"
+const NEVER_REMOVED = {
+  "moved-in": "it may be older than the command that put it here, and so the only copy; move or delete it yourself",
+  converted: "it may hold the only copy of a file too large to store; move or delete it yourself",
+}
 
 export const tooLarge = ({ before, after }: FileEdit) =>
   [before, after].some((entry) => entry?.mode === NOT_STORED) ? "it is too large to store, or cannot be read" : null
@@ -53,26 +56,21 @@ export async function screen(
     const reason =
       (unsaved.has(path) && "it has unsaved changes; save it first") ||
       (atWork.has(path) && "an agent is editing it; wait for that edit, or reject it") ||
-      (!after && origin === "moved-in" && MOVED_IN) ||
       (await obstacleTo(workspace, edit, removed))
     if (reason) reasons.set(edit, reason)
     else if (before && origin !== "tool" && (!after || (await workspace.store.read(before.blob)).includes(0)))
       risky.add(edit)
   })
 
-  const refused = groups.filter((group) => group.some((edit) => reasons.has(edit)))
-  const staysMissing = (edit: PlannedFile) =>
-    reasons.has(edit) && (isLost(edit) || (!edit.before && reasons.get(edit) !== CHANGED))
-  const lost = [
-    ...new Set([
-      ...lostAlready,
-      ...refused.flatMap((group) => (group.length === 1 ? pathsOf(group.filter(staysMissing)) : [])),
-    ]),
-  ]
-  // A rename holds its own other half, and no third file's.
-  if (lost.length > 0)
-    for (const [edit, otherHalf] of groups)
-      if (edit && !otherHalf && risky.has(edit)) reasons.set(edit, onlyCopyOf(lost))
+  // The halves of a rename stand or fall together, and hold no third file.
+  const singles = groups.filter((group) => group.length === 1).flat()
+  const staysMissing = (edit: PlannedFile) => isLost(edit) || (!edit.before && reasons.get(edit) !== CHANGED)
+  const lost = unique([...lostAlready, ...pathsOf(singles.filter((edit) => reasons.has(edit) && staysMissing(edit)))])
+  for (const edit of singles.filter((one) => risky.has(one))) {
+    const origin = pending.get(edit.path)?.origin
+    if (lost.length > 0) reasons.set(edit, onlyCopyOf(lost))
+    else if (!edit.after && origin && origin !== "tool") reasons.set(edit, NEVER_REMOVED[origin])
+  }
 
   const screened: Screened = { files: [], leftAlone: [], risky }
   for (const group of groups) {

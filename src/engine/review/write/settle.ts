@@ -42,7 +42,7 @@ export async function recordWrite(
   const [made, pruned] = await Promise.all([mapLimited(intent.make, isFolder), mapLimited(intent.prune, isFolder)])
   const madeFolders = pathsOf(intent.make.filter((_, at) => made[at]))
   noteFolders(draft, {
-    made: madeFolders,
+    made: [...madeFolders, ...pathsOf(intent.mend)],
     removed: intent.prune.filter((_, at) => !pruned[at]),
     work: written.find(({ review }) => review?.work)?.review?.work ?? null,
     restores: true,

@@ -18,9 +18,9 @@ export async function tidyUp(root: string, intent: Intent, unwritten: FileEdit[]
   const leftovers = unwritten.flatMap((file) => Object.values(staging(file)))
   await mapLimited(leftovers, (file) => orMissing(rm(file, { force: true })))
   await pruneFolders(root, intent)
-  for (const { path, permissions, empty } of intent.make.toReversed()) {
+  for (const { path, empty } of intent.make.toReversed()) if (!empty) await removeIfEmpty(join(root, path))
+  for (const { path, permissions } of [...intent.mend, ...intent.make].reverse()) {
     const folder = join(root, path)
-    if (!empty) await removeIfEmpty(folder)
     if (permissions !== null && (await statOf(folder))?.isDirectory()) await chmod(folder, permissions).catch(() => {})
   }
 }
