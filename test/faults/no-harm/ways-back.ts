@@ -8,9 +8,11 @@ export async function waysBack(world, lines) {
   const holds = async (entry, line) => entry && (await world.engine.readBlob(entry.blob)).includes(line)
   const onDisk = world.files()
   const plans = new Map()
+  const hasPlace = (path) =>
+    [...onDisk.keys()].every((other) => !path.startsWith(`${other}/`) && !other.startsWith(`${path}/`))
 
   async function byUndo(line) {
-    for (const file of review.files) {
+    for (const file of review.files.filter(({ path, from }) => hasPlace(from ?? path))) {
       for (const hunk of file.hunks.filter(({ author }) => author !== "both")) {
         const bringsIt = hunk.scope === "file" ? await holds(file.before, line) : hunk.removed.includes(line)
         if (bringsIt) return () => reviewer.undo([selectionOf(file, [hunk])])
@@ -21,7 +23,7 @@ export async function waysBack(world, lines) {
     for (const { id, files } of review.reversals) {
       for (const { path, before, after } of files) {
         const left = after ? (await world.engine.readBlob(after.blob)).toString() : undefined
-        if (onDisk.get(path) === left && (await holds(before, line))) return () => reviewer.redo(id)
+        if (hasPlace(path) && onDisk.get(path) === left && (await holds(before, line))) return () => reviewer.redo(id)
       }
     }
   }
