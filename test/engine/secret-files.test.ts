@@ -27,6 +27,15 @@ describe("secrets in ignored files", () => {
     "a URL": [".env", "DB=postgres://me:p%40ss-w0rd@db/x", "me:p@ss-w0rd@db", "me:[DB]@db"],
     "a string literal": [".env", `PASSWORD='a"b\\c-def'`, JSON.stringify('a"b\\c-def'), '"[PASSWORD]"'],
     "a value that a runner cut": [".env", `KEY=${KEY}`, `${KEY.slice(0, 12)}...${KEY.slice(-13)}`, "[KEY]...[KEY]"],
+    "a leading dot": [".env", "DB_PASSWORD=.Xk29vLq!mz7", ".Xk29vLq!mz7", "[DB_PASSWORD]"],
+    "a leading slash": [".env", "DB_PASSWORD=/9fKq2Lm8xZp", "/9fKq2Lm8xZp", "[DB_PASSWORD]"],
+    "a leading tilde": [".env", "DB_PASSWORD=~Tr0ub4dor&3", "~Tr0ub4dor&3", "[DB_PASSWORD]"],
+    "a leading dollar": [".env", "DB_PASSWORD=$uperS3cretPW", "$uperS3cretPW", "[DB_PASSWORD]"],
+    "a name in one word": [".env", "ENCRYPTIONKEY=Zebra-Crossing", "Zebra-Crossing", "[ENCRYPTIONKEY]"],
+    "a phrase": [".env", "MNEMONIC=made up words here", "made up words here", "[MNEMONIC]"],
+    "a list": [".env", "API_KEYS=alpha7Secret,beta8Secret", "beta8Secret", "[API_KEYS]"],
+    "a slash in a URL's password": [".env", "DB=mongodb://app:Pa55/w0rdXy@db/app", "Pa55/w0rdXy", "[DB]"],
+    "a Basic header": [".env", `STRIPE=${KEY}`, btoa(`api:${KEY}`), "YXBpOm[STRIPE]E="],
     JSON: ["config/local.json", { db: { clientSecret: "open sesame" } }, "open sesame", "[clientSecret]"],
     "a service account": ["account.json", { private_key: PEM }, BODY[1], "[private_key]"],
     YAML: ["secrets/db.yml", "db:\n  password: >-\n    open sesame\n", "open sesame", "[password]"],
@@ -48,6 +57,11 @@ TOKEN_EXPIRES_IN=3600000
 AUTH_PROVIDER=google
 KEY_PATH=./certs/server.pem
 CACHE_KEY=products
+SESSION_KEY=session
+TOKEN_LIMIT=128000
+PASSWORD_RESET_SUBJECT=Reset your password
+SIGNING_KEY=/etc/shop/signing
+REGISTRY=http://localhost:4873/@scope/name
 BUCKET=acme-shop-uploads-eu-west-1`
     const others = {
       ".env.example": "API_KEY=your-key-here",
@@ -61,6 +75,11 @@ BUCKET=acme-shop-uploads-eu-west-1`
     )
     const output = `${env} took 0.123456 s ` + JSON.stringify([others, tracked])
     assert.equal(hide(output), output)
+  })
+
+  it("leave paths readable where a password is the project's name", async () => {
+    const { root } = makeProject({ "webshop/.env": "DB_PASSWORD=webshop" }, { git: false })
+    assert.deepEqual(await secretsOnDisk(`${root}/webshop`, new Set()), [])
   })
 
   it("are hidden though a long line comes in pieces", async () => {

@@ -1,6 +1,6 @@
 /** Finds the small files in which a project keeps its keys, and reads the secrets from them. */
 import { readdir } from "node:fs/promises"
-import { basename, dirname, join, posix } from "node:path"
+import { basename, dirname, join, posix, sep } from "node:path"
 import { foldersOf } from "../evidence/paths"
 import { CACHES, isDependencyFolder } from "../snapshots/dependencies"
 import { mapLimited } from "../snapshots/disk"
@@ -74,5 +74,7 @@ export async function secretsOnDisk(root: string, content: ReadonlySet<string>):
       return bytes ? secretsInFile(basename(file), decode(bytes)) : []
     },
   )
-  return found.flat()
+  // A password that is the project's name would be hidden in every path, which would also give it away.
+  const folders = new Set(root.split(sep))
+  return found.flat().filter(([, value]) => !folders.has(value))
 }

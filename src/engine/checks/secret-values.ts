@@ -9,17 +9,19 @@ import { isPath, looksRandom, type Secret } from "./secrets"
 export const ENV_FILE = /^\.env(rc)?([._-]|$)|\.env$|^\.(dev\.vars|flaskenv|secrets?)$/i
 
 const SECRET_WORD =
-  /(secrets?|token|pass(word|wd|phrase)|apikey)(_|$)|(^|_)(pass|pwd|pw|pat|salt|pepper|credentials?)(_|$)|_key(_|$)/
+  /(secrets?|token|pass(word|wd|phrase)|(api|access|encryption|private|secret|signing)_?keys?|mnemonic|basic_auth|(db|mail|smtp)pass)(_|$)|(^|_)(pass|pwd|pw|pat|salt|pepper|credentials?)(_|$)|_key(_|$)/
 /** These name secrets too, but as often a cache key or a way to log in. */
 const WEAK_WORD = /(^|_)(keys?|auth|authorization|bearer|cookie|dsn|signature|webhook)(_|$)/
 const ABOUT_A_SECRET =
-  /(^|_)(public|publishable|cache|primary|foreign|sort|partition)_key|_(url|uri|path|file|dir|name|type|header|prefix|length|ttl|expiry|expires(_in)?|expiration|lifetime|timeout|algorithm|issuer|audience|endpoint|provider|enabled|rounds)$/
+  /(^|_)(public|publishable|cache|primary|foreign|sort|partition)_key|_(url|uri|path|file|dir|name|type|header|prefix|length|ttl|expiry|expires(_in)?|expiration|lifetime|timeout|algorithm|issuer|audience|endpoint|provider|enabled|rounds|limit|size|count|subject|symbol|backend|mode)$/
 /** Everybody's password on a developer's machine, and words that any output has. */
 const PLACEHOLDER =
-  /^(password|secret|postgres(ql)?|mariadb|mongodb|example|testing|default|changeme|development|localhost|required|disabled|not ok|pass(ed|ing)|fail(ed|ing)|skipped|pending|undefined|\$.*[}_A-Z]|<.*>)$/
+  /^(password|secret|postgres(ql)?|mariadb|mongodb|example|testing|default|changeme|development|localhost|required|disabled|not ok|pass(ed|ing)|fail(ed|ing)|skipped|pending|undefined|\$[A-Z_][A-Z\d_]*|\$[{(].*[})]|<.*>)$/
+/** A plain word under a name that only ends in "key" is what something is stored under. */
+const LOOKUP_KEY = /^(session|storage|cookie|theme|locale)_key=[a-z]{1,11}$/
 const SHORTEST = 6
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^]*?)-----END/g
-const PASSWORD_IN_URL = /\b[a-z][\w+.-]{0,30}:\/\/[^:/@\s]*:([^\s/]+)@/gi
+const PASSWORD_IN_URL = /\b[a-z][\w+.-]{0,30}:\/\/[^:/@\s]*:([^\s/]+|(?!\d+\/)[^\s@"']{1,200})@/gi
 const LARGEST_YAML = 32 * 1024
 
 type Setting = [name: string, value: string]
@@ -85,9 +87,10 @@ function secretParts([name, value]: Setting, isEnv: boolean): string[] {
   const inside = [...passwords, ...inPairs, ...privateKeyLines(value)]
   if (isPath(value)) return inside
   if (/^\s*\{/.test(value)) return flatten(parseJsonc(value), name).flatMap((inner) => secretParts(inner, false))
-  if (SECRET_WORD.test(words) && !ABOUT_A_SECRET.test(words)) {
+  if (SECRET_WORD.test(words) && !ABOUT_A_SECRET.test(words) && !LOOKUP_KEY.test(`${words}=${value}`)) {
     const lines = value.split(/\r?\n|\\n/).map((line) => line.trim())
-    return [value, ...lines.filter((line) => !line.startsWith("-----")), ...randomPartsOf(value), ...inside]
+    const listed = /^\S+$/.test(value) ? value.split(/[,:]/).filter((part) => /\d/.test(part)) : []
+    return [value, ...lines.filter((line) => !line.startsWith("-----")), ...listed, ...randomPartsOf(value), ...inside]
   }
   return isEnv || WEAK_WORD.test(words) ? [...randomPartsOf(value), ...inside] : inside
 }

@@ -8,7 +8,8 @@ const KEY_IN_JSON = /"(apiKey|key|access|refresh|token)"\s*:\s*"([^"]+)"/g
 const PASSWORD_IN_URL = /^[a-z][\w+.-]*:\/\/[^:/@]*:([^/@]+)@/i
 /** Shorter values, such as a test's own "password", would turn up in ordinary output. */
 const MIN_LENGTH = 12
-const PATH = /^([/~.]|[a-z]:\\)/i
+/** A password may begin with a dot or a slash too. */
+const PATH = /^(\.\.?[/\\]|~\/|[./][\w.-]+[/.]|[a-z]:\\)/i
 /** One key in 64 begins with a slash. */
 const BASE64 = /^(?=([^A-Z]*[A-Z]){5})[A-Za-z0-9+/]{32,}=*$/
 
@@ -37,7 +38,25 @@ function spellingsOf(value: string) {
   const xml = value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
   const inUrl = encodeURIComponent(Buffer.from(value).toString())
   const base64 = Buffer.from(value).toString("base64")
-  return [value, JSON.stringify(value).slice(1, -1), inUrl, xml, xml.replaceAll('"', "&quot;"), base64]
+  return [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    inUrl,
+    xml,
+    xml.replaceAll('"', "&quot;"),
+    base64,
+    ...withinBase64(value),
+  ]
+}
+
+/** Amid other text, the characters that depend on this value alone, for each of the three places where it can begin. */
+function withinBase64(value: string) {
+  const bytes = Buffer.from(value)
+  const parts = [0, 1, 2].map((before) => {
+    const encoded = Buffer.concat([Buffer.alloc(before), bytes]).toString("base64")
+    return encoded.slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3))
+  })
+  return parts.filter((part) => part.length >= FRAGMENT)
 }
 
 interface Span {
