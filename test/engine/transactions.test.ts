@@ -49,6 +49,25 @@ onPosix("a write on a full disk", () => {
     assert.deepEqual(readFileSync(project.path("in/data.bin")), data)
   })
 
+  it("keeps the file that a move replaced as it is, while the moved one cannot come back", async function () {
+    const data = numbered(50_000)
+    const { project, agent, undo, fill } = await onSmallDisk(this, { "old.txt": data, "target.txt": "small\n" })
+    await agent.shell("mv old.txt target.txt")
+    fill()
+    assert.match((await undo()).leftAlone.at(-1).reason, /only copy of old\.txt/)
+    assert.equal(project.read("target.txt"), data)
+  })
+
+  it("leaves Horizon's revert due, and a resume finishes it", async () => {
+    const rig = await startPlan([feature("a")])
+    await rig.run({ work: ({ agent }) => build(agent, { "src/a.js": "// a\n", "src/index.js": "// new\n" }) })
+    const fault = { kind: "full", at: 0, share: 0.5, under: rig.project.root }
+    const { result } = await withFault(fault, () => rig.engine.horizon.revert(rig.id, "a"))
+    assert.match(result.error.message, /disk filled up.*resume/)
+    await rig.run()
+    assert.equal(rig.project.git("status", "--porcelain", "src"), "")
+  })
+
   it("keeps the new name of a moved file while the old one cannot come back", async function () {
     const data = randomBytes(500_000)
     const { project, agent, undo, fill } = await onSmallDisk(this, { "old.bin": data })

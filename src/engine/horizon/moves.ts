@@ -5,9 +5,11 @@ import type { Feature, Move, Plan, PlanEvent } from "../../protocol/horizon"
 import type { PlannedFile } from "../../protocol/review"
 import type { Claim } from "../../protocol/workspace"
 import { enterChange, observe } from "../change/observe"
+import { ParallaxError } from "../errors"
 import { byPath, pathsOf } from "../lists"
 import { afterUsersEdit } from "../review/pending"
 import { writeFiles } from "../review/write"
+import { DISK_FULL } from "../review/write/carry-out"
 import { fileNameFor } from "../store/paths"
 import { some } from "../words"
 import type { WorkspaceDraft } from "../workspace"
@@ -47,6 +49,12 @@ export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Prom
       groups.push([{ ...edit, review }])
     }
     const { leftAlone } = await writeFiles(workspace, draft, { purpose: { kind: "move" }, groups })
+    // The move stays due, so that a resume finishes it.
+    if (leftAlone.some(({ reason }) => reason === DISK_FULL))
+      throw new ParallaxError(
+        `The disk filled up while the edits of ${feature.id} were moved. Nothing is lost. Free some space, then resume the plan.`,
+        "UNAVAILABLE",
+      )
     const refused = new Set(pathsOf(leftAlone))
     const written = move.writes.filter(({ path }) => !refused.has(path))
     if (move.kind === "back") recordAsWorkers(draft, { work, feature, written, tree: seen.tree })

@@ -53,6 +53,9 @@ export function withLock<T>(file: string, work: (lock: HeldLock) => Promise<T>, 
   return result
 }
 
+/** Whether anybody holds the lock or is about to, dead or alive. */
+export const isLocked = (file: string) => existsSync(`${file}.lock`)
+
 async function acquire(file: string, waitMinutes: number) {
   const lock = `${file}.lock`
   let rivals: string[] = []

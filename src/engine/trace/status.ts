@@ -4,8 +4,7 @@ import type { Status, Trace } from "../../protocol/status"
 import { applyToChanges, lastChangeOf } from "../change/changes"
 import { modeOf } from "../change/gate"
 import { look } from "../change/look"
-import { settleCutOffWrite } from "../review/write/settle"
-import { isAlive } from "../store/owner"
+import { isCutOff, settleCutOffWrite } from "../review/write/settle"
 import { readSessionLog } from "../store/session-logs"
 import { timeoutInForce } from "../verify/for-agents"
 import { recoverAbandoned } from "../verify/record"
@@ -19,7 +18,7 @@ const LEDGER_LINES_CHECKED = 20
 /** Looking writes nothing, except the end of a check or a write that was cut off. */
 export async function recordCutOffChecks(workspace: Workspace) {
   const { checks, review } = await workspace.journal.read()
-  if (checks.every(isRunning) && (!review.writing || isAlive(review.writing.owner))) return
+  if (checks.every(isRunning) && !(review.writing && isCutOff(workspace, review.writing))) return
   // Where that cannot be written, a look still comes to the same state.
   await workspace.journal
     .transact(async (draft) => {

@@ -121,7 +121,7 @@ async function write(world, fault, work) {
     if (text === before.get(path) || path.endsWith(".tmp") || statSync(project.path(path)).nlink > 1) continue
     await assert.doesNotReject(world.engine.readBlob(idOf("blob", Buffer.from(text))), `${path} is half-written`)
   }
-  if (hasStruck) await world.engine.review.keep([])
+  if (hasStruck) await reviewOf(world)
   for (const [path, text] of world.files()) {
     assert.ok(!path.endsWith(".tmp"), `${path} was left behind`)
     assert.match(text, /^(((user|agent) \d+;|[abc] \d|top|upstream|\.env|private\/|[<=>]{7}.*)\n)*$/, path)

@@ -14,12 +14,13 @@ import { pruneFolders } from "./tidy"
 
 const NONE = new Set<string>()
 const STOPPED = "stopped"
+export const DISK_FULL = "the disk is full; free some space and try again"
 
 /** Why a file was not written, or null. */
 type Attempt = (file: PlannedFile) => Promise<string | null>
 
 function faultOf(error: unknown) {
-  if (hasCode(error, "ENOSPC", "EDQUOT")) return "the disk is full; free some space and try again"
+  if (hasCode(error, "ENOSPC", "EDQUOT")) return DISK_FULL
   if (hasCode(error, "EACCES", "EROFS")) return "its folder cannot be written; make that writable and try again"
   if (hasCode(error, "EPERM", "EBUSY")) return "another program holds it, or it is protected; release it and try again"
   return `writing failed (${messageOf(error)})`

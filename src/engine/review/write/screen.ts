@@ -48,18 +48,21 @@ export async function screen(
   const atWork = new Set(state.calls.flatMap(({ targets }) => pathsOf(targets ?? [])))
   const pending = byPath(state.review.pending)
   const removed = new Set(groups.flat().flatMap(({ path, after }) => (after ? [] : folded(path))))
+  const wanted = new Set(groups.flat().map(({ after }) => after?.blob))
+  /** It is to be removed, or it holds what another file is to get, or it may be an archive. */
+  const mayHoldAnother = async ({ before, after }: FileEdit) =>
+    before !== null && (!after || wanted.has(before.blob) || (await workspace.store.read(before.blob)).includes(0))
   const reasons = new Map<PlannedFile, string>()
   const risky = new Set<PlannedFile>()
   await mapLimited(groups.flat(), async (edit) => {
-    const { path, before, after } = edit
+    const { path } = edit
     const origin = pending.get(path)?.origin
     const reason =
       (unsaved.has(path) && "it has unsaved changes; save it first") ||
       (atWork.has(path) && "an agent is editing it; wait for that edit, or reject it") ||
       (await obstacleTo(workspace, edit, removed))
     if (reason) reasons.set(edit, reason)
-    else if (before && origin !== "tool" && (!after || (await workspace.store.read(before.blob)).includes(0)))
-      risky.add(edit)
+    else if (origin !== "tool" && (await mayHoldAnother(edit))) risky.add(edit)
   })
 
   // The halves of a rename stand or fall together, and hold no third file.

@@ -3,6 +3,8 @@ import { sameEntry } from "../../../protocol/content"
 import type { Intent, Pending, PlannedFile, Reversal } from "../../../protocol/review"
 import { byPath, pathsOf } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
+import { isLocked } from "../../store/lock"
+import { isAlive } from "../../store/owner"
 import { shortId, some } from "../../words"
 import type { Workspace, WorkspaceDraft } from "../../workspace"
 import { mostCautious } from "../blocks"
@@ -28,8 +30,12 @@ export async function settleCutOffWrite(workspace: Workspace, draft: WorkspaceDr
   const found = await mapLimited(intent.files, async (file) =>
     sameEntry(await workspace.store.capture(file.path), file.after) ? [file] : [],
   )
-  await recordWrite(workspace, draft, intent, { written: found.flat(), stopped: true })
+  const stopped = draft.flush !== null || isCutOff(workspace, intent)
+  await recordWrite(workspace, draft, intent, { written: found.flat(), stopped })
 }
+
+/** A writer that lives and has let go of the lock could not record its end, as on a full disk. */
+export const isCutOff = ({ paths }: Workspace, { owner }: Intent) => !isAlive(owner) || !isLocked(paths.journal)
 
 /** The writes are the user's, and each file's review moves on as planned. */
 export async function recordWrite(
