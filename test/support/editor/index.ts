@@ -37,6 +37,8 @@ const DRIVABLE_SETTINGS = {
   "window.menuStyle": "custom",
   "workbench.reduceMotion": "on",
   "workbench.colorTheme": "Default Dark Modern",
+  // A tooltip under a resting pointer would cover the next row that a test clicks.
+  "workbench.hover.delay": 3_600_000,
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
 }
