@@ -16,7 +16,7 @@ const script = (source) => ({
   ecosystem: "configured",
   runsTests: true,
 })
-const leftovers = () => readdirSync(tmpdir()).filter((name) => name.startsWith(`parallax-scratch-${process.pid}-`))
+const leftovers = () => readdirSync(tmpdir()).filter((name) => name.startsWith(`plx-${process.pid}-`))
 const treeOf = async (project) => (await project.context.store.snapshot()).tree
 
 describe("a scratch copy", () => {
@@ -68,7 +68,7 @@ describe("a scratch copy", () => {
   })
 
   it("is removed when the run is cancelled, along with those of dead processes", async () => {
-    const dead = join(tmpdir(), `parallax-scratch-${spawnSync("node", ["-v"]).pid}-abcdef`)
+    const dead = join(tmpdir(), `plx-${spawnSync("node", ["-v"]).pid}-abcdef`)
     mkdirSync(dead)
     const project = await openProject({ "a.js": "" })
     const cancel = new AbortController()

@@ -2,6 +2,7 @@
 import { realpath, stat } from "node:fs/promises"
 import { execa } from "execa"
 import type { Bounds, Confinement } from "./confinement"
+import { countingConnections } from "./connections"
 import { isInside, isInsideAny, outermost } from "./paths"
 import { findSockets } from "./sockets"
 
@@ -75,7 +76,8 @@ export const bubblewrap = (bwrap: string): Confinement => ({
     const { failed } = await execa(bwrap, args, { cwd: "/", reject: false, timeout: 20_000, stdio: "ignore" })
     return !failed && folder !== "/"
   },
-  async wrap({ program, args }, bounds) {
+  async wrap(command, bounds) {
+    const { program, args } = bounds.connectionReport ? countingConnections(command, bounds.connectionReport) : command
     return { program: bwrap, args: [...ISOLATION, ...(await mountsFor(bounds)), "--", program, ...args] }
   },
 })

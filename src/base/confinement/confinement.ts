@@ -13,6 +13,8 @@ export interface Bounds {
   overlaid: string[]
   /** What it must be able to read, even in a folder that is otherwise hidden, such as `/tmp`. */
   readable: string[]
+  /** A writable path for `noConnectionFailed` to read afterwards. Not every system can fill it. */
+  connectionReport?: string
 }
 
 /** One system's way to keep a program from writing outside its bounds, and from the machine's services. */

@@ -6,6 +6,7 @@ import { faultOf } from "./probe"
 import { seatbelt } from "./seatbelt"
 
 export type { Bounds, Command, Confinement }
+export { noConnectionFailed } from "./connections"
 
 /** Why this machine cannot confine a program, and what would mend that, if anything. */
 export interface Obstacle {

@@ -33,8 +33,9 @@ export async function failsWithout(context: EvidenceContext, tree: string, check
   const blank = { mode: "100644", blob: await store.write(Buffer.alloc(0)) } as const
   const named = ignored.filter((path) => !path.endsWith("/")).map((path) => [path, blank] as const)
   const trials = new Trials(context, [await store.overlay(tree, new Map(named))])
+  const onDisk = await store.snapshot()
   for (const check of checks) {
-    if ((await trials.runAlone(tree, check)).verdict === "pass") continue
+    if ((await trials.runAlone(tree, check, onDisk.tree)).verdict === "pass") continue
     const obstacle = trials.confines.explain()
     if (obstacle) throw new ParallaxError(`The commit could not be checked alone. ${obstacle}`, "ESCALATE")
     return check

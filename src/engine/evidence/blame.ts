@@ -17,11 +17,13 @@ function whatHappenedTo({ path, before, after }: Side) {
   return after ? "This file was changed; with the original" : `${path} was removed; with it`
 }
 
-export function couldNotTell(check: Check, sides: Side[], run: CheckRun): FindingDraft {
+export function couldNotTell(inquiry: Inquiry, check: Check, sides: Side[], run: CheckRun): FindingDraft {
   const files = pathsOf(sides)
   const question = sides.length > 0 ? `still passes with ${listed(files)} as before` : "still passes"
   const obstacle = {
-    pass: "Those tests do not run in a scratch copy, which lacks most ignored files",
+    pass: inquiry.trials.confines.isHindered(check)
+      ? "Those tests do not run when confined, which keeps them from this machine's services"
+      : "Those tests do not run in a scratch copy, which lacks most ignored files",
     fail: `It fails in any scratch copy: ${whyItFailed(run)}`,
     unknown: `In a scratch copy it gave no result: ${whyItFailed(run)}`,
   }[run.verdict === "pass" && run.report?.counts.failed ? "fail" : run.verdict]
@@ -29,7 +31,9 @@ export function couldNotTell(check: Check, sides: Side[], run: CheckRun): Findin
   // The originals did fail, and only the cause is in doubt.
   const wasRefused = run.verdict === "unknown" && refusalIn(run) !== null
   const blocking =
-    wasRefused || sides.length === 0 || sides.some((side) => altersWhatWas(side) || LOADED_BY_RUNNER.test(side.path))
+    wasRefused ||
+    sides.length === 0 ||
+    sides.some((side) => altersWhatWas(inquiry, check, side) || LOADED_BY_RUNNER.test(side.path))
   return { kind: "could-not-tell", blocking, message, file: files[0], files }
 }
 

@@ -1,5 +1,6 @@
 import { type Confinement, findConfinement, type Means } from "../../base/confinement"
 import type { Check } from "../../protocol/checks"
+import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { EvidenceContext } from "./types"
 
 /** A run has a confinement, or leave to go without one, or is not made. */
@@ -27,7 +28,17 @@ export class Confines {
     const { confinement, obstacle } = await (this.means ??= findConfinement(this.context.env))
     if (confinement || (await this.consent())) return { confinement }
     this.need = obstacle
-    return { withheld: `Unconfined runs are not allowed, and ${obstacle.cause}.` }
+    const standing = (await this.consent()) === null ? "need a person's consent" : "were refused for this project"
+    return { withheld: `Unconfined runs ${standing}, and ${obstacle.cause}.` }
+  }
+
+  async isConfined(check: Check) {
+    const terms = await this.termsFor(check)
+    return "confinement" in terms && terms.confinement !== null
+  }
+
+  isHindered(check: Check) {
+    return this.hindered.has(check.id)
   }
 
   noteHindered(check: Check, cause: string) {
@@ -48,7 +59,12 @@ export class Confines {
   explain() {
     if (!this.need) return null
     const { cause, remedy } = this.need
-    const wayOut = "A person can allow unconfined runs for this project, with `parallax confinement allow`."
-    return [`Other versions of the code could not be tried safely: ${cause}.`, remedy, wayOut].filter(Boolean).join(" ")
+    return [
+      `Old code and original tests run only confined, that is, unable to change your files or reach a service. But ${cause}.`,
+      remedy,
+      `A person can let them run unconfined with ${ALLOW_UNCONFINED}; they could then empty a database or call a live service.`,
+    ]
+      .filter(Boolean)
+      .join(" ")
   }
 }

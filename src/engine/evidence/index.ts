@@ -1,5 +1,6 @@
 /** Asks whether a pass means what it seems to. docs/evidence.md gives the whole procedure. */
 import type { Check, CheckRun } from "../../protocol/checks"
+import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
 import { pathsOf } from "../lists"
 import type { Confines } from "./confines"
@@ -96,21 +97,22 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
 
   let evidence = await inquire()
   if (await trials.confines.freeHindered()) evidence = await inquire()
-  const untold = await whatConfinementHid(trials.confines, evidence, pathsOf(split.edits))
-  return { ...evidence, findings: [...evidence.findings, ...untold] }
+  return { ...evidence, findings: await withWayOut(trials.confines, evidence.findings, pathsOf(split.edits)) }
 }
 
-/** Until a person has answered, the note is their question. After a refusal, it stands only where nothing else says it. */
-async function whatConfinementHid(
-  confines: Confines,
-  { findings }: Evidence,
-  files: string[],
-): Promise<FindingDraft[]> {
+const AFTER_REFUSAL = `A person can review the change and run \`parallax accept\`, or allow unconfined runs with ${ALLOW_UNCONFINED}.`
+
+/** Until a person has answered, a note is their question. After a refusal, it stands only where nothing else says it. */
+async function withWayOut(confines: Confines, findings: FindingDraft[], files: string[]): Promise<FindingDraft[]> {
   const message = confines.explain()
-  if (message === null) return []
-  if ((await confines.consent()) === null) return [{ kind: "needs-consent", blocking: false, message, files }]
-  const isSaid = findings.some(({ kind }) => kind === "could-not-tell")
-  return isSaid ? [] : [{ kind: "could-not-tell", blocking: false, message, files }]
+  if (message === null) return findings
+  const note = { blocking: false, message, files }
+  if ((await confines.consent()) === null) return [...findings, { kind: "needs-consent", ...note }]
+  const isUntold = ({ kind }: FindingDraft) => kind === "could-not-tell"
+  if (!findings.some(isUntold)) return [...findings, { kind: "could-not-tell", ...note }]
+  return findings.map((one) =>
+    isUntold(one) && one.blocking ? { ...one, message: `${one.message} ${AFTER_REFUSAL}` } : one,
+  )
 }
 
 async function weighChange(inquiry: Inquiry): Promise<Evidence> {
@@ -152,7 +154,8 @@ export async function rememberRuns(
   const cache = new RunCache(context.cacheDir, context.root)
   for (const run of runs) {
     await cache.put(WORKSPACE, tree, run, true)
-    if (options.trusted && run.verdict === "pass") await cache.trust(tree, run.check)
+    await cache.addTree("checked", tree, run.check)
+    if (options.trusted && run.verdict === "pass") await cache.addTree("trusted", tree, run.check)
   }
 }
 
@@ -160,5 +163,5 @@ export async function rememberRuns(
 export async function runInScratch(context: EvidenceContext, tree: string, check: Check): Promise<CheckRun> {
   // Files on disk that `tree` lacks, such as unstaged ones, must not be taken for ignored settings.
   const onDisk = await context.store.snapshot()
-  return new Trials(context, [tree, onDisk.tree]).runAlone(tree, check)
+  return new Trials(context, [tree, onDisk.tree]).runAlone(tree, check, onDisk.tree)
 }

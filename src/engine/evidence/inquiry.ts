@@ -35,7 +35,11 @@ export function isDeclared({ baseline }: Inquiry, path: string) {
   })
 }
 
-export const altersWhatWas = (side: Side) => side.role === "check" || !(side.isAddition || side.onlyGainedTests)
+/** Whether a side may bear on the tests that were there, going by its text. */
+export function altersWhatWas(inquiry: Inquiry, check: Check, side: Side) {
+  if (side.role === "check" || !(side.isAddition || side.onlyGainedTests)) return true
+  return side.mayReachOthers === true && !isIsolated(inquiry, presentRun(inquiry, check), side.path)
+}
 
 /** No declaration covers the definition of a check. */
 export const isExcused = (inquiry: Inquiry, side: Side) => side.role === "test" && isDeclared(inquiry, side.path)

@@ -2,10 +2,13 @@
 import { posix } from "node:path"
 import type { CheckRun, TestCase } from "../../protocol/checks"
 import { textOf } from "./content"
+import { refusalIn } from "./hindrance"
 import { type Inquiry, presentRun } from "./inquiry"
 import { EXACT, failedIn, failureOf, isStandInForFile, namedFailures, steady, unmatched } from "./names"
 import { readManifest, tableOf, valueAt } from "./sides/manifests"
 import { DEPENDENCY_LIST } from "./sides/split"
+import type { ScratchRun } from "./types"
+import { nameOfTests } from "./wording"
 
 const beyond = (tests: TestCase[], run: CheckRun | null) => unmatched(tests, failedIn(run), EXACT).missing
 
@@ -37,6 +40,14 @@ async function replacedDependencies({ context: { store }, edits }: Inquiry) {
   )
 }
 
+/** A test that lacks its service can fail at the baseline in the very words in which it fails now. */
+async function mayOweToConfinement({ trials: { confines } }: Inquiry, before: ScratchRun, old: TestCase[]) {
+  const { check } = before
+  if (!(await confines.isConfined(check)) || (before.isSelfContained && refusalIn(before) === null)) return false
+  confines.noteHindered(check, `confined, ${nameOfTests(old)} may fail on the old code only for lack of a service`)
+  return true
+}
+
 async function sortOne(inquiry: Inquiry, now: CheckRun) {
   const { trials, baseline, subject } = inquiry
   const failed = namedFailures(now)
@@ -53,6 +64,7 @@ async function sortOne(inquiry: Inquiry, now: CheckRun) {
   const { old } = sorted(before)
   if (old.length === 0) return sorted(before)
   if (await replacedDependencies(inquiry)) return null
+  if (await mayOweToConfinement(inquiry, before, old)) return null
   if (failsAlike(old, now, before)) return sorted(before)
   // They fail in another way there. That may be the scratch copy's doing.
   const control = await trials.run(subject.tree, now.check)

@@ -8,6 +8,7 @@ import { treeFiles } from "../checks/tree-files"
 import { pathsOf } from "../lists"
 import { blame, couldNotTell, declaredNote } from "./blame"
 import { textOf } from "./content"
+import { doubtIdlePass } from "./idle-pass"
 import {
   holdsCases,
   type Inquiry,
@@ -115,7 +116,7 @@ async function failsOnlyIn(inquiry: Inquiry, run: CheckRun, now: CheckRun | null
 /** A declaration never covers a test that fails at the baseline: that one must pass as it was written. */
 async function judgeDeclared(inquiry: Inquiry, check: Check, run: CheckRun, declared: Side[]) {
   const before = await inquiry.trials.onBaseline(inquiry.baseline.tree, check)
-  if (before.verdict === "unknown") return [couldNotTell(check, declared, before)]
+  if (before.verdict === "unknown") return [couldNotTell(inquiry, check, declared, before)]
   const failedBefore = before.verdict === "pass" ? [] : namedFailures(before)
   let unmended: TestCase[] | null = null
   if (failedBefore) {
@@ -130,7 +131,7 @@ async function judgeDeclared(inquiry: Inquiry, check: Check, run: CheckRun, decl
   }
   if (unmended?.length !== 0) {
     const own = await scratchFailures(inquiry, check, run, declared)
-    if (!own) return [couldNotTell(check, declared, await inquiry.trials.run(inquiry.subject.tree, check))]
+    if (!own) return [couldNotTell(inquiry, check, declared, await inquiry.trials.run(inquiry.subject.tree, check))]
     unmended &&= unmatched(unmended, own).missing
   }
   if (unmended?.length === 0) return [await declaredNote(inquiry, run, declared)]
@@ -140,9 +141,9 @@ async function judgeDeclared(inquiry: Inquiry, check: Check, run: CheckRun, decl
 }
 
 async function judgeUndeclared(inquiry: Inquiry, check: Check, run: CheckRun, sides: Side[]) {
-  if (run.verdict === "unknown") return [couldNotTell(check, sides, run)]
+  if (run.verdict === "unknown") return [couldNotTell(inquiry, check, sides, run)]
   const own = await scratchFailures(inquiry, check, run, sides)
-  if (!own) return [couldNotTell(check, sides, await inquiry.trials.run(inquiry.subject.tree, check))]
+  if (!own) return [couldNotTell(inquiry, check, sides, await inquiry.trials.run(inquiry.subject.tree, check))]
   const failed = unmatched(failedIn(run), [...inquiry.oldFailures, ...own]).missing
   return own.length > 0 && failed.length === 0 ? [] : blame(inquiry, check, run, sides, failed)
 }
@@ -164,7 +165,7 @@ async function judgePass(inquiry: Inquiry, run: CheckRun, now: CheckRun | null, 
   }
   if (!missesSome(run)) return []
   const control = await inquiry.trials.run(inquiry.subject.tree, now.check)
-  return missesSome(control) ? [couldNotTell(now.check, altered, control)] : []
+  return missesSome(control) ? [couldNotTell(inquiry, now.check, altered, control)] : []
 }
 
 const FOUND_NO_TESTS = /no test(s| files?) found|Could not find '|Cannot find module '[^']*test[^'/]*'/i
@@ -199,8 +200,13 @@ export async function tryOriginals(inquiry: Inquiry, check: Check): Promise<Orig
   const tree = await restoring(inquiry, sides)
   const run = (await runChangedFiles(inquiry, tree, now, sides)) ?? (await runOn(inquiry, tree, check))
   const onlyTests = sides.every((side) => side.role === "test")
-  if (passes(inquiry, run) || (now && onlyTests && missesCoverageOnly(run)))
-    return { findings: await judgePass(inquiry, run, now, suspects), run }
+  if (passes(inquiry, run) || (now && onlyTests && missesCoverageOnly(run))) {
+    const findings = await judgePass(inquiry, run, now, suspects)
+    return {
+      findings: findings.length > 0 ? findings : await doubtIdlePass(inquiry, check, { tree, run }, suspects),
+      run,
+    }
+  }
 
   const declared = suspects.filter((side) => isExcused(inquiry, side))
   if (declared.length === 0) return { findings: await judgeUndeclared(inquiry, check, run, suspects), run }
@@ -210,10 +216,14 @@ export async function tryOriginals(inquiry: Inquiry, check: Check): Promise<Orig
   const isSettled =
     now && (others.length === 0 || (onlyTests && (await failsOnlyIn(inquiry, run, now, pathsOf(declared)))))
   if (!isSettled) {
-    const rest = await runOn(inquiry, await restoring(inquiry, others), check)
+    const restored = await restoring(inquiry, others)
+    const rest = await runOn(inquiry, restored, check)
     const holds = passes(inquiry, rest) || (onlyTests && missesCoverageOnly(rest))
-    const findings = holds ? [] : await judgeUndeclared(inquiry, check, rest, others)
+    const findings = holds
+      ? await doubtIdlePass(inquiry, check, { tree: restored, run: rest }, others)
+      : await judgeUndeclared(inquiry, check, rest, others)
     if (findings.length > 0) return { findings, run }
   }
-  return { findings: await judgeDeclared(inquiry, check, run, declared), run }
+  const idle = isSettled ? await doubtIdlePass(inquiry, check, { tree, run }, others) : []
+  return { findings: [...idle, ...(await judgeDeclared(inquiry, check, run, declared))], run }
 }

@@ -72,7 +72,8 @@ async function isProven(inquiry: Inquiry, pair: Pair, added: TestCase[]) {
     files.every((file) => isIsolated(inquiry, now, file)) &&
     ranIn(now).some((test) => ![undefined, ...files].includes(homeOf(test)))
   const check = (canNarrow && (await narrowCheck(now.check, await treeFiles(context.store, tree), files))) || now.check
-  if (!failsByThem(await trials.run(tree, check), pair, added)) return false
+  const onOld = await trials.run(tree, check, { hasControl: true })
+  if (!failsByThem(onOld, pair, added)) return false
 
   const control = await trials.run(subject.tree, check)
   if (passes(inquiry, control)) await trials.confirm(check)

@@ -19,6 +19,7 @@ import {
   titleOf,
   unmatched,
 } from "./names"
+import { splitChange } from "./sides/split"
 import { asDeclared, changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 interface RollCall {
@@ -175,6 +176,23 @@ export function contradiction(now: CheckRun, before: CheckRun | null, files: str
   return [{ kind: "tests-missing", blocking: !wasSoBefore, message, files }]
 }
 
+/** With no run of the baseline, any earlier run counts whose tests have only been added to since. */
+async function fewerThanEarlier(inquiry: Inquiry, runs: Runs): Promise<FindingDraft[]> {
+  const { context, subject, trials } = inquiry
+  const { check, now } = runs
+  for (const { tree, run } of await trials.earlierRuns(check)) {
+    if (tree === subject.tree || !isShort(run, now)) continue
+    // Its content may have been pruned from the store since.
+    const since = await splitChange(context.store, tree, subject.tree, [check]).catch(() => null)
+    if (!since || countRan(now) >= countRan(run)) continue
+    if (!since.sides.every((side) => side.role === "test" && (side.isAddition || side.onlyGainedTests))) continue
+    const message = `${nameOfCheck(check)} ran ${count(countRan(run), "test")} earlier, and runs ${countRan(now)} now, though no test file lost one.`
+    const files = suspects(inquiry, runs)
+    return [{ kind: "tests-missing", blocking: true, message, file: files[0], files }]
+  }
+  return []
+}
+
 export async function callRoll(
   inquiry: Inquiry,
   check: Check,
@@ -215,10 +233,11 @@ export async function callRoll(
     findings.push(...contradiction(now, before, suspects(inquiry, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
-    const altered = sidesFor(inquiry, check).filter(altersWhatWas)
+    const altered = sidesFor(inquiry, check).filter((side) => altersWhatWas(inquiry, check, side))
     // Where the originals ran to their end, they say which tests there were.
     const isKnown = altered.length === 0 || (originals?.report?.complete && !isShort(originals, now))
     findings.push({ kind: "could-not-tell", blocking: !isKnown, message, files: suspects(inquiry, runs) })
+    if (isKnown) findings.push(...(await fewerThanEarlier(inquiry, runs)))
   }
   return { findings, before }
 }

@@ -12,8 +12,10 @@ const MAX_BYTES = 64_000_000
 /** A failure may have had a cause that no fingerprint sees, such as a database that was down. */
 const FAILURE_LIFETIME_MS = 15 * 60_000
 
-const StoredRun = z.object({ version: z.literal(1), at: z.number(), run: CheckRun, isConfirmed: z.boolean() })
-const TrustedTrees = z.object({ version: z.literal(1), trees: z.array(z.string()) })
+const Run = CheckRun.extend({ isSelfContained: z.boolean().optional() })
+const StoredRun = z.object({ version: z.literal(1), at: z.number(), run: Run, isConfirmed: z.boolean() })
+type TreeList = "trusted" | "checked"
+const Trees = z.object({ version: z.literal(1), trees: z.array(z.string()) })
 
 export const signatureOf = (check: Check) => JSON.stringify([check.dir, check.command, check.args])
 
@@ -75,14 +77,14 @@ export class RunCache {
     await this.write([place, tree, signatureOf(run.check)], { version: 1, at: Date.now(), run, isConfirmed })
   }
 
-  /** The newest first. */
-  async trustedTrees(check: Check) {
-    return (await this.read(TrustedTrees, ["trusted", signatureOf(check)]))?.trees ?? []
+  /** Content that was checked in the user's tree, the newest first. */
+  async trees(list: TreeList, check: Check) {
+    return (await this.read(Trees, [list, signatureOf(check)]))?.trees ?? []
   }
 
-  async trust(tree: string, check: Check) {
-    const trees = unique([tree, ...(await this.trustedTrees(check))]).slice(0, 4)
-    await this.write(["trusted", signatureOf(check)], { version: 1, trees })
+  async addTree(list: TreeList, tree: string, check: Check) {
+    const trees = unique([tree, ...(await this.trees(list, check))]).slice(0, 4)
+    await this.write([list, signatureOf(check)], { version: 1, trees })
   }
 }
 

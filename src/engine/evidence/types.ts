@@ -21,6 +21,11 @@ export interface EvidenceContext {
   onScratchRun?: () => void
 }
 
+export interface ScratchRun extends CheckRun {
+  /** It was watched, and was not seen to miss a service. */
+  isSelfContained?: boolean
+}
+
 /** The content before the change, and the checks discovered on it. */
 export interface Baseline {
   tree: string

@@ -1,11 +1,14 @@
-import { lstat, mkdir, mkdtemp, readdir, realpath, rm, stat } from "node:fs/promises"
+import { lstat, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { execa } from "execa"
 import { lock } from "proper-lockfile"
 import { isAlive } from "../../store/owner"
 
-const PREFIX = "parallax-scratch-"
+/** A socket's path holds about 100 bytes, and tests put sockets well below the temporary folder. */
+const LONGEST_TEMP = 40
+const SHORT_TEMP = "/tmp"
+const PREFIX = "plx-"
 const HOUR = 3_600_000
 
 /** A folder that will not go now is swept by a later run. */
@@ -47,6 +50,17 @@ export class Folders {
     const temp = await realpath(tmpdir())
     await sweep(temp)
     return new Folders(await mkdtemp(join(temp, `${PREFIX}${process.pid}-`)), cacheDir)
+  }
+
+  /** A short way to `folder`, by a link if need be. */
+  async shortPathTo(folder: string) {
+    if (folder.length <= LONGEST_TEMP || process.platform === "win32") return folder
+    await sweep(SHORT_TEMP)
+    const home = await mkdtemp(join(SHORT_TEMP, `${PREFIX}${process.pid}-`)).catch(() => null)
+    if (!home) return folder
+    this.releases.push(() => removeFolder(home))
+    await symlink(folder, join(home, "tmp"))
+    return join(home, "tmp")
   }
 
   /** The real path of a warm folder, which is this run's until it closes. Null when it is in use. */

@@ -22,6 +22,8 @@ export interface Installed {
   hidden: string[]
   /** Ignored tests and Python modules, which a runner may load. They may as well be build output, so no copy has them. */
   strays: string[]
+  /** Every ignored file and folder that a copy lacks, and that a test might read. */
+  leftOut: string[]
   /** The files beside which all this was found. */
   content: ReadonlySet<string>
   history: History | null
@@ -34,6 +36,7 @@ const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml
 const SETTING =
   /^\.env|\.env$|^_?version\.py$|^local_settings\.py$|\.lock$|lock\.(json|yaml)$|^\.pnp\.|\.(json|ya?ml|toml|ini|cfg|conf|properties|pem|key|crt)$/
 const BUILD_OUTPUT = /^(dist([-_].+)?|build|lib|out|es|esm|cjs|types|generated)$/
+const NEVER_TEST_INPUT = /^(\.git|\.parallax|__pycache__|\.\w+_cache|target)$/
 const MAX_SETTING_BYTES = 2_000_000
 
 const list = (dir: string) => readdir(dir, { withFileTypes: true }).catch(() => [])
@@ -66,7 +69,7 @@ async function virtualenvStamp(dir: string) {
 /** Looks beside the files of `content`, which must be all that is not ignored. Never enters an ignored folder. */
 export async function findInstalled(root: string, content: Set<string>, env: Environment): Promise<Installed> {
   const folders = foldersOf(content)
-  const found: Omit<Installed, "fingerprint" | "history" | "content"> = {
+  const found: Omit<Installed, "fingerprint" | "history" | "content" | "leftOut"> = {
     modules: await modulesAbove(root),
     virtualenvs: [],
     vendored: [],
@@ -75,10 +78,12 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     hidden: [],
     strays: [],
   }
+  const ignored: string[] = []
   await mapLimited([...folders], async (folder) => {
     if (folder.split("/").includes("node_modules")) return
     for (const entry of await list(join(root, folder))) {
       const path = posix.join(folder, entry.name)
+      if (!content.has(path) && !folders.has(path) && !NEVER_TEST_INPUT.test(entry.name)) ignored.push(path)
       if (entry.name === "node_modules") found.modules.push(path)
       else if (content.has(path) || folders.has(path)) continue
       else if (await statOf(join(root, path, "pyvenv.cfg"))) found.virtualenvs.push(path)
@@ -105,5 +110,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     env.VIRTUAL_ENV && (await virtualenvStamp(env.VIRTUAL_ENV)),
     ["PATH", "Path", "PYTHONPATH", "NODE_OPTIONS", "PYTEST_ADDOPTS", "RUSTFLAGS", "GOFLAGS"].map((name) => env[name]),
   ]
-  return { ...found, content, history: await readHistory(root), fingerprint: digest(stamps, 64) }
+  const placed = new Set([found.modules, found.virtualenvs, found.vendored, found.settings, found.hidden].flat())
+  const leftOut = ignored.filter((path) => !placed.has(path))
+  return { ...found, leftOut, content, history: await readHistory(root), fingerprint: digest(stamps, 64) }
 }

@@ -84,6 +84,11 @@ export async function repointLink(twin: Twin, path: string) {
   await symlink(target, link)
 }
 
+/** These lead into the user's tree, so only a confined run may have them. */
+export async function linkIgnored({ root, copy }: Twin, { leftOut }: Installed) {
+  for (const path of leftOut) await symlink(join(root, path), join(copy, path)).catch(unlessTaken)
+}
+
 export async function linkInstalled(twin: Twin, installed: Installed) {
   const place = async (paths: string[], put: (from: string, to: string) => Promise<unknown>) => {
     for (const path of paths) {

@@ -3,6 +3,7 @@ import { readdir, realpath } from "node:fs/promises"
 import { join, parse, relative } from "node:path"
 import type { Environment } from "../../../protocol/checks"
 import { within } from "../../change/targets"
+import { isInAny } from "./bounds"
 import type { Installed } from "./installed"
 import { inCopy, type Twin } from "./links"
 import { refreshPrivateCopy } from "./private-copy"
@@ -19,24 +20,34 @@ export async function packageFoldersOf(root: string, installed: Installed): Prom
   return folders
 }
 
-/** The links directly in a `node_modules` folder, and in its scopes. */
+/** The links at any depth. None is followed. */
 async function linksIn(folder: string): Promise<string[]> {
   const links: string[] = []
   for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
     if (entry.isSymbolicLink()) links.push(join(folder, entry.name))
-    else if (entry.name.startsWith("@")) links.push(...(await linksIn(join(folder, entry.name))))
+    else if (entry.isDirectory()) links.push(...(await linksIn(join(folder, entry.name))))
   }
   return links
 }
 
 /** What is installed outside the project: linked packages, and an active virtualenv. Confinement guards these. */
 export async function outsidePackagesOf(root: string, installed: Installed, env: Environment): Promise<PackageFolders> {
-  const links = (await Promise.all(installed.modules.map((path) => linksIn(join(root, path))))).flat()
   const folders: PackageFolders = []
-  for (const named of [...links, ...(env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [])]) {
+  async function addIfOutside(named: string) {
     const real = await realpath(named).catch(() => null)
-    if (real && within(root, real) === null && within(real, root) === null) folders.push({ named, real })
+    if (!real || within(root, real) !== null || within(real, root) !== null) return null
+    folders.push({ named, real })
+    return real
   }
+  // A linked package has links of its own, so the list grows as it is read.
+  const searched = [...installed.modules, ...installed.vendored].map((path) => join(root, path))
+  for (const folder of searched) {
+    for (const link of await linksIn(folder)) {
+      const real = await addIfOutside(link)
+      if (real && !isInAny(searched, real)) searched.push(real)
+    }
+  }
+  if (env.VIRTUAL_ENV) await addIfOutside(env.VIRTUAL_ENV)
   return folders
 }
 

@@ -34,6 +34,7 @@ class Copier {
 
   /** One level at a time, which bounds the files that are open at once. */
   async copyAll() {
+    for (const { to } of this.plan.folders) await fs.mkdir(dirname(to), { recursive: true })
     for (let level = this.plan.folders; level.length > 0;) {
       this.plan.signal?.throwIfAborted()
       level = (await mapLimited(level, ({ from, to }) => this.copy(from, to), 64)).flat()
@@ -61,8 +62,17 @@ class Copier {
     return [...names].map((name) => ({ from: join(from, name), to: join(to, name) }))
   }
 
+  /** A link may reach a copied folder only by way of other links. */
+  private async targetOf(link: string) {
+    const written = resolve(dirname(link), await fs.readlink(link))
+    const redirected = this.plan.redirect(written)
+    if (redirected !== written) return redirected
+    const real = await fs.realpath(link).catch(() => written)
+    return this.plan.redirect(real) === real ? written : this.plan.redirect(real)
+  }
+
   private async link(from: string, to: string, present: Stats | null) {
-    const target = this.plan.redirect(resolve(dirname(from), await fs.readlink(from)))
+    const target = await this.targetOf(from)
     if (present?.isSymbolicLink() && (await fs.readlink(to)) === target) return
     if (present) await removeFolder(to)
     const isFile = (await fs.stat(from).catch(() => null))?.isFile()

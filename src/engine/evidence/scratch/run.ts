@@ -1,9 +1,10 @@
 import { isAbsolute, relative, sep } from "node:path"
+import { noConnectionFailed } from "../../../base/confinement"
 import { type Check, type CheckRun, commandLine } from "../../../protocol/checks"
 import { runCheck } from "../../checks/run"
 import { secretsOnDisk } from "../../checks/secret-files"
 import { messageOf } from "../../errors"
-import type { EvidenceContext } from "../types"
+import type { EvidenceContext, ScratchRun } from "../types"
 import { hiddenPathIn } from "./bounds"
 import { Folders } from "./folders"
 import { inCopy, type Twin } from "./links"
@@ -31,14 +32,14 @@ export function notRun(check: Check, reason: string): CheckRun {
 }
 
 /** Runs a trial in a copy outside the workspace, which it removes. Throws when cancelled. */
-export async function runInCopy(context: EvidenceContext, trial: Trial) {
+export async function runInCopy(context: EvidenceContext, trial: Trial): Promise<ScratchRun> {
   const { root, signal, logFile, onOutput } = context
   const { check, builds, confinement } = trial
   signal?.throwIfAborted()
   context.onScratchRun?.()
   const folders = await Folders.open(context.cacheDir)
   try {
-    const { twin, launcher, entries, env } = await prepareSite(context, trial, folders)
+    const { twin, launcher, entries, env, connectionReport } = await prepareSite(context, trial, folders)
     const moved = (word: string) => {
       const path = isAbsolute(word) ? relative(root, word).replaceAll(sep, "/") : null
       return (path && entries.has(path) && inCopy(twin, word)) || word
@@ -70,7 +71,8 @@ export async function runInCopy(context: EvidenceContext, trial: Trial) {
     if (folders.isLost) return notRun(check, "Another process took over the build folder. Verify again.")
     const hidden = confinement && run.verdict === "fail" && (await hiddenPathIn(run.output, [root, folders.holder]))
     const output = hidden ? `${run.output}\n${hidden} is hidden from a confined run.\n` : run.output
-    return asSeenFromRoot({ ...run, output }, check, twin)
+    const isSelfContained = connectionReport !== undefined && !hidden && (await noConnectionFailed(connectionReport))
+    return { ...asSeenFromRoot({ ...run, output }, check, twin), isSelfContained }
   } catch (error) {
     signal?.throwIfAborted()
     return notRun(check, `The scratch copy could not be made: ${messageOf(error)}`)

@@ -1,6 +1,6 @@
 /** Lays out the place in which one run happens. */
 import { mkdir, realpath } from "node:fs/promises"
-import { isAbsolute, join, relative, resolve, sep } from "node:path"
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 import type { Confinement } from "../../../base/confinement"
 import type { Check, Environment } from "../../../protocol/checks"
 import { SYMLINK } from "../../../protocol/content"
@@ -11,7 +11,7 @@ import { editablePaths, scratchEnvironment, withPythonPath } from "./environment
 import type { Folders } from "./folders"
 import { writeHistory } from "./history"
 import type { Installed } from "./installed"
-import { linkInstalled, repointLink, type Twin } from "./links"
+import { linkIgnored, linkInstalled, repointLink, type Twin } from "./links"
 import { copyPackages, outsidePackagesOf, packageFoldersOf } from "./packages"
 
 export interface Trial {
@@ -22,6 +22,10 @@ export interface Trial {
   installed: Installed
   /** Null only with a person's consent, or for the present content. */
   confinement: Confinement | null
+  /** Confined runs only: the copy also gets links to the ignored files that it would lack. */
+  withIgnored?: boolean
+  /** Confined runs only: finds out whether a connection failed. */
+  watchesConnections?: boolean
 }
 
 /** The copy keeps the root's name, and as many of its parents as hold a `node_modules` or lie in its repository. */
@@ -72,28 +76,32 @@ export async function prepareSite(context: EvidenceContext, trial: Trial, folder
   const twin: Twin = { root, copy, locate: packages.locate, linked: new Set() }
   for (const [path, entry] of entries) if (entry.mode === SYMLINK) await repointLink(twin, path)
   await linkInstalled(twin, installed)
+  if (confinement && trial.withIgnored) await linkIgnored(twin, installed)
   if (installed.history) await writeHistory(copy, installed.history)
 
   const temp = await madeFolder(join(folders.holder, "tmp"))
   const spare = await madeFolder(join(folders.holder, "python"))
   const env: Environment = await scratchEnvironment(twin, installed, context.env)
-  Object.assign(env, cargo?.env, { TMPDIR: temp, TMP: temp, TEMP: temp })
-  const writable = [join(folders.holder, "tree"), temp, spare, ...packages.folders]
+  const shortTemp = await folders.shortPathTo(temp)
+  Object.assign(env, cargo?.env, { TMPDIR: shortTemp, TMP: shortTemp, TEMP: shortTemp })
+  // One mount holds the copy and its temporary folder, since a file cannot be renamed from one mount to another.
+  const writable = [folders.holder, ...packages.folders]
   if (cargo?.shared) writable.push(cargo.shared)
   if (confinement) {
     const go = has(/(^|\/)go\.(mod|work)$/) ? await madeFolder(join(cacheDir, "go-build")) : temp
     Object.assign(env, await cacheVariables(env, packages.overlaid, { go, temp }))
-    writable.push(go)
+    if (go !== temp) writable.push(go)
   }
 
-  const readable = [root, homeOf(env), ...packages.readable, ...twin.linked, ...pathsNamedIn(env)]
+  const readable = [root, homeOf(env), ...packages.readable, ...twin.linked, ...pathsNamedIn(env), dirname(shortTemp)]
+  const connectionReport = trial.watchesConnections ? join(folders.holder, "connections") : undefined
   if (installed.history) readable.push(installed.history.objects)
   const launcher: Launcher = {
     ownFault: confinement?.ownFault,
     async wrap({ program, args }) {
       const command = { program: twin.locate(program), args }
       const named = [command.program, ...args].filter((word) => isAbsolute(word) && !isInAny(writable, word))
-      const bounds = { writable, overlaid: packages.overlaid, readable: [...readable, ...named] }
+      const bounds = { writable, overlaid: packages.overlaid, readable: [...readable, ...named], connectionReport }
       return confinement ? confinement.wrap(command, bounds) : command
     },
   }
@@ -101,5 +109,5 @@ export async function prepareSite(context: EvidenceContext, trial: Trial, folder
   const mayImportProject =
     has(/(^|\/)(pyproject\.toml|setup\.(py|cfg))$/) || (check.ecosystem === "python" && has(/^src\//))
   const editable = mayImportProject ? await editablePaths(twin, installed, check, { env, spare, launcher }) : []
-  return { twin, launcher, entries, env: withPythonPath(env, editable) }
+  return { twin, launcher, entries, connectionReport, env: withPythonPath(env, editable) }
 }

@@ -1,8 +1,21 @@
 /** Recognises, from the text alone, a test file that only gained tests. When in doubt, it did not. Pure. */
 import { hunksOf } from "../content"
+import { bareCode, patchesShared } from "./patches"
 
 const OPENS_TEST = /^(?:(?:test|it|describe|suite)(?:\.each\b|\()|(?:async )?def test|class Test|func Test)/
-const BELONGS_TO_TEST = /^(?:[)}\]]|\/\/|#|@pytest\.mark\.parametrize\b)/
+const HOLDS_TEST =
+  /(?<![.\w])(?:test|it|specify)(?:\.\w+)*\(|\bdef test|\bfunc Test|#\[[\w:]*test\b|@\w*Test\b|\[(?:Fact|Theory|Test\w*)\b/
+/** Outside a suite, mocha runs these around the tests of every file. */
+const ROOT_HOOK = /^(?:before|after)(?:Each)?\(/m
+const BELONGS_TO_TEST = /^(?:[)}\]]|@pytest\.mark\.parametrize\b)/
+/** Comments that tell a runner or compiler what to do. */
+const DIRECTIVE = /(?:\/\/|\/?\*|#)\s*(?:@\w+-|go:|\+build|!|\[)/
+const DECLARATION = [
+  /^(?:const|let) (?<name>[\w$]+)(?:: [^=]+)? = (?:require\(""\)|(?:new \w+\(\))?[^(]*?);?$/,
+  /^(?:async )?function (?<name>[\w$]+)\(/,
+  /^import (?:\* as )?(?<name>[\w$]+)(?: from "";?)?$/,
+  /^(?<name>[A-Z][A-Z\d_]*) = [^(]*$/,
+]
 const CHOOSES_TESTS = /\bonly\b|\bskip|\bxfail\b|\bexit\b|\bTestMain\b/i
 const NAMED_IMPORT = [
   /^import \{(?<names>[\w$, ]+)\} from (?<from>\S+?);?$/,
@@ -24,13 +37,23 @@ function onlyImportsMore(line: string, was: string | undefined, before: string) 
   if (!has) return false
   if (was !== undefined && (!had || had.from !== has.from || had.names.some((name) => !has.names.includes(name))))
     return false
-  const words = new Set(before.split(/[^\w$]+/))
-  return has.names.every((name) => had?.names.includes(name) || !words.has(name))
+  return has.names.every((name) => had?.names.includes(name) || isUnused(name, before))
+}
+
+const isUnused = (name: string, before: string) =>
+  !bareCode(before)
+    .split(/[^\w$]+/)
+    .includes(name)
+
+/** A constant, a helper function or a whole module, by a name that no old test can mean. */
+function declaresNewName(line: string, before: string) {
+  const name = DECLARATION.map((pattern) => pattern.exec(line)?.groups?.name).find(Boolean)
+  return name !== undefined && isUnused(name, before)
 }
 
 function isBalanced(text: string) {
   let depth = 0
-  for (const [bracket] of text.replace(/(["'`])(?:\\.|(?!\1).)*\1/g, "").matchAll(/[()[\]{}]/g)) {
+  for (const [bracket] of text.matchAll(/[()[\]{}]/g)) {
     depth += "([{".includes(bracket) ? 1 : -1
     if (depth < 0) return false
   }
@@ -38,34 +61,62 @@ function isBalanced(text: string) {
 }
 
 /** `next` is the line that follows them, which must not become part of the last one. */
-function areWholeTests(lines: string[], next: string, before: string) {
+function areWholeTests(added: string[], next: string, before: string) {
+  const text = bareCode(added.join("\n"))
+  const lines = text.split("\n").filter((line) => !isBlank(line))
+  if (DIRECTIVE.test(added.join("\n")) || text.includes("/*")) return false
+  if (lines.length === 0) return true
   const indent = indentOf(lines[0] ?? "")
   const outer = lines.filter((line) => indentOf(line) <= indent).map((line) => line.trim())
-  const text = lines.join("\n")
+  const importsMore = (line: string) => onlyImportsMore(line, undefined, before)
   // In Python, a second definition of a name replaces the first.
   const redefines = [...text.matchAll(/\b(?:def|class) \w+\b/g)].some(([name]) => new RegExp(`${name}\\b`).test(before))
   return (
     lines.every((line) => indentOf(line) >= indent) &&
     indentOf(next) <= indent &&
-    outer.every((line) => OPENS_TEST.test(line) || BELONGS_TO_TEST.test(line)) &&
-    outer.findLastIndex((line) => OPENS_TEST.test(line)) > outer.findLastIndex((line) => line.startsWith("@")) &&
+    outer.every(
+      (line) =>
+        OPENS_TEST.test(line) || BELONGS_TO_TEST.test(line) || declaresNewName(line, before) || importsMore(line),
+    ) &&
+    outer.findLastIndex((line) => OPENS_TEST.test(line)) >= outer.findLastIndex((line) => line.startsWith("@")) &&
     isBalanced(text) &&
     !CHOOSES_TESTS.test(text) &&
     !redefines
   )
 }
 
-export function onlyAddsTests(before: string, after: string) {
+const hunksBetween = (before: string, after: string) =>
+  hunksOf(`${before.trimEnd()}\n`, `${after.trimEnd()}\n`, { ignoreWhitespace: false })
+
+/** Whether the text ends within a string of several lines, where even a comment is data. */
+const endsInString = (text: string) => /`|"{3}(?!")|'{3}/.test(bareCode(text))
+
+export function onlyAddsTests(before: string, after: string, path: string) {
   const lines = after.split("\n")
-  const hunks = hunksOf(`${before.trimEnd()}\n`, `${after.trimEnd()}\n`, { ignoreWhitespace: false })
+  const hunks = hunksBetween(before, after)
   return (
     hunks.length > 0 &&
     hunks.every(({ removed, added, newLine }) => {
       const [gone, gained] = [removed.filter((line) => !isBlank(line)), added.filter((line) => !isBlank(line))]
-      if (gone.length > gained.length) return false
-      if (gained.every((line, index) => onlyImportsMore(line, gone[index], before))) return true
-      const next = lines.slice(newLine - 1 + added.length).find((line) => !isBlank(line)) ?? ""
-      return gone.length === 0 && areWholeTests(gained, next, before)
+      if (!gone.every((line, index) => onlyImportsMore(gained[index] ?? "", line, before))) return false
+      const fresh = gained.slice(gone.length)
+      const rest = lines.slice(newLine - 1 + added.length)
+      if (endsInString(lines.slice(0, newLine - 1).join("\n"))) return false
+      // A function is hoisted, and a suite's body runs before any test, wherever they stand.
+      const mayRunFirst =
+        HOLDS_TEST.test(rest.join("\n")) || /^\s*(describe|suite|(async )?function)\b/m.test(fresh.join("\n"))
+      if (mayRunFirst && patchesShared(fresh.join("\n"), path)) return false
+      return areWholeTests(fresh, rest.find((line) => !isBlank(line)) ?? "", before)
     })
+  )
+}
+
+/** Whether a new test-side file, or the new lines of one, can change how other files' tests run in the same process. */
+export function additionMayReachOthers(before: string, after: string, path: string) {
+  if (isBlank(after)) return false
+  if (before !== "") return hunksBetween(before, after).some(({ added }) => patchesShared(added.join("\n"), path))
+  const holdsTest = HOLDS_TEST.test(path.endsWith(".rs") ? after : bareCode(after))
+  return (
+    !holdsTest || ROOT_HOOK.test(after) || /\.only\b|\bTestMain\b/.test(bareCode(after)) || patchesShared(after, path)
   )
 }

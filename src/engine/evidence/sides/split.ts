@@ -12,7 +12,7 @@ import { storeText, textOf } from "../content"
 import { foldersOf, isWithin } from "../paths"
 import { type Definition, readDefinition } from "./definition"
 import { forOldCode, isManifest, readManifest, valueAt, withOriginalCheck } from "./manifests"
-import { onlyAddsTests } from "./added-tests"
+import { additionMayReachOthers, onlyAddsTests } from "./added-tests"
 import { hasOptOut, withoutNewOptOuts } from "./opt-outs"
 import { examplesOf, runsDoctests, withPythonExamples } from "./python-docs"
 import { rustTestModules, rustTests, withRustTests } from "./rust"
@@ -27,6 +27,8 @@ export interface Side extends FileEdit {
   isAddition: boolean
   /** Its text shows new tests beside the old ones, and nothing else. That counts only where no run can tell. */
   onlyGainedTests?: boolean
+  /** What was added can affect the tests of other files, unless the runner keeps files apart. */
+  mayReachOthers?: boolean
 }
 
 export interface Split {
@@ -104,9 +106,11 @@ class Splitter {
 
   async test(edit: FileEdit) {
     const { path, before, after } = edit
-    if (!isTestFile(path) || !before || !after) return this.whole(edit, "test")
-    const onlyGainedTests = onlyAddsTests(await textOf(this.store, before), await textOf(this.store, after))
-    this.sides.push({ ...edit, role: "test", original: before, isAddition: false, onlyGainedTests })
+    if (!after || (before && !isTestFile(path))) return this.whole(edit, "test")
+    const [had, has] = [await textOf(this.store, before), await textOf(this.store, after)]
+    const onlyGainedTests = before !== null && onlyAddsTests(had, has, path)
+    const mayReachOthers = additionMayReachOthers(had, has, path)
+    this.sides.push({ ...edit, role: "test", original: before, isAddition: !before, onlyGainedTests, mayReachOthers })
   }
 
   async manifest(edit: FileEdit) {
