@@ -44,8 +44,9 @@ export const gate = new Command("gate")
     const score = scoreBehind(judged, changes)
     const { ok, reason } = gateOn({ ...judged, score }, minScore)
     const { state, findings } = judged
+    const question = ok ? undefined : findings.find(({ kind }) => kind === "needs-consent")
     report(options, ok ? YES : state === "idle" ? CANNOT_SAY : NO, {
       json: { ok, state, score: score?.value ?? null, minScore, reason, findings },
-      text: reason,
+      text: question ? `${reason}\n${question.message}` : reason,
     })
   })

@@ -72,8 +72,10 @@ export async function rerun(
     const baseline = { tree: before, declared: [], plan: await discover(before) }
     if (verdict === "skipped" && baseline.plan.checks.length > 0)
       return { ...result, state: "flagged", reason: `${shortId(tip.id)} removes the check that its base had.` }
-    if (verdict !== "pass")
-      return { ...result, state: "inconclusive", reason: `${shortId(tip.id)} could not be checked. ${outcome.reason}` }
+    if (verdict !== "pass") {
+      const reason = `${shortId(tip.id)} could not be checked. ${outcome.reason}`
+      return { ...result, excerpt: excerpt.replaceAll(outcome.reason ?? "", "").trim(), state: "inconclusive", reason }
+    }
 
     const evidence = await gatherEvidence(context, { tree, plan, runs }, baseline)
     const unrun = evidence.findings.some(({ kind }) => kind === "no-tests") ? [] : noTests(runs)

@@ -1,4 +1,5 @@
 import { commandLine } from "../../protocol/checks"
+import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { ReceiptSummary } from "../../protocol/receipts"
 import type { Trace } from "../../protocol/status"
 import { hasOnlyOldFailures, SETBACK_LIMIT } from "../change/changes"
@@ -68,7 +69,14 @@ export function describeFinding({ message, file, line }: { message: string; file
   return place && !message.includes(place) ? `${place}: ${message}` : message
 }
 
-function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision }: Trace): string {
+/** Whether all that blocks is a run that was not allowed. */
+function waitsForPerson(findings: Trace["findings"]) {
+  const blocking = findings.filter(({ blocking, ruling }) => blocking && !ruling?.accepted)
+  const namesConsent = findings.some(({ message }) => message.includes(ALLOW_UNCONFINED))
+  return namesConsent && blocking.every(({ kind }) => kind === "could-not-tell")
+}
+
+function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision, findings }: Trace): string {
   if (editsStopped) {
     return `That is ${SETBACK_LIMIT} failures in a row, so edits stop until parallax_preflight gives a fresh diagnosis.`
   }
@@ -78,6 +86,8 @@ function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision }: Tr
     case "accepted":
       return "The user has accepted these failures. Close with partial."
     case "flagged":
+      if (waitsForPerson(findings))
+        return "Only the user can settle this, by allowing unconfined runs or accepting the findings. Tell them so, and close with partial."
       return "Undo what the findings name and verify again, or close with partial and let the user decide."
     case "failed":
       return hasOnlyOldFailures(receipt)
