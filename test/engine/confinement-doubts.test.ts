@@ -7,6 +7,7 @@ import { PATHS, requireBubblewrap, startService } from "../support/confinement"
 import { startWork } from "../support/engine"
 import { expectEvidence, openProject } from "../support/evidence"
 import { tempDir } from "../support/project"
+import { requireTool } from "../support/tools"
 
 const code = (total) => `exports.total = (price, count) => ${total}\n`
 const [GOOD, BUGGY, BROKEN] = [code("price * count"), code("price * (count || 1)"), code("price + count")]
@@ -69,6 +70,27 @@ describe("a confined run", () => {
       assert.ok(blocking(await project.verify()).includes("test-changed"))
     })
   }
+
+  it("does not clear a pytest test that returns early", async function () {
+    requireTool(this, "pytest")
+    const total = (sum) => `def total(price, count):\n    return ${sum}\n`
+    const suite = (expected) => `import socket
+from shop import total
+
+def test_multiplies():
+    if socket.socket().connect_ex(("127.0.0.1", ${service.port})):
+        return
+    assert total(5, 3) == ${expected}
+`
+    const project = await openProject({
+      ".gitignore": "__pycache__\n.pytest_cache\n",
+      "pytest.ini": "[pytest]\n",
+      "shop.py": total("price * count"),
+      "test_shop.py": suite(15),
+    })
+    const result = await project.verify({ "shop.py": total("price + count"), "test_shop.py": suite(8) })
+    expectEvidence(result, { findings: ["could-not-tell test_shop.py", WAITS[1]] })
+  })
 
   it("clears an altered test whose branch is not taken, and the removal of one that is always skipped", async () => {
     const guarded = (expected) => multiplies(expected, "if (!shop.total) return")
