@@ -33,7 +33,9 @@ async function readStatus(engine) {
 }
 
 const readLedger = async (engine) =>
-  (await engine.receipts({ limit: 99 })).flatMap(({ integrity, receipt }) => (integrity === "sealed" ? receipt.id : []))
+  (await engine.receipts({ limit: Infinity })).flatMap(({ integrity, receipt }) =>
+    integrity === "sealed" ? receipt.id : [],
+  )
 
 /** Each log's place, and what the surfaces read from it. */
 const LOGS = {

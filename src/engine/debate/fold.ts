@@ -1,5 +1,6 @@
 import type { Answer, Debate, DebateEvent, DebateState, Member, Seat } from "../../protocol/debate"
 import { type Spend, SYNTHESISER } from "../../protocol/debate-view"
+import { ParallaxError } from "../errors"
 
 export function applyDebateEvent(state: DebateState, event: DebateEvent): DebateState {
   switch (event.type) {
@@ -65,9 +66,13 @@ export const membersOf = ({ seats }: Debate) => seats.filter(({ id }) => id !== 
 export const activeIn = (debate: Debate, round: number) =>
   membersOf(debate).filter(({ droppedIn }) => droppedIn === null || droppedIn > round)
 
-export function seatOf({ seats }: Debate, id: string): Seat {
+export function seatOf({ seats, setup }: Debate, id: string): Seat {
   const seat = seats.find((one) => one.id === id)
-  if (!seat) throw new Error(`The debate has no seat named ${id}`)
+  if (!seat)
+    throw new ParallaxError(
+      `The log of debate ${setup.id} names no seat "${id}". Delete it from .parallax/debates/.`,
+      "CORRUPT_DATA",
+    )
   return seat
 }
 

@@ -15,7 +15,10 @@ import { RULE, SYNTHESIS, topicEnd, VERSION, VERSION_FIELD } from "./layout"
 
 type Part = string | null | false
 
-export const dateOf = (view: DebateView) => new Date(view.startedAt).toISOString().slice(0, 10)
+export function dateOf({ startedAt }: DebateView) {
+  const date = new Date(startedAt)
+  return Number.isNaN(date.getTime()) ? "undated" : date.toISOString().slice(0, 10)
+}
 
 /** The transcript in opencode-debate's layout. What that layout has no place for goes into further fields. */
 export function transcriptMarkdown(view: DebateView): string {
