@@ -184,11 +184,13 @@ onPosix("the last copy of a file", () => {
   })
 
   it("stays when the user has put another file in the place of a moved one", async () => {
-    const { project, agent, save, undo } = await startReview({ "a.txt": numbered(9) })
-    await agent.shell("mv a.txt b.txt")
-    await save({ "a.txt": "mine\n" })
-    await undo()
-    assert.deepEqual(["a.txt", "b.txt"].map(project.read), ["mine\n", numbered(9)])
+    for (const target of [{}, { "b.txt": "replaced\n" }]) {
+      const { project, agent, save, undo } = await startReview({ "a.txt": numbered(9), ...target })
+      await agent.shell("mv a.txt b.txt")
+      await save({ "a.txt": "mine\n" })
+      await undo()
+      assert.deepEqual(["a.txt", "b.txt"].map(project.read), ["mine\n", numbered(9)])
+    }
   })
 
   it("stays through a restore too", async () => {

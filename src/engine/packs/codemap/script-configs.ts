@@ -5,6 +5,9 @@ import { readJsonc } from "../../config/read-jsonc"
 
 const orNone = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
 
+/** One complaint for the whole list, since zod overflows the stack when a record passes on very many. */
+const Targets = z.custom<string[]>((value) => Array.isArray(value) && value.every((one) => typeof one === "string"))
+
 /** The parts of `package.json` and `tsconfig.json` that say where imports lead. */
 const ScriptConfig = z.object({
   name: orNone(z.string()),
@@ -16,7 +19,7 @@ const ScriptConfig = z.object({
   extends: orNone(z.union([z.array(z.string()), z.string().transform((one) => [one])])),
   references: orNone(z.array(z.object({ path: z.string() }))),
   compilerOptions: orNone(
-    z.object({ baseUrl: orNone(z.string()), paths: orNone(z.record(z.string(), z.array(z.string()))) }),
+    z.object({ baseUrl: orNone(z.string()), paths: orNone(z.record(z.string(), Targets)) }),
   ),
 })
 type ScriptConfig = z.infer<typeof ScriptConfig>

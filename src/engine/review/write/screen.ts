@@ -9,7 +9,7 @@ import { foldersAbove, isPrivate } from "../../snapshots/paths"
 import { isGone } from "../../snapshots/spelling"
 import { some } from "../../words"
 import type { Workspace } from "../../workspace"
-import { readVersions } from "../layers"
+import { isText, linesOf, readVersions } from "../layers"
 import { unsavedPaths } from "../unsaved"
 
 export const CHANGED = "it changed a moment ago"
@@ -49,9 +49,21 @@ export async function screen(
   const pending = byPath(state.review.pending)
   const removed = new Set(groups.flat().flatMap(({ path, after }) => (after ? [] : folded(path))))
   const wanted = new Set(groups.flat().map(({ after }) => after?.blob))
-  /** It is to be removed, or it holds what another file is to get, or it may be an archive. */
-  const mayHoldAnother = async ({ before, after }: FileEdit) =>
-    before !== null && (!after || wanted.has(before.blob) || (await workspace.store.read(before.blob)).includes(0))
+  const lostVersions = lostAlready.flatMap((path) => pending.get(path)?.all.base ?? [])
+  /** It is to be removed, or it holds what another file should have, or it may be an archive. */
+  async function mayHoldAnother({ before, after }: FileEdit) {
+    if (!before) return false
+    if (!after || wanted.has(before.blob)) return true
+    const blobs = await readVersions(workspace.store, [before, after, ...lostVersions])
+    const [present, next] = [linesOf(blobs, before), linesOf(blobs, after)]
+    if (!isText(present)) return present === "binary"
+    const staying = new Set(isText(next) ? next : [])
+    const going = new Set(present.filter((line) => !staying.has(line)))
+    const others = lostVersions.map((version) => linesOf(blobs, version)).filter(isText)
+    return others.some(
+      (lines) => lines.length > 0 && 2 * lines.filter((line) => going.has(line)).length >= lines.length,
+    )
+  }
   const reasons = new Map<PlannedFile, string>()
   const risky = new Set<PlannedFile>()
   await mapLimited(groups.flat(), async (edit) => {
