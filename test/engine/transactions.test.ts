@@ -193,6 +193,14 @@ onPosix("the last copy of a file", () => {
     }
   })
 
+  it("stays when nobody knows who put another file in the place of a moved one", async () => {
+    const { project, agent, undo } = await startReview({ "a.txt": numbered(9) })
+    await agent.shell("mv a.txt b.txt")
+    project.write({ "a.txt": "whose?\n" })
+    await undo()
+    assert.equal(project.read("b.txt"), numbered(9))
+  })
+
   it("stays through a restore too", async () => {
     const { project, agent, review } = await startReview({ "data.csv": LARGE })
     const [start] = (await review.look()).review.checkpoints

@@ -1,7 +1,7 @@
 // Each program is killed at seeded moments of a check. What it had acknowledged stays, nothing that fails turns green,
 // its check's processes end, and the next start works.
 import assert from "node:assert/strict"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { execa } from "execa"
@@ -25,14 +25,15 @@ function watchedProject() {
     ".parallax/config.json": { checks: [{ command: "sh check.sh" }] },
   })
   const started = () => (existsSync(pids) ? readFileSync(pids, "utf8").trim().split(/\s+/).map(Number) : [])
-  return { project, running: () => started().filter((pid) => isAlive({ pid, started: null })) }
+  const running = () => started().filter((pid) => isAlive({ pid, started: null }))
+  return { project, running, forget: () => rmSync(pids, { force: true }) }
 }
 
 /**
  * `attempt(answer, killAfterMs)` has the answer checked, and gives the beginnings of the receipt ids that it acknowledged.
  * The first attempt is not killed, and says how long one takes.
  */
-async function killAtRandom(kills, { project, running }, env, attempt) {
+async function killAtRandom(kills, { project, running, forget }, env, attempt) {
   const cli = async (command) => (await parallax(project.root, [command, "--json"], env)).json
   const { acknowledged, ms } = await attempt("good at first", null)
   assert.equal(acknowledged.length, 1)
@@ -40,6 +41,8 @@ async function killAtRandom(kills, { project, running }, env, attempt) {
   for (const [round, [permille, passes]] of moments.entries()) {
     acknowledged.push(...(await attempt(`${passes ? "good" : "bad"} ${round}`, (ms * permille) / 1000)).acknowledged)
     await until(() => running().length === 0, "the check's processes to end")
+    // In a long run, other processes get these ids.
+    forget()
     const { state } = await cli("trace")
     assert.ok(state !== "checking" && (state !== "verified" || project.read("answer").includes("good")), state)
   }

@@ -123,6 +123,7 @@ export function undo(
       return { refused, groups: plans.every((plan) => plan !== null) ? [plans] : [] }
     })
     const groups = outcomes.flatMap((outcome) => outcome.groups)
+    const refused = outcomes.flatMap((outcome) => outcome.refused)
     const planned = byPath(groups.flat())
     const works = new Set([...planned.keys()].map((path) => files.get(path)?.work))
     const stillWaiting = new Set(
@@ -133,9 +134,10 @@ export function undo(
       purpose: { kind: "undo" },
       groups,
       lost: pathsOf(lostAmong(pending).filter(({ work }) => work === null || works.has(work))),
+      refused: unique(pathsOf(refused)),
       bringsBack: ({ work }) => works.has(work) && !stillWaiting.has(work),
     })
-    return { ...written, leftAlone: [...outcomes.flatMap(({ refused }) => refused), ...written.leftAlone] }
+    return { ...written, leftAlone: [...refused, ...written.leftAlone] }
   })
 }
 

@@ -12,27 +12,33 @@ const SHARES = 2
 export async function play(steps, last) {
   const world = await World.create()
   try {
-    let ways = new Map()
+    let missing = []
+    let waysTo
     for (const step of steps) {
       await STEPS[step.name](world, step)
       noteWhatHappened(world)
       const onDisk = world.linesOnDisk()
-      const missing = [...world.wanted].filter((line) => !onDisk.has(line))
-      ways = missing.length > 0 ? await waysBack(world, missing) : new Map()
-      assert.deepEqual(
-        missing.filter((line) => !ways.get(line)),
-        [],
-        `No way back after ${JSON.stringify(step)}`,
-      )
+      missing = [...world.wanted].filter((line) => !onDisk.has(line))
+      if (missing.length > 0) waysTo = await waysBack(world)
+      for (const line of missing)
+        assert.ok((await waysTo(line).next()).value, `No way back to ${line} after ${JSON.stringify(step)}`)
     }
     // A sequence can end after any step, so this holds the listed ways to their word everywhere.
-    const [line, command] = [...ways][last % ways.size] ?? []
-    if (!command) return
-    const { leftAlone } = await command()
-    assert.ok(world.linesOnDisk().has(line), `${line} did not come back: ${JSON.stringify(leftAlone)}`)
+    if (missing.length > 0) await bringBack(world, missing[last % missing.length], waysTo)
   } finally {
     world.remove()
   }
+}
+
+/** A command that refuses and writes nothing does not count as the one. */
+async function bringBack(world, line, waysTo) {
+  const refusals = []
+  for await (const command of waysTo(line)) {
+    const { files, leftAlone } = await command()
+    refusals.push(...leftAlone)
+    if (files.length > 0) break
+  }
+  assert.ok(world.linesOnDisk().has(line), `${line} did not come back: ${JSON.stringify(refusals)}`)
 }
 
 export function describeShare(share) {

@@ -5,16 +5,14 @@ import { thisProcess } from "../../store/owner"
 import type { Workspace, WorkspaceDraft } from "../../workspace"
 import { carryOut } from "./carry-out"
 import { type FolderWishes, planFolders } from "./plan-folders"
-import { screen } from "./screen"
+import { type Missing, screen } from "./screen"
 import { recordWrite } from "./settle"
 import { tidyUp } from "./tidy"
 
-export interface Write extends Watching, FolderWishes {
+export interface Write extends Watching, FolderWishes, Missing {
   purpose: Purpose
   /** The halves of a rename are one group, and are refused together. */
   groups: PlannedFile[][]
-  /** Files that are gone and cannot come back. Whatever may hold their content stays. */
-  lost?: string[]
 }
 
 /**
@@ -25,7 +23,7 @@ export interface Write extends Watching, FolderWishes {
 export async function writeFiles(workspace: Workspace, draft: WorkspaceDraft, write: Write): Promise<Written> {
   const { flush } = draft
   if (!flush) throw new Error("Writing the user's files needs the journal's lock")
-  const screened = await screen(workspace, draft.state, write.groups, write.lost ?? [])
+  const screened = await screen(workspace, draft.state, write.groups, write)
   const { files } = screened
   if (files.length === 0) return { files, leftAlone: screened.leftAlone, reversal: null }
 

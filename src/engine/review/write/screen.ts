@@ -1,12 +1,13 @@
 import { readdir } from "node:fs/promises"
 import { join, relative, sep } from "node:path"
-import { type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
-import type { LeftAlone, PlannedFile } from "../../../protocol/review"
+import { type Entry, type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
+import type { LeftAlone, Pending, PlannedFile } from "../../../protocol/review"
 import type { WorkspaceState } from "../../../protocol/workspace"
 import { byPath, pathsOf, unique } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
 import { foldersAbove, isPrivate } from "../../snapshots/paths"
 import { isGone } from "../../snapshots/spelling"
+import type { SnapshotStore } from "../../snapshots/store"
 import { some } from "../../words"
 import type { Workspace } from "../../workspace"
 import { isText, linesOf, readVersions } from "../layers"
@@ -30,6 +31,14 @@ export const onlyCopyOf = (lost: string[]) => `it may hold the only copy of ${so
 /** Some file systems take these for one name. */
 export const folded = (path: string) => path.normalize().toLowerCase()
 
+/** Earlier versions that this write does not bring back, by their paths. */
+export interface Missing {
+  /** They never can, so whatever may hold their content stays. */
+  lost?: string[]
+  /** The caller left them out, so a file that is seen to hold their lines stays. */
+  refused?: string[]
+}
+
 export interface Screened {
   files: PlannedFile[]
   leftAlone: LeftAlone[]
@@ -42,28 +51,17 @@ export async function screen(
   workspace: Workspace,
   state: WorkspaceState,
   groups: PlannedFile[][],
-  lostAlready: string[],
+  { lost: lostAlready = [], refused = [] }: Missing,
 ): Promise<Screened> {
   const unsaved = await unsavedPaths(workspace)
   const atWork = new Set(state.calls.flatMap(({ targets }) => pathsOf(targets ?? [])))
   const pending = byPath(state.review.pending)
   const removed = new Set(groups.flat().flatMap(({ path, after }) => (after ? [] : folded(path))))
   const wanted = new Set(groups.flat().map(({ after }) => after?.blob))
-  const lostVersions = lostAlready.flatMap((path) => pending.get(path)?.all.base ?? [])
-  /** It is to be removed, or it holds what another file should have, or it may be an archive. */
-  async function mayHoldAnother({ before, after }: FileEdit) {
-    if (!before) return false
-    if (!after || wanted.has(before.blob)) return true
-    const blobs = await readVersions(workspace.store, [before, after, ...lostVersions])
-    const [present, next] = [linesOf(blobs, before), linesOf(blobs, after)]
-    if (!isText(present)) return present === "binary"
-    const staying = new Set(isText(next) ? next : [])
-    const going = new Set(present.filter((line) => !staying.has(line)))
-    const others = lostVersions.map((version) => linesOf(blobs, version)).filter(isText)
-    return others.some(
-      (lines) => lines.length > 0 && 2 * lines.filter((line) => going.has(line)).length >= lines.length,
-    )
-  }
+  /** It is to be removed, or it holds what another file is to get, or it may be an archive. */
+  const mayHoldAnother = async ({ before, after }: FileEdit) =>
+    before !== null && (!after || wanted.has(before.blob) || (await workspace.store.read(before.blob)).includes(0))
+  const notComingBack = [...lostAlready, ...refused].flatMap((path) => pending.get(path) ?? [])
   const reasons = new Map<PlannedFile, string>()
   const risky = new Set<PlannedFile>()
   await mapLimited(groups.flat(), async (edit) => {
@@ -72,7 +70,8 @@ export async function screen(
     const reason =
       (unsaved.has(path) && "it has unsaved changes; save it first") ||
       (atWork.has(path) && "an agent is editing it; wait for that edit, or reject it") ||
-      (await obstacleTo(workspace, edit, removed))
+      (await obstacleTo(workspace, edit, removed)) ||
+      (origin !== "tool" && (await takesLastCopy(workspace.store, edit, notComingBack)))
     if (reason) reasons.set(edit, reason)
     else if (origin !== "tool" && (await mayHoldAnother(edit))) risky.add(edit)
   })
@@ -97,6 +96,29 @@ export async function screen(
     else screened.files.push(...group)
   }
   return screened
+}
+
+/** Says so if the edit takes away most lines of another file's earlier version, as after `mv` onto its path. */
+async function takesLastCopy(store: SnapshotStore, { path, before, after }: FileEdit, others: Pending[]) {
+  if (!before || others.length === 0) return null
+  const blobs = await readVersions(store, [before, after, ...others.flatMap(({ all }) => [all.base, all.now])])
+  function linesGone(from: Entry | null, to: Entry | null) {
+    const [older, newer] = [linesOf(blobs, from), linesOf(blobs, to)]
+    const staying = new Set(isText(newer) ? newer : [])
+    return isText(older) ? older.filter((line) => !staying.has(line)) : []
+  }
+  const going = new Set(linesGone(before, after))
+  const held = others.filter(({ path: other, all }) => {
+    const missing = linesGone(all.base, all.now)
+    const isMostOfIt = 2 * missing.length >= linesGone(all.base, null).length
+    return (
+      other !== path &&
+      isMostOfIt &&
+      missing.length > 0 &&
+      2 * missing.filter((line) => going.has(line)).length >= missing.length
+    )
+  })
+  return held.length > 0 ? onlyCopyOf(pathsOf(held)) : null
 }
 
 /** `removed` has the folded names of files that will be gone by the time of the write. */
