@@ -40,6 +40,8 @@ export const Pending = z.object({
    * here, and `converted` if that command took away a file too large to store.
    */
   origin: z.enum(["tool", "moved-in", "converted"]).optional(),
+  /** A command moved a file here. `entry` is that file without any agent's edit. */
+  movedFrom: z.object({ path: z.string(), entry: Entry }).optional(),
 })
 export type Pending = z.infer<typeof Pending>
 

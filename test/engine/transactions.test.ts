@@ -201,6 +201,15 @@ onPosix("the last copy of a file", () => {
     assert.equal(project.read("b.txt"), numbered(9))
   })
 
+  it("stays when the user's stash has put an older version in the place of a moved one", async () => {
+    const { project, agent, betweenTurns, undo } = await startReview({ "a.txt": numbered(9) })
+    await betweenTurns(() => project.write({ "a.txt": numbered(9, { 3: "mine\n" }) }))
+    await agent.shell("mv a.txt b.txt")
+    await betweenTurns(() => project.git("stash"))
+    assert.match((await undo()).leftAlone[0].reason, /only copy of a\.txt/)
+    assert.match(project.read("b.txt"), /mine/)
+  })
+
   it("stays through a restore too", async () => {
     const { project, agent, review } = await startReview({ "data.csv": LARGE })
     const [start] = (await review.look()).review.checkpoints

@@ -24,7 +24,7 @@ import { readable } from "./lines"
 import { layerIn, type Scope } from "./list"
 import { movedEvent, type Moves, withLayers } from "./pending"
 import { writeFiles } from "./write"
-import { isLost } from "./write/screen"
+import { isLost, onlyCopyOf } from "./write/screen"
 
 const QUOTED_LINES = 4
 const OVERLAP = "your own edit overlaps the agent's"
@@ -116,7 +116,9 @@ export function undo(
       const refused: LeftAlone[] = []
       const plans: (PlannedFile | null)[] = []
       for (const chosen of await choose(store, files, selection, scope)) {
-        const allowed = sift(chosen, isBulk, refused)
+        const source = await strandedSource(store, files, chosen.pending)
+        if (source) refused.push({ path: chosen.pending.path, reason: onlyCopyOf([source]) })
+        const allowed = source ? null : sift(chosen, isBulk, refused)
         const plan = allowed && (await planUndo(store, allowed))
         plans.push(plan && allowed && { ...plan, words: isSecret(plan.path) ? plan.path : wordsFor(allowed) })
       }
@@ -148,6 +150,15 @@ function lostAmong(pending: Pending[]) {
   return pending.filter(({ all: { base, now, author } }) =>
     isLost({ before: now, after: base }) ? !present.has(base?.blob) : base !== null && author === "both",
   )
+}
+
+/** The path that this file was moved from, if its content is neither back there nor waiting to come back. */
+async function strandedSource(store: SnapshotStore, files: Map<string, Pending>, { movedFrom }: Pending) {
+  if (!movedFrom) return null
+  const { path, entry } = movedFrom
+  const source = files.get(path)
+  const version = source ? source.all.base : await store.capture(path)
+  return version?.blob === entry.blob ? null : path
 }
 
 /** Leaves out what may hold the user's work, and says so in `refused`. */

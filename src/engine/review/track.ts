@@ -4,6 +4,7 @@ import type { Agent, WorkspaceState } from "../../protocol/workspace"
 import { openChangeOf } from "../change/changes"
 import { byPath, pathsOf } from "../lists"
 import { filesOfCommit } from "../snapshots/git-content"
+import { EMPTY_BLOB } from "../snapshots/objects"
 import { findRepository } from "../snapshots/repository"
 import type { Workspace, WorkspaceDraft } from "../workspace"
 import { checkpointUsersEdits, type Replaced } from "./checkpointing"
@@ -36,6 +37,7 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
   const isPutAway = headMoved(look) || stashGrew(look)
   const shelved = isPutAway ? steps.flatMap(({ path }) => files.get(path) ?? []) : []
   const replaced: Replaced[] = []
+  const sources = movedAway(state, steps)
   let work: string | null = null
   for (const step of steps) {
     const { path, before, after, author } = step
@@ -48,7 +50,9 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
     const maker = makerOf(draft.state, step)
     const review = await afterUsersEdit(store, pending, before)
     if (before && !step.returns) replaced.push({ path, before, after, review })
-    set(path, await afterAgentsEdit(store, review, step, maker))
+    const next = await afterAgentsEdit(store, review, step, maker)
+    const movedFrom = after && sources.get(after.blob)
+    set(path, next && movedFrom ? { ...next, movedFrom } : next)
     work = maker.work ?? work
   }
   // A checkout or a pull keeps nothing, though it leaves the file as a commit has it.
@@ -76,6 +80,19 @@ function makerOf(state: WorkspaceState, { author, doubtful, origin, returns }: S
   const [agent] = doubtful ? [] : author
   const sessions = author.map(({ session }) => session)
   return { author: agent ? "agent" : "unknown", work: agent ? workOf(state, agent) : null, sessions, origin }
+}
+
+/** The user's files that agents deleted in these steps, by their last content. */
+function movedAway({ review }: WorkspaceState, steps: Step[]) {
+  const pending = byPath(review.pending)
+  const sources = new Map<string, Pending["movedFrom"]>()
+  for (const { path, before, after } of steps.filter(isForReview)) {
+    if (!before || after || before.blob === EMPTY_BLOB) continue
+    const known = pending.get(path)
+    const entry = known ? known.all.base : before
+    sources.set(before.blob, known?.movedFrom ?? (entry ? { path, entry } : undefined))
+  }
+  return sources
 }
 
 function creationsIn({ review, claims }: WorkspaceState, steps: Step[]) {

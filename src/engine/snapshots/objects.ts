@@ -19,6 +19,8 @@ const headerOf = (kind: Kind, bytes: Uint8Array) => Buffer.from(`${kind} ${bytes
 export const idOf = (kind: Kind, bytes: Uint8Array, algorithm = "sha1") =>
   createHash(algorithm).update(headerOf(kind, bytes)).update(bytes).digest("hex")
 
+export const EMPTY_BLOB = idOf("blob", Buffer.alloc(0))
+
 export const lostContent = (id: string) =>
   new ParallaxError(
     `The snapshot store no longer holds ${id}. It was cleaned up or deleted; start a new change.`,

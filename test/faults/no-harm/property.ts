@@ -9,7 +9,7 @@ const SEQUENCES = { quick: 120, long: 10_000 }
 /** Each share is a test file of its own, so that they run side by side. */
 const SHARES = 2
 
-export async function play(steps, last) {
+async function play(steps, last) {
   const world = await World.create()
   try {
     let missing = []

@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { type Entry, type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
 import { byPath } from "../../lists"
 import { mapLimited, statOf } from "../../snapshots/disk"
+import { EMPTY_BLOB } from "../../snapshots/objects"
 import { sizeAndTime } from "../../snapshots/surroundings"
 import type { Workspace } from "../../workspace"
 import { inDoubt } from "./lifting"
@@ -50,8 +51,6 @@ export async function withIgnoredFiles(workspace: Workspace, look: Look, around:
   }
   return { files: [...files.values()], ignored }
 }
-
-const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 /** A file seems new when it stops being ignored. Undoing that would delete somebody's `.env`. */
 async function uncovered({ root }: Workspace, { state }: Look, appeared: FileEdit[], kept: Map<string, Entry>) {
