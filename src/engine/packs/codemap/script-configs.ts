@@ -18,9 +18,7 @@ const ScriptConfig = z.object({
   imports: orNone(z.record(z.string(), z.unknown())),
   extends: orNone(z.union([z.array(z.string()), z.string().transform((one) => [one])])),
   references: orNone(z.array(z.object({ path: z.string() }))),
-  compilerOptions: orNone(
-    z.object({ baseUrl: orNone(z.string()), paths: orNone(z.record(z.string(), Targets)) }),
-  ),
+  compilerOptions: orNone(z.object({ baseUrl: orNone(z.string()), paths: orNone(z.record(z.string(), Targets)) })),
 })
 type ScriptConfig = z.infer<typeof ScriptConfig>
 
