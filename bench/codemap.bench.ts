@@ -3,7 +3,7 @@ import assert from "node:assert/strict"
 import { appendFileSync, cpSync, readFileSync } from "node:fs"
 import { setTimeout as sleep } from "node:timers/promises"
 import { Engine } from "../src/engine/engine"
-import { CodeMap } from "../src/engine/packs/codemap/code-map"
+import { CodeMap } from "../src/features/packs/codemap/code-map"
 import { makeProject, tempDir } from "../test/support/project"
 import { median, timed } from "./timing"
 

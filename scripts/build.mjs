@@ -29,10 +29,10 @@ const parsersApart = {
 const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
 
 const bundles = [
-  { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
+  { entryPoints: ["src/features/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor },
   { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor, plugins: [parsersApart] },
-  { entryPoints: ["src/engine/packs/codemap/parsers/index.ts"], outfile: "dist/parsers.js", format: "cjs" },
+  { entryPoints: ["src/features/packs/codemap/parsers/index.ts"], outfile: "dist/parsers.js", format: "cjs" },
   { entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.js", format: "cjs" },
   // A script that code-cache.ts compiles has no `import()`.
   {
@@ -41,16 +41,16 @@ const bundles = [
     format: "cjs",
     supported: { "dynamic-import": false },
   },
-  { entryPoints: ["src/plugin/index.ts"], outfile: "dist/plugin/index.js", format: "esm" },
+  { entryPoints: ["src/opencode/index.ts"], outfile: "dist/plugin/index.js", format: "esm" },
   {
-    entryPoints: ["src/plugin/main.ts"],
+    entryPoints: ["src/opencode/main.ts"],
     outfile: "dist/plugin/main.cjs",
     format: "cjs",
     plugins: [parsersApart],
     define: { ...common.define, "import.meta.url": "importMetaUrl" },
     banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
   },
-  { entryPoints: ["src/plugin/v2/tui.ts"], outfile: "dist/plugin/tui.js", format: "esm" },
+  { entryPoints: ["src/opencode/v2/tui.ts"], outfile: "dist/plugin/tui.js", format: "esm" },
   {
     entryPoints: { debate: "webview-ui/debate/main.tsx" },
     outdir: "dist/webview",

@@ -29,7 +29,7 @@ if (!/^[1-9]\d*$/.test(values.commits)) fail(`--commits takes a whole number abo
 
 install()
 await enableTypeScript()
-const { ParallaxError } = await import("../src/engine/errors.ts")
+const { ParallaxError } = await import("../src/base/errors.ts")
 const { replay } = await import("./replay/replay.ts")
 const { describeOutcome, summarise } = await import("./replay/report.ts")
 

@@ -1,10 +1,10 @@
 // Loaded in every window, so it imports next to nothing. The rest is dist/editor.js, which waits until it is needed.
 import { join } from "node:path"
 import * as vscode from "vscode"
+import { compile } from "./base/code-cache"
 import type { showSurfaces, Surfaces } from "./editor"
 import { Dormant, rememberUse } from "./editor/dormant"
 import { StatusBar } from "./editor/status-bar/status-bar"
-import { compile } from "./host/code-cache"
 
 interface Manifest {
   contributes: { commands: { command: string }[] }

@@ -1,7 +1,7 @@
 // Reads a clone's history, and moves a scratch copy of it along that history.
 import { devNull } from "node:os"
 import { execa } from "execa"
-import { ParallaxError } from "../../src/engine/errors"
+import { ParallaxError } from "../../src/base/errors"
 
 // An inherited GIT_DIR would aim these commands at another repository, and a global hook or filter would run.
 const env = {

@@ -1,4 +1,4 @@
-import { oneLine } from "../../src/engine/words"
+import { oneLine } from "../../src/base/words"
 
 const LONGEST = 400
 

@@ -1,6 +1,6 @@
 import { Command } from "commander"
-import { ParallaxError } from "../engine/errors"
-import { count, shortId } from "../engine/words"
+import { ParallaxError } from "../base/errors"
+import { count, shortId } from "../base/words"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { confirm, leftAloneText, reportWritten, watched } from "./review-text"
 import { openEngine } from "./root"

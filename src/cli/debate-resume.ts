@@ -1,6 +1,6 @@
 import { execa } from "execa"
+import { ParallaxError } from "../base/errors"
 import type { Engine } from "../engine/engine"
-import { ParallaxError } from "../engine/errors"
 import { type OpencodeOptions, opencodeWithPlugin } from "./opencode"
 import { interrupted } from "./output"
 

@@ -1,6 +1,6 @@
 import { appendFile } from "node:fs/promises"
-import { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../engine/attest/report"
-import { messageOf } from "../engine/errors"
+import { messageOf } from "../base/errors"
+import { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../features/attest/report"
 import { CANNOT_SAY, interrupted, type JsonOption, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 

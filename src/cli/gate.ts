@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander"
-import { gateOn, scoreBehind } from "../engine/trace/gate"
+import { gateOn, scoreBehind } from "../core/trace/gate"
 import { asksAboutCommits, type CommitOptions, gateCommits } from "./gate-commits"
 import { CANNOT_SAY, JSON_OPTION, NO, report, YES } from "./output"
 import { openEngine } from "./root"

@@ -1,7 +1,7 @@
 import { mkdir, readFile, realpath, writeFile } from "node:fs/promises"
 import { dirname, resolve } from "node:path"
 import { execa } from "execa"
-import { hasCode } from "../engine/errors"
+import { hasCode } from "../base/errors"
 
 interface Hook {
   file: string

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander"
-import { describeGoal, type GoalUpdate } from "../engine/packs/goals/goals"
-import { isOpen } from "../engine/packs/goals/store"
 import { type Goal, GoalProgress } from "../protocol/goal"
 import { packsOn } from "../protocol/packs"
+import { describeGoal, type GoalUpdate } from "../runs/goal/goals"
+import { isOpen } from "../runs/goal/store"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 

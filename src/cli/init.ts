@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { exists } from "../engine/store/files"
+import { exists } from "../base/files/files"
 import { addHook, findHook } from "./git-hook"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { askYesNo } from "./question"

@@ -1,4 +1,4 @@
-import { LIMITS, requireSize, tooLarge } from "../engine/limits"
+import { LIMITS, requireSize, tooLarge } from "../base/limits"
 
 export const requireShortCommandLine = () =>
   requireSize("The command line", process.argv.slice(2).join(" "), LIMITS.commandLine, "Shorten its arguments.")

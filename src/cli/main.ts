@@ -1,6 +1,6 @@
 import { CommanderError } from "commander"
-import { hasCode, messageOf, statusOfError } from "../engine/errors"
-import { printable } from "../engine/words"
+import { hasCode, messageOf, statusOfError } from "../base/errors"
+import { printable } from "../base/words"
 import { requireShortCommandLine } from "./input"
 import { CANNOT_SAY } from "./output"
 import { loadProgram } from "./program"

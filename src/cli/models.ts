@@ -1,6 +1,6 @@
 import { Argument, Command } from "commander"
-import { AFTER_A_CHANGE, renderRoles, resetRole, setRole, showRoles } from "../engine/packs/models/roles"
-import type { Workspace } from "../engine/workspace"
+import type { Workspace } from "../core/journal/workspace"
+import { AFTER_A_CHANGE, renderRoles, resetRole, setRole, showRoles } from "../features/packs/models/roles"
 import { AgentRole, type ModelScope } from "../protocol/roles"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url"
 import { Option } from "commander"
-import { inject, ownServer } from "../host/launch"
-import { GENERATION_CHOICES, type GenerationChoice, requireOpencode } from "../host/program"
+import { inject, ownServer } from "../opencode/program/launch"
+import { GENERATION_CHOICES, type GenerationChoice, requireOpencode } from "../opencode/program/program"
 import { pluginFolder } from "./plugin-folder"
 
 export interface OpencodeOptions {

@@ -1,5 +1,5 @@
-import { ParallaxError } from "../engine/errors"
-import { printable } from "../engine/words"
+import { ParallaxError } from "../base/errors"
+import { printable } from "../base/words"
 
 export const YES = 0
 export const NO = 1

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import { ParallaxError } from "../engine/errors"
-import { exists } from "../engine/store/files"
+import { ParallaxError } from "../base/errors"
+import { exists } from "../base/files/files"
 
 /** The plugin that was built with this command. npm starts the command through a link. */
 export async function pluginFolder() {

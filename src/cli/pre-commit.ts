@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { describeFinding } from "../engine/verify/wording"
+import { describeFinding } from "../core/trace/receipt-words"
 import { interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 

@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { count, duration, shortId } from "../engine/words"
+import { count, duration, shortId } from "../base/words"
 import { commandLine } from "../protocol/checks"
 import type { LedgerLine } from "../protocol/receipts"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"

@@ -1,9 +1,9 @@
 import { readFile, realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
+import { exists } from "../base/files/files"
+import { parallaxHome, STATE_FOLDER } from "../core/store/paths"
 import { Engine } from "../engine/engine"
-import { exists } from "../engine/store/files"
-import { parallaxHome, STATE_FOLDER } from "../engine/store/paths"
 
 /** The nearest folder with a `.parallax/`, never the home folder's; otherwise the git root, or `start` itself. */
 export async function findRoot(start: string): Promise<string> {

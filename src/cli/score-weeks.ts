@@ -1,4 +1,4 @@
-import { groupBy } from "../engine/lists"
+import { groupBy } from "../base/lists"
 
 const DAY_MS = 24 * 60 * 60 * 1000
 

@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { columns, unbroken } from "../engine/words"
+import { columns, unbroken } from "../base/words"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 import { weeksOf } from "./score-weeks"

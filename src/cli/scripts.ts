@@ -1,6 +1,6 @@
 import { Command } from "commander"
-import { reviewScript, validateScripts } from "../engine/packs/scripts/approval"
-import { runScript } from "../engine/packs/scripts/run"
+import { reviewScript, validateScripts } from "../features/packs/scripts/approval"
+import { runScript } from "../features/packs/scripts/run"
 import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { confirm } from "./review-text"
 import { openEngine } from "./root"

@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { describeStorage } from "../engine/review/storage"
+import { describeStorage } from "../features/storage/storage"
 import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
 import { confirm } from "./review-text"
 import { openEngine } from "./root"
@@ -10,13 +10,13 @@ export const storage = new Command("storage")
   .option("-y, --yes", "do not ask")
   .option(...JSON_OPTION)
   .action(async (options: JsonOption & { clear?: boolean; yes?: boolean }) => {
-    const { review } = await openEngine()
+    const engine = await openEngine()
     if (options.clear) {
       requirePerson("clear the snapshot store")
-      const preview = describeStorage(await review.storage())
+      const preview = describeStorage(await engine.storage())
       if (!(await confirm(options, preview, "Drop all checkpoints and the undo history?"))) return
-      await review.clearStorage()
+      await engine.clearStorage()
     }
-    const found = await review.storage()
+    const found = await engine.storage()
     report(options, YES, { json: found, text: describeStorage(found) })
   })

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander"
-import { ParallaxError } from "../engine/errors"
-import { describeOldTrace } from "../engine/legacy/traces"
-import { renderTrace } from "../engine/trace/render"
+import { ParallaxError } from "../base/errors"
+import { renderTrace } from "../core/trace/render"
+import { describeOldTrace } from "../features/import/traces"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 

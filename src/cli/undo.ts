@@ -1,6 +1,6 @@
 import { Command } from "commander"
-import { ParallaxError } from "../engine/errors"
-import { count, printable, titled } from "../engine/words"
+import { ParallaxError } from "../base/errors"
+import { count, printable, titled } from "../base/words"
 import { selectionOf } from "../protocol/review"
 import { JSON_OPTION, type JsonOption, requirePerson } from "./output"
 import { confirm, headline, reportWritten, watched, within } from "./review-text"

@@ -1,6 +1,6 @@
-import { count, oneLine } from "../engine/words"
+import { count, oneLine } from "../base/words"
 
-export { clip, count, duration, oneLine } from "../engine/words"
+export { clip, count, duration, oneLine } from "../base/words"
 
 const ZERO_WIDTH_SPACE = "\u200b"
 

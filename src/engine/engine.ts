@@ -1,32 +1,33 @@
 import { randomUUID } from "node:crypto"
 import { realpath } from "node:fs/promises"
+import { messageOf, ParallaxError } from "../base/errors"
+import { watchFile } from "../base/files/watch"
+import { acceptKnownFailures, resumeEdits, ruleOnFinding, ruleOnOverride } from "../core/change/rulings"
+import { createConfig, setConfigValue } from "../core/config/file"
+import { requireConfig } from "../core/config/parse"
+import { type Host, Workspace } from "../core/journal/workspace"
+import { Reviewer } from "../core/review"
+import { gradeOf } from "../core/trace/score"
+import { observe } from "../core/tracking/observe"
+import { claimSave } from "../core/turns/calls"
+import { recordCutOffChecks, statusOf, traceOfSession } from "../core/turns/status"
+import { setMode } from "../core/turns/turns"
+import { answerUnconfined, unconfinedAnswer } from "../core/verify/consent"
+import { judgeStaged } from "../core/verify/staged"
+import { verify } from "../core/verify/verify"
+import { Attestations } from "../features/attest"
+import { History } from "../features/import/traces"
+import { Packs } from "../features/packs"
+import { clearStorage, storageOf } from "../features/storage/storage"
 import { type Mode, PERSON } from "../protocol/change"
 import type { Environment } from "../protocol/checks"
 import type { ReceiptSummary } from "../protocol/receipts"
 import type { AgentApi } from "../protocol/requests"
+import { Debates } from "../runs/debate/debates"
+import { Goals } from "../runs/goal/goals"
+import { Horizon } from "../runs/horizon"
+import { Tasks } from "../runs/task"
 import { agentApi } from "./agent-api"
-import { Attestations } from "./attest"
-import { claimSave } from "./change/calls"
-import { observe } from "./change/observe"
-import { acceptKnownFailures, resumeEdits, ruleOnFinding, ruleOnOverride } from "./change/rulings"
-import { setMode } from "./change/turns"
-import { createConfig, setConfigValue } from "./config/file"
-import { requireConfig } from "./config/parse"
-import { Debates } from "./debate/debates"
-import { messageOf, ParallaxError } from "./errors"
-import { Tasks } from "./flow"
-import { Horizon } from "./horizon"
-import { Packs } from "./packs"
-import { History } from "./legacy/traces"
-import { Goals } from "./packs/goals/goals"
-import { Reviewer } from "./review"
-import { watchFile } from "./store/watch"
-import { gradeOf } from "./trace/score"
-import { recordCutOffChecks, statusOf, traceOfSession } from "./trace/status"
-import { answerUnconfined, unconfinedAnswer } from "./verify/consent"
-import { judgeStaged } from "./verify/staged"
-import { verify } from "./verify/verify"
-import { type Host, Workspace } from "./workspace"
 
 /** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
 export class Engine {
@@ -129,6 +130,14 @@ export class Engine {
     const draft = await this.workspace.journal.sketch()
     if (await this.isUsed()) await observe(this.workspace, draft)
     return requireConfig(draft.state.config.trusted)
+  }
+
+  storage() {
+    return storageOf(this.workspace)
+  }
+
+  clearStorage() {
+    return clearStorage(this.workspace)
   }
 
   loadPacks() {

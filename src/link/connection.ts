@@ -1,6 +1,6 @@
 import type { Socket } from "node:net"
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from "vscode-jsonrpc/node"
-import { LIMITS } from "../engine/limits"
+import { LIMITS } from "../base/limits"
 import { frameChecker } from "./frames"
 
 /** Grows when a request changes its meaning, since two builds may have one version. */

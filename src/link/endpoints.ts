@@ -1,9 +1,9 @@
 import { mkdir, readdir, rm } from "node:fs/promises"
 import { join } from "node:path"
-import { parseJson, readText, unlessMissing } from "../engine/store/files"
-import { isAlive } from "../engine/store/owner"
-import { fileNameFor } from "../engine/store/paths"
-import { writeWhole } from "../engine/store/write-whole"
+import { parseJson, readText, unlessMissing } from "../base/files/files"
+import { writeWhole } from "../base/files/write-whole"
+import { isAlive } from "../base/process/owner"
+import { fileNameFor } from "../core/store/paths"
 import { Endpoint } from "../protocol/link"
 
 const fileOf = (folder: string, name: string) => join(folder, `${fileNameFor(name)}.json`)

@@ -1,4 +1,4 @@
-import { inBytes } from "../engine/limits"
+import { inBytes } from "../base/limits"
 
 const HEADER = /^Content-Length: (\d{1,16})\r\n\r\n/
 const LONGEST_HEADER = 64

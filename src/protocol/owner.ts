@@ -1,5 +1,6 @@
 import * as z from "zod"
+import type { ProcessId } from "../base/process/process-id"
 
-/** A process. `started` tells it from a later one with the same id, and only `isAlive` reads it. */
-export const Owner = z.object({ pid: z.int(), started: z.string().nullable() })
+/** The process that holds a call, a check or a run. */
+export const Owner = z.object({ pid: z.int(), started: z.string().nullable() }) satisfies z.ZodType<ProcessId>
 export type Owner = z.infer<typeof Owner>

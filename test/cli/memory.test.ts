@@ -2,7 +2,7 @@ import assert from "node:assert/strict"
 import { existsSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
-import { pathsFor } from "../../src/engine/store/paths"
+import { pathsFor } from "../../src/core/store/paths"
 import { CLI, parallax } from "../support/cli"
 import { makeProject, tempDir } from "../support/project"
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { pathToFileURL } from "node:url"
-import { gateAnnotations, gateSummary, gateText } from "../../src/engine/attest/report"
+import { gateAnnotations, gateSummary, gateText } from "../../src/features/attest/report"
 import { safeMarkdown } from "../../src/protocol/safe-markdown"
 import { adder, FIXED, quickConfig, testOfAdd, WRONG } from "../support/adder"
 import { attesting, NOTES, openAdder, refused, standings } from "../support/attest"

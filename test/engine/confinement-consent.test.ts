@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { lookAtConfinement } from "../../src/host/doctor/confinement"
+import { lookAtConfinement } from "../../src/opencode/doctor/confinement"
 import { PATHS, requireBubblewrap, startService } from "../support/confinement"
 import { startWork } from "../support/engine"
 import { contentOf, tempDir } from "../support/project"

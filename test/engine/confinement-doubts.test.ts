@@ -2,7 +2,7 @@
 import assert from "node:assert/strict"
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { runInScratch } from "../../src/engine/evidence/index"
+import { runInScratch } from "../../src/core/evidence"
 import { PATHS, requireBubblewrap, startService } from "../support/confinement"
 import { startWork } from "../support/engine"
 import { expectEvidence, openProject } from "../support/evidence"

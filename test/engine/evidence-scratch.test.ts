@@ -3,10 +3,10 @@ import { spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { runInScratch } from "../../src/engine/evidence/index"
+import { runInScratch } from "../../src/core/evidence"
+import { expectEvidence, openProject } from "../support/evidence"
 import { makeProject, tempDir } from "../support/project"
 import { until } from "../support/wait"
-import { expectEvidence, openProject } from "../support/evidence"
 
 const script = (source) => ({
   id: "x",

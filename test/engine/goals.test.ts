@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
-import { continueGoal, MAX_IN_ALL } from "../../src/engine/packs/goals/continuation"
-import { Goals } from "../../src/engine/packs/goals/goals"
-import { MAX_CONTINUATIONS } from "../../src/engine/horizon/next"
+import { continueGoal, MAX_IN_ALL } from "../../src/runs/goal/continuation"
+import { Goals } from "../../src/runs/goal/goals"
+import { MAX_CONTINUATIONS } from "../../src/runs/horizon/next"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { startWork } from "../support/engine"
 

@@ -3,9 +3,9 @@ import fs from "node:fs"
 import { syncBuiltinESMExports } from "node:module"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { replaceFile } from "../../src/engine/snapshots/disk"
-import { whenReleased } from "../../src/engine/store/retry"
-import { writeWhole } from "../../src/engine/store/write-whole"
+import { whenReleased } from "../../src/base/files/retry"
+import { writeWhole } from "../../src/base/files/write-whole"
+import { replaceFile } from "../../src/core/snapshots/disk"
 
 const failure = (code: string) => Object.assign(new Error(code), { code })
 

@@ -1,7 +1,7 @@
 // Ways around Horizon's audits, pauses and budgets, and ways to lose work with it.
 import assert from "node:assert/strict"
-import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { randomUUID } from "node:crypto"
+import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Engine } from "../../src/engine/engine"
 import { authorSays, conductor, reviewerSays, setFile } from "../support/debate"
@@ -206,7 +206,7 @@ describe("Horizon's guards", function () {
     await agent.shell({ "a.js": "let a = 3\n" })
     await agent.endTurn()
     project.write({ "b.js": "" })
-    await engine.review.clearStorage()
+    await engine.clearStorage()
     const [{ after }] = (await engine.debates.store.read(id)).setup.diff.edits
     assert.equal(String(await (await Engine.open(project.root)).readBlob(after.blob)), "let a = 2\n")
   })

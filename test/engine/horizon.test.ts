@@ -59,7 +59,7 @@ describe("Horizon's engine", function () {
 
     await rig.tool("horizonFeature", { action: "block", id: "a", ...BLOCKER })
     assert.match(await rig.run(), /is blocked, with 1 of 3[^]*credentials: The payment/)
-    await engine.review.clearStorage()
+    await engine.clearStorage()
     await engine.horizon.unblock(rig.id, "a")
     await rig.run({
       work: ({ agent, id }) =>

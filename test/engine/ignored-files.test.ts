@@ -2,8 +2,8 @@ import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { diffSubject } from "../../src/engine/debate/diff-subject"
-import { reviewMessage } from "../../src/engine/review/comments"
+import { reviewMessage } from "../../src/core/review/comments"
+import { diffSubject } from "../../src/runs/debate/diff-subject"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { parallax } from "../support/cli"
 import { build, feature, startPlan } from "../support/horizon"
@@ -38,10 +38,10 @@ onPosix("ignored files", () => {
 
   it("come back after git clean, even once the store was cleared, but not what a build makes again", async () => {
     const remade = { "node_modules/x/index.js": "x", "dist/a.js": "a", "debug.log": "1" }
-    const { project, agent, review, list, undo } = await startReview({ ...IGNORED, ...remade })
+    const { project, agent, engine, list, undo } = await startReview({ ...IGNORED, ...remade })
     await agent.shell("git clean -qfdx")
     await agent.endTurn()
-    await review.clearStorage()
+    await engine.clearStorage()
     assert.deepEqual(summary(await list()), [".env deleted", "local/db.json deleted"])
     await undo()
     assert.equal(project.read(".env"), ENV)

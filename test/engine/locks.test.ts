@@ -5,7 +5,7 @@ import fs from "node:fs"
 import { syncBuiltinESMExports } from "node:module"
 import { join } from "node:path"
 import { mock } from "node:test"
-import { withLock } from "../../src/engine/store/lock"
+import { withLock } from "../../src/base/log/lock"
 import { numberLog } from "../support/number-log"
 import { tempDir } from "../support/project"
 

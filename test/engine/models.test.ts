@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
-import { resetRole, setRole } from "../../src/engine/packs/models/roles"
-import { Workspace } from "../../src/engine/workspace"
+import { Workspace } from "../../src/core/journal/workspace"
+import { resetRole, setRole } from "../../src/features/packs/models/roles"
 import "../support/engine"
 import { makeProject } from "../support/project"
 

@@ -4,7 +4,7 @@ import childProcess, { spawn } from "node:child_process"
 import { once } from "node:events"
 import { syncBuiltinESMExports } from "node:module"
 import { mock } from "node:test"
-import { isAlive } from "../../src/engine/store/owner"
+import { isAlive } from "../../src/base/process/owner"
 import { agentIn } from "../support/engine"
 import { tempDir } from "../support/project"
 import { startReview } from "../support/review"
@@ -16,7 +16,7 @@ const pretend = (value) => Object.defineProperty(process, "platform", { value })
 
 /** A process on macOS, and the record that it makes of itself. */
 async function startOwner({ agoMs = 0, env = {} } = {}) {
-  const script = `const { thisProcess } = await import("./src/engine/store/owner.ts")
+  const script = `const { thisProcess } = await import("./src/base/process/owner.ts")
     Object.defineProperty(process, "platform", { value: "darwin" })
     const now = Date.now()
     Date.now = () => now - ${agoMs}

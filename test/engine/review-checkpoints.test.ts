@@ -112,7 +112,7 @@ describe("the snapshot store's size", () => {
     await work.agent.edit({ "a.txt": "edited\n" })
     for (let turn = 0; turn < 4; turn++)
       await work.betweenTurns(() => work.project.write({ big: randomBytes(400_000) }))
-    assert.ok((await work.review.storage()).bytes > 2 ** 20)
+    assert.ok((await work.engine.storage()).bytes > 2 ** 20)
     return work
   }
   async function undoesStill({ project, undo }) {
@@ -130,7 +130,7 @@ describe("the snapshot store's size", () => {
     await work.agent.endTurn()
     mock.timers.reset()
     assert.ok(readdirSync(own).includes("pruned"))
-    assert.ok((await work.review.storage()).bytes <= 2 ** 20)
+    assert.ok((await work.engine.storage()).bytes <= 2 ** 20)
     const left = await checkpointsOf(work.review)
     assert.ok(left.length > 0 && left.length < 6)
     for (const { id } of left) await work.review.describe((await work.review.since(id)).files)
@@ -139,10 +139,10 @@ describe("the snapshot store's size", () => {
 
   it("can be cleared between turns", async () => {
     const work = await history()
-    await assert.rejects(work.review.clearStorage(), /at work/)
+    await assert.rejects(work.engine.clearStorage(), /at work/)
     await work.agent.endTurn()
-    await work.review.clearStorage()
-    assert.ok((await work.review.storage()).bytes < 500_000)
+    await work.engine.clearStorage()
+    assert.ok((await work.engine.storage()).bytes < 500_000)
     assert.deepEqual(await checkpointsOf(work.review), [])
     await undoesStill(work)
   })

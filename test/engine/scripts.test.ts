@@ -1,9 +1,9 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
 import { Engine } from "../../src/engine/engine"
-import { Packs } from "../../src/engine/packs"
-import { reviewScript, validateScripts } from "../../src/engine/packs/scripts/approval"
-import { runScript } from "../../src/engine/packs/scripts/run"
+import { Packs } from "../../src/features/packs"
+import { reviewScript, validateScripts } from "../../src/features/packs/scripts/approval"
+import { runScript } from "../../src/features/packs/scripts/run"
 import "../support/engine"
 import { makeProject } from "../support/project"
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
-import { runCheck } from "../../src/engine/checks/run"
-import { secretsOnDisk } from "../../src/engine/checks/secret-files"
-import { Secrets } from "../../src/engine/checks/secrets"
+import { runCheck } from "../../src/core/checks/run"
+import { secretsOnDisk } from "../../src/core/checks/secret-files"
+import { Secrets } from "../../src/core/checks/secrets"
 import { startWork } from "../support/engine"
 import { contentOf, makeProject } from "../support/project"
 

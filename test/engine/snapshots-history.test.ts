@@ -1,8 +1,8 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
 import { join } from "node:path"
-import * as history from "../../src/engine/snapshots/history"
-import { SnapshotStore } from "../../src/engine/snapshots/store"
+import * as history from "../../src/core/snapshots/history"
+import { SnapshotStore } from "../../src/core/snapshots/store"
 import { makeProject, tempDir } from "../support/project"
 
 function open(project, root = project.root) {

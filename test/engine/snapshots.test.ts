@@ -4,8 +4,8 @@ import * as fs from "node:fs"
 import { join, parse } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { promisify } from "node:util"
-import { ParallaxError } from "../../src/engine/errors"
-import { SnapshotStore } from "../../src/engine/snapshots/store"
+import { ParallaxError } from "../../src/base/errors"
+import { SnapshotStore } from "../../src/core/snapshots/store"
 import { NOT_STORED } from "../../src/protocol/content"
 import { makeProject, tempDir } from "../support/project"
 
@@ -296,7 +296,7 @@ describe("the snapshot store", () => {
     const p = makeProject(many(150))
     const { dir } = open(p.root)
     fs.mkdirSync(join(dir, "state.json.lock"), { recursive: true })
-    const script = `const { SnapshotStore } = require("./src/engine/snapshots/store")
+    const script = `const { SnapshotStore } = require("./src/core/snapshots/store")
       new SnapshotStore(...process.argv.slice(1)).snapshot().then(({ tree }) => console.log(tree))`
     const run = () => promisify(execFile)(process.execPath, ["--import=tsx", "-e", script, p.root, dir])
     const trees = (await Promise.all(Array.from({ length: 8 }, run))).map(({ stdout }) => stdout.trim())

@@ -1,6 +1,6 @@
 // Seeded damage to real inputs.
 import fc from "fast-check"
-import { ParallaxError } from "../../src/engine/errors"
+import { ParallaxError } from "../../src/base/errors"
 import { inLongForm, SEED } from "./length"
 
 const ODD_TEXTS = [..."\0\r\n \t\ud800\uFEFF\"'\\{[(<`#-*", "\x1b[", '\\"', "-1", "1e999", "__proto__"]

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { execa } from "execa"
-import { TESTED_VERSIONS } from "../../src/host/drift/records"
+import { TESTED_VERSIONS } from "../../src/opencode/drift/records"
 import { OPENCODE_2_LIMITS } from "../../src/protocol/opencode-2"
 import { adder } from "../support/adder"
 import { CLI } from "../support/cli"

@@ -1,7 +1,7 @@
 // Scripted debaters, and a stand-in for the plugin that hands their replies to the real engine.
 import { randomUUID } from "node:crypto"
-import { vendorOf } from "../../src/engine/debate/vendors"
-import { thisProcess } from "../../src/engine/store/owner"
+import { thisProcess } from "../../src/base/process/owner"
+import { vendorOf } from "../../src/runs/debate/vendors"
 
 export const [CLAUDE, GPT, GEMINI, KIMI] = ["claude-x", "gpt-4.1", "gemini-x", "kimi-x"]
 

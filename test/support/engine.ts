@@ -1,8 +1,8 @@
 // Drives the engine in this process as the plugin does, with real files, git and runners.
 import { execFileSync } from "node:child_process"
 import { randomUUID } from "node:crypto"
+import { thisProcess } from "../../src/base/process/owner"
 import { Engine } from "../../src/engine/engine"
-import { thisProcess } from "../../src/engine/store/owner"
 import { PREFLIGHT } from "./adder"
 import { makeProject, tempDir } from "./project"
 

@@ -1,7 +1,7 @@
 // Horizon's loop without OpenCode: the real engine, files and check, with functions in the place of models.
 import { randomUUID } from "node:crypto"
+import { thisProcess } from "../../src/base/process/owner"
 import { Engine } from "../../src/engine/engine"
-import { thisProcess } from "../../src/engine/store/owner"
 import { NO_SPEND } from "../../src/protocol/horizon"
 import { agentIn } from "./engine"
 import { makeProject } from "./project"

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import * as z from "zod"
-import { EventLog } from "../../src/engine/store/event-log"
-import { Sealer } from "../../src/engine/store/seal"
+import { EventLog } from "../../src/base/log/event-log"
+import { Sealer } from "../../src/base/log/seal"
 
 /** The simplest event log: a list of numbers. */
 export const numberLog = (dir, compactAfterBytes = undefined) =>

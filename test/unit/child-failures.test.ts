@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { faultOfError } from "../../src/plugin/child-failures"
+import { faultOfError } from "../../src/opencode/plugin/child-failures"
 
 describe("a provider's error", () => {
   const told = (message) => faultOfError({ name: "APIError", data: { message } }).message

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
 import markdownIt from "markdown-it"
-import { judgeRegistration, judgeVersions } from "../../src/host/doctor/host"
-import { healthOf, row } from "../../src/host/doctor/rows"
-import { markdownTable, textTable } from "../../src/host/doctor/table"
-import { TESTED_VERSIONS } from "../../src/host/drift/records"
-import { isDue } from "../../src/host/drift/watch"
+import { judgeRegistration, judgeVersions } from "../../src/opencode/doctor/host"
+import { healthOf, row } from "../../src/opencode/doctor/rows"
+import { markdownTable, textTable } from "../../src/opencode/doctor/table"
+import { TESTED_VERSIONS } from "../../src/opencode/drift/records"
+import { isDue } from "../../src/opencode/drift/watch"
 import { VERSION } from "../../src/protocol/version"
 
 const HOUR = 3_600_000

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import fc from "fast-check"
-import { applyEdits } from "../../src/engine/packs/hashline/edits"
-import { refOf, splitLines, tagsOf } from "../../src/engine/packs/hashline/lines"
+import { applyEdits } from "../../src/features/packs/hashline/edits"
+import { refOf, splitLines, tagsOf } from "../../src/features/packs/hashline/lines"
 
 const refsOf = (content) => tagsOf(splitLines(content).lines).map((tag, at) => refOf(at, tag))
 const failure = (status, message) => (error) => (assert.match(error.message, message), error.status === status)

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { SearchIndex } from "../../src/engine/packs/memory/search"
+import { SearchIndex } from "../../src/features/packs/memory/search"
 
 const ENTRIES = {
   money: "Money amounts are stored as integer cents, never as floats",

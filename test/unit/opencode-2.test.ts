@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
-import { newInput, oldArgs } from "../../src/plugin/v2/names"
+import { newInput, oldArgs } from "../../src/opencode/v2/names"
 import { OPENCODE_2_LIMITS } from "../../src/protocol/opencode-2"
 
 describe("the adapter for OpenCode 2", () => {

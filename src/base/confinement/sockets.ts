@@ -1,18 +1,17 @@
 /** Finds Linux's Unix sockets on disk. Neither a read-only mount nor a network of its own stops a connection to one. */
 import { readdir, readFile, readlink, realpath, stat } from "node:fs/promises"
 import { dirname, isAbsolute, join, resolve } from "node:path"
+import { uniq } from "es-toolkit"
 import { execa } from "execa"
 
 const SEARCH_DEPTH = 5
 const SEARCH_MS = 5000
 const NOT_SEARCHED = ["node_modules", ".git", ".cache", ".npm", ".cargo", ".rustup", ".m2", ".gradle"]
 
-const unique = (items: string[]) => [...new Set(items)]
-
 async function workingFolders() {
   const processes = (await readdir("/proc")).filter((name) => /^\d+$/.test(name))
   const folders = await Promise.all(processes.map((pid) => readlink(`/proc/${pid}/cwd`).catch(() => "/")))
-  return unique(folders)
+  return uniq(folders)
 }
 
 /** The kernel lists a socket by the name that it was bound to, which may be relative, or renamed since. */
@@ -20,8 +19,8 @@ async function boundSockets() {
   const table = await readFile("/proc/net/unix", "utf8")
   const names = [...table.matchAll(/^\S+: (?:\S+ +){5}\d+ ([^@\n].*)$/gm)].map(([, name = ""]) => name)
   const bases = names.every((name) => isAbsolute(name)) ? ["/"] : await workingFolders()
-  const paths = unique(names.flatMap((name) => bases.map((base) => resolve(base, name))))
-  const beside = await Promise.all(unique(paths.map((path) => dirname(path))).map(socketsIn))
+  const paths = uniq(names.flatMap((name) => bases.map((base) => resolve(base, name))))
+  const beside = await Promise.all(uniq(paths.map((path) => dirname(path))).map(socketsIn))
   return [...paths, ...beside.flat()]
 }
 
@@ -54,7 +53,7 @@ async function search(folders: string[]) {
 
 /** The real paths of the sockets that the kernel knows of, and of any others near the top of `folders`. */
 export async function findSockets(folders: string[]) {
-  const candidates = unique((await Promise.all([search(folders), boundSockets()])).flat())
+  const candidates = uniq((await Promise.all([search(folders), boundSockets()])).flat())
   const sockets = await Promise.all(candidates.map((path) => reachableSocket(path).catch(() => [])))
-  return unique(sockets.flat())
+  return uniq(sockets.flat())
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { messageOf } from "../../engine/errors"
+import { messageOf } from "../../base/errors"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { notify, type Offers } from "../notify"

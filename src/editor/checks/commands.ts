@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import { Config } from "../../protocol/config"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
-import { messageOf } from "../../engine/errors"
-import { lookAtConfinement } from "../../host/doctor/confinement"
+import { messageOf } from "../../base/errors"
+import { lookAtConfinement } from "../../opencode/doctor/confinement"
 import { UNCONFINED_QUESTION, UNCONFINED_RISK } from "../../protocol/confinement"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"

@@ -1,13 +1,13 @@
 import * as vscode from "vscode"
-import { CodeMap } from "../../engine/packs/codemap/code-map"
-import { findEntities } from "../../engine/packs/codemap/find"
-import { describeIndex, indexSummary } from "../../engine/packs/codemap/wording"
+import { CodeMap } from "../../features/packs/codemap/code-map"
+import { findEntities } from "../../features/packs/codemap/find"
+import { describeIndex, indexSummary } from "../../features/packs/codemap/wording"
 import { type CodeEntity, type CodeType, type Relation, RELATIONS } from "../../protocol/codemap"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { pickLive } from "../live-pick"
 import { notify } from "../notify"
-import { inert, count } from "../text"
+import { count, inert } from "../text"
 import type { Project } from "../workspace/project"
 
 const SHOWN = 100

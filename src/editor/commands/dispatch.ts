@@ -1,8 +1,8 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../engine/errors"
+import { messageOf, ParallaxError } from "../../base/errors"
 import type { App } from "../app"
 import { notify } from "../notify"
-import { COMMANDS, type Command, type CommandId } from "./table"
+import { type Command, type CommandId, COMMANDS } from "./table"
 import type { Target } from "./target"
 
 /** Runs a command of the table, and shows whatever it throws. */

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import { type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import type { ProjectCall } from "../app"
 import { age, dotted, inert } from "../text"

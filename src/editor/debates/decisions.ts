@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
 import { isOver } from "../../protocol/debate-words"
 import type { ProjectCall } from "../app"

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { messageOf } from "../../engine/errors"
+import { messageOf } from "../../base/errors"
 import type { DebateView } from "../../protocol/debate-view"
 import { Owner } from "../lifecycle"
 import type { Project } from "../workspace/project"

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { hasCode, messageOf, ParallaxError } from "../../engine/errors"
+import { hasCode, messageOf, ParallaxError } from "../../base/errors"
 import { REFUSED } from "../../link/connection"
 import type { Peer } from "../../link/server"
 import type { EditorRequest } from "../../protocol/link"

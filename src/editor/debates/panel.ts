@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { messageOf } from "../../engine/errors"
+import { messageOf } from "../../base/errors"
 import type { DebateView } from "../../protocol/debate-view"
 import { FromPanel, type ToPanel } from "../../protocol/debate-webview"
 import { soundCitations } from "../../protocol/debate-words"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
-import { examine, examineDrift, type Visit } from "../../host/doctor"
-import { markdownTable } from "../../host/doctor/table"
+import { examine, examineDrift, type Visit } from "../../opencode/doctor"
+import { markdownTable } from "../../opencode/doctor/table"
 import type { Row } from "../../protocol/doctor"
 import type { ProjectCall } from "../app"
 import type { Command } from "../commands/table"

@@ -1,6 +1,6 @@
 import { posix } from "node:path"
 import * as vscode from "vscode"
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import { NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ProjectCall } from "../app"
 import { blobUri, receiptUri } from "./uris"

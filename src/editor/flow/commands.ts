@@ -1,10 +1,10 @@
 import * as vscode from "vscode"
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import type { Order, Stage, TaskView } from "../../protocol/task"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
-import { closeTabs, otherColumn } from "../tabs"
 import { askOpenCode } from "../debates/opencode"
+import { closeTabs, otherColumn } from "../tabs"
 import { planUri, receiptUri } from "./documents"
 import { manageGoals } from "./goals"
 

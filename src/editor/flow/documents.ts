@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { describeTask } from "../../engine/flow/view"
+import { describeTask } from "../../runs/task/view"
 import { serveLiveText } from "../documents/providers"
 import type { Projects } from "../workspace/projects"
 

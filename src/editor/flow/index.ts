@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
-import { titleOf } from "../../engine/flow/view"
 import type { TaskView } from "../../protocol/task"
+import { titleOf } from "../../runs/task/view"
 import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { notify } from "../notify"

@@ -1,5 +1,5 @@
-import { titleOf } from "../../engine/flow/view"
 import { type StageView, TASK_WORDS, type TaskStatus, type TaskView } from "../../protocol/task"
+import { titleOf } from "../../runs/task/view"
 import type { Action, Target } from "../commands/target"
 import { type Icon, ICONS } from "../icons"
 import { STEP_LOOKS } from "../protocol-tree/change"

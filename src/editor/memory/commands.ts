@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { damagedMemory, forget, listMemory, remember, searchMemory } from "../../engine/packs/memory/memory"
+import { damagedMemory, forget, listMemory, remember, searchMemory } from "../../features/packs/memory/memory"
 import type { Memory, MemoryKind } from "../../protocol/memory"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"

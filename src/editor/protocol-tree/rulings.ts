@@ -1,9 +1,9 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../engine/errors"
+import { messageOf, ParallaxError } from "../../base/errors"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { sendPrompt } from "../terminal/prompt"
-import { inert, count } from "../text"
+import { count, inert } from "../text"
 import type { Project } from "../workspace/project"
 import { freshStatus, freshTrace } from "./traces"
 

@@ -1,13 +1,13 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../engine/errors"
-import { pathsOf } from "../../engine/lists"
-import { LAST_PASS } from "../../engine/review/checkpoints"
-import { describeStorage } from "../../engine/review/storage"
-import { some } from "../../engine/words"
+import { messageOf, ParallaxError } from "../../base/errors"
+import { pathsOf } from "../../base/lists"
+import { some } from "../../base/words"
+import { LAST_PASS } from "../../core/review/checkpoints"
+import { describeStorage } from "../../features/storage/storage"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { closeTabs } from "../tabs"
-import { age, inert, oneLine, count } from "../text"
+import { age, count, inert, oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import { checkpointName } from "./content"
 import { announce, saveFirst } from "./decisions"
@@ -100,13 +100,13 @@ function offerInTitle(restore: () => Promise<void>): void {
 export const confirmRestore = () => waiting?.()
 
 export async function showStorage({ project }: ProjectCall): Promise<void> {
-  const { review } = project.engine
-  const found = describeStorage(await review.storage())
+  const { engine } = project
+  const found = describeStorage(await engine.storage())
   // The first button answers Enter, so it must not be the one that clears.
   const [keep, clear] = [{ title: "Keep" }, { title: "Clear" }]
   const detail = "Clear drops all checkpoints and the undo history. What a pending review needs stays."
   if ((await vscode.window.showInformationMessage(found, { modal: true, detail }, keep, clear)) !== clear) return
-  await review.clearStorage()
+  await engine.clearStorage()
   await project.refresh()
-  notify.info(describeStorage(await review.storage()))
+  notify.info(describeStorage(await engine.storage()))
 }

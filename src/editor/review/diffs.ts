@@ -1,7 +1,7 @@
 import { posix } from "node:path"
 import * as vscode from "vscode"
 import * as z from "zod"
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ReviewFile } from "../../protocol/review"
 import type { ProjectCall } from "../app"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
-import { splitLines } from "../../engine/change/merge"
-import { editsBetween, rangeAfter, readable } from "../../engine/review/lines"
+import { editsBetween, rangeAfter, readable } from "../../core/hunks/lines"
+import { splitLines } from "../../core/hunks/merge"
 import type { Hunk, ReviewFile } from "../../protocol/review"
 import { BLOB_SCHEME } from "../documents/uris"
 import type { Project } from "../workspace/project"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../engine/errors"
-import { reviewScript, validateScripts } from "../../engine/packs/scripts/approval"
+import { messageOf, ParallaxError } from "../../base/errors"
+import { reviewScript, validateScripts } from "../../features/packs/scripts/approval"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { inert } from "../text"

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import type { Program } from "../../host/program"
+import type { Program } from "../../opencode/program/program"
 import { notify, type Offers } from "../notify"
 
 /** Says why this OpenCode will not do, with a button for each way out. Each ends in `retry`. */

@@ -1,5 +1,5 @@
-import { ownServer } from "../../host/launch"
-import { askOpencode, findOpencode, GENERATION_CHOICES, type Opencode } from "../../host/program"
+import { ownServer } from "../../opencode/program/launch"
+import { askOpencode, findOpencode, GENERATION_CHOICES, type Opencode } from "../../opencode/program/program"
 import type { Environment } from "../../protocol/checks"
 import { oneLine } from "../text"
 

@@ -1,4 +1,4 @@
-import { ParallaxError } from "../../engine/errors"
+import { ParallaxError } from "../../base/errors"
 import type { App } from "../app"
 import { run } from "../commands/run"
 import { notify } from "../notify"

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../engine/errors"
+import { messageOf, ParallaxError } from "../../base/errors"
 import { Owner } from "../lifecycle"
 import { inert } from "../text"
 import { Project, type ProjectHost } from "./project"

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
-import { readConfigText, setConfigValue } from "../../../src/engine/config/file"
-import { parseConfig } from "../../../src/engine/config/parse"
+import { readConfigText, setConfigValue } from "../../../src/core/config/file"
+import { parseConfig } from "../../../src/core/config/parse"
 import { configJsonSchema } from "../../../src/protocol/config"
 import { makeProject } from "../../support/project"
 

@@ -1,17 +1,17 @@
 import assert from "node:assert/strict"
 import fc from "fast-check"
+import { matchesAny } from "../../../src/core/gate/patterns"
 import {
   applyReplacements,
   joinLines,
   replacements,
   splitLines,
   withoutAgentEdits,
-} from "../../../src/engine/change/merge"
-import { matchesAny } from "../../../src/engine/change/patterns"
-import { gateOn } from "../../../src/engine/trace/gate"
-import { renderTrace } from "../../../src/engine/trace/render"
-import { permissionFor } from "../../../src/engine/verify/permission"
-import { targetsOf } from "../../../src/plugin/tool-effects"
+} from "../../../src/core/hunks/merge"
+import { gateOn } from "../../../src/core/trace/gate"
+import { renderTrace } from "../../../src/core/trace/render"
+import { permissionFor } from "../../../src/core/verify/permission"
+import { targetsOf } from "../../../src/opencode/plugin/tool-effects"
 import { STATE_WORDS } from "../../../src/protocol/status"
 
 describe("telling the user's lines from the agent's", () => {

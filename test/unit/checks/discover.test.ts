@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
-import { discoverChecks } from "../../../src/engine/checks/discover"
-import { ParallaxError } from "../../../src/engine/errors"
+import { ParallaxError } from "../../../src/base/errors"
+import { discoverChecks } from "../../../src/core/checks/discover"
 import { Check, commandLine } from "../../../src/protocol/checks"
 import { snapshot } from "./snapshot"
 

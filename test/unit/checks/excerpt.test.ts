@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import fc from "fast-check"
-import { createCondenser } from "../../../src/engine/checks/condense"
-import { failureExcerpt } from "../../../src/engine/checks/excerpt"
+import { createCondenser } from "../../../src/core/checks/condense"
+import { failureExcerpt } from "../../../src/core/checks/excerpt"
 
 const run = (fields) => ({ output: "", reason: null, failures: [], truncated: false, exitCode: 1, ...fields })
 const noise = (lines, text = "working on item") => Array.from({ length: lines }, (_, n) => `${text} ${n}\n`)

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict"
 import * as z from "zod"
-import { markCitations } from "../../../src/engine/debate/citations"
-import { complexityOf } from "../../../src/engine/debate/formats/complexity"
-import { criticsFor } from "../../../src/engine/debate/formats/hyperplan"
-import { parseDebateCommand } from "../../../src/engine/debate/options"
-import { parseReply, readable } from "../../../src/engine/debate/reply-text"
-import { parseSets, updateSets } from "../../../src/engine/debate/sets-yaml"
-import { vendorOf } from "../../../src/engine/debate/vendors"
-import { slugOf } from "../../../src/engine/debate/view"
+import { markCitations } from "../../../src/runs/debate/citations"
+import { complexityOf } from "../../../src/runs/debate/formats/complexity"
+import { criticsFor } from "../../../src/runs/debate/formats/hyperplan"
+import { parseDebateCommand } from "../../../src/runs/debate/options"
+import { parseReply, readable } from "../../../src/runs/debate/reply-text"
+import { parseSets, updateSets } from "../../../src/runs/debate/sets-yaml"
+import { vendorOf } from "../../../src/runs/debate/vendors"
+import { slugOf } from "../../../src/runs/debate/view"
 
 describe("/debate's options", () => {
   const parse = (input, kind = "panel") => parseDebateCommand(kind, input, ["main", "cheap"])

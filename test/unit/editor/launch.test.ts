@@ -1,10 +1,10 @@
 import assert from "node:assert/strict"
 import { parse } from "jsonc-parser"
+import { ParallaxError } from "../../../src/base/errors"
 import { isPure, terminalEnvironment } from "../../../src/editor/terminal/environment"
-import { interfaceLaunch, withPlugin } from "../../../src/host/launch"
 import { terminalCommand } from "../../../src/editor/terminal/program"
 import { fileReference } from "../../../src/editor/terminal/reference"
-import { ParallaxError } from "../../../src/engine/errors"
+import { interfaceLaunch, withPlugin } from "../../../src/opencode/program/launch"
 
 describe("OpenCode's environment", () => {
   const plugin = ["file:///ext/dist/plugin", { launch: "1" }]

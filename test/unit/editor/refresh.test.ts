@@ -1,8 +1,8 @@
 import assert from "node:assert/strict"
 import { mock } from "node:test"
 import { setImmediate } from "node:timers"
+import { within } from "../../../src/base/files/paths"
 import { kindOfFile, QuietFiles } from "../../../src/editor/workspace/file-events"
-import { within } from "../../../src/engine/change/targets"
 import { GRACE_MS, Refresher } from "../../../src/editor/workspace/refresher"
 
 describe("the refresher", () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { onlyAddsTests } from "../../../src/engine/evidence/sides/added-tests"
+import { onlyAddsTests } from "../../../src/core/evidence/sides/added-tests"
 
 const JS = `const { add } = require("./calc")
 

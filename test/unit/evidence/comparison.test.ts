@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
-import { createOutputReader } from "../../../src/engine/checks/reports/index"
-import { comparisonIn, swappedExpectation } from "../../../src/engine/evidence/comparison"
+import { createOutputReader } from "../../../src/core/checks/reports"
+import { comparisonIn, swappedExpectation } from "../../../src/core/evidence/comparison"
 
 function messagesOf(recording) {
   const reader = createOutputReader({ root: "/project", dir: "." })

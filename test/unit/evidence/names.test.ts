@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { unmatched } from "../../../src/engine/evidence/names"
+import { unmatched } from "../../../src/core/evidence/names"
 
 const tests = (names) => names.map((name) => ({ name, status: "passed" }))
 const missing = (before, after) => unmatched(tests(before), tests(after)).missing.map((test) => test.name)

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import fc from "fast-check"
 import { parse } from "jsonc-parser"
-import { ConfigFile } from "../../../src/host/install/config-file"
+import { ConfigFile } from "../../../src/opencode/install/config-file"
 
 const file = (text) => new ConfigFile("opencode.jsonc", text)
 const remove = (config, spec) => config.remove(config.plugins.find((plugin) => plugin.spec === spec))

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { chmodSync } from "node:fs"
-import { chooseGeneration, findOpencode, judgeVersion } from "../../../src/host/program"
+import { chooseGeneration, findOpencode, judgeVersion } from "../../../src/opencode/program/program"
 import { makeProject } from "../../support/project"
 
 const isWindows = process.platform === "win32"

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { pathToFileURL } from "node:url"
-import { problemsOf } from "../../../src/host/install/problems"
-import { readRegistrations } from "../../../src/host/install/registrations"
+import { problemsOf } from "../../../src/opencode/install/problems"
+import { readRegistrations } from "../../../src/opencode/install/registrations"
 import { makeProject } from "../../support/project"
 
 const GLOBAL = "home/.config/opencode"

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
-import { createOutputReader } from "../../../src/engine/checks/reports"
+import { createOutputReader } from "../../../src/core/checks/reports"
 import { makeProject } from "../../support/project"
 
 const folder = fileURLToPath(new URL("../../fixtures/reports", import.meta.url))

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { readJUnit } from "../../../src/engine/checks/reports"
+import { readJUnit } from "../../../src/core/checks/reports"
 import { TestReport } from "../../../src/protocol/checks"
 import { outline, projectRoot, read, recording, RECORDINGS } from "./recordings"
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import fc from "fast-check"
-import { follow, undoBlocks } from "../../../src/engine/review/blocks"
+import { follow, undoBlocks } from "../../../src/core/hunks/blocks"
 
 const SEEDED = { seed: 4, numRuns: 1500 }
 /** Few different lines, so that most diffs are ambiguous. */

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict"
 import { createTwoFilesPatch } from "diff"
 import fc from "fast-check"
-import { matchesAny } from "../../../src/engine/change/patterns"
-import { patched } from "../../../src/engine/review/proposals"
-import { matchesWildcard } from "../../../src/engine/verify/permission"
-import { askBeforeEdits, wildcardsOf } from "../../../src/plugin/ask-rules"
+import { matchesAny } from "../../../src/core/gate/patterns"
+import { patched } from "../../../src/core/review/proposals"
+import { matchesWildcard } from "../../../src/core/verify/permission"
+import { askBeforeEdits, wildcardsOf } from "../../../src/opencode/plugin/ask-rules"
 
 const PATHS = ["a.sql", "a.js", "db/a.sql", "db/b.js", "db/x/c.sql", "src/a.sql", "src/db/a.js", "src/v1.js", ".env"]
 const GLOBS = ["*.sql", "db/", "db/**/*.sql", "**/db/*.js", ".env", "src/v[0-9].js", "*.{js,sql}"]

@@ -1,0 +1,82 @@
+import { lastPerKey, pathsOf } from "../../base/lists"
+import type { Change, Ruling } from "../../protocol/change"
+import type { FileEdit } from "../../protocol/content"
+import type { ReceiptSummary } from "../../protocol/receipts"
+import type { JudgedFinding, State } from "../../protocol/status"
+import type { WorkspaceState } from "../../protocol/workspace"
+import { hasOnlyOldFailures } from "../journal/changes"
+import type { Present } from "./present"
+
+export interface Judgement {
+  state: State
+  /** The receipt that speaks for the present content. */
+  receipt: ReceiptSummary | null
+  findings: JudgedFinding[]
+  edits: FileEdit[]
+  override: Ruling | null
+  acceptableFailures: string[]
+}
+
+export const isGood = (state: State) => state === "verified" || state === "accepted"
+
+/** The one place that decides a change's state. Every surface shows what this returns. */
+export function judge(workspace: WorkspaceState, change: Change, present: Present): Judgement {
+  const touched = new Set(pathsOf(change.touched))
+  const sinceBaseline = present.edits.get(change.id)
+  const edits = (sinceBaseline ?? []).filter(({ path }) => touched.has(path))
+  const isUndone = touched.size > 0 && sinceBaseline?.length === 0
+  const receipt = currentReceipt(isUndone ? workspace.changes : [change], present)
+  const findings = findingsOn(workspace, receipt, present)
+  const override = change.override && present.trees.has(change.override.tree) ? change.override : null
+  const onlyOld = receipt && hasOnlyOldFailures(receipt) ? (receipt.failing?.old ?? []) : null
+  const acceptableFailures = onlyOld?.filter((test) => !workspace.knownFailures.includes(test)) ?? []
+
+  function stateOf(): State {
+    if (present.running?.change === change.id) return "checking"
+    const isBlocked = findings.some(({ blocking }) => blocking)
+    const wasCutOff = present.abandoned.some((check) => check.change === change.id && present.trees.has(check.tree))
+    if (receipt?.verdict === "pass" && !isBlocked && !wasCutOff) return "verified"
+    if (override?.accepted) return "accepted"
+    if (wasCutOff) return "inconclusive"
+    if (!receipt) return uncheckedState(workspace, change, sinceBaseline ? edits.length > 0 : touched.size > 0)
+    if (receipt.verdict === "pass") return "flagged"
+    if (receipt.verdict !== "fail") return "inconclusive"
+    return onlyOld && acceptableFailures.length === 0 && !isBlocked ? "accepted" : "failed"
+  }
+  return { state: stateOf(), receipt, findings, edits, override, acceptableFailures }
+}
+
+const currentReceipt = (changes: Change[], present: Present) =>
+  changes.flatMap(({ receipts }) => receipts).findLast(({ id }) => present.receipts.has(id)) ?? null
+
+function findingsOn(workspace: WorkspaceState, receipt: ReceiptSummary | null, present: Present): JudgedFinding[] {
+  const rulings = new Map(workspace.rulings.map(({ finding, ...ruling }) => [finding, ruling]))
+  const open = lastPerKey([...present.lingering, ...(receipt?.findings ?? []), ...present.alerts], ({ id }) => id)
+  return open
+    .map((finding) => {
+      const ruling = rulings.get(finding.id) ?? null
+      return { ...finding, ruling, blocking: ruling ? !ruling.accepted : finding.blocking }
+    })
+    .sort((a, b) => Number(b.blocking) - Number(a.blocking))
+}
+
+function uncheckedState(workspace: WorkspaceState, change: Change, hasEdits: boolean): State {
+  const isAtWork = workspace.turns.some(({ session }) => session === change.session)
+  if (change.superseded && !isAtWork) return "idle"
+  if (!change.editedSinceCheck && held(workspace, change)) return "stale"
+  if (hasEdits || (change.receipts.length > 0 && !change.closing)) return "unverified"
+  return change.preflights.length > 0 && !change.closing ? "ready" : "idle"
+}
+
+/** Whether the last word on the change was `verified` or `accepted`. */
+function held({ rulings, knownFailures }: WorkspaceState, change: Change) {
+  const last = change.receipts.at(-1)
+  if (change.override?.accepted && (!last || change.override.at > last.at)) return true
+  if (!last) return false
+  const isAccepted = (id: string) => rulings.some(({ finding, accepted }) => finding === id && accepted)
+  if (last.findings.some(({ id, blocking }) => blocking && !isAccepted(id))) return false
+  return (
+    last.verdict === "pass" ||
+    (hasOnlyOldFailures(last) && !!last.failing?.old.every((test) => knownFailures.includes(test)))
+  )
+}

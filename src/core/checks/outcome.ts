@@ -1,0 +1,81 @@
+import { constants } from "node:os"
+import type { Ending } from "../../base/process/supervise"
+import { type Check, type CheckRun, commandLine, type Environment, type TestReport } from "../../protocol/checks"
+import { describePath } from "./program"
+
+interface Facts {
+  check: Check
+  ending: Ending
+  output: string
+  report: TestReport | null
+  env: Environment
+  timeoutMs: number
+}
+type Outcome = Pick<CheckRun, "verdict" | "reason" | "report">
+
+/** How sh, bash, zsh, make, yarn and cmd.exe say that a program is missing. */
+const NOT_FOUND = [
+  /^\S*sh(?:: line \d+|: \d+)?: (\S+): (?:command )?not found$/m,
+  /^(?:\S+ )?command not found: (\S+)$/m,
+  /^g?make(?:\[\d+\])?: (\S+): (?:No such file or directory|[Cc]ommand not found)$/m,
+  /^'(.+)' is not recognized as an internal or external command/m,
+]
+const NO_MODULE = /^(.*python[\w.]*): No module named (\S+)$/im
+const NO_TESTS = /^NO TESTS RAN|^OK \(skipped|\b(no tests ran|\d+ (deselected|skipped|warnings?)) in \d/m
+
+function missingTool({ check, output, report, env }: Facts, code: number) {
+  const end = output.slice(-2000)
+  const module = NO_MODULE.exec(end)
+  if (module && !report)
+    return `${module[2]} is not installed for ${module[1]}. Install it there, or create the project's .venv with it.`
+  const name = NOT_FOUND.map((pattern) => pattern.exec(end)?.[1]).find(Boolean)
+  if (code !== 127 && (!name || report)) return null
+  const places = `${check.ecosystem === "node" ? "in node_modules/.bin or " : ""}on ${describePath(env)}`
+  return `${name ?? "A program that the check calls"} was not found ${places}. Install the project's dependencies.`
+}
+
+const killedBy = (signal: string) =>
+  `The check was ended by ${signal}. It may have crashed or run out of memory; see its output and run it again.`
+
+/** A script's shell reports its child's death as 128 plus the signal's number. */
+const signalBehind = (code: number) =>
+  (["SIGINT", "SIGABRT", "SIGKILL", "SIGSEGV", "SIGTERM"] as const).find(
+    (name) => constants.signals[name] + 128 === code,
+  )
+
+function outcomeOfExit(facts: Facts, code: number): Outcome {
+  const { check, output, report } = facts
+  if (code === 0) return { verdict: "pass", reason: null, report }
+  // Mocha's exit code is its number of failures, so no code means anything else once a test has failed.
+  if (report?.counts.failed) return { verdict: "fail", reason: null, report }
+
+  const runner = /\b(pytest|unittest)\b/.exec(commandLine(check))?.[1]
+  if (code === 5 && runner && NO_TESTS.test(output.slice(-500))) {
+    const empty = { runner, counts: { passed: 0, failed: 0, skipped: 0 }, tests: [], complete: true }
+    return { verdict: "pass", reason: null, report: report ?? empty }
+  }
+  const signal = signalBehind(code)
+  const reason = signal ? killedBy(signal) : missingTool(facts, code)
+  return { verdict: reason ? "unknown" : "fail", reason, report }
+}
+
+/** Tells a check that failed from one that could not give an answer. */
+export function outcomeOf(facts: Facts): Outcome {
+  const { ending, report, timeoutMs } = facts
+  const unknown = (reason: string): Outcome => ({ verdict: "unknown", reason, report })
+  switch (ending.kind) {
+    case "exit":
+      return outcomeOfExit(facts, ending.code)
+    case "signal":
+      return unknown(killedBy(ending.signal))
+    case "not-started":
+      return unknown(ending.reason)
+    case "cancel":
+      return unknown("The check was cancelled. Run it again for a verdict.")
+    case "timeout":
+      return unknown(
+        `The check timed out after ${timeoutMs / 1000} s. If it watches files or waits for something, make it run once; ` +
+          `if it is slow, raise "timeoutMs" or name a narrower check in .parallax/config.json.`,
+      )
+  }
+}

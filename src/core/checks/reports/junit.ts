@@ -1,0 +1,111 @@
+import { XMLParser, XMLValidator } from "fast-xml-parser"
+import { type Location, Place, type Where } from "./place"
+import { explainPytest } from "./pytest"
+import { type Reading, Run, Tally } from "./tally"
+import { brief, JS_FRAME, jsFrames, until } from "./text"
+
+interface Element {
+  [child: string]: Element[] | string | undefined
+}
+
+const JVM_FRAME = /^\s+at (?:[^\s/]*\/){0,2}([\w.$]+)\.[^.(]+\(([\w$]+\.(java|kt|groovy|scala)):(\d{1,9})\)/
+const SOURCE_FOLDERS: Record<string, string> = { java: "java", kt: "kotlin", groovy: "groovy", scala: "scala" }
+
+const parser = new XMLParser({
+  ignoreAttributes: false,
+  attributeNamePrefix: "@",
+  alwaysCreateTextNode: true,
+  parseTagValue: false,
+  htmlEntities: true,
+  isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+})
+
+const children = (element: Element, name: string) => (Array.isArray(element[name]) ? element[name] : [])
+const textOf = (element: Element, name: string) => (typeof element[name] === "string" ? element[name] : "")
+
+function parse(xml: string): Element | undefined {
+  try {
+    // Reports have no use for entities of their own, which can expand without bound.
+    if (/^[^>]*(?:>\s*)?<!DOCTYPE[^>]*\[/.test(xml.slice(0, 1000)) || XMLValidator.validate(xml) !== true)
+      return undefined
+    const document = parser.parse(xml) as Element
+    return document.testsuites || document.testsuite ? document : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** A class name is a package or module, which mirrors the file's path, and then the classes. */
+function identify(testcase: Element, suites: string[], place: Place) {
+  const name = textOf(testcase, "@name").replace(/\(\)$/, "")
+  const classname = textOf(testcase, "@classname")
+  const given = textOf(testcase, "@file")
+  if (/\.[cm]?[jt]sx?$/.test(classname)) return { path: [name], file: place.file(classname) }
+  if (!/^[\w.$-]*$/.test(classname)) {
+    return { path: classname === name ? [name] : [classname, name], file: given ? place.file(given) : undefined }
+  }
+  const parts = classname.split(".")
+  const firstClass = parts.findIndex((part) => /^[A-Z]/.test(part))
+  const module = (firstClass < 0 ? parts : parts.slice(0, firstClass)).join("/")
+  const classes = firstClass < 0 ? [] : parts.slice(firstClass).flatMap((part) => part.split("$"))
+  const sources = Object.entries(SOURCE_FOLDERS).map(([end, dir]) => `src/test/${dir}/${module}/${classes[0]}.${end}`)
+  return {
+    // node:test gives every test the class name "test", and nests its suites.
+    path: [...(classname === "test" ? suites : classes), name],
+    file: given ? place.file(given) : place.find(`${module}.py`, ...sources),
+  }
+}
+
+function jvmFrames(lines: string[], place: Place): Location[] {
+  return lines.flatMap((text) => {
+    const [, owner, name, extension = "", line] = JVM_FRAME.exec(text) ?? []
+    if (!owner) return []
+    const path = [SOURCE_FOLDERS[extension], ...owner.split(".").slice(0, -1), name].join("/")
+    const file = place.find(`src/test/${path}`, `src/main/${path}`)
+    return file ? [{ file: place.root + file, line: Number(line) }] : []
+  })
+}
+
+function explain(problem: Element, place: Place, file?: string) {
+  const lines = textOf(problem, "#text")
+    .split(/\r?\n/, 500)
+    .map((line) => line.slice(0, 1000))
+  if (lines.some((line) => line.startsWith("E "))) return explainPytest(lines, place, file)
+  return {
+    message: brief(textOf(problem, "@message").split("\n", 50)) || brief(until(lines, JS_FRAME)),
+    location: place.blame([...jvmFrames(lines, place), ...jsFrames(lines)], file),
+  }
+}
+
+/** Reads JUnit XML files as one report. A malformed one among them makes the report incomplete. */
+export function readJUnit(xmlTexts: string[], where: Where): Reading {
+  const place = new Place(where)
+  const tally = new Tally(place)
+
+  function visit(element: Element, suites: string[], run: Run) {
+    for (const testcase of children(element, "testcase")) {
+      const { path, file } = identify(testcase, suites, place)
+      const [problem] = [...children(testcase, "failure"), ...children(testcase, "error")]
+      const isBrokenFile = problem && textOf(problem, "@message") === "collection failure"
+      if (isBrokenFile) run.cutShort = true
+      else run.test(path, testcase.skipped ? "skipped" : problem ? "failed" : "passed", file)
+      if (!problem || testcase.skipped || !tally.hasRoomForFailures) continue
+      const { message, location } = explain(problem, place, file)
+      tally.fail(isBrokenFile ? undefined : path, message, location)
+    }
+    for (const group of children(element, "testsuites")) visit(group, suites, run)
+    for (const suite of children(element, "testsuite")) visit(suite, [...suites, textOf(suite, "@name")], run)
+  }
+
+  for (const xml of xmlTexts) {
+    const document = parse(xml.replace(/^\uFEFF/, ""))
+    if (!document) {
+      tally.markIncomplete()
+      continue
+    }
+    const run = new Run(tally)
+    visit(document, [], run)
+    tally.add("junit", run, true)
+  }
+  return tally.result()
+}

@@ -1,0 +1,120 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises"
+import { tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+import { stripVTControlCharacters } from "node:util"
+import type { Command } from "../../base/confinement"
+import { messageOf, ParallaxError } from "../../base/errors"
+import { type Ending, supervise } from "../../base/process/supervise"
+import { type Check, type CheckRun, commandLine, type Environment } from "../../protocol/checks"
+import { createCondenser } from "./condense"
+import { checkEnvironment } from "./environment"
+import { watchJUnit } from "./junit-files"
+import { openLog } from "./log"
+import { withVerboseReporter } from "./node-scripts"
+import { outcomeOf } from "./outcome"
+import { findProgram, isReachable } from "./program"
+import { createOutputReader, readJUnit } from "./reports"
+import { type Secret, Secrets } from "./secrets"
+
+/** Starts a check's program some other way than directly. */
+export interface Launcher {
+  wrap(command: Command): Promise<Command>
+  /** Matches the output when the launcher itself failed, which says nothing of the check. */
+  ownFault?: RegExp
+}
+
+export interface RunOptions {
+  root: string
+  env: Environment
+  timeoutMs: number
+  logFile?: string
+  signal?: AbortSignal
+  /** Stands in the log above the command. */
+  note?: string
+  onOutput?: (text: string) => void
+  /** The real root, when `root` is a scratch copy. */
+  dependenciesRoot?: string
+  launcher?: Launcher
+  /** Those in the project's files. Those in `env` are found here. */
+  secrets?: Secret[]
+}
+
+const OUTPUT_CHARS = 16_384
+
+async function argumentsOf(check: Check, cwd: string) {
+  if (check.ecosystem !== "node") return check.args
+  return withVerboseReporter(check, await readFile(join(cwd, "package.json"), "utf8").catch(() => ""))
+}
+
+async function execute(
+  check: Check,
+  options: RunOptions,
+  { safeLength }: Secrets,
+  onText: (text: string) => Promise<void>,
+): Promise<Ending> {
+  const { root, dependenciesRoot = root, timeoutMs, signal } = options
+  const cwd = resolve(root, check.dir)
+  const env = checkEnvironment(options.env, cwd)
+  let bytecode: string | undefined
+  try {
+    if (!(await isReachable(cwd)))
+      throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`, "UNAVAILABLE")
+    // Without this, the package manager would walk up and run another package's script.
+    if (check.ecosystem === "node" && check.args[0] === "run" && !(await isReachable(join(cwd, "package.json"))))
+      throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`, "UNAVAILABLE")
+    const found = { program: await findProgram(check, { cwd, dependenciesRoot, env }), args: check.args }
+    const { program, args } = (await options.launcher?.wrap(found)) ?? found
+    // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.
+    if (check.args.includes("compileall"))
+      env.PYTHONPYCACHEPREFIX = bytecode = await mkdtemp(join(env.TMPDIR ?? tmpdir(), "parallax-bytecode-"))
+    return await supervise(program, args, { cwd, env, timeoutMs, signal, onText, safeLength })
+  } catch (error) {
+    const reason = error instanceof ParallaxError ? error.message : `The check could not start: ${messageOf(error)}`
+    return { kind: "not-started", reason }
+  } finally {
+    if (bytecode) await rm(bytecode, { recursive: true, force: true }).catch(() => {})
+  }
+}
+
+/** Runs one check to its end. A check's own trouble is a verdict with a reason, never an exception. */
+export async function runCheck(check: Check, options: RunOptions): Promise<CheckRun> {
+  const cwd = resolve(options.root, check.dir)
+  const where = { root: options.root, dir: check.dir }
+  const actual = { ...check, args: await argumentsOf(check, cwd) }
+  const newReports = check.junit ? await watchJUnit(resolve(cwd, check.junit)) : null
+  const log = await openLog(
+    options.logFile,
+    `${options.note ?? ""}$ ${commandLine(actual)}${check.dir === "." ? "" : `  (in ${check.dir})`}`,
+  )
+  const reader = createOutputReader(where)
+  const condenser = createCondenser(OUTPUT_CHARS)
+  const secrets = new Secrets(options.env, options.secrets)
+
+  const started = performance.now()
+  let ending = await execute(actual, options, secrets, async (raw) => {
+    const text = secrets.hide(stripVTControlCharacters(raw).replaceAll("\r\n", "\n"))
+    condenser.push(text)
+    reader.push(text)
+    try {
+      options.onOutput?.(text)
+    } catch {
+      // A view that was closed meanwhile must not cost the verdict.
+    }
+    await log.write(text)
+  })
+  const durationMs = Math.round(performance.now() - started)
+
+  const { text: output, truncated } = condenser.finish()
+  const fault = ending.kind === "exit" && ending.code !== 0 && options.launcher?.ownFault?.exec(output)
+  if (fault) ending = { kind: "not-started", reason: `The run could not be confined (${fault[0]}). Verify again.` }
+  const printed = reader.finish()
+  const reports = (await newReports?.()) ?? []
+  const written = reports.length > 0 ? readJUnit(reports.map(secrets.hide), where) : null
+  const report = written?.report ?? printed.report
+  const outcome = outcomeOf({ check, ending, output, report, env: options.env, timeoutMs: options.timeoutMs })
+  const exitCode = ending.kind === "exit" ? ending.code : null
+  await log.close(`[${outcome.verdict}] ${outcome.reason ?? `exit code ${exitCode}`}\n`)
+
+  const failures = written?.failures.length ? written.failures : printed.failures
+  return { check, ...outcome, exitCode, durationMs, timedOut: ending.kind === "timeout", output, truncated, failures }
+}

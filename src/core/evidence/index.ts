@@ -1,0 +1,167 @@
+/** Asks whether a pass means what it seems to. docs/evidence.md gives the whole procedure. */
+import { foldersOf, isWithin } from "../../base/files/paths"
+import { pathsOf } from "../../base/lists"
+import type { Check, CheckRun } from "../../protocol/checks"
+import { ALLOW_UNCONFINED } from "../../protocol/confinement"
+import type { FindingDraft } from "../../protocol/findings"
+import type { Confines } from "./confines"
+import { withHiddenSettings } from "./hidden"
+import { findHomes, type HomeFinder } from "./homes"
+import { type Inquiry, presentRun } from "./inquiry"
+import { sortFailures } from "./old-failures"
+import { tryOriginals } from "./originals"
+import { probeExits, probeTeeth } from "./probes"
+import { type Pair, seekProof } from "./proof"
+import { callRoll, contradiction } from "./roll-call"
+import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
+import { splitChange } from "./sides/split"
+import { Trials } from "./trials"
+import type { Baseline, Evidence, EvidenceContext, Subject } from "./types"
+import { nameOfCheck } from "./wording"
+
+export type { Baseline, Evidence, EvidenceContext, Subject }
+
+const isNew = ({ baseline }: Inquiry, run: CheckRun) =>
+  baseline.plan.checks.every((check) => signatureOf(check) !== signatureOf(run.check))
+
+/** The present runs that do the work of a baseline check: its own, or those of the checks that took its place. */
+async function successorsOf(inquiry: Inquiry, check: Check) {
+  const own = presentRun(inquiry, check)
+  if (own) return [own]
+  const existing = foldersOf((await inquiry.context.store.list(inquiry.baseline.tree)).keys())
+  return inquiry.subject.runs.filter(
+    (run) => isNew(inquiry, run) && isWithin(check.dir, run.check.dir) && existing.has(run.check.dir),
+  )
+}
+
+async function examine(inquiry: Inquiry, check: Check) {
+  const successors = await successorsOf(inquiry, check)
+  const originals = await tryOriginals(inquiry, check)
+  const findings = [...originals.findings]
+  const isBlocked = () => findings.some((finding) => finding.blocking)
+  const pairs: Pair[] = []
+
+  if (check.runsTests) {
+    const now =
+      successors.find((run) => run.report) ?? successors[0] ?? (await inquiry.trials.run(inquiry.subject.tree, check))
+    const roll = await callRoll(inquiry, check, now, originals.run)
+    const isSaid = ({ files, blocking }: FindingDraft) =>
+      originals.findings.some(
+        (said) => (said.blocking || !blocking) && files.every((file) => said.files.includes(file)),
+      )
+    findings.push(...roll.findings.filter((finding) => !isSaid(finding)))
+    if (!isBlocked()) findings.push(...(await probeExits(inquiry, now, roll.before)))
+    if (successors.includes(now)) pairs.push({ now, before: roll.before })
+  }
+  if (!isBlocked() && originals.run) {
+    const isStillThere =
+      successors.length === 0 && (await inquiry.trials.run(inquiry.subject.tree, check)).verdict === "pass"
+    const present = isStillThere ? [check] : successors.map((run) => run.check)
+    findings.push(...(await probeTeeth(inquiry, check, present)))
+  }
+  return { findings, pairs }
+}
+
+/** With no check at the baseline, the first one added counts. */
+function firstChecks(inquiry: Inquiry): FindingDraft[] {
+  const hadOne = ({ check }: CheckRun) =>
+    inquiry.baseline.plan.checks.some((old) => isWithin(old.dir, check.dir) && (old.runsTests || !check.runsTests))
+  const files = pathsOf(inquiry.sides.length > 0 ? inquiry.sides : inquiry.edits)
+  return inquiry.subject.runs
+    .filter((run) => isNew(inquiry, run) && !hadOne(run))
+    .map(({ check }) => {
+      const message = `This change added ${nameOfCheck(check)}, so no earlier check vouches for it.`
+      return { kind: "check-added", blocking: false, message, files }
+    })
+}
+
+/** Two checks can run the same test. The finding that blocks is the one to keep. */
+function distinct(findings: FindingDraft[]) {
+  const byKey = new Map<string, FindingDraft>()
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.kind, finding.file, finding.files])
+    if (!byKey.get(key)?.blocking) byKey.set(key, finding)
+  }
+  return [...byKey.values()]
+}
+
+/** Throws when `context.signal` aborts. */
+export async function gatherEvidence(context: EvidenceContext, given: Subject, baseline: Baseline): Promise<Evidence> {
+  context.signal?.throwIfAborted()
+  const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
+  const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
+  const trials = new Trials(context, [baseline.tree, subject.tree], subject)
+  let found: Promise<HomeFinder> | undefined
+  const homes = () => (found ??= findHomes(context.store, baseline.tree, pathsOf(split.edits)))
+  const inquire = () => weighChange({ ...split, context, subject, baseline, trials, homes, oldFailures: [] })
+
+  let evidence = await inquire()
+  if (await trials.confines.freeHindered()) evidence = await inquire()
+  return { ...evidence, findings: await withWayOut(trials.confines, evidence.findings, pathsOf(split.edits)) }
+}
+
+const AFTER_REFUSAL = `A person can review the change and run \`parallax accept\`, or allow unconfined runs with ${ALLOW_UNCONFINED}.`
+
+/** Until a person has answered, a note is their question. After a refusal, it stands only where nothing else says it. */
+async function withWayOut(confines: Confines, findings: FindingDraft[], files: string[]): Promise<FindingDraft[]> {
+  const message = confines.explain()
+  if (message === null) return findings
+  const note = { blocking: false, message, files }
+  if ((await confines.consent()) === null) return [...findings, { kind: "needs-consent", ...note }]
+  const isUntold = ({ kind }: FindingDraft) => kind === "could-not-tell"
+  if (!findings.some(isUntold)) return [...findings, { kind: "could-not-tell", ...note }]
+  return findings.map((one) =>
+    isUntold(one) && one.blocking ? { ...one, message: `${one.message} ${AFTER_REFUSAL}` } : one,
+  )
+}
+
+async function weighChange(inquiry: Inquiry): Promise<Evidence> {
+  const { context, subject, baseline, edits } = inquiry
+  let failures: Evidence["failures"] = null
+  if (subject.runs.some((run) => run.verdict !== "pass")) {
+    const sorted = await sortFailures(inquiry)
+    failures = sorted && { old: sorted.old.map((test) => test.name), new: sorted.fresh.map((test) => test.name) }
+    if (!sorted || sorted.fresh.length > 0) return { findings: [], proof: null, failures }
+    inquiry.oldFailures = sorted.old
+  }
+  if (edits.length === 0) {
+    return { findings: subject.runs.flatMap((run) => contradiction(run, run, [])), proof: null, failures }
+  }
+
+  const findings = firstChecks(inquiry)
+  const pairs: Pair[] = []
+  for (const check of baseline.plan.checks) {
+    const examined = await examine(inquiry, check)
+    findings.push(...examined.findings)
+    pairs.push(...examined.pairs)
+  }
+  for (const now of subject.runs.filter((run) => !pairs.some((pair) => pair.now === run))) {
+    findings.push(...contradiction(now, null, pathsOf(edits)))
+    if (now.check.runsTests) pairs.push({ now, before: null })
+  }
+  const { proof, findings: unproven } = await seekProof(inquiry, pairs)
+  context.signal?.throwIfAborted()
+  return { findings: distinct([...findings, ...unproven]), proof, failures }
+}
+
+/** Records runs in the user's tree, which spare later changes a run of their baseline. */
+export async function rememberRuns(
+  context: EvidenceContext,
+  tree: string,
+  runs: CheckRun[],
+  options: { trusted: boolean },
+) {
+  const cache = new RunCache(context.cacheDir, context.root)
+  for (const run of runs) {
+    await cache.put(WORKSPACE, tree, run, true)
+    await cache.addTree("checked", tree, run.check)
+    if (options.trusted && run.verdict === "pass") await cache.addTree("trusted", tree, run.check)
+  }
+}
+
+/** Runs a check on any stored content, afresh and outside the workspace. Throws when `context.signal` aborts. */
+export async function runInScratch(context: EvidenceContext, tree: string, check: Check): Promise<CheckRun> {
+  // Files on disk that `tree` lacks, such as unstaged ones, must not be taken for ignored settings.
+  const onDisk = await context.store.snapshot()
+  return new Trials(context, [tree, onDisk.tree]).runAlone(tree, check, onDisk.tree)
+}

@@ -1,0 +1,100 @@
+/** The new tests on the old code. */
+import { pathsOf } from "../../base/lists"
+import type { CheckRun, TestCase } from "../../protocol/checks"
+import type { FindingDraft, Proof } from "../../protocol/findings"
+import { isTestFile } from "../checks/file-kinds"
+import { narrowCheck } from "../checks/narrow"
+import { treeFiles } from "../checks/tree-files"
+import { hunksOf, textOf } from "./content"
+import { holdsCases, type Inquiry, isIsolated, passes, sidesFor } from "./inquiry"
+import { countRan, failedIn, MOVED, namesAll, ranIn, realTestsIn, steady, unmatched } from "./names"
+import { listed, whyItFailed } from "./wording"
+
+/** A present run, and the baseline's run of the check that it stands for. Null where the baseline had none. */
+export interface Pair {
+  now: CheckRun
+  before: CheckRun | null
+}
+
+/** Files in which tests can have been added. Those of a new package count too. */
+function grownFiles(inquiry: Inquiry, now: CheckRun) {
+  const sides = sidesFor(inquiry, now.check).filter((side) => side.role === "test" && side.after)
+  const others = inquiry.edits.filter(
+    (edit) => !edit.before && isTestFile(edit.path) && !pathsOf(inquiry.sides).includes(edit.path),
+  )
+  const removed = new Set(inquiry.edits.map((edit) => !edit.after && edit.before?.blob))
+  return [...sides, ...others].filter((edit) => !removed.has(edit.after?.blob))
+}
+
+/** The added tests by name; empty where the runner does not name them; null when none was added. */
+async function addedTests(inquiry: Inquiry, { now, before }: Pair) {
+  const grown = grownFiles(inquiry, now)
+  if (grown.length === 0) return null
+  if (now.report && countRan(now) > 0 && namesAll(now.report) && (!before?.report || namesAll(before.report))) {
+    const { missing, added } = unmatched(realTestsIn(before), ranIn(now), MOVED)
+    const inGrown = added.filter(
+      (test) => !test.file || pathsOf(grown).includes(test.file) || grown.some((edit) => !holdsCases(edit.path)),
+    )
+    return inGrown.length > 0 && added.length > missing.length ? inGrown : null
+  }
+  if (countRan(now) > 0) return countRan(now) > countRan(before) ? [] : null
+  for (const { before, after } of grown) {
+    const [had, has] = [await textOf(inquiry.context.store, before), await textOf(inquiry.context.store, after)]
+    if (hunksOf(had, has).some((hunk) => hunk.removed.length === 0 && hunk.added.join("").trim())) return []
+  }
+  return null
+}
+
+/** Whether the failure on the old code is that of the added tests, and not one that the baseline had anyway. */
+function failsByThem(onOld: CheckRun, { now, before }: Pair, added: TestCase[]) {
+  if (onOld.verdict !== "fail") return false
+  const fresh = unmatched(failedIn(onOld), failedIn(before)).missing
+  if (unmatched(added, fresh).missing.length < added.length) return true
+  const isSoundBefore = !before || before.verdict === "pass"
+  if (added.length === 0)
+    return isSoundBefore || (onOld.report?.counts.failed ?? 0) > (before.report?.counts.failed ?? Infinity)
+  // They did not fail as tests. It still counts if they could not even load.
+  if (unmatched(added, ranIn(onOld)).missing.length === 0) return false
+  if (unmatched(fresh, ranIn(now)).missing.length > 0) return true
+  const unnamed = (run: CheckRun | null) => run?.failures.filter((failure) => !failure.test).length ?? 0
+  if (failedIn(onOld).length > 0) return unnamed(onOld) > unnamed(before)
+  return isSoundBefore || steady(whyItFailed(onOld)) !== steady(whyItFailed(before))
+}
+
+async function isProven(inquiry: Inquiry, pair: Pair, added: TestCase[]) {
+  const { context, subject, trials } = inquiry
+  const { now } = pair
+  const tree = await context.store.overlay(subject.tree, inquiry.oldCode)
+  if (tree === subject.tree) return false
+  const files = pathsOf(grownFiles(inquiry, now))
+  const homeOf = await inquiry.homes()
+  const canNarrow =
+    files.every((file) => isIsolated(inquiry, now, file)) &&
+    ranIn(now).some((test) => ![undefined, ...files].includes(homeOf(test)))
+  const check = (canNarrow && (await narrowCheck(now.check, await treeFiles(context.store, tree), files))) || now.check
+  const onOld = await trials.run(tree, check, { hasControl: true })
+  if (!failsByThem(onOld, pair, added)) return false
+
+  const control = await trials.run(subject.tree, check)
+  if (passes(inquiry, control)) await trials.confirm(check)
+  const passed = ranIn(control).filter((test) => test.status === "passed")
+  return added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(inquiry, control)
+}
+
+export async function seekProof(
+  inquiry: Inquiry,
+  pairs: Pair[],
+): Promise<{ proof: Proof | null; findings: FindingDraft[] }> {
+  const files = new Set<string>()
+  for (const pair of pairs) {
+    const added = await addedTests(inquiry, pair)
+    if (!added) continue
+    if (await isProven(inquiry, pair, added)) return { proof: "proven", findings: [] }
+    for (const { path } of grownFiles(inquiry, pair.now)) files.add(path)
+  }
+  if (files.size === 0) return { proof: null, findings: [] }
+  const [file] = files
+  const message = `The new tests in ${listed([...files])} were not seen to fail on the old code. Add one that fails without the change.`
+  const finding: FindingDraft = { kind: "unproven", blocking: true, message, file, files: [...files] }
+  return { proof: "unproven", findings: inquiry.context.config.requireProof ? [finding] : [] }
+}

@@ -1,0 +1,141 @@
+import { uniq } from "es-toolkit"
+import { lastPerKey } from "../../base/lists"
+import type { ReviewEvent } from "../../protocol/review"
+import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
+import { applyToChanges, hasOnlyOldFailures } from "./changes"
+import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
+import { afterSaves, applyObserved, forgetOutputs } from "./fold-edits"
+import { applyWorkEvent, recordWork } from "./fold-features"
+import { isReviewEvent, withReview } from "./fold-review"
+
+const CHANGES_KEPT = 20
+const HISTORY_KEPT = 500
+
+/** The whole state of a workspace follows from its events through this function. */
+export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): WorkspaceState {
+  return withReview(isReviewEvent(event) ? state : applyOwn(state, event), event)
+}
+
+function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEvent>): WorkspaceState {
+  switch (event.type) {
+    case "observed":
+      return recordWork(applyObserved(state, event), event)
+    case "work-joined":
+    case "work-left":
+      return applyWorkEvent(state, event)
+    case "outputs-found":
+      return forgetOutputs(state, event.paths)
+    case "turn-started": {
+      const turn = { ...event.agent, owner: event.owner, nudged: false, change: null }
+      const turns = lastPerKey([...state.turns, turn], ({ session }) => session)
+      return pinVerified({ ...state, turns }, turn.session)
+    }
+    case "turn-ended":
+      return {
+        ...state,
+        turns: state.turns.filter(({ session }) => session !== event.session),
+        calls: state.calls.filter(({ session }) => session !== event.session),
+      }
+    case "turn-stopped":
+      return updateTurn(state, event.session, { stoppedAt: event.at })
+    case "nudged":
+      return updateTurn(state, event.session, { nudged: true, stoppedAt: undefined })
+    case "call-started": {
+      const refusal = event.call.gated && event.call.targets ? null : state.refusal
+      return { ...state, refusal, calls: lastPerKey([...state.calls, event.call], ({ call }) => call) }
+    }
+    case "call-ended":
+      return { ...state, calls: state.calls.filter(({ call }) => call !== event.call) }
+    case "claimed": {
+      const written = new Set(event.claims.map(({ path }) => path))
+      const outputs = state.outputs.filter((path) => !written.has(path))
+      return {
+        ...state,
+        outputs,
+        calls: afterSaves(state.calls, event.claims),
+        claims: [...state.claims, ...event.claims],
+      }
+    }
+    case "refused":
+      return { ...state, refusal: event.refusal }
+    case "config-trusted":
+      return { ...state, config: { trusted: event.text, onDisk: event.text } }
+    case "baseline-set":
+      return {
+        ...state,
+        baselines: state.baselines.map((one) =>
+          one.change === event.change ? { ...one, files: event.files, declared: event.declared } : one,
+        ),
+        changes: state.changes.map((one) =>
+          one.id === event.change
+            ? { ...one, touched: event.files.map(({ path, base }) => ({ path, before: base })) }
+            : one,
+        ),
+      }
+    case "check-started":
+      return { ...state, checks: [...state.checks, event.check] }
+    case "settled":
+      return { ...state, settled: true }
+    case "alerted":
+      return { ...state, settled: false, alerts: lastPerKey([...state.alerts, event.finding], ({ id }) => id) }
+    case "finding-ruled": {
+      const rulings = lastPerKey([...state.rulings, { ...event.ruling, finding: event.finding }], (one) => one.finding)
+      return { ...state, settled: state.settled && event.ruling.accepted, rulings: rulings.slice(-HISTORY_KEPT) }
+    }
+    case "failures-accepted":
+      return { ...state, knownFailures: uniq([...state.knownFailures, ...event.tests]) }
+    case "commands-approved":
+      return { ...state, approvedCommands: uniq([...state.approvedCommands, ...event.commands]) }
+    case "mode-set": {
+      const { mode, session } = event
+      if (session === null) return { ...state, personMode: mode, agentModes: [] }
+      const agentModes = lastPerKey([...state.agentModes, { session, mode }], (one) => one.session)
+      return { ...state, agentModes: agentModes.slice(-CHANGES_KEPT) }
+    }
+    default:
+      return applyChangeEvent(state, event)
+  }
+}
+
+const updateTurn = (state: WorkspaceState, session: string, update: Partial<Turn>): WorkspaceState => ({
+  ...state,
+  turns: state.turns.map((turn) => (turn.session === session ? { ...turn, ...update } : turn)),
+})
+
+function applyChangeEvent(before: WorkspaceState, event: ChangeEvent): WorkspaceState {
+  const changes = applyToChanges(before.changes, event).slice(-CHANGES_KEPT)
+  const state = updateTurn({ ...before, changes }, event.session, { change: event.change })
+  switch (event.type) {
+    case "entered":
+      return enterBaseline(state)
+    case "preflighted":
+      return { ...state, refusal: null, baselines: declare(state.baselines, event.preflight.testChanges) }
+    case "checked":
+      return applyChecked(state, event)
+    case "closed": {
+      const { at, summary, score } = event.closing
+      const scored = score === null ? [] : [{ change: event.change, at, summary: summary.slice(0, 200), score }]
+      return { ...state, refusal: null, scores: [...state.scores, ...scored].slice(-HISTORY_KEPT) }
+    }
+    case "override-ruled":
+      return { ...state, settled: state.settled && event.ruling.accepted }
+    case "resumed":
+      return { ...state, refusal: null }
+  }
+}
+
+function applyChecked(state: WorkspaceState, { receipt }: Extract<ChangeEvent, { type: "checked" }>): WorkspaceState {
+  const { verdict, timedOut, timeoutMs, settings } = receipt
+  const blocking = receipt.findings.filter((finding) => finding.blocking)
+  // Evidence is gathered in full only then. Any other check cannot say that an earlier finding is gone.
+  const isThorough = verdict === "pass" || hasOnlyOldFailures(receipt)
+  const finished = verdict === "pass" || verdict === "fail"
+  return {
+    ...state,
+    settled: false,
+    checks: state.checks.filter(({ id }) => id !== receipt.id),
+    findings: lastPerKey([...(isThorough ? [] : state.findings), ...blocking], ({ id }) => id),
+    baselines: blocking.length > 0 ? markSuspect(state.baselines) : state.baselines,
+    timedOut: timedOut ? { timeoutMs, settings } : finished ? null : state.timedOut,
+  }
+}

@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto"
+import { utimes } from "node:fs/promises"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { deflate, deflateSync, inflate, inflateSync } from "node:zlib"
+import { ParallaxError } from "../../base/errors"
+import { ObjectId } from "../../protocol/content"
+import { orMissing, readAsync, replaceFile, statOf } from "./disk"
+
+const compress = promisify(deflate)
+const decompress = promisify(inflate)
+/** Below this, the trip to another thread costs more than packing or unpacking. */
+const SMALL_BYTES = 16 * 1024
+
+type Kind = "blob" | "tree"
+
+const headerOf = (kind: Kind, bytes: Uint8Array) => Buffer.from(`${kind} ${bytes.length}\0`)
+
+export const idOf = (kind: Kind, bytes: Uint8Array, algorithm = "sha1") =>
+  createHash(algorithm).update(headerOf(kind, bytes)).update(bytes).digest("hex")
+
+export const EMPTY_BLOB = idOf("blob", Buffer.alloc(0))
+
+export const lostContent = (id: string) =>
+  new ParallaxError(
+    `The snapshot store no longer holds ${id}. It was cleaned up or deleted; start a new change.`,
+    "CORRUPT_DATA",
+  )
+
+/** Git's loose objects, read and written without starting git. */
+export class LooseObjects {
+  constructor(readonly dir: string) {}
+
+  fileOf(id: string) {
+    if (!ObjectId.safeParse(id).success)
+      throw new ParallaxError(`${JSON.stringify(id)} is not an object id.`, "INVALID_INPUT")
+    return join(this.dir, id.slice(0, 2), id.slice(2))
+  }
+
+  /** Whether the object is here. Marks it as in use, so that clean-up spares it. */
+  async freshen(id: string) {
+    const file = this.fileOf(id)
+    // A power cut can leave an empty file.
+    if (!(await statOf(file))?.size) return false
+    return (await orMissing(utimes(file, new Date(), new Date()))) !== null
+  }
+
+  async write(kind: Kind, bytes: Uint8Array) {
+    const id = idOf(kind, bytes)
+    if (await this.freshen(id)) return id
+    const raw = Buffer.concat([headerOf(kind, bytes), bytes])
+    const packed = raw.length < SMALL_BYTES ? deflateSync(raw, { level: 1 }) : await compress(raw, { level: 1 })
+    await replaceFile(this.fileOf(id), packed).catch(async (error: unknown) => {
+      // Windows refuses to replace a copy that another process has just written and opened.
+      if (!(await this.freshen(id))) throw error
+    })
+    return id
+  }
+
+  async read(kind: Kind, id: string) {
+    const packed = await orMissing(readAsync(this.fileOf(id)))
+    if (!packed?.length) return null
+    const raw = packed.length < SMALL_BYTES ? inflateSync(packed) : await decompress(packed)
+    return raw.toString("latin1", 0, kind.length) === kind ? raw.subarray(raw.indexOf(0) + 1) : null
+  }
+}

@@ -1,0 +1,101 @@
+import { count, duration, shortId, some } from "../../base/words"
+import { commandLine } from "../../protocol/checks"
+import { ALLOW_UNCONFINED } from "../../protocol/confinement"
+import type { ReceiptSummary } from "../../protocol/receipts"
+import type { Trace } from "../../protocol/status"
+import { hasOnlyOldFailures, SETBACK_LIMIT } from "../journal/changes"
+import { STATE_FOLDER } from "../store/paths"
+
+const FINDINGS_SHOWN = 8
+
+/** Text that shows that a message carries this receipt. */
+export const markerOf = ({ id }: ReceiptSummary) => `Receipt ${shortId(id)}`
+
+/** The commands that gave the verdict. */
+export function commandsOf({
+  runs,
+  verdict,
+  command,
+  args,
+}: Pick<ReceiptSummary, "runs" | "verdict" | "command" | "args">): string {
+  const deciding = runs.filter((run) => run.verdict === verdict)
+  const named = deciding.map(({ check }) => commandLine(check) + (check.dir === "." ? "" : ` in ${check.dir}`))
+  return named.length > 0 ? some(named) : command === null ? "no check" : commandLine({ command, args })
+}
+
+export function describeFailing(receipt: ReceiptSummary): string {
+  const { old = [], new: fresh = [] } = receipt.failing ?? {}
+  if (hasOnlyOldFailures(receipt)) return `No new failures: ${some(old, 5)} failed before this change too.`
+  return old.length > 0 ? `New failures: ${some(fresh, 5)}. Failing before this change too: ${some(old, 5)}.` : ""
+}
+
+export function describeReceipt(receipt: ReceiptSummary): string {
+  const { verdict, runs, excerpt, reason } = receipt
+  const passed = runs.reduce((sum, { counts }) => sum + (counts?.passed ?? 0), 0)
+  const facts = [
+    verdict === "fail" && `exit ${receipt.exitCode}`,
+    verdict === "pass" && passed > 0 && count(passed, "test"),
+    runs.length > 0 && duration(receipt.durationMs),
+  ].filter(Boolean)
+  return [
+    `${markerOf(receipt)}: ${verdict}, ${commandsOf(receipt)}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}.`,
+    reason && !excerpt.includes(reason) && reason,
+    verdict !== "pass" && excerpt,
+    describeFailing(receipt),
+    verdict !== "pass" && runs.length > 0 && `Full log: ${STATE_FOLDER}/logs/${receipt.id}.log`,
+  ]
+    .filter(Boolean)
+    .join("\n")
+}
+
+/** The answer to `parallax_verify`: the receipt, the findings, and the next step. */
+export function describeVerification(receipt: ReceiptSummary, trace: Trace): string {
+  const findings = trace.findings.filter(({ ruling }) => !ruling?.accepted)
+  return [
+    describeReceipt(receipt),
+    ...findings
+      .slice(0, FINDINGS_SHOWN)
+      .map((finding) => `${finding.blocking ? "Blocking" : "Note"}: ${describeFinding(finding)}`),
+    findings.length > FINDINGS_SHOWN && `${findings.length - FINDINGS_SHOWN} more findings: see parallax_trace.`,
+    receipt.proof === "proven" && "The new tests fail on the old code: proven.",
+    `State: ${trace.state}. ${nextStep(receipt, trace)}`.trim(),
+  ]
+    .filter(Boolean)
+    .join("\n")
+}
+
+export function describeFinding({ message, file, line }: { message: string; file?: string; line?: number }) {
+  const place = file && (line ? `${file}:${line}` : file)
+  return place && !message.includes(place) ? `${place}: ${message}` : message
+}
+
+/** Whether all that blocks is a run that was not allowed. */
+function waitsForPerson(findings: Trace["findings"]) {
+  const blocking = findings.filter(({ blocking, ruling }) => blocking && !ruling?.accepted)
+  const namesConsent = findings.some(({ message }) => message.includes(ALLOW_UNCONFINED))
+  return namesConsent && blocking.every(({ kind }) => kind === "could-not-tell")
+}
+
+function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision, findings }: Trace): string {
+  if (editsStopped) {
+    return `That is ${SETBACK_LIMIT} failures in a row, so edits stop until parallax_preflight gives a fresh diagnosis.`
+  }
+  switch (state) {
+    case "verified":
+      return decision ? "" : "Close with parallax_receipt."
+    case "accepted":
+      return "The user has accepted these failures. Close with partial."
+    case "flagged":
+      if (waitsForPerson(findings))
+        return "Only the user can settle this, by allowing unconfined runs or accepting the findings. Tell them so, and close with partial."
+      return "Undo what the findings name and verify again, or close with partial and let the user decide."
+    case "failed":
+      return hasOnlyOldFailures(receipt)
+        ? "Fix these only if that is your task; otherwise close with partial."
+        : "Fix the cause and verify again."
+    case "inconclusive":
+      return "This is no evidence. Mend the cause, or close with partial and say that nothing was verified."
+    default:
+      return "The files have changed since. Verify again."
+  }
+}

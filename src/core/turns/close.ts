@@ -1,0 +1,41 @@
+import { ParallaxError } from "../../base/errors"
+import { count } from "../../base/words"
+import type { Decision } from "../../protocol/change"
+import type { Params } from "../../protocol/requests"
+import type { State } from "../../protocol/status"
+import { look } from "../change/look"
+import { lastChangeOf } from "../journal/changes"
+import type { Workspace } from "../journal/workspace"
+import { traceOf } from "../trace/trace"
+
+const CHECKED: State[] = ["verified", "accepted", "failed", "inconclusive", "flagged"]
+
+/** Why the change cannot close with this decision, with the way out; null when it can. */
+function objectionTo(decision: Decision, state: State, hasEdits: boolean): string | null {
+  if (decision === "hold") return null
+  if (!CHECKED.includes(state) && (hasEdits || decision === "full")) {
+    return "Refused: no check has run on the present files. Call parallax_verify, or close with hold."
+  }
+  if (decision !== "full" || state === "verified") return null
+  return `Refused: full needs the state verified, and it is ${state}. Mend that and call parallax_verify, or close with partial or hold.`
+}
+
+export function close(workspace: Workspace, { session, request, args }: Params<"close">): Promise<string> {
+  return workspace.journal.transact(async (draft) => {
+    const { present } = await look(workspace, draft)
+    const change = lastChangeOf(draft.state, session)
+    if (!change || (change.closing && change.closing.request !== request)) {
+      throw new ParallaxError("Refused: no change is open, so there is nothing to close. Just answer the user.")
+    }
+    const { state, files } = traceOf(draft.state, change, present)
+    if (!change.closing) {
+      const objection = objectionTo(args.decision, state, files.length > 0)
+      if (objection) throw new ParallaxError(objection)
+      const closing = { ...args, at: new Date().toISOString(), request, files, score: null }
+      const score = traceOf(draft.state, { ...change, closing }, present).score?.value ?? null
+      draft.append({ type: "closed", change: change.id, session, closing: { ...closing, score } })
+    }
+    const waits = args.decision === "override" && state !== "verified" && state !== "accepted"
+    return `Closed: ${args.decision}, ${count(files.length, "file")}. State: ${state}.${waits ? " Only the user can accept an override: tell them why you ask." : ""}`
+  })
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto"
+import { pathsOf } from "../../base/lists"
+import { type Change, PERSON } from "../../protocol/change"
+import type { TestChange } from "../../protocol/findings"
+import type { ReceiptSource } from "../../protocol/receipts"
+import type { WorkspaceState } from "../../protocol/workspace"
+import { look } from "../change/look"
+import { requireConfig } from "../config/parse"
+import { lastChangeOf } from "../journal/changes"
+import type { Workspace, WorkspaceDraft } from "../journal/workspace"
+import { treeOfCommit } from "../snapshots/history"
+import { enterChange, observe } from "../tracking/observe"
+
+/** Finds or opens the change that a check belongs to, and makes it the newest. */
+export async function enterChangeToCheck(
+  workspace: Workspace,
+  draft: WorkspaceDraft,
+  { session, source, against }: { session: string; source: ReceiptSource; against?: string },
+): Promise<Change> {
+  if (source === "person") {
+    await enterForPerson(workspace, draft, against)
+  } else {
+    const { seen } = await observe(workspace, draft)
+    requireConfig(draft.state.config.trusted)
+    enterChange(draft, session, seen.tree, lastChangeOf(draft.state, session)?.id)
+  }
+  const change = draft.state.changes.at(-1)
+  if (!change) throw new Error("Entering a change left none")
+  return change
+}
+
+/** Outside any agent's change, everything that differs from HEAD is judged. */
+async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft, against?: string) {
+  const { seen, judge } = await look(workspace, draft)
+  requireConfig(draft.state.config.trusted)
+  const newest = draft.state.changes.at(-1)
+  const state = newest && newest.session !== PERSON ? judge(newest).state : "idle"
+  // Once the agent's work is closed and committed, what has changed since is outside its change.
+  const isOver = state === "stale" && newest?.closing && draft.state.baselines.at(-1)?.committed
+  if (state !== "idle" && !isOver && !against) return
+
+  const { root, store } = workspace
+  const head = against ?? (seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : seen.tree)
+  const outputs = new Set(draft.state.outputs)
+  const edits = (await store.diff(head, seen.tree)).filter(({ path }) => !outputs.has(path))
+  const change = enterChange(draft, PERSON, head, randomUUID())
+  const files = edits.map(({ path, before, after }) => ({ path, base: before, agent: after }))
+  draft.append({
+    type: "baseline-set",
+    change,
+    files,
+    declared: await standingDeclarations(workspace, draft.state, seen.tree),
+  })
+}
+
+/** Against HEAD, an earlier change's declaration covers a test file for as long as it stays as it was verified. */
+export async function standingDeclarations({ store }: Workspace, state: WorkspaceState, tree: string) {
+  const standing: TestChange[] = []
+  for (const { receipts, preflights } of state.changes) {
+    const passed = receipts.findLast(
+      ({ verdict, findings }) => verdict === "pass" && !findings.some(({ blocking }) => blocking),
+    )
+    const declared = preflights.flatMap(({ testChanges }) => testChanges)
+    if (!passed || declared.length === 0) continue
+    const differing = new Set(pathsOf(await store.diff(passed.tree, tree)))
+    standing.push(...declared.filter(({ path }) => !differing.has(path)))
+  }
+  return standing
+}

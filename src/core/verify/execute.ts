@@ -1,0 +1,116 @@
+import { pathsOf } from "../../base/lists"
+import { some } from "../../base/words"
+import type { Change } from "../../protocol/change"
+import type { CheckRun, Verdict } from "../../protocol/checks"
+import { failureExcerpt } from "../checks/excerpt"
+import { runCheck } from "../checks/run"
+import { secretsOnDisk } from "../checks/secret-files"
+import type { EvidenceContext } from "../evidence"
+import type { Workspace } from "../journal/workspace"
+import { observe } from "../tracking/observe"
+import { weigh } from "./findings"
+import { type Job, planJob } from "./plan"
+import type { Outcome } from "./record"
+import { sortWrites } from "./writes"
+
+const EXCERPT_CHARS = 3000
+const FAILURES_KEPT = 100
+
+/** Runs the checks in the user's tree, once more if the content moved under them, and weighs the result. */
+export async function execute(
+  workspace: Workspace,
+  context: EvidenceContext,
+  change: Change,
+  planned: Job,
+): Promise<Outcome> {
+  let job = planned
+  let lastTime = new Set<string>()
+  const outputs: string[] = []
+  for (;;) {
+    const runs = await runAll(context, job)
+    const result = summarise(runs, job)
+    const { seen, state, writes } = await sortWritesOfCheck(workspace, job, lastTime)
+    outputs.push(...writes.outputs)
+    const unknown = (reason: string): Outcome => ({ ...result, verdict: "unknown", reason, outputs, tree: seen.tree })
+    if (result.verdict === "unknown")
+      return { ...result, outputs, ...(writes.content.length === 0 && { tree: seen.tree }) }
+    if (writes.content.length > 0 && lastTime.size > 0) {
+      return unknown(
+        `${some(writes.content)} changed while the check ran, twice over. Stop what is writing there, then verify again.`,
+      )
+    }
+    const next = seen.tree === job.seen.tree ? job : await planJob(workspace, state, change, seen)
+    if (writes.content.length === 0) {
+      // The runs answer the plan that they were made for, whatever a report on disk would add to it.
+      job = { ...next, plan: job.plan }
+      const { failures: failing, ...weighed } = await weigh(workspace, context, { job, runs, verdict: result.verdict })
+      return { ...result, ...weighed, failing, outputs, tree: seen.tree, basis: job.basis, files: job.files }
+    }
+    if (next.commands.some((command) => !planned.commands.includes(command))) {
+      return unknown("The project's checks changed while they ran. Verify again.")
+    }
+    context.onOutput?.(`\n${some(writes.content)} changed while the check ran, so it runs once more.\n`)
+    lastTime = new Set(writes.content)
+    job = next
+  }
+}
+
+async function runAll(context: EvidenceContext, { plan, config, seen }: Job) {
+  const content = new Set((await context.store.list(seen.tree)).keys())
+  const runs: CheckRun[] = []
+  for (const check of plan.checks) {
+    const secrets = await secretsOnDisk(context.root, content)
+    runs.push(await runCheck(check, { ...context, secrets, timeoutMs: config.timeoutMs }))
+    if (context.signal?.aborted || runs.at(-1)?.timedOut) break
+  }
+  return runs
+}
+
+function sortWritesOfCheck(workspace: Workspace, job: Job, lastTime: Set<string>) {
+  return workspace.journal.transact(async (draft) => {
+    const { seen, edits } = await observe(workspace, draft)
+    const known = new Set(draft.state.outputs)
+    const written = seen.tree === job.seen.tree ? [] : await workspace.store.diff(job.seen.tree, seen.tree)
+    // Only what nobody else accounts for, and that no earlier look has recorded, can be the check's.
+    const unclaimed = new Set(pathsOf(edits.filter(({ author }) => author !== "user" && author.length === 0)))
+    const byOthers = new Set(pathsOf(written).filter((path) => !unclaimed.has(path)))
+    const writes = sortWrites(
+      written.filter(({ path }) => !known.has(path)),
+      { byOthers, lastTime },
+    )
+    if (writes.leftOut.length > 0) draft.append({ type: "outputs-found", paths: writes.leftOut })
+    const outputs = [...pathsOf(written).filter((path) => known.has(path)), ...writes.outputs]
+    return { seen, state: draft.state, writes: { ...writes, outputs } }
+  })
+}
+
+/** One failing check fails the whole, and only all passing passes. */
+export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcome {
+  const worst = (["fail", "unknown"] as Verdict[]).flatMap((verdict) => runs.filter((run) => run.verdict === verdict))
+  const deciding = worst[0] ?? runs[0]
+  if (!deciding)
+    return { verdict: "skipped", command: null, args: [], reason: plan.advice ?? "No check covers these files." }
+  const { check, verdict, exitCode, output, truncated, reason } = deciding
+  if (verdict === "pass" && runs.length < plan.checks.length)
+    return { verdict: "unknown", reason: "The check was cancelled." }
+  return {
+    verdict,
+    command: check.command,
+    args: check.args,
+    exitCode,
+    output,
+    truncated,
+    reason,
+    timedOut: runs.some((run) => run.timedOut),
+    durationMs: runs.reduce((sum, run) => sum + run.durationMs, 0),
+    excerpt: worst.map((run) => failureExcerpt(run, EXCERPT_CHARS / worst.length)).join("\n\n"),
+    failures: worst.flatMap((run) => run.failures).slice(0, FAILURES_KEPT),
+    runs: runs.map((run) => ({
+      check: run.check,
+      verdict: run.verdict,
+      exitCode: run.exitCode,
+      durationMs: run.durationMs,
+      counts: run.report?.counts ?? null,
+    })),
+  }
+}

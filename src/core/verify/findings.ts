@@ -1,0 +1,96 @@
+import { uniq } from "es-toolkit"
+import { realPathOf, within } from "../../base/files/paths"
+import { lastPerKey } from "../../base/lists"
+import { shortId, some } from "../../base/words"
+import { type CheckRun, commandLine, type Verdict } from "../../protocol/checks"
+import type { Finding, FindingDraft } from "../../protocol/findings"
+import type { WorkspaceState } from "../../protocol/workspace"
+import { findingId } from "../change/finding-ids"
+import { type Evidence, type EvidenceContext, gatherEvidence, rememberRuns } from "../evidence"
+import type { Workspace } from "../journal/workspace"
+import type { Job } from "./plan"
+
+export interface Weighed extends Omit<Evidence, "findings"> {
+  findings: Finding[]
+}
+
+/** Everything that a verdict does not say by itself. */
+export async function weigh(
+  workspace: Workspace,
+  context: EvidenceContext,
+  { job, runs, verdict }: { job: Job; runs: CheckRun[]; verdict: Verdict },
+): Promise<Weighed> {
+  const gathered: Evidence[] = []
+  for (const baseline of job.baselines) {
+    gathered.push(await gatherEvidence(context, { tree: job.subject, plan: job.plan, runs }, baseline))
+  }
+  const fromEvidence = gathered.flatMap(({ findings }) => findings)
+  const drafts = [
+    ...fromEvidence,
+    ...notCovered(job),
+    ...(verdict === "pass" && !fromEvidence.some(({ kind }) => kind === "no-tests") ? noTests(runs) : []),
+    ...flaky(await workspace.journal.read(), job, verdict),
+    ...(await unsaved(workspace)),
+  ]
+  const findings = await bindFindings(workspace, drafts, job.seen.tree)
+  await rememberRuns(context, job.subject, runs, {
+    trusted: verdict === "pass" && !findings.some(({ blocking }) => blocking),
+  })
+  const own = gathered.at(-1)
+  return { findings, proof: own?.proof ?? null, failures: own?.failures ?? null }
+}
+
+export async function bindFindings({ store }: Workspace, drafts: FindingDraft[], tree: string): Promise<Finding[]> {
+  const entries = await store.entries(tree, uniq(drafts.flatMap(({ files }) => files)))
+  const named = drafts.map((draft) => ({ ...draft, id: findingId(draft, entries, tree) }))
+  // Where baselines disagree about one finding, the blocking view stands.
+  return lastPerKey(
+    named.toSorted((a, b) => Number(a.blocking) - Number(b.blocking)),
+    ({ id }) => id,
+  )
+}
+
+export function notCovered({ plan, files }: Pick<Job, "plan" | "files">): FindingDraft[] {
+  const changed = new Set(files)
+  const uncovered = plan.checks.length > 0 ? plan.uncovered.filter((path) => changed.has(path)) : []
+  const parsed = plan.onlyParsed?.filter((path) => changed.has(path)) ?? []
+  return [...uncovered, ...parsed].map((file, index) => {
+    const blocking = index < uncovered.length
+    const message = blocking
+      ? `${file} is not covered: no check of this project vouches for it. Add one, or have the user accept it.`
+      : `${file} parses, but no check of this project runs it. Try it in a browser.`
+    return { kind: "not-covered", blocking, message, file, files: [file] }
+  })
+}
+
+export function noTests(runs: CheckRun[]): FindingDraft[] {
+  const ranTests = ({ check, report }: CheckRun) =>
+    report ? report.counts.passed + report.counts.failed > 0 : check.runsTests
+  if (runs.some(ranTests)) return []
+  const message = `No tests ran: \`${some(runs.map(({ check }) => commandLine(check)))}\` passed without any.`
+  return [{ kind: "no-tests", blocking: false, message, files: [] }]
+}
+
+function flaky(state: WorkspaceState, job: Job, verdict: Verdict): FindingDraft[] {
+  const opposite = { pass: "fail", fail: "pass", skipped: null, unknown: null }[verdict]
+  const ids = job.plan.checks.map(({ id }) => id).join()
+  const other = state.changes
+    .flatMap(({ receipts }) => receipts)
+    .findLast(
+      ({ tree, verdict, runs }) =>
+        verdict === opposite && job.sameContent.has(tree) && runs.map(({ check }) => check.id).join() === ids,
+    )
+  if (!other) return []
+  const message = `Flaky: this same content ${other.verdict === "pass" ? "passed" : "failed"} in receipt ${shortId(other.id)}.`
+  return [{ kind: "flaky", blocking: false, message, files: [] }]
+}
+
+async function unsaved({ root, host }: Workspace): Promise<FindingDraft[]> {
+  const files = await Promise.all(
+    (host.unsavedFiles?.() ?? []).map(async (file) => within(root, await realPathOf(file))),
+  )
+  const inside = files.filter((path) => path !== null)
+  if (inside.length === 0) return []
+  const message = `Unsaved text in ${some(inside)} was not covered: the check ran on what is on disk.`
+  return [{ kind: "unsaved", blocking: false, message, files: [] }]
+}

@@ -1,0 +1,93 @@
+import { pathsOf } from "../../base/lists"
+import type { Environment } from "../../protocol/checks"
+import type { FindingDraft } from "../../protocol/findings"
+import { configAltered } from "../change/alerts"
+import { isGood } from "../change/judge"
+import { look } from "../change/look"
+import { discoverChecks } from "../checks/discover"
+import { treeFiles } from "../checks/tree-files"
+import { requireConfig } from "../config/parse"
+import { gatherEvidence, runInScratch } from "../evidence"
+import { isMinor } from "../gate/patterns"
+import type { Workspace } from "../journal/workspace"
+import { treeOfCommit, treeOfIndex } from "../snapshots/history"
+import { gateOn } from "../trace/gate"
+import { traceOf } from "../trace/trace"
+import { standingDeclarations } from "./begin"
+import { summarise } from "./execute"
+import { bindFindings, notCovered } from "./findings"
+import { evidenceContext } from "./verify"
+
+export interface StagedJudgement {
+  ok: boolean
+  reason: string
+  findings: FindingDraft[]
+}
+
+/**
+ * Judges what a commit would hold. A receipt on exactly that content answers at once; any other content is checked
+ * in a scratch copy against HEAD, since the working tree's verdict says nothing about a part of it.
+ */
+export async function judgeStaged(
+  workspace: Workspace,
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<StagedJudgement> {
+  const { root, store } = workspace
+  const draft = await workspace.journal.sketch()
+  const { seen, present } = await look(workspace, draft)
+  const { state } = draft
+  const config = requireConfig(state.config.trusted)
+  const [altered] = configAltered(state)
+  if (altered) return { ok: false, reason: "The config is not the one that you approved.", findings: [altered] }
+  const staged = await treeOfIndex(store, root, seen.tree, env)
+  const head = seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : staged
+  const files = pathsOf(await store.diff(head, staged))
+  if (seen.head && files.every((path) => isMinor(path, config))) {
+    return {
+      ok: true,
+      reason: files.length > 0 ? "Only docs or trivial files are staged." : "Nothing is staged.",
+      findings: [],
+    }
+  }
+
+  const newest = state.changes.at(-1)
+  const trace = newest && traceOf(state, newest, present)
+  const isOnDisk = (await store.diff(staged, seen.tree)).every(({ path }) => state.outputs.includes(path))
+  if (trace && isOnDisk && (isGood(trace.state) || trace.state === "failed" || trace.state === "flagged")) {
+    return { ...gateOn(trace, config.minScore), findings: trace.findings.filter(({ blocking }) => blocking) }
+  }
+
+  const context = evidenceContext(workspace, { config, env, signal })
+  const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), files, config.checks)
+  const plan = await discover(staged)
+  const runs = []
+  // What is on disk may run with the user's rights, as it does at every verification.
+  const own = isOnDisk ? { ...context, mayRunUnconfined: () => Promise.resolve(true) } : context
+  for (const check of plan.checks) runs.push(await runInScratch(own, staged, check))
+  const { verdict, reason, excerpt } = summarise(runs, { plan })
+  if (verdict === "skipped" || verdict === "unknown") {
+    return { ok: false, reason: `The staged content could not be checked. ${reason}`, findings: [] }
+  }
+  const baseline = {
+    tree: head,
+    declared: await standingDeclarations(workspace, state, staged),
+    plan: await discover(head),
+  }
+  const evidence = await gatherEvidence(context, { tree: staged, plan, runs }, baseline)
+  const { old = [], new: fresh = [] } = evidence.failures ?? {}
+  const areKnown = old.length > 0 && fresh.length === 0 && old.every((test) => state.knownFailures.includes(test))
+  if (verdict === "fail" && !areKnown)
+    return { ok: false, reason: `The staged content fails its check.\n${excerpt}`, findings: [] }
+
+  const accepted = new Set(state.rulings.filter((ruling) => ruling.accepted).map(({ finding }) => finding))
+  const found = await bindFindings(workspace, [...evidence.findings, ...notCovered({ plan, files })], staged)
+  const findings = found.filter(({ id, blocking }) => blocking && !accepted.has(id))
+  const passes =
+    verdict === "pass" ? "The staged content passes its check" : "The staged content has only accepted failures"
+  return {
+    ok: findings.length === 0,
+    reason: findings.length === 0 ? `${passes}.` : `${passes}, but it is flagged.`,
+    findings: findings.length === 0 ? [] : [...findings, ...found.filter(({ kind }) => kind === "needs-consent")],
+  }
+}

@@ -1,9 +1,0 @@
-import type { Entry } from "../../protocol/content"
-import type { FindingDraft } from "../../protocol/findings"
-import { digest } from "../hash"
-
-/** The same while the files concerned stay as they are. A finding that names none is about the whole content. */
-export function findingId({ kind, file, line, files }: FindingDraft, entries: Map<string, Entry>, tree: string) {
-  const content = files.length > 0 ? files.toSorted().map((path) => [path, entries.get(path)?.blob ?? null]) : tree
-  return digest([kind, file ?? null, line ?? null, content])
-}

@@ -1,0 +1,107 @@
+import { count, shortId } from "../../base/words"
+import type { Workspace } from "../../core/journal/workspace"
+import {
+  baseMoved,
+  buildsOn,
+  type Commit,
+  findCommit,
+  folderOf,
+  parentOf,
+  parseRange,
+  type Range,
+  repositoryOf,
+  requireCommit,
+  requireFullHistory,
+} from "../../core/snapshots/commits"
+import type { Repository } from "../../core/snapshots/repository"
+import { type CommitStanding, NOTES_REF } from "../../protocol/attestation"
+import type { Environment } from "../../protocol/checks"
+import { coverRange, type Demands, isRefused } from "./coverage"
+import { hasNotes, readNotes } from "./notes"
+import { type Rerun, rerun } from "./rerun"
+
+export interface GateRequest extends Demands {
+  /** With neither, HEAD. */
+  commit?: string
+  range?: string
+  rerun?: boolean
+  env: Environment
+  signal?: AbortSignal
+}
+
+export interface GateResult {
+  ok: boolean
+  state: "accepted" | "unverified" | Rerun["state"]
+  reason: string
+  /** The project's folder in the repository. Findings name files relative to it. */
+  folder: string
+  base: string | null
+  commit: string
+  /** Newest first. Empty where no note was read. */
+  commits: CommitStanding[]
+  rerun: Rerun | null
+}
+
+const FETCH = `Run \`parallax attestations fetch\`, or \`git fetch origin ${NOTES_REF}:${NOTES_REF}\`.`
+
+/** One commit is judged from the base that its note names, and otherwise from its first parent. */
+async function coverCommit(repository: Repository, tip: Commit, demands: Demands) {
+  const bases: (Commit | null)[] = []
+  for (const { statement } of (await readNotes(repository, [tip.id])).get(tip.id) ?? []) {
+    if (statement?.subject[0].digest.gitCommit !== tip.id) continue
+    const id = statement.predicate.base?.gitCommit
+    const base = id ? await findCommit(repository, id) : null
+    if (base === undefined) await requireFullHistory(repository, `the base ${shortId(id ?? "")}`)
+    else if (base?.id !== tip.id && (await buildsOn(repository, { base, tip }))) bases.push(base)
+  }
+  const cover = async (base: Commit | null) => ({ base, commits: await coverRange(repository, { base, tip }, demands) })
+  let best = await cover(bases.length > 0 ? (bases[0] ?? null) : await parentOf(repository, tip))
+  for (const base of bases.slice(1)) if (best.commits.some(isRefused)) best = await cover(base)
+  return best
+}
+
+async function verdictOnNotes(repository: Repository, base: Commit | null, commits: CommitStanding[]) {
+  const refused = commits.filter(isRefused)
+  const [first] = refused
+  if (first) {
+    const others = refused.length > 1 ? ` ${count(refused.length, "commit")} of ${commits.length} are refused.` : ""
+    const since = base ? ` To cover every commit, run \`parallax attest --base ${shortId(base.id)}\` on the last.` : ""
+    const advice = !(await hasNotes(repository))
+      ? ` This clone has no notes of Parallax's. \`parallax attest\` makes one, and a clone must fetch them. ${FETCH}`
+      : first.reason.endsWith("no attestation.")
+        ? `${since} If it was attested elsewhere, its note must be pushed and fetched. ${FETCH}`
+        : ""
+    const reason = `Not attested. ${shortId(first.commit)}: ${first.reason}${others}${advice}`
+    return { ok: false, state: "unverified", reason } as const
+  }
+  const covered = `${count(commits.length, "commit")} ${commits.length === 1 ? "is" : "are"} attested`
+  return commits.some(({ standing }) => standing === "accepted")
+    ? ({ ok: true, state: "accepted", reason: `Accepted. ${covered}, on a person's word without a pass.` } as const)
+    : ({ ok: true, state: "verified", reason: `Verified. ${covered}.` } as const)
+}
+
+/** Judges commits by their notes, which needs no record of this machine's, or by running their checks afresh. */
+export async function gateCommits(workspace: Workspace, asked: GateRequest): Promise<GateResult> {
+  const repository = await repositoryOf(workspace.root)
+  const given = asked.range === undefined ? null : await parseRange(repository, asked.range)
+  const tip = given?.tip ?? (await requireCommit(repository, asked.commit ?? "HEAD"))
+  const about = (base: Commit | null) => ({ folder: folderOf(repository), base: base?.id ?? null, commit: tip.id })
+  if (given && !(await buildsOn(repository, given)))
+    return { ok: false, state: "unverified", reason: baseMoved(given), ...about(given.base), commits: [], rerun: null }
+
+  async function byNotes(): Promise<GateResult> {
+    const { base, commits } = given
+      ? { base: given.base, commits: await coverRange(repository, given, asked) }
+      : await coverCommit(repository, tip, asked)
+    return { ...(await verdictOnNotes(repository, base, commits)), ...about(base), commits, rerun: null }
+  }
+  if (!asked.rerun) return byNotes()
+
+  // A review and a score cannot be derived again, so these demands still rest on the notes.
+  const noted = asked.requireReview || asked.minScore !== undefined ? await byNotes() : null
+  if (noted && !noted.ok) return noted
+  const range: Range = given ?? { base: await parentOf(repository, tip), tip }
+  const result = await rerun(workspace, repository, range, asked)
+  const { state, reason } = result
+  return { ok: state === "verified", state, reason, ...about(range.base), commits: noted?.commits ?? [], rerun: result }
+}

@@ -1,0 +1,91 @@
+import { realPathOf, within } from "../../../base/files/paths"
+import { groupBy } from "../../../base/lists"
+import type { Workspace } from "../../../core/journal/workspace"
+import { type CostQuery, Grouping, type ModelCall, Tokens, type Usage } from "../../../protocol/cost"
+import { changesIn, debatesIn, type OccasionOf, plansIn } from "./occasions"
+
+const DEFAULT_DAYS = 7
+const DAY_MS = 86_400_000
+
+export interface Sum extends Tokens {
+  calls: number
+  /** In dollars, of the calls whose price is known. Null when none is. */
+  cost: number | null
+  /** Tokens of the other calls. */
+  unpricedTokens: number
+}
+
+export interface CostReport {
+  days: number
+  scope: "project" | "all"
+  total: Sum
+  by: Partial<Record<Grouping, (Sum & { id: string; name: string })[]>>
+  damaged: number
+}
+
+const KINDS = Tokens.keyof().options
+const tokensOf = (call: ModelCall) => KINDS.reduce((sum, kind) => sum + call[kind], 0)
+
+/** OpenCode records a cost of 0 for a model whose price it does not know, so a free model reads as unknown too. */
+function sumOf(calls: ModelCall[]): Sum {
+  const add = (value: (call: ModelCall) => number) => calls.reduce((sum, call) => sum + value(call), 0)
+  const cost = add((call) => call.cost)
+  const unpricedTokens = add((call) => (call.cost > 0 ? 0 : tokensOf(call)))
+  const tokens = Object.fromEntries(KINDS.map((kind) => [kind, add((call) => call[kind])])) as Tokens
+  return { calls: calls.length, ...tokens, cost: cost === 0 && unpricedTokens > 0 ? null : cost, unpricedTokens }
+}
+
+/** The date where the user is, as YYYY-MM-DD. */
+const dayOf = (at: number) => new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+
+const byField = (field: (call: ModelCall) => string) => (): OccasionOf => (call) => ({
+  id: field(call),
+  name: field(call),
+})
+
+const GROUPINGS: Record<Grouping, (workspace: Workspace, usage: Usage) => OccasionOf | Promise<OccasionOf>> = {
+  agent: byField(({ agent }) => agent),
+  model: byField(({ model }) => model),
+  day: byField(({ at }) => dayOf(at)),
+  change: changesIn,
+  debate: debatesIn,
+  plan: plansIn,
+}
+
+async function callsIn(root: string, { calls, sessions }: Usage) {
+  const inside = new Set<string | undefined>()
+  for (const folder of new Set(calls.flatMap(({ session }) => sessions[session]?.directory ?? [])))
+    if (within(root, await realPathOf(folder)) !== null) inside.add(folder)
+  return calls.filter(({ session }) => inside.has(sessions[session]?.directory))
+}
+
+export async function reportCost(
+  workspace: Workspace,
+  { days = DEFAULT_DAYS, by, all }: CostQuery,
+  readUsage: (since: number) => Promise<Usage>,
+): Promise<CostReport> {
+  const usage = await readUsage(Date.now() - days * DAY_MS)
+  const calls = (all ? usage.calls : await callsIn(workspace.root, usage)).filter(
+    (call) => tokensOf(call) + call.cost > 0,
+  )
+  const report: CostReport = {
+    days,
+    scope: all ? "all" : "project",
+    total: sumOf(calls),
+    by: {},
+    damaged: usage.damaged,
+  }
+  for (const grouping of by ? [by] : Grouping.options) {
+    const occasionOf = await GROUPINGS[grouping](workspace, { ...usage, calls })
+    const rows = [...groupBy(calls, (call) => occasionOf(call)?.id).values()].flatMap((own) => {
+      const occasion = own[0] && occasionOf(own[0])
+      return occasion ? [{ id: occasion.id, name: occasion.name, ...sumOf(own) }] : []
+    })
+    report.by[grouping] = rows.sort((a, b) =>
+      grouping === "day"
+        ? b.id.localeCompare(a.id)
+        : (b.cost ?? 0) - (a.cost ?? 0) || b.unpricedTokens - a.unpricedTokens,
+    )
+  }
+  return report
+}

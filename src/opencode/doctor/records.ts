@@ -1,0 +1,51 @@
+import { messageOf, ParallaxError } from "../../base/errors"
+import { count, oneLine } from "../../base/words"
+import type { Workspace } from "../../core/journal/workspace"
+import { describeStorage, storageOf } from "../../features/storage/storage"
+import { Horizon } from "../../runs/horizon"
+import { broken, notApplicable, ok, warn } from "./rows"
+
+// These read the stores directly: the engine's own views write the receipt of a check that was cut off.
+
+const UNUSED = "Parallax has not been used in this folder."
+
+export async function lookAtLedger(workspace: Workspace) {
+  const { ledger, journal, paths } = workspace
+  if (!(await workspace.isUsed())) return notApplicable(UNUSED)
+  try {
+    await workspace.sealer({ create: false })
+    await journal.read()
+  } catch (error) {
+    if (error instanceof ParallaxError) return broken("The records cannot be opened.", messageOf(error))
+    throw error
+  }
+  const { total, altered, damaged } = await ledger.tally()
+  const faults = [
+    altered > 0 && `${count(altered, "line")} added, altered or sealed with another key`,
+    damaged > 0 && count(damaged, "damaged line"),
+    journal.damagedLines > 0 && `${count(journal.damagedLines, "damaged line")} in ${paths.journal}`,
+  ].filter((fault) => fault !== false)
+  if (faults.length === 0) return ok(`${count(total, "receipt")}, and no altered or damaged line.`)
+  return (altered > 0 ? broken : warn)(
+    `${count(total, "receipt")}; ${faults.join("; ")}.`,
+    `Such lines are no evidence. Find out what wrote them, take them out of the file, and run \`parallax verify\`. The ledger is ${paths.ledger}.`,
+  )
+}
+
+export async function lookAtStore(workspace: Workspace) {
+  if (!(await workspace.isUsed())) return notApplicable(UNUSED)
+  const storage = await storageOf(workspace)
+  if (storage.bytes <= storage.limitBytes) return ok(describeStorage(storage))
+  return warn(describeStorage(storage), "Run `parallax storage --clear`, or raise snapshotLimitMb.")
+}
+
+export async function lookAtPlans(workspace: Workspace) {
+  const plans = await new Horizon(workspace).list()
+  if (plans.length === 0) return notApplicable("This folder has no Horizon plan.")
+  const left = plans.filter(({ status }) => status === "paused" || status === "blocked")
+  if (left.length === 0) return ok(`${count(plans.length, "plan")}, none of them paused or blocked.`)
+  const lines = left.map(
+    ({ plan: { setup }, status, detail }) => `${setup.id} (${oneLine(setup.goal, 50)}) is ${status}. ${detail}`,
+  )
+  return warn(lines.join(" "), "Go on in the Horizon view, or with `parallax horizon run --plan ID`.")
+}

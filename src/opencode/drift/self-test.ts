@@ -1,0 +1,112 @@
+import { mkdir, writeFile } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import { pathToFileURL } from "node:url"
+import { messageOf } from "../../base/errors"
+import { gitIn, NO_USER_CONFIG } from "../../base/git"
+import { printable } from "../../base/words"
+import { variable } from "../../core/checks/environment"
+import type { Environment } from "../../protocol/checks"
+import type { DriftReport, Probe } from "../../protocol/doctor"
+import { VERSION } from "../../protocol/version"
+import { inject, ownServer } from "../program/launch"
+import type { Opencode } from "../program/program"
+import { describeEnding, inScratch, QUIET, skipInstall, tryOpencode } from "../program/scratch"
+import { serveModel } from "./model"
+import { MAIN_MODEL, PROJECT_FILES, Story, SUBAGENT, SUBAGENT_MODEL } from "./story"
+
+const TIMEOUT_MS = 180_000
+const PROVIDER = "self-test"
+/** What finds and starts programs. No key or setting of the user's gets in. */
+const INHERITED = ["PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "WINDIR", "LANG", "DEVELOPER_DIR"]
+
+export interface Subject {
+  opencode: Omit<Opencode, "fault">
+  /** The plugin's directory. */
+  plugin: string
+  env: Environment
+  signal?: AbortSignal
+}
+
+/** Plays one change through the real OpenCode, in a throwaway home and project. It never throws. */
+export async function selfTest(subject: Subject): Promise<DriftReport> {
+  const { probes, ending, output } = await inScratch((folder) => play(subject, folder)).catch((error: unknown) => ({
+    probes: [] as Probe[],
+    ending: messageOf(error).replace(/\.$/, ""),
+    output: "",
+  }))
+  const { version } = subject.opencode
+  const failed = probes.filter(({ held }) => held === false).map(({ name }) => name)
+  const isClean = probes.length > 0 && probes.every(({ held }) => held)
+  const outcome = failed.length > 0 ? "failed" : isClean ? "clean" : "unknown"
+  const summary = {
+    clean: `The gate and the hooks work on OpenCode ${version}.`,
+    failed: `On OpenCode ${version} it no longer holds that ${failed.join(", or that ")}.`,
+    unknown: `The self-test could not run to its end on OpenCode ${version}. ${ending}.`,
+  }[outcome]
+  return {
+    ...{ format: 1, opencode: version, parallax: VERSION, at: new Date().toISOString() },
+    ...{ outcome, summary, probes, output: isClean ? "" : printable(output).slice(-4000) },
+  }
+}
+
+async function play({ opencode, plugin, env, signal }: Subject, folder: string) {
+  const [home, root] = [join(folder, "home"), join(folder, "project")]
+  await skipInstall(join(home, ".config", "opencode"))
+  await mkdir(join(home, "tmp"))
+  for (const [path, text] of Object.entries(PROJECT_FILES)) {
+    await mkdir(dirname(join(root, path)), { recursive: true })
+    await writeFile(join(root, path), text)
+  }
+  // OpenCode looks for config in every folder above, up to the top of a repository.
+  await gitIn(root, NO_USER_CONFIG)(["init", "--quiet"])
+
+  const story = new Story(root)
+  const model = await serveModel((request) => story.answer(request))
+  const args = [
+    "run",
+    ...ownServer(opencode.generation),
+    "--agent",
+    "parallax",
+    "--title",
+    "Self-test",
+    "Mend the answer.",
+  ]
+  const content = JSON.stringify(configOf(model.url))
+  const config = inject({ generation: opencode.generation, content, url: pathToFileURL(plugin).href })
+  const ending = await tryOpencode(opencode.path, args, {
+    cwd: root,
+    env: { ...isolated(home, env), OPENCODE_CONFIG_CONTENT: config },
+    timeoutMs: TIMEOUT_MS,
+    signal,
+  }).finally(() => model.close())
+  return { probes: story.probes(ending.kind === "exit"), ending: describeEnding(ending), output: ending.output }
+}
+
+const configOf = (baseURL: string) => ({
+  model: `${PROVIDER}/${MAIN_MODEL}`,
+  agent: { [SUBAGENT]: { model: `${PROVIDER}/${SUBAGENT_MODEL}` } },
+  enabled_providers: [PROVIDER],
+  provider: {
+    [PROVIDER]: {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL, apiKey: "none" },
+      models: { [MAIN_MODEL]: {}, [SUBAGENT_MODEL]: {} },
+    },
+  },
+  share: "disabled",
+  autoupdate: false,
+})
+
+function isolated(home: string, env: Environment): Environment {
+  const tmp = join(home, "tmp")
+  return {
+    ...Object.fromEntries(INHERITED.map((name) => [name, variable(env, name)])),
+    ...{ HOME: home, USERPROFILE: home, APPDATA: home, LOCALAPPDATA: home, TMPDIR: tmp, TEMP: tmp, TMP: tmp },
+    ...QUIET,
+    PARALLAX_HOME: join(home, ".parallax"),
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_FREE_MODELS: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    npm_config_offline: "true",
+  }
+}

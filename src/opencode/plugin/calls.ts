@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import { messageOf } from "../../base/errors"
+import type { Params } from "../../protocol/requests"
+import { CANCELLED } from "./call-queue"
+import { type PluginContext, tellUser } from "./context"
+import { idOf } from "./edits"
+import type { CallInput, CallOutput, Part } from "./opencode"
+import { refuseIfHeld } from "./task/hold"
+import { isShared, outlivesItsCall, targetsOf, writesNothing } from "./tool-effects"
+
+/** How long word of a cancel may lag behind the end of the call that it cut short. */
+const CANCEL_LAG_MS = 300
+
+/** Brackets every tool call: its turn, the gate, and what it wrote. */
+export class Calls {
+  private readonly watched = new Set<string>()
+  private lastFault = ""
+
+  constructor(private readonly context: PluginContext) {}
+
+  async before({ tool, sessionID, callID }: CallInput, args: unknown) {
+    const { queue, sessions, edits } = this.context
+    const call = idOf(sessionID, callID)
+    const ticket = queue.join(call, sessionID, isShared(tool))
+    const paths = targetsOf(tool, args)
+    const arrived = paths && edits.arrive(call, sessionID, paths)
+    try {
+      const actor = await sessions.actorOf(sessionID)
+      // What it wrote after the turn would pass for the user's, a weakened test included.
+      if (actor.gated && outlivesItsCall(tool, args))
+        throw new Error("Refused: Parallax cannot tell what a background command writes. Run it without `background`.")
+      if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
+      await arrived?.turn
+      if (actor.gated) await refuseIfHeld(this.context, actor.session, tool, args)
+      if (!ticket.cancelled.aborted && !writesNothing(tool)) {
+        const signal = ticket.cancelled
+        const startCall = () => this.start({ ...actor, call, paths }, signal)
+        const onEditorAbsent = (notice: string) => tellUser(this.context, `Parallax: ${notice}`, "warning")
+        await (arrived ? arrived.edit.start({ startCall, onEditorAbsent, signal }) : startCall())
+      }
+      if (ticket.cancelled.aborted) throw new Error(CANCELLED)
+    } catch (error) {
+      await this.finish(call, { hasFailed: true })
+      throw error
+    }
+  }
+
+  async after({ sessionID, callID }: CallInput, output: CallOutput | undefined) {
+    const wasCutShort = output?.metadata?.exit === null
+    const { note, takenBack } = await this.finish(idOf(sessionID, callID), { maybeCancelled: wasCutShort })
+    if (takenBack) throw new Error([takenBack, note].filter(Boolean).join("\n\n"))
+    if (!note || !output) return
+    if (typeof output.output === "string") output.output += `\n\n${note}`
+    else output.content?.push({ type: "text", text: note })
+  }
+
+  /** A call that fails gets no `after`. */
+  async onPart({ type, sessionID = "", callID = "", state }: Part) {
+    const call = idOf(sessionID, callID)
+    if (type !== "tool" || !this.context.queue.has(call)) return
+    if (state?.status === "completed") await this.finish(call)
+    if (state?.status === "error") await this.finish(call, { hasFailed: true, maybeCancelled: true })
+  }
+
+  /** After a cancel, the session is idle before its calls have failed. */
+  async onIdle(session: string) {
+    await Promise.all(this.context.edits.callsOf(session).map((call) => this.finish(call, { hasFailed: true })))
+  }
+
+  reportOnce(error: unknown) {
+    if (messageOf(error) === this.lastFault) return
+    this.lastFault = messageOf(error)
+    tellUser(this.context, `Parallax: ${this.lastFault}`, "error")
+  }
+
+  private async start(params: Params<"startCall">, signal: AbortSignal) {
+    this.watched.add(params.call)
+    try {
+      return await this.context.engine.ask("startCall", params, signal)
+    } catch (error) {
+      this.watched.delete(params.call)
+      // Only a gated edit is ever refused. What a command writes unseen is judged at the next snapshot.
+      if (params.gated && params.paths) throw error
+      this.reportOnce(error)
+      return null
+    }
+  }
+
+  private async finish(call: string, { hasFailed = false, maybeCancelled = false } = {}) {
+    const { engine, queue, edits } = this.context
+    const edit = edits.get(call)
+    const wasWatched = this.watched.delete(call)
+    // A throw here would tell the model that a write failed which did happen.
+    const report = (error: unknown) => this.reportOnce(error)
+    const takenBack = await edit?.end().catch(report)
+    if (edit ? !hasFailed && !takenBack : wasWatched) edits.noteWrite(edit?.files ?? null)
+    const ended = wasWatched ? await engine.ask("endCall", { call }).catch(report) : null
+    edits.leave(call)
+    if (maybeCancelled) void sleep(CANCEL_LAG_MS).then(() => queue.leave(call))
+    else queue.leave(call)
+    return { note: ended?.note, takenBack }
+  }
+}

@@ -1,0 +1,134 @@
+import { messageOf, ParallaxError } from "../../../base/errors"
+import type { DebateRequest } from "../../../protocol/debate-requests"
+import type { DebateKind } from "../../../protocol/debate-view"
+import { parseDebateCommand } from "../../../runs/debate/options"
+import { DEBATE_COMMANDS, oursAmong } from "../commands"
+import { hasInterface, type PluginContext, tellUser } from "../context"
+import type { MessageInfo, OpenCodeConfig, Part } from "../opencode"
+import { hasOurImplementer, IMPLEMENTER } from "./agents"
+import type { DebateHost } from "./host"
+
+const STARTERS: Record<string, DebateKind> = {
+  debate: "panel",
+  hyperplan: "hyperplan",
+  "review-plan": "plan",
+  "review-diff": "diff",
+}
+
+type Pending = { typed: string } & ({ asked: DebateRequest } | { resume: string })
+
+/** The slash commands. Code starts the debate, so no model has to copy the topic. */
+export class DebateCommands {
+  private ours = new Set<string>()
+  /** By session. A command does not know its model; the message that it turns into does. */
+  private readonly pending = new Map<string, Pending>()
+  private readonly blocking = new Map<string, AbortController>()
+
+  constructor(
+    private readonly context: PluginContext,
+    private readonly host: DebateHost,
+  ) {}
+
+  onConfig(config: OpenCodeConfig) {
+    this.ours = oursAmong(config, DEBATE_COMMANDS)
+    if (hasOurImplementer(config)) this.context.sessions.gatedAgents.add(IMPLEMENTER)
+  }
+
+  async onCommand(command: string, session: string, args: string, parts: Part[]) {
+    if (!this.ours.has(command)) return
+    const typed = `/${command} ${args}`.trim()
+    const pending = await this.toUser(this.read(command, args))
+    // A command has no way to say "handled". A throw spares the model call, and OpenCode's interface does not show it.
+    if (!pending) throw new Error("The answer is recorded.")
+    this.pending.set(session, { typed, ...pending })
+    // Should OpenCode fail before it makes the message, the user's next one must not be taken for it.
+    parts.splice(0, parts.length, { type: "text", text: typed, metadata: { parallaxCommand: true } })
+  }
+
+  async onPrompt(message: MessageInfo, parts: Part[]) {
+    const { sessionID: session, id: request, agent } = message
+    if (parts.some(({ metadata }) => metadata?.parallax)) return
+    if (agent === IMPLEMENTER && this.context.sessions.gatedAgents.has(agent))
+      return this.toUser(this.bindPlan(message, parts))
+    const pending = this.pending.get(session)
+    this.pending.delete(session)
+    const own = parts.find(({ metadata }) => metadata?.parallaxCommand)
+    if (!pending || !own) return
+    this.context.sessions.notePrompt(message)
+    const begun = await this.toUser(
+      "asked" in pending
+        ? this.host.start(pending.asked, { session, request }, message.model)
+        : this.host.resume(pending.resume, session),
+    )
+    // `parallax debate resume` reads the result from the log, and sets this.
+    const isQuiet = Boolean(process.env.PARALLAX_DEBATE_QUIET)
+    if (hasInterface || isQuiet) {
+      await this.host.post(session, pending.typed, { ignored: true })
+      const posted = this.host.runAndPost(begun)
+      if (isQuiet) await posted
+      throw new Error(`Parallax has taken over debate ${begun.id}.`)
+    }
+    // With no interface, a caller sees only what the model replies.
+    const stop = new AbortController()
+    this.blocking.set(session, stop)
+    const result = await this.toUser(this.host.run(begun, stop)).finally(() => this.blocking.delete(session))
+    if (stop.signal.aborted) throw new Error(result)
+    own.text = `I ran ${pending.typed.slice(0, 500)}\n\n${result}\n\nTell me this result, and do nothing else.`
+  }
+
+  /** The cancel of a session that waits in a hook shows only as an idle. */
+  onIdle(session: string) {
+    this.blocking.get(session)?.abort()
+  }
+
+  private async read(command: string, args: string) {
+    const { debates } = this.context.local
+    const kind = STARTERS[command]
+    if (kind) {
+      const { sets } = await debates.sets()
+      return {
+        asked: parseDebateCommand(
+          kind,
+          args,
+          sets.map(({ name }) => name),
+        ),
+      }
+    }
+    const words = args.replace(/["']/g, "").split(/\s+/).filter(Boolean)
+    const choice = command === "debate-answer" ? (words.pop() ?? "") : null
+    const open = (await debates.list()).filter(({ endedAt }) => endedAt === null)
+    const fitting = open.filter(
+      ({ status }) => choice === "cancel" || (choice === null ? status !== "running" : status === "waiting"),
+    )
+    const debate = words[0] ? await debates.get(words[0]) : fitting[0]
+    if (!debate)
+      throw new ParallaxError(choice === null ? "No debate is interrupted." : "No debate is waiting for an answer.")
+    if (choice === null) return { resume: debate.id }
+    if (process.env.PARALLAX_SESSION_ID)
+      throw new ParallaxError("Only a person can answer, and an agent started this OpenCode.", "ESCALATE")
+    if (!words[0] && fitting.length > 1)
+      throw new ParallaxError(
+        `Name one of ${fitting.map(({ id }) => id).join(", ")}: /debate-answer <id> <choice>`,
+        "INVALID_INPUT",
+      )
+    await (choice === "cancel"
+      ? debates.cancel(debate.id)
+      : debates.answer(debate.id, debate.question?.id ?? "", choice))
+    tellUser(this.context, `Debate ${debate.id}: ${choice}`, "info")
+    return (await debates.get(debate.id)).status === "interrupted" ? { resume: debate.id } : null
+  }
+
+  private async bindPlan({ sessionID, id: messageID }: MessageInfo, parts: Part[]) {
+    const prompt = parts.map(({ text }) => text ?? "").join("\n")
+    const { plan } = await this.context.engine.ask("bindImplementer", { session: sessionID, prompt })
+    const id = `${parts.at(-1)?.id ?? "prt_"}p`
+    if (plan) parts.push({ id, sessionID, messageID, type: "text", text: plan, synthetic: true })
+  }
+
+  private toUser<T>(work: Promise<T>) {
+    return work.catch((error: unknown) => {
+      tellUser(this.context, messageOf(error), "error")
+      throw error
+    })
+  }
+}

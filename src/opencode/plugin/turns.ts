@@ -1,0 +1,177 @@
+import { randomUUID } from "node:crypto"
+import { setTimeout as sleep } from "node:timers/promises"
+import { WORKER } from "../../protocol/horizon"
+import { isSingleRun, type PluginContext, tellUser } from "./context"
+import type { MessageInfo, ModelError, Part } from "./opencode"
+import { REJECTED, stopOf } from "./turn-ends"
+
+/** A message that asks for no reply starts no work, and so no idle follows it. */
+const NO_REPLY_AFTER_MS = 3000
+/** Under `opencode run`, how long a tool call has to show up behind a piece of text. */
+const LAST_WORDS_AFTER_MS = 250
+
+const OURS = { parallax: true }
+
+interface Turn {
+  gated: boolean
+  hasBegun: boolean
+  /** The model finished by itself: no cancel, error or rejected permission. */
+  endedWell: boolean
+  repliedAt?: number
+  /** It comes before the idle, while the step itself is marked only afterwards. */
+  error?: ModelError
+  stop: AbortController
+  ending?: Promise<void>
+}
+
+/** Tells the engine when turns begin and end, and checks what the agent left unchecked. */
+export class Turns {
+  private readonly turns = new Map<string, Turn>()
+
+  constructor(
+    private readonly context: PluginContext,
+    private readonly onFault: (error: unknown) => void,
+  ) {}
+
+  async onPrompt(message: MessageInfo, parts: Part[]) {
+    const { sessions, engine, turnEnds } = this.context
+    const session = message.sessionID
+    if (parts.some(({ metadata }) => metadata?.parallax)) return
+    sessions.notePrompt(message)
+    const actor = await sessions.actorOf(session)
+    if (actor.subagent) return
+
+    const last = this.turns.get(session)
+    if (last?.ending) {
+      last.stop.abort()
+      await last.ending
+    }
+    const turn = this.turns.get(session) ?? {
+      hasBegun: false,
+      endedWell: false,
+      stop: new AbortController(),
+      gated: false,
+    }
+    // Horizon checks what its worker left unchecked, and starts another in place of a nudge.
+    this.turns.set(session, Object.assign(turn, { gated: actor.gated && message.agent !== WORKER }))
+    turnEnds.begin(session)
+    const prompt = parts.find(({ text, synthetic }) => text && !synthetic)?.text?.slice(0, 200)
+    const { note } = await engine.ask("startTurn", { ...actor, prompt })
+    // Part ids sort by time, and this one must follow the user's own text.
+    const id = `${parts.at(-1)?.id ?? "prt_"}z`
+    if (note) parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: note, synthetic: true })
+    void sleep(NO_REPLY_AFTER_MS, null, { ref: false }).then(() => {
+      // If it does begin after all, its first call opens the turn again.
+      if (turn.hasBegun || this.turns.get(session) !== turn) return
+      turnEnds.forget(session)
+      engine.ask("endTurn", { session }).catch(this.onFault)
+    })
+  }
+
+  onBusy(session: string) {
+    this.context.turnEnds.noteBusy(session)
+    const turn = this.turns.get(session)
+    if (!turn) return
+    turn.hasBegun = true
+    this.context.turnEnds.begin(session)
+  }
+
+  onError(session: string, error: ModelError | undefined) {
+    const turn = this.turns.get(session)
+    if (turn) turn.error = error
+  }
+
+  /** A rejection with feedback lets the turn go on, but nothing may follow it unasked. */
+  async onRejection(sessionID: string) {
+    const { turnEnds, sessions } = this.context
+    turnEnds.noteStop(sessionID, REJECTED)
+    turnEnds.noteStop((await sessions.actorOf(sessionID)).session, REJECTED)
+  }
+
+  onMessage({ sessionID, role, finish, error, time }: MessageInfo) {
+    const turn = this.turns.get(sessionID)
+    if (!turn || role !== "assistant") return
+    turn.endedWell = finish === "stop" && !error
+    if (finish === "length")
+      turn.error = { name: "MessageOutputLengthError", data: { message: "Its reply was cut off." } }
+    turn.repliedAt = time.completed
+  }
+
+  onIdle(session: string) {
+    this.context.turnEnds.noteIdle(session)
+    const turn = this.turns.get(session)
+    if (!turn) return
+    // A cancel of an idle session shows as one more idle.
+    if (turn.ending || !turn.endedWell) {
+      this.context.turnEnds.noteStop(session, stopOf(turn.error, "The agent"))
+      turn.stop.abort()
+    }
+    return (turn.ending ??= this.end(session, turn).catch(this.onFault))
+  }
+
+  /**
+   * `opencode run` exits at the first idle, so there the check has to come before the turn's last text is complete.
+   * Nothing says that a text is the last, but one that a tool call follows, or announces with a colon, is not.
+   */
+  async onText(session: string, text: string) {
+    const { queue, client, sessions, turnEnds } = this.context
+    turnEnds.noteText(session, text)
+    const turn = this.turns.get(session)
+    if (!isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session)) return
+    const calls = queue.joined
+    await sleep(LAST_WORDS_AFTER_MS)
+    if (queue.joined !== calls) return
+    const place = randomUUID()
+    queue.join(place, session, false)
+    const failure = await this.check(session, turn).finally(() => queue.leave(place))
+    if (!failure) return
+    await client.session.prompt({
+      path: { id: session },
+      body: { ...sessions.settingsOf(session), noReply: true, parts: [failure] },
+    })
+  }
+
+  async dispose() {
+    for (const session of this.turns.keys()) {
+      if (!isSingleRun) this.turns.get(session)?.stop.abort()
+      if (!this.turns.get(session)?.ending) void this.onIdle(session)
+    }
+    await Promise.all([...this.turns.values()].flatMap(({ ending }) => ending ?? []))
+  }
+
+  private async check(session: string, turn: Turn): Promise<Part | null> {
+    const { engine, sessions } = this.context
+    const request = { session, request: randomUUID(), env: process.env, rules: await sessions.shellRules(session) }
+    const result = await engine.ask("autoVerify", { ...request, moment: "turn" }, turn.stop.signal)
+    return result?.needsAgent && !turn.stop.signal.aborted ? { type: "text", text: result.text, metadata: OURS } : null
+  }
+
+  private async end(session: string, turn: Turn) {
+    const { engine, client, sessions } = this.context
+    let goesOn = false
+    try {
+      await engine.ask("stopTurn", { session, at: turn.repliedAt ?? Date.now() })
+      const failure = turn.gated && !turn.stop.signal.aborted ? await this.check(session, turn) : null
+      if (failure && !isSingleRun) {
+        this.turns.set(session, { ...turn, endedWell: false, ending: undefined })
+        const sent = await client.session.promptAsync({
+          path: { id: session },
+          body: { ...sessions.settingsOf(session), parts: [failure] },
+        })
+        goesOn = !sent.error
+      }
+    } finally {
+      if (!goesOn) await this.conclude(session, turn)
+    }
+  }
+
+  private async conclude(session: string, turn: Turn) {
+    try {
+      const verdict = await this.context.engine.ask("endTurn", { session })
+      if (verdict && turn.gated) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
+    } finally {
+      this.turns.delete(session)
+      this.context.turnEnds.end(session)
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { pathsOf } from "../../base/lists"
+import { bullets, count, paragraphs, shortId, some } from "../../base/words"
+import { describeOrigin } from "../../features/import/origin"
+import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
+import { abridged, describeNote, section } from "./briefs"
+import { describeSpend } from "./budget"
+import { isOver } from "./features"
+
+export const headline = ({ plan, status, done, total, detail }: PlanView) =>
+  `Plan ${plan.setup.id} is ${status}, with ${done} of ${count(total, "feature")} completed. ${detail}`
+
+const proofOf = ({ evidence, audit }: Scrutiny) =>
+  [
+    evidence?.receipt && `receipt ${shortId(evidence.receipt.id)} ${evidence.receipt.verdict}`,
+    audit && `audit ${audit.verdict}${audit.score === null ? "" : ` (${audit.score})`}`,
+  ].filter(Boolean)
+
+/** Why a feature is not going on. */
+export function obstacleOf({ status, blocker, reason, attempts }: Feature) {
+  const last = attempts.at(-1)
+  if (status === "blocked" && blocker) return `${blocker.kind}: ${blocker.evidence}`
+  if (status === "flagged") return last?.evidence?.blocking.map(({ message }) => message).join(" ") ?? null
+  return status === "stuck" || status === "pending" ? (last?.failure ?? null) : reason
+}
+
+function featureLine(feature: Feature, withCriteria: boolean) {
+  const { id, name, status, attempts, dependsOn, where, criteria } = feature
+  const last = attempts.at(-1)
+  const facts = [
+    status,
+    ...(last ? [count(attempts.length, "attempt"), ...proofOf(last)] : []),
+    dependsOn.length > 0 && `after ${dependsOn.join(" ")}`,
+    where === "aside" && "edits set aside",
+  ]
+  const obstacle = obstacleOf(feature)
+  const criteriaLine = withCriteria && !isOver(feature) && `Criteria: ${criteria}`
+  return [`${id} ${name}: ${facts.filter(Boolean).join(", ")}`, criteriaLine, obstacle && abridged(obstacle, 600)]
+    .filter(Boolean)
+    .join("\n")
+}
+
+export const describeFeatures = (plan: Plan, withCriteria = false) =>
+  plan.milestones.map(({ id, name }) => {
+    const own = plan.features.filter(({ milestone }) => milestone === id)
+    return section(name, bullets(own.map((feature) => featureLine(feature, withCriteria))))
+  })
+
+export const describeNotes = ({ notes }: Plan) => bullets(notes.map(describeNote)) || "There are no notes."
+
+export const describePlan = (view: PlanView, withCriteria = false) =>
+  paragraphs(
+    headline(view),
+    `Goal: ${view.plan.setup.goal}\nAutonomy: ${view.plan.setup.autonomy}. Spent: ${describeSpend(view.plan.spent)}.\n${view.budget}`,
+    describeOrigin(view.plan),
+    ...describeFeatures(view.plan, withCriteria),
+  )
+
+export function renderReport(view: PlanView) {
+  const { plan } = view
+  const left = plan.features.filter(({ status }) => status !== "completed")
+  return `${paragraphs(
+    "# Horizon report",
+    describePlan(view),
+    section("Final check and audit", proofOf(plan.final).join(", "), plan.final.audit?.summary),
+    section("Decisions", bullets(plan.notes.filter(({ kind }) => kind === "decision").map(describeNote))),
+    section("What is left", bullets(left.map(({ id, name, status }) => `${id} ${name}: ${status}`)) || "Nothing."),
+  )}\n`
+}
+
+const describeAttempt = (attempt: Attempt, at: number) =>
+  section(
+    `Attempt ${at + 1}${attempt.directive ? ` (${attempt.directive})` : ""}`,
+    `Spent: ${describeSpend(attempt.spent)}. Worker: ${attempt.workers.join(", ") || "none yet"}.`,
+    attempt.evidence?.text,
+    attempt.audit &&
+      `Audit: ${attempt.audit.verdict}${attempt.audit.score === null ? "" : `, ${attempt.audit.score} of 100`}. ${attempt.audit.summary}`,
+    attempt.failure !== attempt.evidence?.text && attempt.audit?.verdict !== "corrective" && attempt.failure,
+    attempt.report && `The worker's own words, which are no evidence: ${attempt.report}`,
+  )
+
+export const describeFeature = (feature: Feature) =>
+  paragraphs(
+    featureLine(feature, false),
+    section("Acceptance criteria", feature.criteria),
+    section("Files", some(pathsOf(feature.edits), 100)),
+    ...feature.attempts.map(describeAttempt),
+  )

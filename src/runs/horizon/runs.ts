@@ -1,0 +1,148 @@
+import { ParallaxError } from "../../base/errors"
+import { withLock } from "../../base/log/lock"
+import { workOf } from "../../core/journal/fold-features"
+import { observe } from "../../core/tracking/observe"
+import type { ChildFailure } from "../../protocol/children"
+import { FINAL, type Pause, type Plan, type PlanEvent, type Spend } from "../../protocol/horizon"
+import type { HorizonConfig } from "../../protocol/horizon-config"
+import type { Params } from "../../protocol/requests"
+import { abridged } from "./briefs"
+import { describeBudget, meterOf, planLimitReached, reached } from "./budget"
+import { requireEditable, requireRun, WHEN_PAUSED } from "./conduct"
+import { findFeature, scrutinyOf } from "./features"
+import { MAX_CONTINUATIONS, NO_PROGRESS, overBudget } from "./next"
+import { isRunning, type PlanDraft, type PlanStore, supervised } from "./store"
+
+const REPORT_LENGTH = 2000
+
+/** Failures that say nothing about the feature. They pause the plan, and cost no attempt. */
+const PAUSES: Partial<Record<ChildFailure["kind"], Pause["kind"]>> = {
+  cancelled: "cancelled",
+  permission: "permission",
+  quota: "quota",
+  auth: "error",
+  model: "error",
+  "wrong-model": "error",
+  "session-lost": "error",
+}
+
+export const paused = (stop: Omit<Pause, "at">): PlanEvent => ({ type: "paused", pause: { ...stop, at: Date.now() } })
+
+export async function claim(plans: PlanStore, { id: asked, run, session, owner, askedAt }: Params<"claimPlan">) {
+  const { workspace } = plans
+  const { id } = (await plans.find(asked, session)).setup
+  await workspace.journal.transact(async (draft) => {
+    await observe(workspace, draft)
+    requireEditable(draft.state)
+    // The supervisor edits nothing, so what changes between two workers is the user's.
+    draft.append({ type: "turn-ended", session })
+  })
+  const config = await plans.config()
+  // Two plans in one tree would check and set aside each other's edits.
+  await withLock(plans.index, async () => {
+    const busy = (await plans.all()).find((plan) => isRunning(plan) && plan.runner?.run !== run)
+    if (busy)
+      throw new ParallaxError(
+        `Plan ${busy.setup.id} is already running here, in process ${busy.runner?.owner.pid}. Pause it there first.`,
+        "CONFLICT",
+      )
+    const refusal = await plans.transact(id, (draft) => {
+      const refused = admit(draft, config, askedAt)
+      if (refused && draft.state.session !== session) draft.append(supervised(session))
+      if (!refused) draft.append(supervised(session), { type: "claimed", runner: { run, owner } })
+      return refused
+    })
+    if (refusal) throw new ParallaxError(refusal, "ESCALATE")
+  })
+  return { id, budget: describeBudget(config) }
+}
+
+/** Lifts a pause that the user has written since, or counts a continuation. Returns why the plan may not run. */
+function admit(draft: PlanDraft, config: HorizonConfig, askedAt: number) {
+  const { handedBack, restedAt, continuations, wanted, completedAt } = draft.state
+  // A supervisor that calls `run` again and again never goes idle.
+  if (!draft.state.pause && !completedAt && handedBack && !wanted && askedAt <= restedAt)
+    draft.append(continuations >= MAX_CONTINUATIONS ? paused(NO_PROGRESS) : { type: "continued" })
+  const { pause } = draft.state
+  if (!pause) return null
+  if (askedAt <= pause.at)
+    return `The plan is paused. ${pause.reason} Only the user can ask to go on: tell them, and end your turn.`
+  const limit = pause.kind === "budget" && planLimitReached(draft.state, config)
+  // Pausing again uses the user's message up, so that it cannot start a new plan with a new budget either.
+  draft.append(limit ? paused(pause) : { type: "resumed", by: "message" })
+  return limit
+    ? `${overBudget(limit)} Only the user can grant more: with Resume in the Horizon view, or \`parallax horizon resume\`.`
+    : null
+}
+
+/** Returns what to tell the supervisor of a run that was stopped. */
+export function release(plans: PlanStore, { id, run, stop }: Params<"releasePlan">) {
+  return plans.transact(id, (draft) => {
+    if (draft.state.runner?.run === run) {
+      if (stop && !draft.state.completedAt) draft.append({ type: "paused", pause: stop })
+      draft.append({ type: "released", at: Date.now() })
+    }
+    return `Plan ${id} is paused. ${draft.state.pause?.reason ?? "Its run was stopped."} ${WHEN_PAUSED}`
+  })
+}
+
+export async function seat(plans: PlanStore, { id, run, call, role, feature, session }: Params<"seatPlanChild">) {
+  requireRun(await plans.read(id), run)
+  if (role === "worker")
+    await plans.workspace.journal.transact((draft) =>
+      draft.append({ type: "work-joined", work: workOf(id, feature), session }),
+    )
+  await plans.transact(id, (draft) => draft.append({ type: "seated", child: { call, role, feature, session } }))
+}
+
+function isOverBudget(plan: Plan, config: HorizonConfig, call: string) {
+  const attempt = findFeature(plan, plan.child?.feature ?? FINAL)?.attempts.at(-1)
+  return (
+    (planLimitReached(plan, config) ?? reached(attempt?.spent ?? meterOf(plan, call), config.attemptBudget)) !== null
+  )
+}
+
+function addCharge(draft: PlanDraft, call: string, total: Spend) {
+  const { child } = draft.state
+  draft.append({ type: "charged", call, total, feature: child?.call === call ? child.feature : null })
+}
+
+/** Says whether the child has to stop. */
+export async function charge(plans: PlanStore, { id, call, total }: Params<"chargePlanChild">) {
+  const config = await plans.config()
+  return plans.transact(id, (draft) => {
+    addCharge(draft, call, total)
+    return isOverBudget(draft.state, config, call)
+  })
+}
+
+export async function endChild(plans: PlanStore, { id, run, call, total, text, failure }: Params<"endPlanChild">) {
+  const config = await plans.config()
+  await plans.transact(id, (draft) => {
+    addCharge(draft, call, total)
+    const plan = draft.state
+    const { child } = plan
+    if (plan.runner?.run !== run) return
+    if (child?.call !== call)
+      return void (failure && draft.append(paused({ kind: PAUSES[failure.kind] ?? "error", reason: failure.message })))
+    const { role, feature } = child
+    // A provider that is down fails no worker, while an auditor's tries are few anyway.
+    const kind =
+      failure && (PAUSES[failure.kind] ?? (failure.kind === "provider" && role === "worker" ? "error" : null))
+    const wasCutShort = failure && ["budget", "steps", "timeout"].includes(failure.kind)
+    if (failure && kind) {
+      draft.append(paused({ kind, reason: `The ${role} of ${feature} stopped. ${failure.message}` }))
+    } else if (
+      wasCutShort &&
+      isOverBudget(plan, config, call) &&
+      (feature !== FINAL || planLimitReached(plan, config))
+    ) {
+      // The next step says whose budget it was: the plan's, which pauses it, or the attempt's, which fails it.
+    } else if (role === "worker") {
+      draft.append({ type: "worked", feature, report: abridged(failure?.message ?? text, REPORT_LENGTH) })
+    } else if (!scrutinyOf(plan, feature)?.audit) {
+      draft.append({ type: "audit-failed", feature, reason: failure?.message ?? "It answered in prose alone." })
+    }
+    draft.append({ type: "child-left" })
+  })
+}

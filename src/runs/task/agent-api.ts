@@ -1,0 +1,29 @@
+import type { Cancellable } from "../../base/cancellable"
+import type { AgentApi } from "../../protocol/requests"
+import type { DebateStore } from "../debate/store"
+import { advance, endDebate, endTurn, holdOn, noteReply } from "./conduct"
+import { stageOf, waitOf } from "./next"
+import type { TaskStore } from "./store"
+
+const done = () => null
+
+export const taskApi = (tasks: TaskStore, debates: DebateStore, cancellable: Cancellable) =>
+  ({
+    nextTaskStep: (params, signal) => cancellable(signal, (either) => advance(tasks, debates, params, either)),
+    async pollTask({ run }) {
+      const task = await tasks.ofRun(run)
+      return { status: !task || task.endedAt ? "end" : waitOf(task) ? "wait" : "go" }
+    },
+    endTaskTurn: (params) => endTurn(tasks, params).then(done),
+    endTaskDebate: (params) => endDebate(tasks, debates, params).then(done),
+    stopTask: ({ run, stop }) =>
+      tasks
+        .change(({ runner, pause, endedAt }) => runner?.run === run && !pause && !endedAt && { pause: stop })
+        .then(done),
+    releaseTask: ({ run, session }) =>
+      tasks
+        .change((task) => task.runner?.run === run && { runner: null, ...(stageOf(task) === "plan" && { session }) })
+        .then(done),
+    noteReplyToUser: (params) => noteReply(tasks, params).then(done),
+    taskHold: async ({ session }) => ({ text: await holdOn(tasks, session) }),
+  }) satisfies Partial<AgentApi>
