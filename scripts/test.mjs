@@ -1,4 +1,5 @@
 // npm test [-- suite or path ...] [mocha options]
+// It leaves out the files named *.slow.test.ts, unless they are selected or --all is given.
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
@@ -6,18 +7,18 @@ import { availableParallelism, tmpdir } from "node:os"
 import { join } from "node:path"
 import { fail, install, ROOT, runScript } from "./lib/setup.mjs"
 
-const FASTEST_FIRST = ["unit", "engine", "cli", "opencode"]
+/** The short files come last, where they fill the gaps beside the last long one. */
+const SLOWEST_FIRST = ["editor", "opencode", "faults", "engine", "cli"]
 const TAKES_A_VALUE = /^(-[gfst]|--(grep|fgrep|slow|timeout|jobs|retries|ignore|exclude))$/
 
 process.chdir(ROOT)
 const scratch = mkdtempSync(join(tmpdir(), "parallax-counts-"))
 const countsFile = join(scratch, "counts.json")
-const files = {}
+const readCounts = () => (existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {})
 
 // However the run ends, this is its last line, and a run that broke never reads "0 failed".
 process.once("exit", (code) => {
-  const total = (count) => Object.values(files).reduce((sum, counts) => sum + counts[count], 0)
-  const [passes, failures, pending] = ["passes", "failures", "pending"].map(total)
+  const { passes = 0, failures, pending } = readCounts()
   rmSync(scratch, { recursive: true })
   console.log(`${passes} passed, ${failures || (code ? 1 : 0)} failed${pending ? `, ${pending} skipped` : ""}`)
 })
@@ -25,7 +26,7 @@ process.once("exit", (code) => {
 const hasTests = (dir) => readdirSync(dir, { recursive: true }).some((file) => file.endsWith(".test.ts"))
 const isDirectory = (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory()
 const testsIn = (dir) => `${dir.replaceAll("\\", "/").replace(/\/$/, "")}/**/*.test.ts`
-const suites = [...new Set([...FASTEST_FIRST, ...readdirSync("test")])].filter(
+const suites = [...new Set([...SLOWEST_FIRST, ...readdirSync("test")])].filter(
   (name) => name !== "fixtures" && isDirectory(`test/${name}`) && hasTests(`test/${name}`),
 )
 
@@ -36,11 +37,11 @@ function specOf(selection) {
   fail(`There is no suite or file named ${selection}. The suites are ${suites.join(", ")}.`, 2)
 }
 
-const SECOND_TRY = "--second-try"
-const args = process.argv.slice(2).filter((arg) => arg !== SECOND_TRY)
+const args = process.argv.slice(2).filter((arg) => arg !== "--all")
 const isOption = (arg, index) => arg.startsWith("-") || TAKES_A_VALUE.test(args[index - 1] ?? "")
 const selected = args.filter((arg, index) => !isOption(arg, index))
 const specs = (selected.length ? selected : suites).map(specOf)
+const withSlow = process.argv.includes("--all") || selected.length > 0
 
 install()
 runScript("package.mjs")
@@ -48,26 +49,12 @@ runScript("package.mjs")
 const options = [
   ...["--reporter", "./scripts/lib/reporter.mjs", "--reporter-option", `counts=${countsFile}`],
   ...["--ignore", "test/fixtures/**", "--fail-zero", ...(process.env.CI ? ["--forbid-only"] : [])],
-  ...["--parallel", "--jobs", String(Math.min(availableParallelism(), 4))].filter(() => !args.includes("--jobs")),
+  ...(withSlow ? [] : ["--ignore", "**/*.slow.test.ts"]),
+  ...(args.includes("--jobs") ? [] : ["--parallel", "--jobs", String(Math.min(availableParallelism(), 4))]),
   ...args.filter(isOption),
 ]
 
-async function run(specs) {
-  rmSync(countsFile, { force: true })
-  const mocha = spawn(process.execPath, ["node_modules/mocha/bin/mocha.js", ...options, ...specs], { stdio: "inherit" })
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => mocha.kill("SIGINT"))
-  const [code] = await once(mocha, "close")
-  const result = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {}
-  Object.assign(files, result.files)
-  return { finished: result.finished === true, passed: code === 0 && result.finished === true }
-}
-
-let outcome = await run(specs)
-// A click can be lost to a redraw, and these tests build on each other, so it is the whole file that runs again.
-const failed = Object.keys(files).filter((file) => files[file].failures > 0)
-const drivesAProgram = (file) => /[\\/]test[\\/](editor|opencode)[\\/]/.test(file)
-if (process.argv.includes(SECOND_TRY) && outcome.finished && failed.length > 0 && failed.every(drivesAProgram)) {
-  console.log(`These failed, and get one more try:\n${failed.join("\n")}`)
-  outcome = await run(failed)
-}
-process.exitCode = outcome.passed ? 0 : 1
+const mocha = spawn(process.execPath, ["node_modules/mocha/bin/mocha.js", ...options, ...specs], { stdio: "inherit" })
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => mocha.kill("SIGINT"))
+const [code] = await once(mocha, "close")
+process.exitCode = code === 0 && readCounts().finished ? 0 : 1

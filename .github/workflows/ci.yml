@@ -76,7 +76,7 @@ jobs:
           npm run lint
           npm run typecheck
           npm start -- --terminal
-          npm test -- --second-try
+          npm run test:all
       - name: Keep the editor's screenshots
         if: failure()
         uses: actions/upload-artifact@v4
