@@ -24,3 +24,6 @@ export interface ProjectCall {
   project: Project
   target: Partial<Target>
 }
+
+/** `inProject` runs only in a trusted workspace, on the folder that its argument names or the user picks. */
+export type Command = { inWindow(app: App, argument: unknown): unknown } | { inProject(call: ProjectCall): unknown }

@@ -9,3 +9,8 @@ export async function closeTabs(matches: (tab: vscode.Tab) => boolean): Promise<
 export function otherColumn(): vscode.ViewColumn {
   return vscode.window.tabGroups.all.findLast(({ isActive }) => !isActive)?.viewColumn ?? vscode.ViewColumn.Beside
 }
+
+export type FileDiff = [label: vscode.Uri, left: vscode.Uri | undefined, right: vscode.Uri | undefined]
+
+export const showDiffs = (title: string, files: FileDiff[]) =>
+  vscode.commands.executeCommand("vscode.changes", title, files)

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import type { CommandId } from "./table"
+import type { CommandId } from "../command-table"
 import type { Action, Target } from "./target"
 
 /** Runs one of our commands through the error wrapper. Tree rows hold their `target` in the same way. */

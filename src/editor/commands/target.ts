@@ -2,8 +2,14 @@ import type { FileEdit } from "../../protocol/content"
 import type { Citation } from "../../protocol/debate-view"
 import type { Side } from "../../protocol/debate-webview"
 import type { Selection } from "../../protocol/review"
-import type { LaunchOptions } from "../terminal/commands"
-import type { CommandId } from "./table"
+import type { CommandId } from "../command-table"
+
+export interface LaunchOptions {
+  agent?: string
+  args?: string[]
+  /** The user has agreed to drop OPENCODE_PURE. */
+  allowPlugins?: boolean
+}
 
 /** What a command acts on. Whatever it leaves out, the command asks for or takes from the newest change. */
 export interface Target {

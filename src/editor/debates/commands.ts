@@ -1,4 +1,4 @@
-import type { Command } from "../commands/table"
+import type { Command } from "../app"
 import * as decisions from "./decisions"
 import * as documents from "./documents"
 import { editSets } from "./sets-picker"

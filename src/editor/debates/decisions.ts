@@ -5,7 +5,7 @@ import { isOver } from "../../protocol/debate-words"
 import type { ProjectCall } from "../app"
 import { inert, oneLine } from "../text"
 import { chosenDebate } from "./choose"
-import { askOpenCode } from "./opencode"
+import { askOpenCode } from "../terminal/requests"
 
 const OTHER_COUNT = { title: "Another Number…", id: null }
 

@@ -6,7 +6,7 @@ import { MAX_ROUNDS } from "../../runs/debate/options"
 import type { ProjectCall } from "../app"
 import { count, inert } from "../text"
 import { chosenDebate } from "./choose"
-import { askOpenCode } from "./opencode"
+import { askOpenCode } from "../terminal/requests"
 import { defaultSet } from "./sets-edits"
 import { usableSets } from "./sets-picker"
 

@@ -3,7 +3,7 @@ import { examine, examineDrift, type Visit } from "../../opencode/doctor"
 import { markdownTable } from "../../opencode/doctor/table"
 import type { Row } from "../../protocol/doctor"
 import type { ProjectCall } from "../app"
-import type { Command } from "../commands/table"
+import type { Command } from "../app"
 import { opencodeOf } from "../terminal/settings"
 import { inert } from "../text"
 

@@ -5,7 +5,7 @@ import { priceWords } from "../../protocol/debate-words"
 import { ConnectedModel } from "../../protocol/models"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
-import { askOpenCode } from "../debates/opencode"
+import { askOpenCode } from "../terminal/requests"
 import { notify } from "../notify"
 import { dotted, inert } from "../text"
 

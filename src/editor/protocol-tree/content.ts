@@ -1,4 +1,4 @@
-import { needsPerson, taskRows } from "../flow/rows"
+import { needsPerson, taskRows } from "./task"
 import { ICONS } from "../icons"
 import { duration, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"

@@ -11,7 +11,9 @@ import { age, count, inert, oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import { checkpointName } from "./content"
 import { announce, saveFirst } from "./decisions"
-import { canShow, presentUri, showDiffs, type Sides, storedUri } from "./diffs"
+import { canShow, presentUri, storedUri } from "./diffs"
+import { type FileDiff } from "../tabs"
+import { showDiffs } from "../tabs"
 import { watched } from "./progress"
 
 const PREVIEW = "Restore Preview"
@@ -36,14 +38,14 @@ async function compare(project: Project, name: string): Promise<void> {
   if (files.length === 0) return notify.info(`Nothing has changed since ${title}.`)
   const large = pathsOf(files.filter((file) => !canShow(file)))
   if (large.length > 0) notify.info(`Changed too, and too large to compare: ${some(large)}.`)
-  const sides = files
+  const diffs = files
     .filter(canShow)
-    .map(({ path, before, after }): Sides => [
+    .map(({ path, before, after }): FileDiff => [
       project.uriOf(path),
       before ? storedUri(project, path, before) : undefined,
       after ? presentUri(project, path, after) : undefined,
     ])
-  if (sides.length > 0) await showDiffs(`Since ${title}`, sides)
+  if (diffs.length > 0) await showDiffs(`Since ${title}`, diffs)
 }
 
 export async function compareCheckpoint(call: ProjectCall): Promise<void> {
@@ -62,12 +64,12 @@ export async function restoreCheckpoint(call: ProjectCall): Promise<void> {
   const spared = plan.leftAlone.map(({ path, reason }) => `${path} (${reason})`)
   const note = spared.length > 0 ? ` Left alone: ${some(spared)}.` : ""
   if (plan.files.length === 0) return notify.info(`There is nothing to restore from that checkpoint.${note}`)
-  const sides = plan.files.map(({ path, before, after }): Sides => [
+  const diffs = plan.files.map(({ path, before, after }): FileDiff => [
     project.uriOf(path),
     before ? storedUri(project, path, before) : undefined,
     after ? storedUri(project, path, after) : undefined,
   ])
-  await showDiffs(PREVIEW, sides)
+  await showDiffs(PREVIEW, diffs)
   const restore = async () => {
     if (waiting !== restore) return notify.info("That preview is out of date. Restore the checkpoint again.")
     waiting = undefined

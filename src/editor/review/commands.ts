@@ -1,5 +1,5 @@
 import type { App } from "../app"
-import type { Command } from "../commands/table"
+import type { Command } from "../app"
 import type { Target } from "../commands/target"
 import { compareCheckpoint, confirmRestore, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
 import { addComment, commentOnHunk, deleteComment, sendReview } from "./comments"

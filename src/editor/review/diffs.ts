@@ -8,6 +8,7 @@ import type { ProjectCall } from "../app"
 import { serveFiles } from "../documents/providers"
 import { blobUri } from "../documents/uris"
 import { notify } from "../notify"
+import { showDiffs, type FileDiff } from "../tabs"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 
@@ -66,18 +67,13 @@ export const presentUri = (project: Project, path: string, entry: Entry | null) 
 export const canShow = ({ before, after }: Pick<ReviewFile, "before" | "after">) =>
   before?.mode !== NOT_STORED && after?.mode !== NOT_STORED
 
-export type Sides = [label: vscode.Uri, left: vscode.Uri | undefined, right: vscode.Uri | undefined]
-
-export const showDiffs = (title: string, files: Sides[]) =>
-  vscode.commands.executeCommand("vscode.changes", title, files)
-
 export async function reviewChanges({ project }: ProjectCall): Promise<void> {
   await project.refresh()
   const files = project.view.review?.files ?? []
   if (files.length === 0) return notify.info("Nothing waits for review.")
   const shown = files.filter((file) => canShow(file) && !["too large", "no longer stored"].includes(file.opaque ?? ""))
   if (shown.length < files.length) notify.info("Files that are too large to compare are only in the Changes view.")
-  const sides = shown.map((file): Sides => {
+  const diffs = shown.map((file): FileDiff => {
     const { path, before, after } = file
     return [
       project.uriOf(path),
@@ -85,7 +81,7 @@ export async function reviewChanges({ project }: ProjectCall): Promise<void> {
       after ? presentUri(project, path, after) : undefined,
     ]
   })
-  if (sides.length > 0) await showDiffs("Review Changes", sides)
+  if (diffs.length > 0) await showDiffs("Review Changes", diffs)
 }
 
 export async function showChange(project: Project, file: ReviewFile): Promise<void> {

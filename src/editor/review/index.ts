@@ -1,13 +1,13 @@
 import * as vscode from "vscode"
 import { Tree } from "../tree/tree"
 import type { Projects } from "../workspace/projects"
+import { serveProposals } from "../workspace/questions"
 import { showBadges } from "./badges"
 import { Threads } from "./comments"
 import { changesContent, checkpointsContent } from "./content"
 import { serveReviewBases } from "./diffs"
 import { showLenses } from "./lenses"
 import { Marks } from "./marks"
-import { serveProposals } from "./questions"
 
 export function showReview(projects: Projects): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>()

@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import { selectionOf } from "../../protocol/review"
 import { toCommand } from "../commands/run"
-import type { CommandId } from "../commands/table"
+import type { CommandId } from "../command-table"
 import type { Target } from "../commands/target"
 import { inert } from "../text"
 import type { Projects } from "../workspace/projects"

@@ -6,6 +6,7 @@ import { ParallaxError } from "../../base/errors"
 import { interfaceLaunch } from "../../opencode/program/launch"
 import type { App, ProjectCall } from "../app"
 import { run } from "../commands/run"
+import type { LaunchOptions } from "../commands/target"
 import { notify } from "../notify"
 import { oneLine } from "../text"
 import type { Project } from "../workspace/project"
@@ -67,13 +68,6 @@ export async function sendSelection(app: App): Promise<void> {
   const references = new Set(editor.selections.map((selection) => fileReference(path, selection)))
   await peer.send({ type: "append-prompt", text: `${[...references].join(" ")} ` })
   app.terminals.of(project)?.show()
-}
-
-export interface LaunchOptions {
-  agent?: string
-  args?: string[]
-  /** The user has agreed to drop OPENCODE_PURE. */
-  allowPlugins?: boolean
 }
 
 async function focusOrLaunch(app: App, project: Project, options: LaunchOptions): Promise<void> {

@@ -8,7 +8,7 @@ const declared = contributes.commands.map(({ command }) => command)
 
 /** The table's handlers import `vscode`, which exists only in an editor. None of them runs here. */
 async function commandTable() {
-  const entryPoints = ["src/editor/commands/table.ts"]
+  const entryPoints = ["src/editor/command-table.ts"]
   const options = { bundle: true, platform: "node", mainFields: ["module", "main"], write: false }
   const { outputFiles } = await build({ ...options, entryPoints, external: ["vscode"] })
   const require = createRequire(import.meta.url)

@@ -2,7 +2,7 @@ import { type StageView, TASK_WORDS, type TaskStatus, type TaskView } from "../.
 import { titleOf } from "../../runs/task/view"
 import type { Action, Target } from "../commands/target"
 import { type Icon, ICONS } from "../icons"
-import { STEP_LOOKS } from "../protocol-tree/change"
+import { STEP_LOOKS } from "./change"
 import { lines } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"

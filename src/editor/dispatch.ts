@@ -1,9 +1,10 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../base/errors"
-import type { App } from "../app"
-import { notify } from "../notify"
-import { type Command, type CommandId, COMMANDS } from "./table"
-import type { Target } from "./target"
+import { messageOf, ParallaxError } from "../base/errors"
+import type { App } from "./app"
+import { notify } from "./notify"
+import { type CommandId, COMMANDS } from "./command-table"
+import { type Command } from "./app"
+import type { Target } from "./commands/target"
 
 /** Runs a command of the table, and shows whatever it throws. */
 export const dispatch = (app: App, id: string, argument: unknown): Promise<void> =>

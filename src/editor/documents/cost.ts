@@ -5,7 +5,7 @@ import { reportCost } from "../../features/packs/cost/report"
 import { readUsage } from "../../opencode/program/usage"
 import type { CostQuery } from "../../protocol/cost"
 import type { ProjectCall } from "../app"
-import { costUri } from "../documents/uris"
+import { costUri } from "./uris"
 import { opencodeOf } from "../terminal/settings"
 import type { Project } from "../workspace/project"
 
