@@ -1,4 +1,5 @@
 /** macOS. It has no private loopback, so the ports on which something listens already are closed instead. */
+import { uniq } from "es-toolkit"
 import { execa } from "execa"
 import type { Confinement } from "./confinement"
 
@@ -7,7 +8,7 @@ const DEVICES = String.raw`(regex #"^/dev/(null|zero|tty|ptmx|dtracehelper|std(o
 /** The local ports of listening TCP sockets and of UDP sockets, from the output of `netstat -an`. */
 export function busyPorts(netstat: string) {
   const rows = netstat.split("\n").filter((row) => /^tcp.*\bLISTEN\b|^udp/.test(row))
-  return [...new Set(rows.flatMap((row) => /^(?:\S+\s+){3}\S+\.(\d+)\s/.exec(row)?.[1] ?? []))]
+  return uniq(rows.flatMap((row) => /^(?:\S+\s+){3}\S+\.(\d+)\s/.exec(row)?.[1] ?? []))
 }
 
 /** Of two rules that match, the later one holds. Folders are parameters, so that no name needs quoting. */

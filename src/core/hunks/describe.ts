@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit"
 import { digest } from "../../base/hash"
 import type { FileEdit } from "../../protocol/content"
 import type { ChangedFile, Hunk, Layer } from "../../protocol/review"
@@ -44,7 +45,7 @@ function describeOne(blobs: Blobs, { path, layer }: FileLayer): ChangedFile {
     removed: block.lines.map(readable),
     added: marked.lines.slice(block.start, block.end).map(readable),
   }))
-  const total = (side: "added" | "removed") => hunks.reduce((sum, hunk) => sum + hunk[side].length, 0)
+  const total = (side: "added" | "removed") => sumBy(hunks, (hunk) => hunk[side].length)
   if (before?.mode !== after?.mode) hunks.unshift({ ...noLines, id: modeId(path, layer), scope: "mode", author })
   return { ...file, opaque: null, added: total("added"), removed: total("removed"), hunks }
 }
@@ -133,6 +134,6 @@ function ifSimilar(older: ReturnType<typeof linesOf>, newer: ReturnType<typeof l
   const known = new Set(older)
   if (!isMost(newer.filter((line) => known.has(line)).length)) return null
   const edits = editsBetween(older, newer)
-  const removed = edits.reduce((sum, { start, end }) => sum + end - start, 0)
+  const removed = sumBy(edits, ({ start, end }) => end - start)
   return isMost(older.length - removed) ? { removed, added: newer.length - older.length + removed } : null
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import { join, resolve } from "node:path"
+import { uniq } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { catObjects, joinLines, splitLines, splitNul } from "../../base/git"
 import { Entry, NOT_STORED, sameEntry, SYMLINK } from "../../protocol/content"
@@ -138,7 +139,7 @@ const isInSubmodule = (files: GitFiles, path: string) =>
 
 /** The submodules and other repositories that hold any of `paths`. */
 async function nestedRepositories(repository: Repository, files: GitFiles, paths: string[]) {
-  const folders = [...new Set(paths.flatMap(foldersAbove))]
+  const folders = uniq(paths.flatMap(foldersAbove))
   const isNested = await mapLimited(
     folders,
     async (folder) => files.get(folder)?.mode === SUBMODULE || statOf(join(rootOf(repository), folder, ".git")),

@@ -1,3 +1,4 @@
+import { uniq } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { joinLines, splitLines } from "../../base/git"
 import type { Entry, FileEdit } from "../../protocol/content"
@@ -32,7 +33,7 @@ export async function commitsMadeSince(root: string, from: Head | null, to: Head
   const newer = await repository.git(["rev-list", "--ignore-missing", `--max-age=${second + 1}`, "--stdin"], {
     input: joinLines(from ? [to.commit, `^${from.commit}`] : [to.commit]),
   })
-  return [...new Set([...logged.map(({ commit }) => commit), ...splitLines(newer).reverse()])]
+  return uniq([...logged.map(({ commit }) => commit), ...splitLines(newer).reverse()])
 }
 
 /** Whether HEAD went back in its own history, by a reset or by checking out a bare commit. A change of branch is none. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto"
 import { copyFile, rm, stat, utimes } from "node:fs/promises"
 import { join } from "node:path"
+import { sumBy, uniq } from "es-toolkit"
 import { joinLines, joinNul, splitLines, splitNul } from "../../base/git"
 import { chunksOf, statOf } from "./disk"
 import { borrowingFrom, type PrivateRepository } from "./private-repository"
@@ -32,7 +33,7 @@ export async function lenderIdOf(repository: Repository | null) {
 /** Moves `state` to a new index that has these files as they are now. */
 export async function indexFiles(home: PrivateRepository, state: State, files: Sighting[], user: Repository | null) {
   const present = files.filter(({ stat }) => stat)
-  const bytes = present.reduce((sum, { stat }) => sum + Number(stat?.size), 0)
+  const bytes = sumBy(present, ({ stat }) => Number(stat?.size))
   const lender = present.length > COPY_LIMIT.files || bytes > COPY_LIMIT.bytes ? user : null
   await editIndex(home, state, async (env) => {
     const update = (flags: string[], paths: string[], config: string[] = []) =>
@@ -66,7 +67,7 @@ async function lackingBlobs(home: PrivateRepository, paths: string[], env: Recor
 export async function openNested(home: PrivateRepository, state: State, folders: string[]) {
   const blob = await home.objects.write("blob", Buffer.alloc(0))
   const input = joinNul(folders.map((folder) => `100644 ${blob}\t${placeholderIn(folder)}`))
-  const nested = [...new Set([...state.nested, ...folders])]
+  const nested = uniq([...state.nested, ...folders])
   await editIndex(home, state, (env) => home.git(["update-index", "-z", "--index-info"], { env, input }), nested)
   state.nested = nested
 }

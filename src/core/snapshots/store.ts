@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto"
 import { mkdir, readdir, realpath, rm } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, resolve } from "node:path"
+import { uniq } from "es-toolkit"
 import type * as z from "zod"
 import { ParallaxError } from "../../base/errors"
 import { catObjects, gitIn, joinNul, NO_USER_CONFIG, splitNul } from "../../base/git"
@@ -199,7 +200,7 @@ export class SnapshotStore {
     const { home } = this
     await new Survey(home, await readState(home.stateFile), await findRepository(home.root)).writeRules()
     const files = new WorkingFiles(home.root, home.objects)
-    const folders = [...new Set(paths.flatMap(foldersAbove))]
+    const folders = uniq(paths.flatMap(foldersAbove))
     const isDependency = await mapLimited(folders, (folder) => isDependencyFolder(home.root, folder))
     const dependencies = new Set(folders.filter((_, index) => isDependency[index]))
     const isOut = await mapLimited(

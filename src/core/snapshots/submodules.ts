@@ -1,6 +1,7 @@
 // What git brought into submodules or took out of them, as opposed to what somebody wrote there.
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
+import { uniq } from "es-toolkit"
 import { gitIn } from "../../base/git"
 import type { FileEdit } from "../../protocol/content"
 import type { Head, Submodule } from "../../protocol/head"
@@ -45,7 +46,7 @@ export async function incomingFromSubmodules(
   edits: FileEdit[],
 ): Promise<string[]> {
   const [earlier, present] = [byPath(from), byPath(to)]
-  const paths = [...new Set([...earlier.keys(), ...present.keys()])].sort()
+  const paths = uniq([...earlier.keys(), ...present.keys()]).sort()
   const hasMoved = (path: string) => earlier.get(path)?.commit !== present.get(path)?.commit
   const top = edits.length > 0 && paths.some(hasMoved) && (await findRepository(root))
   if (!top) return []

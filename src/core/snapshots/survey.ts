@@ -1,4 +1,5 @@
 import { isAbsolute, join, posix, relative, sep } from "node:path"
+import { uniq } from "es-toolkit"
 import { splitNul } from "../../base/git"
 import { CACHES, dependencyFoldersIn, isDependencyFolder } from "./dependencies"
 import { mapLimited, stampOf, statOf, STATS_AT_ONCE } from "./disk"
@@ -123,7 +124,7 @@ export class Survey {
     const folders = new Set(dependencyFoldersIn(paths.filter((path) => !known.has(path))))
     if (folders.size === 0) return paths
     for (const path of await this.trackedPaths([])) foldersAbove(path).forEach((folder) => folders.delete(folder))
-    this.state.dependencies = [...new Set([...this.state.dependencies, ...folders])].sort()
+    this.state.dependencies = uniq([...this.state.dependencies, ...folders]).sort()
     return paths.filter((path) => !foldersAbove(path).some((folder) => folders.has(folder)))
   }
 

@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit"
 import { count, duration, shortId, some } from "../../base/words"
 import { commandLine } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
@@ -31,7 +32,7 @@ export function describeFailing(receipt: ReceiptSummary): string {
 
 export function describeReceipt(receipt: ReceiptSummary): string {
   const { verdict, runs, excerpt, reason } = receipt
-  const passed = runs.reduce((sum, { counts }) => sum + (counts?.passed ?? 0), 0)
+  const passed = sumBy(runs, ({ counts }) => counts?.passed ?? 0)
   const facts = [
     verdict === "fail" && `exit ${receipt.exitCode}`,
     verdict === "pass" && passed > 0 && count(passed, "test"),

@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit"
 import { type Change, PERSON } from "../../protocol/change"
 import type { Config } from "../../protocol/config"
 import type { Score, State } from "../../protocol/status"
@@ -38,6 +39,6 @@ export function scoreOf(
     { name: "Proof", points: proof, of: 10 },
     { name: "Directness", points: receipt ? Math.max(0, 10 - 4 * change.setbacks) : 0, of: 10 },
   ]
-  const value = parts.reduce((sum, { points }) => sum + points, 0)
+  const value = sumBy(parts, ({ points }) => points)
   return { value, grade: gradeOf(value), parts }
 }

@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import type { Change } from "../../protocol/change"
@@ -102,7 +103,7 @@ export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcom
     truncated,
     reason,
     timedOut: runs.some((run) => run.timedOut),
-    durationMs: runs.reduce((sum, run) => sum + run.durationMs, 0),
+    durationMs: sumBy(runs, (run) => run.durationMs),
     excerpt: worst.map((run) => failureExcerpt(run, EXCERPT_CHARS / worst.length)).join("\n\n"),
     failures: worst.flatMap((run) => run.failures).slice(0, FAILURES_KEPT),
     runs: runs.map((run) => ({
