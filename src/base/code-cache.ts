@@ -20,7 +20,9 @@ export function compile(bundle: string) {
       main(require, loaded, loaded.exports, bundle, dirname(bundle))
       return loaded.exports
     },
-    save: () => void ((!cachedData || script.cachedDataRejected) && writeCache(cache, stamp, script)),
+    save() {
+ if (!cachedData || script.cachedDataRejected) writeCache(cache, stamp, script)
+},
   }
 }
 

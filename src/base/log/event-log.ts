@@ -147,7 +147,10 @@ export class EventLog<State, Event extends { type: string }> {
 
   private async catchUp(): Promise<Cursor<State>> {
     const opened = await openFile(this.options.file)
-    if (!opened) return (this.cursor = this.emptyCursor(""))
+    if (!opened) {
+ this.cursor = this.emptyCursor("")
+ return this.cursor
+ }
     const { handle, size } = opened
     try {
       const known = this.cursor
@@ -164,7 +167,8 @@ export class EventLog<State, Event extends { type: string }> {
           cursor.offset = line.end
         }
       }
-      return (this.cursor = cursor)
+      this.cursor = cursor
+      return cursor
     } finally {
       await handle.close()
     }

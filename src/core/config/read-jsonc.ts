@@ -24,11 +24,14 @@ function tooDeepAt(text: string) {
   let depth = 0
   let found: number | undefined
   function enter(offset: number) {
-    if (++depth <= LIMITS.nesting) return
+    depth++
+    if (depth <= LIMITS.nesting) return
     found = offset
     throw new RangeError()
   }
-  const leave = () => void depth--
+  function leave() {
+ depth--
+ }
   try {
     visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, AS_TYPED)
   } catch {

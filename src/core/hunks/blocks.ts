@@ -134,9 +134,10 @@ function slideOntoBlocks(lines: string[], edits: Replacement[], blocks: Block[])
     const places = [edit]
     if (edit.lines.length === 0 && !isOnBlock(edit)) {
       const [floor, ceiling] = [slid.at(-1)?.end ?? 0, edits[index + 1]?.start ?? lines.length]
-      for (let at = edit; at.start > floor && lines[at.start - 1] === lines[at.end - 1];)
-        places.push((at = shifted(at, -1)))
-      for (let at = edit; at.end < ceiling && lines[at.start] === lines[at.end];) places.push((at = shifted(at, 1)))
+      const canRise = ({ start, end }: Replacement) => start > floor && lines[start - 1] === lines[end - 1]
+      const canSink = ({ start, end }: Replacement) => end < ceiling && lines[start] === lines[end]
+      for (let at = edit; canRise(at); at = shifted(at, -1)) places.push(shifted(at, -1))
+      for (let at = edit; canSink(at); at = shifted(at, 1)) places.push(shifted(at, 1))
     }
     slid.push(places.find(isOnBlock) ?? edit)
   }

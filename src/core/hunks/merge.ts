@@ -28,7 +28,10 @@ export function replacements(from: string[], to: string[]): Replacement[] {
       open = null
       continue
     }
-    if (!open) found.push((open = { start: removed ? line - value.length : line, end: line, lines: [] }))
+    if (!open) {
+ open = { start: removed ? line - value.length : line, end: line, lines: [] }
+ found.push(open)
+ }
     if (added) open.lines = open.lines.concat(value)
     open.end = line
   }

@@ -109,7 +109,8 @@ export class WaitingEdit {
 
   /** Leaves the user's files as the user left them. Returns what to tell the agent if its edit was taken back. */
   end(): Promise<string | null> {
-    return (this.ending ??= this.settle())
+    this.ending ??= this.settle()
+ return this.ending
   }
 
   private async settle() {

@@ -61,7 +61,8 @@ export class Permissions {
     if (notable.length === 0) return
     const entries = await entriesAt(notable.map(({ path }) => path))
     const update = () => this.add(notable, entries)
-    await (this.updates = this.updates.then(update, update))
+    this.updates = this.updates.then(update, update)
+ await this.updates
   }
 
   /** Those that this version had, those of the file's last version, and what a file with no history gets. */

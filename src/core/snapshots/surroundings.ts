@@ -83,7 +83,10 @@ export class SurroundingsReader {
     await mapLimited(others, async (folder) => {
       const inside: Found = { files: [], folders: [], unread: [] }
       await this.explore(folder, content, inside)
-      if (isOverfull(inside)) return void crowded.push(folder)
+      if (isOverfull(inside)) {
+ crowded.push(folder)
+ return
+ }
       found.files.push(...inside.files)
       found.folders.push(...inside.folders)
       found.unread.push(...inside.unread)
@@ -129,10 +132,11 @@ export class SurroundingsReader {
     const versions = await mapLimited(sightings, async (file) => {
       const { path, stat, stamp } = file
       if (!stat) return []
-      const isSmall = stat.size <= KEPT.fileBytes && (room -= Number(stat.size)) >= 0
-      // A large program is a build's output.
-      if (!isSmall)
-        return stat.mode & 0o100n && stat.size > KEPT.fileBytes ? [] : [{ path, stamp, entry: sizeAndTime(stat) }]
+      const isLarge = stat.size > KEPT.fileBytes
+      const isBuiltProgram = isLarge && (stat.mode & 0o100n) !== 0n
+      if (isBuiltProgram) return []
+      if (!isLarge) room -= Number(stat.size)
+      if (isLarge || room < 0) return [{ path, stamp, entry: sizeAndTime(stat) }]
       const known = this.stored.get(path)
       const isKnown = stamp !== null && known?.stamp === stamp && (await this.home.objects.freshen(known.entry.blob))
       const entry = isKnown ? known.entry : await disk.store(file)

@@ -75,8 +75,8 @@ export class Trees {
       const edits = await this.diff(near.tree, tree).catch(() => null)
       if (!edits?.every(({ before, after }) => before && after)) continue
       const edited = new Map(edits.map(({ path, after }) => [path, after]))
-      const paths = (near.paths ??= [...near.files.keys()])
-      return { paths, entryAt: (path: string) => edited.get(path) ?? near.files.get(path) }
+      near.paths ??= [...near.files.keys()]
+      return { paths: near.paths, entryAt: (path: string) => edited.get(path) ?? near.files.get(path) }
     }
     const files = await this.list(tree)
     const paths = [...files.keys()]

@@ -33,7 +33,8 @@ export class HistoryClaim {
   /** Call it once the history is known to exist, so that a project which was only looked at can be moved too. */
   takeUp() {
     // Reading must work on a full or read-only disk. The next write reports the fault.
-    return (this.takenUp ??= this.renew().catch(() => {}))
+    this.takenUp ??= this.renew().catch(() => {})
+ return this.takenUp
   }
 
   /** Call it before each write to the history. It throws if another folder has taken the root's place. */

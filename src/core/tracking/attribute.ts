@@ -36,10 +36,10 @@ export function attribute(
       if (after !== undefined && !isClaimed && !sameEntry(before, after)) add({ path, after, agent: agentOf(call) })
     }
   }
-  return files.flatMap((file) => stepsOf(file, claims.get(file.path) ?? [], byDefault(file.path)))
+  return files.flatMap((file) => reviewStepsOf(file, claims.get(file.path) ?? [], byDefault(file.path)))
 }
 
-function stepsOf({ path, before, after }: FileEdit, claims: Claim[], byDefault: Author): AuthoredEdit[] {
+function reviewStepsOf({ path, before, after }: FileEdit, claims: Claim[], byDefault: Author): AuthoredEdit[] {
   const steps: AuthoredEdit[] = []
   let known = before
   function stepTo(entry: Entry | null, author: Author) {

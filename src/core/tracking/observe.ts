@@ -16,7 +16,7 @@ import { writtenAfterTurns } from "./after-turns"
 import { attribute, type Author, authorByDefault, type AuthoredEdit } from "./attribute"
 import { explainHeadMove } from "./commits"
 import { entriesIn, rebaseAll } from "./originals"
-import { stepsOf } from "./steps"
+import { reviewStepsOf } from "./steps"
 import { commandsIn, isForReview, type Look, type Step } from "./steps/step"
 import { trackReview } from "./track"
 
@@ -73,7 +73,7 @@ export async function observe(
   const config = { trusted: isUsersConfig ? configText : state.config.trusted, onDisk: configText }
   const seen: Seen = { tree, head, ignored, surroundings, ...followGit(state, git) }
   const look: Look = { state, seen, move, files, outsideContent, attribute: attributed, isOutput }
-  const forReview = await stepsOf(workspace, look)
+  const forReview = await reviewStepsOf(workspace, look)
 
   const isAsSeen = JSON.stringify([seen, config]) === JSON.stringify([state.seen, state.config])
   if (state.claims.length + forReview.steps.length > 0 || !isAsSeen) {
@@ -153,7 +153,9 @@ async function compare({ store }: Workspace, state: WorkspaceState, tree: string
     const inContent = present.has(path) || files.has(path)
     const after = inContent ? (present.get(path) ?? null) : await store.capture(path)
     // An ignored file has no last known version but the one that the edit tool found.
-    const before = known.get(path) ?? (inContent || wasIgnored.has(path) ? null : firstClaims.get(path)?.before) ?? null
+    const isNewlySeen = !inContent && !wasIgnored.has(path)
+    const foundByTool = isNewlySeen ? firstClaims.get(path)?.before : null
+    const before = known.get(path) ?? foundByTool ?? null
     if (!inContent) outsideContent.add(path)
     if (!inContent && after) ignored.push({ path, entry: after })
     files.set(path, { path, before, after })

@@ -10,7 +10,7 @@ import { isText, linesOf, readVersions } from "../hunks/layers"
 import type { Workspace } from "../journal/workspace"
 import { mapLimited, statOf } from "../snapshots/disk"
 import { foldersAbove, isPrivate } from "../snapshots/paths"
-import { isGone } from "../snapshots/spelling"
+import { folded, isGone } from "../snapshots/spelling"
 import type { SnapshotStore } from "../snapshots/store"
 import { unsavedPaths } from "./unsaved-paths"
 
@@ -28,9 +28,6 @@ export const isLost = ({ before, after }: Pick<FileEdit, "before" | "after">) =>
   after?.mode === NOT_STORED && before?.mode !== NOT_STORED
 
 export const onlyCopyOf = (lost: string[]) => `it may hold the only copy of ${some(lost)}, which cannot be put back`
-
-/** Some file systems take these for one name. */
-export const folded = (path: string) => path.normalize().toLowerCase()
 
 /** Earlier versions that this write does not bring back, by their paths. */
 export interface Missing {

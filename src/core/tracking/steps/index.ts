@@ -1,3 +1,4 @@
+import { once } from "es-toolkit"
 import { sameEntry, type StoredRecord, Surroundings } from "../../../protocol/content"
 import type { Workspace } from "../../journal/workspace"
 import { explainNewFiles, markConversions } from "./appeared"
@@ -21,12 +22,9 @@ export interface Steps {
  * What happened to each file since the last look, for review. A check is judged by the plain edits instead, so that
  * nothing here can take an edit away from its judgement.
  */
-export async function stepsOf(workspace: Workspace, look: Look): Promise<Steps> {
+export async function reviewStepsOf(workspace: Workspace, look: Look): Promise<Steps> {
   const { state, seen, move } = look
-  function reader(stored: StoredRecord | undefined) {
-    let reading: Promise<Surroundings | null> | undefined
-    return () => (reading ??= workspace.store.readRecord(stored, Surroundings))
-  }
+  const reader = (stored: StoredRecord | undefined) => once(() => workspace.store.readRecord(stored, Surroundings))
   const around = { older: reader(state.seen?.surroundings), newer: reader(seen.surroundings) }
   const { files, ignored } = await withIgnoredFiles(workspace, look, around)
   const toolWrites = state.claims.filter(({ agent }) => agent)
