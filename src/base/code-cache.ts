@@ -21,8 +21,8 @@ export function compile(bundle: string) {
       return loaded.exports
     },
     save() {
- if (!cachedData || script.cachedDataRejected) writeCache(cache, stamp, script)
-},
+      if (!cachedData || script.cachedDataRejected) writeCache(cache, stamp, script)
+    },
   }
 }
 

@@ -127,7 +127,7 @@ export class Engine {
 
   /** The config in force, which an agent's write does not change. */
   async config() {
-    const draft = await this.workspace.journal.sketch()
+    const draft = await this.workspace.journal.preview()
     if (await this.isUsed()) await observe(this.workspace, draft)
     return requireConfig(draft.state.config.trusted)
   }

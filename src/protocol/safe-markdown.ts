@@ -14,8 +14,8 @@ export function safeMarkdown() {
   const markdown = markdownIt({ html: false, linkify: false, breaks: true })
   markdown.validateLink = (url) => WEB_ADDRESS.test(url)
   markdown.core.ruler.before("normalize", "controls", (state) => {
- state.src = withoutControls(state.src)
- })
+    state.src = withoutControls(state.src)
+  })
   markdown.core.ruler.push("contain", ({ tokens }) => {
     for (const token of tokens.flatMap((block) => [block, ...(block.children ?? [])])) {
       if (token.type.startsWith("heading_")) token.tag = `h${Math.min(6, Math.max(4, Number(token.tag[1]) + 1))}`

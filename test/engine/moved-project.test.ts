@@ -154,9 +154,9 @@ describe("a project's history", () => {
 
   it("opens under its path's hash where it names no folder yet, and follows from its next use", async () => {
     const { root, beside, engine } = await edited()
-    const { home, own, witness } = engine.paths
+    const { home, own, marker } = engine.paths
     assert.equal(own, join(home, "workspaces", digest(root)))
-    for (const file of [join(own, "folder.json"), join(home, "folders"), witness]) rmSync(file, { recursive: true })
+    for (const file of [join(own, "folder.json"), join(home, "folders"), marker]) rmSync(file, { recursive: true })
     assert.deepEqual(await pendingIn(root), ["a.txt"])
     renameSync(root, beside("store"))
     assert.deepEqual(await pendingIn(beside("store")), ["a.txt"])

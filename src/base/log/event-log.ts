@@ -37,7 +37,7 @@ export class Draft<State, Event> {
   constructor(
     public state: State,
     private readonly apply: (state: State, event: Event) => State,
-    /** Writes the events so far to disk, and keeps the lock. A sketch holds no lock, and has none. */
+    /** Writes the events so far to disk, and keeps the lock. A preview holds no lock, and has none. */
     readonly flush: (() => Promise<void>) | null = null,
   ) {}
 
@@ -77,7 +77,7 @@ export class EventLog<State, Event extends { type: string }> {
   }
 
   /** A draft to reason with, which is never written. */
-  async sketch() {
+  async preview() {
     return new Draft(await this.read(), this.options.apply)
   }
 
@@ -148,9 +148,9 @@ export class EventLog<State, Event extends { type: string }> {
   private async catchUp(): Promise<Cursor<State>> {
     const opened = await openFile(this.options.file)
     if (!opened) {
- this.cursor = this.emptyCursor("")
- return this.cursor
- }
+      this.cursor = this.emptyCursor("")
+      return this.cursor
+    }
     const { handle, size } = opened
     try {
       const known = this.cursor

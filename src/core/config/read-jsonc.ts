@@ -30,8 +30,8 @@ function tooDeepAt(text: string) {
     throw new RangeError()
   }
   function leave() {
- depth--
- }
+    depth--
+  }
   try {
     visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, AS_TYPED)
   } catch {

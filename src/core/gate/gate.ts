@@ -1,7 +1,7 @@
 import type { Change, Mode } from "../../protocol/change"
 import type { Config } from "../../protocol/config"
 import type { WorkspaceState } from "../../protocol/workspace"
-import { editsAreStopped, lastChangeOf, openChangeOf, SETBACK_LIMIT } from "../journal/changes"
+import { editsAreStopped, lastChangeOf, openChangeOf, FAILURES_BEFORE_STOP } from "../journal/changes"
 import { isHighRisk, isMinor, needsPreflight } from "./patterns"
 import type { Target } from "./targets"
 
@@ -40,7 +40,7 @@ export function refusalOf(state: WorkspaceState, config: Config, attempt: EditAt
     ? "Ask the agent that started you to call parallax_preflight"
     : "Call parallax_preflight"
   if (editsAreStopped(lastChangeOf(state, session))) {
-    return `Edits are stopped after ${SETBACK_LIMIT} failing checks in a row. ${callPreflight} with a fresh diagnosis, or close with hold.`
+    return `Edits are stopped after ${FAILURES_BEFORE_STOP} failing checks in a row. ${callPreflight} with a fresh diagnosis, or close with hold.`
   }
   const change = openChangeOf(state, session)
   const isGated = isUnknown ? config.strictness !== "relaxed" : targets.some((target) => isGatedTarget(target, config))

@@ -1,8 +1,7 @@
-import { sumBy } from "es-toolkit"
+import { chunk, sumBy } from "es-toolkit"
 import { digest } from "../../base/hash"
 import type { FileEdit } from "../../protocol/content"
 import type { ChangedFile, Hunk, Layer } from "../../protocol/review"
-import { chunksOf } from "../snapshots/disk"
 import type { SnapshotStore } from "../snapshots/store"
 import { type Block, type Marked, mostCautious, wouldJoinLines } from "./blocks"
 import { type Blobs, isText, linesOf, markedOf, readVersions, seedOf } from "./layers"
@@ -61,10 +60,10 @@ export async function describeFiles(store: SnapshotStore, files: FileLayer[], kn
     if (file) found.set(key, file)
   }
   const missing = keyed.filter(({ key }) => !found.has(key))
-  for (const chunk of chunksOf(missing, FILES_PER_READ)) {
-    const versions = chunk.flatMap(({ layer }) => [layer.base, layer.now])
+  for (const batch of chunk(missing, FILES_PER_READ)) {
+    const versions = batch.flatMap(({ layer }) => [layer.base, layer.now])
     const blobs = await readVersions(store, versions)
-    for (const file of chunk) {
+    for (const file of batch) {
       found.set(file.key, describeOne(blobs, file))
       await breathe()
     }

@@ -29,9 +29,9 @@ export function replacements(from: string[], to: string[]): Replacement[] {
       continue
     }
     if (!open) {
- open = { start: removed ? line - value.length : line, end: line, lines: [] }
- found.push(open)
- }
+      open = { start: removed ? line - value.length : line, end: line, lines: [] }
+      found.push(open)
+    }
     if (added) open.lines = open.lines.concat(value)
     open.end = line
   }

@@ -5,7 +5,7 @@ import type { ChangeEvent, WorkspaceState } from "../../protocol/workspace"
 const RECEIPTS_KEPT = 20
 
 /** This many failing checks in a row stop edits. */
-export const SETBACK_LIMIT = 3
+export const FAILURES_BEFORE_STOP = 3
 
 export const lastChangeOf = (state: WorkspaceState, session: string) =>
   state.changes.findLast((change) => change.session === session)
@@ -15,7 +15,7 @@ export function openChangeOf(state: WorkspaceState, session: string) {
   return change?.closing ? undefined : change
 }
 
-export const editsAreStopped = (change: Change | undefined) => (change?.setbacksInARow ?? 0) >= SETBACK_LIMIT
+export const editsAreStopped = (change: Change | undefined) => (change?.setbacksInARow ?? 0) >= FAILURES_BEFORE_STOP
 
 export const hasOnlyOldFailures = ({ verdict, failing }: ReceiptSummary) =>
   verdict === "fail" && failing !== null && failing.new.length === 0 && failing.old.length > 0
@@ -26,7 +26,7 @@ export function applyToChanges(changes: Change[], event: ChangeEvent): Change[] 
   if (event.type === "entered") {
     // Closing is no way around a stop.
     const last = changes.findLast(({ session }) => session === event.session)
-    const setbacksInARow = editsAreStopped(last) ? SETBACK_LIMIT : 0
+    const setbacksInARow = editsAreStopped(last) ? FAILURES_BEFORE_STOP : 0
     return [...changes.filter((other) => other !== change), change ?? { ...opened(event), setbacksInARow }]
   }
   return changes.map((other) => (other === change ? advance(change, event) : other))

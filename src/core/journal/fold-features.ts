@@ -5,17 +5,17 @@ import type { Observed, WorkspaceEvent, WorkspaceState } from "../../protocol/wo
 
 // The workspace's journal keeps each unfinished feature's edits apart from everybody else's, step by step.
 
-export const workOf = (plan: string, feature: string) => `${plan}/${feature}`
+export const featureKey = (plan: string, feature: string) => `${plan}/${feature}`
 
 /** With what a call may have written before it was killed. That is checked and audited, but may be the user's. */
-export const possibleStepsOf = ({ works, outputs }: WorkspaceState, work: string) =>
+export const possibleEditsOfFeature = ({ works, outputs }: WorkspaceState, work: string) =>
   works.find(({ id }) => id === work)?.steps.filter(({ path }) => !outputs.includes(path)) ?? []
 
 /** Only these are ever undone. */
-export const stepsOf = (state: WorkspaceState, work: string): FileEdit[] =>
-  possibleStepsOf(state, work).filter(({ doubtful }) => !doubtful)
+export const editsOfFeature = (state: WorkspaceState, work: string): FileEdit[] =>
+  possibleEditsOfFeature(state, work).filter(({ doubtful }) => !doubtful)
 
-export function recordWork(state: WorkspaceState, { edits, undoable = edits }: Observed): WorkspaceState {
+export function recordFeatureEdits(state: WorkspaceState, { edits, undoable = edits }: Observed): WorkspaceState {
   const works = state.works.map((work) => {
     const steps = [...work.steps]
     const calls = state.calls.filter(({ session }) => work.sessions.includes(session))
@@ -33,7 +33,7 @@ export function recordWork(state: WorkspaceState, { edits, undoable = edits }: O
   return { ...state, works }
 }
 
-export function applyWorkEvent(
+export function applyFeatureEvent(
   state: WorkspaceState,
   event: Extract<WorkspaceEvent, { type: `work-${string}` }>,
 ): WorkspaceState {

@@ -5,7 +5,7 @@ import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../pr
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
 import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
 import { afterSaves, applyObserved, forgetOutputs } from "./fold-edits"
-import { applyWorkEvent, recordWork } from "./fold-features"
+import { applyFeatureEvent, recordFeatureEdits } from "./fold-features"
 import { isReviewEvent, withReview } from "./fold-review"
 
 const CHANGES_KEPT = 20
@@ -19,10 +19,10 @@ export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): Worksp
 function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEvent>): WorkspaceState {
   switch (event.type) {
     case "observed":
-      return recordWork(applyObserved(state, event), event)
+      return recordFeatureEdits(applyObserved(state, event), event)
     case "work-joined":
     case "work-left":
-      return applyWorkEvent(state, event)
+      return applyFeatureEvent(state, event)
     case "outputs-found":
       return forgetOutputs(state, event.paths)
     case "turn-started": {

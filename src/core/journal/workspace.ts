@@ -95,7 +95,7 @@ export class Workspace {
     // Not recursive: a root that was moved away must not be made again.
     await unlessPresent(mkdir(this.paths.state))
     await unlessPresent(writeFile(join(this.paths.state, ".gitignore"), GITIGNORE, { flag: "wx" }))
-    await unlessPresent(writeFile(this.paths.witness, "", { flag: "wx" }))
+    await unlessPresent(writeFile(this.paths.marker, "", { flag: "wx" }))
   }
 
   /** Lets git see a file or folder that the ignore file of an earlier version did not know. */

@@ -36,7 +36,7 @@ function findCheckpoint({ review: { checkpoints } }: WorkspaceState, name: strin
 /** Everybody's edits from the checkpoint until now. Of ignored files, only those that an agent has changed count. */
 export async function changesSince(workspace: Workspace, name: string) {
   const { store } = workspace
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   if (!(await workspace.isUsed())) throw new ParallaxError("There is no checkpoint yet. Each turn leaves one.")
   const { seen } = await observe(workspace, draft)
   const checkpoint = findCheckpoint(draft.state, name)

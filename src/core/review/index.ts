@@ -30,7 +30,7 @@ export class Reviewer {
   async look(scope: Scope = "all"): Promise<{ status: Status; review: Review }> {
     const { workspace, known } = this
     await recordCutOffChecks(workspace)
-    const draft = await workspace.journal.sketch()
+    const draft = await workspace.journal.preview()
     const status = await statusOf(workspace, draft)
     return { status, review: await reviewOf(workspace, draft.state, status, { scope, known }) }
   }
@@ -76,7 +76,7 @@ export class Reviewer {
 
   /** Tells the files whose content belongs in no output that a model or a log might get. */
   async secrecy() {
-    const draft = await this.workspace.journal.sketch()
+    const draft = await this.workspace.journal.preview()
     if (await this.workspace.isUsed()) await observe(this.workspace, draft)
     return secrecyIn(draft.state)
   }

@@ -110,7 +110,7 @@ export class WaitingEdit {
   /** Leaves the user's files as the user left them. Returns what to tell the agent if its edit was taken back. */
   end(): Promise<string | null> {
     this.ending ??= this.settle()
- return this.ending
+    return this.ending
   }
 
   private async settle() {

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import { join, resolve } from "node:path"
-import { uniq } from "es-toolkit"
+import { chunk, uniq } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { catObjects, joinLines, splitLines, splitNul } from "../../base/git"
 import { Entry, NOT_STORED, sameEntry, SYMLINK } from "../../protocol/content"
-import { chunksOf, mapLimited, statOf } from "./disk"
+import { mapLimited, statOf } from "./disk"
 import { foldersAbove, isPrivate } from "./paths"
 import type { Repository } from "./repository"
 import type { SnapshotStore } from "./store"
@@ -46,7 +46,7 @@ export async function filesOfIndex({ git, top }: Repository, indexFile?: string)
     const base = head ?? (await git(["hash-object", "-t", "tree", "--stdin"])).toString().trim()
     const changed = async (flag: string) =>
       splitNul(await git(["diff-index", "--cached", "--relative", "--name-status", "-z", flag, base, "--"], { env }))
-    const describe = (fields: string[]) => chunksOf(fields, 2).map((pair) => pair.join(""))
+    const describe = (fields: string[]) => chunk(fields, 2).map((pair) => pair.join(""))
     const [visible, real] = await Promise.all([changed("--ita-visible-in-index"), changed("--ita-invisible-in-index")])
     const staged = new Set(describe(real))
     for (const change of describe(visible)) if (!staged.has(change)) files.delete(change.slice(1))
@@ -82,15 +82,15 @@ export async function heldVersions(
       else unsure.push({ path, file, entry })
     }
   }
-  for (const chunk of chunksOf(unsure, FILES_PER_READ)) {
+  for (const batch of chunk(unsure, FILES_PER_READ)) {
     const committed = await readSmall(
       repository,
-      chunk.map(({ file }) => file.id),
+      batch.map(({ file }) => file.id),
     )
     const ours = await store.readMany(
-      chunk.filter(({ entry }) => entry.mode !== NOT_STORED).map(({ entry }) => entry.blob),
+      batch.filter(({ entry }) => entry.mode !== NOT_STORED).map(({ entry }) => entry.blob),
     )
-    for (const { path, file, entry } of chunk) {
+    for (const { path, file, entry } of batch) {
       const [blob, bytes] = [committed.get(file.id), ours.get(entry.blob)]
       const isHeld = bytes
         ? blob && isCheckoutOf(blob, bytes)
@@ -119,12 +119,12 @@ export async function importTree(store: SnapshotStore, repository: Repository, f
     ([path, { mode }]) =>
       mode !== SUBMODULE && !held.has(path) && !isPrivate(path) && (now.has(path) || !sparse.has(path)),
   )
-  for (const chunk of chunksOf(differing, FILES_PER_READ)) {
+  for (const batch of chunk(differing, FILES_PER_READ)) {
     const blobs = await readSmall(
       repository,
-      chunk.map(([, { id }]) => id),
+      batch.map(([, { id }]) => id),
     )
-    await mapLimited(chunk, async ([path, { mode, id }]) => {
+    await mapLimited(batch, async ([path, { mode, id }]) => {
       const bytes = blobs.get(id)
       changes.set(path, bytes ? Entry.parse({ mode, blob: await store.write(bytes) }) : fingerprint(`not stored ${id}`))
     })
@@ -187,7 +187,7 @@ async function isLargeCheckoutOf(
   const file = join(rootOf(repository), path)
   const hash = createHash(lfsHash || id.length === 64 ? "sha256" : "sha1")
   if (!lfsHash) hash.update(`blob ${(await statOf(file))?.size}\0`)
-  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer)
+  for await (const batch of createReadStream(file)) hash.update(batch as Buffer)
   return hash.digest("hex") === (lfsHash ?? id)
 }
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto"
 import { copyFile, rm, stat, utimes } from "node:fs/promises"
 import { join } from "node:path"
-import { sumBy, uniq } from "es-toolkit"
+import { chunk, sumBy, uniq } from "es-toolkit"
 import { joinLines, joinNul, splitLines, splitNul } from "../../base/git"
-import { chunksOf, statOf } from "./disk"
+import { statOf } from "./disk"
 import { borrowingFrom, type PrivateRepository } from "./private-repository"
 import type { Repository } from "./repository"
 import type { State } from "./state"
@@ -46,7 +46,7 @@ export async function indexFiles(home: PrivateRepository, state: State, files: S
       toCopy = await lackingBlobs(home, toCopy, { ...env, ...borrowingFrom(lender) })
       if (toCopy.length > 0) await update(["--force-remove"], toCopy)
     }
-    for (const chunk of chunksOf(toCopy, FILES_PER_PACK)) await update(["--add", "--replace"], chunk, INTO_ONE_PACK)
+    for (const batch of chunk(toCopy, FILES_PER_PACK)) await update(["--add", "--replace"], batch, INTO_ONE_PACK)
   })
   if (lender) state.lender = await lenderIdOf(lender)
 }

@@ -62,7 +62,7 @@ export class Permissions {
     const entries = await entriesAt(notable.map(({ path }) => path))
     const update = () => this.add(notable, entries)
     this.updates = this.updates.then(update, update)
- await this.updates
+    await this.updates
   }
 
   /** Those that this version had, those of the file's last version, and what a file with no history gets. */

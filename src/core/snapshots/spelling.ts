@@ -4,7 +4,7 @@ import { hasCode } from "../../base/errors"
 import { orMissing, statOf } from "./disk"
 
 /** The same for all names that a file system may take for one. */
-export const folded = (path: string) => path.normalize("NFC").toLowerCase()
+export const foldCase = (path: string) => path.normalize("NFC").toLowerCase()
 
 const swapCase = (path: string) =>
   path.replace(/[a-z]/gi, (letter) => (letter < "a" ? letter.toLowerCase() : letter.toUpperCase()))
@@ -74,8 +74,8 @@ export class Spelling {
   private async nameIn(folder: string, name: string) {
     const names = await this.namesIn(folder)
     if (!names || names.has(name) || !(await statOf(join(this.root, folder, name)))) return name
-    const wanted = folded(name)
-    return [...names].find((other) => folded(other) === wanted) ?? name
+    const wanted = foldCase(name)
+    return [...names].find((other) => foldCase(other) === wanted) ?? name
   }
 
   private namesIn(folder: string) {

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto"
 import { mkdir, readdir, realpath, rm } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, resolve } from "node:path"
-import { uniq } from "es-toolkit"
+import { chunk, uniq } from "es-toolkit"
 import type * as z from "zod"
 import { ParallaxError } from "../../base/errors"
 import { catObjects, gitIn, joinNul, NO_USER_CONFIG, splitNul } from "../../base/git"
 import { type Entry, type FileEdit, NOT_STORED, type Skipped, type StoredRecord } from "../../protocol/content"
 import { isDependencyFolder, isInCache } from "./dependencies"
-import { chunksOf, mapLimited, orMissing } from "./disk"
+import { mapLimited, orMissing } from "./disk"
 import { lostContent } from "./objects"
 import { checkPath, foldersAbove, isPrivate } from "./paths"
 import { Permissions } from "./permissions"
@@ -141,8 +141,8 @@ export class SnapshotStore {
     const wanted = [...new Set(blobs)]
     const isOurs = await mapLimited(wanted, (blob) => this.home.objects.freshen(blob))
     const others = wanted.filter((_, index) => !isOurs[index])
-    for (const chunk of chunksOf(others, 1000)) {
-      await mapLimited([...(await this.find(chunk)).values()], (bytes) => this.write(bytes))
+    for (const batch of chunk(others, 1000)) {
+      await mapLimited([...(await this.find(batch)).values()], (bytes) => this.write(bytes))
     }
   }
 

@@ -84,9 +84,9 @@ export class SurroundingsReader {
       const inside: Found = { files: [], folders: [], unread: [] }
       await this.explore(folder, content, inside)
       if (isOverfull(inside)) {
- crowded.push(folder)
- return
- }
+        crowded.push(folder)
+        return
+      }
       found.files.push(...inside.files)
       found.folders.push(...inside.folders)
       found.unread.push(...inside.unread)

@@ -8,7 +8,7 @@ import { openNested } from "./indexing"
 import { foldersAbove, isPrivate } from "./paths"
 import type { PrivateRepository } from "./private-repository"
 import { type Repository, repositoryAt } from "./repository"
-import { folded, Spelling } from "./spelling"
+import { foldCase, Spelling } from "./spelling"
 import type { State } from "./state"
 
 const withoutSlash = (path: string) => path.replace(/\/$/, "")
@@ -69,9 +69,9 @@ export class Survey {
     if (!root) return []
     const spelling = new Spelling(home.root)
     const isLoose = await mapLimited(added, (path) => spelling.isLoose(path, root.dev))
-    const names = new Set(added.filter((_, index) => isLoose[index]).map(folded))
+    const names = new Set(added.filter((_, index) => isLoose[index]).map(foldCase))
     if (names.size === 0) return []
-    return (await home.trees.view(state.base)).paths.filter((path) => names.has(folded(path)))
+    return (await home.trees.view(state.base)).paths.filter((path) => names.has(foldCase(path)))
   }
 
   private async ignoreFilesChanged(paths: string[]) {

@@ -34,7 +34,7 @@ export class HistoryClaim {
   takeUp() {
     // Reading must work on a full or read-only disk. The next write reports the fault.
     this.takenUp ??= this.renew().catch(() => {})
- return this.takenUp
+    return this.takenUp
   }
 
   /** Call it before each write to the history. It throws if another folder has taken the root's place. */

@@ -22,7 +22,7 @@ export const claimFile = (home: string, name: string) => join(historyFolder(home
 export const pointerFile = (home: string, { inode, born }: Folder) => join(home, "folders", digest([inode, born]))
 
 /** An empty file in the project. It vouches for a folder with another birth time, as in a container's layers. */
-export const witnessFile = (root: string, name: string) => join(root, STATE_FOLDER, `history-${name}`)
+export const markerFile = (root: string, name: string) => join(root, STATE_FOLDER, `history-${name}`)
 
 const keyOf = (root: string) => (process.platform === "win32" ? root.toLowerCase() : root)
 
@@ -53,7 +53,7 @@ function followedName(folder: Folder, home: string) {
 function mayBeSame(claim: Folder, folder: Folder, name: string) {
   if (claim.born === null || !folder.born || claim.born === folder.born) return true
   // A copy that has taken the place of its original, as from a backup, must still answer for the open findings.
-  return existsSync(witnessFile(folder.root, name)) && (claim.inode === folder.inode || !standsNearby(claim))
+  return existsSync(markerFile(folder.root, name)) && (claim.inode === folder.inode || !standsNearby(claim))
 }
 
 export const isAt = (folder: Folder, root: string) => keyOf(folder.root) === keyOf(root)

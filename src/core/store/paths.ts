@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { homedir } from "node:os"
 import { join, resolve } from "node:path"
-import { firstNameAt, historyFolder, historyNameOf, STATE_FOLDER, witnessFile } from "./identity"
+import { firstNameAt, historyFolder, historyNameOf, STATE_FOLDER, markerFile } from "./identity"
 
 export { STATE_FOLDER }
 export const CONFIG_PATH = `${STATE_FOLDER}/config.json`
@@ -25,7 +25,7 @@ export function pathsFor(root: string, home = parallaxHome()) {
     key: join(home, "key"),
     state,
     config: join(root, CONFIG_PATH),
-    witness: witnessFile(root, name),
+    marker: markerFile(root, name),
     ledger: join(state, "receipts.jsonl"),
     logs: join(state, "logs"),
     log: (receipt: string) => join(state, "logs", `${fileNameFor(receipt)}.log`),

@@ -4,7 +4,7 @@ import { commandLine } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { ReceiptSummary } from "../../protocol/receipts"
 import type { Trace } from "../../protocol/status"
-import { hasOnlyOldFailures, SETBACK_LIMIT } from "../journal/changes"
+import { hasOnlyOldFailures, FAILURES_BEFORE_STOP } from "../journal/changes"
 import { STATE_FOLDER } from "../store/paths"
 
 const FINDINGS_SHOWN = 8
@@ -79,7 +79,7 @@ function waitsForPerson(findings: Trace["findings"]) {
 
 function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision, findings }: Trace): string {
   if (editsStopped) {
-    return `That is ${SETBACK_LIMIT} failures in a row, so edits stop until parallax_preflight gives a fresh diagnosis.`
+    return `That is ${FAILURES_BEFORE_STOP} failures in a row, so edits stop until parallax_preflight gives a fresh diagnosis.`
   }
   switch (state) {
     case "verified":

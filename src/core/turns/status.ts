@@ -28,8 +28,8 @@ export async function recordCutOffChecks(workspace: Workspace) {
     .catch(() => {})
 }
 
-/** The look at the disk goes into `sketch`, for a caller that needs it too. */
-export async function statusOf(workspace: Workspace, sketch?: WorkspaceDraft): Promise<Status> {
+/** The look at the disk goes into `preview`, for a caller that needs it too. */
+export async function statusOf(workspace: Workspace, preview?: WorkspaceDraft): Promise<Status> {
   const idle: Status = {
     root: workspace.root,
     state: "idle",
@@ -45,7 +45,7 @@ export async function statusOf(workspace: Workspace, sketch?: WorkspaceDraft): P
   }
   if (!(await workspace.isUsed())) return idle
   await recordCutOffChecks(workspace)
-  const draft = sketch ?? (await workspace.journal.sketch())
+  const draft = preview ?? (await workspace.journal.preview())
   const { present, skipped } = await look(workspace, draft)
   const { state } = draft
   const changes = state.changes.toReversed().map((change) => traceOf(state, change, present))
@@ -83,7 +83,7 @@ async function noticesOf({ journal, ledger, paths }: Workspace) {
 export async function traceOfSession(workspace: Workspace, session: string): Promise<Trace | null> {
   if (!(await workspace.isUsed())) return null
   await recordCutOffChecks(workspace)
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { present } = await look(workspace, draft)
   const change = lastChangeOf(draft.state, session) ?? (await archivedChange(workspace, session))
   return change ? traceOf(draft.state, change, present) : null

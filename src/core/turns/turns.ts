@@ -81,7 +81,7 @@ export async function brief(workspace: Workspace, session: string): Promise<Resu
 }
 
 export async function verdictOfTurn(workspace: Workspace, session: string): Promise<Result<"verdict">> {
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const turn = gatedTurnOf(draft.state, session)
   if (!turn || (!turn.change && draft.state.claims.length === 0)) return null
   const { seen } = await observe(workspace, draft)

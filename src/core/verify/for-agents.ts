@@ -25,7 +25,7 @@ const asAgent = (params: Params<"verify">, source: "agent" | "auto"): VerifyRequ
 })
 
 async function report(workspace: Workspace, { receipt, justSeen }: Extract<Verification, { receipt: unknown }>) {
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { seen } = draft.state
   // Evidence runs take time, and the answer must be about the disk as it is now.
   const present =
@@ -73,7 +73,7 @@ export async function autoVerify(
 }
 
 async function isDue(workspace: Workspace, { session, moment }: Params<"autoVerify">) {
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { config } = parseConfig(draft.state.config.trusted)
   if (!config || config.autoVerify === "off" || (moment === "write" && config.autoVerify !== "write")) return false
   const hasClaims = draft.state.claims.some(({ agent }) => agent?.session === session)

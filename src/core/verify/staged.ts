@@ -34,7 +34,7 @@ export async function judgeStaged(
   signal?: AbortSignal,
 ): Promise<StagedJudgement> {
   const { root, store } = workspace
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { seen, present } = await look(workspace, draft)
   const { state } = draft
   const config = requireConfig(state.config.trusted)

@@ -8,8 +8,9 @@ import type { Intent, LeftAlone, PlannedFile, Watching } from "../../protocol/re
 import type { Workspace } from "../journal/workspace"
 import { mapLimited } from "../snapshots/disk"
 import { foldersAbove } from "../snapshots/paths"
+import { foldCase } from "../snapshots/spelling"
 import { isHardLinked, overwrite, place, stage, stagingPaths } from "./one-file"
-import { CHANGED, folded, obstacleTo, onlyCopyOf, type Screened } from "./screen"
+import { CHANGED, obstacleTo, onlyCopyOf, type Screened } from "./screen"
 import { pruneFolders } from "./tidy"
 
 const NONE = new Set<string>()
@@ -111,10 +112,10 @@ function inEachOthersWay(files: PlannedFile[]) {
   const created = files.filter(({ before }) => !before)
   const removed = files.filter(({ after }) => !after)
   function clashingWith(others: PlannedFile[]) {
-    const names = new Set(others.map(({ path }) => folded(path)))
+    const names = new Set(others.map(({ path }) => foldCase(path)))
     const folders = new Set([...names].flatMap(foldersAbove))
     return ({ path }: PlannedFile) => {
-      const name = folded(path)
+      const name = foldCase(path)
       return names.has(name) || folders.has(name) || foldersAbove(name).some((folder) => names.has(folder))
     }
   }

@@ -10,7 +10,7 @@ import { isText, linesOf, readVersions } from "../hunks/layers"
 import type { Workspace } from "../journal/workspace"
 import { mapLimited, statOf } from "../snapshots/disk"
 import { foldersAbove, isPrivate } from "../snapshots/paths"
-import { folded, isGone } from "../snapshots/spelling"
+import { foldCase, isGone } from "../snapshots/spelling"
 import type { SnapshotStore } from "../snapshots/store"
 import { unsavedPaths } from "./unsaved-paths"
 
@@ -54,7 +54,7 @@ export async function screen(
   const unsaved = await unsavedPaths(workspace)
   const atWork = new Set(state.calls.flatMap(({ targets }) => pathsOf(targets ?? [])))
   const pending = byPath(state.review.pending)
-  const removed = new Set(groups.flat().flatMap(({ path, after }) => (after ? [] : folded(path))))
+  const removed = new Set(groups.flat().flatMap(({ path, after }) => (after ? [] : foldCase(path))))
   const wanted = new Set(groups.flat().map(({ after }) => after?.blob))
   /** It is to be removed, or it holds what another file is to get, or it may be an archive. */
   const mayHoldAnother = async ({ before, after }: FileEdit) =>
@@ -119,7 +119,7 @@ async function takesLastCopy(store: SnapshotStore, { path, before, after }: File
   return held.length > 0 ? onlyCopyOf(pathsOf(held)) : null
 }
 
-/** `removed` has the folded names of files that will be gone by the time of the write. */
+/** `removed` has the case-folded names of files that will be gone by the time of the write. */
 export async function obstacleTo({ root, store }: Workspace, edit: FileEdit, removed: Set<string>) {
   const { path, before, after } = edit
   if (isPrivate(path)) return "it is one of git's or Parallax's own files"
@@ -127,14 +127,14 @@ export async function obstacleTo({ root, store }: Workspace, edit: FileEdit, rem
   if (after && (await readVersions(store, [after])).size === 0) return "that version is no longer stored"
   for (const folder of foldersAbove(path)) {
     const stat = await statOf(join(root, folder))
-    if (stat && !stat.isDirectory()) return removed.has(folded(folder)) ? null : `${folder} is now a link or a file`
+    if (stat && !stat.isDirectory()) return removed.has(foldCase(folder)) ? null : `${folder} is now a link or a file`
   }
   if (!sameEntry(await store.capture(path), before)) return CHANGED
   const inPlace = before ? null : await statOf(join(root, path))
   if (!inPlace || (inPlace.isFile() && (await isGone(join(root, path))))) return null
-  if (!inPlace.isDirectory()) return removed.has(folded(path)) ? null : "another file is in its place"
+  if (!inPlace.isDirectory()) return removed.has(foldCase(path)) ? null : "another file is in its place"
   const inside = await readdir(join(root, path), { recursive: true, withFileTypes: true })
   const files = inside.filter((one) => !one.isDirectory()).map((one) => relative(root, join(one.parentPath, one.name)))
-  const empties = files.length > 0 && files.every((file) => removed.has(folded(file.replaceAll(sep, "/"))))
+  const empties = files.length > 0 && files.every((file) => removed.has(foldCase(file.replaceAll(sep, "/"))))
   return empties ? null : "a folder is in its place"
 }

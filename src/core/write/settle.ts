@@ -18,7 +18,7 @@ const NAMED_FILES = 20
 
 /**
  * Records a write that was cut off, as far as it got. Under the journal's lock its writer is gone, so this also clears
- * up after it. A sketch may be looking at a write that is still under way, and touches nothing.
+ * up after it. A preview may be looking at a write that is still under way, and touches nothing.
  */
 export async function settleCutOffWrite(workspace: Workspace, draft: WorkspaceDraft) {
   const intent = draft.state.review.writing

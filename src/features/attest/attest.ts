@@ -50,7 +50,7 @@ interface Attesting {
 /** The newest change, judged against the disk now. Null when there is none. */
 async function presentChange(workspace: Workspace, repository: Repository) {
   if (!(await workspace.isUsed())) return null
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { seen, present } = await look(workspace, draft)
   const { state } = draft
   const change = state.changes.at(-1)

@@ -1,11 +1,12 @@
 // Compares a commit with a snapshot. Unlike `treeOfCommit`, it takes nothing on trust: not submodules, nested
 // repositories, files outside a sparse checkout, or line ends that git was never told to convert.
 import { join } from "node:path"
+import { chunk } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { catObjects, splitLines } from "../../base/git"
 import { shortId } from "../../base/words"
 import { type Commit, findCommit } from "../../core/snapshots/commits"
-import { chunksOf, statOf } from "../../core/snapshots/disk"
+import { statOf } from "../../core/snapshots/disk"
 import { filesOfCommit, type GitFiles, heldVersions, importTree } from "../../core/snapshots/git-content"
 import { isPrivate } from "../../core/snapshots/paths"
 import { type Repository, repositoryAt } from "../../core/snapshots/repository"
@@ -51,8 +52,8 @@ async function unexplained({ repository, files }: Part, paths: string[]) {
   let left = paths.filter((_, index) => onDisk[index]?.isFile())
   for (const flags of [["--no-filters"], []]) {
     const ids: string[] = []
-    for (const chunk of chunksOf(left, PATHS_PER_COMMAND))
-      ids.push(...splitLines(await repository.git(["hash-object", ...flags, "--", ...chunk])))
+    for (const batch of chunk(left, PATHS_PER_COMMAND))
+      ids.push(...splitLines(await repository.git(["hash-object", ...flags, "--", ...batch])))
     left = left.filter((path, index) => ids[index] !== files.get(path)?.id)
   }
   return left

@@ -27,7 +27,7 @@ interface Asked {
 export async function diffSubject(debates: DebateStore, asked: Asked, folder: string): Promise<Setup["diff"]> {
   const { workspace } = debates
   const { root, store } = workspace
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { seen, present } = await look(workspace, draft)
   const change = draft.state.changes.at(-1)
   const all = await debates.all()

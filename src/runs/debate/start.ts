@@ -127,7 +127,7 @@ async function topicOf({ root }: Workspace, { kind, topic }: Params<"startDebate
 
 /** An agent cannot raise the cap by writing the config. */
 async function trustedConfig(workspace: Workspace) {
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   if (await workspace.isUsed()) await observe(workspace, draft)
   return requireConfig(draft.state.config.trusted)
 }

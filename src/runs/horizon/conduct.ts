@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import { ParallaxError } from "../../base/errors"
 import { paragraphs, some } from "../../base/words"
-import { workOf } from "../../core/journal/fold-features"
+import { featureKey } from "../../core/journal/fold-features"
 import { type Feature, FINAL, NO_SPEND, type Plan, type PlanEvent } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
 import type { ChildStep, HorizonStep } from "../../protocol/horizon-requests"
@@ -79,7 +79,7 @@ async function take(plans: PlanStore, plan: Plan, config: HorizonConfig, step: O
   })
   const completed = events.find((event) => event.type === "feature-completed")
   if (!isRecorded || !completed) return
-  const work = workOf(id, completed.feature)
+  const work = featureKey(id, completed.feature)
   await plans.workspace.journal.transact((draft) => draft.append({ type: "work-left", work, undone: [] }))
 }
 

@@ -7,7 +7,7 @@ import { isGood } from "../../core/change/judge"
 import { look } from "../../core/change/look"
 import { fileKind } from "../../core/checks/file-kinds"
 import { lastChangeOf } from "../../core/journal/changes"
-import { possibleStepsOf, stepsOf, workOf } from "../../core/journal/fold-features"
+import { possibleEditsOfFeature, editsOfFeature, featureKey } from "../../core/journal/fold-features"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
 import { describeFinding, describeReceipt } from "../../core/trace/receipt-words"
@@ -126,8 +126,9 @@ interface Bound {
 export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature, rights: Rights): Promise<Bound> {
   const { workspace } = plans
   const { id } = plan.setup
-  const worker = feature.attempts.at(-1)?.workers.at(-1) ?? workOf(id, feature.id)
-  const editsAt = ({ state }: Sight) => netOf(workspace.store, possibleStepsOf(state, workOf(id, feature.id)))
+  const worker = feature.attempts.at(-1)?.workers.at(-1) ?? featureKey(id, feature.id)
+  const editsAt = ({ state }: Sight) =>
+    netOf(workspace.store, possibleEditsOfFeature(state, featureKey(id, feature.id)))
   let sight = await lookAt(workspace, worker)
   let edits = await editsAt(sight)
   const { decision, summary = null } = sight.trace ?? {}
@@ -145,7 +146,7 @@ export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature
     sight = await checked(workspace, worker, unchecked, rights)
     if (sight !== unchecked) edits = await editsAt(sight)
   }
-  const steps = stepsOf(sight.state, workOf(id, feature.id))
+  const steps = editsOfFeature(sight.state, featureKey(id, feature.id))
   await plans.keep(id, [...edits, ...steps])
   await archive(plans, id, worker, sight)
   await archiveTraces(plans, id, feature.attempts.at(-1)?.workers.slice(0, -1) ?? [])

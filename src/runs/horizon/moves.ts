@@ -4,7 +4,7 @@ import { ParallaxError } from "../../base/errors"
 import { byPath, pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import { afterUsersEdit } from "../../core/hunks/pending"
-import { stepsOf, workOf } from "../../core/journal/fold-features"
+import { editsOfFeature, featureKey } from "../../core/journal/fold-features"
 import type { WorkspaceDraft } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
 import { enterChange, observe } from "../../core/tracking/observe"
@@ -24,7 +24,11 @@ export async function planMove(plans: PlanStore, plan: Plan, feature: Feature, k
   const { workspace } = plans
   const { id } = plan.setup
   const state = await workspace.journal.transact(async (draft) => (await observe(workspace, draft), draft.state))
-  const steps = { aside: stepsOf(state, workOf(id, feature.id)), back: feature.edits, revert: feature.steps }[kind]
+  const steps = {
+    aside: editsOfFeature(state, featureKey(id, feature.id)),
+    back: feature.edits,
+    revert: feature.steps,
+  }[kind]
   await plans.thaw(id, steps)
   const { writes, conflicts } = await replay(workspace.store, kind === "back" ? steps : reversed(steps))
   await plans.keep(id, writes)
@@ -35,7 +39,7 @@ export async function planMove(plans: PlanStore, plan: Plan, feature: Feature, k
 export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Promise<PlanEvent[]> {
   const { workspace } = plans
   const feature = requireFeature(plan, move.feature)
-  const work = workOf(plan.setup.id, feature.id)
+  const work = featureKey(plan.setup.id, feature.id)
   await plans.thaw(plan.setup.id, move.writes)
   if (move.kind !== "back") await copyOut(plans, plan, feature, move.writes)
   const { written, leftAlone } = await workspace.journal.transact(async (draft) => {
@@ -94,7 +98,7 @@ function recordAsWorkers(
   { work, feature, written, tree }: { work: string; feature: Feature; written: FileEdit[]; tree: string },
 ) {
   const session = feature.attempts.flatMap(({ workers }) => workers).at(-1) ?? work
-  if (stepsOf(draft.state, work).length > 0) return
+  if (editsOfFeature(draft.state, work).length > 0) return
   const change = enterChange(draft, session, tree, randomUUID())
   // A later attempt may have declared a test only after an earlier one edited it. That takes a person's acceptance.
   const trusted = openAttempt(feature) ? feature.attempts : feature.attempts.slice(0, 1)

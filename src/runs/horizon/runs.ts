@@ -1,6 +1,6 @@
 import { ParallaxError } from "../../base/errors"
 import { withLock } from "../../base/log/lock"
-import { workOf } from "../../core/journal/fold-features"
+import { featureKey } from "../../core/journal/fold-features"
 import { observe } from "../../core/tracking/observe"
 import type { ChildFailure } from "../../protocol/children"
 import { FINAL, type Pause, type Plan, type PlanEvent, type Spend } from "../../protocol/horizon"
@@ -90,7 +90,7 @@ export async function seat(plans: PlanStore, { id, run, call, role, feature, ses
   requireRun(await plans.read(id), run)
   if (role === "worker")
     await plans.workspace.journal.transact((draft) =>
-      draft.append({ type: "work-joined", work: workOf(id, feature), session }),
+      draft.append({ type: "work-joined", work: featureKey(id, feature), session }),
     )
   await plans.transact(id, (draft) => draft.append({ type: "seated", child: { call, role, feature, session } }))
 }

@@ -23,7 +23,7 @@ const NEWEST_MEMORIES = 50
 const JUDGED: State[] = ["verified", "accepted", "failed", "flagged"]
 
 async function sightOf(workspace: Workspace) {
-  const draft = await workspace.journal.sketch()
+  const draft = await workspace.journal.preview()
   const { seen, present } = await look(workspace, draft)
   const { state } = draft
   const config = requireConfig(state.config.trusted)

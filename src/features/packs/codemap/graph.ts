@@ -1,6 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises"
-import { uniq } from "es-toolkit"
-import { chunksOf } from "../../../core/snapshots/disk"
+import { chunk, uniq } from "es-toolkit"
 import { type CodeEntity, type Neighbour, type Relation, RELATIONS } from "../../../protocol/codemap"
 import { Modules, withinModule } from "./modules"
 import type { Outline } from "./outline"
@@ -18,8 +17,8 @@ export class CodeGraph {
 
   static async of(outlines: Map<string, Outline>, files: Set<string>, read: ReadFiles) {
     const graph = new CodeGraph(new Modules(outlines, files, await ScriptConfigs.read(files, read)))
-    for (const chunk of chunksOf([...outlines], FILES_AT_ONCE)) {
-      for (const [file, outline] of chunk) graph.add(file, outline)
+    for (const batch of chunk([...outlines], FILES_AT_ONCE)) {
+      for (const [file, outline] of batch) graph.add(file, outline)
       await breathe()
     }
     return graph

@@ -1,8 +1,9 @@
 import { join } from "node:path"
 import { setImmediate as breathe } from "node:timers/promises"
+import { chunk } from "es-toolkit"
 import { sha256 } from "../../../base/hash"
 import type { Workspace } from "../../../core/journal/workspace"
-import { chunksOf, mapLimited, replaceFile, textOf } from "../../../core/snapshots/disk"
+import { mapLimited, replaceFile, textOf } from "../../../core/snapshots/disk"
 import type { IndexReport } from "../../../protocol/codemap"
 import { type Entry, NOT_STORED, SYMLINK } from "../../../protocol/content"
 import { emptyOutline, isMapped, type Outline } from "./outline"
@@ -51,7 +52,7 @@ export class OutlineStore {
       const gone = [...shard.keys()].filter((path) => !wanted[place]?.has(path))
       if (changed.length + gone.length === 0) continue
       for (const path of gone) shard.delete(path)
-      for (const chunk of chunksOf(changed, READ_AT_ONCE)) await this.parse(chunk, shard)
+      for (const batch of chunk(changed, READ_AT_ONCE)) await this.parse(batch, shard)
       const json = JSON.stringify([...shard])
       await replaceFile(this.fileOf(place), `${sumOf(json)}\n${json}`)
       indexed += changed.length
