@@ -7,9 +7,10 @@ import { renderTrace } from "../core/trace/render"
 import { endCall, startCall } from "../core/turns/calls"
 import { close } from "../core/turns/close"
 import { traceOfSession } from "../core/turns/status"
-import { brief, endTurn, setMode, startTurn, verdictOfTurn } from "../core/turns/turns"
+import { brief, endTurn, setAgentsMode, startTurn, verdictOfTurn } from "../core/turns/turns"
 import { waitForUnsaved } from "../core/turns/unsaved"
 import { autoVerify, verifyForAgent } from "../core/verify/for-agents"
+import { openPacks, type Packs } from "../features/packs"
 import { tidyStorage } from "../features/storage/storage"
 import type { AgentApi } from "../protocol/requests"
 import { debateApi } from "../runs/debate/agent-api"
@@ -20,8 +21,11 @@ import { taskApi } from "../runs/task/agent-api"
 import { holdOn } from "../runs/task/conduct"
 import { TaskStore } from "../runs/task/store"
 
+/** The link does not carry `openPacks`: a pack's tool puts questions to the OpenCode that called it. */
+export type Agents = AgentApi & { openPacks(): Promise<Packs> }
+
 /** What agents can ask. Other agents than ours leave no trace in a folder where Parallax was never used. */
-export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStore, cancellable: Cancellable): AgentApi {
+export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStore, cancellable: Cancellable): Agents {
   const isWatched = async (gated = false) => gated || (await workspace.isUsed())
   const tasks = new TaskStore(workspace)
   return {
@@ -59,9 +63,10 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
       const trace = await traceOfSession(workspace, session)
       return { text: trace ? renderTrace(trace, args.format ?? "text") : "Idle. This session has made no change." }
     },
-    setMode: async (params) => ({ text: await setMode(workspace, params) }),
+    setMode: async (params) => ({ text: await setAgentsMode(workspace, params) }),
     brief: ({ session }) => brief(workspace, session),
     verdict: ({ session }) => verdictOfTurn(workspace, session),
+    openPacks: () => openPacks(workspace),
     ...debateApi(debates, cancellable),
     ...horizonApi(plans, cancellable),
     ...taskApi(tasks, debates.store, cancellable),

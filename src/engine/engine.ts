@@ -5,33 +5,31 @@ import { watchFile } from "../base/files/watch"
 import { acceptKnownFailures, resumeEdits, ruleOnFinding, ruleOnOverride } from "../core/change/rulings"
 import { createConfig, setConfigValue } from "../core/config/file"
 import { requireConfig } from "../core/config/parse"
-import { type Host, Workspace } from "../core/journal/workspace"
+import { Workspace, type WorkspaceOptions } from "../core/journal/workspace"
 import { Reviewer } from "../core/review"
 import { gradeOf } from "../core/trace/score"
 import { observe } from "../core/tracking/observe"
 import { claimSave } from "../core/turns/calls"
 import { recordCutOffChecks, statusOf, traceOfSession } from "../core/turns/status"
-import { setMode } from "../core/turns/turns"
+import { setPersonsMode } from "../core/turns/turns"
 import { answerUnconfined, unconfinedAnswer } from "../core/verify/consent"
 import { judgeStaged } from "../core/verify/staged"
 import { verify } from "../core/verify/verify"
 import { Attestations } from "../features/attest"
 import { History } from "../features/import/traces"
-import { Packs } from "../features/packs"
 import { clearStorage, storageOf } from "../features/storage/storage"
 import { type Mode, PERSON } from "../protocol/change"
 import type { Environment } from "../protocol/checks"
 import type { ReceiptSummary } from "../protocol/receipts"
-import type { AgentApi } from "../protocol/requests"
 import { Debates } from "../runs/debate/debates"
 import { Goals } from "../runs/goal/goals"
 import { Horizon } from "../runs/horizon"
 import { Tasks } from "../runs/task"
-import { agentApi } from "./agent-api"
+import { agentApi, type Agents } from "./agent-api"
 
 /** Parallax for one root. `agents` is all that a model can reach; the other methods are a person's. */
 export class Engine {
-  readonly agents: AgentApi
+  readonly agents: Agents
   readonly attestations: Attestations
   readonly debates: Debates
   readonly history: History
@@ -59,14 +57,14 @@ export class Engine {
   }
 
   /** Writes nothing. */
-  static async open(folder: string, host: Host = {}): Promise<Engine> {
+  static async open(folder: string, options: WorkspaceOptions = {}): Promise<Engine> {
     const root = await realpath(folder).catch((error: unknown) => {
       throw new ParallaxError(
         `Cannot open ${folder} (${messageOf(error)}). Open the project's folder.`,
         "INVALID_INPUT",
       )
     })
-    return new Engine(new Workspace(root, host))
+    return new Engine(new Workspace(root, options))
   }
 
   get root() {
@@ -140,10 +138,6 @@ export class Engine {
     return clearStorage(this.workspace)
   }
 
-  loadPacks() {
-    return Packs.load(this.workspace)
-  }
-
   readBlob(blob: string) {
     return this.workspace.store.read(blob)
   }
@@ -190,8 +184,8 @@ export class Engine {
     return resumeEdits(this.workspace)
   }
 
-  async setMode(mode: Mode) {
-    await setMode(this.workspace, { session: PERSON, mode, by: "person" })
+  setMode(mode: Mode) {
+    return setPersonsMode(this.workspace, mode)
   }
 
   /** Returns the config's path, after creating it if it is missing. */

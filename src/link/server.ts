@@ -91,12 +91,15 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
   })
   const gone = new AbortController()
   const deadline = setTimeout(() => peer ?? socket.destroy(), HELLO_DEADLINE_MS).unref()
-  socket.once("close", () => (gone.abort(), clearTimeout(deadline)))
+  socket.once("close", () => {
+    gone.abort()
+    clearTimeout(deadline)
+  })
 
   let told: string | undefined
   function tellUnsaved() {
     if (!peer?.compatible || socket.destroyed) return
-    const files = engine.workspace.host.unsavedFiles?.() ?? []
+    const files = engine.workspace.options.unsavedFiles?.() ?? []
     if (JSON.stringify(files) === told) return
     told = JSON.stringify(files)
     connection.sendNotification(UNSAVED, { files }).catch(() => {})

@@ -26,7 +26,7 @@ import type { Host } from "./v2/api"
 
 async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
-  const packs = await local.loadPacks()
+  const packs = await local.agents.openPacks()
   const sessions = new Sessions(client)
   const engine = new EngineClient(local, {
     ...PluginOptions.safeParse(options).data,

@@ -27,14 +27,15 @@ export const HorizonStep = z.discriminatedUnion("type", [
 export type HorizonStep = z.infer<typeof HorizonStep>
 
 const Text = z.object({ text: z.string() })
-const Caller = z.object({ session: z.string(), request: z.string() })
+const Caller = z.object({ session: z.string(), request: z.string(), agent: z.string() })
 const Running = z.object({ id: z.string(), run: z.string() })
 const Calling = Running.extend({ call: z.string() })
 
 export const HORIZON_REQUESTS = {
   horizonPlan: {
     params: Caller.extend({ args: HORIZON_TOOLS.horizon_plan.args, askedAt: z.number().optional() }),
-    result: Text,
+    /** Null for `run`, which the caller may then carry out. */
+    result: z.object({ text: z.string().nullable() }),
   },
   horizonFeature: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_feature.args }), result: Text },
   horizonNote: { params: Caller.extend({ args: HORIZON_TOOLS.horizon_note.args }), result: Text },

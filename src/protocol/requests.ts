@@ -37,6 +37,7 @@ export const REQUESTS = {
     params: z.object({ files: z.array(z.object({ path: z.string(), patch: z.string() })) }),
     result: EditAnswer.nullable(),
   },
+  /** Asked again, it gives the same note. */
   endCall: { params: z.object({ call: z.string() }), result: Note },
   preflight: { params: Identified.extend({ args: TOOLS.parallax_preflight.args }), result: Text },
   verify: {
@@ -52,7 +53,7 @@ export const REQUESTS = {
   approveCommands: { params: z.object({ commands: z.array(z.string()) }), result: z.null() },
   close: { params: Identified.extend({ args: TOOLS.parallax_receipt.args }), result: Text },
   trace: { params: z.object({ session: z.string(), args: TOOLS.parallax_trace.args }), result: Text },
-  setMode: { params: z.object({ session: z.string(), mode: Mode, by: z.enum(["agent", "person"]) }), result: Text },
+  setMode: { params: z.object({ session: z.string(), mode: Mode }), result: Text },
   /** What the plugin needs between steps. It reads the logs only. */
   brief: {
     params: z.object({ session: z.string() }),

@@ -117,6 +117,8 @@ export const WorkspaceState = z.object({
   config: ConfigTexts.default({ trusted: null, onDisk: null }),
   turns: z.array(Turn).default([]),
   calls: z.array(Call).default([]),
+  /** What agents were told at the end of their latest calls, for a request that comes again after its reply was lost. */
+  callNotes: z.array(z.object({ call: z.string(), note: z.string() })).default([]),
   claims: z.array(Claim).default([]),
   checks: z.array(StartedCheck).default([]),
   /** Oldest first. */
@@ -192,7 +194,7 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("turn-ended", { session: z.string() }),
   event("nudged", { session: z.string() }),
   event("call-started", { call: Call }),
-  event("call-ended", { call: z.string() }),
+  event("call-ended", { call: z.string(), note: z.string().optional() }),
   event("claimed", { claims: z.array(Claim) }),
   event("refused", { refusal: Refusal }),
   event("config-trusted", { text: z.string().nullable() }),

@@ -14,6 +14,7 @@ const later = () => Date.now() + 1
 const init = ({ engine }, askedAt) =>
   engine.agents.horizonPlan({
     session: "ses_boss",
+    agent: "horizon",
     request: randomUUID(),
     askedAt,
     args: { action: "init", goal: "Another" },

@@ -234,7 +234,7 @@ describe("the gate", () => {
 
   it("refuses edits in plan mode, which the agent can leave only if it set it", async () => {
     const { engine, agent, betweenTurns } = await startWork(adder(quickConfig({ strictness: "relaxed" })))
-    const switchTo = (mode) => engine.agents.setMode({ session: agent.session, mode, by: "agent" })
+    const switchTo = (mode) => engine.agents.setMode({ session: agent.session, mode })
     await switchTo("plan")
     await assert.rejects(agent.edit(fix), /parallax_mode/)
     await switchTo("build")

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
 import { Engine } from "../../src/engine/engine"
-import { Packs } from "../../src/features/packs"
+import { openPacks } from "../../src/features/packs"
 import { reviewScript, validateScripts } from "../../src/features/packs/scripts/approval"
 import { runScript } from "../../src/features/packs/scripts/run"
 import "../support/engine"
@@ -64,7 +64,7 @@ describe("approved scripts", function () {
 
   it("do not run on an entry that an agent made while the pack was off", async () => {
     const { project, workspace, run } = await open({ ".parallax/scripts/hello.sh": HELLO })
-    const ended = await (await Packs.load(workspace)).beforeWrite()
+    const ended = await (await openPacks(workspace)).beforeWrite()
     project.write({ ".parallax/scripts/manifest.json": manifest({ "hello.sh": HELLO }) })
     await ended()
     assert.equal(await run("hello.sh"), "ESCALATE")

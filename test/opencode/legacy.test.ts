@@ -7,18 +7,6 @@ import { tool, useOpencode } from "../support/sessions"
 describe("the predecessor's habits in OpenCode", () => {
   const opencode = useOpencode()
 
-  it("answers an old tool's name with its successor, which the tool list does not pay for", async () => {
-    const session = await opencode.open(shop())
-    const calls = [tool("parallax_checkin", { step: "ambiguity" }), tool("Horizon_Read_Plan"), tool("never_was")]
-    const [checkin, read, unknown] = await session.turn([calls])
-    assert.match(checkin, /^parallax_checkin is gone.*`parallax_preflight`/)
-    assert.match(read, /The horizon agent now uses `horizon_plan` with action `read`/)
-    assert.doesNotMatch(unknown, /is gone/)
-    const { tools } = session.requests()[0]
-    assert.match(JSON.stringify(tools), /parallax_preflight/)
-    assert.doesNotMatch(JSON.stringify(tools), /parallax_checkin/)
-  })
-
   it("lets the supervisor list and run an old plan", async () => {
     const session = await opencode.open(shop(), { agent: "horizon" })
     const { root } = session.project

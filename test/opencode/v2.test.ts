@@ -158,12 +158,6 @@ describe("the plugin in OpenCode 2", () => {
     assert.equal(session.project.read("test/add.test.js"), testOfAdd())
   })
 
-  it("answers the name of a tool that is gone with its successor", async () => {
-    const session = await opencode.open(project())
-    const results = await session.turn([[tool("parallax_checkin"), tool("horizon_read_plan")]])
-    assert.match(results.join("\n"), /is gone.*parallax_preflight.*\n.*is gone.*horizon_plan/)
-  })
-
   it("lets a script call tools, but no edit tool", async () => {
     const session = await opencode.open(project())
     const script = (code) => tool("execute", { code })

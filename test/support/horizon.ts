@@ -39,7 +39,7 @@ export async function startPlan(features, { config = {}, files = {}, init = {} }
     ...{ plan, tool, run, step, claim, view, statuses },
   }
   async function tool(name, args, session = "ses_boss") {
-    return (await rig.engine.agents[name]({ session, request: randomUUID(), args })).text
+    return (await rig.engine.agents[name]({ session, agent: "horizon", request: randomUUID(), args })).text
   }
   function plan(args) {
     return tool("horizonPlan", args)

@@ -4,7 +4,6 @@ import { parseConfig } from "../../src/core/config/parse"
 import { matchesAny } from "../../src/core/gate/patterns"
 import { Config } from "../../src/protocol/config"
 import { HORIZON_TOOLS } from "../../src/protocol/horizon-tools"
-import { retirementOf, SUCCESSORS } from "../../src/protocol/legacy-tools"
 import { TOOLS } from "../../src/protocol/tools"
 
 const page = readFileSync("docs/migration.md", "utf8")
@@ -28,16 +27,10 @@ const CONFIG_07 = {
 const CONFIG_10 = { strictness: "relaxed", trivialPatterns: [], highRiskPatterns: ["src/auth/**"], timeoutMs: 1000 }
 
 describe("the migration page", () => {
-  it("has the table of successors that agents are answered from", () => {
-    const table = [...SUCCESSORS].map(([name, successor]) => [`\`${name}\``, successor])
-    assert.deepEqual(rowsUnder("Tools"), table)
-    assert.equal(table.length, 32)
-  })
-
-  it("names only tools and arguments that exist", () => {
+  it("has a successor for each old tool, and names only tools and arguments that exist", () => {
     const tools = { ...TOOLS, ...HORIZON_TOOLS }
-    for (const [name, successor] of SUCCESSORS) {
-      assert.equal(retirementOf(name) === undefined, name in tools, name)
+    assert.equal(rowsUnder("Tools").length, 32)
+    for (const [name, successor] of rowsUnder("Tools")) {
       let shape
       for (const [, argument, word] of successor.matchAll(/(?:(action|kind|mode|format) )?`(\w+)`/g)) {
         if (!argument) shape = tools[word]?.args.shape

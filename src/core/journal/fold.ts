@@ -10,6 +10,7 @@ import { isReviewEvent, withReview } from "./fold-review"
 
 const CHANGES_KEPT = 20
 const HISTORY_KEPT = 500
+const CALL_NOTES_KEPT = 20
 
 /** The whole state of a workspace follows from its events through this function. */
 export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): WorkspaceState {
@@ -44,8 +45,13 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
       const refusal = event.call.gated && event.call.targets ? null : state.refusal
       return { ...state, refusal, calls: lastPerKey([...state.calls, event.call], ({ call }) => call) }
     }
-    case "call-ended":
-      return { ...state, calls: state.calls.filter(({ call }) => call !== event.call) }
+    case "call-ended": {
+      const { call, note } = event
+      // A provider may use a call's id again.
+      const earlier = state.callNotes.filter((one) => one.call !== call)
+      const callNotes = note ? [...earlier, { call, note }].slice(-CALL_NOTES_KEPT) : earlier
+      return { ...state, callNotes, calls: state.calls.filter((one) => one.call !== call) }
+    }
     case "claimed": {
       const written = new Set(event.claims.map(({ path }) => path))
       const outputs = state.outputs.filter((path) => !written.has(path))

@@ -39,8 +39,8 @@ const unlessPresent = (creation: Promise<unknown>) =>
 
 export type WorkspaceDraft = Draft<WorkspaceState, WorkspaceEvent>
 
-/** What the program around the engine can add. */
-export interface Host {
+/** What the program that opens a workspace can add. Only an editor has unsaved files, or somebody to ask. */
+export interface WorkspaceOptions {
   /** In place of `~/.parallax`. */
   home?: string
   onOutput?: (text: string) => void
@@ -61,9 +61,9 @@ export class Workspace {
 
   constructor(
     readonly root: string,
-    readonly host: Host = {},
+    readonly options: WorkspaceOptions = {},
   ) {
-    this.paths = pathsFor(root, host.home)
+    this.paths = pathsFor(root, options.home)
     this.claim = new HistoryClaim(root, this.paths)
     this.store = new SnapshotStore(root, this.paths.snapshots)
     this.ledger = new Ledger(this.paths.ledger, this.sealer)

@@ -27,11 +27,11 @@ export async function confirmEdit(
   { files }: Params<"confirmEdit">,
   signal: AbortSignal,
 ): Promise<Result<"confirmEdit">> {
-  const { root, store, host } = workspace
+  const { root, store, options } = workspace
   const patterns = await confirmPatternsOf(workspace)
   const targets = await Promise.all(files.map(async (file) => ({ ...file, ...(await locate(workspace, file.path)) })))
   const isOurs = targets.some(({ path, asked }) => matchesAny(path, patterns) || matchesAny(asked, patterns))
-  if (!host.askAboutEdit || !isOurs) return null
+  if (!options.askAboutEdit || !isOurs) return null
 
   const inside = pathsOf(targets.filter(({ place }) => place === "inside"))
   const versions = () => Promise.all(inside.map((path) => store.capture(path)))
@@ -42,7 +42,7 @@ export async function confirmEdit(
       return { path, before, after: patched(before, patch), patch }
     }),
   )
-  const answer = await host.askAboutEdit(edits, signal)
+  const answer = await options.askAboutEdit(edits, signal)
   if (!answer?.approved) return answer
   // OpenCode worked out the whole new text before it asked, and would write that over whatever came since.
   const [now, unsaved] = await Promise.all([versions(), unsavedPaths(workspace)])

@@ -56,15 +56,16 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
   })
 }
 
-/** Returns what a gated agent should be told about the call, if anything. */
+/** Returns what a gated agent should be told about the call, if anything, and the same when it is repeated. */
 export async function endCall(workspace: Workspace, id: string): Promise<string | null> {
   return workspace.journal.transact(async (draft) => {
     const call = draft.state.calls.find((one) => one.call === id)
-    if (!call) return null
+    if (!call) return draft.state.callNotes.find((one) => one.call === id)?.note ?? null
     const notes = call.targets ? await endEdit(workspace, draft, call) : await endShell(workspace, draft, call)
-    draft.append({ type: "call-ended", call: id })
     const told = [...(call.gated ? notes : []), ...takeNotices(draft, call, "call")]
-    return told.length > 0 ? `Parallax: ${told.join(" ")}` : null
+    const note = told.length > 0 ? `Parallax: ${told.join(" ")}` : undefined
+    draft.append({ type: "call-ended", call: id, note })
+    return note ?? null
   })
 }
 

@@ -99,15 +99,20 @@ async function verdictOn(workspace: Workspace, now: WorkspaceState, seen: Seen, 
   return { text: `Parallax: ${STATE_WORDS[state]}. ${explanation}`, green: state === "verified" }
 }
 
-export function setMode(workspace: Workspace, { session, mode, by }: Params<"setMode">): Promise<string> {
+export function setAgentsMode(workspace: Workspace, { session, mode }: Params<"setMode">): Promise<string> {
   return workspace.journal.transact((draft) => {
-    if (by === "agent" && draft.state.personMode === "plan" && mode !== "plan") {
+    if (draft.state.personMode === "plan" && mode !== "plan") {
       throw new ParallaxError(
         "The user set plan mode, and only they can leave it. Present your plan and wait.",
         "ESCALATE",
       )
     }
-    draft.append({ type: "mode-set", mode, session: by === "agent" ? session : null })
+    draft.append({ type: "mode-set", mode, session })
     return MODE_NOTES[mode]
   })
+}
+
+/** It holds for every session. */
+export async function setPersonsMode(workspace: Workspace, mode: Mode) {
+  await workspace.journal.transact((draft) => draft.append({ type: "mode-set", mode, session: null }))
 }

@@ -11,8 +11,8 @@ export async function waitForUnsaved(
   { paths, gated, session, subagent }: Params<"startCall">,
   signal: AbortSignal,
 ): Promise<Result<"startCall">> {
-  const { host, journal } = workspace
-  if (!paths || !host.askAboutUnsaved || !host.unsavedFiles?.().length) return null
+  const { options, journal } = workspace
+  if (!paths || !options.askAboutUnsaved || !options.unsavedFiles?.().length) return null
   const targets = await Promise.all(paths.map((path) => locate(workspace, path)))
   const unsaved = new Set<string>()
   for (;;) {
@@ -22,7 +22,7 @@ export async function waitForUnsaved(
     // Nobody is asked about an edit that the gate refuses anyway.
     if (gated) await journal.transact((draft) => enforceGate(workspace, draft, { session, subagent, targets }))
     unsaved.add(path)
-    if (signal.aborted || !(await host.askAboutUnsaved(file, signal))) return { unsaved: [path], refused: true }
+    if (signal.aborted || !(await options.askAboutUnsaved(file, signal))) return { unsaved: [path], refused: true }
     // The editor's own word of the save may come after the edit has begun.
     await claimSave(workspace, file)
   }

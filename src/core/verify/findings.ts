@@ -85,9 +85,9 @@ function flaky(state: WorkspaceState, job: Job, verdict: Verdict): FindingDraft[
   return [{ kind: "flaky", blocking: false, message, files: [] }]
 }
 
-async function unsaved({ root, host }: Workspace): Promise<FindingDraft[]> {
+async function unsaved({ root, options }: Workspace): Promise<FindingDraft[]> {
   const files = await Promise.all(
-    (host.unsavedFiles?.() ?? []).map(async (file) => within(root, await realPathOf(file))),
+    (options.unsavedFiles?.() ?? []).map(async (file) => within(root, await realPathOf(file))),
   )
   const inside = files.filter((path) => path !== null)
   if (inside.length === 0) return []

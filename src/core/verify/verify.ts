@@ -122,9 +122,10 @@ export function evidenceContext(
   workspace: Workspace,
   options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun" | "onScratchRun">,
 ) {
-  const { root, store, paths, host } = workspace
+  const { root, store, paths } = workspace
+  const { onOutput } = workspace.options
   const mayRunUnconfined = () => unconfinedAnswer(workspace)
-  return { root, store, cacheDir: paths.evidenceCache, onOutput: host.onOutput, mayRunUnconfined, ...options }
+  return { root, store, cacheDir: paths.evidenceCache, onOutput, mayRunUnconfined, ...options }
 }
 
 async function attempt(

@@ -8,46 +8,41 @@ import type { Pack, PackCall, PackTool } from "./pack"
 import { PACKS } from "./registry"
 import { watchManifests } from "./scripts/authorship"
 
-/** The packs that were on when OpenCode started. The list of tools must not change during a session. */
-export class Packs {
-  private constructor(
-    private readonly workspace: Workspace,
-    private readonly packs: Pack[],
-  ) {}
+/** A pack's tool as an agent gets it, with the workspace out of reach. */
+export interface AgentTool extends Omit<PackTool, "run"> {
+  run(args: Record<string, unknown>, call: Omit<PackCall, "workspace">): Promise<string>
+}
 
-  static async load(workspace: Workspace) {
-    // A config that cannot be read is reported by the gate, which refuses edits until it is mended.
-    const text = await readConfigText(workspace.paths.config).catch(() => null)
-    const names = packsOn(parseConfig(text).config?.packs ?? {})
-    const loading = names.map((name) => PACKS[name]())
-    const packs = (await Promise.all(loading)).map((module) => module.default)
-    return new Packs(workspace, packs)
-  }
+export type Packs = Awaited<ReturnType<typeof openPacks>>
 
-  get tools(): [name: string, tool: PackTool][] {
-    return this.packs.flatMap(({ tools }) => Object.entries(tools))
-  }
+/** The packs that are on at this moment. The list of tools must not change during a session, so call it once. */
+export async function openPacks(workspace: Workspace) {
+  // A config that cannot be read is reported by the gate, which refuses edits until it is mended.
+  const text = await readConfigText(workspace.paths.config).catch(() => null)
+  const names = packsOn(parseConfig(text).config?.packs ?? {})
+  const packs: Pack[] = await Promise.all(names.map(async (name) => (await PACKS[name]()).default))
+  const tools = packs.flatMap((pack) => Object.entries(pack.tools))
+  return {
+    tools: tools.map(([name, tool]): [name: string, tool: AgentTool] => [
+      name,
+      { ...tool, run: (args, call) => tool.run(args, { ...call, workspace }) },
+    ]),
 
-  run(tool: PackTool, args: Record<string, unknown>, call: Omit<PackCall, "workspace">) {
-    return tool.run(args, { ...call, workspace: this.workspace })
-  }
+    async notesForPreflight(args: ToolArgs<"parallax_preflight">, session: string): Promise<string[]> {
+      const notes = await Promise.all(
+        packs.map(async (pack) =>
+          pack.atPreflight?.(workspace, args, session).catch((error: unknown) => `Note: ${messageOf(error)}`),
+        ),
+      )
+      return notes.flatMap((note) => note || [])
+    },
 
-  async notesForPreflight(args: ToolArgs<"parallax_preflight">, session: string): Promise<string[]> {
-    const notes = await Promise.all(
-      this.packs.map(async (pack) =>
-        pack.atPreflight?.(this.workspace, args, session).catch((error: unknown) => `Note: ${messageOf(error)}`),
-      ),
-    )
-    return notes.flatMap((note) => note || [])
-  }
+    async rewriteRead(file: string, shown: string) {
+      for (const pack of packs) shown = (await pack.atRead?.(workspace, file, shown)) ?? shown
+      return shown
+    },
 
-  async rewriteRead(file: string, shown: string) {
-    for (const pack of this.packs) shown = (await pack.atRead?.(this.workspace, file, shown)) ?? shown
-    return shown
-  }
-
-  /** Returns what to call when the write has ended. It watches with the scripts pack off too, which may be on tomorrow. */
-  beforeWrite() {
-    return watchManifests(this.workspace)
+    /** Returns what to call when the write has ended. It watches with the scripts pack off too, which may be on tomorrow. */
+    beforeWrite: () => watchManifests(workspace),
   }
 }

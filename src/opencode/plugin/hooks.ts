@@ -7,8 +7,6 @@ import { refuseMembers } from "./debate/agents"
 import { DebateCommands } from "./debate/commands"
 import type { DebateHost } from "./debate/host"
 import type { HorizonHost } from "./horizon/host"
-import { horizonTools } from "./horizon/tools"
-import { answerRetiredTool } from "./legacy-tools"
 import { runModeCommand } from "./mode-command"
 import type { Hooks, OpenCodeEvent } from "./opencode"
 import { Steps } from "./steps"
@@ -54,7 +52,7 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
 
   return {
     config: (config) => register(config).then(() => commands.onConfig(config)),
-    tool: { ...createTools(context, debates), ...horizonTools(context, horizon) },
+    tool: createTools(context, debates, horizon),
     event: ({ event }) => (
       noteChildEvent(event),
       void horizon.onEvent(event).catch(onFault),
@@ -67,7 +65,6 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
       await turns.onPrompt(message, parts).catch(onFault)
     },
     async "tool.execute.before"(input, { args }) {
-      answerRetiredTool(input.tool, args)
       refuseMembers(input.tool, args)
       await horizon.beforeCall(input)
       await calls.before(input, args)

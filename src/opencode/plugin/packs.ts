@@ -1,26 +1,26 @@
 import { relative } from "node:path"
 import * as z from "zod"
-import { ParallaxError } from "../../base/errors"
 import { realPathOf } from "../../base/files/paths"
-import type { Packs } from "../../features/packs"
-import type { PackTool } from "../../features/packs/pack"
+import type { AgentTool, Packs } from "../../features/packs"
 import { TOOLS } from "../../protocol/tools"
 import { readUsage } from "../program/usage"
 import type { PluginContext } from "./context"
 import { connectedModels } from "./debate/models"
-import type { CallInput, Hooks, OpenCodeConfig, Tool } from "./opencode"
+import { type Caller, defineTool } from "./define-tool"
+import type { CallInput, Hooks, OpenCodeConfig, Tool, ToolContext } from "./opencode"
 import { writesNothing } from "./tool-effects"
-import { parseArgs } from "./tools"
 
 const ReadArgs = z.object({ filePath: z.string() })
 
-type Context = Pick<PluginContext, "client" | "sessions"> & { packs: Packs; worktree: string }
+type Context = Pick<PluginContext, "client" | "sessions" | "queue"> & { packs: Packs; worktree: string }
 
 /** Adds the tools of the packs that are on, and lets the packs see reads, writes and preflights. */
 export function withPacks(hooks: Hooks, context: Context): Hooks {
   const { packs, sessions } = context
   const running = new Map<string, { args: unknown; ended?: () => Promise<unknown> }>()
   const keyOf = ({ sessionID, callID }: Partial<CallInput>) => `${sessionID}:${callID}`
+
+  const tools = packs.tools.map(([name, tool]) => [name, packTool(context, name, tool)] as const)
 
   async function end(call: Partial<CallInput>) {
     const started = running.get(keyOf(call))
@@ -40,7 +40,7 @@ export function withPacks(hooks: Hooks, context: Context): Hooks {
 
   return {
     ...hooks,
-    tool: { ...hooks.tool, ...Object.fromEntries(packs.tools.map((one) => [one[0], toolOf(context, ...one)])) },
+    tool: { ...hooks.tool, ...Object.fromEntries(tools) },
     async config(config) {
       await hooks.config?.(config)
       keepFromOthers(config, context)
@@ -69,32 +69,23 @@ export function withPacks(hooks: Hooks, context: Context): Hooks {
   }
 }
 
-function toolOf({ client, packs, sessions, worktree }: Context, name: string, tool: PackTool): Tool {
-  return {
-    description: tool.description,
-    args: tool.args.shape,
-    async execute(args, call) {
-      const permit = async (permission: string, file: string, metadata = {}) =>
-        call.ask({ permission, patterns: [relative(await realPathOf(worktree), file)], always: ["*"], metadata })
-      try {
-        const text = await packs.run(tool, parseArgs(name, tool.args, args), {
-          session: (await sessions.actorOf(call.sessionID)).session,
-          request: `${call.messageID}:${call.callID}`,
-          signal: call.abort,
-          env: process.env,
-          models: () => connectedModels(client),
-          usage: (since) => readUsage(process.execPath, process.env, since),
-          permitEdit: (filepath, diff) => permit("edit", filepath, { filepath, diff }),
-          permitRead: (file) => permit("read", file),
-        })
-        return { title: text.split("\n", 1)[0] ?? "", output: `[OK] ${text}` }
-      } catch (error) {
-        // OpenCode knows a rejected permission by its own error, and ends the turn for it.
-        if (!(error instanceof ParallaxError)) throw error
-        throw new Error(`[${error.status}] ${error.message}`, { cause: error })
-      }
-    },
+function packTool(context: Context, name: string, definition: AgentTool): Tool {
+  const { client, worktree } = context
+  async function run(args: Record<string, unknown>, who: Caller, call: ToolContext) {
+    const permit = async (permission: string, file: string, metadata = {}) =>
+      call.ask({ permission, patterns: [relative(await realPathOf(worktree), file)], always: ["*"], metadata })
+    const text = await definition.run(args, {
+      ...who,
+      signal: call.abort,
+      env: process.env,
+      models: () => connectedModels(client),
+      usage: (since) => readUsage(process.execPath, process.env, since),
+      permitEdit: (filepath, diff) => permit("edit", filepath, { filepath, diff }),
+      permitRead: (file) => permit("read", file),
+    })
+    return { text }
   }
+  return defineTool(context, name, { ...definition, showsStatus: true }, run)
 }
 
 /** Other agents already lack every `parallax_` tool. One that writes is for gated agents alone, whatever its name. */

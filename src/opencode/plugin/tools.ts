@@ -1,70 +1,60 @@
+import { mapValues } from "es-toolkit"
 import type * as z from "zod"
-import { ParallaxError } from "../../base/errors"
-import { LIMITS, requireSize } from "../../base/limits"
-import { type ToolArgs, type ToolName, TOOLS } from "../../protocol/tools"
+import { HORIZON_TOOLS } from "../../protocol/horizon-tools"
+import { TOOLS } from "../../protocol/tools"
 import type { PluginContext } from "./context"
 import type { DebateHost } from "./debate/host"
+import { type Caller, defineTool } from "./define-tool"
 import { sponsorOf } from "./horizon/debates"
+import type { HorizonHost } from "./horizon/host"
 import type { Tool, ToolContext } from "./opencode"
 
-type Identity = { session: string; request: string }
-type Handler<Name extends ToolName> = (
-  args: ToolArgs<Name>,
-  who: Identity,
-  call: ToolContext,
-) => Promise<{ text: string }>
+const DEFINITIONS = { ...TOOLS, ...HORIZON_TOOLS }
+type Name = keyof typeof DEFINITIONS
 
-/** OpenCode neither validates a tool's arguments nor fills in defaults. */
-export function parseArgs<Schema extends z.ZodType>(name: string, schema: Schema, args: unknown): z.infer<Schema> {
-  requireSize("Refused: the call", JSON.stringify(args ?? {}), LIMITS.toolArguments, `Call ${name} again with less.`)
-  const parsed = schema.safeParse(args ?? {})
-  if (parsed.success) return parsed.data
-  const problems = parsed.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`)
-  throw new ParallaxError(`Refused: ${problems.join("; ")}. Call ${name} again with that corrected.`, "INVALID_INPUT")
+type Handlers = {
+  [N in Name]: (
+    args: z.infer<(typeof DEFINITIONS)[N]["args"]>,
+    who: Caller,
+    call: ToolContext,
+  ) => Promise<{ text: string }>
 }
 
-export function createTools(context: PluginContext, debates: DebateHost): Record<ToolName, Tool> {
-  const { engine, sessions, queue } = context
+/** Horizon tells its auditor from the supervisor by the session that calls, not by that session's parent. */
+const horizonCaller = ({ request }: Caller, { sessionID, agent }: ToolContext) => ({
+  session: sessionID,
+  request,
+  agent,
+})
 
-  function tool<Name extends ToolName>(name: Name, handler: Handler<Name>): Tool {
-    const { description, args: schema } = TOOLS[name]
-    return {
-      description,
-      args: schema.shape,
-      async execute(args, call) {
-        const cancel = () => queue.cancel(call.sessionID)
-        call.abort.addEventListener("abort", cancel)
-        try {
-          const parsed = parseArgs(name, schema, args) as ToolArgs<Name>
-          const { session } = await sessions.actorOf(call.sessionID)
-          const { text } = await handler(parsed, { session, request: `${call.messageID}:${call.callID}` }, call)
-          return { title: text.split("\n", 1)[0] ?? "", output: text }
-        } finally {
-          call.abort.removeEventListener("abort", cancel)
-        }
-      },
-    }
-  }
-
-  return {
-    parallax_preflight: tool("parallax_preflight", (args, who) => engine.ask("preflight", { ...who, args })),
-    parallax_verify: tool("parallax_verify", (_args, who, call) => verify(context, who, call)),
-    parallax_receipt: tool("parallax_receipt", (args, who) => engine.ask("close", { ...who, args })),
-    parallax_trace: tool("parallax_trace", (args, { session }) => engine.ask("trace", { session, args })),
-    parallax_mode: tool("parallax_mode", ({ mode }, { session }) =>
-      engine.ask("setMode", { session, mode, by: "agent" }),
-    ),
-    parallax_debate: tool("parallax_debate", async ({ kind = "panel", topic = "", ...rest }, who, call) => {
+/** The tools that every project has. */
+export function createTools(context: PluginContext, debates: DebateHost, horizon: HorizonHost): Record<string, Tool> {
+  const { engine } = context
+  const handlers: Handlers = {
+    parallax_preflight: (args, who) => engine.ask("preflight", { ...who, args }),
+    parallax_verify: (_args, who, call) => verify(context, who, call),
+    parallax_receipt: (args, who) => engine.ask("close", { ...who, args }),
+    parallax_trace: (args, { session }) => engine.ask("trace", { session, args }),
+    parallax_mode: ({ mode }, { session }) => engine.ask("setMode", { session, mode }),
+    async parallax_debate({ kind = "panel", topic = "", ...rest }, who, call) {
       const begun = await debates.start({ kind, topic, ...rest }, who)
       const sponsor = sponsorOf(context, call.agent, call.sessionID)
       return { text: await debates.run(begun, { sponsor, signal: call.abort, ask: (request) => call.ask(request) }) }
-    }),
+    },
+    async horizon_plan(args, who, call) {
+      const askedAt = horizon.askedAt(call.sessionID)
+      const { text } = await engine.ask("horizonPlan", { ...horizonCaller(who, call), args, askedAt })
+      return { text: text ?? (await horizon.run(args.id, call)) }
+    },
+    horizon_feature: (args, who, call) => engine.ask("horizonFeature", { ...horizonCaller(who, call), args }),
+    horizon_note: (args, who, call) => engine.ask("horizonNote", { ...horizonCaller(who, call), args }),
   }
+  return mapValues(handlers, (handler, name) =>
+    defineTool<z.ZodObject>(context, name, DEFINITIONS[name], handler as Parameters<typeof defineTool>[3]),
+  )
 }
 
-async function verify({ engine, sessions }: PluginContext, who: Identity, call: ToolContext) {
+async function verify({ engine, sessions }: PluginContext, who: Caller, call: ToolContext) {
   const request = { ...who, env: process.env, rules: await sessions.shellRules(call.sessionID) }
   for (;;) {
     const result = await engine.ask("verify", request, call.abort)

@@ -1,6 +1,5 @@
 import * as z from "zod"
 import { messageOf } from "../../base/errors"
-import { retirementOf } from "../../protocol/legacy-tools"
 import type { CallOutput, Hooks } from "../plugin/opencode"
 import { targetsOf } from "../plugin/tool-effects"
 import type { Agents } from "./agents"
@@ -40,9 +39,6 @@ export class Calls {
   /** Nothing is awaited ahead of the hook: the order of arrival is the only record of the model's order. */
   private async before(call: CallEvent) {
     const { tool, agent, input } = call
-    // OpenCode 1 turns a call of a tool that does not exist into one of `invalid`.
-    if (retirementOf(tool))
-      return this.hooks["tool.execute.before"]?.({ ...oldCall(call), tool: "invalid" }, { args: { tool } })
     if (this.agents.lacks(agent, tool)) throw new Error(`Refused: the ${agent} agent has no ${tool} tool.`)
     const command = isRecord(input) ? input.command : null
     if (tool === "shell") this.shells.set(keyOf(call), { session: call.sessionID, command, hasStarted: false })

@@ -6,7 +6,7 @@ import { discoverChecks } from "../../core/checks/discover"
 import { treeFiles } from "../../core/checks/tree-files"
 import { observe } from "../../core/tracking/observe"
 import { configWithOldAutonomy } from "../../features/import/horizon-config"
-import type { Audit, Evidence, Plan } from "../../protocol/horizon"
+import { type Audit, AUDITOR, type Evidence, type Plan, SUPERVISOR } from "../../protocol/horizon"
 import { Autonomy } from "../../protocol/horizon-config"
 import { type HorizonArgs, Outline } from "../../protocol/horizon-tools"
 import type { Params } from "../../protocol/requests"
@@ -23,6 +23,10 @@ const PASS_MARK = 75
 function need<T>(value: T | undefined, name: string, action: string): T {
   if (value !== undefined) return value
   throw new ParallaxError(`Refused: ${action} needs "${name}". Call again with it.`, "INVALID_INPUT")
+}
+
+function requireAgent(agent: string, ...allowed: string[]) {
+  if (!allowed.includes(agent)) throw new ParallaxError(`Refused: only the ${SUPERVISOR} agent can do that.`)
 }
 
 export function requireIdle(plan: Plan) {
@@ -79,8 +83,10 @@ async function init(plans: PlanStore, { session, request, args, askedAt = Infini
   )
 }
 
-export async function planTool(plans: PlanStore, params: Params<"horizonPlan">): Promise<string> {
-  const { session, args } = params
+export async function planTool(plans: PlanStore, params: Params<"horizonPlan">): Promise<string | null> {
+  const { session, agent, args } = params
+  requireAgent(agent, SUPERVISOR)
+  if (args.action === "run") return null
   if (args.action === "init") return init(plans, params)
   const config = await plans.config()
   const view = (plan: Plan) => viewOf(plan, config, isRunning(plan))
@@ -98,7 +104,10 @@ export async function planTool(plans: PlanStore, params: Params<"horizonPlan">):
       "INVALID_INPUT",
     )
   await writePlan(plans, id, Outline.parse(args))
-  const plan = await plans.transact(id, (draft) => (draft.append(supervised(session)), draft.state))
+  const plan = await plans.transact(id, (draft) => {
+    draft.append(supervised(session))
+    return draft.state
+  })
   return paragraphs(
     `Plan ${id} is written.`,
     ...describeFeatures(plan),
@@ -119,7 +128,8 @@ function auditOf(args: HorizonArgs<"horizon_feature">, { protocol, verification 
   return { verdict: "corrective", summary: `It scores ${score}, below ${PASS_MARK}. ${summary}`, score }
 }
 
-async function audit(plans: PlanStore, { session, args }: Params<"horizonFeature">) {
+async function audit(plans: PlanStore, { session, agent, args }: Params<"horizonFeature">) {
+  requireAgent(agent, SUPERVISOR, AUDITOR)
   const seated = (await plans.all()).find(({ child }) => child?.role === "auditor" && child.session === session)
   if (!seated)
     throw new ParallaxError(
@@ -137,8 +147,9 @@ async function audit(plans: PlanStore, { session, args }: Params<"horizonFeature
 }
 
 export async function featureTool(plans: PlanStore, params: Params<"horizonFeature">): Promise<string> {
-  const { session, args } = params
+  const { session, agent, args } = params
   if (args.action === "audit") return audit(plans, params)
+  requireAgent(agent, SUPERVISOR)
   const plan = await plans.find(args.plan, session)
   const { id } = plan.setup
   if (args.action === "receipt") {
@@ -162,7 +173,9 @@ export async function featureTool(plans: PlanStore, params: Params<"horizonFeatu
   return text
 }
 
-export async function noteTool(plans: PlanStore, { session, request, args }: Params<"horizonNote">): Promise<string> {
+export async function noteTool(plans: PlanStore, params: Params<"horizonNote">): Promise<string> {
+  const { session, request, agent, args } = params
+  requireAgent(agent, SUPERVISOR)
   const { action, plan: asked, ...fields } = args
   const plan = await plans.find(asked, session)
   const { id } = plan.setup

@@ -53,7 +53,7 @@ export class HorizonHost {
   }
 
   askedAt(session: string) {
-    return this.supervisorOf(session).askedAt
+    return this.supervisors.get(session)?.askedAt ?? 0
   }
 
   async beforeCall({ tool, sessionID: session }: { tool: string; sessionID: string }) {
