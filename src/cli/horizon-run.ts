@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import { execa } from "execa"
 import { ParallaxError } from "../base/errors"
 import { printable } from "../base/words"
 import type { Engine } from "../engine/engine"
 import { type PlanView, SUPERVISOR } from "../protocol/horizon"
 import type { Autonomy } from "../protocol/horizon-config"
 import { describeCost } from "../runs/horizon/budget"
-import { type OpencodeOptions, opencodeWithPlugin } from "./opencode"
+import { headlessOpencode, opencodeFailure, type OpencodeOptions } from "./opencode"
 import { interrupted } from "./output"
 
 const POLL_MS = 500
@@ -34,10 +33,14 @@ function progress() {
         failure ? `${id} ${name}: attempt ${at + 1} failed. ${failure.split("\n", 2).join(" ").slice(0, 200)}` : [],
       )
       if (!["pending", "running", "review"].includes(status)) lines.push(`${id} ${name}: ${status}`)
-      for (const line of lines) if (said.size < said.add(line).size) say(line)
+      for (const line of lines.filter((one) => !said.has(one))) {
+        said.add(line)
+        say(line)
+      }
     }
-    if (status === "running" && detail !== doing)
-      say(`[${done}/${total}, ${describeCost(plan.spent)}] ${(doing = detail)}`)
+    if (status !== "running" || detail === doing) return
+    doing = detail
+    say(`[${done}/${total}, ${describeCost(plan.spent)}] ${detail}`)
   }
 }
 
@@ -54,7 +57,7 @@ export async function isLeftWaiting({ horizon }: Engine, id: string) {
 /** `opencode run` ends at its first idle, so one is started for as long as the engine has work for the supervisor. */
 export async function runUnattended(engine: Engine, request: Request): Promise<PlanView> {
   const { horizon } = engine
-  const { opencode, run, env } = await opencodeWithPlugin(request.opencode, engine.root, request.opencodeVersion)
+  const run = await headlessOpencode(engine.root, request)
   const busy = (await horizon.list()).find(({ status }) => status === "running")
   if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`, "CONFLICT")
   const id =
@@ -79,30 +82,13 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
   while (!signal.aborted) {
     const { prompt } = await engine.agents.continuePlan({ session: NO_SESSION, id, onlyIfWanted: false })
     if (!prompt) break
-    const args = [
-      ...run,
-      "--agent",
-      SUPERVISOR,
-      "--title",
-      `Horizon ${id}`,
-      ...(request.model ? ["--model", request.model] : []),
-    ]
-    const running = execa(opencode, args, {
-      cwd: engine.root,
-      env,
-      input: prompt,
-      stdout: "ignore",
-      cancelSignal: ending.signal,
-      reject: false,
-    })
-    while (!(await Promise.race([running, sleep(POLL_MS, null)]))) show(await horizon.view(id))
+    const flags = { agent: SUPERVISOR, title: `Horizon ${id}`, model: request.model }
+    const running = run({ message: prompt, flags, signal: ending.signal })
+    while ((await Promise.race([running, sleep(POLL_MS, null)])) === null) show(await horizon.view(id))
     const view = await horizon.view(id)
     show(view)
     if (view.plan.session === NO_SESSION && !signal.aborted)
-      throw new ParallaxError(
-        `OpenCode did not take the plan up. It must be allowed to load plugins. ${(await running).stderr.trim().slice(-1000)}`,
-        "UNAVAILABLE",
-      )
+      throw opencodeFailure("OpenCode did not take the plan up. It must be allowed to load plugins.", await running)
   }
   await pausing
   return horizon.view(id)

@@ -1,10 +1,9 @@
 import { Command } from "commander"
-import { execa } from "execa"
 import { ParallaxError } from "../base/errors"
 import type { Engine } from "../engine/engine"
 import type { Order, TaskView } from "../protocol/task"
 import { describeTask, holds } from "../runs/task/view"
-import { generationOption, OPENCODE_OPTION, type OpencodeOptions, opencodeWithPlugin } from "./opencode"
+import { generationOption, headlessOpencode, OPENCODE_OPTION, opencodeFailure, type OpencodeOptions } from "./opencode"
 import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -21,32 +20,27 @@ async function viewIn(engine: Engine) {
 const reportTask = (options: JsonOption, view: TaskView, code = holds(view) ? YES : NO) =>
   report(options, code, { json: view, text: describeTask(view) })
 
-/** Only OpenCode can call the models, so one is started with our plugin until the task comes to rest. */
+/** Runs an OpenCode until the task comes to rest. */
 async function runInOpencode(engine: Engine, order: Order, options: Options) {
-  const launch = await opencodeWithPlugin(options.opencode, engine.root, options.opencodeVersion)
+  const run = await headlessOpencode(engine.root, options)
   const { id } = await engine.tasks.order(order)
   if ((await viewIn(engine)).status !== "interrupted") return
-  const cancelSignal = interrupted()
-  const model = options.model ? ["--model", options.model] : []
-  const { args, env, input } = launch.command("task-resume", id)
-  const running = execa(launch.opencode, [...launch.run, "--title", "Parallax task", ...model, ...args], {
-    cwd: engine.root,
-    env: { ...launch.env, ...env, PARALLAX_TASK_QUIET: "1" },
-    input,
-    stdout: "ignore",
-    cancelSignal,
-    reject: false,
-  })
+  const signal = interrupted()
   let before = ""
-  const watch = engine.tasks.watch(() => {
-    engine.tasks.view().then(
-      (view) => view?.status === "running" && view.detail !== before && console.error((before = view.detail)),
-      () => {},
-    )
+  const watch = engine.tasks.watch(async () => {
+    const view = await engine.tasks.view().catch(() => null)
+    if (view?.status !== "running" || view.detail === before) return
+    before = view.detail
+    console.error(view.detail)
   })
-  const { stderr } = await running.finally(() => watch.dispose())
-  if ((await viewIn(engine)).status === "interrupted" && !cancelSignal.aborted)
-    throw new ParallaxError(`OpenCode ended before the task did. ${stderr.trim().slice(-1000)}`, "UNAVAILABLE")
+  const stderr = await run({
+    message: ["task-resume", id],
+    flags: { title: "Parallax task", model: options.model },
+    env: { PARALLAX_TASK_QUIET: "1" },
+    signal,
+  }).finally(() => watch.dispose())
+  if ((await viewIn(engine)).status === "interrupted" && !signal.aborted)
+    throw opencodeFailure("OpenCode ended before the task did.", stderr)
 }
 
 export const task = new Command("task").description("the guided flow: plan, build, document, review")
