@@ -1,5 +1,5 @@
 import { Command, Option } from "commander"
-import { isHistory } from "../features/import/origin"
+import { isHistory } from "../runs/horizon/origin"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import type { Horizon } from "../runs/horizon"

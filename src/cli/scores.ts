@@ -12,7 +12,7 @@ export const scores = new Command("scores")
   .option(...JSON_OPTION)
   .action(async (options: JsonOption & { weekly?: boolean }) => {
     const engine = await openEngine()
-    const history = [...(await engine.scores()), ...(await engine.history.scores())]
+    const history = [...(await engine.scores()), ...(await engine.oldScores())]
     if (options.weekly) {
       const weeks = weeksOf(history)
       const rows = weeks.map((week) => Object.values(week).map(String))

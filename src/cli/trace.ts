@@ -1,7 +1,7 @@
 import { Command, Option } from "commander"
 import { ParallaxError } from "../base/errors"
 import { renderTrace } from "../core/trace/render"
-import { describeOldTrace } from "../features/import/traces"
+import { describeOldTrace } from "../core/trace/old-trace"
 import { JSON_OPTION, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -18,7 +18,7 @@ export const trace = new Command("trace")
     const { changes, mode, notices, configError } = await engine.status()
     const change = options.session === undefined ? changes[0] : await engine.trace(options.session)
     if (!change && options.session !== undefined) {
-      const old = await engine.history.trace(options.session)
+      const old = await engine.oldTrace(options.session)
       if (old) {
         const json = {
           ...NO_CHANGE,
@@ -40,7 +40,7 @@ export const trace = new Command("trace")
     const text = change
       ? renderTrace(change, options.pr ? "pr" : "text")
       : `Idle. No change is recorded in ${engine.root}.`
-    const history = change ? [] : await engine.history.traces(OLD_TRACES_LISTED)
+    const history = change ? [] : (await engine.oldTraces()).slice(0, OLD_TRACES_LISTED)
     const earlier = history.map(
       ({ at, version, session }) => `  ${at}  ${version.padEnd(5)}  ${session.replace(/\s/g, " ")}`,
     )

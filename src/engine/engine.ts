@@ -16,7 +16,7 @@ import { answerUnconfined, unconfinedAnswer } from "../core/verify/consent"
 import { judgeStaged } from "../core/verify/staged"
 import { verify } from "../core/verify/verify"
 import { Attestations } from "../features/attest"
-import { History } from "../features/import/traces"
+import { importInto } from "../features/import"
 import { clearStorage, storageOf } from "../features/storage/storage"
 import { type Mode, PERSON } from "../protocol/change"
 import type { Environment } from "../protocol/checks"
@@ -32,7 +32,6 @@ export class Engine {
   readonly agents: Agents
   readonly attestations: Attestations
   readonly debates: Debates
-  readonly history: History
   readonly horizon: Horizon
   readonly review: Reviewer
   readonly tasks: Tasks
@@ -43,7 +42,6 @@ export class Engine {
   /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
   private constructor(readonly workspace: Workspace) {
     this.debates = new Debates(workspace)
-    this.history = new History(workspace)
     this.horizon = new Horizon(workspace)
     this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
       this.cancellable(signal, work),
@@ -64,7 +62,7 @@ export class Engine {
         "INVALID_INPUT",
       )
     })
-    return new Engine(new Workspace(root, options))
+    return new Engine(new Workspace(root, options, importInto))
   }
 
   get root() {
@@ -121,6 +119,31 @@ export class Engine {
   async scores() {
     const { scores } = await this.workspace.journal.read()
     return scores.toReversed().map((record) => ({ ...record, grade: gradeOf(record.score) }))
+  }
+
+  /** The sessions that parallax-opencode recorded, newest first. */
+  oldTraces() {
+    return this.workspace.imported.traces()
+  }
+
+  async oldTrace(session: string) {
+    return (await this.oldTraces()).find((trace) => trace.session === session)
+  }
+
+  /** Newest first. They follow another formula than today's. */
+  async oldScores() {
+    return (await this.workspace.imported.scores()).map((record) => ({
+      change: "",
+      ...record,
+      grade: gradeOf(record.score),
+      history: true,
+      summary: `History: session ${record.session}, scored by parallax-opencode`,
+    }))
+  }
+
+  /** Names the old files that could not be imported. The status has these too. */
+  importNotices() {
+    return this.workspace.imported.notices()
   }
 
   /** The config in force, which an agent's write does not change. */

@@ -4,7 +4,7 @@ import { FileEdit, ObjectId } from "./content"
 import { event } from "./event"
 import { TestChange } from "./findings"
 import { Autonomy } from "./horizon-config"
-import { Origin } from "./legacy-plans"
+import { Origin } from "./imported"
 import { Owner } from "./owner"
 
 export { AUDITOR, SUPERVISOR, WORKER } from "./names"

@@ -102,7 +102,7 @@ describe("the predecessor's records", () => {
       ".parallax/traces/torn.json": '{"session":',
       ".parallax/traces/dir.json/a": "",
     }))
-    const [later, early, ...others] = await engine.history.traces(10)
+    const [later, early, ...others] = await engine.oldTraces()
     assert.deepEqual(others, [])
     assert.deepEqual(early, {
       ...{ version: "0.7.4", session: "ses_early", at: "2025-03-01T09:58:00.000Z", files: ["src/cart.js"] },
@@ -113,8 +113,8 @@ describe("the predecessor's records", () => {
       [later.version, later.files, later.receipts, later.decision, later.steps[1]],
       ["1.0", ["src/tax.js"], [{ id: "old-c", verdict: "pass" }], "full", "criteria: Tax is 20%"],
     )
-    assert.deepEqual([await engine.history.trace("ses_later"), await engine.history.trace("../x")], [later, undefined])
-    const [{ score, grade, session }] = await engine.history.scores()
+    assert.deepEqual([await engine.oldTrace("ses_later"), await engine.oldTrace("../x")], [later, undefined])
+    const [{ score, grade, session }] = await engine.oldScores()
     assert.deepEqual([score, grade, session], [91, "S", "ses_early"])
   })
 })

@@ -5,7 +5,6 @@ import { execa } from "execa"
 import fc from "fast-check"
 import { linesBefore, linesFrom } from "../../src/base/files/lines"
 import { Sealer } from "../../src/base/log/seal"
-import { Ledger } from "../../src/core/store/ledger"
 import { numberLog } from "../support/number-log"
 import { tempDir } from "../support/project"
 
@@ -135,35 +134,5 @@ describe("lines", () => {
       assert.deepEqual((await all(linesBefore(file))).reverse(), forwards)
     })
     await fc.assert(property, { seed: 1, numRuns: 40 })
-  })
-})
-
-describe("the ledger", () => {
-  it("shows a predecessor's receipts as history, in pages", async () => {
-    const dir = tempDir()
-    const fields = {
-      v: 3,
-      session: "s",
-      at: "",
-      cwd: "",
-      command: "npm",
-      args: [],
-      files: [],
-      timeoutMs: 1,
-      durationMs: 1,
-    }
-    const outcome = { exitCode: 0, verdict: "pass", output: "", truncated: false, timedOut: false, reason: null }
-    writeFileSync(
-      join(dir, "ledger"),
-      ["a", "b", "c"].map((id) => `${JSON.stringify({ id, ...fields, ...outcome })}\n`).join(""),
-    )
-    const ledger = new Ledger(join(dir, "ledger"), (options) => Sealer.load(join(dir, "key"), options))
-    const first = await ledger.page({ limit: 2 })
-    const lines = [...first, ...(await ledger.page({ before: first[1].offset, limit: 2 }))]
-    assert.deepEqual(
-      lines.map(({ receipt, integrity }) => `${receipt.id} ${integrity}`),
-      ["c history", "b history", "a history"],
-    )
-    assert.equal(await ledger.holds({ id: "a", offset: 0 }), false)
   })
 })

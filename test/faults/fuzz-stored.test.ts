@@ -5,7 +5,7 @@ import { join } from "node:path"
 import fc from "fast-check"
 import { renderTrace } from "../../src/core/trace/render"
 import { Engine } from "../../src/engine/engine"
-import { describeOldTrace } from "../../src/features/import/traces"
+import { describeOldTrace } from "../../src/core/trace/old-trace"
 import { validateScripts } from "../../src/features/packs/scripts/approval"
 import { transcriptMarkdown } from "../../src/runs/debate/transcript/markdown"
 import { describeGoal, Goals } from "../../src/runs/goal/goals"
@@ -143,7 +143,7 @@ describe("fuzzing what is stored", function () {
       const engine = await Engine.open(project.root, { home: home.root })
       await readPlans(engine)
       await engine.scores()
-      for (const trace of await engine.history.traces(9)) describeOldTrace(trace)
+      for (const trace of await engine.oldTraces()) describeOldTrace(trace)
       assert.deepEqual(await readLedger(engine), [])
       folder.write({ [path]: content })
     })

@@ -8,6 +8,7 @@ import type { EditAnswer, ProposedEdit } from "../../protocol/review"
 import { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { SnapshotStore } from "../snapshots/store"
 import { HistoryClaim } from "../store/history-claim"
+import { type Imported, NOTHING_IMPORTED } from "../store/imported"
 import { Ledger } from "../store/ledger"
 import { type Paths, pathsFor } from "../store/paths"
 import { appendToSessionLogs } from "../store/session-logs"
@@ -55,6 +56,7 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly paths: Paths
   readonly store: SnapshotStore
+  readonly imported: Imported
   readonly ledger: Ledger
   readonly journal: EventLog<WorkspaceState, WorkspaceEvent>
   private readonly claim: HistoryClaim
@@ -62,11 +64,13 @@ export class Workspace {
   constructor(
     readonly root: string,
     readonly options: WorkspaceOptions = {},
+    importInto: (workspace: Workspace) => Imported = () => NOTHING_IMPORTED,
   ) {
     this.paths = pathsFor(root, options.home)
     this.claim = new HistoryClaim(root, this.paths)
     this.store = new SnapshotStore(root, this.paths.snapshots)
-    this.ledger = new Ledger(this.paths.ledger, this.sealer)
+    this.imported = importInto(this)
+    this.ledger = new Ledger(this.paths.ledger, this.sealer, this.imported)
     this.journal = new EventLog({
       file: this.paths.journal,
       sealer: async (options) => {

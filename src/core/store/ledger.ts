@@ -1,12 +1,9 @@
-import { dirname } from "node:path"
+import { once } from "es-toolkit"
 import { parseJson } from "../../base/files/files"
 import { appendLines, type Line, linesBefore, linesFrom } from "../../base/files/lines"
 import type { Sealer } from "../../base/log/seal"
-import { isConsistent, linesOf07, ranUnder10 } from "../../features/import/receipts"
 import { BaseReceipt, type LedgerLine, Receipt } from "../../protocol/receipts"
-
-const OWN_FORMAT = '"format":'
-const OWN_FIELD = /"(format|seal|tree)":/
+import { type Imported, NOTHING_IMPORTED } from "./imported"
 
 export interface Tally {
   total: number
@@ -14,18 +11,19 @@ export interface Tally {
   fail: number
   skipped: number
   unknown: number
-  /** How many of those parallax-opencode wrote. They are no evidence. */
+  /** How many of those were imported. They are no evidence. */
   history: number
   /** Lines that are no evidence, and are in none of the counts above. */
   altered: number
   damaged: number
 }
 
-/** `.parallax/receipts.jsonl`: every verification, sealed, and read from the end. 0.7.4's ledger comes before it. */
+/** `.parallax/receipts.jsonl`: every verification, sealed, and read from the end. Imported receipts come before it. */
 export class Ledger {
   constructor(
     private readonly file: string,
     private readonly sealer: (options: { create: boolean }) => Promise<Sealer>,
+    private readonly imported: Imported = NOTHING_IMPORTED,
   ) {}
 
   /** The caller holds the journal's lock. */
@@ -39,7 +37,10 @@ export class Ledger {
   /** Newest first. */
   async page({ before, limit }: { before?: number; limit: number }): Promise<LedgerLine[]> {
     const lines: LedgerLine[] = []
-    for await (const line of this.lines(before)) if (lines.push(line) >= limit) break
+    for await (const line of this.lines(before)) {
+      lines.push(line)
+      if (lines.length >= limit) break
+    }
     return lines
   }
 
@@ -57,15 +58,6 @@ export class Ledger {
     return tally
   }
 
-  /** What parallax-opencode recorded, by id and without the output. */
-  async history(): Promise<Map<string, BaseReceipt>> {
-    const receipts = new Map<string, BaseReceipt>()
-    for await (const { integrity, receipt } of this.lines(Infinity, ({ text }) => !OWN_FIELD.test(text))) {
-      if (integrity === "history") receipts.set(receipt.id, { ...receipt, output: "" })
-    }
-    return receipts
-  }
-
   /** Whether the receipt still stands in the ledger as it was sealed. */
   async holds({ id, offset }: { id: string; offset: number }): Promise<boolean> {
     const sealer = await this.sealer({ create: false })
@@ -77,40 +69,31 @@ export class Ledger {
     return false
   }
 
-  private async *lines(before?: number, isWanted: (line: Line) => boolean = () => true): AsyncGenerator<LedgerLine> {
+  private async *lines(before?: number): AsyncGenerator<LedgerLine> {
     const classify = await this.classifier()
-    for await (const line of linesBefore(this.file, before)) if (isWanted(line)) yield classify(line)
-    yield* linesOf07(dirname(this.file), before)
+    for await (const line of linesBefore(this.file, before)) yield classify(line)
+    yield* this.imported.receipts(before)
   }
 
   private async sealedAt(sealer: Sealer, offset: number) {
     for await (const line of linesFrom(this.file, offset)) return Receipt.safeParse(sealer.open(line.text)).data
   }
 
-  private async firstOwnOffset() {
-    for await (const line of linesFrom(this.file)) if (line.text.includes(OWN_FORMAT)) return line.offset
-    return Infinity
-  }
-
   private async classifier() {
     const sealer = await this.sealer({ create: false })
-    let historyEnd: number | undefined
-    return async ({ text, offset }: Line): Promise<LedgerLine> => {
+    const oldLineReader = once(() => this.imported.oldLineReader())
+    return async (line: Line): Promise<LedgerLine> => {
+      const { text, offset } = line
       const sealed = Receipt.safeParse(sealer.open(text)).data
       if (sealed) {
         const isCopy = sealed.offset !== offset && (await this.sealedAt(sealer, sealed.offset))?.id === sealed.id
         return { offset, integrity: isCopy ? "altered" : "sealed", receipt: sealed }
       }
+      const readOldLine = await oldLineReader()
+      const old = readOldLine(line)
+      if (old) return old
       const receipt = BaseReceipt.safeParse(parseJson(text.trimStart())).data
-      if (!receipt) return { offset, integrity: "damaged", receipt: null }
-      historyEnd ??= await this.firstOwnOffset()
-      // 1.0 shares this file, and may still be in use. A later line counts as its own only if it knows that session.
-      const isOld =
-        !OWN_FIELD.test(text) && (offset < historyEnd || (await ranUnder10(dirname(this.file), receipt.session)))
-      if (!isOld) return { offset, integrity: "altered", receipt }
-      return isConsistent(receipt)
-        ? { offset, integrity: "history", receipt }
-        : { offset, integrity: "damaged", receipt: null }
+      return receipt ? { offset, integrity: "altered", receipt } : { offset, integrity: "damaged", receipt: null }
     }
   }
 }

@@ -4,7 +4,6 @@ import { ParallaxError } from "../../base/errors"
 import { markFile } from "../../base/files/files"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
-import { ledger07 } from "../../features/import/receipts"
 import { sameEntry } from "../../protocol/content"
 import type { Params } from "../../protocol/requests"
 import type { Call, Claim, WorkspaceState } from "../../protocol/workspace"
@@ -40,11 +39,9 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
 
     const at = (place: Target["place"]) =>
       uniq(targets?.filter((one) => one.place === place).map(({ path }) => path) ?? [])
-    const unseen = targets
-      ? gated
-        ? at("outside")
-        : []
-      : [paths.ledger, ledger07(paths.state), paths.session(session)]
+    const outside = gated ? at("outside") : []
+    const records = [paths.ledger, ...workspace.imported.ledgers, paths.session(session)]
+    const unseen = targets ? outside : records
     const [marks, inside] = await Promise.all([
       Promise.all(unseen.map(markFile)),
       Promise.all(at("inside").map(async (path) => ({ path, before: await store.capture(path) }))),

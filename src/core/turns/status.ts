@@ -69,13 +69,14 @@ export async function statusOf(workspace: Workspace, preview?: WorkspaceDraft): 
   }
 }
 
-async function noticesOf({ journal, ledger, paths }: Workspace) {
+async function noticesOf({ imported, journal, ledger, paths }: Workspace) {
   const recent = await ledger.page({ limit: LEDGER_LINES_CHECKED })
   const lines = (integrity: string) => recent.filter((line) => line.integrity === integrity).length
   return [
     lines("altered") > 0 && `The ledger has ${count(lines("altered"), "added or altered line")}, which is no evidence.`,
     lines("damaged") > 0 && `The ledger has ${count(lines("damaged"), "damaged line")}, which was skipped.`,
     journal.damagedLines > 0 && `${count(journal.damagedLines, "damaged line")} in ${paths.journal} had to be skipped.`,
+    ...(await imported.notices()),
   ].filter((notice) => typeof notice === "string")
 }
 

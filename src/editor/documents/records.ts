@@ -4,7 +4,7 @@ import type * as vscode from "vscode"
 import { printable } from "../../base/words"
 import { renderTrace } from "../../core/trace/render"
 import type { Engine } from "../../engine/engine"
-import { describeOldTrace } from "../../features/import/traces"
+import { describeOldTrace } from "../../core/trace/old-trace"
 import type { LedgerLine } from "../../protocol/receipts"
 import { costText } from "./cost"
 import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
@@ -40,7 +40,7 @@ function traceText({ view: { status, error } }: Project, change: string): string
 }
 
 async function oldTraceText({ engine }: Project, session: string): Promise<string> {
-  const trace = await engine.history.trace(session)
+  const trace = await engine.oldTrace(session)
   return trace ? printable(describeOldTrace(trace)) : "parallax-opencode left no trace of this session."
 }
 

@@ -1,4 +1,4 @@
-import { describeOrigin, isHistory } from "../../features/import/origin"
+import { describeOrigin, isHistory } from "../../runs/horizon/origin"
 import type { Attempt, Feature, FeatureStatus, PlanStatus, PlanView, Scrutiny } from "../../protocol/horizon"
 import { describeCost, describeSpend } from "../../runs/horizon/budget"
 import { listed } from "../../runs/horizon/features"

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { isHistory } from "../../features/import/origin"
+import { isHistory } from "../../runs/horizon/origin"
 import type { PlanView } from "../../protocol/horizon"
 import { describeSpend } from "../../runs/horizon/budget"
 import { run } from "../commands/run"

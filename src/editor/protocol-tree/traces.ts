@@ -53,7 +53,7 @@ export async function copyTrace(call: ProjectCall): Promise<void> {
 
 export async function showScores({ project }: ProjectCall): Promise<void> {
   const scores = project.view.used ? await project.engine.scores() : []
-  const old = project.view.used ? await project.engine.history.scores() : []
+  const old = project.view.used ? await project.engine.oldScores() : []
   if (!scores.length && !old.length)
     return notify.info("There are no scores yet. A change gets one when the agent closes it.")
   const mean = Math.round(scores.reduce((sum, { score }) => sum + score, 0) / scores.length)

@@ -1,4 +1,4 @@
-import { NO_EVIDENCE } from "../../protocol/legacy"
+import { NO_EVIDENCE } from "../../protocol/imported"
 import { muted } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors"
 import { within } from "../../base/files/paths"
 import { Engine } from "../../engine/engine"
 import { type LinkServer, type Peer, serveEngine } from "../../link/server"
-import type { OldTrace } from "../../protocol/legacy"
+import type { OldTrace } from "../../protocol/imported"
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
@@ -219,7 +219,7 @@ export class Project extends Owner {
       const { status, review } = await this.engine.review.look()
       found(status.currentTrees.join())
       this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
-      if (this.used) this.oldTraces ??= await this.engine.history.traces(OLD_TRACES_SHOWN)
+      if (this.used) this.oldTraces ??= (await this.engine.oldTraces()).slice(0, OLD_TRACES_SHOWN)
       this.status = status
       this.review = review
       this.task = task

@@ -1,4 +1,4 @@
-import type { OldTrace } from "../../protocol/legacy"
+import type { OldTrace } from "../../protocol/imported"
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
 import type { Status } from "../../protocol/status"

@@ -5,7 +5,7 @@ import { readConfigText } from "../../core/config/file"
 import { requireConfig } from "../../core/config/parse"
 import { readJsonc } from "../../core/config/read-jsonc"
 import type { Config } from "../../protocol/config"
-import { HorizonConfig07 } from "../../protocol/legacy-plans"
+import { HorizonConfig07 } from "./old-plans"
 
 /** A broken file is refused, as 0.7.4 refused it: to skip it could drop the approvals that it asks for. */
 export async function horizonConfig07(home: string) {

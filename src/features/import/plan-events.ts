@@ -1,7 +1,7 @@
 import { shortId } from "../../base/words"
 import { BlockerKind, FINAL, type PlanEvent } from "../../protocol/horizon"
 import { Autonomy } from "../../protocol/horizon-config"
-import type { Origin } from "../../protocol/legacy-plans"
+import type { Origin } from "../../protocol/imported"
 import type { OldAttempt, OldFeature, OldNote, OldPlan } from "./plan-files"
 
 interface Inheritance extends Pick<Origin, "settings" | "takenUp"> {

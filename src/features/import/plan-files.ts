@@ -3,8 +3,8 @@ import type * as z from "zod"
 import { parseJson } from "../../base/files/files"
 import type { Note } from "../../protocol/horizon"
 import type { Autonomy } from "../../protocol/horizon-config"
-import type { OldVersion } from "../../protocol/legacy"
-import { Decision07, type Feature07, Note10, Plan07, Plan10, State07 } from "../../protocol/legacy-plans"
+import type { OldVersion } from "../../protocol/imported"
+import { Decision07, type Feature07, Note10, Plan07, Plan10, State07 } from "./old-plans"
 import { namesIn, oldJson, oldLines, oldText } from "./files"
 
 export type OldAttempt = Partial<Record<"receipt" | "verdict" | "summary" | "audit" | "auditSummary", string>>

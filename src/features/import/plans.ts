@@ -4,9 +4,9 @@ import { ParallaxError } from "../../base/errors"
 import { digest } from "../../base/hash"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
-import { Plan, type PlanEvent } from "../../protocol/horizon"
-import { Index07, Lease } from "../../protocol/legacy-plans"
-import { applyPlanEvent } from "../../runs/horizon/fold"
+import type { PlanEvent } from "../../protocol/horizon"
+import { Index07, Lease } from "./old-plans"
+import { oldReceipts } from "./receipts"
 import { namesIn, oldJson, statOf } from "./files"
 import { configWithOldAutonomy, horizonConfig07 } from "./horizon-config"
 import { eventsOf } from "./plan-events"
@@ -31,16 +31,11 @@ export class OldPlans {
     this.folder = join(workspace.paths.home, "horizon")
   }
 
-  /** This workspace's, apart from those whose id is in `except`. */
-  async all(except: string[]): Promise<Plan[]> {
-    const here = (await this.scan()).filter(({ plan, place }) => place === "here" && !except.includes(this.idOf(plan)))
-    return Promise.all(here.map(({ plan }) => this.stateOf(plan)))
-  }
-
-  /** By today's id or its old one. */
-  async find(id: string): Promise<Plan | undefined> {
-    const plan = await this.named(id)
-    return plan && this.stateOf(plan)
+  async all() {
+    const found = (await this.scan()).filter(({ place }) => place !== "elsewhere")
+    return Promise.all(
+      found.map(async ({ plan, place }) => ({ events: await this.eventsOf(plan, false), isListed: place === "here" })),
+    )
   }
 
   /** The first events of the plan's own log. There are none if `id` is no old plan's. */
@@ -64,10 +59,6 @@ export class OldPlans {
   private async named(id: string) {
     const isIt = ({ plan, place }: Found) => place !== "elsewhere" && [plan.id, this.idOf(plan)].includes(id)
     return (await this.scan()).find(isIt)?.plan
-  }
-
-  private async stateOf(plan: OldPlan) {
-    return (await this.eventsOf(plan, false)).reduce(applyPlanEvent, Plan.parse({}))
   }
 
   private async eventsOf(plan: OldPlan, takenUp: boolean) {
@@ -118,7 +109,7 @@ export class OldPlans {
       .map(fileNameFor)
       .flatMap((name) => [`sessions/${name}`, `sessions/${name}.json`, `traces/${name}.json`])
     for (const path of traces) if (await statOf(join(paths.state, path))) return "here"
-    this.formerRoots ??= ledger.history().then(
+    this.formerRoots ??= oldReceipts(ledger).then(
       (receipts) => new Set([...receipts.values()].map(({ cwd }) => cwd)),
       () => new Set(),
     )

@@ -1,10 +1,10 @@
-import { basename, join, posix } from "node:path"
+import { join, posix } from "node:path"
 import { uniq } from "es-toolkit"
-import { shortId, titled, unbroken } from "../../base/words"
 import type { Workspace } from "../../core/journal/workspace"
-import { gradeOf } from "../../core/trace/score"
-import { NO_EVIDENCE, type OldTrace, Score07, Session10, Trace07 } from "../../protocol/legacy"
+import type { OldTrace } from "../../protocol/imported"
+import { Score07, Session10, Trace07 } from "./old-records"
 import type { BaseReceipt } from "../../protocol/receipts"
+import { oldReceipts } from "./receipts"
 import { namesIn, oldJson, oldLines, statOf } from "./files"
 
 const LONG_AGO = new Date(0).toISOString()
@@ -60,49 +60,25 @@ export class History {
   constructor(private readonly workspace: Workspace) {}
 
   /** The most recently written ones, newest first. */
-  async traces(limit: number): Promise<OldTrace[]> {
+  async traces(): Promise<OldTrace[]> {
     const traces: OldTrace[] = []
-    for await (const trace of this.read()) if (traces.push(trace) >= limit) break
+    for await (const trace of this.read()) traces.push(trace)
     return traces.sort((a, b) => b.at.localeCompare(a.at))
-  }
-
-  async trace(session: string): Promise<OldTrace | undefined> {
-    // An id that could not be a file name was stored under a hash.
-    const mayHoldIt = (file: string) => basename(file) === `${session}.json` || /^(h|session)-/.test(basename(file))
-    for await (const trace of this.read(mayHoldIt)) if (trace.session === session) return trace
   }
 
   /** Newest first. */
   async scores() {
     const records = await oldLines(join(this.workspace.paths.state, "scores.jsonl"), Score07)
-    return records.reverse().map(({ sessionId: session, date: at = LONG_AGO, score }) => ({
-      ...{ change: "", session, at, score, grade: gradeOf(score), history: true },
-      summary: `History: session ${session}, scored by parallax-opencode`,
-    }))
+    return records.reverse().map(({ sessionId: session, date: at = LONG_AGO, score }) => ({ session, at, score }))
   }
 
-  private async *read(isWanted: (file: string) => boolean = () => true): AsyncGenerator<OldTrace> {
+  private async *read(): AsyncGenerator<OldTrace> {
     const { root, paths, ledger } = this.workspace
     const files = (await Promise.all(["traces", "sessions"].map((name) => filesIn(join(paths.state, name))))).flat()
     let receipts: Promise<Map<string, BaseReceipt>> | undefined
     for (const { file } of files.sort((a, b) => b.changedAt - a.changedAt)) {
-      if (!isWanted(file)) continue
-      const trace = (await trace07(file)) ?? (await trace10(file, root, () => (receipts ??= ledger.history())))
+      const trace = (await trace07(file)) ?? (await trace10(file, root, () => (receipts ??= oldReceipts(ledger))))
       if (trace) yield trace
     }
   }
-}
-
-export function describeOldTrace({ version, session, at, steps, files, receipts, decision, summary, score }: OldTrace) {
-  return [
-    unbroken(`parallax-opencode ${version} recorded session ${session} at ${at}. ${NO_EVIDENCE}`),
-    ...titled("Steps", steps),
-    ...titled("Files", files),
-    ...titled(
-      "Receipts",
-      receipts.map(({ id, verdict }) => `${shortId(id)} ${verdict ?? "no longer in the ledger"}`),
-    ),
-    ...(decision ? [unbroken(`Decision: ${decision}. ${summary ?? ""}`).trim()] : []),
-    ...(score === null ? [] : [`Score: ${score} (${gradeOf(score)}), by the old formula`]),
-  ].join("\n")
 }

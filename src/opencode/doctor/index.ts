@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url"
 import { messageOf } from "../../base/errors"
-import { Workspace } from "../../core/journal/workspace"
+import type { Workspace } from "../../core/journal/workspace"
+import { Engine } from "../../engine/engine"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport, Row } from "../../protocol/doctor"
 import { OPENCODE_2_LIMITS } from "../../protocol/opencode-2"
@@ -46,7 +47,7 @@ export interface Visit {
 /** Doctor's table. Nothing of the user's is changed; a self-test that is due is run and recorded. */
 export async function examine(visit: Visit): Promise<Row[]> {
   const { root, program, env, connected } = visit
-  const workspace = new Workspace(root)
+  const { workspace } = await Engine.open(root)
   const opencode = program.fault ? null : program
   const registrations = await readRegistrations({ root, env }).catch((error: unknown) => ({
     ...{ ours: [], predecessor: { entries: [], files: [] } },

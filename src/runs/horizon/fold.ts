@@ -1,6 +1,6 @@
 import { uniq } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
-import { inherited } from "../../features/import/origin"
+import { inherited } from "./origin"
 import {
   type Attempt,
   Directive,

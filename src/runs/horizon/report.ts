@@ -1,6 +1,6 @@
 import { pathsOf } from "../../base/lists"
 import { bullets, count, paragraphs, shortId, some } from "../../base/words"
-import { describeOrigin } from "../../features/import/origin"
+import { describeOrigin } from "./origin"
 import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
 import { abridged, describeNote, section } from "./briefs"
 import { describeSpend } from "./budget"

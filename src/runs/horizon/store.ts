@@ -9,12 +9,11 @@ import { type Draft, EventLog } from "../../base/log/event-log"
 import { isAlive } from "../../base/process/owner"
 import { requireConfig } from "../../core/config/parse"
 import type { Workspace } from "../../core/journal/workspace"
-import { isHistory } from "../../features/import/origin"
-import { OldPlans } from "../../features/import/plans"
 import type { FileEdit } from "../../protocol/content"
 import { Plan, PlanEvent } from "../../protocol/horizon"
 import type { Autonomy, HorizonConfig } from "../../protocol/horizon-config"
 import { applyPlanEvent } from "./fold"
+import { isHistory } from "./origin"
 
 const ID = /^[0-9a-f]{8}$/
 
@@ -29,6 +28,8 @@ export const supervised = (session: string): PlanEvent => ({ type: "supervised",
 
 const originOf = ({ origin }: Plan) => origin && `${origin.version} ${origin.id}`
 
+const isNamed = ({ setup, origin }: Plan, id: string) => setup.id === id || origin?.id === id
+
 const blobsOf = (edits: FileEdit[]) =>
   uniq(edits.flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat()))
 
@@ -38,12 +39,10 @@ export class PlanStore {
   /** An empty file for each of this workspace's plans, and one that is written at every event. */
   readonly index: string
   private readonly stamp: string
-  private readonly old: OldPlans
 
   constructor(readonly workspace: Workspace) {
     this.index = join(workspace.paths.own, "horizon")
     this.stamp = join(this.index, "changed")
-    this.old = new OldPlans(workspace)
   }
 
   pathOf(id: string, ...parts: string[]) {
@@ -65,7 +64,8 @@ export class PlanStore {
     const plans = await Promise.all(ids.map((id) => this.read(id)))
     // An old plan's id comes from the root, so after a move only its origin shows that it was taken up.
     const takenUp = new Set(plans.map(originOf))
-    plans.push(...(await this.old.all(ids)).filter((plan) => !takenUp.has(originOf(plan))))
+    for (const { plan, isListed } of await this.imported())
+      if (isListed && !takenUp.has(originOf(plan))) plans.push(plan)
     return plans
       .filter(({ setup }) => setup.id !== "")
       .sort((a, b) => Number(isHistory(a)) - Number(isHistory(b)) || b.setup.at.localeCompare(a.setup.at))
@@ -73,7 +73,7 @@ export class PlanStore {
 
   async read(id: string) {
     const plan = await this.logOf(id).read()
-    return plan.setup.id ? plan : ((await this.old.find(id)) ?? plan)
+    return plan.setup.id ? plan : ((await this.findImported(id)) ?? plan)
   }
 
   /** The plan with this id. Without one: the session's, or else the newest, and an unfinished one before any other. */
@@ -84,7 +84,7 @@ export class PlanStore {
       (plan) => !plan.completedAt,
     )
     const found = id
-      ? (all.find(({ setup, origin }) => setup.id === id || origin?.id === id) ?? (await this.old.find(id)))
+      ? (all.find((plan) => isNamed(plan, id)) ?? (await this.findImported(id)))
       : (supervisedBy(all, session) ?? open[0] ?? all[0])
     if (found) return found
     const known = all.map(({ setup }) => setup.id).join(", ")
@@ -104,11 +104,20 @@ export class PlanStore {
 
   transact<T>(id: string, work: (draft: PlanDraft) => T | Promise<T>) {
     return this.logOf(id).transact(async (draft) => {
-      const inherited = draft.state.setup.id ? [] : await this.old.takeUp(id)
+      const inherited = draft.state.setup.id ? [] : await this.workspace.imported.takeUp(id)
       if (inherited.length > 0) await this.enlist(id)
       for (const event of inherited) draft.append(event)
       return work(draft)
     })
+  }
+
+  private async imported() {
+    const logs = await this.workspace.imported.plans()
+    return logs.map(({ events, isListed }) => ({ plan: events.reduce(applyPlanEvent, Plan.parse({})), isListed }))
+  }
+
+  private async findImported(id: string) {
+    return (await this.imported()).find(({ plan }) => isNamed(plan, id))?.plan
   }
 
   private async enlist(id: string) {

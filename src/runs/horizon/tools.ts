@@ -4,8 +4,8 @@ import { digest } from "../../base/hash"
 import { paragraphs } from "../../base/words"
 import { discoverChecks } from "../../core/checks/discover"
 import { treeFiles } from "../../core/checks/tree-files"
+import { requireConfig } from "../../core/config/parse"
 import { observe } from "../../core/tracking/observe"
-import { configWithOldAutonomy } from "../../features/import/horizon-config"
 import { type Audit, AUDITOR, type Evidence, type Plan, SUPERVISOR } from "../../protocol/horizon"
 import { Autonomy } from "../../protocol/horizon-config"
 import { type HorizonArgs, Outline } from "../../protocol/horizon-tools"
@@ -40,7 +40,9 @@ export async function prepare({ workspace }: PlanStore) {
   await workspace.ensureStateFolder()
   return workspace.journal.transact(async (draft) => {
     const { seen } = await observe(workspace, draft)
-    return { tree: seen.tree, config: await configWithOldAutonomy(workspace.paths.home, draft.state.config.trusted) }
+    const config = requireConfig(draft.state.config.trusted)
+    const autonomy = (await workspace.imported.autonomy(draft.state.config.trusted)) ?? config.horizon.autonomy
+    return { tree: seen.tree, config: { ...config, horizon: { ...config.horizon, autonomy } } }
   })
 }
 

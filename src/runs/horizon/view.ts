@@ -1,5 +1,5 @@
 import { count, some } from "../../base/words"
-import { isHistory, OLD_COMPLETION, OLD_STANDSTILL } from "../../features/import/origin"
+import { isHistory, OLD_COMPLETION, OLD_STANDSTILL } from "./origin"
 import { type Feature, FINAL, type Plan, type PlanView } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
 import { describeBudget } from "./budget"

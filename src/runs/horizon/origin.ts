@@ -1,13 +1,15 @@
 import { some } from "../../base/words"
 import type { Plan } from "../../protocol/horizon"
-import { NO_EVIDENCE } from "../../protocol/legacy"
-import type { Origin } from "../../protocol/legacy-plans"
+import { NO_EVIDENCE, type Origin } from "../../protocol/imported"
 
 /** An old plan that nobody has acted on. It is shown, and asks for nobody's attention. */
 export const isHistory = ({ origin }: Plan) => origin?.takenUp === false
 
 export const inherited = (plan: Plan, origin: Origin): Plan => ({
-  ...{ ...plan, origin, started: true, completedAt: origin.completedAt },
+  ...plan,
+  origin,
+  started: true,
+  completedAt: origin.completedAt,
   features: plan.features.map((one) => (origin.completed.includes(one.id) ? { ...one, status: "completed" } : one)),
 })
 

@@ -1,23 +1,9 @@
 // What parallax-opencode 0.7.4 and 1.0 left in `~/.parallax/horizon/`.
 import * as z from "zod"
-import { Autonomy } from "./horizon-config"
-import { listOf, maybeText, maybeTime, OldVersion } from "./legacy"
+import { Autonomy } from "../../protocol/horizon-config"
+import { listOf, maybeText, maybeTime } from "./old-records"
 
 const MAX_ATTEMPTS = 1000
-
-/** Where a plan of the predecessor came from. */
-export const Origin = z.object({
-  version: OldVersion,
-  id: z.string(),
-  /** The features that it had completed, which Parallax has not checked. */
-  completed: z.array(z.string()),
-  completedAt: z.string().nullable(),
-  /** Its Horizon config, to show. */
-  settings: z.record(z.string(), z.unknown()),
-  /** False until someone acts on the plan. From then on it has a log of its own, and the old files no longer count. */
-  takenUp: z.boolean(),
-})
-export type Origin = z.infer<typeof Origin>
 
 const Obstacle = z.object({ kind: maybeText, evidence: maybeText }).nullish().catch(null)
 const criteria = z.union([z.array(z.string()).transform((lines) => lines.join("\n")), maybeText])

@@ -1,12 +1,7 @@
 // What parallax-opencode 0.7.4 and 1.0 left in a project. None of it is sealed, so it is history and never evidence.
 import * as z from "zod"
-import { Verdict } from "./checks"
-import { BaseReceipt } from "./receipts"
-
-export const OldVersion = z.enum(["0.7.4", "1.0"])
-export type OldVersion = z.infer<typeof OldVersion>
-
-export const NO_EVIDENCE = "It is history, and no evidence."
+import { Verdict } from "../../protocol/checks"
+import { BaseReceipt } from "../../protocol/receipts"
 
 /** Old files were partly written by models, so a field that is missing or mistyped costs only itself. */
 export const maybeText = z.string().trim().min(1).optional().catch(undefined)
@@ -70,18 +65,3 @@ export const Session10 = z.object({
   receipts: listOf(z.string()),
   closed: z.object({ at: maybeTime, decision: z.string(), summary: maybeText }).nullable().catch(null),
 })
-
-/** What either version recorded of one session. */
-export interface OldTrace {
-  version: OldVersion
-  session: string
-  at: string
-  steps: string[]
-  files: string[]
-  /** The verdict is null when the ledger no longer has the receipt. */
-  receipts: { id: string; verdict: Verdict | null }[]
-  decision: string | null
-  summary: string | null
-  /** By 0.7.4's formula, which is not today's. */
-  score: number | null
-}
