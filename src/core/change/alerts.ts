@@ -8,7 +8,7 @@ import { lastPerKey } from "../../base/lists"
 import type { FileEdit } from "../../protocol/content"
 import type { Finding } from "../../protocol/findings"
 import type { Alert, FileMark, WorkspaceState } from "../../protocol/workspace"
-import { fileKind } from "../checks/file-kinds"
+import { fileKind } from "../../toolchains/file-kinds"
 import type { Workspace } from "../journal/workspace"
 import { CONFIG_PATH } from "../store/paths"
 

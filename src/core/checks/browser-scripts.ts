@@ -1,5 +1,5 @@
 import { areValidJavaScript } from "../../base/syntax/valid-javascript"
-import { contains, type Package, type ProjectFiles } from "./packages"
+import { contains, type Package, type ProjectFiles } from "../../toolchains/shared/packages"
 
 const SERVED_SCRIPT = /(^|\/)_?(static|assets|public|templates|wwwroot)\/.*\.m?js$/
 const MOST_CHARS = 500_000

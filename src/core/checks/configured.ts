@@ -3,7 +3,7 @@ import { minimatch } from "minimatch"
 import { ParallaxError } from "../../base/errors"
 import { type Check, commandLine } from "../../protocol/checks"
 import type { ConfiguredCheck } from "../../protocol/config"
-import { joinDir } from "./packages"
+import { joinDir } from "../../toolchains/shared/packages"
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
 const QUOTED = /"([^"]*)"|'([^']*)'/g

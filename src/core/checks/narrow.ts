@@ -1,8 +1,8 @@
 import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
-import { isTestFile } from "./file-kinds"
-import { plainCall, withScriptArgs } from "./node-scripts"
-import { contains, parseToml, type ProjectFiles, readText, relativeTo, upFrom } from "./packages"
+import { isTestFile } from "../../toolchains/file-kinds"
+import { plainCall, withScriptArgs } from "../../toolchains/node/scripts"
+import { contains, parseToml, type ProjectFiles, readText, relativeTo, upFrom } from "../../toolchains/shared/packages"
 
 /** Gives the arguments that run `tests`, which are relative to the check's folder, or null. */
 type Narrower = (check: Check, tests: string[], files: ProjectFiles) => Promise<string[] | null> | string[] | null

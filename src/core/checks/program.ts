@@ -5,7 +5,7 @@ import which from "which"
 import { ParallaxError } from "../../base/errors"
 import type { Check, Environment } from "../../protocol/checks"
 import { variable } from "./environment"
-import { upFrom } from "./packages"
+import { upFrom } from "../../toolchains/shared/packages"
 
 interface Place {
   cwd: string

@@ -1,7 +1,7 @@
 import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
-import { inFixtureFolder, inTestFolder, isProgram, languageOf } from "./file-kinds"
-import { contains, type Package, upFrom } from "./packages"
+import { inFixtureFolder, inTestFolder, isProgram, languageOf } from "../../toolchains/file-kinds"
+import { contains, type Package, upFrom } from "../../toolchains/shared/packages"
 
 const hasCheck = (pkg: Package) => pkg.checks.length > 0
 const runsTests = (pkg: Package) => pkg.checks.some((check) => check.runsTests)

@@ -3,10 +3,10 @@ import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { describeComparison, swappedExpectation } from "./comparison"
-import { refusalIn } from "./hindrance"
-import { altersWhatWas, holdsCases, type Inquiry, passes, presentRun, restoring, runOn } from "./inquiry"
+import { refusalIn } from "./confinement-failures"
+import { altersWhatWas, holdsCases, type Inquiry, passes, presentRun, restoring, runOn } from "./change"
 import { failedIn, failureOf, unmatched } from "./names"
-import type { Side } from "./sides/split"
+import type { Side } from "./split"
 import { asDeclared, changedLine, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 /** Adding one of these changes the check, since the runner loads it unasked. */

@@ -3,7 +3,7 @@ import { minimatch } from "minimatch"
 import { isWithin } from "../../base/files/paths"
 import type { Entry } from "../../protocol/content"
 import { hunksOf, textOf } from "./content"
-import { Trials } from "./trials"
+import { Trials } from "./scratch-runs"
 import type { EvidenceContext } from "./types"
 
 /** The present content, with the tests and runner config that the change itself told git to ignore. */

@@ -4,12 +4,12 @@ import { isWithin } from "../../base/files/paths"
 import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
-import { fileKind, isTestFile } from "../checks/file-kinds"
+import { fileKind, isTestFile } from "../../toolchains/file-kinds"
 import { narrowCheck } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
 import { blame, couldNotTell, declaredNote } from "./blame"
 import { textOf } from "./content"
-import { doubtIdlePass } from "./idle-pass"
+import { doubtIdlePass } from "./unreached-assertions"
 import {
   holdsCases,
   type Inquiry,
@@ -20,9 +20,9 @@ import {
   restoring,
   runOn,
   sidesFor,
-} from "./inquiry"
+} from "./change"
 import { countRan, failedIn, isStandInForFile, MOVED, namedFailures, ranIn, testsOf, unmatched } from "./names"
-import type { Side } from "./sides/split"
+import type { Side } from "./split"
 import { nameOfCheck } from "./wording"
 
 interface Originals {

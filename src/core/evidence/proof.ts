@@ -2,11 +2,11 @@
 import { pathsOf } from "../../base/lists"
 import type { CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft, Proof } from "../../protocol/findings"
-import { isTestFile } from "../checks/file-kinds"
+import { isTestFile } from "../../toolchains/file-kinds"
 import { narrowCheck } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
 import { hunksOf, textOf } from "./content"
-import { holdsCases, type Inquiry, isIsolated, passes, sidesFor } from "./inquiry"
+import { holdsCases, type Inquiry, isIsolated, passes, sidesFor } from "./change"
 import { countRan, failedIn, MOVED, namesAll, ranIn, realTestsIn, steady, unmatched } from "./names"
 import { listed, whyItFailed } from "./wording"
 

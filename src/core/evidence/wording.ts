@@ -4,7 +4,7 @@ import { type Check, type CheckRun, commandLine, type TestCase } from "../../pro
 import type { FileEdit } from "../../protocol/content"
 import { comparisonIn, describeComparison } from "./comparison"
 import { hunksOf, textOf } from "./content"
-import type { Inquiry } from "./inquiry"
+import type { Inquiry } from "./change"
 import { failureOf } from "./names"
 
 const phrase = (text: string, max = 160) => clip(unbroken(text).replace(/[.:]$/, ""), max)

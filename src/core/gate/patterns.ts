@@ -1,7 +1,7 @@
 import { uniq } from "es-toolkit"
 import { minimatch } from "minimatch"
 import type { Config } from "../../protocol/config"
-import { fileKind } from "../checks/file-kinds"
+import { fileKind } from "../../toolchains/file-kinds"
 
 const OPTIONS = { dot: true, matchBase: true, nocomment: true, nonegate: true, nocase: process.platform !== "linux" }
 

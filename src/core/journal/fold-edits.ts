@@ -2,7 +2,7 @@ import { uniq } from "es-toolkit"
 import { byPath } from "../../base/lists"
 import type { Change } from "../../protocol/change"
 import type { AgentEdit, Call, Claim, Observed, WorkspaceState } from "../../protocol/workspace"
-import { fileKind } from "../checks/file-kinds"
+import { fileKind } from "../../toolchains/file-kinds"
 import { markSuspect, newBaseline } from "./fold-baselines"
 import { track } from "./tracked-files"
 

@@ -1,6 +1,6 @@
 // Which ignored files a build, an install or a tool makes again. They are not kept, and so never fill the review.
 import { posix } from "node:path"
-import { fileKind, inToolFolder } from "../checks/file-kinds"
+import { fileKind, inToolFolder } from "../../toolchains/file-kinds"
 import { isDependencyFolder } from "./dependencies"
 import type { Listing } from "./trees"
 

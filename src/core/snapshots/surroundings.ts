@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
 import type { Entry, Folder, Surroundings } from "../../protocol/content"
-import { inToolFolder } from "../checks/file-kinds"
+import { inToolFolder } from "../../toolchains/file-kinds"
 import { mapLimited, stampOf, statOf, STATS_AT_ONCE } from "./disk"
 import { RECENT_MS } from "./indexing"
 import { isPrivate } from "./paths"

@@ -1,5 +1,5 @@
 import type { FileEdit } from "../../protocol/content"
-import { fileKind } from "../checks/file-kinds"
+import { fileKind } from "../../toolchains/file-kinds"
 
 const LOCKFILE = /(^|\/)(Cargo\.lock|package-lock\.json|uv\.lock|poetry\.lock|go\.sum)$/
 

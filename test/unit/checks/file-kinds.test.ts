@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { fileKind, isTestFile, languageOf } from "../../../src/core/checks/file-kinds"
+import { fileKind, isTestFile, languageOf } from "../../../src/toolchains/file-kinds"
 
 const words = (text) => text.trim().split(/\s+/)
 

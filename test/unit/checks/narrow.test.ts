@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { discoverChecks } from "../../../src/core/checks/discover"
 import { narrowCheck } from "../../../src/core/checks/narrow"
-import { withVerboseReporter } from "../../../src/core/checks/node-scripts"
+import { withVerboseReporter } from "../../../src/toolchains/node/scripts"
 import { commandLine } from "../../../src/protocol/checks"
 import { snapshot } from "./snapshot"
 

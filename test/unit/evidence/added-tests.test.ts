@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { onlyAddsTests } from "../../../src/core/evidence/sides/added-tests"
+import { onlyAddsTests } from "../../../src/core/evidence/split/added-tests"
 
 const JS = `const { add } = require("./calc")
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { readDefinition } from "../../../src/core/evidence/sides/definition"
+import { readDefinition } from "../../../src/core/evidence/split/definition"
 
 function define(command, files) {
   const [program, ...args] = command.split(" ")

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { forOldCode, readManifest, withOriginalCheck } from "../../../src/core/evidence/sides/manifests"
+import { forOldCode, readManifest, withOriginalCheck } from "../../../src/core/evidence/split/manifests"
 
 const restore = (path, original, present) => withOriginalCheck(path, original, present, (name) => /test$/.test(name))
 const json = JSON.stringify

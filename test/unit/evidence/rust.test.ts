@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
-import { rustTestModules, rustTests, withRustTests } from "../../../src/core/evidence/sides/rust"
-import { withRustExamples } from "../../../src/core/evidence/sides/rust-docs"
+import { rustTestModules, rustTests, withRustTests } from "../../../src/toolchains/rust/inline-tests"
+import { withRustExamples } from "../../../src/toolchains/rust/doctests"
 
 const tidy = (text) => text.replace(/\s+/g, " ").trim()
 

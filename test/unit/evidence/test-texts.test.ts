@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { hasWayOut, skipsWhereverItRuns, testTextsIn, tripwiresFor } from "../../../src/core/evidence/sides/test-texts"
+import { hasWayOut, skipsWhereverItRuns, testTextsIn, tripwiresFor } from "../../../src/core/evidence/split/test-texts"
 
 const js = (body) => `it("adds", () => {\n  ${body}\n})\n`
 const first = (source) => testTextsIn(source)[0]

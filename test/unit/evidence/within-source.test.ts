@@ -1,8 +1,8 @@
 import assert from "node:assert/strict"
 import { discoverChecks } from "../../../src/core/checks/discover"
-import { fileKind } from "../../../src/core/checks/file-kinds"
-import { withoutNewOptOuts } from "../../../src/core/evidence/sides/opt-outs"
-import { runsDoctests, withPythonExamples } from "../../../src/core/evidence/sides/python-docs"
+import { fileKind } from "../../../src/toolchains/file-kinds"
+import { withoutNewOptOuts } from "../../../src/toolchains/shared/opt-outs"
+import { runsDoctests, withPythonExamples } from "../../../src/toolchains/python/doctests"
 
 const filesOf = (texts) => ({ paths: Object.keys(texts), read: async (path) => texts[path] ?? null })
 

@@ -1,6 +1,6 @@
-import { isAbsolute } from "./place"
-import type { ReaderFactory } from "./tally"
-import { jsFrames, keep, position, pythonFrames } from "./text"
+import { isAbsolute } from "../../../toolchains/shared/place"
+import type { ReaderFactory } from "../../../toolchains/shared/tally"
+import { jsFrames, keep, position, pythonFrames } from "../../../toolchains/shared/text"
 
 /** Each gives the file, the line and the message. */
 const ONE_LINERS = [

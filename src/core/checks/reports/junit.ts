@@ -1,8 +1,8 @@
 import { XMLParser, XMLValidator } from "fast-xml-parser"
-import { type Location, Place, type Where } from "./place"
-import { explainPytest } from "./pytest"
-import { type Reading, Run, Tally } from "./tally"
-import { brief, JS_FRAME, jsFrames, until } from "./text"
+import { type Location, Place, type Where } from "../../../toolchains/shared/place"
+import { explainPytest } from "../../../toolchains/python/pytest"
+import { type Reading, Run, Tally } from "../../../toolchains/shared/tally"
+import { brief, JS_FRAME, jsFrames, until } from "../../../toolchains/shared/text"
 
 interface Element {
   [child: string]: Element[] | string | undefined

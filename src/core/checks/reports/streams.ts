@@ -1,5 +1,5 @@
-import { isAbsolute, type Place } from "./place"
-import type { Reader } from "./tally"
+import { isAbsolute, type Place } from "../../../toolchains/shared/place"
+import type { Reader } from "../../../toolchains/shared/tally"
 
 const MAX_STREAMS = 500
 /** A flood of one line that no reader wants is passed over. */

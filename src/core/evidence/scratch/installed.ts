@@ -3,7 +3,7 @@ import { dirname, join, posix, relative } from "node:path"
 import { foldersOf } from "../../../base/files/paths"
 import { digest } from "../../../base/hash"
 import type { Environment } from "../../../protocol/checks"
-import { fileKind } from "../../checks/file-kinds"
+import { fileKind } from "../../../toolchains/file-kinds"
 import { mapLimited } from "../../snapshots/disk"
 import { type History, readHistory } from "./history"
 

@@ -8,7 +8,7 @@ import type { EvidenceContext, ScratchRun } from "../types"
 import { hiddenPathIn } from "./bounds"
 import { Folders } from "./folders"
 import { inCopy, type Twin } from "./links"
-import { prepareSite, type Trial } from "./site"
+import { prepareSite, type Trial } from "./prepare"
 
 const SCRATCH_NOTE = "# A comparison in a scratch copy, on other versions of the files. It may be meant to fail."
 

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein"
 import { ParallaxError } from "../../../base/errors"
 import { within } from "../../../base/files/paths"
 import { some } from "../../../base/words"
-import { fileKind } from "../../../core/checks/file-kinds"
+import { fileKind } from "../../../toolchains/file-kinds"
 import type { CodeEntity, CodeType } from "../../../protocol/codemap"
 import { byPlace, type CodeGraph } from "./graph"
 

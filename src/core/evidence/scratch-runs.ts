@@ -1,0 +1,201 @@
+import { uniq } from "es-toolkit"
+import { type Check, type CheckRun, commandLine } from "../../protocol/checks"
+import { treeFiles } from "../checks/tree-files"
+import { Confines } from "./confinement-policy"
+import { didWorse, mayBeHindered, refusalIn, skippedOnlyIn } from "./confinement-failures"
+import { countRan } from "./names"
+import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
+import { buildSteps, lacksBuild } from "../../toolchains/node/builds"
+import { findInstalled, type Installed } from "./scratch/installed"
+import { notRun, runInCopy } from "./scratch/run"
+import type { Trial } from "./scratch/prepare"
+import { splitChange } from "./split"
+import type { EvidenceContext, ScratchRun, Subject } from "./types"
+import { nameOfCheck, nameOfTests, whyItFailed } from "./wording"
+
+type Setting = Pick<Trial, "confinement" | "withIgnored" | "watchesConnections">
+
+interface Purpose {
+  /** Just its names are wanted, so any failure on record will do. */
+  forNames?: boolean
+  /** The caller makes a control run of the very same tests, which tells whose fault a refusal is. */
+  hasControl?: boolean
+}
+
+function keptOut(run: CheckRun, refusal: string): CheckRun {
+  const reason = `That version seems to reach for a file or service outside its confinement (${refusal}).`
+  return { ...run, verdict: "unknown", reason }
+}
+
+function howItFellShort(confined: CheckRun, now: CheckRun) {
+  const skipped = skippedOnlyIn(confined, now)
+  return confined.verdict === "pass" && skipped.length > 0
+    ? `${nameOfCheck(now.check)} skips ${nameOfTests(skipped)} when confined`
+    : `${nameOfCheck(now.check)} does not pass confined: ${whyItFailed(confined)}`
+}
+
+/** The extra runs of one inquiry. Each happens at most once, and not at all when its outcome is on record. */
+export class Trials {
+  readonly confines: Confines
+  private readonly cache: RunCache
+  private readonly made = new Map<string, { place: string; tree: string; run: CheckRun }>()
+  /** The ids of checks that got further after a build. */
+  private readonly needsBuild = new Set<string>()
+  private found?: Promise<Installed>
+
+  /** `trees` hold every file that is content, at either end of the change. */
+  constructor(
+    private readonly context: EvidenceContext,
+    private readonly trees: string[],
+    private readonly present?: Subject,
+  ) {
+    this.confines = new Confines(context)
+    this.cache = new RunCache(context.cacheDir, context.root)
+  }
+
+  installed() {
+    const { root, store, env } = this.context
+    return (this.found ??= Promise.all(this.trees.map((tree) => store.list(tree))).then((lists) =>
+      findInstalled(root, new Set(lists.flatMap((list) => [...list.keys()])), env),
+    ))
+  }
+
+  /** A failure on record is used only if a control run confirmed it. */
+  async run(tree: string, check: Check, { forNames, hasControl }: Purpose = {}): Promise<ScratchRun> {
+    const terms = await this.confines.termsFor(check)
+    if ("withheld" in terms) return notRun(check, terms.withheld)
+    const { confinement } = terms
+    // Only the sorting of failures asks what a run connected to.
+    const watchesConnections = confinement !== null && this.presentRunOf(check)?.verdict === "fail"
+    const setting = { confinement, watchesConnections }
+    const run = await this.recallOrRun(tree, check, setting, forNames)
+    const isLeftToCaller = hasControl && !run.timedOut
+    return confinement && !isLeftToCaller ? this.allowForConfinement(tree, run, setting) : run
+  }
+
+  private presentRunOf(check: Check) {
+    return this.present?.runs.find((run) => run.check.id === check.id)
+  }
+
+  private async recallOrRun(tree: string, check: Check, setting: Setting, forNames = false): Promise<ScratchRun> {
+    const { confinement, withIgnored, watchesConnections } = setting
+    const { fingerprint } = await this.installed()
+    const how = [confinement?.name ?? "unconfined", withIgnored && "with ignored", watchesConnections && "watched"]
+    const place = [fingerprint, ...how].filter(Boolean).join(" ")
+    const key = `${place} ${tree} ${signatureOf(check)}`
+    const made = this.made.get(key)
+    if (made) return made.run
+    const stored = await this.cache.get(place, tree, check)
+    if (stored && (stored.run.verdict === "pass" || stored.isConfirmed || forNames)) return stored.run
+    const run = await this.buildAndRun(tree, check, setting)
+    this.made.set(key, { place, tree, run })
+    await this.cache.put(place, tree, run, false)
+    return run
+  }
+
+  /** A failure that confinement caused says nothing about the code. The control run shows whose it is. */
+  private async allowForConfinement(tree: string, run: ScratchRun, setting: Setting): Promise<ScratchRun> {
+    const { check } = run
+    const now = this.presentRunOf(check)
+    if (!this.present || !now) return run
+    if (tree === this.present.tree) {
+      if (didWorse(run, now) && (await this.isDueToConfinement(tree, run, setting)))
+        this.confines.noteHindered(check, howItFellShort(run, now))
+      return run
+    }
+    const refusal = refusalIn(run)
+    if (refusal === null && !run.timedOut) return run
+    const control = await this.run(this.present.tree, check)
+    return refusal === null || refusalIn(control) !== null ? run : keptOut(run, refusal)
+  }
+
+  /** Whether confinement is why present content fell short in a copy, which also lacks the ignored files. */
+  private async isDueToConfinement(tree: string, run: CheckRun, setting: Setting) {
+    const { check } = run
+    if (await this.confines.consent()) return didWorse(run, await this.recallOrRun(tree, check, { confinement: null }))
+    if (refusalIn(run) !== null || run.timedOut || (await this.installed()).leftOut.length === 0) return true
+    return !didWorse(run, await this.recallOrRun(tree, check, { ...setting, withIgnored: true }))
+  }
+
+  /** Neither reads nor writes the record. */
+  async runAfresh(tree: string, check: Check) {
+    const terms = await this.confines.termsFor(check)
+    return "withheld" in terms ? notRun(check, terms.withheld) : this.buildAndRun(tree, check, terms)
+  }
+
+  /** Afresh, for content that has no run in the user's tree. The files on disk show whether the check can be confined. */
+  async runAlone(tree: string, check: Check, onDisk: string): Promise<CheckRun> {
+    const terms = await this.confines.termsFor(check)
+    if ("withheld" in terms) return notRun(check, this.confines.explain() ?? terms.withheld)
+    const run = await this.buildAndRun(tree, check, terms)
+    if (!terms.confinement || !mayBeHindered(run)) return run
+    const [refusal, hasConsent] = [refusalIn(run), await this.confines.consent()]
+    if (!hasConsent && refusal === null) return run
+    if (hasConsent && tree === onDisk) return this.buildAndRun(tree, check, { confinement: null })
+
+    const control = tree === onDisk ? run : await this.buildAndRun(onDisk, check, terms)
+    if (!mayBeHindered(control)) return refusal === null ? run : keptOut(run, refusal)
+    if (hasConsent) {
+      const isHindered = await this.isDueToConfinement(onDisk, control, terms)
+      return isHindered ? this.buildAndRun(tree, check, { confinement: null }) : run
+    }
+    this.confines.noteHindered(check, `${nameOfCheck(check)} does not pass confined: ${whyItFailed(run)}`)
+    return { ...run, verdict: "unknown", reason: this.confines.explain() }
+  }
+
+  /** Builds only for a check that has shown the need. */
+  private async buildAndRun(tree: string, check: Check, setting: Setting) {
+    const { context } = this
+    const installed = await this.installed()
+    const after = (builds: Check[]) => runInCopy(context, { tree, check, builds, installed, ...setting })
+    if (installed.built.length === 0) return after([])
+    const files = await treeFiles(context.store, tree)
+    const plain = this.needsBuild.has(check.id) ? null : await after([])
+    if (plain && !(await lacksBuild(plain, installed.built, files))) return plain
+    const builds = await buildSteps(installed.built, files)
+    const allowed = builds.filter((build) => context.mayRun?.(commandLine(build)) ?? true)
+    if (plain && allowed.length === 0) return plain
+    const run = await after(allowed)
+    if (run.verdict === "pass" || countRan(run) > countRan(plain)) this.needsBuild.add(check.id)
+    return run
+  }
+
+  /** A control run has shown that scratch copies work for this check, so its failures are worth keeping. */
+  async confirm(check: Check) {
+    const made = [...this.made.values()].filter(({ run }) => run.check.id === check.id)
+    // Runs made before the check was let out of its confinement are not what the control vouches for.
+    const latest = made.at(-1)?.place
+    for (const { place, tree, run } of made) {
+      if (place === latest && run.verdict === "fail") await this.cache.put(place, tree, run, true)
+    }
+  }
+
+  /** The last run on exactly this content in the user's own tree. */
+  async inWorkspace(tree: string, check: Check) {
+    return (await this.cache.get(WORKSPACE, tree, check))?.run ?? null
+  }
+
+  /** A failure in the user's tree may be long mended, by an install for one, so only a pass is taken from there. */
+  async onBaseline(tree: string, check: Check, options: Purpose = {}) {
+    const earlier = await this.inWorkspace(tree, check)
+    return earlier?.verdict === "pass" ? earlier : this.run(tree, check, options)
+  }
+
+  /** The latest runs in the user's tree, passing or not, with their content. */
+  async earlierRuns(check: Check) {
+    const trees = uniq([...(await this.cache.trees("checked", check)), ...(await this.cache.trees("trusted", check))])
+    const runs = await Promise.all(trees.map(async (tree) => ({ tree, run: await this.inWorkspace(tree, check) })))
+    return runs.flatMap(({ tree, run }) => (run ? [{ tree, run }] : []))
+  }
+
+  /** A trusted run whose tests and check definition are those of `tree`. */
+  async standIn(tree: string, check: Check) {
+    for (const trusted of await this.cache.trees("trusted", check)) {
+      // Its content may have been pruned from the store since.
+      const split = await splitChange(this.context.store, trusted, tree, [check]).catch(() => null)
+      const run = split?.sides.length === 0 ? await this.inWorkspace(trusted, check) : null
+      if (run?.verdict === "pass") return run
+    }
+    return null
+  }
+}

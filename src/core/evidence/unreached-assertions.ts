@@ -1,0 +1,141 @@
+/** A test that misses its service may skip itself, return early or not be defined. Its confined pass then clears nothing. */
+import { posix } from "node:path"
+import { uniq } from "es-toolkit"
+import { groupBy, pathsOf } from "../../base/lists"
+import type { Check, CheckRun, TestCase } from "../../protocol/checks"
+import type { Entry } from "../../protocol/content"
+import type { FindingDraft } from "../../protocol/findings"
+import { isTestFile } from "../../toolchains/file-kinds"
+import { storeText, textOf } from "./content"
+import { altersWhatWas, holdsCases, type Inquiry, isExcused, passes, presentRun } from "./change"
+import { failedIn, isStandInForFile, namesAll, ranIn, testsOf, titleOf, unmatched } from "./names"
+import type { Side } from "./split"
+import {
+  hasWayOut,
+  returnsEarly,
+  sharedCodeIn,
+  skipsWhereverItRuns,
+  type TestText,
+  testTextsIn,
+  tripwiresFor,
+} from "./split/test-texts"
+import { listed, nameOfCheck } from "./wording"
+
+/** The original tests on the new code. */
+interface Originals {
+  tree: string
+  run: CheckRun
+}
+
+interface OldTest extends TestText {
+  path: string
+  source: string
+}
+
+const squeezed = (text: string) => text.replace(/\s/g, "")
+
+/** A title with a placeholder stands for every name that begins like it. */
+function among(cases: TestCase[], test: OldTest) {
+  const inFile = cases.filter(({ file }) => !file || posix.basename(file) === posix.basename(test.path))
+  const isExact = (one: TestCase) => [titleOf(one), titleOf(one).replace(/\[.*/, "")].includes(test.title)
+  const [stem = ""] = test.title.split(/[$%]/)
+  const isComputed = stem !== test.title || /["'`]\s*\+/.test(test.text.split("\n", 1)[0] ?? "")
+  return inFile.filter((one) => isExact(one) || (isComputed && titleOf(one).startsWith(stem)))
+}
+
+/** The tests whose text, shared code or fixture the change altered, and the skipped ones that it made vanish. */
+async function testsAtStake(inquiry: Inquiry, check: Check, { tree, run }: Originals, altered: Side[]) {
+  const { store } = inquiry.context
+  const entries = await store.list(tree)
+  const skipped = testsOf(run).filter(({ status }) => status === "skipped")
+  const vanished = unmatched(skipped, testsOf(presentRun(inquiry, check))).missing
+  const helpers = altered.filter(({ path, role }) => role === "test" && !holdsCases(path))
+  const helperNames = helpers.map(({ path }) => posix.parse(path).name)
+  const others = helpers.length + vanished.length > 0 ? [...entries.keys()].filter(isTestFile) : []
+
+  const found: OldTest[] = []
+  for (const path of uniq([...pathsOf(altered).filter(holdsCases), ...others])) {
+    const side = inquiry.sides.find((one) => one.path === path)
+    if (side && isExcused(inquiry, side)) continue
+    const source = await textOf(store, entries.get(path))
+    const now = side && altered.includes(side) ? await textOf(store, side.after) : source
+    const concernsAll =
+      helperNames.some((name) => source.includes(name)) ||
+      (!path.endsWith(".rs") && sharedCodeIn(source) !== sharedCodeIn(now))
+    const kept = squeezed(now)
+    const tests = testTextsIn(source).map((test) => ({ ...test, path, source }))
+    const isAltered = (test: OldTest) => !kept.includes(squeezed(test.text)) || among(vanished, test).length > 0
+    found.push(...tests.filter((test) => concernsAll || isAltered(test)))
+  }
+  return found
+}
+
+/** Runs the originals with the last assertion of each test spoilt. Resolves with those that do not notice. */
+async function stillPassingSpoilt(inquiry: Inquiry, { tree, run }: Originals, tests: OldTest[]) {
+  const { store } = inquiry.context
+  const spoilt = new Map<string, Entry>()
+  for (const [path, inFile] of groupBy(tests, (test) => test.path)) {
+    const lines = inFile[0]?.source.split("\n") ?? []
+    for (const wire of inFile.flatMap((test) => tripwiresFor(test, path))) lines[wire.index] = wire.line
+    spoilt.set(path, await storeText(store, lines.join("\n")))
+  }
+  if (spoilt.size === 0) return []
+  const tripped = await inquiry.trials.run(await store.overlay(tree, spoilt), run.check, { forNames: true })
+  if (tripped.verdict === "unknown" || passes(inquiry, tripped)) return tests
+  // A runner that stops at the first failure names no later one, so there only a seen pass counts.
+  const ranThemAll = failedIn(tripped).length > 0 && testsOf(tripped).length >= testsOf(run).length
+  return tests.filter(
+    (test) => among(failedIn(tripped), test).length === 0 && ranThemAll && among(testsOf(tripped), test).length > 0,
+  )
+}
+
+/** Whether the check loads the file at all. Its tests may belong to another command. */
+async function isLoaded({ context: { store }, trials }: Inquiry, { tree, run }: Originals, { path, source }: OldTest) {
+  const rubbish = await storeText(store, `${source}\n)( this is not code\n`)
+  const spoilt = await store.overlay(tree, new Map([[path, rubbish]]))
+  return (await trials.run(spoilt, run.check, { forNames: true })).verdict !== "pass"
+}
+
+async function idleTests(inquiry: Inquiry, check: Check, originals: Originals, tests: OldTest[]) {
+  const { run } = originals
+  const [now, recorded] = [presentRun(inquiry, check), await inquiry.trials.inWorkspace(inquiry.baseline.tree, check)]
+  const namesEach = (one: CheckRun | null) => Boolean(one?.report?.complete && namesAll(one.report))
+  const hasUnnamedSkips = !namesEach(run) && (run.report?.counts.skipped ?? 0) > 0
+  const isRecordWhole = namesEach(recorded) && !failedIn(recorded).some(isStandInForFile)
+  const idle: OldTest[] = []
+  const doubtful: OldTest[] = []
+  for (const test of tests) {
+    const neverRan = isRecordWhole && among(ranIn(recorded), test).length === 0
+    if (neverRan || skipsWhereverItRuns(test)) continue
+    const named = among(testsOf(run), test)
+    const ran = named.some(({ status }) => status !== "skipped")
+    if (!ran && (named.length > 0 || (namesEach(run) && among(ranIn(now), test).length > 0))) idle.push(test)
+    else if (named.some(({ status }) => status === "failed") || !(hasWayOut(test) || hasUnnamedSkips)) continue
+    else if (!ran && !(await isLoaded(inquiry, originals, test))) continue
+    else if (tripwiresFor(test, test.path).length > 0) doubtful.push(test)
+    else if (returnsEarly(test)) idle.push(test)
+  }
+  if (idle.length > 0) return idle
+  // Tests that no run names can hide behind each other's failure, so they get a run of their own.
+  const unnamed = doubtful.filter((test) => among(testsOf(run), test).length === 0)
+  const named = doubtful.filter((test) => !unnamed.includes(test))
+  return [
+    ...(await stillPassingSpoilt(inquiry, originals, named)),
+    ...(await stillPassingSpoilt(inquiry, originals, unnamed)),
+  ]
+}
+
+export async function doubtIdlePass(inquiry: Inquiry, check: Check, originals: Originals, suspects: Side[]) {
+  const { confines } = inquiry.trials
+  const altered = suspects.filter((side) => altersWhatWas(inquiry, check, side) && !isExcused(inquiry, side))
+  if (altered.length === 0 || !check.runsTests || !(await confines.isConfined(check))) return []
+  const idle = await idleTests(inquiry, check, originals, await testsAtStake(inquiry, check, originals, altered))
+  if (idle.length === 0) return []
+
+  const titles = listed(uniq(idle.map(({ title }) => `"${title}"`)))
+  confines.noteHindered(check, `confined, the original of ${titles} does not get to its assertions`)
+  const files = pathsOf(altered)
+  const message = `Could not tell whether ${nameOfCheck(check)} still passes with ${listed(files)} as before. Confined, the original of ${titles} is skipped or ends early, as a test does that misses a service.`
+  const finding: FindingDraft = { kind: "could-not-tell", blocking: true, message, file: files[0], files }
+  return [finding]
+}

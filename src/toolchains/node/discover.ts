@@ -1,0 +1,199 @@
+import { posix } from "node:path"
+import { minimatch } from "minimatch"
+import { LOCKS } from "package-manager-detector/constants"
+import { parse as parseYaml } from "yaml"
+import { messageOf } from "../../base/errors"
+import { LIMITS } from "../../base/limits"
+import type { Check } from "../../protocol/checks"
+import { parseManifest, scriptsOf } from "./scripts"
+import {
+  asRecord,
+  asStrings,
+  contains,
+  dirsOf,
+  isSample,
+  joinDir,
+  NATIVE_LANGUAGES,
+  ownFiles,
+  type Package,
+  type ProjectFiles,
+  readText,
+  relativeTo,
+  upFrom,
+} from "../shared/packages"
+import { setOf } from "../shared/path-index"
+
+interface Manifest {
+  dir: string
+  json: Record<string, unknown>
+  workspaces: string[]
+  error?: string
+}
+type Scripts = Map<string, string>
+
+const MANAGERS = ["npm", "pnpm", "yarn", "bun"]
+const LANGUAGES = ["javascript", "typescript", "vue", "svelte", "astro"]
+const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
+const PLACEHOLDER = /^echo\s+["']?(Error: )?no tests? specified["']?(\s*(&&|;)\s*exit \d)?$/i
+const FAN_OUT = [
+  /^npm\b.*\s(--workspaces?|-ws?)\b/,
+  /^(pnpm|bun)\b.*\s(-r|--recursive|recursive|--filter|-F|--workspaces)\b/,
+  /^yarn workspaces?\s/,
+  /^((npx|bunx|yarn|pnpm( exec)?) )?(turbo|lerna|nx|wsrun|lage|rush|moon)\s/,
+]
+/** Fan-outs that can check a package which declares no script. */
+const OWN_COMMAND = /\b(nx|moon|exec)\s/
+const OTHER_TOOLCHAINS: [RegExp, string[]][] = [
+  [/\b(pytest|unittest|mypy|tox)\b/, ["python"]],
+  [/\bcargo (test|check|build|clippy|nextest)\b/, ["rust"]],
+  [/\bgo (test|vet|build)\b/, ["go"]],
+  [/\b(node-gyp|cmake-js|prebuildify)\b/, NATIVE_LANGUAGES],
+  [/\b(phpunit|pest)\b/, ["php"]],
+  [/\brspec\b/, ["ruby"]],
+]
+
+async function readManifest(files: ProjectFiles, dir: string, paths: Set<string>): Promise<Manifest> {
+  const workspaces = paths.has(posix.join(dir, "pnpm-workspace.yaml")) ? await pnpmWorkspaces(files, dir) : []
+  if (!paths.has(posix.join(dir, "package.json"))) return { dir, json: {}, workspaces }
+  const text = await readText(files, dir, "package.json")
+  try {
+    const json = parseManifest(text)
+    workspaces.push(...asStrings(json.workspaces), ...asStrings(asRecord(json.workspaces).packages))
+    return { dir, json, workspaces }
+  } catch (error) {
+    return { dir, json: {}, workspaces, error: messageOf(error) }
+  }
+}
+
+async function pnpmWorkspaces(files: ProjectFiles, dir: string) {
+  const whole = await readText(files, dir, "pnpm-workspace.yaml")
+  // Catalogs can make the file large, and the parser is quadratic on some texts.
+  const text = whole.length > LIMITS.workspaceList ? (/^packages:.*(\r?\n(?![a-z]).*)*/m.exec(whole)?.[0] ?? "") : whole
+  if (text.length > LIMITS.workspaceList) return []
+  try {
+    return asStrings(asRecord(parseYaml(text, { logLevel: "error", uniqueKeys: false, prettyErrors: false })).packages)
+  } catch {
+    return []
+  }
+}
+
+function isMember(root: Manifest, dir: string) {
+  if (root.dir === dir || !contains(root.dir, dir)) return false
+  const matches = (glob: string) => minimatch(relativeTo(root.dir, dir), joinDir(".", glob))
+  const excluded = root.workspaces.some((glob) => glob.startsWith("!") && matches(glob.slice(1)))
+  return !excluded && root.workspaces.some((glob) => !glob.startsWith("!") && matches(glob))
+}
+
+function managerOf(dir: string, manifests: Map<string, Manifest>, paths: Set<string>) {
+  for (const folder of upFrom(dir)) {
+    const declared = manifests.get(folder)?.json.packageManager
+    const locked = Object.entries(LOCKS).filter(([lock]) => paths.has(posix.join(folder, lock)))
+    const candidates = [typeof declared === "string" ? declared.split("@")[0] : "", ...locked.map(([, name]) => name)]
+    const manager = candidates.find((name) => name && MANAGERS.includes(name))
+    if (manager) return manager
+  }
+  return "npm"
+}
+
+export async function managerOfFolder(files: ProjectFiles, dir: string) {
+  const paths = setOf(files.paths)
+  const manifests = await Promise.all(upFrom(dir).map((folder) => readManifest(files, folder, paths)))
+  return managerOf(dir, new Map(manifests.map((manifest) => [manifest.dir, manifest])), paths)
+}
+
+function chooseScripts(scripts: Scripts) {
+  const declared = (name: string) => {
+    const script = scripts.get(name)?.trim()
+    return Boolean(script && !PLACEHOLDER.test(script))
+  }
+  if (declared("verify")) return ["verify"]
+  const main = ["test", "typecheck"].filter(declared)
+  return main.length > 0 ? main : ["check", "lint", "build"].filter(declared).slice(0, 1)
+}
+
+/** The commands that a script comes down to, through its hooks and the sibling scripts that it calls. */
+function commandsOf(scripts: Scripts, name: string, seen = new Set<string>()): string[] {
+  if (seen.has(name)) return []
+  seen.add(name)
+  return [`pre${name}`, name, `post${name}`]
+    .flatMap((step) => scripts.get(step)?.split(/&&|\|\||[;&|]/) ?? [])
+    .map((command) => command.trim().replace(/^(cross-env\s+)?(\w+=\S*\s+)*/, ""))
+    .filter(Boolean)
+    .flatMap((command) => {
+      const called = /^(?:npm|pnpm|yarn|bun)\s+(?:run\s+)?(\S+)$/.exec(command)?.[1]
+      return called && scripts.has(called) ? commandsOf(scripts, called, seen) : [command]
+    })
+}
+
+function dependenciesOf({ dir, json }: Manifest, dirsByName: Map<unknown, string[]>) {
+  return DEPENDENCY_FIELDS.flatMap((field) => Object.entries(asRecord(json[field]))).flatMap(([name, range]) => {
+    const path = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(String(range))?.[1]
+    const alias = /^workspace:(@?[^@]+)@/.exec(String(range))?.[1]
+    return path ? [joinDir(dir, path)] : (dirsByName.get(alias ?? name) ?? [])
+  })
+}
+
+function adviceFor({ dir, error }: Manifest, scripts: Scripts) {
+  const file = posix.join(dir, "package.json")
+  if (error) return `${file} is not valid JSON (${error}). Mend it so that its scripts can run.`
+  if (scripts.get("test")?.trim())
+    return `The "test" script in ${file} is npm's placeholder. Replace it with a real one, such as "node --test".`
+  return `Add a "test" or "verify" script to ${file}, such as "node --test".`
+}
+
+function toPackage(manifest: Manifest, manager: string, hasAddon: boolean): Package {
+  const { dir } = manifest
+  const scripts = scriptsOf(manifest.json)
+  const names = chooseScripts(scripts)
+  const checks = names.map((name): Check => ({
+    id: `${dir}:${manager}:${name}`,
+    command: manager,
+    args: ["run", name],
+    dir,
+    ecosystem: "node",
+    runsTests: name === "test" || name === "verify",
+  }))
+  const commands = names.map((name) => commandsOf(scripts, name))
+  const fansOut = (command: string) => FAN_OUT.some((pattern) => pattern.test(command))
+  const text = commands.flat().join("\n")
+  const others = OTHER_TOOLCHAINS.flatMap(([pattern, languages]) => (pattern.test(text) ? languages : []))
+  return {
+    dir,
+    ecosystem: "node",
+    languages: [...LANGUAGES, ...others, ...(hasAddon ? NATIVE_LANGUAGES : [])],
+    checks,
+    fanOut: checks.filter((_, index) => commands[index]?.every(fansOut)),
+    onlyDelegates: commands.flat().every(fansOut) && !OWN_COMMAND.test(text),
+    advice: checks.length === 0 ? adviceFor(manifest, scripts) : undefined,
+    broken: manifest.error !== undefined,
+  }
+}
+
+export async function nodePackages(files: ProjectFiles): Promise<Package[]> {
+  const paths = setOf(files.paths)
+  const manifests = new Map<string, Manifest>()
+  const dirs = dirsOf(ownFiles(files, /(^|\/)(package\.json|pnpm-workspace\.yaml)$/))
+  const roots: Manifest[] = []
+  for (const dir of dirs.sort((a, b) => upFrom(a).length - upFrom(b).length)) {
+    if (isSample(dir) && !roots.some((root) => isMember(root, dir))) continue
+    const manifest = await readManifest(files, dir, paths)
+    manifests.set(dir, manifest)
+    if (manifest.workspaces.length > 0) roots.push(manifest)
+  }
+
+  const all = [...manifests.values()]
+  const members = new Map(roots.map((root) => [root, all.filter(({ dir }) => isMember(root, dir))]))
+  const linked = new Set([...roots, ...[...members.values()].flat()])
+  const dirsByName = new Map<unknown, string[]>()
+  for (const { dir, json } of linked) dirsByName.set(json.name, [...(dirsByName.get(json.name) ?? []), dir])
+
+  return all.map((manifest) => {
+    const hasAddon = ["binding.gyp", "CMakeLists.txt"].some((name) => paths.has(posix.join(manifest.dir, name)))
+    return {
+      ...toPackage(manifest, managerOf(manifest.dir, manifests, paths), hasAddon),
+      // Outside a workspace, a name stands for the registry's copy.
+      dependsOn: dependenciesOf(manifest, linked.has(manifest) ? dirsByName : new Map<unknown, string[]>()),
+      members: members.get(manifest)?.map(({ dir }) => dir),
+    }
+  })
+}
