@@ -11,6 +11,6 @@ const { PAGE, renderPage } = await import("./reference/page.ts")
 const { CONTRACT, contractOf } = await import("./reference/contract.ts")
 
 const surface = await readSurface()
-writeFileSync(PAGE, await renderPage(surface))
 const promised = existsSync(CONTRACT) ? readFileSync(CONTRACT, "utf8").trimEnd().split(/\r?\n/) : []
 writeFileSync(CONTRACT, `${[...new Set([...promised, ...(await contractOf(surface))])].sort().join("\n")}\n`)
+writeFileSync(PAGE, await renderPage(surface))

@@ -37,6 +37,7 @@ function shapeOf(value, path) {
 const REPORTS = [
   ...["trace", "receipts", "gate", "diff", "checkpoints", "storage", "scores", "verify", "accept", "pre-commit"],
   ...["memory add Sums-are-in-cents", "memory search cents", "memory list", "models", "scripts", "undo --yes", "redo"],
+  ...["scores --weekly", "code index", "code query add", "code neighbours src/add.js", "goal create Add-up"],
 ]
 
 /** What the CLI's JSON holds after one verified change. */

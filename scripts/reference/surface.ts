@@ -1,17 +1,20 @@
 // What users and their programs can name, read from the manifest, the CLI and the built plugin.
 import { readFileSync } from "node:fs"
+import { pathToFileURL } from "node:url"
 import * as z from "zod"
 import { loadProgram } from "../../src/cli/program"
+import { Statement } from "../../src/protocol/attestation"
 import { configJsonSchema } from "../../src/protocol/config"
+import { MemoryHeader } from "../../src/protocol/memory"
 import { PackName } from "../../src/protocol/packs"
 import { PLUGIN_DIR } from "../../test/support/opencode"
 import { makeProject, tempDir } from "../../test/support/project"
-import { pathToFileURL } from "node:url"
 
 /** Every field below a JSON schema, with its types or values. */
 function fieldsOf(schema, path = "", required = false) {
   const forms = schema.anyOf ?? [schema]
-  const own = { path, required, description: schema.description ?? "", fallback: schema.default }
+  const { description = "", default: fallback, minimum, maximum } = schema
+  const own = { path, required, description, fallback, minimum, maximum }
   const takes = forms.flatMap(
     (form) =>
       (form.enum ?? (form.const === undefined ? null : [form.const]))?.map((value) => JSON.stringify(value)) ??
@@ -23,6 +26,7 @@ function fieldsOf(schema, path = "", required = false) {
       fieldsOf(field, path ? `${path}.${name}` : name, form.required?.includes(name) ?? false),
     ),
     ...(form.items?.properties || form.items?.enum ? fieldsOf(form.items, `${path}[]`) : []),
+    ...(form.prefixItems ?? []).flatMap((item, at) => fieldsOf(item, `${path}[${at}]`)),
   ])
   return [...(path ? [{ ...own, takes }] : []), ...below]
 }
@@ -65,6 +69,8 @@ export async function readSurface() {
     ...(await pluginSurface()),
     cli: commandsBelow(await loadProgram()),
     config: fieldsOf(configJsonSchema()),
+    attestation: fieldsOf(z.toJSONSchema(Statement, { io: "input" })),
+    memoryEntry: fieldsOf(z.toJSONSchema(MemoryHeader, { unrepresentable: "any" })),
     settings: Object.entries(contributes.configuration.properties).map(([name, setting]) => ({ name, ...setting })),
     commands: contributes.commands.map(({ command: id, title }) => ({
       id,

@@ -1,4 +1,4 @@
-// A git note under NOTES_REF holds in-toto statements, one to a line. docs/attestations.md describes the fields.
+// A git note under NOTES_REF holds in-toto statements, one to a line.
 import * as z from "zod"
 import { TestCounts, Verdict } from "./checks"
 import { Proof } from "./findings"
@@ -19,8 +19,7 @@ export const AttestedFinding = z.object({
   file: z.string().optional(),
   line: z.int().optional(),
   standing: z.enum(["note", "accepted", "overridden"]),
-  /** A person's words. */
-  reason: z.string().optional(),
+  reason: z.string().optional().describe("What the person who accepted it typed."),
 })
 export type AttestedFinding = z.infer<typeof AttestedFinding>
 
@@ -36,24 +35,21 @@ export const AttestedReview = z.object({
   id: z.string(),
   verdict: z.enum(["PASS", "FIX", "ESCALATE"]),
   degraded: z.boolean(),
-  /** It was shown every difference between the base and the commit. */
-  complete: z.boolean(),
+  complete: z.boolean().describe("It was shown every difference between the base and the commit."),
   members: z.array(z.object({ role: z.string(), model: z.string(), vendor: z.string().nullable() })),
 })
 export type AttestedReview = z.infer<typeof AttestedReview>
 
 const Predicate = z
   .object({
-    parallax: z.string(),
-    /** Null where the change begins with the first commit. */
-    base: Revision.nullable(),
+    parallax: z.string().describe("Parallax's version."),
+    base: Revision.nullable().describe("Null where the change begins with the first commit."),
     state: z.enum(["verified", "accepted"]),
     receipt: AttestedReceipt.nullable(),
     findings: z.array(AttestedFinding),
     override: z.object({ reason: z.string() }).nullable(),
-    knownFailures: z.int().nonnegative(),
-    /** A person let it through without a run that lacks the files that git ignores. */
-    mayNeedIgnoredFiles: z.boolean(),
+    knownFailures: z.int().nonnegative().describe("How many failing tests a person accepted."),
+    mayNeedIgnoredFiles: z.boolean().describe("Whether `--allow-ignored` spared it a run without ignored files."),
     score: z.number().nullable(),
     review: AttestedReview.nullable(),
   })
@@ -70,8 +66,7 @@ export type Predicate = z.infer<typeof Predicate>
 
 export const Statement = z.object({
   _type: z.literal(STATEMENT_TYPE),
-  /** `name` is the project's folder in the repository, or `.`. */
-  subject: z.tuple([z.object({ name: z.string(), digest: Revision })]),
+  subject: z.tuple([z.object({ name: z.string().describe("The project's folder, or `.`."), digest: Revision })]),
   predicateType: z.literal(PREDICATE_TYPE),
   predicate: Predicate,
 })

@@ -2,6 +2,7 @@ import * as z from "zod"
 import { HorizonConfig } from "./horizon-config"
 import { PacksConfig } from "./packs"
 
+// @limit characters: A pattern in `config.json`
 const glob = z.string().trim().max(10_000)
 const globs = z.array(glob.min(1))
 /** parallax-opencode took blank ones, which match nothing. */

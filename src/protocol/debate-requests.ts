@@ -6,6 +6,7 @@ import { ConnectedModel } from "./models"
 import { Owner } from "./owner"
 import { CHECK_RIGHTS } from "./rights"
 
+// @limit characters: A debate's topic or plan
 export const MAX_TOPIC = 100_000
 
 export const DebateRequest = z.object({

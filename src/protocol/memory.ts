@@ -22,15 +22,15 @@ const unmarked = (paths: string[]) => Object.fromEntries(paths.map((path) => [pa
 /** An entry's front matter. People edit it, so every field may be missing and unknown ones are passed over. */
 export const MemoryHeader = z.object({
   format: optional(z.coerce.number()),
-  kind: optional(z.string()),
-  source: optional(z.string()),
+  kind: optional(z.string()).describe(`One of ${MemoryKind.options.join(", ")}.`),
+  source: optional(z.string()).describe("`user` or `agent in SESSION`, and what `--source` adds."),
   created: optional(z.string()),
   files: optional(
     z.union(
       [Fingerprints, z.array(z.string()).transform(unmarked), z.string().transform((path) => unmarked([path]))],
       "must be a list of paths",
     ),
-  ),
+  ).describe("The files that it speaks of, each with a fingerprint. Those in a plain list are marked only when gone."),
 })
 
 export interface StoredMemory {

@@ -5,7 +5,7 @@ export interface Limit {
   instead: string
 }
 
-/** What OpenCode 2's plugin interface cannot carry. `parallax doctor` and docs/opencode-2.md list these. */
+/** What OpenCode 2's plugin interface cannot carry. `parallax doctor` and the reference list these. */
 export const OPENCODE_2_LIMITS: readonly Limit[] = [
   {
     name: "Slash commands in `opencode run`",

@@ -3,17 +3,18 @@ import type { FileEdit, Skipped } from "./content"
 import type { Finding, Proof } from "./findings"
 import type { ReceiptSummary } from "./receipts"
 
+/** The reference quotes these comments. */
 export const STATE_WORDS = {
-  idle: "Idle",
-  ready: "Ready",
-  unverified: "Unverified",
-  checking: "Checking",
-  failed: "Failed",
-  inconclusive: "Inconclusive",
-  flagged: "Flagged",
-  verified: "Verified",
-  accepted: "Accepted",
-  stale: "Stale",
+  idle: "Idle", // There is no change yet, or you have since committed or checked out other content
+  ready: "Ready", // The preflight is recorded, and nothing has changed yet
+  unverified: "Unverified", // Files changed, and no check has run on this content
+  checking: "Checking", // A check is running
+  failed: "Failed", // A check failed on this content
+  inconclusive: "Inconclusive", // The check was skipped or could not finish
+  flagged: "Flagged", // The check passed, but a blocking finding is open
+  verified: "Verified", // The check passed on this content, and no finding blocks. This is the only green
+  accepted: "Accepted", // There is no pass, but a person accepted known failures or an override
+  stale: "Stale", // The content has changed since it held. Going back to it needs no new run
 } as const
 export type State = keyof typeof STATE_WORDS
 

@@ -2,6 +2,7 @@ import * as z from "zod"
 import { Ambiguity, Decision, Mode } from "./change"
 import { DebateKind } from "./debate-view"
 
+// @limit characters: A text in a preflight, receipt, plan or note; A goal's objective; A new memory entry
 const MAX_TEXT = 20_000
 
 export const text = z
@@ -22,6 +23,7 @@ export const TOOLS = {
       ambiguity: Ambiguity,
       criteria: text.describe("Checkable results"),
       invariants: text.describe("What must hold: state, feedback, coupling, timing"),
+      // @limit: The files in `testChanges`
       testChanges: optional(z.array(z.object({ path: text, reason: text })).max(1000)).describe(
         "Existing tests to change. Counts only before any edit",
       ),

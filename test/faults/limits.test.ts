@@ -1,9 +1,10 @@
-// The limits come from docs/limits.md, so the page cannot drift from the product.
+// The limits come from the reference, so it cannot drift from the product.
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { appendFileSync, readFileSync, symlinkSync, truncateSync } from "node:fs"
 import { execa } from "execa"
 import * as z from "zod"
+import { refusedInputs } from "../../scripts/reference/comments"
 import { messageOf } from "../../src/base/errors"
 import { readText } from "../../src/base/files/files"
 import { LIMITS } from "../../src/base/limits"
@@ -33,8 +34,7 @@ import { openStored } from "../support/formats"
 import { makeProject } from "../support/project"
 import { serveRaw } from "../support/raw-link"
 
-const [, REFUSED] = readFileSync("docs/limits.md", "utf8").split(/^## /m)
-const ROWS = [...REFUSED.matchAll(/^\| (.+?) +\| (\d.*?) +\|$/gm)].map(([, input, limit]) => ({ input, limit }))
+const ROWS = refusedInputs()
 
 const UNITS = { KB: 2 ** 10, MB: 2 ** 20 }
 const amountOf = (limit) => parseInt(limit.replaceAll(",", "")) * (UNITS[limit.split(" ")[1]] ?? 1)
@@ -138,8 +138,8 @@ const ATTEMPTS = {
 describe("limits", () => {
   it("are all tried", () =>
     assert.deepEqual(
-      ROWS.map(({ input }) => input),
-      Object.keys(ATTEMPTS),
+      ROWS.map(({ input }) => input).sort(),
+      Object.keys(ATTEMPTS).sort(),
     ))
 
   for (const { input, limit } of ROWS) {

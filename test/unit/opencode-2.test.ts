@@ -5,7 +5,7 @@ import { OPENCODE_2_LIMITS } from "../../src/protocol/opencode-2"
 
 describe("the adapter for OpenCode 2", () => {
   it("has each of its limits in the manual", () => {
-    const manual = readFileSync("docs/opencode-2.md", "utf8").replace(/ +/g, " ")
+    const manual = readFileSync("docs/reference.md", "utf8").replace(/ +/g, " ")
     for (const { name, instead } of OPENCODE_2_LIMITS) assert.ok(manual.includes(`| ${name} | ${instead} |`), name)
   })
 

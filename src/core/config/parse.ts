@@ -7,6 +7,7 @@ import { Config } from "../../protocol/config"
 import { CONFIG_PATH } from "../store/paths"
 import { readJsonc } from "./read-jsonc"
 
+// @limit bytes: `config.json`, `models.json` or a scripts manifest
 const MAX_LENGTH = 1_000_000
 
 export type ConfigResult<Settings = Config> = { config: Settings; error: null } | { config: null; error: string }

@@ -1,4 +1,4 @@
-/** Asks whether a pass means what it seems to. docs/evidence.md gives the whole procedure. */
+/** Asks whether a pass means what it seems to. docs/evidence.md says what it asks. */
 import { foldersOf, isWithin } from "../../base/files/paths"
 import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun } from "../../protocol/checks"

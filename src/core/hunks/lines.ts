@@ -2,7 +2,9 @@ import { diffArrays } from "diff"
 import type { Replacement } from "./merge"
 
 /** With these bounds no diff holds the thread for long. */
+// @cutoff bytes: A file under review. It is kept or undone whole
 export const MAX_DIFF_BYTES = 1024 * 1024
+// @cutoff lines: A file under review. It is kept or undone whole
 export const MAX_DIFF_LINES = 30_000
 const MAX_EDIT_LENGTH = 1000
 const MAX_SLIDE = 20

@@ -36,7 +36,7 @@ export class SnapshotStore {
     this.surroundingsReader = new SurroundingsReader(this.home, this.permissions)
   }
 
-  /** The content now. docs/snapshots.md lists what is left out. */
+  /** The content now. Ignored files, dependencies and caches are left out. */
   async snapshot(): Promise<{ tree: string; skipped: Skipped[] }> {
     await checkRoot(this.home.root)
     const { tree, skipped } = await this.home.exclusively(() => takeSnapshot(this.home, this.permissions))

@@ -13,6 +13,7 @@ import { fingerprint, type Sighting, WorkingFiles } from "./working-files"
 
 const MB = 2 ** 20
 /** Past these an ignored file or folder is only known to be there. */
+// @cutoff bytes: An ignored file. Its deletion is noticed, but cannot be undone
 const KEPT = { fileBytes: MB, allBytes: 64 * MB, namesInFolder: 2000 }
 const CLOCK_SLACK_MS = 20
 

@@ -7,6 +7,7 @@ import { orMissing, stampOf, statOf } from "./disk"
 import { idOf, type LooseObjects } from "./objects"
 import { Spelling } from "./spelling"
 
+// @cutoff bytes: A file of the project. A change is noticed, but cannot be shown or undone
 export const MAX_FILE_BYTES = 20 * 1024 * 1024
 
 /** A file as found at one moment. `stamp` is null when another write could still leave the same stamp. */

@@ -1,4 +1,4 @@
-/** Evidence that travels with commits. docs/attestations.md gives the rules. */
+/** Evidence that travels with commits. docs/ci.md says how it is used. */
 import type { Cancellable } from "../../base/cancellable"
 import type { Workspace } from "../../core/journal/workspace"
 import { repositoryOf } from "../../core/snapshots/commits"

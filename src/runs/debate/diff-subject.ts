@@ -12,6 +12,7 @@ import { formatOf } from "./formats"
 import { planNamedIn, readFrozen } from "./frozen-plans"
 import { type DebateStore, isTranscript } from "./store"
 
+// @limit bytes: The diff of a review
 const MAX_PATCH = 400_000
 
 interface Asked {

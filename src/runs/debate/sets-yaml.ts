@@ -3,6 +3,7 @@ import { Document, isMap, isScalar, parseDocument, type YAMLMap } from "yaml"
 import { ParallaxError } from "../../base/errors"
 import type { MemberSets } from "../../protocol/member-sets"
 
+// @limit bytes: `debate.yaml`
 const MAX_LENGTH = 32_000
 
 const [FEWEST, MOST] = [2, 5]

@@ -4,6 +4,7 @@ import { type Order, Stage, type Task } from "../../protocol/task"
 import { awaitsApproval, isAfter, pauseAt, stageOf } from "./next"
 import type { TaskChange } from "./store"
 
+// @limit characters: A task's outcome
 const MAX_OUTCOME = 20_000
 /** An outcome that asks for these stages gets them, however small its diff. */
 const ASKS_FOR_MORE = /\b(review|docs\b|document|readme)/i

@@ -12,6 +12,7 @@ import { type Pack, type PackCall, packTool } from "../pack"
 import { applyEdits, Edit } from "./edits"
 import { refOf, splitLines, tagsOf } from "./lines"
 
+// @limit bytes: A file for `hashline_edit`
 const MAX_BYTES = 5_000_000
 /** OpenCode cuts the lines that it shows at about this length. */
 const CUT_LINE_CHARS = 1000

@@ -13,6 +13,7 @@ import { SearchIndex } from "./search"
 export const MEMORY_FOLDER = `${STATE_FOLDER}/memory`
 export const pathOfEntry = (id: string) => `${MEMORY_FOLDER}/${id}.md`
 
+// @limit bytes: A memory entry's file
 const LARGEST_FILE = 256 * 1024
 /** Up to this many files, each is looked at for every request. More are watched, and cached between processes. */
 const MANY = 500

@@ -10,6 +10,7 @@ import { MemoryFolder, pathOfEntry } from "./folder"
 import { checked, newId, withFolder } from "./memory"
 import { filesNamedIn } from "./subjects"
 
+// @limit: The entries of a memory import
 const MOST_ENTRIES = 20_000
 const SHAPE = "Give a JSON array of objects, each with a `text` or a `value`."
 

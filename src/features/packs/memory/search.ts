@@ -5,6 +5,7 @@ import { isGrammar, isRoutine } from "./common-words"
 import { Vocabulary } from "./vocabulary"
 import { type Word, wordsOf } from "./words"
 
+// @cutoff words: A memory search. The rest is ignored
 const MOST_QUERY_WORDS = 300
 const ROUTINE_EVIDENCE = 0.15
 

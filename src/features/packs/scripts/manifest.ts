@@ -9,6 +9,7 @@ import { readConfigText } from "../../../core/config/file"
 import { parseSettings } from "../../../core/config/parse"
 import type { Workspace } from "../../../core/journal/workspace"
 
+// @limit bytes: A script
 const MAX_SCRIPT_BYTES = 1_000_000
 const SCRIPT_NAME = /^[^./\\\0][^/\\\0]*\.(sh|py|[cm]?js)$/
 
