@@ -136,11 +136,7 @@ const ATTEMPTS = {
 }
 
 describe("limits", () => {
-  it("are all tried", () =>
-    assert.deepEqual(
-      ROWS.map(({ input }) => input).sort(),
-      Object.keys(ATTEMPTS).sort(),
-    ))
+  it("are all tried", () => assert.deepEqual(ROWS.map(({ input }) => input).sort(), Object.keys(ATTEMPTS).sort()))
 
   for (const { input, limit } of ROWS) {
     it(`${input}: ${limit}`, async () => {
