@@ -1,14 +1,14 @@
 import * as vscode from "vscode"
-import { KIND_WORDS } from "../../protocol/debate-view"
+import { type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import { isOver } from "../../protocol/debate-words"
 import { run } from "../commands/run"
 import { notify } from "../notify"
 import { oneLine, count } from "../text"
-import type { News } from "./feed"
+import type { News } from "../workspace/feed"
 import type { DebatePanels } from "./panels"
 
 /** Opens a debate that has just begun. It notifies only where the user must decide and the panel is out of sight. */
-export function announce(panels: DebatePanels, { project, view, before }: News): void {
+export function announce(panels: DebatePanels, { project, view, before }: News<DebateView>): void {
   const opens = vscode.workspace.getConfiguration("parallax").get<boolean>("openDebatePanel")
   if (!before && !isOver(view.status) && opens) return panels.show(project, view.id, { aside: panels.starting === 0 })
   if (panels.tabOf(project, view.id)?.visible) return

@@ -6,9 +6,9 @@ import { PLAN } from "../../runs/debate/citations"
 import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
 import { capitalized, dotted, oneLine } from "../text"
+import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
-import type { DebateFeed } from "./feed"
 
 const STORAGE_KEY = "dismissedFindings.v1"
 const DISMISSALS_KEPT = 200
@@ -22,7 +22,7 @@ export class FindingComments extends Owner {
 
   constructor(
     private readonly projects: Projects,
-    private readonly feed: DebateFeed,
+    private readonly feed: Feed<DebateView>,
     private readonly storage: vscode.Memento,
   ) {
     super()

@@ -3,14 +3,7 @@ import { outcomeWords, spendWords } from "../../protocol/debate-words"
 import { type Icon, ICONS, muted } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
-
-export interface FolderDebates {
-  key: string
-  name: string
-  /** Newest first. */
-  debates: DebateView[]
-  error: string | null
-}
+import type { FolderRuns } from "../workspace/view"
 
 const STATUS_ICONS: Record<DebateStatus, Icon> = {
   running: ICONS.busy,
@@ -27,12 +20,12 @@ const VERDICT_ICONS = {
   ESCALATE: { ...ICONS.warning, id: "person" },
 }
 
-export function debatesContent(folders: FolderDebates[], now: number): TreeContent {
-  const waiting = folders.flatMap(({ debates }) => debates).filter(({ status }) => status === "waiting").length
+export function debatesContent(folders: FolderRuns<DebateView>[], now: number): TreeContent {
+  const waiting = folders.flatMap(({ runs }) => runs).filter(({ status }) => status === "waiting").length
   return {
-    rows: byFolder(folders, ({ key, debates, error }) => [
+    rows: byFolder(folders, ({ key, runs, error }) => [
       ...(error ? [{ key: "error", label: "Debates cannot be read", description: error, icon: ICONS.failed }] : []),
-      ...debates.map((view) => debateRow(key, view, now)),
+      ...runs.map((view) => debateRow(key, view, now)),
     ]),
     badge: waiting ? { value: waiting, tooltip: `${count(waiting, "debate")} waiting for you` } : undefined,
   }

@@ -6,8 +6,8 @@ import { soundCitations } from "../../protocol/debate-words"
 import { run } from "../commands/run"
 import { Owner } from "../lifecycle"
 import { oneLine } from "../text"
+import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
-import type { DebateFeed } from "./feed"
 
 const LIVE_EVERY_MS = 80
 
@@ -30,7 +30,7 @@ export class DebatePanel extends Owner {
     readonly tab: vscode.WebviewPanel,
     private readonly project: Project,
     private readonly id: string,
-    feed: DebateFeed,
+    feed: Feed<DebateView>,
   ) {
     super()
     this.own({ dispose: () => clearTimeout(this.liveTimer) })

@@ -1,9 +1,10 @@
 import * as vscode from "vscode"
+import type { DebateView } from "../../protocol/debate-view"
 import { type PanelAddress, PanelState } from "../../protocol/debate-webview"
 import { Owner } from "../lifecycle"
+import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
-import type { DebateFeed } from "./feed"
 import { loadPage } from "./page"
 import { DebatePanel } from "./panel"
 
@@ -20,7 +21,7 @@ export class DebatePanels extends Owner {
   constructor(
     private readonly extension: vscode.Uri,
     private readonly projects: Projects,
-    private readonly feed: DebateFeed,
+    private readonly feed: Feed<DebateView>,
   ) {
     super()
     this.own({ dispose: () => this.panels.forEach((panel) => void panel.dispose()) })

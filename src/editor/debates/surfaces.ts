@@ -1,23 +1,30 @@
 import * as vscode from "vscode"
+import type { DebateView } from "../../protocol/debate-view"
 import { Owner } from "../lifecycle"
 import { Tree } from "../tree/tree"
+import { Feed } from "../workspace/feed"
 import type { Projects } from "../workspace/projects"
 import { announce } from "./announce"
 import { FindingComments } from "./comments"
 import { servePlans } from "./documents"
-import { DebateFeed } from "./feed"
 import { debatesContent } from "./list"
 import { DebatePanels } from "./panels"
 
 /** All that a window shows of debates. */
 export class DebateSurfaces extends Owner {
-  readonly feed: DebateFeed
+  readonly feed: Feed<DebateView>
   readonly panels: DebatePanels
   readonly comments: FindingComments
 
   constructor(context: vscode.ExtensionContext, projects: Projects) {
     super()
-    this.feed = this.own(new DebateFeed(projects))
+    this.feed = this.own(
+      new Feed(projects, {
+        storeOf: (engine) => engine.debates,
+        idOf: ({ id }) => id,
+        canGoStale: ({ reviewed }) => reviewed !== null,
+      }),
+    )
     this.panels = this.own(new DebatePanels(context.extensionUri, projects, this.feed))
     this.comments = this.own(new FindingComments(projects, this.feed, context.workspaceState))
     this.own(new Tree("parallax.debates", this.feed, debatesContent))
@@ -27,7 +34,7 @@ export class DebateSurfaces extends Owner {
   }
 
   private publishContextKeys(): void {
-    const statuses = this.feed.views.flatMap(({ debates }) => debates.map(({ status }) => status))
+    const statuses = this.feed.views.flatMap(({ runs }) => runs.map(({ status }) => status))
     void vscode.commands.executeCommand("setContext", "parallax.debateStatuses", [...new Set(statuses)].join(" "))
   }
 }

@@ -5,9 +5,9 @@ import { listed } from "../../runs/horizon/features"
 import { obstacleOf } from "../../runs/horizon/report"
 import type { Target } from "../commands/target"
 import { type Icon, ICONS, muted } from "../icons"
-import { capitalized, count, dotted, lines } from "../text"
+import { capitalized, count, dotted, inert, lines } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
-import type { FolderPlans } from "./feed"
+import type { FolderRuns } from "../workspace/view"
 
 const OPEN_DETAILS = { command: "parallax.horizon.openAudit", title: "Open Attempts and Audits" } as const
 const OPEN_REPORT = { command: "parallax.horizon.openReport", title: "Open Report" } as const
@@ -16,7 +16,7 @@ const OPEN_REPORT = { command: "parallax.horizon.openReport", title: "Open Repor
 const DONE: Icon = { id: "pass" }
 const BLOCKED: Icon = { ...ICONS.warning, id: "circle-slash" }
 
-export const PLAN_ICONS: Record<PlanStatus, Icon> = {
+const PLAN_ICONS: Record<PlanStatus, Icon> = {
   planning: { id: "checklist" },
   running: ICONS.busy,
   paused: { id: "debug-pause" },
@@ -36,12 +36,26 @@ const FEATURE_ICONS: Record<FeatureStatus, Icon> = {
   dropped: muted("trash"),
 }
 
-export function horizonContent(folders: FolderPlans[]): TreeContent {
-  const waiting = folders.flatMap(({ plans }) => plans).filter(({ needsPerson }) => needsPerson).length
+export function horizonContent(folders: FolderRuns<PlanView>[]): TreeContent {
+  const waiting = folders.flatMap(({ runs }) => runs).filter(({ needsPerson }) => needsPerson).length
   return {
-    rows: byFolder(folders, ({ key, plans }) => plans.map((view, at) => planRow(key, view, at === 0))),
+    rows: byFolder(folders, ({ key, runs }) => runs.map((view, at) => planRow(key, view, at === 0))),
     message: folders.find(({ error }) => error)?.error ?? undefined,
     badge: waiting > 0 ? { value: waiting, tooltip: `${count(waiting, "plan")} waiting for you` } : undefined,
+  }
+}
+
+/** For the status bar: a plan that runs, or else a folder's newest plan while it is unfinished. */
+export function planProgress(folders: FolderRuns<PlanView>[]) {
+  const running = folders.flatMap(({ runs }) => runs).find(({ status }) => status === "running")
+  const view = running ?? folders.map(({ runs }) => runs[0]).find((one) => one && one.status !== "completed")
+  if (!view || isHistory(view.plan)) return null
+  const { plan, status, done, total, detail } = view
+  const progress = [total > 0 && `${done}/${total}`, status !== "running" && status].filter(Boolean).join(" ")
+  return {
+    text: `$(${PLAN_ICONS[status].id}) Horizon ${progress}`.trim(),
+    tooltip: lines(inert(plan.setup.goal, 200), inert(detail), describeSpend(plan.spent)),
+    accessibilityInformation: { label: `Horizon ${status}, ${done} of ${total} features done. Show the plan` },
   }
 }
 
@@ -99,7 +113,9 @@ function featureRow({ plan, status: planStatus, awaitingApproval }: PlanView, fe
   const target = { ...ofPlan, feature: id }
   const isHeld = FEATURE_ICONS[status] === ICONS.busy && planStatus !== "running"
   const waits = plan.setup.autonomy === "supervised" && awaitingApproval.includes(id)
-  const word = isHeld ? "paused" : waits ? "needs approval" : status === "review" ? "in audit" : status
+  let word = status === "review" ? "in audit" : status
+  if (waits) word = "needs approval"
+  if (isHeld) word = "paused"
   return {
     key: id,
     label: name,

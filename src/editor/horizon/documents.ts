@@ -6,7 +6,6 @@ import { describeFeature, describeNotes, renderReport } from "../../runs/horizon
 import { serveFiles, serveLiveText } from "../documents/providers"
 import { inert } from "../text"
 import type { Projects } from "../workspace/projects"
-import type { HorizonFeed } from "./feed"
 
 const TEXT_SCHEME = "parallax-horizon"
 const OUTLINE_SCHEME = "parallax-plan"
@@ -24,7 +23,7 @@ export const featureUri = (query: Query) => uriOf(TEXT_SCHEME, `/Feature ${query
 export const outlineUri = (query: Query) => uriOf(OUTLINE_SCHEME, `/Plan ${query.plan}.json`, query)
 
 /** Serves reports, notes and features as live text, and a plan as a file that is validated when it is saved. */
-export function serveHorizonDocuments(projects: Projects, feed: HorizonFeed): vscode.Disposable {
+export function serveHorizonDocuments(projects: Projects, onDidChange: vscode.Event<void>): vscode.Disposable {
   async function open(uri: vscode.Uri) {
     const query = Query.parse(JSON.parse(uri.query))
     return { ...query, horizon: (await projects.get(query.project)).engine.horizon }
@@ -36,7 +35,7 @@ export function serveHorizonDocuments(projects: Projects, feed: HorizonFeed): vs
     return uri.path === "/Notes.txt" ? describeNotes(view.plan) : renderReport(view)
   }
   return vscode.Disposable.from(
-    serveLiveText(TEXT_SCHEME, { onDidChange: feed.onDidChange, read }),
+    serveLiveText(TEXT_SCHEME, { onDidChange, read }),
     serveFiles(OUTLINE_SCHEME, {
       read: (uri) => open(uri).then(async ({ horizon, plan }) => Buffer.from(await horizon.outline(plan))),
       async write(uri, content) {

@@ -35,6 +35,15 @@ export interface ProjectView {
   oldTraces?: OldTrace[]
 }
 
+/** One folder's debates, or its plans. */
+export interface FolderRuns<Run> {
+  key: string
+  name: string
+  /** Newest first. */
+  runs: Run[]
+  error: string | null
+}
+
 export const GATE_OFF =
   "OpenCode is running without the Parallax plugin, so its edits are not gated. " +
   "Where the npm registry is out of reach, OpenCode takes about 70 seconds to load plugins."

@@ -41,7 +41,7 @@ describe("a turn in the panel", () => {
 })
 
 describe("the Debates list", () => {
-  const content = (...debates) => debatesContent([{ key: "k", name: "n", debates, error: null }], Date.now())
+  const content = (...debates) => debatesContent([{ key: "k", name: "n", runs: debates, error: null }], Date.now())
   const passed = { kind: "diff", result: { type: "verdict", verdict: "PASS" } }
 
   it("never shows a stale or degraded PASS as a plain one", () => {
