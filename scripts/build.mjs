@@ -5,6 +5,8 @@ import * as esbuild from "esbuild"
 process.chdir(fileURLToPath(new URL("..", import.meta.url)))
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"))
+const treeSitter = "node_modules/@vscode/tree-sitter-wasm"
+const syntax = `syntax-${JSON.parse(readFileSync(`${treeSitter}/package.json`, "utf8")).version}`
 const common = {
   bundle: true,
   platform: "node",
@@ -13,26 +15,15 @@ const common = {
   logLevel: "warning",
   // jsonc-parser's CommonJS build loads its parts in a way that a bundler cannot follow.
   mainFields: ["module", "main"],
-  define: { PARALLAX_VERSION: JSON.stringify(version) },
-}
-
-/** The code map's parsers are as large as a third of the plugin, so they are read only when a file is to be parsed. */
-const parsersApart = {
-  name: "parsers-apart",
-  setup: (build) =>
-    build.onResolve({ filter: /^\.\/parsers$/ }, ({ kind }) =>
-      kind === "dynamic-import" ? { path: "./parsers.js", external: true } : undefined,
-    ),
+  define: { PARALLAX_VERSION: JSON.stringify(version), SYNTAX_FOLDER: `"plugin/${syntax}"` },
 }
 
 // Only `require` is given the `vscode` module.
 const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
 
 const bundles = [
-  { entryPoints: ["src/features/packs/codemap/parsers/index.ts"], outfile: "dist/plugin/parsers.js", format: "esm" },
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor },
-  { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor, plugins: [parsersApart] },
-  { entryPoints: ["src/features/packs/codemap/parsers/index.ts"], outfile: "dist/parsers.js", format: "cjs" },
+  { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor },
   { entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.js", format: "cjs" },
   // A script that code-cache.ts compiles has no `import()`.
   {
@@ -46,8 +37,7 @@ const bundles = [
     entryPoints: ["src/opencode/main.ts"],
     outfile: "dist/plugin/main.cjs",
     format: "cjs",
-    plugins: [parsersApart],
-    define: { ...common.define, "import.meta.url": "importMetaUrl" },
+    define: { ...common.define, SYNTAX_FOLDER: `"${syntax}"`, "import.meta.url": "importMetaUrl" },
     banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
   },
   { entryPoints: ["src/opencode/v2/tui.ts"], outfile: "dist/plugin/tui.js", format: "esm" },
@@ -67,6 +57,12 @@ const bundles = [
 mkdirSync("dist/plugin", { recursive: true })
 writeFileSync("dist/plugin/package.json", `${JSON.stringify({ type: "module", version })}\n`)
 for (const folder of ["agents", "skills"]) cpSync(folder, `dist/plugin/${folder}`, { recursive: true })
+
+// Tree-sitter is read when something is parsed. The editor and the CLI use the plugin's copy.
+const grammars = Object.values(JSON.parse(readFileSync("src/base/syntax/grammars.json", "utf8")))
+for (const file of ["tree-sitter.wasm", ...grammars])
+  cpSync(`${treeSitter}/wasm/${file}`, `dist/plugin/${syntax}/${file}`)
+cpSync(`${treeSitter}/wasm/tree-sitter.js`, `dist/plugin/${syntax}/tree-sitter.cjs`)
 
 if (process.argv.includes("--watch")) {
   for (const bundle of bundles) {

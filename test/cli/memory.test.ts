@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { existsSync, readFileSync } from "node:fs"
+import { cpSync, existsSync, readdirSync, renameSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
 import { pathsFor } from "../../src/core/store/paths"
@@ -74,8 +74,25 @@ describe("parallax memory and parallax code", function () {
     assert.equal((await cli("neighbors", "Rate", "--depth", "4", "--json")).json.status, "INVALID_INPUT")
   })
 
-  it("keeps the parsers out of the file that OpenCode loads", () => {
-    const hasParser = (file) => readFileSync(join(dirname(CLI), "plugin", file), "utf8").includes("TSInterfaceBody")
-    assert.deepEqual(["main.cjs", "parsers.js"].map(hasParser), [false, true])
+  it("says so when an upgrade has taken the parsers away, and blames no file for it", async () => {
+    const [project, dist] = [makeProject(files), tempDir()]
+    cpSync(dirname(CLI), dist, { recursive: true })
+    const index = async () => {
+      const args = [join(dist, "cli.js"), "code", "index", "--json"]
+      return JSON.parse((await execa(process.execPath, args, { cwd: project.root, env, reject: false })).stdout)
+    }
+    const parsers = join(
+      dist,
+      "plugin",
+      readdirSync(join(dist, "plugin")).find((name) => name.startsWith("syntax-")),
+    )
+    renameSync(parsers, `${parsers}.1`)
+    const { status, error } = await index()
+    assert.equal(status, "UNAVAILABLE")
+    assert.match(error, /cannot load its typescript parser\. If it was upgraded while running, restart/)
+
+    renameSync(`${parsers}.1`, parsers)
+    const { indexed, symbols, problems } = await index()
+    assert.deepEqual([indexed, symbols, problems], [2, 1, []])
   })
 })

@@ -131,7 +131,7 @@ describe("the code map", () => {
     const { map, related } = await open({
       "base.ts": "export default class Base {}\nexport interface Priced {}",
       "decoy.ts": "export class Base {}",
-      "index.ts": 'export { default as Root } from "./base"\nexport * from "./loop"\nexport * from "./base"',
+      "index.js": 'export { default as Root } from "./base"\nexport * from "./loop"\nexport * from "./base"',
       "loop.ts": 'export * from "./index"',
       "item.ts":
         'import { Root as R } from "."\nimport * as all from "./loop"\nexport class Item extends R implements all.Priced {}',
@@ -146,7 +146,7 @@ describe("the code map", () => {
       "book.js#Book",
       "novel.js#Novel",
     ])
-    assert.deepEqual(await related("base.ts#Base", "imported by"), ["index.ts", "item.ts"])
+    assert.deepEqual(await related("base.ts#Base", "imported by"), ["index.js", "item.ts"])
     assert.deepEqual(await related("decoy.ts#Base", "inherited by"), [])
     assert.deepEqual(await related("Dog", "inherits"), ["zoo/animal.py#Animal"])
     await assert.rejects(map.neighbours("Base"), { status: "INVALID_INPUT", message: /base\.ts#Base, decoy\.ts#Base/ })

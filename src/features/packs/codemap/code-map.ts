@@ -63,7 +63,8 @@ export class CodeMap {
     }
     this.last = undefined
     const files = await store.list(tree)
-    return (this.last = { tree, files, report: await this.store.update(files, force), graph: undefined })
+    this.last = { tree, files, report: await this.store.update(files, force) }
+    return this.last
   }
 
   private async read(files: ReadonlyMap<string, Entry>, paths: string[]) {

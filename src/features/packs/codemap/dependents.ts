@@ -1,6 +1,5 @@
-import { uniq } from "es-toolkit"
+import { uniq, uniqBy } from "es-toolkit"
 import { within } from "../../../base/files/paths"
-import { lastPerKey } from "../../../base/lists"
 import { count, some } from "../../../base/words"
 import { fileKind } from "../../../toolchains/file-kinds"
 import type { CodeEntity, IndexReport } from "../../../protocol/codemap"
@@ -13,7 +12,7 @@ import { isMapped } from "./outline"
 export const PREFLIGHT_BYTES = 1500
 const MOST_FILES = 6
 /** A name with more definitions than this points at no file. */
-const MOST_NAMESAKES = 2
+const MOST_DEFINITIONS = 2
 const NAME = /(`?)([\p{ID_Start}_$][\p{ID_Continue}$]*(?:\.[\p{ID_Start}_$][\p{ID_Continue}$]*)*)(\(?)/gu
 
 interface Question {
@@ -30,7 +29,7 @@ export function filesInQuestion(graph: CodeGraph, root: string, { criteria, rest
   const files = entities.filter(({ type }) => type === "module").map(({ file }) => file)
   const byPath = pathsIn(text)
     .map((path) => filesCalled(path.startsWith("/") ? (within(root, path) ?? path) : path, files))
-    .filter((found) => found.length <= MOST_NAMESAKES)
+    .filter((found) => found.length <= MOST_DEFINITIONS)
 
   const names = namesIn(text)
   const wanted = new Set(names.map(({ name }) => name))
@@ -42,8 +41,8 @@ export function filesInQuestion(graph: CodeGraph, root: string, { criteria, rest
   const filesOf = ({ name, isCode }: (typeof names)[number]) => {
     const top = candidates.filter((one) => one.name === name && (isCode || isShared(one)))
     const found = top.length > 0 || !isCode ? top : candidates.filter((one) => ownNameOf(one) === name)
-    const homes = uniq(found.map(({ file }) => file))
-    return homes.length <= MOST_NAMESAKES ? homes : []
+    const definers = uniq(found.map(({ file }) => file))
+    return definers.length <= MOST_DEFINITIONS ? definers : []
   }
   const named = [...byPath.flat(), ...names.filter(({ isCode }) => isCode).flatMap(filesOf)]
   // A plain word may be a function's name by chance, so it counts only where nothing else names any source.
@@ -78,14 +77,14 @@ function lineFor(graph: CodeGraph, file: string) {
   const tests = direct.filter((path) => fileKind(path) === "test")
   const others = direct.filter((path) => fileKind(path) !== "test")
   const further = all.filter(({ depth }) => depth > 1).map(({ id }) => id)
-  const heirs = graph
+  const subclasses = graph
     .walk(file, "defines", Infinity)
     .flatMap(({ id }) => graph.related(id, "inherited by"))
-    .filter((heir) => heir.file !== file)
+    .filter((subclass) => subclass.file !== file)
   const parts = [
     others.length > 0 && `imported by ${some(others, 5)}`,
     tests.length > 0 && `tested by ${some(tests, 3)}`,
-    heirs.length > 0 && `inherited by ${some(lastPerKey(heirs, ({ id }) => id).map(({ name }) => name))}`,
+    subclasses.length > 0 && `inherited by ${some(uniqBy(subclasses, ({ id }) => id).map(({ name }) => name))}`,
     further.length > 0 && `indirectly ${some(further, 2)}`,
   ]
   return asLine(`- ${file}: ${parts.filter(Boolean).join("; ")}.`, 600)

@@ -10,6 +10,9 @@ import { byPlace, type CodeGraph } from "./graph"
 export const ownNameOf = ({ name, type }: CodeEntity) =>
   type === "module" ? name.replace(/\.\w+$/, "") : name.slice(name.lastIndexOf(".") + 1)
 
+/** A query of these lengths may have a first and a second typing error. */
+const TYPO_FROM_LENGTH = [4, 6]
+
 const plain = (text: string) => text.toLowerCase().replace(/[\s_-]+/g, "")
 
 /** Best first: the name itself, its beginning, a part of it, words of its path or comment, and last a typing error. */
@@ -18,6 +21,7 @@ export function findEntities(graph: CodeGraph, query: string, type: CodeType | u
   if (!asked) throw new ParallaxError("The query is blank. Give a name, or a part of one.", "INVALID_INPUT")
   const sought = plain(asked) || asked
   const words = asked.toLowerCase().split(/\s+/)
+  const typos = TYPO_FROM_LENGTH.filter((length) => sought.length >= length).length
 
   function rankOf(entity: CodeEntity) {
     const own = ownNameOf(entity)
@@ -28,18 +32,17 @@ export function findEntities(graph: CodeGraph, query: string, type: CodeType | u
     if (plain(entity.name).includes(sought)) return name.includes(sought) ? 3 : 4
     const about = (entity.type === "module" ? entity.file : `${entity.name} ${entity.doc}`).toLowerCase()
     if (words.every((word) => about.includes(word))) return 5
-    const slips = sought.length >= 6 ? 2 : sought.length >= 4 ? 1 : 0
-    return Math.abs(name.length - sought.length) <= slips && distance(name, sought) <= slips ? 6 : null
+    return Math.abs(name.length - sought.length) <= typos && distance(name, sought) <= typos ? 6 : null
   }
 
   const hits = [...graph.entities.values()].flatMap((entity) => {
     const rank = type && entity.type !== type ? null : rankOf(entity)
     return rank === null ? [] : { entity, rank }
   })
-  const withoutSlips = hits.filter(({ rank }) => rank < 6)
-  const lateness = ({ type, file }: CodeEntity) => Number(type === "module") + 2 * Number(fileKind(file) === "test")
-  return (withoutSlips.length > 0 ? withoutSlips : hits)
-    .map(({ entity, rank }) => ({ entity, order: rank * 4 + lateness(entity) }))
+  const withoutTypos = hits.filter(({ rank }) => rank < 6)
+  const penalty = ({ type, file }: CodeEntity) => Number(type === "module") + 2 * Number(fileKind(file) === "test")
+  return (withoutTypos.length > 0 ? withoutTypos : hits)
+    .map(({ entity, rank }) => ({ entity, order: rank * 4 + penalty(entity) }))
     .sort((a, b) => a.order - b.order || a.entity.name.length - b.entity.name.length || byPlace(a.entity, b.entity))
     .slice(0, limit)
     .map(({ entity }) => entity)

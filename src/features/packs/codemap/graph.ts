@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises"
+import { setImmediate as nextTurn } from "node:timers/promises"
 import { chunk, uniq } from "es-toolkit"
 import { type CodeEntity, type Neighbour, type Relation, RELATIONS } from "../../../protocol/codemap"
 import { Modules, withinModule } from "./modules"
@@ -19,7 +19,7 @@ export class CodeGraph {
     const graph = new CodeGraph(new Modules(outlines, files, await ScriptConfigs.read(files, read)))
     for (const batch of chunk([...outlines], FILES_AT_ONCE)) {
       for (const [file, outline] of batch) graph.add(file, outline)
-      await breathe()
+      await nextTurn()
     }
     return graph
   }
@@ -99,5 +99,7 @@ export class CodeGraph {
 const typesFirst = (entities: CodeEntity[]) =>
   entities.find(({ type }) => type === "class" || type === "interface") ?? entities[0]
 
-export const byPlace = (a: CodeEntity, b: CodeEntity) =>
-  a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1
+export function byPlace(a: CodeEntity, b: CodeEntity) {
+  if (a.file === b.file) return a.line - b.line
+  return a.file < b.file ? -1 : 1
+}

@@ -10,7 +10,7 @@ import { describeIndex, describeNeighbours, entityLine } from "./wording"
 
 const LISTED = 25
 /** A preflight does not wait for the first index of a large project, which goes on without it. */
-const PATIENCE_MS = 15_000
+const PREFLIGHT_WAIT_MS = 15_000
 
 const tool = packTool({
   description: "Code map of TS, JS and Python. query: find definitions. neighbours: importers, imports, inheritance.",
@@ -28,7 +28,7 @@ const tool = packTool({
 export default {
   tools: { parallax_code: tool },
   async atPreflight(workspace, { criteria, invariants, diagnosis = "", testChanges = [] }, session) {
-    const map = await Promise.race([CodeMap.of(workspace).current(), sleep(PATIENCE_MS, null, { ref: false })])
+    const map = await Promise.race([CodeMap.of(workspace).current(), sleep(PREFLIGHT_WAIT_MS, null, { ref: false })])
     if (!map) return "The code map is still being built. Ask parallax_code for what depends on these files."
     const touched = openChangeOf(await workspace.journal.read(), session)?.touched ?? []
     const rest = [diagnosis, invariants, ...testChanges.flatMap(({ path, reason }) => [path, reason])]

@@ -1,6 +1,6 @@
 import { posix } from "node:path"
 import type { CodeEntity } from "../../../protocol/codemap"
-import { type Import, isPython, type Outline, WHOLE } from "./outline"
+import { type Import, isPython, type Outline, type Renamed, WHOLE } from "./outline"
 import { PythonImports } from "./python-imports"
 import type { ScriptConfigs } from "./script-configs"
 import { ScriptImports } from "./script-imports"
@@ -31,9 +31,10 @@ export class Modules {
 
   /** By name. A type and a value may share one, and then the later has its type in its id. */
   definedIn(file: string): Map<string, CodeEntity[]> {
-    let byName = this.defined.get(file)
-    if (byName) return byName
-    this.defined.set(file, (byName = new Map<string, CodeEntity[]>()))
+    const known = this.defined.get(file)
+    if (known) return known
+    const byName = new Map<string, CodeEntity[]>()
+    this.defined.set(file, byName)
     for (const { name, type, line, endLine, signature, doc } of this.outlines.get(file)?.definitions ?? []) {
       const earlier = byName.get(name) ?? []
       const id = `${file}#${name}${earlier.length > 0 ? `:${type}` : ""}`
@@ -54,7 +55,9 @@ export class Modules {
 
   /** What a dotted name means inside `file`. */
   lookUp(file: string, name: string, seen = new Set<string>()): CodeEntity[] {
-    return this.definedIn(file).get(name) ?? this.through(file, "binds", name, seen) ?? this.inAll(file, name, seen)
+    const own = this.definedIn(file).get(name)
+    if (own) return own
+    return this.followNamed(file, "binds", name, seen) ?? this.followWildcards(file, name, seen)
   }
 
   /** What other files get from `file` under a dotted name, through any files that pass it on. */
@@ -63,10 +66,10 @@ export class Modules {
     seen.add(`${file}#${name}`)
     const exports = this.outlines.get(file)?.exports ?? []
     const local = exports.flatMap(([exported, inside]) => renamed(name, exported, inside) ?? [])[0]
-    return this.through(file, "passesOn", name, seen) ?? this.lookUp(file, local ?? name, seen)
+    return this.followNamed(file, "passesOn", name, seen) ?? this.lookUp(file, local ?? name, seen)
   }
 
-  private through(file: string, kind: "binds" | "passesOn", name: string, seen: Set<string>) {
+  private followNamed(file: string, kind: "binds" | "passesOn", name: string, seen: Set<string>) {
     for (const link of this.linksOf(file))
       for (const [here, there] of link[kind]) {
         const target = link.file && renamed(name, here, there)
@@ -77,7 +80,7 @@ export class Modules {
     return undefined
   }
 
-  private inAll(file: string, name: string, seen: Set<string>) {
+  private followWildcards(file: string, name: string, seen: Set<string>) {
     for (const link of name === "default" ? [] : this.linksOf(file)) {
       const found = link.passesOnAll && link.file ? this.exportedBy(link.file, name, seen) : []
       if (found.length > 0) return found
@@ -88,22 +91,15 @@ export class Modules {
   /** In `from a import b`, b is a module of its own if there is such a file. */
   private pythonLinks(file: string, one: Import): Link[] {
     const modules: Link[] = []
-    const binds = one.binds.filter(([here, there]) => {
+    const binds: Renamed[] = []
+    for (const [here, there] of one.binds) {
       const from = `${one.from}${one.from.endsWith(".") ? "" : "."}${there}`
       const module = there === WHOLE ? undefined : this.python.resolve(file, from)
       // A package often passes on a function under the name of the module that has it.
-      if (module)
-        modules.push({
-          ...one,
-          from,
-          binds: [
-            [here, WHOLE],
-            [here, there],
-          ],
-          file: module,
-        })
-      return !module
-    })
+      const both = [WHOLE, there].map((name): Renamed => [here, name])
+      if (module) modules.push({ ...one, from, binds: both, file: module })
+      else binds.push([here, there])
+    }
     if (modules.length > 0 && binds.length === 0) return modules
     return [...modules, { ...one, binds, file: this.python.resolve(file, one.from) }]
   }

@@ -15,7 +15,7 @@ export interface Definition {
   bases: string[]
 }
 
-type Renamed = [here: string, there: string]
+export type Renamed = [here: string, there: string]
 
 export interface Import {
   /** As written. */
@@ -25,7 +25,7 @@ export interface Import {
   passesOnAll: boolean
 }
 
-/** What one file says, whatever the other files are. A change of this shape or of a parser needs a new INDEX_FORMAT. */
+/** What one file says, whatever the other files are. A change of this shape or its meaning needs a new INDEX_FORMAT. */
 export interface Outline {
   lines: number
   definitions: Definition[]

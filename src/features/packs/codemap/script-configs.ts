@@ -1,4 +1,5 @@
 import { posix } from "node:path"
+import { uniq } from "es-toolkit"
 import { getNodeValue } from "jsonc-parser"
 import * as z from "zod"
 import { readJsonc } from "../../../core/config/read-jsonc"
@@ -52,7 +53,7 @@ export class ScriptConfigs {
         if (config.name && posix.basename(path) === "package.json") all.packages.set(config.name, posix.dirname(path))
       }
       const linked = waiting.flatMap((path) => [...all.parentsOf(path), ...all.referencesOf(path)])
-      waiting = [...new Set(linked)].filter((path) => !all.configs.has(path))
+      waiting = uniq(linked).filter((path) => !all.configs.has(path))
     }
     return all
   }

@@ -77,8 +77,10 @@ export class ScriptImports {
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null
 
-const leavesOf = (value: unknown): string[] =>
-  typeof value === "string" ? [value] : isObject(value) ? Object.values(value).flatMap(leavesOf) : []
+function leavesOf(value: unknown): string[] {
+  if (typeof value === "string") return [value]
+  return isObject(value) ? Object.values(value).flatMap(leavesOf) : []
+}
 
 /** A package's entry points are built files that git ignores, so their likely sources come next. */
 const withSources = (folder: string, paths: string[]) =>

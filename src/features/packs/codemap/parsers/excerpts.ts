@@ -8,3 +8,5 @@ export const excerpt = (text: string) =>
     .slice(0, LONGEST)
 
 export const firstParagraph = (text: string) => excerpt(text.trim().split(/\n[ \t]*[\n@]/, 1)[0] ?? "")
+
+export const firstLine = (text: string) => excerpt(text.trimStart().split("\n", 1)[0] ?? "")

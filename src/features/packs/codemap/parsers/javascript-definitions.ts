@@ -1,106 +1,140 @@
-import type { Node } from "@babel/types"
+import { childrenOf, endLineOf, fieldOf, lineOf, type MaybeNode, type SyntaxNode } from "../../../../base/syntax/tree"
 import type { CodeType } from "../../../../protocol/codemap"
 import type { Definition } from "../outline"
-import { excerpt, firstParagraph } from "./excerpts"
-import { bare, commonExport, dottedName, keyName, ownName, requiredBy } from "./javascript-nodes"
+import { excerpt, firstLine, firstParagraph } from "./excerpts"
+import {
+  assignmentIn,
+  bare,
+  commonExport,
+  defaultExport,
+  dottedName,
+  keyName,
+  ownName,
+  requiredBy,
+} from "./javascript-nodes"
 
-const TYPES: Partial<Record<Node["type"], CodeType>> = {
-  ClassDeclaration: "class",
-  ClassExpression: "class",
-  FunctionDeclaration: "function",
-  FunctionExpression: "function",
-  ArrowFunctionExpression: "function",
-  TSDeclareFunction: "function",
-  ObjectMethod: "function",
-  ClassMethod: "function",
-  ClassPrivateMethod: "function",
-  TSDeclareMethod: "function",
-  TSMethodSignature: "function",
-  TSInterfaceDeclaration: "interface",
-  TSTypeAliasDeclaration: "type",
-  TSEnumDeclaration: "enum",
-  TSModuleDeclaration: "namespace",
+const TYPES: Partial<Record<string, CodeType>> = {
+  class: "class",
+  class_declaration: "class",
+  abstract_class_declaration: "class",
+  function_declaration: "function",
+  function_expression: "function",
+  function_signature: "function",
+  generator_function: "function",
+  generator_function_declaration: "function",
+  arrow_function: "function",
+  method_definition: "function",
+  method_signature: "function",
+  abstract_method_signature: "function",
+  interface_declaration: "interface",
+  type_alias_declaration: "type",
+  enum_declaration: "enum",
+  internal_module: "namespace",
+  module: "namespace",
+  statement_block: "namespace",
+}
+
+const typeOf = (node: MaybeNode) => TYPES[node?.type ?? ""] ?? "const"
+
+/** An enum's members belong to its signature. `declare global` is nothing but a block. */
+function bodyOf(value: MaybeNode) {
+  if (value?.type === "statement_block") return value
+  return value?.type === "enum_declaration" ? null : fieldOf(value, "body")
 }
 
 /** What a file defines at its top, with the methods of those. What is local to a function is left out. */
-export function definitionsIn(statements: Node[], source: string): Definition[] {
+export function definitionsIn(program: SyntaxNode, source: string): Definition[] {
   const found: Definition[] = []
 
   /** `whole` is the statement or member that holds `value`, and has its comment. */
-  function define(name: string, value: Node | null | undefined, whole: Node, isMember = false) {
-    const type = (value && TYPES[value.type]) ?? "const"
-    const body = value && "body" in value && !Array.isArray(value.body) ? value.body : null
-    const decorators =
-      ("decorators" in whole && whole.decorators) || (value && "decorators" in value && value.decorators)
-    const start = Math.max(whole.start ?? 0, (decorators || []).at(-1)?.end ?? 0)
-    const head = source.slice(start, body?.start ?? whole.end ?? start)
-    const comment = whole.leadingComments?.at(-1)
-    const line = whole.loc?.start.line ?? 1
-    const isAbove = comment?.loc && comment.loc.end.line >= line - 1
+  function define(name: string, value: MaybeNode, whole: SyntaxNode, isMember = false) {
+    const type = typeOf(value)
+    const body = bodyOf(value)
+    const decorators = [whole, value].flatMap((node) => node?.childrenForFieldName("decorator") ?? [])
+    const head = source.slice(decorators.at(-1)?.endIndex ?? whole.startIndex, body?.startIndex ?? whole.endIndex)
     found.push({
       name,
       type: isMember && type === "function" ? "method" : type,
-      line,
-      endLine: whole.loc?.end.line ?? line,
-      signature: excerpt(body ? head : (head.split("\n", 1)[0] ?? "")),
-      doc: isAbove ? firstParagraph(comment.value.replace(/^[ \t]*\*+/gm, "")) : "",
-      bases: basesOf(value).flatMap((base) => dottedName(bare(base)) ?? []),
+      ...placeAndDocOf(whole),
+      signature: body ? excerpt(head) : firstLine(head),
+      bases: type === "class" || type === "interface" ? basesOf(value) : [],
     })
-    if (body?.type === "TSModuleBlock") for (const inner of body.body) visit(inner, inner, `${name}.`)
-    else if (body?.type === "TSModuleDeclaration") visit(body, body, `${name}.`)
-    else if (body?.type === "ClassBody" || body?.type === "TSInterfaceBody") defineFunctions(body.body, `${name}.`)
-    else if (value?.type === "ObjectExpression" && !isMember) defineFunctions(value.properties, `${name}.`)
+    if (type === "namespace") for (const inner of childrenOf(body)) visit(inner, inner, `${name}.`)
+    else if (type === "class" || type === "interface") defineFunctions(body, `${name}.`)
+    else if (value?.type === "object" && !isMember) defineFunctions(value, `${name}.`)
   }
 
-  function defineFunctions(members: Node[], prefix: string) {
-    for (const member of members) {
-      const name = "key" in member && !("computed" in member && member.computed) && keyName(member.key)
-      const value = "value" in member && typeof member.value === "object" ? bare(member.value as Node | null) : member
-      const type = value && TYPES[value.type]
-      if (name && (type === "function" || type === "class")) define(prefix + name, value, member, prefix !== "")
+  function defineFunctions(holder: MaybeNode, prefix: string) {
+    for (const member of childrenOf(holder)) {
+      const name = ownName(member) ?? keyName(fieldOf(member, "key") ?? fieldOf(member, "property"))
+      const value = bare(fieldOf(member, "value")) ?? member
+      if (name && ["function", "class"].includes(typeOf(value))) define(prefix + name, value, member, prefix !== "")
     }
   }
 
-  function visit(node: Node | null | undefined, whole: Node, prefix: string): void {
-    if (!node) return
-    if (node.type === "ExportNamedDeclaration") return visit(node.declaration, whole, prefix)
-    if (node.type === "ExportDefaultDeclaration") return defineExport("default", bare(node.declaration), whole)
-    if (node.type === "VariableDeclaration") {
-      for (const one of node.declarations) {
-        const value = bare(one.init)
-        if (one.id.type === "Identifier" && !isImported(value))
-          define(prefix + one.id.name, value, node.declarations.length > 1 ? one : whole)
-      }
-      return
+  function defineVariables(declarators: SyntaxNode[], whole: SyntaxNode, prefix: string) {
+    for (const one of declarators) {
+      const name = ownName(one)
+      const value = bare(fieldOf(one, "value"))
+      if (name && !isImported(value)) define(prefix + name, value, declarators.length > 1 ? one : whole)
     }
-    const name = TYPES[node.type] && ownName(node)
-    if (name) return define(prefix + name, node, whole)
-    const exported = commonExport(node)
-    if (exported?.name === "default" && exported.value.type === "ObjectExpression")
-      return defineFunctions(exported.value.properties, "")
-    if (exported) return defineExport(exported.name, exported.value, whole)
-    if (node.type !== "ExpressionStatement" || node.expression.type !== "AssignmentExpression") return
-    const [target, value] = [dottedName(node.expression.left), bare(node.expression.right)]
-    if (target?.includes(".prototype.") && value && TYPES[value.type] === "function")
-      define(target.replace(".prototype.", "."), value, whole, true)
   }
 
-  function defineExport(name: string, value: Node | null | undefined, whole: Node) {
+  function defineExport(name: string, value: MaybeNode, whole: SyntaxNode) {
     if (dottedName(value) || isImported(value)) return
     define(name === "default" ? (ownName(value) ?? name) : name, value, whole)
   }
 
-  for (const statement of statements) visit(statement, statement, "")
+  function visit(node: MaybeNode, whole: SyntaxNode, prefix: string): void {
+    if (!node) return
+    if (node.type === "lexical_declaration" || node.type === "variable_declaration")
+      return defineVariables(childrenOf(node), whole, prefix)
+    const name = TYPES[node.type] && ownName(node)
+    if (name) return define(prefix + name, node, whole)
+
+    const byDefault = defaultExport(node)
+    if (byDefault) return defineExport("default", byDefault, whole)
+    const exported = commonExport(node)
+    if (exported?.name === "default" && exported.value?.type === "object") return defineFunctions(exported.value, "")
+    if (exported) return defineExport(exported.name, exported.value, whole)
+    const assigned = assignmentIn(node)
+    if (assigned?.target.includes(".prototype.") && typeOf(assigned.value) === "function")
+      return define(assigned.target.replace(".prototype.", "."), assigned.value, whole, true)
+
+    const inner = node.type === "export_statement" ? fieldOf(node, "declaration") : node.firstNamedChild
+    if (node.type === "ambient_declaration" && inner?.type === "statement_block")
+      return define(`${prefix}global`, inner, whole)
+    if (["export_statement", "ambient_declaration", "expression_statement"].includes(node.type))
+      visit(inner, whole, prefix)
+  }
+
+  for (const statement of childrenOf(program)) visit(statement, statement, "")
   return found
 }
 
-const isImported = (value: Node | null | undefined) =>
-  requiredBy(value?.type === "MemberExpression" ? bare(value.object) : value) !== null
+/** A method's decorators stand beside it in the tree, and its comment is above them. */
+function placeAndDocOf(node: SyntaxNode) {
+  let first = node
+  while (first.previousSibling?.type === "decorator") first = first.previousSibling
+  const above = first.previousSibling
+  const isDoc = above?.type === "comment" && endLineOf(above) >= lineOf(first) - 1
+  const comment = isDoc ? above.text.replace(/^\/[/*]|\*\/$/g, "").replace(/^[ \t]*\*+/gm, "") : ""
+  return { line: lineOf(first), endLine: endLineOf(node), doc: firstParagraph(comment) }
+}
 
-function basesOf(node: Node | null | undefined): Node[] {
-  if (node?.type === "TSInterfaceDeclaration") return node.extends ?? []
-  if (node?.type !== "ClassDeclaration" && node?.type !== "ClassExpression") return []
-  // `extends Mixin(Base)` inherits from Base.
-  const unmixed = (base: Node): Node[] => (base.type === "CallExpression" ? base.arguments.flatMap(unmixed) : [base])
-  return [...(node.superClass ? unmixed(node.superClass) : []), ...(node.implements ?? [])]
+const isImported = (value: MaybeNode) => requiredBy(bare(fieldOf(value, "object") ?? value)) !== null
+
+/** These lead from a class or interface to what it inherits. `extends Mixin(Base)` inherits from Base. */
+const HERITAGE = new Set(["class_heritage", "extends_clause", "implements_clause", "extends_type_clause", "arguments"])
+
+function basesOf(node: MaybeNode): string[] {
+  function namesIn(part: MaybeNode): string[] {
+    if (part?.type === "call_expression") return namesIn(fieldOf(part, "arguments"))
+    if (part && HERITAGE.has(part.type)) return childrenOf(part).flatMap(namesIn)
+    const name = dottedName(bare(part))
+    return name ? [name] : []
+  }
+  return childrenOf(node)
+    .filter(({ type }) => HERITAGE.has(type))
+    .flatMap(namesIn)
 }

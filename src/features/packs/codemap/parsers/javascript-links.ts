@@ -1,49 +1,77 @@
-import type { Node, Program, VariableDeclarator } from "@babel/types"
-import { type Import, importOf, type Outline, WHOLE } from "../outline"
-import { bare, commonExport, dottedName, keyName, ownName, requiredBy } from "./javascript-nodes"
+import { childrenOf, descendantsOf, fieldOf, type MaybeNode, type SyntaxNode } from "../../../../base/syntax/tree"
+import { type Import, importOf, type Outline, type Renamed, WHOLE } from "../outline"
+import {
+  bare,
+  commonExport,
+  defaultExport,
+  dottedName,
+  hasToken,
+  keyName,
+  ownName,
+  requiredBy,
+  stringIn,
+} from "./javascript-nodes"
 
 type Links = Pick<Outline, "imports" | "exports">
-type Pair = [string, string]
 
-const pair = (here: string | null, there: string | null): Pair[] => (here && there ? [[here, there]] : [])
+const pair = (here: string | null, there: string | null): Renamed[] => (here && there ? [[here, there]] : [])
 
 /** What a file imports, and which of its exports have another name inside it. */
-export function linksIn(program: Program, source: string): Links {
+export function linksIn(program: SyntaxNode, source: string): Links {
   const links: Links = { imports: [], exports: [] }
-  for (const statement of program.body) {
-    addModuleLinks(statement, links)
+  for (const statement of childrenOf(program)) {
+    if (statement.type === "import_statement") addImport(statement, links)
+    if (statement.type === "export_statement") addExport(statement, links)
     addCommonExports(statement, links)
   }
-  if (/\b(require|import)\s*\(/.test(source)) links.imports.push(...importsWithin(program))
+  // `require` and `import()` may stand anywhere.
+  if (/\b(require|import)\s*\(/.test(source))
+    for (const node of descendantsOf(program, ["call_expression", "variable_declarator"])) {
+      const from = requiredBy(node)
+      if (from) links.imports.push(importOf(from))
+      if (node.type === "variable_declarator") links.imports.push(...boundBy(node))
+    }
   return links
 }
 
-function addModuleLinks(node: Node, { imports, exports }: Links) {
-  if (node.type === "ImportDeclaration") {
-    const binds = node.specifiers.flatMap((one) =>
-      one.type === "ImportSpecifier"
-        ? pair(one.local.name, keyName(one.imported))
-        : pair(one.local.name, one.type === "ImportDefaultSpecifier" ? "default" : WHOLE),
-    )
-    imports.push(importOf(node.source.value, { binds }))
-  } else if (node.type === "ExportAllDeclaration") imports.push(importOf(node.source.value, { passesOnAll: true }))
-  else if (node.type === "ExportNamedDeclaration") {
-    const pairs = node.specifiers.flatMap((one) =>
-      one.type === "ExportSpecifier"
-        ? pair(keyName(one.exported), keyName(one.local))
-        : pair(keyName(one.exported), one.type === "ExportDefaultSpecifier" ? "default" : WHOLE),
-    )
-    if (node.source) imports.push(importOf(node.source.value, { passesOn: pairs }))
-    else exports.push(...pairs)
-  } else if (node.type === "ExportDefaultDeclaration") {
-    const value = bare(node.declaration)
-    exports.push(...pair("default", dottedName(value) ?? ownName(value)))
-  } else if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference")
-    imports.push(importOf(node.moduleReference.expression.value, { binds: [[node.id.name, WHOLE]] }))
+/** The names that a part of an import or export statement lists. */
+function namesIn(node: SyntaxNode): Renamed[] {
+  switch (node.type) {
+    case "import_clause":
+    case "named_imports":
+    case "export_clause":
+      return childrenOf(node).flatMap(namesIn)
+    case "identifier":
+      return pair(node.text, "default")
+    case "namespace_import":
+    case "namespace_export":
+    case "import_require_clause":
+      return pair(keyName(childrenOf(node)[0]) ?? "default", WHOLE)
+    case "import_specifier":
+    case "export_specifier":
+      return pair(keyName(fieldOf(node, "alias")) ?? ownName(node), ownName(node))
+    default:
+      return []
+  }
 }
 
-function addCommonExports(statement: Node, { imports, exports }: Links) {
-  function add(name: string | null, value: Node | null | undefined) {
+function addImport(statement: SyntaxNode, { imports }: Links) {
+  const parts = childrenOf(statement)
+  const from = stringIn(fieldOf(statement, "source") ?? fieldOf(parts[0], "source"))
+  if (from) imports.push(importOf(from, { binds: parts.flatMap(namesIn) }))
+}
+
+function addExport(statement: SyntaxNode, { imports, exports }: Links) {
+  const from = stringIn(fieldOf(statement, "source"))
+  const value = defaultExport(statement)
+  const names = childrenOf(statement).flatMap((part) => (part.type === "identifier" ? [] : namesIn(part)))
+  if (from) imports.push(importOf(from, { passesOn: names, passesOnAll: hasToken(statement, "*") }))
+  else if (value) exports.push(...pair("default", dottedName(value) ?? ownName(value)))
+  else exports.push(...names)
+}
+
+function addCommonExports(statement: SyntaxNode, { imports, exports }: Links) {
+  function add(name: string | null, value: MaybeNode) {
     const from = requiredBy(value)
     if (from) imports.push(importOf(from, { passesOn: pair(name, WHOLE), passesOnAll: name === "default" }))
     else exports.push(...pair(name, dottedName(value) ?? (name === "default" ? ownName(value) : null)))
@@ -51,37 +79,26 @@ function addCommonExports(statement: Node, { imports, exports }: Links) {
   const exported = commonExport(statement)
   if (!exported) return
   add(exported.name, exported.value)
-  if (exported.name !== "default" || exported.value.type !== "ObjectExpression") return
-  for (const one of exported.value.properties) {
-    if (one.type === "ObjectProperty") add(keyName(one.key), bare(one.value))
-    const spread = one.type === "SpreadElement" && requiredBy(one.argument)
+  if (exported.name !== "default" || exported.value?.type !== "object") return
+  for (const one of childrenOf(exported.value)) {
+    if (one.type === "shorthand_property_identifier") add(one.text, one)
+    if (one.type === "pair") add(keyName(fieldOf(one, "key")), bare(fieldOf(one, "value")))
+    const spread = one.type === "spread_element" && requiredBy(childrenOf(one)[0])
     if (spread) imports.push(importOf(spread, { passesOnAll: true }))
   }
 }
 
-/** `require` and `import()` may stand anywhere. No recursion, since generated code can nest deeper than the stack. */
-function* importsWithin(program: Program): Generator<Import> {
-  const waiting: unknown[] = [program]
-  while (waiting.length > 0) {
-    const node = waiting.pop() as Node
-    const from = node.type === "TSImportType" ? keyName(node.argument) : requiredBy(node)
-    if (from) yield importOf(from)
-    if (node.type === "VariableDeclarator") yield* boundBy(node)
-    for (const child of Object.values(node) as unknown[])
-      if (Array.isArray(child) || (typeof child === "object" && child !== null && "type" in child)) waiting.push(child)
-  }
-}
-
-function boundBy({ id, init }: VariableDeclarator): Import[] {
-  const value = bare(init)
-  const member = value?.type === "MemberExpression" ? value : null
-  const from = requiredBy(member ? bare(member.object) : value)
+function boundBy(declarator: SyntaxNode): Import[] {
+  const value = bare(fieldOf(declarator, "value"))
+  const member = fieldOf(value, "property")
+  const from = requiredBy(member ? bare(fieldOf(value, "object")) : value)
   if (!from) return []
+  const target = fieldOf(declarator, "name")
   const binds =
-    id.type === "ObjectPattern" && !member
-      ? id.properties.flatMap((one) =>
-          one.type === "ObjectProperty" ? pair(keyName(one.value), keyName(one.key)) : [],
+    target?.type === "object_pattern" && !member
+      ? childrenOf(target).flatMap((one) =>
+          pair(keyName(fieldOf(one, "value") ?? one), keyName(fieldOf(one, "key") ?? one)),
         )
-      : pair(keyName(id), member ? keyName(member.property) : WHOLE)
+      : pair(keyName(target), member ? keyName(member) : WHOLE)
   return [importOf(from, { binds })]
 }

@@ -1,45 +1,52 @@
-import type { Node } from "@babel/types"
-
-type MaybeNode = Node | null | undefined
+import { childrenOf, fieldOf, type MaybeNode, type SyntaxNode } from "../../../../base/syntax/tree"
 
 /** `a.b.c` for a chain of names, and null for anything else. */
 export function dottedName(node: MaybeNode): string | null {
-  const joined = (left: Node, right: Node) => {
-    const [first, last] = [dottedName(left), keyName(right)]
-    return first && last && `${first}.${last}`
-  }
   switch (node?.type) {
-    case "Identifier":
-      return node.name
-    case "MemberExpression":
-      return node.computed && node.property.type !== "StringLiteral" ? null : joined(node.object, node.property)
-    case "TSQualifiedName":
-      return joined(node.left, node.right)
-    case "TSExpressionWithTypeArguments":
-    case "TSInstantiationExpression":
-      return dottedName(node.expression)
+    case "identifier":
+    case "type_identifier":
+    case "shorthand_property_identifier":
+      return node.text
+    case "member_expression":
+    case "subscript_expression":
+    case "nested_identifier":
+    case "nested_type_identifier": {
+      const parts = childrenOf(node)
+      const key = node.type === "subscript_expression" ? stringIn(parts.at(-1)) : keyName(parts.at(-1))
+      const owner = key && dottedName(parts[0])
+      return owner && `${owner}.${key}`
+    }
+    case "generic_type":
+    case "instantiation_expression":
+      return dottedName(childrenOf(node)[0])
     default:
       return null
   }
 }
 
-export function keyName(key: MaybeNode): string | null {
-  if (key?.type === "PrivateName") return `#${key.id.name}`
-  return key?.type === "Identifier" ? key.name : key?.type === "StringLiteral" ? key.value : null
+/** The content of a string that is written out. */
+export function stringIn(node: MaybeNode) {
+  const isLiteral = node?.type === "string" || (node?.type === "template_string" && !node.text.includes("${"))
+  return isLiteral ? node.text.slice(1, -1) : null
 }
 
-/** The value itself, without casts, `await`, or the other targets of a chain of assignments. */
+export const keyName = (key: MaybeNode) => (key && /identifier|^default$/.test(key.type) ? key.text : stringIn(key))
+
+/** The name that a function, class or type gives itself. */
+export const ownName = (node: MaybeNode) => keyName(fieldOf(node, "name"))
+
+/** The value itself, without brackets, casts, `await`, or the other targets of a chain of assignments. */
 export function bare(node: MaybeNode): MaybeNode {
   switch (node?.type) {
-    case "TSAsExpression":
-    case "TSSatisfiesExpression":
-    case "TSNonNullExpression":
-    case "TSTypeAssertion":
-      return bare(node.expression)
-    case "AwaitExpression":
-      return bare(node.argument)
-    case "AssignmentExpression":
-      return bare(node.right)
+    case "parenthesized_expression":
+    case "as_expression":
+    case "satisfies_expression":
+    case "non_null_expression":
+    case "await_expression":
+      return bare(childrenOf(node)[0])
+    case "type_assertion":
+    case "assignment_expression":
+      return bare(childrenOf(node).at(-1))
     default:
       return node
   }
@@ -47,22 +54,35 @@ export function bare(node: MaybeNode): MaybeNode {
 
 /** The module that `require(…)` or `import(…)` names, if it is written out. */
 export function requiredBy(node: MaybeNode): string | null {
-  const isRequire = node?.type === "CallExpression" && dottedName(node.callee) === "require"
-  const named = isRequire ? node.arguments[0] : node?.type === "ImportExpression" ? node.source : null
-  if (named?.type === "TemplateLiteral" && named.expressions.length === 0) return named.quasis[0]?.value.cooked ?? null
-  return named?.type === "StringLiteral" ? named.value : null
+  if (node?.type !== "call_expression" || !["require", "import"].includes(fieldOf(node, "function")?.text ?? ""))
+    return null
+  return stringIn(childrenOf(fieldOf(node, "arguments"))[0])
 }
 
-/** What a CommonJS statement exports, and under which name. `module.exports` itself is `default`. */
-export function commonExport(statement: Node): { name: string; value: Node } | null {
-  if (statement.type === "TSExportAssignment") return { name: "default", value: statement.expression }
-  if (statement.type !== "ExpressionStatement" || statement.expression.type !== "AssignmentExpression") return null
-  const match = /^(?:module\.)?exports(?:\.([^.]+))?$/.exec(dottedName(statement.expression.left) ?? "")
-  const value = bare(statement.expression.right)
+/** The target and value of a statement such as `a.b = c`. */
+export function assignmentIn(statement: SyntaxNode) {
+  const expression = statement.type === "expression_statement" ? statement.firstNamedChild : null
+  if (expression?.type !== "assignment_expression") return null
+  const target = dottedName(fieldOf(expression, "left"))
+  const value = bare(expression)
+  return target && value ? { target, value } : null
+}
+
+/** What a CommonJS statement exports, and under which name. `module.exports` itself, or `export =`, is `default`. */
+export function commonExport(statement: SyntaxNode): { name: string; value: MaybeNode } | null {
+  if (statement.type === "export_statement" && hasToken(statement, "="))
+    return { name: "default", value: bare(childrenOf(statement)[0]) }
+  const assignment = assignmentIn(statement)
+  const match = /^(?:module\.)?exports(?:\.([^.]+))?$/.exec(assignment?.target ?? "")
   // Compiled modules begin with `exports.a = exports.b = void 0`.
-  const isPlaceholder = value?.type === "UnaryExpression" && value.operator === "void"
-  return match && value && !isPlaceholder ? { name: match[1] ?? "default", value } : null
+  if (!match || fieldOf(assignment?.value, "operator")?.type === "void") return null
+  return { name: match[1] ?? "default", value: assignment?.value }
 }
 
-/** The name that a function or class gives itself. */
-export const ownName = (node: MaybeNode) => (node && "id" in node ? keyName(node.id) : null)
+/** What follows `export default`. */
+export function defaultExport(statement: SyntaxNode) {
+  if (statement.type !== "export_statement" || !hasToken(statement, "default")) return null
+  return bare(fieldOf(statement, "declaration") ?? fieldOf(statement, "value"))
+}
+
+export const hasToken = (node: SyntaxNode, token: string) => node.children.some((child) => child?.type === token)
