@@ -2,9 +2,15 @@ import assert from "node:assert/strict"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import MarkdownIt from "markdown-it"
+import { requireConfig } from "../../src/core/config/parse"
+import { parseSets } from "../../src/runs/debate/sets-yaml"
 
 const read = (file) => readFileSync(file, "utf8")
-const pages = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))]
+const pages = [
+  "README.md",
+  "CHANGELOG.md",
+  ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+]
 const markdown = new MarkdownIt()
 const parsed = {}
 const blocksOf = (page) => (parsed[page] ??= markdown.parse(read(page), {}))
@@ -41,6 +47,28 @@ describe("the manual", function () {
         .filter(isBroken(page)),
     )
     assert.deepEqual(broken, [])
+  })
+
+  it("has every page that the source points to", () => {
+    const sources = readdirSync("src", { recursive: true }).filter((file) => file.endsWith(".ts"))
+    const named = sources.flatMap((file) => read(`src/${file}`).match(/\bdocs\/[\w-]+\.md/g) ?? [])
+    assert.deepEqual(
+      named.filter((page) => !pages.includes(page)),
+      [],
+    )
+  })
+
+  it("shows configs and member sets that Parallax accepts", () => {
+    const examples = (language) =>
+      pages
+        .filter((page) => !/architecture|development/.test(page))
+        .flatMap((page) => blocksOf(page).filter(({ type, info }) => type === "fence" && info.startsWith(language)))
+        .map(({ content }) => content)
+    // An example that sets an agent is of OpenCode's config.
+    const configs = examples("json").filter((text) => !text.includes('"agent"'))
+    assert.ok(configs.length > 0 && examples("yaml").length > 0)
+    for (const text of configs) assert.doesNotThrow(() => requireConfig(text), text)
+    for (const text of examples("yaml")) assert.doesNotThrow(() => parseSets(text), text)
   })
 
   it("names only editor commands that exist", () => {
