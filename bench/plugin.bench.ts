@@ -3,12 +3,13 @@ import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
+import { sumBy } from "es-toolkit"
 import { Engine } from "../src/engine/engine"
 import { serveEngine } from "../src/link/server"
 import { adder, FIXED } from "../test/support/adder"
 import "../test/support/engine"
-import { makeHome, PLUGIN_DIR, serveOpencode } from "../test/support/opencode"
-import { makeProject, tempDir } from "../test/support/project"
+import { makeHome, PLUGIN_DIR } from "../test/support/opencode"
+import { tempDir } from "../test/support/project"
 import { preflight, receipt, startOpencode, verify, write } from "../test/support/sessions"
 import { until } from "../test/support/wait"
 import { predecessor } from "./speed/predecessor"
@@ -30,20 +31,57 @@ function clocked(plugin) {
   return { plugins: [[STOPWATCH, { plugin: pathToFileURL(plugin).href, log }]], times }
 }
 
-/** From the import to the end of the `config` hook, in one home, so that Bun's cache is warm after the first start. */
-async function loadTime(plugin, files = {}) {
-  const [home, { root }, { plugins, times }] = [makeHome(), makeProject(files), clocked(plugin)]
+const atStart = ({ what }) => what === "load" || what === "config"
+const total = (times) => sumBy(times, ({ ms }) => ms)
+
+/** Starts OpenCode again and again in one home, so that Bun's cache is warm from the second start on. */
+async function inEachStart(plugin, measure) {
+  const home = makeHome()
+  const figures = []
   for (let start = 0; start <= STARTS; start++) {
-    const server = await serveOpencode({ cwd: root, home, model: { url: "http://127.0.0.1:1" }, plugins })
-    await server.api("GET", "/agent").finally(server.stop)
+    const { plugins, times } = clocked(plugin)
+    const opencode = await startOpencode({ home, plugins })
+    figures.push(await measure(opencode, times).finally(opencode.stop))
   }
-  const medianOf = (name) =>
-    median(
-      times()
-        .flatMap(({ what, ms }) => (what === name ? ms : []))
-        .slice(1),
-    ) ?? 0
-  return medianOf("load") + medianOf("config")
+  return { first: figures[0], later: figures.slice(1) }
+}
+
+async function startTime(opencode, times) {
+  await opencode.open(adder())
+  return total(times().filter(atStart))
+}
+
+/**
+ * All that OpenCode waits for, from our import to the end of the first gated edit, less the same in a second project,
+ * for which everything has been loaded. So code that loads late counts as much as code that loads at the start.
+ */
+async function loadingTime(opencode, times) {
+  async function firstEdit() {
+    const session = await opencode.open(adder())
+    await session.turn([[preflight()], [write("src/add.js", FIXED)]])
+    assert.equal(session.project.read("src/add.js"), FIXED)
+    await opencode.reset()
+    const own = times().slice(times().findLastIndex(({ what }) => what === "load"))
+    return own.slice(0, own.findLastIndex(({ what }) => what === "tool.execute.after") + 1)
+  }
+  const [cold, warm] = [await firstEdit(), await firstEdit()]
+  return { start: total(cold.filter(atStart)), loading: total(cold) - total(warm) }
+}
+
+export async function loadRows() {
+  const theirs = await inEachStart(await predecessor(), startTime)
+  const { first, later } = await inEachStart(OURS, loadingTime)
+  const loading = median(later.map((one) => one.loading))
+  const measure = "Loading that the first gated edit waits for, the start included"
+  return [
+    { measure, value: `${loading.toFixed(0)} ms`, target: "at most 200 ms", met: loading <= 200 },
+    ratioRow("The same in the first start of a new build / in later ones", first.loading, loading),
+    ratioRow(
+      "Added to OpenCode's start / by parallax-opencode 0.7.4",
+      median(later.map((one) => one.start)),
+      median(theirs.later),
+    ),
+  ]
 }
 
 const edits = (name) => Array.from({ length: EDITS }, (_, n) => [write(`src/${name}${n}.js`, `exports.n = ${n}\n`)])
@@ -82,12 +120,7 @@ async function addedBytes(gated) {
 }
 
 export default async () => {
-  const theirs = await loadTime(await predecessor())
-  const withConfig = (config) => loadTime(OURS, { ".parallax/config.json": config })
-  const rows = [
-    ratioRow("Load time / parallax-opencode 0.7.4's", await withConfig({ timeoutMs: 60_000 }), theirs, 0.5),
-    ratioRow("The same with the engine, for a config that names packs", await withConfig({ packs: {} }), theirs, 0.5),
-  ]
+  const rows = await loadRows()
   const { plugins, times } = clocked(OURS)
   const plain = await startOpencode({ plugins: [] })
   const gated = await startOpencode({ plugins, env: { PARALLAX_HOME: process.env.PARALLAX_HOME } })

@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import * as esbuild from "esbuild"
+import { onFirstUse } from "./lib/on-first-use.mjs"
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)))
 
@@ -21,6 +22,9 @@ const common = {
 // Only `require` is given the `vscode` module.
 const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
 
+/** OpenCode's start and an edit need none of these. */
+const LARGE_LIBRARIES = ["diff", "dotenv", "execa", "fast-xml-parser", "markdown-it", "semver", "smol-toml", "vscode-jsonrpc/node", "yaml"]
+
 const bundles = [
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor },
   { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor },
@@ -37,6 +41,7 @@ const bundles = [
     entryPoints: ["src/opencode/main.ts"],
     outfile: "dist/plugin/main.cjs",
     format: "cjs",
+    plugins: [onFirstUse(LARGE_LIBRARIES, common)],
     define: { ...common.define, SYNTAX_FOLDER: `"${syntax}"`, "import.meta.url": "importMetaUrl" },
     banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
   },

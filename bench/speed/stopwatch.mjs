@@ -1,4 +1,4 @@
-// An OpenCode plugin that loads another, and logs how long that takes and how long OpenCode waits for its hooks.
+// An OpenCode plugin that loads another, and logs how long that takes and how long OpenCode waits for its hooks and tools.
 import { appendFileSync } from "node:fs"
 
 export default {
@@ -16,13 +16,14 @@ export default {
       const { default: exported } = await import(plugin)
       return (exported.server ?? exported)(input, {})
     })
-    // OpenCode does not wait for `event`.
-    const isAwaited = (name) => name !== "event" && name !== "tool"
-    // The plugin's own object, so that `tool` is read only when OpenCode reads it.
-    const get = (_, name) =>
-      isAwaited(name) && typeof hooks[name] === "function"
-        ? (...args) => clocked(name, () => hooks[name](...args))
-        : hooks[name]
-    return new Proxy(hooks, { get })
+    for (const [name, hook] of Object.entries(hooks)) {
+      // OpenCode does not wait for `event`.
+      if (name !== "event" && typeof hook === "function") hooks[name] = (...args) => clocked(name, () => hook(...args))
+    }
+    for (const [name, tool] of Object.entries(hooks.tool ?? {})) {
+      const { execute } = tool
+      tool.execute = (...args) => clocked(name, () => execute(...args))
+    }
+    return hooks
   },
 }

@@ -1,15 +1,26 @@
-// OpenCode waits for this file at every start, so it imports no library. The rest is bundled apart, as main.cjs.
+// OpenCode skips a plugin that throws while it loads, and edits ungated. So this file holds no library, and can still
+// refuse edits when the rest, which is bundled apart as main.cjs, is missing or broken.
 import { createRequire } from "node:module"
-import { deferring, type Main } from "./deferred"
+import type * as main from "./main"
 import { asOnlyEngine } from "./plugin/one-engine"
+import type { PluginInput } from "./plugin/opencode"
+import { refusing } from "./plugin/refusing"
 import type { Host } from "./v2/api"
 import { pluginId } from "./v2/id"
 
-const loadMain = () => createRequire(import.meta.url)("./main.cjs") as Main
+const loadMain = () => createRequire(import.meta.url)("./main.cjs") as typeof main
+
+async function server(input: PluginInput, options: unknown) {
+  try {
+    return await loadMain().start(input, options)
+  } catch (error) {
+    return refusing(input, error)
+  }
+}
 
 // OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
 export default {
   id: pluginId(),
-  server: asOnlyEngine(deferring(loadMain)),
-  setup: (host: Host) => loadMain().setUp(host),
+  server: asOnlyEngine(server),
+  setup: (host: Host) => loadMain().setup(host, server),
 }

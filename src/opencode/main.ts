@@ -1,9 +1,6 @@
 import { Engine } from "../engine/engine"
-import memory from "../features/packs/memory"
 import { EngineClient } from "../link/client"
-import { HORIZON_TOOLS } from "../protocol/horizon-tools"
 import { PluginOptions } from "../protocol/link"
-import { TOOLS } from "../protocol/tools"
 import { CallQueue } from "./plugin/call-queue"
 import { withConfirmations } from "./plugin/confirm"
 import { DebateHost } from "./plugin/debate/host"
@@ -15,16 +12,15 @@ import { HorizonHost } from "./plugin/horizon/host"
 import type { Hooks, PluginInput } from "./plugin/opencode"
 import { withPacks } from "./plugin/packs"
 import { withPromptWatch } from "./plugin/prompt-watch"
-import { refusing } from "./plugin/refusing"
 import { sendPrompt } from "./plugin/review"
 import { withRoleModels } from "./plugin/roles"
 import { Sessions } from "./plugin/sessions"
 import { TaskHost } from "./plugin/task/host"
 import { TurnEnds } from "./plugin/turn-ends"
-import { setup } from "./v2"
-import type { Host } from "./v2/api"
 
-async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
+export { setup } from "./v2"
+
+export async function start({ client, directory, worktree }: PluginInput, options: unknown): Promise<Hooks> {
   const local = await Engine.open(directory)
   const packs = await local.agents.openPacks()
   const sessions = new Sessions(client)
@@ -68,13 +64,3 @@ async function start({ client, directory, worktree }: PluginInput, options: unkn
     },
   }
 }
-
-export const server = (input: PluginInput, options: unknown) =>
-  start(input, options).catch((error: unknown) => refusing(input, error))
-
-export const setUp = (host: Host) => setup(host, server)
-
-/** What `server` offers where the config names no packs. */
-export const defaultTools = Object.entries({ ...TOOLS, ...HORIZON_TOOLS, ...memory.tools }).map(
-  ([name, { description, args }]) => [name, { description, args: args.shape }] as const,
-)

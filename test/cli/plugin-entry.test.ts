@@ -1,21 +1,21 @@
 import assert from "node:assert/strict"
 import { cpSync, readFileSync, rmSync } from "node:fs"
-import { createRequire } from "node:module"
 import { join } from "node:path"
+import { mock } from "node:test"
 import { pathToFileURL } from "node:url"
-import * as z from "zod"
+import vm from "node:vm"
 import { Engine } from "../../src/engine/engine"
 import "../support/engine"
 import { PLUGIN_DIR } from "../support/opencode"
 import { makeProject, tempDir } from "../support/project"
 
-const { cache } = createRequire(import.meta.url)
 const client = { session: { get: async ({ path }) => ({ data: { agent: path.id } }) } }
 
 describe("the plugin's entry", function () {
   this.timeout(60_000)
   const running = []
   afterEach(() => Promise.all(running.splice(0).map((hooks) => hooks.dispose())))
+  afterEach(() => mock.restoreAll())
 
   /** Starts a copy of its own, as OpenCode does. */
   async function start({ root }, { without = undefined } = {}) {
@@ -27,15 +27,8 @@ describe("the plugin's entry", function () {
     const config = {}
     await hooks.config(config)
     running.push(hooks)
-    const hasEngine = join(folder, "main.cjs") in cache
-    return { hooks, hasEngine, config: JSON.parse(JSON.stringify(config).replaceAll(folder, "")) }
+    return { hooks, folder, config }
   }
-  const toolsOf = ({ hooks }) =>
-    Object.entries(hooks.tool).map(([name, { description, args }]) => [
-      name,
-      description,
-      z.toJSONSchema(z.object(args), { unrepresentable: "any" }),
-    ])
   const write = ({ hooks }, agent) =>
     hooks["tool.execute.before"]({ tool: "write", sessionID: agent, callID: "a" }, { args: { filePath: "a.js" } })
 
@@ -43,17 +36,18 @@ describe("the plugin's entry", function () {
     assert.ok(readFileSync(join(PLUGIN_DIR, "index.js")).length < 32 * 1024)
   })
 
-  it("gives OpenCode the same agents, commands and tools before the engine has loaded as after", async () => {
-    const early = await start(makeProject({ ".parallax/config.json": { timeoutMs: 5000 } }))
-    const loaded = await start(makeProject({ ".parallax/config.json": { packs: {} } }))
-    assert.deepEqual([early.hasEngine, loaded.hasEngine], [false, true])
-    assert.deepEqual(early.config, loaded.config)
-    assert.deepEqual(toolsOf(early), toolsOf(loaded))
-    assert.deepEqual(Object.keys(early.hooks).sort(), Object.keys(loaded.hooks).sort())
-  })
+  it("gates the first call with no large library, and loads one on use even after an upgrade took its files", async () => {
+    const compile = mock.method(vm, "runInThisContext")
+    const loaded = () => compile.mock.calls.map(({ arguments: [, { filename }] }) => filename)
+    const started = await start(makeProject())
+    await assert.rejects(write(started, "parallax"), /no preflight/)
+    assert.deepEqual(loaded(), [])
 
-  it("gates the very first call", async () => {
-    await assert.rejects(write(await start(makeProject()), "parallax"), /no preflight/)
+    rmSync(started.folder, { recursive: true })
+    const call = { sessionID: "parallax", messageID: "m", callID: "c", abort: new AbortController().signal }
+    const stored = await started.hooks.tool.parallax_memory.execute({ action: "store", text: "Cents only" }, call)
+    assert.match(stored.output, /^\[OK\] Stored/)
+    assert.ok(loaded().includes("yaml"))
   })
 
   it("refuses our agents' edits, and no others, when the engine is missing", async () => {

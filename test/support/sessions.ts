@@ -29,7 +29,7 @@ export function inOrder(steps) {
 }
 
 export async function startOpencode(options = {}) {
-  const home = makeHome(options)
+  const home = options.home ?? makeHome(options)
   let script = inOrder([])
   const model = await startModel((request) => script(request))
   const server = await serveOpencode({ cwd: home.dir, home, model, plugins: [PLUGIN_DIR], ...options })

@@ -8,7 +8,7 @@ import type { Environment } from "../../protocol/checks"
 import type { DriftReport } from "../../protocol/doctor"
 import { VERSION } from "../../protocol/version"
 import { readReport, saveReport, TESTED_VERSIONS } from "./records"
-import { selfTest, type Subject } from "./self-test"
+import type { Subject } from "./self-test"
 
 const HOUR_MS = 60 * 60 * 1000
 const AGAIN_AFTER_MS = { unknown: HOUR_MS, failed: 24 * HOUR_MS }
@@ -43,6 +43,7 @@ export async function watchDrift(subject: Subject): Promise<DriftReport | null> 
 export const testDrift = (subject: Subject) => alone(subject.signal, () => run(subject))
 
 async function run(subject: Subject) {
+  const { selfTest } = await import("./self-test")
   const report = await selfTest(subject)
   // A run that was cancelled is no news, and the next start makes up for it.
   if (!subject.signal?.aborted || report.outcome !== "unknown") await saveReport(report)

@@ -33,9 +33,7 @@ export const asOnlyEngine =
     const earlier = acting.get(input.client)
     const earlierStopped = earlier?.giveWay()
     const own = await server(input, options)
-    // A spread would read `tool`, and so load the engine.
-    const hooks: Hooks = Object.defineProperties({}, Object.getOwnPropertyDescriptors(own))
-    Object.assign(hooks, { config, dispose: stop })
+    const hooks: Hooks = { ...own, config, dispose: stop }
     let stopped: Promise<void> | undefined
 
     function stop() {
@@ -60,8 +58,11 @@ export const asOnlyEngine =
 
     if (earlier && earlier.version !== VERSION) {
       const clash = `Parallax ${earlier.version} is installed too, and stands aside: only ${VERSION} acts here. \`parallax update\` brings them into step.`
-      const tell = naming(input, clash)
-      hooks["chat.message"] = async (...args) => (tell(args[0].sessionID), own["chat.message"]?.(...args))
+      const tell = warnOncePerSession(input, clash)
+      hooks["chat.message"] = async (prompt, output) => {
+        tell(prompt.sessionID)
+        await own["chat.message"]?.(prompt, output)
+      }
     }
     acting.set(input.client, { version: VERSION, giveWay })
     return hooks
@@ -80,7 +81,7 @@ async function rivalIn({ plugin = [] }: OpenCodeConfig, directory: string): Prom
 }
 
 /** No interface is up while plugins load, so the user hears of it with each session's first message. */
-function naming({ client }: PluginInput, message: string) {
+function warnOncePerSession({ client }: PluginInput, message: string) {
   const told = new Set<string>()
   void client.app.log({ body: { service: "parallax", level: "error", message } }).catch(() => {})
   return (session: string) => {
@@ -92,7 +93,7 @@ function naming({ client }: PluginInput, message: string) {
 function standingAside(input: PluginInput, rival: string): Hooks {
   const { client } = input
   const clash = `${rival} is in OpenCode's config too, so Parallax ${VERSION} stands aside. Run \`parallax install\` or remove it yourself, and restart OpenCode.`
-  const tell = naming(input, clash)
+  const tell = warnOncePerSession(input, clash)
   const sessions = new Sessions(client)
   return {
     "chat.message": ({ sessionID }) => Promise.resolve(tell(sessionID)),

@@ -1,4 +1,4 @@
-import { XMLParser, XMLValidator } from "fast-xml-parser"
+import { type X2jOptions, XMLParser, XMLValidator } from "fast-xml-parser"
 import { type Location, Place, type Where } from "../../../toolchains/shared/place"
 import { explainPytest } from "../../../toolchains/python/pytest"
 import { type Reading, Run, Tally } from "../../../toolchains/shared/tally"
@@ -11,14 +11,14 @@ interface Element {
 const JVM_FRAME = /^\s+at (?:[^\s/]*\/){0,2}([\w.$]+)\.[^.(]+\(([\w$]+\.(java|kt|groovy|scala)):(\d{1,9})\)/
 const SOURCE_FOLDERS: Record<string, string> = { java: "java", kt: "kotlin", groovy: "groovy", scala: "scala" }
 
-const parser = new XMLParser({
+const PARSING: X2jOptions = {
   ignoreAttributes: false,
   attributeNamePrefix: "@",
   alwaysCreateTextNode: true,
   parseTagValue: false,
   htmlEntities: true,
   isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-})
+}
 
 const children = (element: Element, name: string) => (Array.isArray(element[name]) ? element[name] : [])
 const textOf = (element: Element, name: string) => (typeof element[name] === "string" ? element[name] : "")
@@ -28,7 +28,7 @@ function parse(xml: string): Element | undefined {
     // Reports have no use for entities of their own, which can expand without bound.
     if (/^[^>]*(?:>\s*)?<!DOCTYPE[^>]*\[/.test(xml.slice(0, 1000)) || XMLValidator.validate(xml) !== true)
       return undefined
-    const document = parser.parse(xml) as Element
+    const document = new XMLParser(PARSING).parse(xml) as Element
     return document.testsuites || document.testsuite ? document : undefined
   } catch {
     return undefined
