@@ -21,6 +21,8 @@ import { taskApi } from "../runs/task/agent-api"
 import { holdOn } from "../runs/task/conduct"
 import { TaskStore } from "../runs/task/store"
 
+export { requireWatchable } from "../core/gate/watchable"
+
 /** The link does not carry `openPacks`: a pack's tool puts questions to the OpenCode that called it. */
 export type Agents = AgentApi & { openPacks(): Promise<Packs> }
 

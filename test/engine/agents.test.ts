@@ -1,5 +1,6 @@
 import assert from "node:assert/strict"
 import { thisProcess } from "../../src/base/process/owner"
+import { requireWatchable } from "../../src/engine/agent-api"
 import { Engine } from "../../src/engine/engine"
 import { PackName } from "../../src/protocol/packs"
 import { REQUESTS } from "../../src/protocol/requests"
@@ -51,6 +52,16 @@ describe("the agents' side of the engine", () => {
     const { agents: _agents, ...persons } = engine
     for (const [name, part] of Object.entries({ engine, ...persons })) assert.ok(!reachable.has(part), name)
     assert.deepEqual(Object.keys(engine.agents).sort(), [...Object.keys(REQUESTS), "openPacks"].sort())
+  })
+
+  it("refuses a gated agent the calls whose writes it could not watch, and no other agent", () => {
+    for (const [way, refusal] of [
+      [{ tool: "bash", inBackground: true }, /Run it without `background`/],
+      [{ tool: "write", editsFromScript: true }, /call write directly/],
+    ]) {
+      assert.throws(() => requireWatchable({ ...way, gated: true }), refusal)
+      assert.doesNotThrow(() => requireWatchable({ ...way, gated: false }))
+    }
   })
 
   it("keeps Horizon's tools for the supervisor, and the audit for its auditor", async () => {

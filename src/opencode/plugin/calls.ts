@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
+import { requireWatchable } from "../../engine/agent-api"
 import type { Params } from "../../protocol/requests"
 import { CANCELLED } from "./call-queue"
 import { type PluginContext, tellUser } from "./context"
@@ -26,9 +27,7 @@ export class Calls {
     const arrived = paths && edits.arrive(call, sessionID, paths)
     try {
       const actor = await sessions.actorOf(sessionID)
-      // What it wrote after the turn would pass for the user's, a weakened test included.
-      if (actor.gated && outlivesItsCall(tool, args))
-        throw new Error("Refused: Parallax cannot tell what a background command writes. Run it without `background`.")
+      requireWatchable({ tool, gated: actor.gated, inBackground: outlivesItsCall(tool, args) })
       if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
       await arrived?.turn
       if (actor.gated) await refuseIfHeld(this.context, actor.session, tool, args)

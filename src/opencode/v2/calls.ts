@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { messageOf } from "../../base/errors"
+import { requireWatchable } from "../../engine/agent-api"
 import type { CallOutput, Hooks } from "../plugin/opencode"
 import { targetsOf } from "../plugin/tool-effects"
 import type { Agents } from "./agents"
@@ -43,10 +44,8 @@ export class Calls {
     const command = isRecord(input) ? input.command : null
     if (tool === "shell") this.shells.set(keyOf(call), { session: call.sessionID, command, hasStarted: false })
     if (this.scripts.has(keyOf(call))) {
-      // The script is watched as a whole, as a shell command is. An edit tool must not slip past the gate in it.
-      if (this.agents.isOurs(agent) && targetsOf(oldName(tool), {}))
-        throw new Error(`Refused: call ${tool} directly, not from a script.`)
-      return
+      const editsFromScript = targetsOf(oldName(tool), {}) !== null
+      return requireWatchable({ tool, gated: this.agents.isOurs(agent), editsFromScript })
     }
     if (tool === SCRIPT) this.scripts.add(keyOf(call))
     const output = { args: oldArgs(tool, input) }
