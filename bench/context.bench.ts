@@ -1,7 +1,8 @@
 // What Parallax adds to every model request: the bytes of the system prompt and the tool definitions, as sent.
 import assert from "node:assert/strict"
 import { startModel } from "../test/support/model"
-import { PLUGIN_DIR, serveOpencode } from "../test/support/opencode"
+import { makeHome, PLUGIN_DIR, serveOpencode } from "../test/support/opencode"
+import { hasNamespaces, runOpencode2 } from "../test/support/opencode2"
 import { makeProject } from "../test/support/project"
 
 // OpenCode picks its base prompt and its edit tools by the model's id.
@@ -72,6 +73,22 @@ function stabilityRow(agent, sessions) {
   }
 }
 
+async function rowsOnOpencode2(model, config) {
+  const [home, { root }] = [makeHome(), makeProject(PROJECT)]
+  async function measure(modelID, agent, plugins) {
+    const options = { cwd: root, home, model, config, plugins, agent, args: ["--model", `mock/${modelID}`] }
+    const { code, stderr } = await runOpencode2({ ...options, prompt: "Hello" })
+    assert.equal(code, 0, stderr)
+    return { bytes: Buffer.byteLength(contextOf(model.requests.at(-1))) }
+  }
+  const rows = []
+  for (const id of MODELS) {
+    const [plain, ours] = [await measure(id, "build", []), await measure(id, "parallax", [PLUGIN_DIR])]
+    rows.push(ratioRow(`OpenCode 2: parallax / plain build, ${id}`, ours, plain, 1))
+  }
+  return rows
+}
+
 export default async function measureContext() {
   const model = await startModel(script)
   const config = { provider: { mock: { models: Object.fromEntries(MODELS.map((id) => [id, {}])) } } }
@@ -101,6 +118,7 @@ export default async function measureContext() {
       ...MODELS.map((id, index) => ratioRow(`build / plain build, ${id}`, build[index], plain[index], 1.01)),
       stabilityRow("parallax", parallax),
       stabilityRow("build", build),
+      ...(hasNamespaces() ? await rowsOnOpencode2(model, config) : []),
     ]
   } finally {
     await model.close()

@@ -23,7 +23,17 @@ const common = {
 const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
 
 /** OpenCode's start and an edit need none of these. */
-const LARGE_LIBRARIES = ["diff", "dotenv", "execa", "fast-xml-parser", "markdown-it", "semver", "smol-toml", "vscode-jsonrpc/node", "yaml"]
+const LARGE_LIBRARIES = [
+  "diff",
+  "dotenv",
+  "execa",
+  "fast-xml-parser",
+  "markdown-it",
+  "semver",
+  "smol-toml",
+  "vscode-jsonrpc/node",
+  "yaml",
+]
 
 const bundles = [
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor },

@@ -158,7 +158,7 @@ describe("the plugin in OpenCode 2", () => {
     assert.equal(session.project.read("test/add.test.js"), testOfAdd())
   })
 
-  it("lets a script call tools, but no edit tool", async () => {
+  it("lets a script find and call OpenCode's own tools, but no edit tool", async () => {
     const session = await opencode.open(project())
     const script = (code) => tool("execute", { code })
     const results = await session.turn([
@@ -166,9 +166,12 @@ describe("the plugin in OpenCode 2", () => {
         script("return await tools.opencode.models({})"),
         script('await tools.write({ path: "a.js", content: "1" })'),
         fix,
+        script('return search({ query: "worktree" })'),
       ],
     ])
     assert.match(results[0], /mock\/gpt-5/)
+    assert.match(session.requests()[0].system, /catalog is partial[^]*- opencode \(\d+ tools, none shown\).*\n\nSkills/)
+    assert.match(results[3], /tools\.opencode\.worktree_create\(/)
     assert.match(results[2], /no preflight/)
     assert.equal(existsSync(session.project.path("a.js")), false)
   })
@@ -180,6 +183,7 @@ describe("the plugin in OpenCode 2", () => {
       const sent = JSON.stringify(session.requests()[0].body).replaceAll(session.project.root, "")
       assert.equal(session.project.read("src/add.js"), FIXED)
       assert.doesNotMatch(sent, /parallax[_-]|horizon|implementer/)
+      assert.match(sent, /tools\.opencode\.models\(/)
       assert.match(results[1], /has no parallax_preflight tool/)
       assert.equal(existsSync(session.project.path(".parallax")), false)
     })

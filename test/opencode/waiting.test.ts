@@ -103,8 +103,7 @@ for (const host of [V1, V2])
     })
 
     it("keeps a save that the answer follows at once, whichever of the two OpenCode sees first", async () => {
-      // Without settings that shape OpenCode, the engine loads late and its hooks are relayed.
-      const session = await open({ files: { ...FILES, ...quickConfig({ autoVerify: "off" }) } })
+      const session = await open()
       for (const round of [1, 2, 3, 4, 5, 6]) {
         const turn = session.turn([[round % 2 ? change(ASKED) : host.write(ASKED, "theirs\n")]])
         const [prompt] = await session.asked()

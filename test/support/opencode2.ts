@@ -24,9 +24,11 @@ export const subagent = (agent, prompt, args = {}) => tool("subagent", { agent, 
 const RELAY = fileURLToPath(new URL("relay.mjs", import.meta.url))
 const UNSHARE = [process.getuid?.() === 0 ? "-n" : "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
+export const hasNamespaces = () => spawnSync("unshare", [...UNSHARE, "true"]).status === 0
+
 /** Skips the test or suite where no namespace can be made. */
 export function requireNamespace(context) {
-  if (spawnSync("unshare", [...UNSHARE, "true"]).status === 0) return
+  if (hasNamespaces()) return
   console.log("    Skipped: OpenCode 2 is tested only in a network namespace, which takes Linux, `unshare` and `ip`.")
   context.skip()
 }

@@ -12,7 +12,9 @@ export function requireWatchable({ tool, gated, inBackground, editsFromScript }:
   if (!gated) return
   // What it wrote after the turn would pass for the user's, a weakened test included.
   if (inBackground)
-    throw new ParallaxError("Refused: Parallax cannot tell what a background command writes. Run it without `background`.")
+    throw new ParallaxError(
+      "Refused: Parallax cannot tell what a background command writes. Run it without `background`.",
+    )
   // A script is watched as a whole, as a shell command is, so the gate would never see this edit.
   if (editsFromScript) throw new ParallaxError(`Refused: call ${tool} directly, not from a script.`)
 }

@@ -6,6 +6,7 @@ import { Activity, EVENT_TYPES } from "./activity"
 import { Agents, emptyConfig } from "./agents"
 import type { Host, Idle, ModelRequest, PromptEvent } from "./api"
 import { Calls } from "./calls"
+import { shortenCatalog } from "./catalog"
 import { createClient } from "./client"
 import { registerCommands, runLaunchersCommand } from "./commands"
 import { transformMessages } from "./messages"
@@ -44,15 +45,21 @@ export async function setup(host: Host, server: Server) {
     await hooks.event?.({ event }).catch(report)
   }
 
+  /** Every kind of request gets the same prompt and tools, so that the provider's cache serves them all. */
+  function trim(request: ModelRequest) {
+    agents.removeTools(request)
+    if (agents.isOurs(request.agent)) shortenCatalog(request)
+  }
+
   async function beforeStep(request: ModelRequest) {
     activity.beforeStep(request.sessionID)
-    agents.removeTools(request)
+    trim(request)
     await prompts.beforeStep(request)
     await transformMessages(hooks, request)
   }
 
   async function beforeCompaction(request: ModelRequest) {
-    agents.removeTools(request)
+    trim(request)
     const context: string[] = []
     await hooks["experimental.session.compacting"]?.({ sessionID: request.sessionID }, { context })
     request.system.push(...context.map((text) => ({ type: "text" as const, text })))
@@ -112,7 +119,7 @@ export async function setup(host: Host, server: Server) {
     () => screen.register(host),
     () => host.session.hook("experimental.idle", beforeIdle),
     () => host.session.hook("compaction", beforeCompaction),
-    () => host.session.hook("generate", (request) => agents.removeTools(request)),
+    () => host.session.hook("generate", trim),
     () => registerTools(host, hooks.tool),
     () => registerCommands({ host, client, hooks, prompts }, config),
     () => registerSkills(host, config),
