@@ -2,6 +2,7 @@ import { readdir, readFile, stat } from "node:fs/promises"
 import { join } from "node:path"
 
 const NO_REPORTS_INSIDE = /^(\..*|node_modules|src|(test-)?classes)$/
+// @cutoff bytes: A JUnit report. It is not read, and the printed output counts
 const LARGEST_REPORT = 64 * 2 ** 20
 
 /** The XML files at or below `path`, each with a stamp that changes when it is written. */

@@ -1,6 +1,7 @@
 import { mkdir, open } from "node:fs/promises"
 import { dirname } from "node:path"
 
+// @cutoff bytes: A check's log. Only its last 8 MB are kept beyond that. The verdict is read from all of the output
 const HEAD_CHARS = 24 * 2 ** 20
 const TAIL_CHARS = 8 * 2 ** 20
 

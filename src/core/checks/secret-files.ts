@@ -8,9 +8,12 @@ import { mapLimited } from "../snapshots/disk"
 import { ENV_FILE, secretsInFile } from "./secret-values"
 import type { Secret } from "./secrets"
 
+// @cutoff bytes: An ignored settings file. Its secrets are not hidden
 const LARGEST_FILE = 256 * 1024
 /** An ignored folder can hold any number of files, so the search takes the shallowest ones. */
+// @cutoff: Ignored folders. The deeper ones are not searched for secrets to hide
 const MOST_IGNORED_FOLDERS = 500
+// @cutoff: Ignored settings files. The secrets of the deeper ones are not hidden
 const MOST_SETTINGS_FILES = 300
 
 const SKIPPED_FOLDERS = new Set([".git", ".parallax", "node_modules", "vendor", "coverage", ".cache", ...CACHES])

@@ -72,6 +72,7 @@ async function sortOne(inquiry: Inquiry, now: CheckRun) {
   return isFaithful ? sorted(before) : null
 }
 
+/** In such a check an old failure keeps later steps from running, so it could hide a new one. */
 const STOPS_AT_FAILURE =
   /\b(mocha|jest|vitest|ava|tap|pytest|unittest|test(:\S+)?)\b[^\n]*&&|\bbail\b|--(exitfirst|maxfail|fail-?fast)\b/
 

@@ -1,3 +1,4 @@
+// OpenCode rewrites the configs that it reads, so doctor starts it in a temporary copy of the setup.
 import { copyFile, mkdir, readdir, stat, symlink } from "node:fs/promises"
 import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"

@@ -1,7 +1,9 @@
 import type { Failure, TestCase, TestCounts, TestReport } from "../../protocol/checks"
 import type { Location, Place } from "./place"
 
+// @cutoff: The tests of a run. More are counted, but not named
 export const MAX_TESTS = 100_000
+// @cutoff: The failures of a run. More are counted, but not named
 export const MAX_FAILURES = 500
 const MAX_NAME = 500
 const MAX_MESSAGE = 600

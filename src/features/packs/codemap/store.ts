@@ -12,6 +12,7 @@ import { outlineOf } from "./parsers"
 const INDEX_FORMAT = 1
 /** An edit rewrites one of these, and a first index that is cut off keeps those that it finished. */
 const SHARDS = 16
+// @cutoff bytes: A file for the code map. It is left out, and `parallax code index` names it
 const LARGEST_FILE = 512 * 1024
 const READ_AT_ONCE = 200
 
