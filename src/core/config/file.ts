@@ -22,7 +22,7 @@ function encodingOf(bytes: Buffer) {
   return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8"
 }
 
-const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes)
+export const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes)
 
 export async function readConfigText(file: string): Promise<string | null> {
   try {

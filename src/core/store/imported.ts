@@ -14,7 +14,7 @@ export interface Imported {
   /** What the user must hear: the files that could not be imported. */
   notices(): Promise<string[]>
   /** Tells which unsealed lines of today's ledger are old receipts. */
-  oldLineReader(): Promise<(line: Line) => OldLine | undefined>
+  oldLineReader(): Promise<(line: Line) => Promise<OldLine | undefined>>
   /** The receipts that come before the ledger's first line, newest first. Their offsets are negative. */
   receipts(before?: number): AsyncIterable<OldLine> | OldLine[]
   /** Newest first. */
@@ -30,15 +30,16 @@ export interface Imported {
 }
 
 const none = () => Promise.resolve([])
+const nothing = () => Promise.resolve(undefined)
 
 export const NOTHING_IMPORTED: Imported = {
   ledgers: [],
   notices: none,
-  oldLineReader: () => Promise.resolve(() => undefined),
+  oldLineReader: () => Promise.resolve(nothing),
   receipts: () => [],
   traces: none,
   scores: none,
   plans: none,
   takeUp: none,
-  autonomy: () => Promise.resolve(undefined),
+  autonomy: nothing,
 }

@@ -90,7 +90,7 @@ export class Ledger {
         return { offset, integrity: isCopy ? "altered" : "sealed", receipt: sealed }
       }
       const readOldLine = await oldLineReader()
-      const old = readOldLine(line)
+      const old = await readOldLine(line)
       if (old) return old
       const receipt = BaseReceipt.safeParse(parseJson(text.trimStart())).data
       return receipt ? { offset, integrity: "altered", receipt } : { offset, integrity: "damaged", receipt: null }

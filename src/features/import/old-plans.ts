@@ -35,6 +35,9 @@ export const Decision07 = z.object({
   ...{ decision: z.string(), rationale: maybeText },
   confidence: z.enum(["low", "medium", "high"]).optional().catch(undefined),
 })
+export const Sources07 = z
+  .union([z.record(z.string(), z.unknown()), z.array(z.unknown())])
+  .transform((links) => Object.values(links).filter((link) => typeof link === "string"))
 export const HorizonConfig07 = z.looseObject({ autonomyLevel: Autonomy.optional() })
 
 /** 1.0's `<id>/plan.json`. */

@@ -3,6 +3,8 @@ import * as z from "zod"
 import { Verdict } from "../../protocol/checks"
 import { BaseReceipt } from "../../protocol/receipts"
 
+export const LONG_AGO = new Date(0).toISOString()
+
 /** Old files were partly written by models, so a field that is missing or mistyped costs only itself. */
 export const maybeText = z.string().trim().min(1).optional().catch(undefined)
 export const maybeTime = z

@@ -1,16 +1,7 @@
 import { shortId } from "../../base/words"
 import { BlockerKind, FINAL, type PlanEvent } from "../../protocol/horizon"
-import { Autonomy } from "../../protocol/horizon-config"
-import type { Origin } from "../../protocol/imported"
+import { LONG_AGO } from "./old-records"
 import type { OldAttempt, OldFeature, OldNote, OldPlan } from "./plan-files"
-
-interface Inheritance extends Pick<Origin, "settings" | "takenUp"> {
-  id: string
-  root: string
-  /** The user's config. An old plan is not sealed, so it cannot ask for fewer approvals. */
-  autonomy: Autonomy
-  notes: OldNote[]
-}
 
 /** Keeps each old id that is usable and not taken, and numbers the rest. */
 function idsFor(prefix: string, items: { id?: string }[]) {
@@ -56,8 +47,8 @@ function featureEvents({ id: feature, status, attempts, blocker }: OldFeature & 
 }
 
 /** The log that an old plan would have had. No event in it holds evidence, so only a new final check can complete it. */
-export function eventsOf(old: OldPlan, { id, root, autonomy, notes, settings, takenUp }: Inheritance): PlanEvent[] {
-  const at = old.createdAt ?? new Date(0).toISOString()
+export function eventsOf(old: OldPlan, notes: OldNote[]): PlanEvent[] {
+  const at = old.createdAt ?? LONG_AGO
   const milestoneId = idsFor("m", old.milestones)
   const featureId = idsFor(
     "f",
@@ -67,18 +58,10 @@ export function eventsOf(old: OldPlan, { id, root, autonomy, notes, settings, ta
   const features = milestones.flatMap(({ id: milestone, features }) =>
     features.map((one) => ({ ...one, id: featureId(one), milestone })),
   )
-  const strictest = Autonomy.options.findLast((level) => level === old.autonomy || level === autonomy) ?? autonomy
   const completed = features.filter(({ status }) => status === "completed").map((one) => one.id)
-  const origin = {
-    version: old.version,
-    id: old.id,
-    completed,
-    completedAt: old.completedAt ?? null,
-    settings,
-    takenUp,
-  }
+  const { version, id, root = "", goal = `Plan ${id}`, autonomy = "full", completedAt = null } = old
   const events: PlanEvent[] = [
-    { type: "created", setup: { id, root, goal: old.goal ?? `Plan ${old.id}`, autonomy: strictest, at } },
+    { type: "created", setup: { id, root, goal, autonomy, at } },
     {
       type: "written",
       milestones: milestones.map(({ id, name = id }) => ({ id, name })),
@@ -92,7 +75,7 @@ export function eventsOf(old: OldPlan, { id, root, autonomy, notes, settings, ta
       const feature = features.find((one) => one.id === note.feature)?.id ?? null
       return { type: "noted", note: { ...note, at: note.at ?? at, request: `inherited:${index}`, feature } }
     }),
-    { type: "inherited", origin },
+    { type: "inherited", origin: { version, id, completed, completedAt, settings: {}, takenUp: false } },
   ]
   // 0.7.4 stopped the whole plan for one blocked feature, where today the others go on.
   const isOfFeature = features.some(({ status, blocker }) => status === "blocked" && blocker?.evidence === old.pause)

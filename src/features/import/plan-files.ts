@@ -1,11 +1,11 @@
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import type * as z from "zod"
-import { parseJson } from "../../base/files/files"
 import type { Note } from "../../protocol/horizon"
 import type { Autonomy } from "../../protocol/horizon-config"
 import type { OldVersion } from "../../protocol/imported"
-import { Decision07, type Feature07, Note10, Plan07, Plan10, State07 } from "./old-plans"
-import { namesIn, oldJson, oldLines, oldText } from "./files"
+import type { OldFiles } from "./old-files"
+import { Decision07, type Feature07, Note10, Plan07, Plan10, Sources07, State07 } from "./old-plans"
+import { LONG_AGO } from "./old-records"
 
 export type OldAttempt = Partial<Record<"receipt" | "verdict" | "summary" | "audit" | "auditSummary", string>>
 export type OldNote = Omit<Note, "at" | "request" | "feature"> & { at?: string; feature?: string }
@@ -39,8 +39,11 @@ export interface OldPlan {
 function attemptsOf07(feature: z.infer<typeof Feature07>): OldAttempt[] {
   const { attempts, attemptHistory, verification, audit, workerSummary } = feature
   const last = {
-    ...{ receipt: verification.receiptId, verdict: verification.verdict, summary: workerSummary },
-    ...{ audit: audit.verdict, auditSummary: audit.summary },
+    receipt: verification.receiptId,
+    verdict: verification.verdict,
+    summary: workerSummary,
+    audit: audit.verdict,
+    auditSummary: audit.summary,
   }
   return Array.from({ length: attempts }, (_, at) =>
     at === attempts - 1 ? last : { receipt: attemptHistory.find(({ attempt }) => attempt === at + 1)?.receiptId },
@@ -48,21 +51,26 @@ function attemptsOf07(feature: z.infer<typeof Feature07>): OldAttempt[] {
 }
 
 /** `listed` is its entry in the index, which stands in for what the plan's own file lacks. */
-export async function readPlan07(folder: string, id: string, listed: unknown): Promise<OldPlan | undefined> {
+export async function readPlan07(files: OldFiles, folder: string, listed: unknown): Promise<OldPlan | undefined> {
   const file = join(folder, "plan.json")
-  const [own, state] = await Promise.all([oldJson(file, Plan07), oldJson(join(folder, "state.json"), State07)])
+  const id = basename(folder)
+  const own = await files.json(file, Plan07)
+  const state = await files.json(join(folder, "state.json"), State07)
   const entry = Plan07.safeParse(listed).data
   const plan = own ?? entry
   if (!plan) return undefined
   const createdAt = plan.createdAt ?? entry?.createdAt
   const workers = plan.milestones.flatMap(({ features }) => features.map((one) => one.subAgentSessionId))
   return {
-    ...{ version: "0.7.4", id, folder, createdAt },
+    version: "0.7.4",
+    id,
+    folder,
+    createdAt,
     root: plan.workspaceRoot ?? entry?.workspaceRoot,
     sessions: [id, plan.openCodeSessionId, ...workers].filter((session) => session !== undefined),
     goal: plan.goal ?? entry?.goal,
     autonomy: plan.autonomyLevel ?? entry?.autonomyLevel,
-    completedAt: plan.status === "completed" ? (plan.completedAt ?? createdAt ?? new Date(0).toISOString()) : undefined,
+    completedAt: plan.status === "completed" ? (plan.completedAt ?? createdAt ?? LONG_AGO) : undefined,
     milestones: plan.milestones.map((milestone) => ({
       ...milestone,
       features: milestone.features.map((one) => ({
@@ -75,30 +83,38 @@ export async function readPlan07(folder: string, id: string, listed: unknown): P
   }
 }
 
-export async function readPlan10(folder: string, id: string): Promise<OldPlan | undefined> {
-  const plan = await oldJson(join(folder, "plan.json"), Plan10)
+export async function readPlan10(files: OldFiles, folder: string): Promise<OldPlan | undefined> {
+  const plan = await files.json(join(folder, "plan.json"), Plan10)
   if (!plan) return undefined
   return {
-    ...{ ...plan, version: "1.0", id, folder, sessions: plan.session ? [plan.session] : [] },
+    ...plan,
+    version: "1.0",
+    id: basename(folder),
+    folder,
+    sessions: plan.session ? [plan.session] : [],
     autonomy: plan.autonomy === "manual" ? "supervised" : "full",
     pause: plan.pause?.evidence ?? plan.pause?.kind,
   }
 }
 
-export async function readNotes({ version, folder }: OldPlan): Promise<OldNote[]> {
-  if (version === "1.0") return oldLines(join(folder, "notes.jsonl"), Note10)
-  const notes = (await oldLines(join(folder, "decisions.jsonl"), Decision07)).map(
+export async function readNotes(files: OldFiles, { version, folder }: OldPlan): Promise<OldNote[]> {
+  if (version === "1.0") return files.records(join(folder, "notes.jsonl"), Note10)
+  const notes = (await files.records(join(folder, "decisions.jsonl"), Decision07)).map(
     ({ timestamp, feature, decision, ambiguity, rationale, researchResult, confidence }): OldNote => ({
-      ...{ kind: "decision", at: timestamp, feature, text: decision, ambiguity, confidence },
+      kind: "decision",
+      at: timestamp,
+      feature,
+      text: decision,
+      ambiguity,
+      confidence,
       reason: [rationale, researchResult].filter(Boolean).join("; "),
     }),
   )
-  const findings = (await oldText(join(folder, "research", "findings.md"))).trim()
-  const links = Object.values(parseJson(await oldText(join(folder, "research", "sources.json"))) ?? {})
-  if (findings)
-    notes.push({ kind: "research", text: findings, sources: links.filter((one) => typeof one === "string") })
-  for (const name of await namesIn(join(folder, "skills"))) {
-    const text = (await oldText(join(folder, "skills", name, "SKILL.md"))).trim()
+  const findings = await files.text(join(folder, "research", "findings.md"))
+  const sources = (await files.json(join(folder, "research", "sources.json"), Sources07)) ?? []
+  if (findings) notes.push({ kind: "research", text: findings, sources })
+  for (const name of files.names(join(folder, "skills"))) {
+    const text = await files.text(join(folder, "skills", name, "SKILL.md"))
     if (text) notes.push({ kind: "skill", name, text })
   }
   return notes

@@ -1,118 +1,148 @@
-import { realpath } from "node:fs/promises"
-import { join, relative } from "node:path"
+import { basename, dirname, join, relative, sep } from "node:path"
+import { once } from "es-toolkit"
+import * as z from "zod"
 import { ParallaxError } from "../../base/errors"
 import { digest } from "../../base/hash"
+import { requireConfig } from "../../core/config/parse"
 import type { Workspace } from "../../core/journal/workspace"
-import { fileNameFor } from "../../core/store/paths"
-import type { PlanEvent } from "../../protocol/horizon"
+import { fileNameFor, type Paths } from "../../core/store/paths"
+import { PlanEvent } from "../../protocol/horizon"
+import { Autonomy } from "../../protocol/horizon-config"
+import { OldVersion } from "../../protocol/imported"
+import { Collection, type Kind } from "./collection"
+import { OldFiles } from "./old-files"
 import { Index07, Lease } from "./old-plans"
-import { oldReceipts } from "./receipts"
-import { namesIn, oldJson, statOf } from "./files"
-import { configWithOldAutonomy, horizonConfig07 } from "./horizon-config"
 import { eventsOf } from "./plan-events"
 import { type OldPlan, readNotes, readPlan07, readPlan10 } from "./plan-files"
+import { receiptsOf07, receiptsOf10 } from "./receipts"
+import { oldAutonomy, type Settings } from "./settings"
 
-/** `unplaced` names no folder that exists, and nothing ties it to this one. It is listed nowhere, and opens by its id. */
-type Place = "here" | "elsewhere" | "unplaced"
+const ImportedPlan = z.object({
+  version: OldVersion,
+  id: z.string(),
+  folder: z.string(),
+  /** `unplaced` names no folder that exists, and nothing ties it to this one. Of one `elsewhere`, no event is kept. */
+  place: z.enum(["here", "elsewhere", "unplaced"]),
+  events: z.array(PlanEvent),
+})
+type ImportedPlan = z.infer<typeof ImportedPlan>
 
-interface Found {
-  plan: OldPlan
-  place: Place
+/** The folders that the project's old receipts ran in. */
+async function formerRootsOf(paths: Paths) {
+  const roots = new Set<string | undefined>()
+  for (const receipts of [receiptsOf07(paths).read(new OldFiles(), []), receiptsOf10(paths)])
+    for await (const receipt of receipts) roots.add(receipt?.cwd)
+  return roots
+}
+
+function plansOf({ root, paths }: Workspace): Kind<ImportedPlan> {
+  const folder10 = join(paths.home, "horizon")
+  const folder07 = join(folder10, "sessions")
+
+  async function placeOf(files: OldFiles, plan: OldPlan, formerRoots: () => Promise<Set<string | undefined>>) {
+    const real = plan.root && files.realPath(plan.root)
+    if (real) return relative(real, root) === "" ? "here" : "elsewhere"
+    // The project was moved, or the plan is from before roots were recorded. The project's own old records can tell.
+    const records = plan.sessions
+      .map(fileNameFor)
+      .flatMap((name) => [`sessions/${name}`, `sessions/${name}.json`, `traces/${name}.json`])
+    if (records.some((path) => files.exists(join(paths.state, path)))) return "here"
+    return plan.root && (await formerRoots()).has(plan.root) ? "here" : "unplaced"
+  }
+
+  return {
+    name: "plans",
+    schema: ImportedPlan,
+    find: (files) =>
+      [folder10, folder07]
+        .flatMap((parent) => files.names(parent).map((id) => join(parent, id)))
+        .filter((folder) => files.exists(join(folder, "plan.json"))),
+    async *read(files, found) {
+      const index = once(() => files.json(join(folder10, "index.json"), Index07))
+      const formerRoots = once(() => formerRootsOf(paths))
+      for (const folder of found) {
+        const id = basename(folder)
+        const plan =
+          dirname(folder) === folder07
+            ? await readPlan07(files, folder, (await index())?.sessions[id])
+            : await readPlan10(files, folder)
+        if (!plan) continue
+        const place = await placeOf(files, plan, formerRoots)
+        if (place === "elsewhere") {
+          // Its own project names them.
+          for (const file of files.unreadable) if (file.startsWith(folder + sep)) files.unreadable.delete(file)
+        }
+        const events = place === "elsewhere" ? [] : eventsOf(plan, await readNotes(files, plan))
+        yield { version: plan.version, id, folder, place, events }
+      }
+    },
+    keyOf: ({ version, id }) => `${version} ${id}`,
+  }
 }
 
 /** The predecessor's plans, as Horizon sees them until someone acts on one. */
 export class OldPlans {
-  private readonly folder: string
-  /** Horizon lists its plans at every step, so a file is read again only when it has changed. */
-  private readonly known = new Map<string, { changedAt: number; found: Promise<Found | undefined> }>()
-  private formerRoots: Promise<Set<string>> | undefined
+  readonly imported: Collection<ImportedPlan>
 
-  constructor(private readonly workspace: Workspace) {
-    this.folder = join(workspace.paths.home, "horizon")
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly settings: Collection<Settings>,
+  ) {
+    this.imported = new Collection(workspace, plansOf(workspace))
   }
 
   async all() {
-    const found = (await this.scan()).filter(({ place }) => place !== "elsewhere")
+    const plans = await this.reachable()
+    if (plans.length === 0) return []
+    // A broken config is reported wherever work would begin, and must not hide the plans.
+    const autonomy = await this.configuredAutonomy().catch(() => "full" as const)
     return Promise.all(
-      found.map(async ({ plan, place }) => ({ events: await this.eventsOf(plan, false), isListed: place === "here" })),
+      plans.map(async (plan) => ({
+        events: await this.logOf(plan, autonomy, false),
+        isListed: plan.place === "here",
+      })),
     )
   }
 
-  /** The first events of the plan's own log. There are none if `id` is no old plan's. */
   async takeUp(id: string): Promise<PlanEvent[]> {
-    const plan = await this.named(id)
+    const plan = (await this.reachable()).find((one) => this.idOf(one) === id)
     if (!plan) return []
-    if (((await oldJson(join(plan.folder, "autopilot.lock"), Lease))?.expiresAt ?? 0) > Date.now()) {
+    const lease = await new OldFiles().json(join(plan.folder, "autopilot.lock"), Lease)
+    if (lease && lease.expiresAt > Date.now()) {
       throw new ParallaxError(
         `parallax-opencode is still running plan ${plan.id}. Close that OpenCode, and try again in 30 seconds.`,
         "CONFLICT",
       )
     }
-    return this.eventsOf(plan, true)
+    return this.logOf(plan, await this.configuredAutonomy(), true)
+  }
+
+  private async reachable() {
+    return (await this.imported.all()).filter(({ place }) => place !== "elsewhere")
   }
 
   /** A folder of its own keeps our files from ever landing among the old ones. */
-  private idOf({ version, id }: OldPlan) {
+  private idOf({ version, id }: ImportedPlan) {
     return digest([this.workspace.root, version, id], 8)
   }
 
-  private async named(id: string) {
-    const isIt = ({ plan, place }: Found) => place !== "elsewhere" && [plan.id, this.idOf(plan)].includes(id)
-    return (await this.scan()).find(isIt)?.plan
+  /** An old plan is not sealed, so it cannot ask for fewer approvals than the user's config. */
+  private async configuredAutonomy() {
+    const { trusted } = (await this.workspace.journal.read()).config
+    const { horizon } = requireConfig(trusted)
+    return (await oldAutonomy(this.settings, trusted)) ?? horizon.autonomy
   }
 
-  private async eventsOf(plan: OldPlan, takenUp: boolean) {
-    const { root, paths, journal } = this.workspace
-    // A broken config is reported wherever work would begin, and must not hide the plans.
-    const config = configWithOldAutonomy(paths.home, (await journal.read()).config.trusted)
-    const autonomy = await config.then(
-      ({ horizon }) => horizon.autonomy,
-      (error: unknown) => {
-        if (takenUp) throw error
-        return "full" as const
-      },
-    )
-    const settings = (plan.version === "0.7.4" && (await horizonConfig07(paths.home).catch(() => null))) || {}
-    return eventsOf(plan, { id: this.idOf(plan), root, autonomy, notes: await readNotes(plan), settings, takenUp })
-  }
-
-  private async scan(): Promise<Found[]> {
-    let index: Promise<{ sessions: Record<string, unknown> } | undefined> | undefined
-    const listed = async (id: string) =>
-      (await (index ??= oldJson(join(this.folder, "index.json"), Index07)))?.sessions[id]
-    const sessions = join(this.folder, "sessions")
-    const found = await Promise.all([
-      ...(await namesIn(this.folder)).map((id) => this.load(join(this.folder, id), (folder) => readPlan10(folder, id))),
-      ...(await namesIn(sessions)).map((id) =>
-        this.load(join(sessions, id), async (folder) => readPlan07(folder, id, await listed(id))),
-      ),
-    ])
-    return found.filter((one) => one !== undefined)
-  }
-
-  private async load(folder: string, read: (folder: string) => Promise<OldPlan | undefined>) {
-    const changedAt = (await statOf(join(folder, "plan.json")))?.mtimeMs
-    if (changedAt === undefined) return undefined
-    if (this.known.get(folder)?.changedAt !== changedAt) {
-      const found = read(folder).then(async (plan) => plan && { plan, place: await this.placeOf(plan) })
-      this.known.set(folder, { changedAt, found })
-    }
-    return this.known.get(folder)?.found
-  }
-
-  private async placeOf({ root, sessions }: OldPlan): Promise<Place> {
-    const { paths, ledger } = this.workspace
-    const real = root && (await realpath(root).catch(() => undefined))
-    if (real) return relative(real, this.workspace.root) === "" ? "here" : "elsewhere"
-    // The project was moved, or the plan is from before roots were recorded. The project's own old records can tell.
-    const traces = sessions
-      .map(fileNameFor)
-      .flatMap((name) => [`sessions/${name}`, `sessions/${name}.json`, `traces/${name}.json`])
-    for (const path of traces) if (await statOf(join(paths.state, path))) return "here"
-    this.formerRoots ??= oldReceipts(ledger).then(
-      (receipts) => new Set([...receipts.values()].map(({ cwd }) => cwd)),
-      () => new Set(),
-    )
-    return root && (await this.formerRoots).has(root) ? "here" : "unplaced"
+  /** Fills in what depends on today's folder and config. */
+  private async logOf(plan: ImportedPlan, configured: Autonomy, takenUp: boolean) {
+    const [old] = plan.version === "0.7.4" ? await this.settings.all() : []
+    return plan.events.map((event): PlanEvent => {
+      if (event.type === "inherited")
+        return { ...event, origin: { ...event.origin, settings: old?.settings ?? {}, takenUp } }
+      if (event.type !== "created") return event
+      const autonomy =
+        Autonomy.options.findLast((level) => level === event.setup.autonomy || level === configured) ?? configured
+      return { ...event, setup: { ...event.setup, id: this.idOf(plan), root: this.workspace.root, autonomy } }
+    })
   }
 }
