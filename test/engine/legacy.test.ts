@@ -1,5 +1,6 @@
 import assert from "node:assert/strict"
-import { appendFileSync, readFileSync } from "node:fs"
+import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { join } from "node:path"
 import { Engine } from "../../src/engine/engine"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { agentIn } from "../support/engine"
@@ -98,10 +99,7 @@ describe("the predecessor's records", () => {
   })
 
   it("give the traces of both versions, and the scores", async () => {
-    const { engine } = await open(() => ({
-      ".parallax/traces/torn.json": '{"session":',
-      ".parallax/traces/dir.json/a": "",
-    }))
+    const { engine } = await open()
     const [later, early, ...others] = await engine.oldTraces()
     assert.deepEqual(others, [])
     assert.deepEqual(early, {
@@ -119,13 +117,115 @@ describe("the predecessor's records", () => {
   })
 })
 
+describe("the import", () => {
+  useOwnHome()
+
+  const imported = ({ paths }) => join(paths.own, "imported")
+  async function everything(engine) {
+    const receipts = await engine.receipts({ limit: 20 })
+    return [
+      ...receipts.map(({ receipt }) => receipt?.id ?? "damaged"),
+      ...(await engine.oldTraces()).map(({ session }) => session),
+      ...(await engine.oldScores()).map(({ score }) => score),
+      ...(await engine.horizon.list()).map(({ plan }) => `${plan.setup.goal} ${plan.notes.length}`),
+    ]
+  }
+  async function withPlans() {
+    const opened = await open()
+    home.write({ ...plan07(opened.root), ...plan10(opened.root), "horizon/config.json": { autonomyLevel: "semi" } })
+    return opened
+  }
+  const ALL = ["old-c", "old-b", "old-a", "ses_later", "ses_early", 91, "Charge tax 1", "Open the shop 3"]
+
+  it("happens once, whatever Parallax itself adds to the same folders", async () => {
+    const { engine, root, agent } = await withPlans()
+    const inodes = () => readdirSync(imported(engine)).map((name) => statSync(join(imported(engine), name)).ino)
+    assert.deepEqual(await everything(engine), ALL)
+    const first = inodes()
+    await agent.startTurn()
+    await agent.preflight()
+    await agent.verify()
+    assert.deepEqual((await everything(await Engine.open(root))).slice(1), ALL)
+    assert.deepEqual(inodes(), first)
+  })
+
+  it("picks up what appears or changes later, and doubles nothing", async () => {
+    const { engine, project, root } = await withPlans()
+    await everything(engine)
+    appendFileSync(project.path(".parallax/verification-ledger.jsonl"), jsonl(receipt07(root, "new-07", "pass")))
+    appendFileSync(engine.paths.ledger, jsonl(receipt10(root, "new-10", "pass", { session: "ses_no_file" })))
+    appendFileSync(project.path(".parallax/scores.jsonl"), jsonl({ sessionId: "ses_new", score: 50 }))
+    appendFileSync(home.path("horizon/0a1b2c3d/notes.jsonl"), jsonl({ kind: "research", text: "Rates differ" }))
+    project.write({ ".parallax/traces/ses_new.json": { session: { id: "ses_new", startedAt: "2026-01-01" } } })
+    assert.deepEqual(await everything(engine), [
+      ...["new-10", "old-c", "new-07", "old-b", "old-a", "ses_new", "ses_later", "ses_early"],
+      ...[50, 91, "Charge tax 2", "Open the shop 3"],
+    ])
+    assert.equal((await engine.tally()).history, 5)
+  })
+
+  it("keeps its records when the old files are deleted", async () => {
+    const { engine, project, root } = await withPlans()
+    await everything(engine)
+    for (const name of ["verification-ledger.jsonl", "scores.jsonl", "traces", "sessions"])
+      project.write({ [`.parallax/${name}`]: null })
+    home.write({ horizon: null })
+    const later = await Engine.open(root)
+    assert.deepEqual(await everything(later), ALL)
+    await later.horizon.resume((await later.horizon.view("ses_shop")).plan.setup.id)
+    const { setup, origin } = (await later.horizon.view("ses_shop")).plan
+    assert.deepEqual([setup.autonomy, origin.takenUp], ["semi", true])
+  })
+
+  it("names each file that it cannot read until that is mended, and takes the rest", async () => {
+    const { engine, project } = await withPlans()
+    project.write({ ".parallax/traces/torn.json": '{"session":', ".parallax/traces/folder.json/a": "" })
+    appendFileSync(project.path(".parallax/scores.jsonl"), "{")
+    home.write({ "horizon/ffffffff/plan.json": "[]" })
+    assert.deepEqual(await everything(engine), ALL)
+    const [notice] = (await engine.status()).notices
+    assert.match(notice, /folder\.json, .*torn\.json, .*scores\.jsonl, .*ffffffff.plan\.json, from parallax-opencode/)
+    project.write({ ".parallax/traces": null, ".parallax/scores.jsonl": null })
+    home.write({ "horizon/ffffffff": null })
+    assert.deepEqual((await engine.status()).notices, [])
+  })
+
+  it("says nothing of another project's broken plan", async () => {
+    const { engine } = await open()
+    home.write({ ...plan07(tempDir()), "horizon/sessions/ses_shop/plan.json": "{" })
+    assert.deepEqual([await engine.importNotices(), await engine.horizon.list()], [[], []])
+  })
+
+  it("is made again when its own files are cut short, and reads the old ones in place when it cannot write", async () => {
+    const { engine } = await withPlans()
+    await everything(engine)
+    const files = makeProject({}, { git: false, root: imported(engine) })
+    for (const name of readdirSync(files.root)) files.write({ [name]: files.read(name).slice(5) })
+    assert.deepEqual(await everything(engine), ALL)
+    files.write({ ".": null })
+    makeProject({ imported: "A file is in the folder's place" }, { git: false, root: engine.paths.own })
+    assert.deepEqual(await everything(engine), ALL)
+  })
+
+  it("writes nothing for a folder where Parallax was never used, or for one with no old data", async () => {
+    const [unused, used] = [makeProject(adder(), { git: false }), makeProject(quickConfig(), { git: false })]
+    await everything(await Engine.open(used.root))
+    assert.deepEqual(contentOf(home.root), new Map())
+    home.write(plan10(unused.root))
+    const before = [contentOf(home.root), contentOf(unused.root)]
+    const engine = await Engine.open(unused.root)
+    assert.deepEqual([await everything(engine), (await engine.status()).state], [["Charge tax 1"], "idle"])
+    assert.deepEqual([contentOf(home.root), contentOf(unused.root)], before)
+  })
+})
+
 describe("the predecessor's plans", () => {
   useOwnHome()
 
-  it("are shown, newest first, and looking writes nothing", async () => {
+  it("are shown, newest first, and looking changes no old file", async () => {
     const { engine, root } = await open()
     home.write({ ...plan07(root), ...plan10(root, { autonomy: "manual" }) })
-    const before = contentOf(home.root)
+    const before = contentOf(home.path("horizon"))
     const [tax, shop] = await engine.horizon.list()
     assert.deepEqual(standing(shop), ["cart completed 2", "pay blocked 0", "mail pending 5"])
     assert.deepEqual(
@@ -134,7 +234,7 @@ describe("the predecessor's plans", () => {
     )
     assert.deepEqual([standing(tax), tax.plan.setup.autonomy], [["f1 completed 1", "f2 pending 1"], "supervised"])
     assert.deepEqual(await engine.horizon.view("ses_shop"), shop)
-    assert.deepEqual(contentOf(home.root), before)
+    assert.deepEqual(contentOf(home.path("horizon")), before)
   })
 
   it("belong to their own folder, follow it when it moves, and otherwise open by id alone", async () => {
