@@ -16,7 +16,11 @@ const common = {
   logLevel: "warning",
   // jsonc-parser's CommonJS build loads its parts in a way that a bundler cannot follow.
   mainFields: ["module", "main"],
-  define: { PARALLAX_VERSION: JSON.stringify(version), SYNTAX_FOLDER: `"plugin/${syntax}"` },
+  define: {
+    PARALLAX_VERSION: JSON.stringify(version),
+    SYNTAX_FOLDER: `"plugin/${syntax}"`,
+    "import.meta.resolve": "undefined", // A bundle has no packages beside it.
+  },
 }
 
 // Only `require` is given the `vscode` module.

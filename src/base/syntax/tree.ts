@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import { setImmediate as nextTurn } from "node:timers/promises"
+import { fileURLToPath } from "node:url"
 import type * as TreeSitter from "@vscode/tree-sitter-wasm"
 import { compact, identity, memoize } from "es-toolkit"
 import { messageOf, ParallaxError } from "../errors"
@@ -27,7 +28,7 @@ async function loadRuntime() {
   const file =
     typeof SYNTAX_FOLDER === "string"
       ? join(__dirname, SYNTAX_FOLDER, "tree-sitter.cjs")
-      : createRequire(import.meta.url).resolve("@vscode/tree-sitter-wasm")
+      : fileURLToPath(import.meta.resolve("@vscode/tree-sitter-wasm"))
   const { Parser, Language } = createRequire(file)(file) as typeof TreeSitter
   // Left to read the file itself, tree-sitter would print its failure into the user's terminal.
   const options = { wasmBinary: await readFile(join(dirname(file), "tree-sitter.wasm")), locateFile: identity }

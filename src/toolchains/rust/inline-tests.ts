@@ -1,4 +1,7 @@
-/** Rust keeps tests inside source files. This finds them, so that one version's code can take another's tests. */
+/**
+ * Rust keeps tests inside source files. This finds them, so that one version's code can take another's tests.
+ * It counts brackets, because tree-sitter's grammar loses the tests that follow valid code which it does not know.
+ */
 
 interface Item {
   /** The enclosing modules, joined by `::`. */

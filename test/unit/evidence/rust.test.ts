@@ -11,6 +11,11 @@ describe("tests inside Rust source", () => {
     assert.deepEqual(rustTests(text), [module])
   })
 
+  it("are found after code that is valid but rare", () => {
+    const module = "#[cfg(test)]\nmod t { #[test] fn a() {} }"
+    assert.deepEqual(rustTests(`fn f() { let x = (#[a] 1, #[b] 2); 'a: { break 'a } }\n${module}\nfn z() {}`), [module])
+  })
+
   it("are told by their attributes", () => {
     const tests = ["#[test] fn a() {}", "#[tokio::test] async fn b() {}", "#[cfg(all(unix, test))] mod c {}"]
     const code = [
