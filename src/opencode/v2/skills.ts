@@ -20,7 +20,7 @@ async function skillsIn(folder: string) {
     files.sort().map(async (file) => {
       const path = join(folder, file)
       const [, head = "", content = ""] = FRONT_MATTER.exec(await readFile(path, "utf8")) ?? []
-      const { name, description } = Head.parse(parse(head))
+      const { name, description } = Head.parse(parse(head, { logLevel: "error" }))
       return { id: name, name, description, path, content: content.trim() }
     }),
   )

@@ -33,7 +33,7 @@ export function limitsOf({ name, bytes }: Script): Limits {
   const header = blocksOf(bytes).find((block) => NAMES_A_LIMIT.test(block))
   try {
     requireSize("It", header ?? "", LIMITS.scriptHeader, "Shorten it.")
-    const given: unknown = header === undefined ? {} : parse(header)
+    const given: unknown = header === undefined ? {} : parse(header, { logLevel: "error" })
     const limits = Limits.parse(given)
     const slip = Object.keys(given as object).find((key) => NAMES_A_LIMIT.test(`${key}:`) && !(key in Limits.shape))
     if (slip) throw new Error(`"${slip}" is no limit. They are timeout and allowed_args.`)
