@@ -4,7 +4,7 @@ import { shortId } from "../base/words"
 import { describeFinding } from "../core/trace/receipt-words"
 import type { Engine } from "../engine/engine"
 import { STATE_WORDS, type Trace } from "../protocol/status"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 interface Options extends JsonOption {
@@ -27,7 +27,6 @@ export const accept = new Command("accept")
   )
   .option("--override", "the present content, without a pass")
   .option("--reject", "reject instead; the agent is told")
-  .option(...JSON_OPTION)
   .action(async (ids: string[], options: Options) => {
     requirePerson("accept or reject")
     const engine = await openEngine()

@@ -3,7 +3,7 @@ import { printable, shortId } from "../base/words"
 import { describeFinding } from "../core/trace/receipt-words"
 import { describeAttestedFinding } from "../features/attest/statement"
 import { NOTES_REF } from "../protocol/attestation"
-import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { exitCodeOf, interrupted, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 export const attest = new Command("attest")
@@ -11,7 +11,6 @@ export const attest = new Command("attest")
   .argument("[commit]", "the commit, which must hold the content on disk", "HEAD")
   .option("--base <rev>", "cover every commit since this one; by default, since the change began")
   .option("--allow-ignored", "attest although the check may need files that git ignores; the note says so")
-  .option(...JSON_OPTION)
   .action(async (commit: string, options: JsonOption & { base?: string; allowIgnored?: boolean }) => {
     const { base, allowIgnored } = options
     if (allowIgnored) requirePerson("attest content that may need ignored files")
@@ -25,20 +24,13 @@ export const attest = new Command("attest")
       ...(result.ignored ? ["Commit what it needs. If every clone makes those files, use --allow-ignored."] : []),
       ...(result.ok ? ["Git does not push notes by itself: run `parallax attestations push`."] : []),
     ]
-    report(options, result.ok ? YES : result.state === "idle" ? CANNOT_SAY : NO, {
-      json: result,
-      text: text.join("\n"),
-    })
+    report(options, exitCodeOf(result.ok, result.state === "idle"), { json: result, text: text.join("\n") })
   })
 
 export const attestations = new Command("attestations").description("push and fetch the notes that attest writes")
 
 const withRemote = (name: string, description: string) =>
-  attestations
-    .command(name)
-    .description(description)
-    .argument("[remote]", "a remote's name or address", "origin")
-    .option(...JSON_OPTION)
+  attestations.command(name).description(description).argument("[remote]", "a remote's name or address", "origin")
 
 withRemote("push", "push this clone's attestations, after merging in those that others pushed").action(
   async (remote: string, options: JsonOption) => {

@@ -1,13 +1,13 @@
 import { Command } from "commander"
 import { ParallaxError } from "../base/errors"
 import { count, shortId } from "../base/words"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import type { FileEdit } from "../protocol/content"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { confirm, leftAloneText, reportWritten, watched } from "./review-text"
 import { openEngine } from "./root"
 
 export const checkpoints = new Command("checkpoints")
   .description("list the checkpoints, newest first: one at each turn's start and each receipt")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const { status, review } = await (await openEngine()).review.look()
     const all = review.checkpoints.map((one) => ({ ...one, current: status.currentTrees.includes(one.tree) }))
@@ -21,20 +21,22 @@ export const checkpoints = new Command("checkpoints")
     })
   })
 
+function verbOf({ before, after }: FileEdit) {
+  if (!after) return "remove"
+  return before ? "rewrite" : "create"
+}
+
 export const restore = new Command("restore")
   .description("put the files back as they were at a checkpoint, your own edits too; `parallax redo` takes it back")
   .argument("<checkpoint>", "the beginning of an id from `parallax checkpoints`, or `last-pass`")
   .option("-y, --yes", "do not ask")
-  .option(...JSON_OPTION)
   .action(async (name: string, options: JsonOption & { yes?: boolean }) => {
     requirePerson("restore a checkpoint")
     const { review } = await openEngine()
     const plan = await review.planRestore(name)
     if (plan.files.length === 0)
       throw new ParallaxError(["There is nothing to restore from that checkpoint.", ...leftAloneText(plan)].join("\n"))
-    const rows = plan.files.map(
-      ({ path, before, after }) => `  ${!after ? "remove " : !before ? "create " : "rewrite"} ${path}`,
-    )
+    const rows = plan.files.map((file) => `  ${verbOf(file).padEnd(7)} ${file.path}`)
     const preview = [...rows, ...leftAloneText(plan)].join("\n")
     if (!(await confirm(options, preview, `Restore ${count(plan.files.length, "file")}?`))) return
     const written = await watched("Restoring", (watching) => review.restore(plan, watching))

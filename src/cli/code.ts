@@ -4,7 +4,7 @@ import { CodeMap } from "../features/packs/codemap/code-map"
 import { describeIndex, describeNeighbours, entityLine } from "../features/packs/codemap/wording"
 import { CodeType, MAX_DEPTH } from "../protocol/codemap"
 import { wholeNumber } from "./numbers"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
 export const code = new Command("code").description("find definitions, and what depends on them")
@@ -15,7 +15,6 @@ code
   .command("index")
   .description("bring the map up to date, and list the files that it could not read")
   .option("--force", "parse unchanged files too")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { force?: boolean }) => {
     const found = await (await openMap()).index(options)
     report(options, YES, { json: found, text: describeIndex(found) })
@@ -27,7 +26,6 @@ code
   .argument("<text...>")
   .addOption(new Option("--type <type>", "only this type").choices(CodeType.options))
   .option("--limit <n>", "how many at most", wholeNumber(), 20)
-  .option(...JSON_OPTION)
   .action(async (words: string[], options: JsonOption & { type?: CodeType; limit: number }) => {
     const found = await (await openMap()).query(words.join(" "), options)
     report(options, YES, { json: found, text: found.map(entityLine).join("\n") || "Nothing has such a name." })
@@ -39,7 +37,6 @@ code
   .description("show what a file or a definition imports, inherits and defines, and what depends on it")
   .argument("<target>", "a path, a name, or an id from query")
   .option("--depth <n>", `how many steps to follow, up to ${MAX_DEPTH}`, wholeNumber(MAX_DEPTH), 1)
-  .option(...JSON_OPTION)
   .action(async (target: string, options: JsonOption & { depth: number }) => {
     const found = await (await openMap()).neighbours(target, { depth: options.depth, folder: await realpath(".") })
     report(options, YES, { json: found, text: describeNeighbours(found) })

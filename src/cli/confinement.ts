@@ -6,7 +6,7 @@ import type { Engine } from "../engine/engine"
 import { lookAtConfinement } from "../opencode/doctor/confinement"
 import { UNCONFINED_QUESTION, UNCONFINED_RISK } from "../protocol/confinement"
 import type { Finding } from "../protocol/findings"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { askYesNo } from "./question"
 import { openEngine } from "./root"
 
@@ -30,7 +30,6 @@ export async function askIfNeeded(engine: Engine, findings: Finding[]) {
 export const confinement = new Command("confinement")
   .description("say how old code and original tests are run; allow or refuse runs that cannot be confined")
   .addArgument(new Argument("[answer]", "for this project; allow asks on the terminal").choices(["allow", "refuse"]))
-  .option(...JSON_OPTION)
   .action(async (answer: "allow" | "refuse" | undefined, options: JsonOption) => {
     if (answer) requirePerson("allow or refuse unconfined runs")
     const engine = await openEngine()

@@ -4,7 +4,7 @@ import { reportCost } from "../features/packs/cost/report"
 import { requireOpencode } from "../opencode/program/program"
 import { readUsage } from "../opencode/program/usage"
 import { CostQuery, Grouping } from "../protocol/cost"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
 function daysOf(text: string) {
@@ -19,7 +19,6 @@ export const cost = new Command("cost")
   .addOption(new Option("--by <grouping>", "show only this table").choices(Grouping.options))
   .option("--all", "count every project")
   .option("--opencode <path>", "the OpenCode program, which reads its own records")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & CostQuery & { opencode?: string }) => {
     const { workspace } = await openEngine()
     const { path } = await requireOpencode({ program: options.opencode, cwd: process.cwd() })

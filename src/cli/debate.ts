@@ -8,7 +8,7 @@ import { spendWords } from "../protocol/debate-words"
 import { describeQuestion, describeResult } from "../runs/debate/wording"
 import { resumeInOpencode } from "./debate-resume"
 import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
-import { CANNOT_SAY, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { CANNOT_SAY, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 const NO_DEBATE = "There is no debate yet. Start one in OpenCode with /debate."
@@ -36,10 +36,10 @@ function describe(view: DebateView, root: string) {
   )
 }
 
-/** Yes is a finished debate; for a review, a PASS on the present content. */
-function exitCodeOf({ status, result, reviewed }: DebateView) {
-  if (status !== "done" && status !== "skipped") return NO
-  return result?.type === "verdict" && (result.verdict !== "PASS" || reviewed?.stale) ? NO : YES
+/** A finished debate; for a review, a PASS on the present content. */
+function isYes({ status, result, reviewed }: DebateView) {
+  if (status !== "done" && status !== "skipped") return false
+  return result?.type !== "verdict" || (result.verdict === "PASS" && !reviewed?.stale)
 }
 
 async function find(engine: Engine, id: string | undefined) {
@@ -50,7 +50,7 @@ async function find(engine: Engine, id: string | undefined) {
 
 async function show(engine: Engine, id: string | undefined, options: JsonOption, exitCode?: number) {
   const view = await find(engine, id)
-  report(options, exitCode ?? exitCodeOf(view), { json: view, text: describe(view, engine.root) })
+  report(options, exitCode ?? (isYes(view) ? YES : NO), { json: view, text: describe(view, engine.root) })
 }
 
 export const debate = new Command("debate").description("list, show, answer, resume or cancel debates")
@@ -58,7 +58,6 @@ export const debate = new Command("debate").description("list, show, answer, res
 debate
   .command("list", { isDefault: true })
   .description("list this project's debates, newest first")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const debates = await (await openEngine()).debates.list()
     const text = debates.map(headline).join("\n") || NO_DEBATE
@@ -69,7 +68,6 @@ debate
   .command("show")
   .description("show a debate's result, or the question that it waits on")
   .argument(...ID)
-  .option(...JSON_OPTION)
   .action(async (id: string | undefined, options: JsonOption) => show(await openEngine(), id, options))
 
 debate
@@ -77,7 +75,6 @@ debate
   .description("record a person's answer to a debate's question")
   .argument("<id>", "a debate's id, or its beginning")
   .argument("<choice>", "one that `parallax debate show` lists")
-  .option(...JSON_OPTION)
   .action(async (id: string, choice: string, options: JsonOption) => {
     requirePerson("answer a debate's question")
     const engine = await openEngine()
@@ -93,7 +90,6 @@ debate
   .argument("<id>", "a debate's id, or its beginning")
   .argument("<point>", "one that `parallax debate show` lists, such as F1")
   .addArgument(new Argument("<side>", "the author is the session's model").choices(Side.options))
-  .option(...JSON_OPTION)
   .action(async (id: string, point: string, side: Side, options: JsonOption) => {
     requirePerson("rule on a deadlock")
     const engine = await openEngine()
@@ -107,7 +103,6 @@ debate
   .argument(...ID)
   .option(...OPENCODE_OPTION)
   .addOption(generationOption())
-  .option(...JSON_OPTION)
   .action(async (id: string | undefined, options: JsonOption & OpencodeOptions) => {
     requirePerson("resume a debate")
     const engine = await openEngine()
@@ -121,7 +116,6 @@ debate
   .command("cancel")
   .description("end a debate, and stop its members")
   .argument(...ID)
-  .option(...JSON_OPTION)
   .action(async (id: string | undefined, options: JsonOption) => {
     requirePerson("cancel a debate")
     const engine = await openEngine()

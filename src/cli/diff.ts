@@ -3,7 +3,7 @@ import { paragraphs } from "../base/words"
 import { describeFinding } from "../core/trace/receipt-words"
 import type { Engine } from "../engine/engine"
 import type { ChangedFile, ReviewFile } from "../protocol/review"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { type JsonOption, report, YES } from "./output"
 import { headline, hunkText, within } from "./review-text"
 import { openEngine } from "./root"
 
@@ -17,17 +17,13 @@ export const diff = new Command("diff")
   .argument("[path...]", "only these files or folders")
   .option("--since <checkpoint>", "everybody's changes since a checkpoint, or since `last-pass`")
   .option("--stat", "one line for each file")
-  .option(...JSON_OPTION)
   .action(async (paths: string[], options: Options) => {
     const engine = await openEngine()
     const { review } = engine
-    const pending = options.since === undefined ? (await review.look()).review : null
-    const all: (ChangedFile | ReviewFile)[] =
-      pending?.files ?? (await review.describe((await review.since(options.since ?? "")).files))
-    const isSecret = await review.secrecy()
-    const files = (await within(engine.root, paths, all)).map((file) =>
-      isSecret(file.path) || isSecret(file.from ?? "") ? withoutContent(file) : file,
-    )
+    const { since } = options
+    const pending = since === undefined ? (await review.look()).review : null
+    const all = pending?.files ?? (await review.describe((await review.since(since ?? "")).files))
+    const files = await review.withoutSecrets(await within<ChangedFile | ReviewFile>(engine.root, paths, all))
     const sections = []
     for (const file of options.json ? [] : files) sections.push(await sectionOf(engine, file, options))
     const nothing = pending ? "Nothing waits for review." : "Nothing has changed."
@@ -35,13 +31,6 @@ export const diff = new Command("diff")
     const text = paragraphs(sections.join(options.stat ? "\n" : "\n\n") || nothing, unfinished)
     report(options, YES, { json: { format: 1, files, unfinished }, text })
   })
-
-/** An agent can run this command, and a terminal may be logged. */
-const withoutContent = <File extends ChangedFile>(file: File): File => ({
-  ...file,
-  opaque: file.opaque ?? "may hold secrets",
-  hunks: file.hunks.map((hunk) => ({ ...hunk, added: [], removed: [] })),
-})
 
 async function sectionOf(engine: Engine, file: ChangedFile | ReviewFile, { stat }: Options) {
   const isPending = "coverage" in file
@@ -61,10 +50,6 @@ async function wholeLines(engine: Engine, file: ChangedFile) {
   }
   const entry = after ?? before
   const text = entry ? (await engine.readBlob(entry.blob)).toString() : ""
-  return text
-    ? text
-        .replace(/\r?\n$/, "")
-        .split(/\r?\n/)
-        .map((line) => (after ? "+" : "-") + line)
-    : []
+  const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : []
+  return lines.map((line) => (after ? "+" : "-") + line)
 }

@@ -4,7 +4,7 @@ import { healthOf } from "../opencode/doctor/rows"
 import { textTable } from "../opencode/doctor/table"
 import { findOpencode } from "../opencode/program/program"
 import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
-import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { CANNOT_SAY, interrupted, type JsonOption, NO, report, YES } from "./output"
 import { pluginFolder } from "./plugin-folder"
 import { findRoot } from "./root"
 
@@ -18,7 +18,6 @@ export const doctor = new Command("doctor")
   )
   .option(...OPENCODE_OPTION)
   .addOption(generationOption())
-  .option(...JSON_OPTION)
   .action(async (options: Options) => {
     const cwd = process.cwd()
     const visit: Visit = {

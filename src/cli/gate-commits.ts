@@ -1,7 +1,7 @@
 import { appendFile } from "node:fs/promises"
 import { messageOf } from "../base/errors"
 import { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../features/attest/report"
-import { CANNOT_SAY, interrupted, type JsonOption, NO, report, YES } from "./output"
+import { exitCodeOf, interrupted, type JsonOption, report } from "./output"
 import { openEngine } from "./root"
 
 export interface CommitOptions extends JsonOption {
@@ -25,7 +25,7 @@ export async function gateCommits(options: CommitOptions) {
       throw error
     })
   const hasNoCheck = result.state === "inconclusive" && result.rerun?.verdict === "skipped"
-  const exitCode = result.ok ? YES : hasNoCheck ? CANNOT_SAY : NO
+  const exitCode = exitCodeOf(result.ok, hasNoCheck)
   if (!options.github) return report(options, exitCode, { json: result, text: gateText(result) })
   const summary = process.env.GITHUB_STEP_SUMMARY
   if (summary) await appendFile(summary, gateSummary(result))

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander"
 import { gateOn, scoreBehind } from "../core/trace/gate"
 import { asksAboutCommits, type CommitOptions, gateCommits } from "./gate-commits"
-import { CANNOT_SAY, JSON_OPTION, NO, report, YES } from "./output"
+import { CANNOT_SAY, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 
 function parseScore(text: string) {
@@ -17,7 +17,6 @@ export const gate = new Command("gate")
   .option("--min-score <n>", "the minimum score; by default the config's minScore, or 70", parseScore)
   .option("--session <id>", "judge this session's newest change as well")
   .addOption(new Option("--last", "judge the newest change (the default)").conflicts("session"))
-  .option(...JSON_OPTION)
   .addOption(aboutCommits("--commit <rev>", "verify this commit's attestation; HEAD for the options below", ["range"]))
   .addOption(aboutCommits("--range <a..b>", "verify that attestations cover every commit; a...b begins where b forked"))
   .addOption(aboutCommits("--require-review", "want a cross-vendor PASS that is not DEGRADED"))

@@ -3,7 +3,7 @@ import { type Goal, GoalProgress } from "../protocol/goal"
 import { packsOn } from "../protocol/packs"
 import { describeGoal, type GoalUpdate } from "../runs/goal/goals"
 import { isOpen } from "../runs/goal/store"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 interface Options extends JsonOption {
@@ -26,11 +26,7 @@ async function reportGoal(options: Options, goal: Goal) {
 export const goal = new Command("goal").description("one goal for a session")
 
 const command = (name: string, description: string, isDefault = false) =>
-  goal
-    .command(name, { isDefault })
-    .description(description)
-    .option("--session <id>", "OpenCode's session")
-    .option(...JSON_OPTION)
+  goal.command(name, { isDefault }).description(description).option("--session <id>", "OpenCode's session")
 
 async function update(options: Options, change: GoalUpdate) {
   const { goals } = await openEngine()
@@ -45,7 +41,6 @@ command("get", "show the session's goal, or the newest", true).action(async (opt
 goal
   .command("list")
   .description("list this workspace's goals, newest first")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const goals = await (await openEngine()).goals.list()
     const lines = goals.map(

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander"
-import { isHistory } from "../runs/horizon/origin"
+import { isHistory, isProven } from "../runs/horizon/origin"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import type { Horizon } from "../runs/horizon"
@@ -7,8 +7,8 @@ import { listed } from "../runs/horizon/features"
 import { describePlan, headline } from "../runs/horizon/report"
 import { isLeftWaiting, runUnattended } from "./horizon-run"
 import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
-import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
-import { openEngine } from "./root"
+import { type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { openEngine, openWithImports } from "./root"
 
 interface Options extends JsonOption {
   plan?: string
@@ -25,19 +25,13 @@ const jsonOf = ({ plan, status, detail, done, total }: PlanView) => ({
   })),
 })
 
-const isProven = ({ status, plan }: PlanView) => status === "completed" && !plan.origin?.completedAt
-
-const reportPlan = (options: JsonOption, view: PlanView, code = isProven(view) ? YES : NO) =>
+const reportPlan = (options: JsonOption, view: PlanView, code = isProven(view.plan) ? YES : NO) =>
   report(options, code, { json: jsonOf(view), text: describePlan(view) })
 
 export const horizon = new Command("horizon").description("run and watch goals that outlive one turn")
 
 const onPlan = (name: string, description: string) =>
-  horizon
-    .command(name)
-    .description(description)
-    .option("--plan <id>", "the default is the newest")
-    .option(...JSON_OPTION)
+  horizon.command(name).description(description).option("--plan <id>", "the default is the newest")
 
 type RunOptions = Options & OpencodeOptions & { model?: string }
 
@@ -52,12 +46,14 @@ async function act(options: Options, action: (plans: Horizon, id: string) => Pro
   const { id } = (await plans.view(options.plan)).plan.setup
   await action(plans, id)
   const view = await plans.view(id)
-  const isWaiting =
-    view.plan.wanted && !view.plan.pause && view.status === "paused" && view.awaitingApproval.length === 0
-  const next = isWaiting
-    ? `\n${view.plan.session ? "The OpenCode that ran it goes on by itself. If that has ended," : "To go on,"} use \`parallax horizon run\`.`
-    : ""
-  report(options, YES, { json: jsonOf(view), text: headline(view) + next })
+  report(options, YES, { json: jsonOf(view), text: headline(view) + howToGoOn(view) })
+}
+
+function howToGoOn({ plan, status, awaitingApproval }: PlanView) {
+  const waitsForOpencode = plan.wanted && !plan.pause && status === "paused" && awaitingApproval.length === 0
+  if (!waitsForOpencode) return ""
+  const when = plan.session ? "The OpenCode that ran it goes on by itself. If that has ended," : "To go on,"
+  return `\n${when} use \`parallax horizon run\`.`
 }
 
 onRun("run", "plan and build a goal with no editor, or without one, go on with a plan; exits 0 only if it completes")
@@ -69,15 +65,14 @@ onRun("run", "plan and build a goal with no editor, or without one, go on with a
   })
 
 onPlan("status", "show a plan, its features and its cost").action(async (options: Options) =>
-  reportPlan(options, await (await openEngine()).horizon.view(options.plan), YES),
+  reportPlan(options, await (await openWithImports()).horizon.view(options.plan), YES),
 )
 
 horizon
   .command("list")
   .description("list this workspace's plans, newest first")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
-    const views = await (await openEngine()).horizon.list()
+    const views = await (await openWithImports()).horizon.list()
     const lines = views.map(
       ({ plan, status, done, total }) =>
         `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}${isHistory(plan) ? "  [history]" : ""}`,
@@ -97,7 +92,8 @@ onRun("resume", "lift a pause, and grant a used-up budget again; in a terminal, 
   .option("--no-run", "only lift the pause")
   .action(async (options: RunOptions & { run?: boolean }) => {
     requirePerson("resume a plan")
-    if (!(options.run ?? (process.stdout.isTTY && !options.json))) return act(options, (plans, id) => plans.resume(id))
+    const runsHere = options.run ?? (process.stdout.isTTY && !options.json)
+    if (!runsHere) return act(options, (plans, id) => plans.resume(id))
     const engine = await openEngine()
     const { id } = (await engine.horizon.view(options.plan)).plan.setup
     await engine.horizon.resume(id)

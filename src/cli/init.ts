@@ -1,7 +1,7 @@
 import { Command } from "commander"
 import { exists } from "../base/files/files"
 import { addHook, findHook } from "./git-hook"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { askYesNo } from "./question"
 import { openEngine } from "./root"
 
@@ -10,7 +10,6 @@ export const init = new Command("init")
   .option("--hook", "add the hook without asking")
   .option("--no-hook", "do not offer the hook")
   .option("-y, --yes", "the same as --hook")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { hook?: boolean; yes?: boolean }) => {
     requirePerson("write the config")
     const engine = await openEngine()
@@ -25,10 +24,8 @@ async function offerHook(root: string, wanted: boolean | undefined, mayAsk: bool
   const hook = await findHook(root, "pre-commit")
   if (!hook) return { outcome: "no-git", message: "This is no git repository, so there is no hook to offer." }
   if (await exists(hook.file)) return addHook(hook)
-  if (
-    wanted ??
-    (mayAsk && process.stdin.isTTY && (await askYesNo("Add a pre-commit hook that checks what is staged?")))
-  )
-    return addHook(hook)
+  const shouldAsk = wanted === undefined && mayAsk && process.stdin.isTTY
+  const isWanted = shouldAsk ? await askYesNo("Add a pre-commit hook that checks what is staged?") : wanted
+  if (isWanted) return addHook(hook)
   return { outcome: "offered", message: "`parallax init --hook` adds a pre-commit hook that checks what is staged." }
 }

@@ -1,15 +1,16 @@
 import { Command, Option } from "commander"
+import { uniq } from "es-toolkit"
 import { ParallaxError } from "../base/errors"
 import { printable } from "../base/words"
 import { applyPlan } from "../opencode/install/apply"
 import { PREDECESSOR } from "../opencode/install/identify"
 import { placeOf } from "../opencode/install/places"
 import { type Change, Plan } from "../opencode/install/plan"
-import { problemsOf } from "../opencode/install/problems"
-import { isReadBy, readRegistrations } from "../opencode/install/registrations"
+import { problemsOf, willLoad } from "../opencode/install/problems"
+import { readRegistrations } from "../opencode/install/registrations"
 import { chooseGeneration, GENERATION_CHOICES, type GenerationChoice } from "../opencode/program/program"
 import { VERSION } from "../protocol/version"
-import { JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { pluginFolder } from "./plugin-folder"
 import { askYesNo } from "./question"
 import { findRoot } from "./root"
@@ -39,7 +40,6 @@ const command = (name: string, description: string, action: (options: Options) =
     .option("--opencode <path>", "the OpenCode program that auto asks")
     .option("--dry-run", "say what would change, and write nothing")
     .option("-y, --yes", `on install and update, remove ${PREDECESSOR} without asking`)
-    .option(...JSON_OPTION)
     .action(action)
 
 export const installCommands = [
@@ -84,11 +84,12 @@ async function register(name: "install" | "update", options: Options) {
   const done = await carryOut(plan, options)
 
   const registered = !options.dryRun || !!existing
-  const outcome =
-    plan.changes.length === 0
-      ? `Parallax ${VERSION} is in ${file} already.`
-      : !options.dryRun &&
-        `Parallax ${VERSION} is registered for OpenCode ${generation}. Restart OpenCode and choose the parallax agent.`
+  const lines = [note, ...done.lines]
+  if (plan.changes.length === 0) lines.push(`Parallax ${VERSION} is in ${file} already.`)
+  else if (!options.dryRun)
+    lines.push(
+      `Parallax ${VERSION} is registered for OpenCode ${generation}. Restart OpenCode and choose the parallax agent.`,
+    )
   report(options, YES, {
     json: {
       command: name,
@@ -101,9 +102,7 @@ async function register(name: "install" | "update", options: Options) {
       entry,
       problems,
     },
-    text: [note, ...done.lines, outcome, ...problems.map(({ message }) => `Warning: ${message}`)]
-      .filter(Boolean)
-      .join("\n"),
+    text: [...lines, ...problems.map(({ message }) => `Warning: ${message}`)].filter(Boolean).join("\n"),
   })
 }
 
@@ -136,8 +135,7 @@ async function status(options: Options) {
   const entries = found.ours.filter(({ file }) => !isNarrowed || place.files.includes(file))
   const problems = problemsOf({ ...found, ours: entries }, generation, VERSION)
   const registered = entries.length > 0
-  const healthy =
-    entries.some((entry) => isReadBy(generation, entry)) && problems.every(({ code }) => code === "predecessor-files")
+  const healthy = willLoad(entries, problems, generation)
   const lines = [
     `Parallax ${VERSION}, for OpenCode ${generation}`,
     note,
@@ -166,7 +164,7 @@ async function carryOut(plan: Plan, options: Options) {
   const { changes } = plan
   const dryRun = !!options.dryRun
   const backups = dryRun ? [] : await applyPlan(plan)
-  const changed = [...new Set(changes.map(({ file }) => file))]
+  const changed = uniq(changes.map(({ file }) => file))
   const lines = changes.map((change) => describe(change, dryRun))
   const [first] = backups
   if (first) lines.push(`Backup: ${first}${backups.length > 1 ? ` and ${backups.length - 1} more beside it` : ""}`)

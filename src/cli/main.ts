@@ -1,8 +1,7 @@
 import { CommanderError } from "commander"
 import { hasCode, messageOf, statusOfError } from "../base/errors"
-import { printable } from "../base/words"
 import { requireShortCommandLine } from "./input"
-import { CANNOT_SAY } from "./output"
+import { CANNOT_SAY, warn, YES } from "./output"
 import { loadProgram } from "./program"
 
 // A reader such as `head` may leave early, and that changes no answer.
@@ -14,12 +13,14 @@ process.stdout.on("error", (error) => {
 process.exitCode = CANNOT_SAY
 loadProgram(process.argv[2])
   .then((program) => program.hook("preAction", requireShortCommandLine).parseAsync())
-  .catch((error: unknown) => {
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_SAY
-    const isWrongUse = error instanceof CommanderError
-    if (process.exitCode === CANNOT_SAY && process.argv.includes("--json"))
-      console.log(
-        JSON.stringify({ error: messageOf(error), status: isWrongUse ? "INVALID_INPUT" : statusOfError(error) }),
-      )
-    if (!isWrongUse) console.error(`parallax: ${printable(messageOf(error))}`)
-  })
+  .catch(fail)
+
+function fail(error: unknown) {
+  // Commander has printed its own message, and throws after --help and --version too.
+  const isCommanders = error instanceof CommanderError
+  process.exitCode = isCommanders && error.exitCode === 0 ? YES : CANNOT_SAY
+  if (process.exitCode === YES) return
+  const status = isCommanders ? "INVALID_INPUT" : statusOfError(error)
+  if (process.argv.includes("--json")) console.log(JSON.stringify({ error: messageOf(error), status }))
+  if (!isCommanders) warn(messageOf(error))
+}

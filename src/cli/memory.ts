@@ -1,6 +1,5 @@
 import { resolve } from "node:path"
 import { Command, Option } from "commander"
-import { printable } from "../base/words"
 import type { Workspace } from "../core/journal/workspace"
 import { importMemory } from "../features/packs/memory/import"
 import * as entries from "../features/packs/memory/memory"
@@ -8,7 +7,7 @@ import { entryInFull } from "../features/packs/memory/wording"
 import { type Memory, MemoryKind } from "../protocol/memory"
 import { readStandardInput } from "./input"
 import { wholeNumber } from "./numbers"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { type JsonOption, report, warn, YES } from "./output"
 import { openEngine } from "./root"
 
 export const memory = new Command("memory").description("keep the project's decisions, conventions and lessons")
@@ -22,7 +21,7 @@ function sourceOf(more?: string) {
 }
 
 async function show(workspace: Workspace, options: JsonOption, found: Memory[], otherwise: string) {
-  for (const { message } of await entries.damagedMemory(workspace)) console.error(`parallax: ${printable(message)}`)
+  for (const { message } of await entries.damagedMemory(workspace)) warn(message)
   report(options, YES, { json: found, text: found.map(entryInFull).join("\n\n") || otherwise })
 }
 
@@ -33,7 +32,6 @@ memory
   .addOption(kindOption("what it is (default: note)"))
   .option("--file <path>", "a file that it speaks of, if the text does not name it; may be repeated", collect)
   .option("--source <text>", "where it comes from, such as a pull request")
-  .option(...JSON_OPTION)
   .action(async (words: string[], options: JsonOption & { kind?: MemoryKind; file?: string[]; source?: string }) => {
     const { workspace } = await openEngine()
     const { entry, isNew } = await entries.remember(workspace, {
@@ -53,7 +51,6 @@ memory
   .command("import")
   .description("store each entry of a JSON array on standard input, such as Pantheon's or another project's")
   .option("--source <text>", "where they come from")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { source?: string }) => {
     const { workspace } = await openEngine()
     const json = await importMemory(workspace, await readStandardInput(), sourceOf(options.source ?? "imported"))
@@ -65,7 +62,6 @@ memory
   .description("find entries, best first")
   .argument("<query...>")
   .option("--limit <n>", "how many at most", wholeNumber(), 10)
-  .option(...JSON_OPTION)
   .action(async (words: string[], options: JsonOption & { limit: number }) => {
     const { workspace } = await openEngine()
     const found = await entries.searchMemory(workspace, words.join(" "), options.limit)
@@ -77,7 +73,6 @@ memory
   .description("show the entries, newest first")
   .addOption(kindOption("only this kind"))
   .option("--limit <n>", "how many at most", wholeNumber())
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { kind?: MemoryKind; limit?: number }) => {
     const { workspace } = await openEngine()
     const found = await entries.listMemory(workspace, options)
@@ -88,7 +83,6 @@ memory
   .command("recall")
   .description("show one entry")
   .argument("<id>")
-  .option(...JSON_OPTION)
   .action(async (id: string, options: JsonOption) => {
     const entry = await entries.recall((await openEngine()).workspace, id)
     report(options, YES, { json: entry, text: entryInFull(entry) })
@@ -98,7 +92,6 @@ memory
   .command("forget")
   .description("delete an entry")
   .argument("<id>")
-  .option(...JSON_OPTION)
   .action(async (asked: string, options: JsonOption) => {
     const id = await entries.forget((await openEngine()).workspace, asked, agentSession() ? "agent" : "person")
     report(options, YES, { json: { id, forgotten: true }, text: `Forgot ${id}` })

@@ -2,7 +2,7 @@ import { Argument, Command } from "commander"
 import type { Workspace } from "../core/journal/workspace"
 import { AFTER_A_CHANGE, renderRoles, resetRole, setRole, showRoles } from "../features/packs/models/roles"
 import { AgentRole, type ModelScope } from "../protocol/roles"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 type Options = JsonOption & { global?: boolean; effort?: string }
@@ -23,7 +23,6 @@ export const models = new Command("models").description("show, set or reset the 
 models
   .command("show", { isDefault: true })
   .description("show each value and where it comes from")
-  .option(...JSON_OPTION)
   .action((options: Options) => showAfter(options))
 
 models
@@ -33,7 +32,6 @@ models
   .argument("[provider/model]", "as `opencode models` lists them")
   .option("--effort <variant>", "such as low, medium or high")
   .option(...GLOBAL_OPTION)
-  .option(...JSON_OPTION)
   .action((role: AgentRole, model: string | undefined, options: Options) =>
     showAfter(options, (workspace, scope) => setRole(workspace, scope, role, { model, effort: options.effort })),
   )
@@ -43,7 +41,6 @@ models
   .description("remove what was set for a role, or for all of them")
   .addArgument(roleArgument("[role]"))
   .option(...GLOBAL_OPTION)
-  .option(...JSON_OPTION)
   .action((role: AgentRole | undefined, options: Options) =>
     showAfter(options, (workspace, scope) => resetRole(workspace, scope, role)),
   )

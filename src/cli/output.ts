@@ -6,15 +6,22 @@ export const NO = 1
 /** Wrong use, or nothing to judge. */
 export const CANNOT_SAY = 2
 
+/** Every command has it. */
 export interface JsonOption {
   json?: boolean
 }
 
-export const JSON_OPTION = ["--json", "print JSON"] as const
-
 export function report(options: JsonOption, exitCode: number, result: { json: object; text: string }) {
   console.log(options.json ? JSON.stringify(result.json, null, 2) : printable(result.text))
   process.exitCode = exitCode
+}
+
+export const warn = (message: string) => console.error(`parallax: ${printable(message)}`)
+
+/** `isUndecided`: there was nothing to judge, or no check to judge by. */
+export function exitCodeOf(ok: boolean, isUndecided: boolean) {
+  if (ok) return YES
+  return isUndecided ? CANNOT_SAY : NO
 }
 
 /** Ctrl+C ends a check's processes and records it as `unknown`. */

@@ -1,13 +1,12 @@
 import { Command } from "commander"
 import { describeFinding } from "../core/trace/receipt-words"
-import { interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { interrupted, type JsonOption, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 
 const WAY_OUT = "Mend it, or run `parallax verify` and `parallax accept`. `git commit --no-verify` skips this hook."
 
 export const preCommit = new Command("pre-commit")
   .description("exit 0 only when what is staged holds; content with no receipt is checked in a scratch copy")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const result = await (await openEngine()).judgeStaged({ env: process.env, signal: interrupted() })
     const text = [

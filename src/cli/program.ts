@@ -62,10 +62,16 @@ export async function loadProgram(first = "") {
   for (const [heading, files] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
     for (const [name, load] of Object.entries(files))
-      if (!isKnown || name === first) program.addCommand(commandIn(await load(), name))
+      if (!isKnown || name === first) program.addCommand(withJson(commandIn(await load(), name)))
   }
   inheritSettings(program.helpCommand(true))
   return program
+}
+
+function withJson(command: Command) {
+  if (command.commands.length === 0) command.option("--json", "print JSON")
+  command.commands.forEach(withJson)
+  return command
 }
 
 function commandIn(file: object, name: string) {

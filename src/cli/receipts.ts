@@ -2,26 +2,23 @@ import { Command } from "commander"
 import { count, duration, shortId } from "../base/words"
 import { commandLine } from "../protocol/checks"
 import type { LedgerLine } from "../protocol/receipts"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
-import { openEngine } from "./root"
+import { type JsonOption, report, YES } from "./output"
+import { openWithImports } from "./root"
 
 const LATEST = 20
+const MARKS = { sealed: "", history: "  [history: no evidence]", altered: "  [added or altered: no evidence]" }
 
 function describe({ integrity, receipt }: LedgerLine) {
   if (!receipt) return "damaged line, skipped"
   const { id, at, verdict, command, args, durationMs, reason } = receipt
   const what = command === null ? reason : `${commandLine({ command, args })} (${duration(durationMs)})`
-  const standing = { sealed: "", history: "  [history: no evidence]", altered: "  [added or altered: no evidence]" }[
-    integrity
-  ]
-  return `${shortId(id)}  ${at}  ${verdict.padEnd(7)}  ${what}${standing}`.replace(/(?<!\s)\s*\n\s*/g, " ")
+  return `${shortId(id)}  ${at}  ${verdict.padEnd(7)}  ${what}${MARKS[integrity]}`.replace(/(?<!\s)\s*\n\s*/g, " ")
 }
 
 export const receipts = new Command("receipts")
   .description(`count the recorded checks, and list the last ${LATEST}`)
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
-    const engine = await openEngine()
+    const engine = await openWithImports()
     const tally = await engine.tally()
     const lines = (await engine.receipts({ limit: LATEST })).reverse()
     // A program that looks at the last entry must never find a forged pass there, nor history in place of ours.

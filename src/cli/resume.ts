@@ -1,10 +1,9 @@
 import { Command } from "commander"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 export const resume = new Command("resume")
   .description("let the agent edit again after three failing checks in a row")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     requirePerson("resume edits")
     await (await openEngine()).resumeEdits()

@@ -69,8 +69,9 @@ export function reportWritten(options: JsonOption, verb: string, written: Writte
     `${verb} ${count(files.length, "file")}.`,
     ...files.map(({ path }) => `  ${path}`),
     ...leftAloneText(written),
-    ...(unfinished ? [unfinished] : reversal ? [`\`parallax redo ${shortId(reversal)}\` takes this back.`] : []),
   ]
+  if (unfinished) text.push(unfinished)
+  else if (reversal) text.push(`\`parallax redo ${shortId(reversal)}\` takes this back.`)
   report(options, unfinished || leftAlone.length > expected || files.length === 0 ? NO : YES, {
     json: { files: files.map(({ path }) => path), leftAlone, id: reversal, unfinished },
     text: text.join("\n"),

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path"
 import { exists } from "../base/files/files"
 import { parallaxHome, STATE_FOLDER } from "../core/store/paths"
 import { Engine } from "../engine/engine"
+import { warn } from "./output"
 
 /** The nearest folder with a `.parallax/`, never the home folder's; otherwise the git root, or `start` itself. */
 export async function findRoot(start: string): Promise<string> {
@@ -26,4 +27,11 @@ async function isLinkedWorktree(folder: string) {
 
 export async function openEngine(host?: Parameters<typeof Engine.open>[1]) {
   return Engine.open(await findRoot(process.cwd()), host)
+}
+
+/** For a command that lists imported records, and so must say which are missing. */
+export async function openWithImports() {
+  const engine = await openEngine()
+  for (const notice of await engine.importNotices()) warn(notice)
+  return engine
 }

@@ -1,3 +1,4 @@
+import { mean } from "es-toolkit"
 import { groupBy } from "../base/lists"
 
 const DAY_MS = 24 * 60 * 60 * 1000
@@ -14,7 +15,7 @@ export function weeksOf(records: { at: string; score: number }[]) {
   return [...groupBy(dated, ({ at }) => mondayOf(at))]
     .map(([week, inWeek]) => {
       const scores = inWeek.map(({ score }) => score).sort((a, b) => a - b)
-      const average = Math.round(scores.reduce((sum, score) => sum + score) / scores.length)
+      const average = Math.round(mean(scores))
       return { week, changes: scores.length, average, lowest: scores[0], highest: scores.at(-1) }
     })
     .sort((a, b) => b.week.localeCompare(a.week))

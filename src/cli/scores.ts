@@ -1,7 +1,7 @@
 import { Command } from "commander"
 import { columns, unbroken } from "../base/words"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
-import { openEngine } from "./root"
+import { type JsonOption, report, YES } from "./output"
+import { openWithImports } from "./root"
 import { weeksOf } from "./score-weeks"
 
 const NONE = "No change has been scored yet."
@@ -9,9 +9,8 @@ const NONE = "No change has been scored yet."
 export const scores = new Command("scores")
   .description("list the coherence scores of closed changes, newest first")
   .option("--weekly", "sum them up by week")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { weekly?: boolean }) => {
-    const engine = await openEngine()
+    const engine = await openWithImports()
     const history = [...(await engine.scores()), ...(await engine.oldScores())]
     if (options.weekly) {
       const weeks = weeksOf(history)

@@ -1,13 +1,12 @@
 import { Command } from "commander"
 import { reviewScript, validateScripts } from "../features/packs/scripts/approval"
 import { runScript } from "../features/packs/scripts/run"
-import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { interrupted, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { confirm } from "./review-text"
 import { openEngine } from "./root"
 
 const list = new Command("list")
   .description("show each script and whether it may run")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption) => {
     const found = await validateScripts((await openEngine()).workspace)
     const rows = found.scripts.map(({ name, status, message }) => `${name}  [${status}] ${message}`)
@@ -22,7 +21,6 @@ const approve = new Command("approve")
   .description("show a script, and let agents run exactly these bytes")
   .argument("<name>")
   .option("-y, --yes", "do not ask")
-  .option(...JSON_OPTION)
   .action(async (name: string, options: JsonOption & { yes?: boolean }) => {
     requirePerson("approve a script")
     const script = await reviewScript((await openEngine()).workspace, name)
@@ -35,7 +33,6 @@ const run = new Command("run")
   .description("run an approved script as an agent would")
   .argument("<name>")
   .argument("[args...]", "put -- before any that begin with a dash")
-  .option(...JSON_OPTION)
   .action(async (name: string, args: string[], options: JsonOption) => {
     const { workspace } = await openEngine()
     const output = await runScript(workspace, { name, args, env: process.env, signal: interrupted() })

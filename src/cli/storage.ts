@@ -1,6 +1,6 @@
 import { Command } from "commander"
 import { describeStorage } from "../features/storage/storage"
-import { JSON_OPTION, type JsonOption, report, requirePerson, YES } from "./output"
+import { type JsonOption, report, requirePerson, YES } from "./output"
 import { confirm } from "./review-text"
 import { openEngine } from "./root"
 
@@ -8,7 +8,6 @@ export const storage = new Command("storage")
   .description("show the size of the snapshot store")
   .option("--clear", "drop checkpoints and the undo history; what a pending review needs stays")
   .option("-y, --yes", "do not ask")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { clear?: boolean; yes?: boolean }) => {
     const engine = await openEngine()
     if (options.clear) {

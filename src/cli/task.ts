@@ -4,7 +4,7 @@ import type { Engine } from "../engine/engine"
 import type { Order, TaskView } from "../protocol/task"
 import { describeTask, holds } from "../runs/task/view"
 import { generationOption, headlessOpencode, OPENCODE_OPTION, opencodeFailure, type OpencodeOptions } from "./opencode"
-import { interrupted, JSON_OPTION, type JsonOption, NO, report, requirePerson, YES } from "./output"
+import { interrupted, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
 interface Options extends JsonOption, OpencodeOptions {
@@ -46,10 +46,7 @@ async function runInOpencode(engine: Engine, order: Order, options: Options) {
 export const task = new Command("task").description("the guided flow: plan, build, document, review")
 
 const command = (name: string, description: string, isDefault = false) =>
-  task
-    .command(name, { isDefault })
-    .description(description)
-    .option(...JSON_OPTION)
+  task.command(name, { isDefault }).description(description)
 
 const running = (name: string, description: string) =>
   command(name, description)

@@ -2,7 +2,7 @@ import { Command, Option } from "commander"
 import { ParallaxError } from "../base/errors"
 import { renderTrace } from "../core/trace/render"
 import { describeOldTrace } from "../core/trace/old-trace"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
 const OLD_TRACES_LISTED = 20
@@ -11,7 +11,6 @@ const NO_CHANGE = { format: 1, state: "idle", decision: null, files: [], finding
 export const trace = new Command("trace")
   .description("show the newest change, judged against the files as they are now")
   .option("--session <id>", "the newest change of this OpenCode session")
-  .option(...JSON_OPTION)
   .addOption(new Option("--pr", "print Markdown for a pull-request comment").conflicts("json"))
   .action(async (options: JsonOption & { session?: string; pr?: boolean }) => {
     const engine = await openEngine()

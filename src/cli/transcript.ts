@@ -1,12 +1,11 @@
 import { resolve } from "node:path"
 import { Command } from "commander"
 import { rebuildHtml } from "../runs/debate/transcript"
-import { JSON_OPTION, type JsonOption, report, YES } from "./output"
+import { type JsonOption, report, YES } from "./output"
 
 export const transcript = new Command("transcript")
   .description("rebuild a debate's HTML transcript from its Markdown")
   .argument("<file>", "the transcript, such as docs/debates/2026-01-31-cache-keys.md")
-  .option(...JSON_OPTION)
   .action(async (file: string, options: JsonOption) => {
     const markdown = resolve(file)
     const html = await rebuildHtml(markdown)

@@ -1,8 +1,10 @@
 import { Command } from "commander"
+import { partition } from "es-toolkit"
 import { ParallaxError } from "../base/errors"
+import { pathsOf } from "../base/lists"
 import { count, printable, titled } from "../base/words"
 import { selectionOf } from "../protocol/review"
-import { JSON_OPTION, type JsonOption, requirePerson } from "./output"
+import { type JsonOption, requirePerson } from "./output"
 import { confirm, headline, reportWritten, watched, within } from "./review-text"
 import { openEngine } from "./root"
 
@@ -21,27 +23,26 @@ export const undo = new Command("undo")
   .option("--all", "those of earlier changes too")
   .option("--hunk <id>", "one hunk from `parallax diff`; the only way to undo an unattributed edit")
   .option("-y, --yes", "do not ask")
-  .option(...JSON_OPTION)
   .action(async (paths: string[], options: Options) => {
     requirePerson("undo edits")
     const { root, review } = await openEngine()
     const scope = options.all || options.hunk !== undefined || paths.length > 0 ? "all" : "newest"
     const listed = await within(root, paths, (await review.look(scope)).review.files)
     const files = listed
-      .map((file) => ({ ...file, hunks: file.hunks.filter(({ id }) => id === (options.hunk ?? id)) }))
+      .map((file) => ({
+        ...file,
+        hunks: file.hunks.filter(({ id }) => options.hunk === undefined || id === options.hunk),
+      }))
       .filter(({ hunks }) => hunks.length > 0)
     if (files.length === 0) {
-      const what = options.hunk !== undefined ? "No such hunk" : paths.length > 0 ? "No edit there" : "No agent edit"
+      let what = paths.length > 0 ? "No edit there" : "No agent edit"
+      if (options.hunk !== undefined) what = "No such hunk"
       const where = scope === "newest" ? " of the newest change" : ""
       throw new ParallaxError(`${what}${where} waits for review. \`parallax diff\` lists what does.`)
     }
-    const rows = files
-      .filter(({ mayBeYours }) => !mayBeYours)
-      .map((file) => `  ${options.hunk ? `${file.path} (one hunk)` : headline(file)}`)
-    const doubts = titled(
-      MAY_BE_YOURS,
-      files.filter(({ mayBeYours }) => mayBeYours).map(({ path }) => path),
-    )
+    const [doubtful, certain] = partition(files, ({ mayBeYours }) => Boolean(mayBeYours))
+    const rows = certain.map((file) => `  ${options.hunk ? `${file.path} (one hunk)` : headline(file)}`)
+    const doubts = titled(MAY_BE_YOURS, pathsOf(doubtful))
     if (options.yes && doubts.length > 0) console.error(printable(doubts.join("\n")))
     const preview = [...rows, ...doubts].join("\n")
     if (!(await confirm(options, preview, `Undo the edits in ${count(files.length, "file")}?`))) return
@@ -54,7 +55,6 @@ export const undo = new Command("undo")
 export const redo = new Command("redo")
   .description("take back the last undo or restore")
   .argument("[id]", "an earlier one, by the id that it printed")
-  .option(...JSON_OPTION)
   .action(async (id: string | undefined, options: JsonOption) => {
     requirePerson("take back an undo")
     const { review } = await openEngine()

@@ -4,13 +4,12 @@ import { isGood } from "../core/change/judge"
 import { describeFinding, describeReceipt } from "../core/trace/receipt-words"
 import { STATE_WORDS } from "../protocol/status"
 import { askIfNeeded } from "./confinement"
-import { CANNOT_SAY, interrupted, JSON_OPTION, type JsonOption, NO, report, YES } from "./output"
+import { exitCodeOf, interrupted, type JsonOption, report } from "./output"
 import { openEngine } from "./root"
 
 export const verify = new Command("verify")
   .description("run the project's check and record a receipt; outside an agent's change, judge against HEAD")
   .option("--verbose", "show the check's output as it runs, on standard error")
-  .option(...JSON_OPTION)
   .action(async (options: JsonOption & { verbose?: boolean }) => {
     const engine = await openEngine({ onOutput: options.verbose ? (text) => process.stderr.write(text) : undefined })
     const asked = { env: process.env, signal: interrupted() }
@@ -23,6 +22,6 @@ export const verify = new Command("verify")
       ...findings.map((one) => `${one.blocking ? "Blocking" : "Note"} ${shortId(one.id)}: ${describeFinding(one)}`),
       `${STATE_WORDS[state]}.`,
     ]
-    const exitCode = isGood(state) ? YES : receipt.verdict === "skipped" ? CANNOT_SAY : NO
+    const exitCode = exitCodeOf(isGood(state), receipt.verdict === "skipped")
     report(options, exitCode, { json: { ...receipt, state, findings }, text: text.join("\n") })
   })

@@ -1,6 +1,6 @@
 import { hasCode, ParallaxError } from "../../base/errors"
 import type { FileEdit } from "../../protocol/content"
-import type { Review, Selection, Watching } from "../../protocol/review"
+import type { ChangedFile, Review, Selection, Watching } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
 import { type Described, describeEdits } from "../hunks/describe"
 import type { Workspace } from "../journal/workspace"
@@ -79,6 +79,16 @@ export class Reviewer {
     const draft = await this.workspace.journal.preview()
     if (await this.workspace.isUsed()) await observe(this.workspace, draft)
     return secrecyIn(draft.state)
+  }
+
+  /** For a terminal, which an agent can read and which may be logged. */
+  async withoutSecrets<File extends ChangedFile>(files: File[]): Promise<File[]> {
+    const isSecret = await this.secrecy()
+    return files.map((file) => {
+      if (!isSecret(file.path) && !isSecret(file.from ?? "")) return file
+      const hunks = file.hunks.map((hunk) => ({ ...hunk, added: [], removed: [] }))
+      return { ...file, opaque: file.opaque ?? "may hold secrets", hunks }
+    })
   }
 
   confirmPatterns() {

@@ -43,7 +43,8 @@ export async function findBase(comparing: Comparing, commit: Commit, baseline: s
     const earlier = await parentOf(repository, passed)
     const apart = await distance(comparing, earlier, baseline)
     if (apart > least) break
-    if (apart < least) [best, least] = [earlier, apart]
+    if (apart < least) best = earlier
+    least = apart
   }
   return best
 }

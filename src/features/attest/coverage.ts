@@ -138,14 +138,21 @@ export async function coverRange(repository: Repository, { base, tip }: Range, d
     const sound = [...options, plain].filter((link) => !isRefused(link))
     const whole = sound.find(({ from }) => holding.has(from))
     if (whole) holding.add(commit.id)
-    links.set(commit.id, whole ?? sound[0] ?? options.at(-1) ?? plain)
+    // Where every link is refused, the newest note gives the most useful reason.
+    const refusal = options.at(-1) ?? plain
+    links.set(commit.id, whole ?? sound[0] ?? refusal)
   }
   return standingsAlong(graph, links, tip.id)
 }
 
 function standingsAlong(graph: Graph, links: Map<string, Link>, tip: string) {
   const chain: [string, Link][] = []
-  for (let id: string | null = tip, link; id && (link = links.get(id)); id = link.from) chain.unshift([id, link])
+  for (let id: string | null = tip; id !== null;) {
+    const link = links.get(id)
+    if (!link) break
+    chain.unshift([id, link])
+    id = link.from
+  }
   const standings = new Map<string, Omit<Link, "from">>()
   const found = new Set<string>()
   for (const [id, { from: _from, ...own }] of chain) {

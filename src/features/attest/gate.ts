@@ -60,18 +60,20 @@ async function coverCommit(repository: Repository, tip: Commit, demands: Demands
   return best
 }
 
+async function adviceOn(repository: Repository, base: Commit | null, refused: CommitStanding) {
+  if (!(await hasNotes(repository)))
+    return ` This clone has no notes of Parallax's. \`parallax attest\` makes one, and a clone must fetch them. ${FETCH}`
+  if (!refused.reason.endsWith("no attestation.")) return ""
+  const since = base ? ` To cover every commit, run \`parallax attest --base ${shortId(base.id)}\` on the last.` : ""
+  return `${since} If it was attested elsewhere, its note must be pushed and fetched. ${FETCH}`
+}
+
 async function verdictOnNotes(repository: Repository, base: Commit | null, commits: CommitStanding[]) {
   const refused = commits.filter(isRefused)
   const [first] = refused
   if (first) {
     const others = refused.length > 1 ? ` ${count(refused.length, "commit")} of ${commits.length} are refused.` : ""
-    const since = base ? ` To cover every commit, run \`parallax attest --base ${shortId(base.id)}\` on the last.` : ""
-    const advice = !(await hasNotes(repository))
-      ? ` This clone has no notes of Parallax's. \`parallax attest\` makes one, and a clone must fetch them. ${FETCH}`
-      : first.reason.endsWith("no attestation.")
-        ? `${since} If it was attested elsewhere, its note must be pushed and fetched. ${FETCH}`
-        : ""
-    const reason = `Not attested. ${shortId(first.commit)}: ${first.reason}${others}${advice}`
+    const reason = `Not attested. ${shortId(first.commit)}: ${first.reason}${others}${await adviceOn(repository, base, first)}`
     return { ok: false, state: "unverified", reason } as const
   }
   const covered = `${count(commits.length, "commit")} ${commits.length === 1 ? "is" : "are"} attested`

@@ -6,7 +6,7 @@ import type { DebateStore } from "../../runs/debate/store"
 import { attest, type AttestRequest } from "./attest"
 import { gateCommits, type GateRequest } from "./gate"
 import { fetchNotes, pushNotes } from "./notes"
-import { coverPush } from "./pre-push"
+import { pushWarnings } from "./pre-push"
 
 export class Attestations {
   constructor(
@@ -23,8 +23,8 @@ export class Attestations {
     return this.cancellable(asked.signal, (signal) => gateCommits(this.workspace, { ...asked, signal }))
   }
 
-  coverPush(input: string) {
-    return coverPush(this.workspace.root, input)
+  pushWarnings(input: string) {
+    return pushWarnings(this.workspace.root, input)
   }
 
   async fetch(remote: string) {

@@ -1,3 +1,4 @@
+import { count, shortId } from "../../base/words"
 import {
   buildsOn,
   type Commit,
@@ -8,8 +9,10 @@ import {
   repositoryOf,
 } from "../../core/snapshots/commits"
 import type { Repository } from "../../core/snapshots/repository"
-import type { CommitStanding } from "../../protocol/attestation"
+import { type CommitStanding, NOTES_REF } from "../../protocol/attestation"
 import { coverRange, isRefused } from "./coverage"
+
+const COMMITS_SHOWN = 5
 
 async function coverBeyond(repository: Repository, tip: Commit, leftOut: string[]) {
   const oldest = (await listCommits(repository, [tip.id], ["--first-parent", ...leftOut])).at(-1)
@@ -27,8 +30,8 @@ async function coverBranch(repository: Repository, tip: Commit, remote: string) 
   return whole.length === 0 || whole.some(isRefused) ? added : whole
 }
 
-/** Judges each branch of a push. `input` is what git gives a pre-push hook. */
-export async function coverPush(root: string, input: string) {
+/** Judges each branch of a push. */
+async function coverPush(root: string, input: string) {
   const repository = await repositoryOf(root)
   const branches: { branch: string; commits: CommitStanding[] }[] = []
   for (const row of input.split("\n")) {
@@ -38,4 +41,21 @@ export async function coverPush(root: string, input: string) {
     if (tip) branches.push({ branch, commits: await coverBranch(repository, tip, remote) })
   }
   return branches
+}
+
+/** `input` is what git gives a pre-push hook. */
+export async function pushWarnings(root: string, input: string) {
+  const branches = await coverPush(root, input)
+  const lines = branches.flatMap(({ branch, commits }) => {
+    const refused = commits.filter(isRefused)
+    if (refused.length === 0) return []
+    return [
+      `Parallax warning: ${count(refused.length, "commit")} for ${branch} would not pass the gate. The push goes on.`,
+      ...refused.slice(0, COMMITS_SHOWN).map((one) => `- ${shortId(one.commit)} ${one.title}: ${one.reason}`),
+    ]
+  })
+  const leavesNotes = branches.some(({ commits }) => commits.some(({ statement }) => statement))
+  if (leavesNotes && !input.includes(` ${NOTES_REF} `))
+    lines.push("Parallax: notes are not part of this push. `parallax attestations push` sends them.")
+  return lines
 }

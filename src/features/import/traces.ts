@@ -41,7 +41,7 @@ function traceOf10(old: z.infer<typeof Session10>, root: string, known: Receipts
   return {
     version: "1.0",
     session: old.id,
-    at: preflight?.at ?? receipts[0]?.at ?? closed?.at ?? LONG_AGO,
+    at: [preflight, receipts[0], closed].find((one) => one?.at)?.at ?? LONG_AGO,
     steps: (["ambiguity", "criteria", "invariants"] as const).flatMap((step) =>
       preflight?.[step] ? `${step}: ${preflight[step]}` : [],
     ),

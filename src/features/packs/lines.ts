@@ -10,6 +10,11 @@ export function asLine(text: string, bytes: number): string {
 
 /** The first lines that fit in `bytes` when joined. */
 export function linesWithin(lines: string[], bytes: number): string[] {
-  let used = -1
-  return lines.filter((line) => (used += Buffer.byteLength(line) + 1) <= bytes)
+  let used = 0
+  for (const [at, line] of lines.entries()) {
+    used += Buffer.byteLength(line)
+    if (used > bytes) return lines.slice(0, at)
+    used += "\n".length
+  }
+  return lines
 }

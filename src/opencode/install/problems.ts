@@ -13,6 +13,10 @@ interface Problem {
 const run = (command: string, { flags }: Pick<Entry, "flags">) =>
   flags === null ? "Edit that file." : `Run \`parallax ${[command, flags].join(" ").trim()}\`.`
 
+/** Files that the predecessor left behind are worth a warning, but stop nothing. */
+export const willLoad = (entries: OurEntry[], problems: Problem[], generation: Generation) =>
+  entries.some((entry) => isReadBy(generation, entry)) && problems.every(({ code }) => code === "predecessor-files")
+
 /** What stands between these registrations and one Parallax, of `version`, acting in an OpenCode of `generation`. */
 export function problemsOf(found: Registrations, generation: Generation, version: string) {
   const { ours, predecessor, errors, turnedOffIn } = found

@@ -5,6 +5,9 @@ import { NO_EVIDENCE, type Origin } from "../../protocol/imported"
 /** An old plan that nobody has acted on. It is shown, and asks for nobody's attention. */
 export const isHistory = ({ origin }: Plan) => origin?.takenUp === false
 
+/** Only our own final check counts: a plan that the old plugin completed is not proven. */
+export const isProven = ({ completedAt, origin }: Plan) => completedAt !== null && !origin?.completedAt
+
 export const inherited = (plan: Plan, origin: Origin): Plan => ({
   ...plan,
   origin,

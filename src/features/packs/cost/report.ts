@@ -1,8 +1,9 @@
+import { sumBy } from "es-toolkit"
 import { realPathOf, within } from "../../../base/files/paths"
 import { groupBy } from "../../../base/lists"
 import type { Workspace } from "../../../core/journal/workspace"
 import { type CostQuery, Grouping, type ModelCall, Tokens, type Usage } from "../../../protocol/cost"
-import { changesIn, debatesIn, type OccasionOf, plansIn } from "./occasions"
+import { changesIn, debatesIn, type PurposeOf, plansIn } from "./purposes"
 
 const DEFAULT_DAYS = 7
 const DAY_MS = 86_400_000
@@ -24,26 +25,25 @@ export interface CostReport {
 }
 
 const KINDS = Tokens.keyof().options
-const tokensOf = (call: ModelCall) => KINDS.reduce((sum, kind) => sum + call[kind], 0)
+const tokensOf = (call: ModelCall) => sumBy(KINDS, (kind) => call[kind])
 
 /** OpenCode records a cost of 0 for a model whose price it does not know, so a free model reads as unknown too. */
 function sumOf(calls: ModelCall[]): Sum {
-  const add = (value: (call: ModelCall) => number) => calls.reduce((sum, call) => sum + value(call), 0)
-  const cost = add((call) => call.cost)
-  const unpricedTokens = add((call) => (call.cost > 0 ? 0 : tokensOf(call)))
-  const tokens = Object.fromEntries(KINDS.map((kind) => [kind, add((call) => call[kind])])) as Tokens
+  const cost = sumBy(calls, (call) => call.cost)
+  const unpricedTokens = sumBy(calls, (call) => (call.cost > 0 ? 0 : tokensOf(call)))
+  const tokens = Object.fromEntries(KINDS.map((kind) => [kind, sumBy(calls, (call) => call[kind])])) as Tokens
   return { calls: calls.length, ...tokens, cost: cost === 0 && unpricedTokens > 0 ? null : cost, unpricedTokens }
 }
 
 /** The date where the user is, as YYYY-MM-DD. */
 const dayOf = (at: number) => new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
 
-const byField = (field: (call: ModelCall) => string) => (): OccasionOf => (call) => ({
+const byField = (field: (call: ModelCall) => string) => (): PurposeOf => (call) => ({
   id: field(call),
   name: field(call),
 })
 
-const GROUPINGS: Record<Grouping, (workspace: Workspace, usage: Usage) => OccasionOf | Promise<OccasionOf>> = {
+const GROUPINGS: Record<Grouping, (workspace: Workspace, usage: Usage) => PurposeOf | Promise<PurposeOf>> = {
   agent: byField(({ agent }) => agent),
   model: byField(({ model }) => model),
   day: byField(({ at }) => dayOf(at)),
@@ -76,10 +76,10 @@ export async function reportCost(
     damaged: usage.damaged,
   }
   for (const grouping of by ? [by] : Grouping.options) {
-    const occasionOf = await GROUPINGS[grouping](workspace, { ...usage, calls })
-    const rows = [...groupBy(calls, (call) => occasionOf(call)?.id).values()].flatMap((own) => {
-      const occasion = own[0] && occasionOf(own[0])
-      return occasion ? [{ id: occasion.id, name: occasion.name, ...sumOf(own) }] : []
+    const purposeOf = await GROUPINGS[grouping](workspace, { ...usage, calls })
+    const rows = [...groupBy(calls, (call) => purposeOf(call)?.id).values()].flatMap((own) => {
+      const purpose = own[0] && purposeOf(own[0])
+      return purpose ? [{ id: purpose.id, name: purpose.name, ...sumOf(own) }] : []
     })
     report.by[grouping] = rows.sort((a, b) =>
       grouping === "day"

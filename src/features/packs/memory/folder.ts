@@ -44,7 +44,8 @@ export class MemoryFolder {
     const folder = folders.get(root) ?? new MemoryFolder(root, paths)
     folders.set(root, folder)
     const update = () => folder.update()
-    await (folder.updating = folder.updating.then(update, update))
+    folder.updating = folder.updating.then(update, update)
+    await folder.updating
     return folder
   }
 

@@ -26,11 +26,11 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
   const { text, kind, source, files: named } = checked(given)
   const files = await fingerprintsFor(root, text, named)
   return withFolder(workspace, async () => {
-    const [twin] = withText(await MemoryFolder.of(workspace), text)
-    if (twin) {
-      const [known] = (await present(root, [twin])) as [Memory]
+    const [earlier] = withText(await MemoryFolder.of(workspace), text)
+    if (earlier) {
+      const [known] = (await present(root, [earlier])) as [Memory]
       const addsNothing =
-        (kind === "note" || kind === twin.kind) && Object.keys(files).every((path) => twin.files[path])
+        (kind === "note" || kind === earlier.kind) && Object.keys(files).every((path) => earlier.files[path])
       if (addsNothing && known.changed.length === 0) return { entry: known, isNew: false }
       // Saying it again vouches for it on the files as they are now.
       for (const path of known.files) {
@@ -42,7 +42,7 @@ export async function remember(workspace: Workspace, given: NewMemory): Promise<
     const stored = {
       id: newId(text),
       text,
-      kind: kind === "note" ? (twin?.kind ?? kind) : kind,
+      kind: kind === "note" ? (earlier?.kind ?? kind) : kind,
       source,
       created,
       files,
@@ -123,11 +123,8 @@ export function checked(given: NewMemory) {
 }
 
 export function newId(text: string) {
-  const words = `${
-    fold(text.slice(0, 200))
-      .match(/[a-z\d]+/g)
-      ?.join("-") ?? ""
-  }-`
+  const parts = fold(text.slice(0, 200)).match(/[a-z\d]+/g) ?? []
+  const words = `${parts.join("-")}-`
   const slug = words.slice(0, words.lastIndexOf("-", LONGEST_SLUG) + 1).replace(/^-/, "")
   return slug + randomBytes(4).toString("hex")
 }
@@ -149,8 +146,9 @@ const withText = ({ entries }: MemoryFolder, text: string) =>
 function distinct(entries: StoredMemory[], limit = Infinity) {
   const byText = new Map<string, StoredMemory>()
   for (const entry of entries) {
-    const twin = byText.get(entry.text)
-    if (twin ? newestFirst(entry, twin) < 0 : byText.size < limit) byText.set(entry.text, entry)
+    const same = byText.get(entry.text)
+    const isWanted = same ? newestFirst(entry, same) < 0 : byText.size < limit
+    if (isWanted) byText.set(entry.text, entry)
   }
   return [...byText.values()]
 }
@@ -165,13 +163,7 @@ const shown = (entry: StoredMemory, changed: string[]): Memory => ({
 async function present(root: string, entries: StoredMemory[]): Promise<Memory[]> {
   const paths = uniq(entries.flatMap(({ files }) => Object.keys(files)))
   const now = new Map(await mapLimited(paths, async (path) => [path, await fingerprintOf(root, path)] as const))
-  const hasChanged = ([path, then]: [string, string]) => !now.get(path) || (then !== "" && then !== now.get(path))
-  return entries.map((entry) =>
-    shown(
-      entry,
-      Object.entries(entry.files)
-        .filter(hasChanged)
-        .map(([path]) => path),
-    ),
-  )
+  const hasChanged = (path: string, then?: string) => !now.get(path) || (then !== "" && then !== now.get(path))
+  const changedIn = ({ files }: StoredMemory) => Object.keys(files).filter((path) => hasChanged(path, files[path]))
+  return entries.map((entry) => shown(entry, changedIn(entry)))
 }

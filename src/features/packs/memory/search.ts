@@ -25,8 +25,10 @@ interface Hit {
 const isTelling = (word: Word) => word.type !== "character" && !isGrammar(word)
 
 /** What one shared word says for an entry's relevance. Two Han or Hangul characters are a word, and two kana are not. */
-const evidenceOf = ({ type, text }: Word) =>
-  type === "identifier" ? 2 : type === "word" || /^[\p{sc=Han}\p{sc=Hangul}]{2}$/u.test(text) ? 1 : 0.3
+function evidenceOf({ type, text }: Word) {
+  if (type === "identifier") return 2
+  return type === "word" || /^[\p{sc=Han}\p{sc=Hangul}]{2}$/u.test(text) ? 1 : 0.3
+}
 
 /** Two texts share words by chance in proportion to the product of their lengths. */
 const evidenceNeeded = (pairs: number) => (pairs <= 64 ? 1 : pairs <= 1500 ? 2 : 3)
@@ -42,9 +44,9 @@ export class SearchIndex {
     const indexed = { entry, words: words.map(({ text }) => text), size: words.filter(isTelling).length }
     this.indexed.set(entry.id, indexed)
     for (const word of words) {
-      if (this.holders.get(word.text)?.add(indexed)) continue
-      this.holders.set(word.text, new Set([indexed]))
-      this.vocabulary.add(word)
+      if (!this.holders.has(word.text)) this.vocabulary.add(word)
+      const holders = this.holders.get(word.text) ?? new Set()
+      this.holders.set(word.text, holders.add(indexed))
     }
   }
 
@@ -89,8 +91,8 @@ export class SearchIndex {
       const isEverywhere = likenesses.size > Math.max(10, total / 4)
       const evidence = isEverywhere || isRoutine(word) ? ROUTINE_EVIDENCE : evidenceOf(word)
       for (const [indexed, likeness] of likenesses) {
-        let hit = hits.get(indexed)
-        if (!hit) hits.set(indexed, (hit = { indexed, score: 0, evidence: 0 }))
+        const hit = hits.get(indexed) ?? { indexed, score: 0, evidence: 0 }
+        hits.set(indexed, hit)
         hit.score += (weight * likeness) / Math.log(20 + indexed.size)
         hit.evidence += evidence
       }
@@ -99,8 +101,10 @@ export class SearchIndex {
   }
 }
 
-export const newestFirst = (a: StoredMemory, b: StoredMemory) =>
-  a.created === b.created ? (a.id < b.id ? -1 : 1) : (a.created ?? "") > (b.created ?? "") ? -1 : 1
+export function newestFirst(a: StoredMemory, b: StoredMemory) {
+  if (a.created === b.created) return a.id < b.id ? -1 : 1
+  return (a.created ?? "") > (b.created ?? "") ? -1 : 1
+}
 
 const ranked = (hits: Hit[]) =>
   hits

@@ -115,20 +115,14 @@ export async function setRole(
 export async function resetRole(workspace: Workspace, scope: ModelScope, role?: AgentRole, key?: keyof RoleSetting) {
   const file = await fileToChange(workspace, scope)
   for (const name of Object.keys(await readRoles(workspace, scope)))
-    if (name === (role ?? name))
+    if (role === undefined || name === role)
       await setJsonValue(file, ["roles", name, ...(key ? [key] : [])], undefined, (text) => rolesIn(file, text))
 }
 
 function requireConnected(connected: ConnectedModel[], model: string | null | undefined, effort: string | undefined) {
   const found = connected.find(({ id }) => id === model)
-  if (model && !found)
-    throw new ParallaxError(
-      `${model} is not connected. These are: ${some(
-        connected.map(({ id }) => id),
-        30,
-      )}.`,
-      "UNAVAILABLE",
-    )
+  const ids = connected.map(({ id }) => id)
+  if (model && !found) throw new ParallaxError(`${model} is not connected. These are: ${some(ids, 30)}.`, "UNAVAILABLE")
   if (effort && found && !found.variants.includes(effort))
     throw new ParallaxError(
       `${model} has no effort "${effort}". It has: ${found.variants.join(", ") || "none"}.`,

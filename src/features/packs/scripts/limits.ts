@@ -1,3 +1,4 @@
+import { takeWhile } from "es-toolkit"
 import { parse } from "yaml"
 import * as z from "zod"
 import { messageOf, ParallaxError } from "../../../base/errors"
@@ -21,7 +22,7 @@ export type Limits = z.infer<typeof Limits>
 function blocksOf(bytes: Buffer) {
   const rows = new TextDecoder().decode(bytes).split(/\r?\n/)
   const isComment = (row: string) => /^(#|\/\/|\s*$)/.test(row)
-  const top = rows.slice(0, rows.findIndex((row) => !isComment(row)) >>> 0).map((row) => row.replace(/^(#|\/\/) ?/, ""))
+  const top = takeWhile(rows, isComment).map((row) => row.replace(/^(#|\/\/) ?/, ""))
   return top
     .join("\n")
     .split(/^[ \t]*---[ \t]*$/m)

@@ -10,7 +10,7 @@ import { PlanStore } from "../../../runs/horizon/store"
 const MAX_NAME_CHARS = 60
 
 /** What a call was made for. Undefined for a call that belongs to nothing of the kind. */
-export type OccasionOf = (call: ModelCall) => { id: string; name: string } | undefined
+export type PurposeOf = (call: ModelCall) => { id: string; name: string } | undefined
 
 const named = (id: string, text: string) => ({ id, name: `${id} ${oneLine(text, MAX_NAME_CHARS)}`.trim() })
 
@@ -26,7 +26,7 @@ const begunBy = <T extends { began: number }>(candidates: T[], at: number) =>
   candidates.findLast(({ began }) => began <= at) ?? candidates[0]
 
 /** A change owns its session's calls, and its subagents', in every turn from the one that opened it to the one that closed it. */
-export async function changesIn(workspace: Workspace, usage: Usage): Promise<OccasionOf> {
+export async function changesIn(workspace: Workspace, usage: Usage): Promise<PurposeOf> {
   const sealer = await workspace.sealer({ create: false })
   async function changesOf(session: string) {
     const events = await readSessionLog(workspace.paths, sealer, session)
@@ -58,7 +58,7 @@ export async function changesIn(workspace: Workspace, usage: Usage): Promise<Occ
   }
 }
 
-export async function debatesIn(workspace: Workspace, usage: Usage): Promise<OccasionOf> {
+export async function debatesIn(workspace: Workspace, usage: Usage): Promise<PurposeOf> {
   const debates = await new DebateStore(workspace).all()
   const bySession = new Map(
     debates.flatMap(({ setup, sessions }) =>
@@ -69,7 +69,7 @@ export async function debatesIn(workspace: Workspace, usage: Usage): Promise<Occ
 }
 
 /** A plan owns its workers' and auditors' calls, and what its supervisor did and started. */
-export async function plansIn(workspace: Workspace, usage: Usage): Promise<OccasionOf> {
+export async function plansIn(workspace: Workspace, usage: Usage): Promise<PurposeOf> {
   const plans = (await new PlanStore(workspace).all()).toReversed().map(({ setup, session, features, final }) => {
     const attempts = features.flatMap((feature) => feature.attempts)
     const children = [final.auditor, ...attempts.flatMap(({ workers, auditor }) => [...workers, auditor])]
