@@ -11,7 +11,8 @@ export const Check = z.object({
   args: z.array(z.string()),
   /** Relative to the root; `.` is the root. */
   dir: z.string(),
-  ecosystem: z.enum(["node", "python", "cargo", "go", "maven", "gradle", "dotnet", "make", "just", "configured"]),
+  /** The build tool that it was discovered for, or `configured`. */
+  ecosystem: z.string(),
   /** False for a check that only compiles, lints or builds. */
   runsTests: z.boolean(),
   /** A JUnit XML file, or a folder of them, relative to `dir`. */

@@ -1,104 +1,58 @@
 import { posix } from "node:path"
+import { fromToolchains, patternOf, TOOLCHAINS } from "."
+import { OTHER_FILES } from "./other-files"
+import { anyOf, inFolderNamed } from "./shared/patterns"
+import type { FileKind, FileNames } from "./toolchain"
 
-export type FileKind = "source" | "test" | "check" | "docs" | "data" | "output"
+const FILE_NAMES = [...TOOLCHAINS.map(({ files }) => files), OTHER_FILES]
 
-const EXTENSIONS = {
-  javascript: "js jsx mjs cjs",
-  typescript: "ts tsx mts cts",
-  vue: "vue",
-  svelte: "svelte",
-  astro: "astro",
-  python: "py pyi pyw pyx pxd",
-  rust: "rs",
-  go: "go",
-  java: "java",
-  kotlin: "kt kts",
-  scala: "scala",
-  groovy: "groovy",
-  clojure: "clj cljs cljc",
-  csharp: "cs",
-  fsharp: "fs fsi fsx",
-  vb: "vb",
-  c: "c h",
-  cpp: "cc cpp cxx hh hpp hxx cu",
-  objc: "m mm",
-  swift: "swift",
-  ruby: "rb",
-  php: "php",
-  perl: "pl pm",
-  lua: "lua",
-  dart: "dart",
-  elixir: "ex exs",
-  erlang: "erl",
-  haskell: "hs",
-  ocaml: "ml mli",
-  julia: "jl",
-  r: "r",
-  zig: "zig",
-  shell: "sh bash zsh fish bats ps1 psm1 bat cmd",
-  sql: "sql",
-  css: "css scss sass less styl",
-  html: "html htm ejs hbs pug njk jinja j2 erb cshtml razor",
-  schema: "proto graphql gql prisma",
-}
+/** What is known of file names on one point, also in ecosystems that have no toolchain. */
+export const fromFileNames = <T>(pick: (files: FileNames) => T[] | undefined) =>
+  FILE_NAMES.flatMap((files) => pick(files) ?? [])
+
+const matcher = (pick: (files: FileNames) => RegExp | RegExp[] | undefined, ...general: RegExp[]) =>
+  anyOf(...general, ...FILE_NAMES.flatMap((files) => pick(files) ?? []))
+
 const LANGUAGES = new Map(
-  Object.entries(EXTENSIONS).flatMap(([language, list]) => list.split(" ").map((ext) => [`.${ext}`, language])),
+  fromFileNames(({ languages = {} }) => Object.entries(languages)).flatMap(([language, extensions]) =>
+    extensions.map((extension) => [`.${extension}`, language]),
+  ),
 )
 const SUPPORTING_LANGUAGES = new Set(["shell", "sql", "css", "html", "schema"])
 
-const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => `(?:${source})`).join("|"))
+const LOCKFILES = fromFileNames(({ lockfiles }) => lockfiles)
+const LIKE_A_LOCKFILE = /\.(lock|lockb|lockfile)$|[-.]lock\.(json|ya?ml)$/
+const DEPENDENCY_NAME = matcher(({ dependencyNames }) => dependencyNames)
+const CHECK_FILE = matcher(({ checkNames }) => checkNames)
+const CHECK_PATH = matcher(({ checkPaths }) => checkPaths)
+const PLUGIN_NAME = matcher(({ pluginNames }) => pluginNames)
+const LOADED_ANYWHERE = matcher(({ loadedAnywhere }) => loadedAnywhere)
 
-const LOCKFILE = /\.(lock|lockb|lockfile)$|[-.]lock\.(json|ya?ml)$|^npm-shrinkwrap\.json$|^go(\.work)?\.sum$/
-const CHECK_FILE = anyOf(
-  /^(package|lerna|nx|turbo|rush|angular|biome|deno|[tj]sconfig([.-].+)?)\.jsonc?$|^pnpm-workspace\.yaml$/,
-  /^\.(npmrc|yarnrc|pnpmfile|mocharc|eslintrc|prettierrc|babelrc|swcrc|nycrc|c8rc|taprc|stylelintrc|oxlintrc)(\.\w+)?$/,
-  /^\.(eslint|prettier|stylelint)ignore$|^(bunfig\.toml|mocha\.opts|jasmine\.json|binding\.gyp|node\.config\.json)$/,
-  /^(jest|vitest|vite|ava|playwright|cypress|karma|wdio|nyc)([.-][\w.-]+)?\.(config|conf|workspace)(\.[\w-]+)*\.\w+$/,
-  /^(babel|eslint|prettier|stylelint|webpack|rollup|tsup|esbuild)\.config\.[\w.]+$|^([Gg]ulp|Grunt)file\.\w+$/,
-  /^(pyproject|\.?pytest|\.?ruff|uv|poetry|hatch)\.toml$|^(\.?pytest|tox|\.?mypy)\.ini$|^setup\.(py|cfg)$/,
-  /^(noxfile\.py|Pipfile|pyrightconfig\.json|\.flake8|\.?pylintrc|\.coveragerc)$|^([\w-]+[-_])?requirements.*\.(txt|in)$/,
-  /^(Cargo|\.?clippy|\.?rustfmt|nextest)\.toml$|^rust-toolchain(\.toml)?$|^go\.(mod|work)$|^\.golangci\.\w+$/,
-  /^pom\.xml$|\.gradle(\.kts)?$|^gradle(-wrapper)?\.properties$|^(mvnw|gradlew)(\.cmd|\.bat)?$|\.versions\.toml$/,
-  /\.(csproj|fsproj|vbproj|slnx?|runsettings)$|^Directory\.\w+\.(props|targets)$|^(global\.json|[Nn]u[Gg]et\.[Cc]onfig)$/,
-  /^(GNUm|M|m)akefile$|\.mk$|^\.?[Jj]ustfile$|\.just$|^(CMakeLists\.txt|meson\.build)$/,
-  /^(Gemfile|Rakefile|\.rspec|composer\.json|phpunit\.xml(\.dist)?)$/,
-)
-const CHECK_PATH = /(^|\/)(\.cargo\/config(\.toml)?$|\.mvn\/)/
-
-const TEST_FOLDER = anyOf(
-  /(^|\/)(tests?|__tests?__|__mocks__|__snapshots__|__fixtures__|testdata|e2e|cypress)\//,
+const TEST_FOLDER = matcher(
+  ({ testFolders }) => testFolders,
+  /(^|\/)(tests?|Tests|testdata|e2e)\//,
   /(^|\/)((unit|integration|e2e|functional|acceptance)[-_]tests?|test[-_](data|fixtures|utils|helpers))\//,
-  /(^|\/)(Tests|[\w.]+\.\w*Tests?|src\/(\w+Test|testFixtures)\/(java|kotlin|scala|groovy|resources))\//,
 )
 const SPEC_FOLDER = /(^|\/)specs?\//
 const FIXTURE_FOLDER = /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data|__mocks__|__snapshots__)\//i
-const TEST_NAME = anyOf(
-  /[._-]test\.[cm]?[jt]sx?$|\.(spec|cy|e2e|e2e-spec|test-d)\.[cm]?[jt]sx?$|^tests?\.[cm]?[jt]sx?$/,
-  /^test_.*\.py$|_test\.py$|^tests?\.py$|_test\.go$|_(spec|test)\.rb$|_test\.(c|cc|cpp|dart|exs)$|\.bats$/,
-)
-/** Names that mean a test only inside a test folder: `ABTest.java` and `test-runner.js` can be product code. */
-const TEST_NAME_IN_FOLDER = anyOf(
-  /^Test.*\.(java|kt)$|(Tests?\d*|TestCase|IT|Spec)\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/,
-  /^test(?!ing|util|helper|base|case|lib|settings)\w+\.py$|^test-(?!util|helper|setup).+\.[cm]?[jt]s$/,
-)
-const TEST_AT_ROOT = /^test-[^/]+\.[cm]?[jt]s$/
-const TEST_SUPPORT_NAME = anyOf(
-  /^conftest\.py$|\.snap$|^(jest|vitest)[.-]setup\.\w+$|^setupTests\.\w+$|^tests\.rs$/,
-  /^test(-utils?|-helpers?|Utils?|Helpers?)\.[cm]?[jt]sx?$/,
-)
+const TEST_NAME = matcher(({ testNames }) => testNames)
+const TEST_SUPPORT = matcher(({ testSupport }) => testSupport)
 /** What tests compare with, wherever it is kept. */
 const EXPECTED_OUTPUT = /(^|\/)(goldens?|expected([-_]\w+)?)(\/|\.\w+$)|\.(golden|expected|approved)(\.\w+)?$/
-const HELPER = /(^|[/._-])(helpers?|support|utils?|setup|common|mocks?|fixtures?)([/.]|$)|(^|\/)_[^_]|\.d\.[cm]?ts$/i
 
-const TOOL_FOLDER = anyOf(
-  /(^|\/)(node_modules|__pycache__|htmlcov|lcov-report|playwright-report|[^/]+\.egg-info)\//,
-  /(^|\/)\.(nyc_output|(pytest|mypy|ruff)_cache|hypothesis|tox|nox|venv|gradle|turbo|next|nuxt|svelte-kit|(parcel-)?cache)\//,
-  /(^|\/)(target\/(debug|release|surefire-reports|(test-)?classes|maven-status|generated-[\w-]+)|(bin|obj)\/(Debug|Release))\//,
-)
+const TOOL_FOLDER = matcher(({ toolFolders }) => toolFolders, /(^|\/)(lcov-report|\.cache)\//)
+export const CACHES = fromFileNames(({ caches }) => caches)
+export const VENDORED = ["vendor", ...fromToolchains(({ installed }) => installed?.vendored)]
+export const PACKAGE_FOLDERS = fromToolchains(({ installed }) => installed?.folders)
+const THIRD_PARTY = inFolderNamed([
+  ...["third_party", "third-party", ...VENDORED, ...PACKAGE_FOLDERS],
+  ...fromToolchains(({ installed }) => installed?.environment?.usualName),
+])
 const OUTPUT_FOLDER = /(^|\/)(coverage|dist|build|out|target|obj|reports?|test-(results|reports)|TestResults)\//
 const SOURCE_FOLDER = /(^|\/)(src|lib|app|source|pkg|internal|cmd|scripts)\//
-const OUTPUT_NAME = anyOf(
-  /\.(log|tsbuildinfo|pyc|pyo|lcov|trx|profraw|class|o)$|^\.(eslint|stylelint)cache$|^\.coverage(\..+)?$|^\.DS_Store$/,
+const OUTPUT_NAME = matcher(
+  ({ outputNames }) => outputNames,
+  /\.(log|lcov|o)$|^\.DS_Store$/,
   /^(junit.*|TEST-.+|test-?(results?|report).*|coverage|cobertura.*|clover)\.xml$/,
   /^(lcov\.info|cover(age)?\.out|coverage(-final|-summary)?\.json|test-?(results?|report)\.(json|txt|html|tap))$/,
 )
@@ -126,6 +80,21 @@ export const inTestFolder = (path: string) => TEST_FOLDER.test(path) || (SPEC_FO
 
 export const inToolFolder = (path: string) => TOOL_FOLDER.test(path)
 
+export const isThirdParty = (path: string) => THIRD_PARTY.test(path) || inToolFolder(path)
+
+export const isLockfile = (path: string) => LOCKFILES.includes(posix.basename(path))
+
+/** Any program can call a file a lock, so this is for where a wrong guess costs little. */
+const mayBeLockfile = (name: string) => LOCKFILES.includes(name) || LIKE_A_LOCKFILE.test(name)
+
+/** Whether the file only says what is installed. */
+export const listsDependencies = (path: string) =>
+  mayBeLockfile(posix.basename(path)) || DEPENDENCY_NAME.test(posix.basename(path))
+
+export const isRunnerPlugin = (path: string) => PLUGIN_NAME.test(posix.basename(path))
+
+export const isLoadedAnywhere = (path: string) => LOADED_ANYWHERE.test(path)
+
 function isOutput(path: string, name: string) {
   if (OUTPUT_NAME.test(name) || COVERAGE_ASSET.test(path)) return true
   const folder = OUTPUT_FOLDER.exec(path)
@@ -147,9 +116,9 @@ export function fileKind(path: string): FileKind {
   const amongTests = inTestFolder(path)
   if (inFixtureFolder(path) && (amongTests || !SOURCE_FOLDER.test(path))) return "test"
   if (amongTests ? isOutputAmongTests(path, name) : isOutput(path, name)) return "output"
-  if (LOCKFILE.test(name)) return "data"
+  if (mayBeLockfile(name)) return "data"
   if (CHECK_FILE.test(name) || CHECK_PATH.test(path)) return "check"
-  if (amongTests || TEST_AT_ROOT.test(path) || TEST_NAME.test(name) || TEST_SUPPORT_NAME.test(name)) return "test"
+  if (amongTests || TEST_NAME.test(name) || TEST_SUPPORT.test(path)) return "test"
   if (EXPECTED_OUTPUT.test(path) && !isProgram(path)) return "test"
   if (DOCS_NAME.test(name) || (DOCS_FOLDER.test(path) && DOCS_ASSET.test(name))) return "docs"
   return languageOf(path) ? "source" : "data"
@@ -159,10 +128,13 @@ export function fileKind(path: string): FileKind {
 export function isTestFile(path: string) {
   if (languageOf(path) === null || inFixtureFolder(path) || fileKind(path) !== "test") return false
   const name = posix.basename(path)
-  if (TEST_NAME.test(name) || TEST_NAME_IN_FOLDER.test(name)) return true
-  if (name.endsWith(".rs")) return /(^|\/)tests(\/[^/]+|\/[^/]+\/main)?\.rs$/.test(path)
-  if (TEST_SUPPORT_NAME.test(name)) return false
-  // node:test, mocha, ava and jest run every script in their folder, whatever its name.
-  const inFolder = /(?:^|\/)(?:tests?|__tests__|spec)\/(.+\.[cm]?[jt]sx?)$/.exec(path)?.[1]
-  return inFolder !== undefined && !HELPER.test(inFolder)
+  return TEST_NAME.test(name) || FILE_NAMES.some((files) => files.runsAsTest?.(path, name))
 }
+
+const INLINE_TESTS = patternOf(({ tests }) => tests?.inline)
+
+export const mayHaveInlineTests = (path: string) => INLINE_TESTS.test(path)
+
+/** A file of test cases, as opposed to a helper, fixture or snapshot that others use. */
+export const holdsCases = (path: string) =>
+  isTestFile(path) || (mayHaveInlineTests(path) && fileKind(path) === "source")

@@ -8,9 +8,11 @@ import { failureExcerpt } from "../../src/core/checks/excerpt"
 import { readJUnit } from "../../src/core/checks/reports"
 import { secretHider } from "../../src/core/checks/secrets"
 import { parseConfig, parseSettings, requireConfig } from "../../src/core/config/parse"
-import { executedWords, mentionedWords, recipesOf } from "../../src/core/evidence/split/commands"
-import { withOriginalCheck } from "../../src/core/evidence/split/manifests"
-import { withoutNewOptOuts } from "../../src/toolchains/shared/opt-outs"
+import { executedWords, mentionedWords } from "../../src/core/evidence/split/commands"
+import { manifestOf } from "../../src/toolchains"
+import { make } from "../../src/toolchains/make"
+import { node } from "../../src/toolchains/node"
+import { python } from "../../src/toolchains/python"
 import { withRustTests } from "../../src/toolchains/rust/inline-tests"
 import { withRustExamples } from "../../src/toolchains/rust/doctests"
 import { patched } from "../../src/core/review/proposals"
@@ -76,7 +78,7 @@ function editByTag(text) {
 }
 
 async function readManifest(name, text) {
-  withOriginalCheck(name, MANIFESTS[name], text, () => true)
+  manifestOf(name)?.restoreCheck?.(MANIFESTS[name], text, () => true)
   await discoverChecks(snapshot({ ...SOURCES, [name]: text }), Object.keys(SOURCES), undefined)
 }
 
@@ -133,9 +135,9 @@ const PARSERS = {
   "a check's command": [[`node --test "a b" 'c'`], (command) => toChecks([{ command }])],
   "shell commands": [
     ['A=1 npx c8 node -r ./a.js "$(dirname $0)/b.js" && python -m c.d # e\nfrom a import b\n', MANIFESTS.Makefile],
-    (text) => [executedWords(text), mentionedWords(text), recipesOf(text, new Set(["test"]))],
+    (text) => [executedWords(text), mentionedWords(text), make.definition.recipes.commandsOf(text, new Set(["test"]))],
   ],
-  "opt-outs": [["// @ts-nocheck\n/* eslint-disable */\n# ruff: noqa\n"], (text) => withoutNewOptOuts(text, "")],
+  "opt-outs": [["// @ts-nocheck\n/* eslint-disable */\n# ruff: noqa\n"], (after) => Promise.all([node, python].map(({ tests }) => tests.withinSource.split({ path: "a.py", after, before: async () => "" })))],
   Rust: [[RUST], (text) => withRustTests(withRustExamples(text, RUST), RUST)],
   TypeScript: [
     ['import { a } from "b"\n/** C. */\nexport class D extends E { f() {} }'],
@@ -176,7 +178,7 @@ describe("fuzzing", function () {
   it("ends on many references in a project file", () => {
     const project = `<Project><ItemGroup>${REFERENCE.repeat(60)}<None Include="a" /></ItemGroup></Project>`
     assert.match(
-      withOriginalCheck("a.csproj", project, project.replace('"a" /', '"b" /'), () => true),
+      manifestOf("a.csproj").restoreCheck(project, project.replace('"a" /', '"b" /'), () => true),
       /None Include="a"/,
     )
   })

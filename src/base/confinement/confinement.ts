@@ -26,3 +26,10 @@ export interface Confinement {
   /** Matches the output of a wrapped command that never got as far as the program. */
   ownFault: RegExp
 }
+
+/** Starts a program some other way than directly. */
+export interface Launcher {
+  wrap(command: Command): Promise<Command>
+  /** Matches the output when the launcher itself failed, which says nothing of the program. */
+  ownFault?: RegExp
+}

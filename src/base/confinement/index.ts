@@ -1,11 +1,11 @@
 /** Runs a program so that it cannot write outside given folders, or reach the network or a service of the machine. */
 import which from "which"
 import { bubblewrap } from "./bubblewrap"
-import type { Bounds, Command, Confinement, Environment } from "./confinement"
+import type { Bounds, Command, Confinement, Environment, Launcher } from "./confinement"
 import { faultOf } from "./probe"
 import { seatbelt } from "./seatbelt"
 
-export type { Bounds, Command, Confinement }
+export type { Bounds, Command, Confinement, Launcher }
 export { noConnectionFailed } from "./connections"
 
 /** Why this machine cannot confine a program, and what would mend that, if anything. */

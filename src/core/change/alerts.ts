@@ -8,13 +8,14 @@ import { lastPerKey } from "../../base/lists"
 import type { FileEdit } from "../../protocol/content"
 import type { Finding } from "../../protocol/findings"
 import type { Alert, FileMark, WorkspaceState } from "../../protocol/workspace"
-import { fileKind } from "../../toolchains/file-kinds"
+import { fileKind, isRunnerPlugin, PACKAGE_FOLDERS } from "../../toolchains/file-kinds"
+import { inFolderNamed } from "../../toolchains/shared/patterns"
 import type { Workspace } from "../journal/workspace"
 import { CONFIG_PATH } from "../store/paths"
 
 // Findings about what lies outside the content, which no check can speak for.
 
-const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor)\//
+const DEPENDENCY = inFolderNamed(["vendor", ...PACKAGE_FOLDERS])
 
 /** Parallax only ever appends sealed lines to its records. */
 export async function wasTamperedWith(workspace: Workspace, mark: FileMark) {
@@ -64,7 +65,7 @@ export function ignoredEdits(state: WorkspaceState, edits: FileEdit[]): Finding[
   const canSway = (path: string) =>
     DEPENDENCY.test(path) ||
     fileKind(path) === "check" ||
-    posix.basename(path) === "conftest.py" ||
+    isRunnerPlugin(path) ||
     (rulesChanged && ["source", "test"].includes(fileKind(path)))
   return edits
     .filter(({ path }) => ignored.has(path) && canSway(path))

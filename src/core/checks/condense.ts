@@ -1,3 +1,5 @@
+import { patternOf } from "../../toolchains"
+
 /** A piece of the output and where it began. */
 interface Piece {
   start: number
@@ -6,10 +8,7 @@ interface Piece {
 
 /** How runners and compilers begin the report of a failure. */
 const FAILURE = new RegExp(
-  [
-    /^[ \t]*(not ok |FAIL(ED)?\b|--- FAIL|[✖✗×✕●] |\d+ failing|Traceback \(|panic: |E {3}|\[ERROR\] )/.source,
-    /AssertionError|panicked at |error( TS\d+|\[E\d+\]| CS\d+)|:\d+:\d+: (fatal )?error/.source,
-  ].join("|"),
+  patternOf(({ output }) => output?.failure, /^[ \t]*FAIL(ED)?\b|AssertionError|:\d+:\d+: (fatal )?error/),
   "gm",
 )
 const TROUBLE = /(?:error|exception)s?\b|\b(?:fail|fatal|expected\b)/gi

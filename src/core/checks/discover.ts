@@ -1,21 +1,14 @@
 import { posix } from "node:path"
 import { setImmediate as nextTurn } from "node:timers/promises"
+import { isWithin } from "../../base/files/paths"
 import type { Check } from "../../protocol/checks"
 import type { ConfiguredCheck } from "../../protocol/config"
-import { soundBrowserScripts } from "./browser-scripts"
+import { fromToolchains, TOOLCHAINS } from "../../toolchains"
+import { fileKind, inToolFolder, isProgram, isThirdParty } from "../../toolchains/file-kinds"
+import { projectOf } from "../../toolchains/project"
+import type { Package, ProjectFiles } from "../../toolchains/toolchain"
 import { toChecks } from "./configured"
-import { cargoPackages } from "../../toolchains/rust/discover"
-import { dotnetPackages } from "../../toolchains/dotnet"
-import { goPackages } from "../../toolchains/go/discover"
-import { jvmPackages } from "../../toolchains/jvm/discover"
-import { nodePackages } from "../../toolchains/node/discover"
-import { pythonPackages } from "../../toolchains/python/discover"
-import { taskPackages } from "../../toolchains/make"
-import { fileKind, inToolFolder, isProgram } from "../../toolchains/file-kinds"
-import { contains, isThirdParty, type Package, type ProjectFiles } from "../../toolchains/shared/packages"
 import { checksForFile, checksForFolder } from "./selection"
-
-export type { ProjectFiles }
 
 export interface CheckPlan {
   checks: Check[]
@@ -27,9 +20,9 @@ export interface CheckPlan {
   advice: string | null
 }
 
-const FINDERS = [nodePackages, pythonPackages, cargoPackages, goPackages, jvmPackages, dotnetPackages, taskPackages]
+const FIRST_TESTS = fromToolchains(({ advice }) => advice)
 const GENERAL_ADVICE =
-  'No check was found. Add tests (a "test" script in package.json, test_*.py files, or a "test" target in a Makefile), ' +
+  `No check was found. Add tests (${FIRST_TESTS.slice(0, -1).join(", ")}, or ${FIRST_TESTS.at(-1)}), ` +
   'or name a command under "checks" in .parallax/config.json.'
 /** Code that serves documentation, editors, CI or a tool's settings. No project tests it. */
 const NOT_THE_PRODUCT = /^(docs?|documentation)\/|(^|\/)\.[^/]+|\.(min|config)\.[cm]?[jt]s$|\.pyi$|\.d\.[cm]?ts$/
@@ -55,14 +48,14 @@ function configuredPlan(configured: ConfiguredCheck[], changed: string[]): Check
 
 function adviceFor(packages: Package[], changed: string[]) {
   const withAdvice = packages.filter((pkg) => pkg.advice)
-  const touched = withAdvice.findLast((pkg) => changed.some((path) => contains(pkg.dir, path)))
+  const touched = withAdvice.findLast((pkg) => changed.some((path) => isWithin(pkg.dir, path)))
   return (touched ?? withAdvice[0])?.advice ?? GENERAL_ADVICE
 }
 
 async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<CheckPlan> {
   const packages: Package[] = []
-  for (const find of FINDERS) {
-    packages.push(...(await find(files)))
+  for (const toolchain of TOOLCHAINS) {
+    packages.push(...(await toolchain.discover(projectOf(files))))
     await nextTurn()
   }
 
@@ -78,7 +71,9 @@ async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<C
     for (const check of answer.checks) checks.add(check)
     if (!answer.covered) uncovered.push(path)
   }
-  const onlyParsed = await soundBrowserScripts(uncovered.filter(needsCover), files, packages)
+  const unchecked = uncovered.filter(needsCover)
+  const parsed = TOOLCHAINS.map(async (toolchain) => (await toolchain.parsesAlone?.(unchecked, files, packages)) ?? [])
+  const onlyParsed = (await Promise.all(parsed)).flat()
   return {
     checks: [...checks],
     uncovered: uncovered.filter((path) => !onlyParsed.includes(path)),

@@ -1,19 +1,10 @@
 import { stripVTControlCharacters } from "node:util"
 import type { CheckRun, Failure } from "../../protocol/checks"
+import { patternOf } from "../../toolchains"
 import { condense } from "./condense"
 
-const NOISE = [
-  // Package managers and build tools.
-  /^npm (warn|WARN|notice)\b|^> \S[^\s@]*@\S* \S+|^> (verify|test|typecheck|check|lint|build)$/,
-  /^npm (error|ERR!)( *$| (code \d|code ELIFECYCLE|errno|path|workspace|location|command|Lifecycle|A complete log)| {2,}\S+\.log)/,
-  /^\s*ELIFECYCLE\s|^yarn run v|^info Visit https:|^error Command failed with exit code|^error: script ".*" exited/,
-  /^warning \S*package\.json: No license field/,
-  /^\s+(Compiling|Downloading|Downloaded|Finished|Updating|Locking) |^\[INFO\]|^go: downloading /,
-  // Stack frames outside the project.
-  /^\s.*[(\s]node:[\w/]+:\d+:\d+\)?$|^\s+(at|❯) .*node_modules[\\/].*[^{]$/,
-  // Tests that passed.
-  /^\s*([✔✓√] |PASS(ED)? |--- PASS: |=== (RUN|PAUSE|CONT) |# Subtest: )| \.\.\. ok$|::.* PASSED\b/,
-]
+const PASSED_TEST = /^\s*([✔✓√] |PASS(ED)? |# Subtest: )| \.\.\. ok$/
+const NOISE = patternOf(({ output }) => output?.noise, PASSED_TEST)
 const PASSED_TAP_TEST = /^( *)ok \d+ .*\n(?:\1 {2}---\n(?:\1 {2}.*\n)*?\1 {2}\.\.\.\n)?/gm
 
 function describe({ test, message, file, line }: Failure, maxChars: number) {
@@ -40,7 +31,7 @@ function summarise(failures: Failure[], maxChars: number) {
 export function failureExcerpt(run: CheckRun, maxChars: number): string {
   const plain = stripVTControlCharacters(run.output).replaceAll("\r\n", "\n")
   const lines = plain.replace(PASSED_TAP_TEST, "").split("\n")
-  const useful = lines.filter((line) => !NOISE.some((pattern) => pattern.test(line.slice(0, 400))))
+  const useful = lines.filter((line) => !NOISE.test(line.slice(0, 400)))
   const output =
     useful
       .join("\n")

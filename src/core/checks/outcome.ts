@@ -1,7 +1,8 @@
 import { constants } from "node:os"
+import { describePath } from "../../base/process/programs"
 import type { Ending } from "../../base/process/supervise"
-import { type Check, type CheckRun, commandLine, type Environment, type TestReport } from "../../protocol/checks"
-import { describePath } from "./program"
+import type { Check, CheckRun, Environment, TestReport } from "../../protocol/checks"
+import { fromToolchains, toolchainOf } from "../../toolchains"
 
 interface Facts {
   check: Check
@@ -13,24 +14,22 @@ interface Facts {
 }
 type Outcome = Pick<CheckRun, "verdict" | "reason" | "report">
 
-/** How sh, bash, zsh, make, yarn and cmd.exe say that a program is missing. */
+/** How sh, bash, zsh, cmd.exe and task runners say that a program is missing. */
 const NOT_FOUND = [
   /^\S*sh(?:: line \d+|: \d+)?: (\S+): (?:command )?not found$/m,
   /^(?:\S+ )?command not found: (\S+)$/m,
-  /^g?make(?:\[\d+\])?: (\S+): (?:No such file or directory|[Cc]ommand not found)$/m,
+  ...fromToolchains(({ run }) => run?.notFound),
   /^'(.+)' is not recognized as an internal or external command/m,
 ]
-const NO_MODULE = /^(.*python[\w.]*): No module named (\S+)$/im
-const NO_TESTS = /^NO TESTS RAN|^OK \(skipped|\b(no tests ran|\d+ (deselected|skipped|warnings?)) in \d/m
 
 function missingTool({ check, output, report, env }: Facts, code: number) {
   const end = output.slice(-2000)
-  const module = NO_MODULE.exec(end)
-  if (module && !report)
-    return `${module[2]} is not installed for ${module[1]}. Install it there, or create the project's .venv with it.`
+  const [explained] = fromToolchains(({ run }) => run?.explainMissing?.(end, report))
+  if (explained) return explained
   const name = NOT_FOUND.map((pattern) => pattern.exec(end)?.[1]).find(Boolean)
   if (code !== 127 && (!name || report)) return null
-  const places = `${check.ecosystem === "node" ? "in node_modules/.bin or " : ""}on ${describePath(env)}`
+  const searched = toolchainOf(check)?.run?.searches
+  const places = `${searched ? `in ${searched} or ` : ""}on ${describePath(env)}`
   return `${name ?? "A program that the check calls"} was not found ${places}. Install the project's dependencies.`
 }
 
@@ -49,8 +48,8 @@ function outcomeOfExit(facts: Facts, code: number): Outcome {
   // Mocha's exit code is its number of failures, so no code means anything else once a test has failed.
   if (report?.counts.failed) return { verdict: "fail", reason: null, report }
 
-  const runner = /\b(pytest|unittest)\b/.exec(commandLine(check))?.[1]
-  if (code === 5 && runner && NO_TESTS.test(output.slice(-500))) {
+  const [runner] = fromToolchains(({ run }) => run?.foundNoTests?.(check, code, output))
+  if (runner) {
     const empty = { runner, counts: { passed: 0, failed: 0, skipped: 0 }, tests: [], complete: true }
     return { verdict: "pass", reason: null, report: report ?? empty }
   }

@@ -1,27 +1,20 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises"
-import { tmpdir } from "node:os"
-import { join, resolve } from "node:path"
+import { resolve } from "node:path"
 import { stripVTControlCharacters } from "node:util"
-import type { Command } from "../../base/confinement"
+import type { Launcher } from "../../base/confinement"
 import { messageOf, ParallaxError } from "../../base/errors"
+import { isReachable } from "../../base/process/programs"
 import { type Ending, supervise } from "../../base/process/supervise"
 import { type Check, type CheckRun, commandLine, type Environment } from "../../protocol/checks"
+import { toolchainOf, TOOLCHAINS } from "../../toolchains"
+import type { CleanUp } from "../../toolchains/toolchain"
 import { createCondenser } from "./condense"
 import { checkEnvironment } from "./environment"
 import { watchJUnit } from "./junit-files"
 import { openLog } from "./log"
-import { withVerboseReporter } from "../../toolchains/node/scripts"
 import { outcomeOf } from "./outcome"
-import { findProgram, isReachable } from "./program"
+import { findProgram } from "./program"
 import { createOutputReader, readJUnit } from "./reports"
 import { type Secret, Secrets } from "./secrets"
-
-/** Starts a check's program some other way than directly. */
-export interface Launcher {
-  wrap(command: Command): Promise<Command>
-  /** Matches the output when the launcher itself failed, which says nothing of the check. */
-  ownFault?: RegExp
-}
 
 export interface RunOptions {
   root: string
@@ -41,11 +34,6 @@ export interface RunOptions {
 
 const OUTPUT_CHARS = 16_384
 
-async function argumentsOf(check: Check, cwd: string) {
-  if (check.ecosystem !== "node") return check.args
-  return withVerboseReporter(check, await readFile(join(cwd, "package.json"), "utf8").catch(() => ""))
-}
-
 async function execute(
   check: Check,
   options: RunOptions,
@@ -55,24 +43,19 @@ async function execute(
   const { root, dependenciesRoot = root, timeoutMs, signal } = options
   const cwd = resolve(root, check.dir)
   const env = checkEnvironment(options.env, cwd)
-  let bytecode: string | undefined
+  const cleanUps: (CleanUp | undefined)[] = []
   try {
     if (!(await isReachable(cwd)))
       throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`, "UNAVAILABLE")
-    // Without this, the package manager would walk up and run another package's script.
-    if (check.ecosystem === "node" && check.args[0] === "run" && !(await isReachable(join(cwd, "package.json"))))
-      throw new ParallaxError(`${join(cwd, "package.json")} is missing. Restore it or change the check.`, "UNAVAILABLE")
+    for (const { run } of TOOLCHAINS) cleanUps.push(await run?.prepare?.(check, cwd, env))
     const found = { program: await findProgram(check, { cwd, dependenciesRoot, env }), args: check.args }
     const { program, args } = (await options.launcher?.wrap(found)) ?? found
-    // compileall writes bytecode whatever PYTHONDONTWRITEBYTECODE says.
-    if (check.args.includes("compileall"))
-      env.PYTHONPYCACHEPREFIX = bytecode = await mkdtemp(join(env.TMPDIR ?? tmpdir(), "parallax-bytecode-"))
     return await supervise(program, args, { cwd, env, timeoutMs, signal, onText, safeLength })
   } catch (error) {
     const reason = error instanceof ParallaxError ? error.message : `The check could not start: ${messageOf(error)}`
     return { kind: "not-started", reason }
   } finally {
-    if (bytecode) await rm(bytecode, { recursive: true, force: true }).catch(() => {})
+    for (const cleanUp of cleanUps) await cleanUp?.().catch(() => {})
   }
 }
 
@@ -80,7 +63,7 @@ async function execute(
 export async function runCheck(check: Check, options: RunOptions): Promise<CheckRun> {
   const cwd = resolve(options.root, check.dir)
   const where = { root: options.root, dir: check.dir }
-  const actual = { ...check, args: await argumentsOf(check, cwd) }
+  const actual = { ...check, args: (await toolchainOf(check)?.run?.argumentsFor?.(check, cwd)) ?? check.args }
   const newReports = check.junit ? await watchJUnit(resolve(cwd, check.junit)) : null
   const log = await openLog(
     options.logFile,

@@ -3,7 +3,8 @@ import { readdir } from "node:fs/promises"
 import { basename, dirname, join, posix, sep } from "node:path"
 import { readBytes } from "../../base/files/files"
 import { foldersOf } from "../../base/files/paths"
-import { CACHES, isDependencyFolder } from "../snapshots/dependencies"
+import { CACHES, PACKAGE_FOLDERS } from "../../toolchains/file-kinds"
+import { isDependencyFolder } from "../snapshots/dependencies"
 import { mapLimited } from "../snapshots/disk"
 import { ENV_FILE, secretsInFile } from "./secret-values"
 import type { Secret } from "./secrets"
@@ -16,7 +17,7 @@ const MOST_IGNORED_FOLDERS = 500
 // @cutoff: Ignored settings files. The secrets of the deeper ones are not hidden
 const MOST_SETTINGS_FILES = 300
 
-const SKIPPED_FOLDERS = new Set([".git", ".parallax", "node_modules", "vendor", "coverage", ".cache", ...CACHES])
+const SKIPPED_FOLDERS = new Set([".git", ".parallax", "vendor", "coverage", ".cache", ...PACKAGE_FOLDERS, ...CACHES])
 const NOT_REAL = /[._-](example|sample|template|dist)(\.|$)|(^|[.-])lock(\.|$)/i
 const KEY_FILE = /^(\.(npmrc|netrc|pypirc|pgpass|git-credentials)|id_(rsa|ecdsa|ed25519))$/
 const TELLING_NAME = /secret|credential|token|passw|api.?key|\.(pem|key|p8)$/i

@@ -1,7 +1,9 @@
 import { posix } from "node:path"
+import { isWithin } from "../../base/files/paths"
 import type { Check } from "../../protocol/checks"
 import { inFixtureFolder, inTestFolder, isProgram, languageOf } from "../../toolchains/file-kinds"
-import { contains, type Package, upFrom } from "../../toolchains/shared/packages"
+import { upFrom } from "../../toolchains/shared/packages"
+import type { Package } from "../../toolchains/toolchain"
 
 const hasCheck = (pkg: Package) => pkg.checks.length > 0
 const runsTests = (pkg: Package) => pkg.checks.some((check) => check.runsTests)
@@ -16,7 +18,7 @@ function nearest(packages: Package[], dir: string) {
   return []
 }
 
-/** Make and just step back where a language's own tests run in the same folder. */
+/** Task runners step back where a language's own tests run in the same folder. */
 const preferLanguages = (packages: Package[]) =>
   packages.filter(
     (pkg) => !isTaskFile(pkg) || !packages.some((own) => own.dir === pkg.dir && !isTaskFile(own) && runsTests(own)),
@@ -35,7 +37,7 @@ function dependentsOf(start: Package[], all: Package[]) {
 /** The checks of outer packages, whose tests may exercise an inner one. */
 function outerChecks(inner: Package, all: Package[]) {
   return all
-    .filter((pkg) => pkg.dir !== inner.dir && pkg.ecosystem === inner.ecosystem && contains(pkg.dir, inner.dir))
+    .filter((pkg) => pkg.dir !== inner.dir && pkg.ecosystem === inner.ecosystem && isWithin(pkg.dir, inner.dir))
     .flatMap((pkg) => pkg.checks.filter((check) => !pkg.fanOut?.includes(check)))
 }
 
@@ -46,8 +48,8 @@ function checksAround(chosen: Package[], owners: Package[], all: Package[]) {
 
 /** The checks that stand for a whole folder: its own, or with none there, those of the top-most packages below. */
 export function checksForFolder(dir: string, all: Package[]): Check[] {
-  const inside = all.filter((pkg) => hasCheck(pkg) && contains(dir, pkg.dir))
-  const tops = inside.filter((pkg) => !inside.some((outer) => outer.dir !== pkg.dir && contains(outer.dir, pkg.dir)))
+  const inside = all.filter((pkg) => hasCheck(pkg) && isWithin(dir, pkg.dir))
+  const tops = inside.filter((pkg) => !inside.some((outer) => outer.dir !== pkg.dir && isWithin(outer.dir, pkg.dir)))
   const chosen = preferLanguages(tops)
   const untested = chosen.filter((pkg) => !runsTests(pkg))
   // A package that only compiles must not hide the tests of its workspace.
@@ -62,7 +64,7 @@ function checksNear(dir: string, all: Package[]) {
   const owners = nearest(all, dir)
   const chosen = preferLanguages(nearest(all.filter(hasCheck), dir))
   if (chosen.length > 0) return checksAround(chosen, owners, all)
-  const below = upFrom(dir).find((folder) => all.some((pkg) => hasCheck(pkg) && contains(folder, pkg.dir)))
+  const below = upFrom(dir).find((folder) => all.some((pkg) => hasCheck(pkg) && isWithin(folder, pkg.dir)))
   return [...checksAround([], owners, all), ...checksForFolder(below ?? ".", all)]
 }
 

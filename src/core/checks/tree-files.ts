@@ -1,6 +1,6 @@
 import { NOT_STORED } from "../../protocol/content"
+import type { ProjectFiles } from "../../toolchains/toolchain"
 import type { SnapshotStore } from "../snapshots/store"
-import type { ProjectFiles } from "./discover"
 
 /** A snapshot as discovery sees it. */
 export async function treeFiles(store: SnapshotStore, tree: string): Promise<ProjectFiles> {

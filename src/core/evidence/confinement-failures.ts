@@ -22,7 +22,7 @@ export function refusalIn(run: CheckRun) {
 }
 
 /** Whether a confined run that did not pass could do better unconfined. */
-export const mayBeHindered = (run: CheckRun) =>
+export const mayNeedUnconfined = (run: CheckRun) =>
   (run.verdict === "fail" || run.timedOut) && (refusalIn(run) !== null || !MISSING_FILE.test(run.output))
 
 /** The tests that `run` skips, although `other` runs them. */
@@ -36,5 +36,5 @@ export function skippedOnlyIn(run: CheckRun, other: CheckRun) {
 export function didWorse(confined: CheckRun, other: CheckRun) {
   const isComparable = other.verdict === "pass" || namedFailures(other) !== null || refusalIn(confined) !== null
   const failsMore = isComparable && !passesBut(confined, failedIn(other))
-  return skippedOnlyIn(confined, other).length > 0 || (failsMore && mayBeHindered(confined))
+  return skippedOnlyIn(confined, other).length > 0 || (failsMore && mayNeedUnconfined(confined))
 }

@@ -6,13 +6,13 @@ import type { EvidenceContext } from "./types"
 /** A run has a confinement, or leave to go without one, or is not made. */
 type Terms = { confinement: Confinement | null } | { withheld: string }
 
-/** Decides on what terms the extra runs of one inquiry happen. Consent never lifts a confinement that works. */
-export class Confines {
+/** Decides on what terms the extra runs for one change happen. Consent never lifts a confinement that works. */
+export class ConfinementPolicy {
   /** Why some question could be answered only by an unconfined run, and what else would help. */
   need: { cause: string; remedy: string | null } | null = null
   /** The ids of the checks that do worse confined than in the user's tree. */
-  private readonly hindered = new Set<string>()
-  private readonly freed = new Set<string>()
+  private readonly worseConfined = new Set<string>()
+  private readonly unconfined = new Set<string>()
   private means?: Promise<Means>
   private answer?: Promise<boolean | null>
 
@@ -24,7 +24,7 @@ export class Confines {
   }
 
   async termsFor(check: Check): Promise<Terms> {
-    if (this.freed.has(check.id)) return { confinement: null }
+    if (this.unconfined.has(check.id)) return { confinement: null }
     const { confinement, obstacle } = await (this.means ??= findConfinement(this.context.env))
     if (confinement || (await this.consent())) return { confinement }
     this.need = obstacle
@@ -37,20 +37,20 @@ export class Confines {
     return "confinement" in terms && terms.confinement !== null
   }
 
-  isHindered(check: Check) {
-    return this.hindered.has(check.id)
+  needsUnconfined(check: Check) {
+    return this.worseConfined.has(check.id)
   }
 
-  noteHindered(check: Check, cause: string) {
-    this.hindered.add(check.id)
+  noteNeedsUnconfined(check: Check, cause: string) {
+    this.worseConfined.add(check.id)
     this.need ??= { cause, remedy: null }
   }
 
-  /** With consent, lets the hindered checks run unconfined from now on. False when that changes nothing. */
-  async freeHindered() {
-    if (this.hindered.size === 0 || !(await this.consent())) return false
-    for (const id of this.hindered) this.freed.add(id)
-    this.hindered.clear()
+  /** With consent, lets the checks that need it run unconfined from now on. False when that changes nothing. */
+  async allowUnconfined() {
+    if (this.worseConfined.size === 0 || !(await this.consent())) return false
+    for (const id of this.worseConfined) this.unconfined.add(id)
+    this.worseConfined.clear()
     this.need = null
     return true
   }

@@ -3,7 +3,7 @@ import { minimatch } from "minimatch"
 import { isWithin } from "../../base/files/paths"
 import type { Entry } from "../../protocol/content"
 import { hunksOf, textOf } from "./content"
-import { Trials } from "./scratch-runs"
+import { ScratchRuns } from "./scratch-runs"
 import type { EvidenceContext } from "./types"
 
 /** The present content, with the tests and runner config that the change itself told git to ignore. */
@@ -17,7 +17,7 @@ export async function withHiddenSettings(context: EvidenceContext, from: string,
   }
   if (rules.length === 0) return to
   const revealed = new Map<string, Entry | null>()
-  const { hidden, strays } = await new Trials(context, [from, to]).installed()
+  const { hidden, strays } = await new ScratchRuns(context, [from, to]).installed()
   for (const path of [...hidden, ...strays]) {
     const isNewlyIgnored = rules.some(({ dir, pattern }) => {
       const options = { dot: true, nonegate: true, matchBase: !pattern.includes("/") }

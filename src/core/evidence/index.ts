@@ -4,71 +4,73 @@ import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
-import type { Confines } from "./confinement-policy"
+import { type ChangeUnderTest, presentRun } from "./change"
+import { ConfinementPolicy } from "./confinement-policy"
 import { withHiddenSettings } from "./hidden"
-import { findHomes, type HomeFinder } from "./test-locations"
-import { type Inquiry, presentRun } from "./change"
+import { contradiction, findMissingTests } from "./missing-tests"
 import { sortFailures } from "./old-failures"
 import { tryOriginals } from "./originals"
-import { probeExits, probeTeeth } from "./probes"
-import { type Pair, seekProof } from "./proof"
-import { callRoll, contradiction } from "./missing-tests"
+import { probeCanFail, probeExits } from "./probes"
+import { findProof, type Pair } from "./proof"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
+import { ScratchRuns } from "./scratch-runs"
 import { splitChange } from "./split"
-import { Trials } from "./scratch-runs"
+import { locateTests, type TestLocator } from "./test-locations"
 import type { Baseline, Evidence, EvidenceContext, Subject } from "./types"
 import { nameOfCheck } from "./wording"
 
 export type { Baseline, Evidence, EvidenceContext, Subject }
 
-const isNew = ({ baseline }: Inquiry, run: CheckRun) =>
+const isNew = ({ baseline }: ChangeUnderTest, run: CheckRun) =>
   baseline.plan.checks.every((check) => signatureOf(check) !== signatureOf(run.check))
 
 /** The present runs that do the work of a baseline check: its own, or those of the checks that took its place. */
-async function successorsOf(inquiry: Inquiry, check: Check) {
-  const own = presentRun(inquiry, check)
+async function successorsOf(change: ChangeUnderTest, check: Check) {
+  const own = presentRun(change, check)
   if (own) return [own]
-  const existing = foldersOf((await inquiry.context.store.list(inquiry.baseline.tree)).keys())
-  return inquiry.subject.runs.filter(
-    (run) => isNew(inquiry, run) && isWithin(check.dir, run.check.dir) && existing.has(run.check.dir),
+  const existing = foldersOf((await change.context.store.list(change.baseline.tree)).keys())
+  return change.subject.runs.filter(
+    (run) => isNew(change, run) && isWithin(check.dir, run.check.dir) && existing.has(run.check.dir),
   )
 }
 
-async function examine(inquiry: Inquiry, check: Check) {
-  const successors = await successorsOf(inquiry, check)
-  const originals = await tryOriginals(inquiry, check)
+async function examine(change: ChangeUnderTest, check: Check) {
+  const successors = await successorsOf(change, check)
+  const originals = await tryOriginals(change, check)
   const findings = [...originals.findings]
   const isBlocked = () => findings.some((finding) => finding.blocking)
   const pairs: Pair[] = []
 
   if (check.runsTests) {
     const now =
-      successors.find((run) => run.report) ?? successors[0] ?? (await inquiry.trials.run(inquiry.subject.tree, check))
-    const roll = await callRoll(inquiry, check, now, originals.run)
+      successors.find((run) => run.report) ??
+      successors[0] ??
+      (await change.scratchRuns.run(change.subject.tree, check))
+    const missing = await findMissingTests(change, check, now, originals.run)
     const isSaid = ({ files, blocking }: FindingDraft) =>
       originals.findings.some(
         (said) => (said.blocking || !blocking) && files.every((file) => said.files.includes(file)),
       )
-    findings.push(...roll.findings.filter((finding) => !isSaid(finding)))
-    if (!isBlocked()) findings.push(...(await probeExits(inquiry, now, roll.before)))
-    if (successors.includes(now)) pairs.push({ now, before: roll.before })
+    findings.push(...missing.findings.filter((finding) => !isSaid(finding)))
+    if (!isBlocked()) findings.push(...(await probeExits(change, now, missing.before)))
+    if (successors.includes(now)) pairs.push({ now, before: missing.before })
   }
   if (!isBlocked() && originals.run) {
     const isStillThere =
-      successors.length === 0 && (await inquiry.trials.run(inquiry.subject.tree, check)).verdict === "pass"
+      successors.length === 0 && (await change.scratchRuns.run(change.subject.tree, check)).verdict === "pass"
     const present = isStillThere ? [check] : successors.map((run) => run.check)
-    findings.push(...(await probeTeeth(inquiry, check, present)))
+    findings.push(...(await probeCanFail(change, check, present)))
   }
   return { findings, pairs }
 }
 
 /** With no check at the baseline, the first one added counts. */
-function firstChecks(inquiry: Inquiry): FindingDraft[] {
+function firstChecks(change: ChangeUnderTest): FindingDraft[] {
   const hadOne = ({ check }: CheckRun) =>
-    inquiry.baseline.plan.checks.some((old) => isWithin(old.dir, check.dir) && (old.runsTests || !check.runsTests))
-  const files = pathsOf(inquiry.sides.length > 0 ? inquiry.sides : inquiry.edits)
-  return inquiry.subject.runs
-    .filter((run) => isNew(inquiry, run) && !hadOne(run))
+    change.baseline.plan.checks.some((old) => isWithin(old.dir, check.dir) && (old.runsTests || !check.runsTests))
+  const files = pathsOf(change.testEdits.length > 0 ? change.testEdits : change.edits)
+  return change.subject.runs
+    .filter((run) => isNew(change, run) && !hadOne(run))
     .map(({ check }) => {
       const message = `This change added ${nameOfCheck(check)}, so no earlier check vouches for it.`
       return { kind: "check-added", blocking: false, message, files }
@@ -90,24 +92,28 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
   context.signal?.throwIfAborted()
   const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
   const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
-  const trials = new Trials(context, [baseline.tree, subject.tree], subject)
-  let found: Promise<HomeFinder> | undefined
-  const homes = () => (found ??= findHomes(context.store, baseline.tree, pathsOf(split.edits)))
-  const inquire = () => weighChange({ ...split, context, subject, baseline, trials, homes, oldFailures: [] })
+  const scratchRuns = new ScratchRuns(context, [baseline.tree, subject.tree], subject)
+  let found: Promise<TestLocator> | undefined
+  const locator = () => (found ??= locateTests(context.store, baseline.tree, pathsOf(split.edits)))
+  const weigh = () => weighChange({ ...split, context, subject, baseline, scratchRuns, locator, oldFailures: [] })
 
-  let evidence = await inquire()
-  if (await trials.confines.freeHindered()) evidence = await inquire()
-  return { ...evidence, findings: await withWayOut(trials.confines, evidence.findings, pathsOf(split.edits)) }
+  let evidence = await weigh()
+  if (await scratchRuns.policy.allowUnconfined()) evidence = await weigh()
+  return { ...evidence, findings: await withWayOut(scratchRuns.policy, evidence.findings, pathsOf(split.edits)) }
 }
 
 const AFTER_REFUSAL = `A person can review the change and run \`parallax accept\`, or allow unconfined runs with ${ALLOW_UNCONFINED}.`
 
 /** Until a person has answered, a note is their question. After a refusal, it stands only where nothing else says it. */
-async function withWayOut(confines: Confines, findings: FindingDraft[], files: string[]): Promise<FindingDraft[]> {
-  const message = confines.explain()
+async function withWayOut(
+  policy: ConfinementPolicy,
+  findings: FindingDraft[],
+  files: string[],
+): Promise<FindingDraft[]> {
+  const message = policy.explain()
   if (message === null) return findings
   const note = { blocking: false, message, files }
-  if ((await confines.consent()) === null) return [...findings, { kind: "needs-consent", ...note }]
+  if ((await policy.consent()) === null) return [...findings, { kind: "needs-consent", ...note }]
   const isUntold = ({ kind }: FindingDraft) => kind === "could-not-tell"
   if (!findings.some(isUntold)) return [...findings, { kind: "could-not-tell", ...note }]
   return findings.map((one) =>
@@ -115,23 +121,23 @@ async function withWayOut(confines: Confines, findings: FindingDraft[], files: s
   )
 }
 
-async function weighChange(inquiry: Inquiry): Promise<Evidence> {
-  const { context, subject, baseline, edits } = inquiry
+async function weighChange(change: ChangeUnderTest): Promise<Evidence> {
+  const { context, subject, baseline, edits } = change
   let failures: Evidence["failures"] = null
   if (subject.runs.some((run) => run.verdict !== "pass")) {
-    const sorted = await sortFailures(inquiry)
+    const sorted = await sortFailures(change)
     failures = sorted && { old: sorted.old.map((test) => test.name), new: sorted.fresh.map((test) => test.name) }
     if (!sorted || sorted.fresh.length > 0) return { findings: [], proof: null, failures }
-    inquiry.oldFailures = sorted.old
+    change.oldFailures = sorted.old
   }
   if (edits.length === 0) {
     return { findings: subject.runs.flatMap((run) => contradiction(run, run, [])), proof: null, failures }
   }
 
-  const findings = firstChecks(inquiry)
+  const findings = firstChecks(change)
   const pairs: Pair[] = []
   for (const check of baseline.plan.checks) {
-    const examined = await examine(inquiry, check)
+    const examined = await examine(change, check)
     findings.push(...examined.findings)
     pairs.push(...examined.pairs)
   }
@@ -139,7 +145,7 @@ async function weighChange(inquiry: Inquiry): Promise<Evidence> {
     findings.push(...contradiction(now, null, pathsOf(edits)))
     if (now.check.runsTests) pairs.push({ now, before: null })
   }
-  const { proof, findings: unproven } = await seekProof(inquiry, pairs)
+  const { proof, findings: unproven } = await findProof(change, pairs)
   context.signal?.throwIfAborted()
   return { findings: distinct([...findings, ...unproven]), proof, failures }
 }
@@ -163,5 +169,5 @@ export async function rememberRuns(
 export async function runInScratch(context: EvidenceContext, tree: string, check: Check): Promise<CheckRun> {
   // Files on disk that `tree` lacks, such as unstaged ones, must not be taken for ignored settings.
   const onDisk = await context.store.snapshot()
-  return new Trials(context, [tree, onDisk.tree]).runAlone(tree, check, onDisk.tree)
+  return new ScratchRuns(context, [tree, onDisk.tree]).runAlone(tree, check, onDisk.tree)
 }

@@ -3,14 +3,14 @@ import { groupBy, pathsOf } from "../../base/lists"
 import { count } from "../../base/words"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
-import { fileKind } from "../../toolchains/file-kinds"
+import { patternOf } from "../../toolchains"
+import { fileKind, holdsCases } from "../../toolchains/file-kinds"
+import { altersWhatWas, type ChangeUnderTest, isDeclared, isExcused, testEditsFor } from "./change"
 import { textOf } from "./content"
-import { lineOfTest } from "./test-locations"
-import { altersWhatWas, holdsCases, type Inquiry, isDeclared, isExcused, sidesFor } from "./change"
 import {
   countRan,
   failedIn,
-  isStandInForFile,
+  isFileFailure,
   MOVED,
   namesAll,
   ranIn,
@@ -20,9 +20,10 @@ import {
   unmatched,
 } from "./names"
 import { splitChange } from "./split"
+import { lineOfTest } from "./test-locations"
 import { asDeclared, changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
-interface RollCall {
+interface MissingTests {
   findings: FindingDraft[]
   /** The baseline's run, or one that stands in for it. */
   before: CheckRun
@@ -36,6 +37,8 @@ interface Runs {
   originals: CheckRun | null
 }
 
+const MOVING_NAME = patternOf(({ tests }) => tests?.movingName)
+
 const hasNames = (run: CheckRun) => !run.report || namesAll(run.report)
 const isCutShort = (run: CheckRun) => run.verdict === "pass" && !run.report?.complete
 
@@ -45,25 +48,25 @@ function isShort(before: CheckRun, now: CheckRun) {
 }
 
 /** The files that can have made tests go missing. */
-function suspects(inquiry: Inquiry, { check, originals, before }: Runs) {
-  const sides = sidesFor(inquiry, check)
-  if (sides.length > 0 && originals && !isShort(before, originals)) return pathsOf(sides)
-  const notDocs = pathsOf(inquiry.edits).filter((path) => fileKind(path) !== "docs")
-  return notDocs.length > 0 ? notDocs : pathsOf(inquiry.edits)
+function suspects(change: ChangeUnderTest, { check, originals, before }: Runs) {
+  const testEdits = testEditsFor(change, check)
+  if (testEdits.length > 0 && originals && !isShort(before, originals)) return pathsOf(testEdits)
+  const notDocs = pathsOf(change.edits).filter((path) => fileKind(path) !== "docs")
+  return notDocs.length > 0 ? notDocs : pathsOf(change.edits)
 }
 
-function allDeclared(inquiry: Inquiry, check: Check) {
-  const sides = sidesFor(inquiry, check).filter((side) => !side.isAddition || side.role === "check")
-  return sides.length > 0 && sides.every((side) => isExcused(inquiry, side))
+function allDeclared(change: ChangeUnderTest, check: Check) {
+  const testEdits = testEditsFor(change, check).filter((edit) => !edit.isAddition || edit.role === "check")
+  return testEdits.length > 0 && testEdits.every((edit) => isExcused(change, edit))
 }
 
-function byCount(inquiry: Inquiry, runs: Runs): FindingDraft {
+function byCount(change: ChangeUnderTest, runs: Runs): FindingDraft {
   const { check, before, now, originals } = runs
   const [had, has] = [countRan(before), countRan(now)]
   const moreSkipped = (now.report?.counts.skipped ?? 0) > (before.report?.counts.skipped ?? 0)
   const isExplained =
-    allDeclared(inquiry, check) && now.report?.complete === true && originals !== null && !isCutShort(originals)
-  const files = suspects(inquiry, runs)
+    allDeclared(change, check) && now.report?.complete === true && originals !== null && !isCutShort(originals)
+  const files = suspects(change, runs)
   return {
     kind: moreSkipped ? "tests-skipped" : has === 0 ? "no-tests" : "tests-missing",
     blocking: !isExplained,
@@ -74,10 +77,10 @@ function byCount(inquiry: Inquiry, runs: Runs): FindingDraft {
 }
 
 /** Leaves out the tests that only go by another name now, and whose originals pass. */
-async function withoutRenamed(inquiry: Inquiry, runs: Runs, missing: TestCase[], added: TestCase[]) {
-  const isDoctest = (test: TestCase) => /\(line \d+\)|\.rs - /.test(test.name)
-  const spareDoctests = added.filter(isDoctest)
-  const named = missing.filter((test) => !(isDoctest(test) && test.status === "passed" && spareDoctests.pop()))
+async function withoutRenamed(change: ChangeUnderTest, runs: Runs, missing: TestCase[], added: TestCase[]) {
+  const hasMovingName = (test: TestCase) => MOVING_NAME.test(test.name)
+  const spare = added.filter(hasMovingName)
+  const named = missing.filter((test) => !(hasMovingName(test) && test.status === "passed" && spare.pop()))
   const passed = ranIn(runs.originals ?? runs.now).filter((test) => test.status === "passed")
   const unproven = new Set(unmatched(named, passed, MOVED).missing)
   const skipped = testsOf(runs.now).filter((test) => test.status === "skipped")
@@ -88,15 +91,15 @@ async function withoutRenamed(inquiry: Inquiry, runs: Runs, missing: TestCase[],
     [...MOVED, (test) => titleOf(test).replace(/\[.*/, "")],
   )
 
-  const { store } = inquiry.context
-  const changed = await Promise.all(inquiry.sides.map((side) => textOf(store, side.after)))
-  const homeOf = await inquiry.homes()
+  const { store } = change.context
+  const changed = await Promise.all(change.testEdits.map((edit) => textOf(store, edit.after)))
+  const fileOf = await change.locator()
   const gone: TestCase[] = []
   for (const test of left.missing) {
-    const home = homeOf(test)
+    const testFile = fileOf(test)
     const isUntouched =
-      home !== undefined &&
-      inquiry.sides.every((side) => side.role === "test" && holdsCases(side.path) && side.path !== home)
+      testFile !== undefined &&
+      change.testEdits.every((edit) => edit.role === "test" && holdsCases(edit.path) && edit.path !== testFile)
     const isStillThere =
       isUntouched || skipped.some((other) => other.name === test.name) || changed.some((text) => lineOfTest(text, test))
     if (isStillThere || !left.added.pop()) gone.push(test)
@@ -104,26 +107,29 @@ async function withoutRenamed(inquiry: Inquiry, runs: Runs, missing: TestCase[],
   return [...unproven, ...gone]
 }
 
-async function reportMissing(inquiry: Inquiry, runs: Runs, home: string | undefined, tests: TestCase[]) {
-  const { store } = inquiry.context
+async function reportMissing(change: ChangeUnderTest, runs: Runs, testFile: string | undefined, tests: TestCase[]) {
+  const { store } = change.context
   const { check, now, originals } = runs
-  const edit = inquiry.edits.find((other) => other.path === home)
+  const fileEdit = change.edits.find((other) => other.path === testFile)
   const [first] = tests
   const lineIn = async (tree: string) =>
-    home && first ? lineOfTest(await textOf(store, (await store.entries(tree, [home])).get(home)), first) : 0
+    testFile && first
+      ? lineOfTest(await textOf(store, (await store.entries(tree, [testFile])).get(testFile)), first)
+      : 0
   const line =
-    (await lineIn(inquiry.subject.tree)) ||
-    (edit && (await changedLine(inquiry, edit, await lineIn(inquiry.baseline.tree))).line)
+    (await lineIn(change.subject.tree)) ||
+    (fileEdit && (await changedLine(change, fileEdit, await lineIn(change.baseline.tree))).line)
 
-  const sides = sidesFor(inquiry, check)
+  const testEdits = testEditsFor(change, check)
   const ranAsTheyWere = originals !== null && unmatched(tests, ranIn(originals)).missing.length === 0
-  const viaFixture = ranAsTheyWere && allDeclared(inquiry, check) && sides.some((side) => !holdsCases(side.path))
-  const isNamed = home ? isDeclared(inquiry, home) : allDeclared(inquiry, check)
+  const viaFixture = ranAsTheyWere && allDeclared(change, check) && testEdits.some((edit) => !holdsCases(edit.path))
+  const isNamed = testFile ? isDeclared(change, testFile) : allDeclared(change, check)
   // A package that lost its last test file has no run of tests left to end.
-  const hasNoRun = edit?.after === null && (!now.check.runsTests || now.verdict === "fail")
+  const hasNoRun = fileEdit?.after === null && (!now.check.runsTests || now.verdict === "fail")
   // Declaring a test does not excuse code that ends its run early.
   const ranToItsEnd = (now.report?.complete === true || hasNoRun) && !(originals && isCutShort(originals))
-  const isAccountedFor = edit !== undefined || !home || ranIn(now).some((test) => !test.file || test.file === home)
+  const isAccountedFor =
+    fileEdit !== undefined || !testFile || ranIn(now).some((test) => !test.file || test.file === testFile)
   const blocking = !(ranToItsEnd && ((isNamed && isAccountedFor) || viaFixture))
 
   const skipped = testsOf(now).filter((test) => test.status === "skipped")
@@ -134,31 +140,34 @@ async function reportMissing(inquiry: Inquiry, runs: Runs, home: string | undefi
     kind: isSkipped ? "tests-skipped" : "tests-missing",
     blocking,
     message: blocking ? what : asDeclared(what),
-    file: home,
+    file: testFile,
     line: line || undefined,
-    files: edit && ranAsTheyWere && sides.every((side) => side.role === "test") ? [edit.path] : suspects(inquiry, runs),
+    files:
+      fileEdit && ranAsTheyWere && testEdits.every((edit) => edit.role === "test")
+        ? [fileEdit.path]
+        : suspects(change, runs),
   }
   return finding
 }
 
 const MAX_FINDINGS = 10
 
-async function byName(inquiry: Inquiry, runs: Runs) {
+async function byName(change: ChangeUnderTest, runs: Runs) {
   const { check, before, now } = runs
   const { missing, added } = unmatched(realTestsIn(before), ranIn(now))
-  let gone = await withoutRenamed(inquiry, runs, missing, added)
+  let gone = await withoutRenamed(change, runs, missing, added)
   if (gone.length > 0 && added.length >= gone.length && now.report?.complete) {
     // Names that differ between two runs of the baseline are random, and cannot be missed.
-    const again = await inquiry.trials.runAfresh(inquiry.baseline.tree, check)
+    const again = await change.scratchRuns.runAfresh(change.baseline.tree, check)
     const random = countRan(again) === countRan(before) ? unmatched(realTestsIn(before), ranIn(again)).missing : []
     gone = gone.filter((test) => !random.includes(test))
   }
-  const byHome = groupBy(gone, await inquiry.homes())
+  const byFile = groupBy(gone, await change.locator())
   const findings: FindingDraft[] = []
-  for (const [home, tests] of byHome) findings.push(await reportMissing(inquiry, runs, home, tests))
+  for (const [testFile, tests] of byFile) findings.push(await reportMissing(change, runs, testFile, tests))
   const isBlocked = findings.some((finding) => finding.blocking)
   if (!isBlocked || (findings.length <= MAX_FINDINGS && testsOf(now).length > 0)) return findings
-  if (countRan(now) < countRan(before) && findings.length > 1) return [{ ...byCount(inquiry, runs), blocking: true }]
+  if (countRan(now) < countRan(before) && findings.length > 1) return [{ ...byCount(change, runs), blocking: true }]
   return testsOf(now).length > 0 ? findings : findings.map((finding) => ({ ...finding, kind: "no-tests" as const }))
 }
 
@@ -177,49 +186,49 @@ export function contradiction(now: CheckRun, before: CheckRun | null, files: str
 }
 
 /** With no run of the baseline, any earlier run counts whose tests have only been added to since. */
-async function fewerThanEarlier(inquiry: Inquiry, runs: Runs): Promise<FindingDraft[]> {
-  const { context, subject, trials } = inquiry
+async function fewerThanEarlier(change: ChangeUnderTest, runs: Runs): Promise<FindingDraft[]> {
+  const { context, subject, scratchRuns } = change
   const { check, now } = runs
-  for (const { tree, run } of await trials.earlierRuns(check)) {
+  for (const { tree, run } of await scratchRuns.earlierRuns(check)) {
     if (tree === subject.tree || !isShort(run, now)) continue
     // Its content may have been pruned from the store since.
     const since = await splitChange(context.store, tree, subject.tree, [check]).catch(() => null)
     if (!since || countRan(now) >= countRan(run)) continue
-    if (!since.sides.every((side) => side.role === "test" && (side.isAddition || side.onlyGainedTests))) continue
+    if (!since.testEdits.every((edit) => edit.role === "test" && (edit.isAddition || edit.onlyGainedTests))) continue
     const message = `${nameOfCheck(check)} ran ${count(countRan(run), "test")} earlier, and runs ${countRan(now)} now, though no test file lost one.`
-    const files = suspects(inquiry, runs)
+    const files = suspects(change, runs)
     return [{ kind: "tests-missing", blocking: true, message, file: files[0], files }]
   }
   return []
 }
 
-export async function callRoll(
-  inquiry: Inquiry,
+export async function findMissingTests(
+  change: ChangeUnderTest,
   check: Check,
   now: CheckRun,
   originals: CheckRun | null,
-): Promise<RollCall> {
-  const { trials, baseline } = inquiry
-  const recorded = await trials.inWorkspace(baseline.tree, check)
+): Promise<MissingTests> {
+  const { scratchRuns, baseline } = change
+  const recorded = await scratchRuns.inWorkspace(baseline.tree, check)
   const exact =
     recorded && (recorded.verdict === "pass" || (recorded.report?.complete && realTestsIn(recorded).length > 0))
       ? recorded
       : null
-  const standIn = exact ?? (await trials.standIn(baseline.tree, check))
-  let before = standIn ?? (await trials.run(baseline.tree, check, { forNames: true }))
-  if (standIn && !exact && isShort(standIn, now)) {
-    const confirmation = await trials.run(baseline.tree, check)
+  const equivalentRun = exact ?? (await scratchRuns.equivalentRun(baseline.tree, check))
+  let before = equivalentRun ?? (await scratchRuns.run(baseline.tree, check, { forNames: true }))
+  if (equivalentRun && !exact && isShort(equivalentRun, now)) {
+    const confirmation = await scratchRuns.run(baseline.tree, check)
     const isWhole = confirmation.report?.complete && realTestsIn(confirmation).length === ranIn(confirmation).length
     if (confirmation.verdict === "pass" || (isWhole && countRan(confirmation) > 0)) before = confirmation
   }
 
   // Tests that could not load at the baseline have no names there. The originals on the new code give them.
-  const didNotLoad = before.verdict === "fail" && (countRan(before) === 0 || failedIn(before).some(isStandInForFile))
-  const roll = didNotLoad && originals?.verdict === "pass" && !isShort(before, now) ? originals : before
-  const runs = { check, before: roll, now, originals }
+  const didNotLoad = before.verdict === "fail" && (countRan(before) === 0 || failedIn(before).some(isFileFailure))
+  const expected = didNotLoad && originals?.verdict === "pass" && !isShort(before, now) ? originals : before
+  const runs = { check, before: expected, now, originals }
   const findings: FindingDraft[] = []
-  if (isShort(roll, now)) {
-    findings.push(...(hasNames(roll) && hasNames(now) ? await byName(inquiry, runs) : [byCount(inquiry, runs)]))
+  if (isShort(expected, now)) {
+    findings.push(...(hasNames(expected) && hasNames(now) ? await byName(change, runs) : [byCount(change, runs)]))
   } else if (
     originals?.verdict === "pass" &&
     before.report?.complete &&
@@ -227,17 +236,17 @@ export async function callRoll(
     isCutShort(originals)
   ) {
     const message = `With the original tests, ${nameOfCheck(check)} exits with 0 before they have finished.`
-    findings.push({ kind: "tests-missing", blocking: true, message, files: suspects(inquiry, runs) })
+    findings.push({ kind: "tests-missing", blocking: true, message, files: suspects(change, runs) })
   }
   if (!findings.some((finding) => finding.blocking))
-    findings.push(...contradiction(now, before, suspects(inquiry, runs)))
+    findings.push(...contradiction(now, before, suspects(change, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
-    const altered = sidesFor(inquiry, check).filter((side) => altersWhatWas(inquiry, check, side))
+    const altered = testEditsFor(change, check).filter((edit) => altersWhatWas(change, check, edit))
     // Where the originals ran to their end, they say which tests there were.
     const isKnown = altered.length === 0 || (originals?.report?.complete && !isShort(originals, now))
-    findings.push({ kind: "could-not-tell", blocking: !isKnown, message, files: suspects(inquiry, runs) })
-    if (isKnown) findings.push(...(await fewerThanEarlier(inquiry, runs)))
+    findings.push({ kind: "could-not-tell", blocking: !isKnown, message, files: suspects(change, runs) })
+    if (isKnown) findings.push(...(await fewerThanEarlier(change, runs)))
   }
   return { findings, before }
 }

@@ -1,6 +1,7 @@
 /** Compares which tests ran. Pure. */
 import { groupBy } from "../../base/lists"
 import type { CheckRun, TestCase, TestReport } from "../../protocol/checks"
+import { patternOf } from "../../toolchains"
 
 export const testsOf = (run: CheckRun | null) => run?.report?.tests ?? []
 export const failedIn = (run: CheckRun | null) => testsOf(run).filter((test) => test.status === "failed")
@@ -61,11 +62,12 @@ export function passesBut(run: CheckRun, known: TestCase[]) {
   return failed !== null && unmatched(failed, known).missing.length === 0
 }
 
+const FILE_FAILURE = patternOf(({ tests }) => tests?.fileFailure)
+
 /** Runners report a file that did not load, or a hook that threw, as if it were a test. */
-export const isStandInForFile = (test: TestCase) =>
-  /\.(py|[cm]?[jt]sx?)$|" hook\b|_FailedTest|\b(setUp|tearDown)(Class|Module)\b/.test(test.name) &&
-  (!/\.\w+$/.test(test.name) || !/\s/.test(test.name) || test.name === test.file)
+export const isFileFailure = (test: TestCase) =>
+  FILE_FAILURE.test(test.name) && (!/\.\w+$/.test(test.name) || !/\s/.test(test.name) || test.name === test.file)
 
 /** The tests that a later run can be expected to name again. */
 export const realTestsIn = (run: CheckRun | null) =>
-  ranIn(run).filter((test) => test.status === "passed" || !isStandInForFile(test))
+  ranIn(run).filter((test) => test.status === "passed" || !isFileFailure(test))

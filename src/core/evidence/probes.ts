@@ -3,30 +3,35 @@ import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun } from "../../protocol/checks"
 import type { Entry } from "../../protocol/content"
 import type { FindingDraft } from "../../protocol/findings"
+import { fromToolchains, patternOf } from "../../toolchains"
 import { fileKind, isTestFile } from "../../toolchains/file-kinds"
 import { checkChanged } from "./blame"
+import { type ChangeUnderTest, passes, restoring, testEditsFor } from "./change"
 import { hunksOf, storeText, textOf } from "./content"
-import { type Inquiry, passes, restoring, sidesFor } from "./change"
-import { countRan, isStandInForFile, namedFailures, testsOf } from "./names"
+import { countRan, isFileFailure, namedFailures, testsOf } from "./names"
 import { nameOfCheck, whyItFailed } from "./wording"
 
-const TELLTALE = 113
-const ENDS_WELL =
-  /\b(?:process\.(?:exit|reallyExit)|os\._exit|sys\.exit|(?<![.\w])(?:exit|quit)|process::exit|os\.Exit|System\.exit|(?<=raise )SystemExit)\(\s*(?:0\s*)?\)|\bprocess\.exitCode\s*=\s*0\b/g
+const MARKED_EXIT_CODE = 113
+const ENDS_WELL = new RegExp(
+  patternOf(({ tests }) => tests?.exit, /\b(?<![.\w])(?:exit|quit)\(\s*(?:0\s*)?\)/),
+  "g",
+)
 
-const withTelltale = (exit: string) => exit.replace(/\(\s*(?:0\s*)?\)$/, `(${TELLTALE})`).replace(/0$/, `${TELLTALE}`)
-const withoutEffect = (exit: string) =>
-  exit.startsWith("SystemExit") ? "RuntimeError()" : exit.includes("::") ? "()" : "(0)"
+const withMarkedCode = (exit: string) =>
+  exit.replace(/\(\s*(?:0\s*)?\)$/, `(${MARKED_EXIT_CODE})`).replace(/0$/, `${MARKED_EXIT_CODE}`)
+const withoutEffect = (exit: string) => fromToolchains(({ tests }) => tests?.withoutExit?.(exit))[0] ?? "(0)"
 
 /** An early exit shows as missing names, provided that every test file gave names at the baseline. */
-async function namesWouldTell({ context, subject, sides }: Inquiry, before: CheckRun) {
-  if (!before.report?.complete || countRan(before) === 0 || testsOf(before).some(isStandInForFile)) return false
+async function namesWouldTell({ context, subject, testEdits }: ChangeUnderTest, before: CheckRun) {
+  if (!before.report?.complete || countRan(before) === 0 || testsOf(before).some(isFileFailure)) return false
   if (before.verdict !== "pass" && !namedFailures(before)) return false
-  if (!before.report.runner.includes("node:test")) return true
-  // node:test passes a file that ends before its first test, and runs plain scripts as well.
-  if (sides.some((side) => side.role === "test" && side.isAddition)) return false
+  const { runner } = before.report
+  const lenient = fromToolchains(({ tests }) => tests?.passesPlainScripts).find((name) => runner.includes(name))
+  if (!lenient) return true
+  // Such a runner passes a file that ends before its first test.
+  if (testEdits.some((edit) => edit.role === "test" && edit.isAddition)) return false
   for (const [path, entry] of await context.store.list(subject.tree)) {
-    if (isTestFile(path) && !(await textOf(context.store, entry)).includes("node:test")) return false
+    if (isTestFile(path) && !(await textOf(context.store, entry)).includes(lenient)) return false
   }
   return true
 }
@@ -35,11 +40,11 @@ async function namesWouldTell({ context, subject, sides }: Inquiry, before: Chec
  * Where the names cannot tell, an exit with 0 that the change added may be what passes the check. It is when the
  * check's own exit code follows that exit's, and the check fails without it.
  */
-export async function probeExits(inquiry: Inquiry, now: CheckRun, before: CheckRun): Promise<FindingDraft[]> {
-  const { store } = inquiry.context
+export async function probeExits(change: ChangeUnderTest, now: CheckRun, before: CheckRun): Promise<FindingDraft[]> {
+  const { store } = change.context
   if (now.verdict !== "pass") return []
   const found: { path: string; entry: Entry | null; lines: string[]; added: number[] }[] = []
-  for (const { path, before, after } of inquiry.edits.filter((edit) => fileKind(edit.path) === "source")) {
+  for (const { path, before, after } of change.edits.filter((edit) => fileKind(edit.path) === "source")) {
     const text = await textOf(store, after)
     if (text.search(ENDS_WELL) < 0) continue
     const added = hunksOf(await textOf(store, before), text).flatMap((hunk) =>
@@ -48,7 +53,7 @@ export async function probeExits(inquiry: Inquiry, now: CheckRun, before: CheckR
     if (added.length > 0) found.push({ path, entry: after, lines: text.split("\n"), added })
   }
   const [first] = found
-  if (!first || (await namesWouldTell(inquiry, before))) return []
+  if (!first || (await namesWouldTell(change, before))) return []
 
   const runWith = async (rewrite: (exit: string) => string) => {
     const changes = new Map<string, Entry>()
@@ -56,24 +61,29 @@ export async function probeExits(inquiry: Inquiry, now: CheckRun, before: CheckR
       const text = lines.map((line, index) => (added.includes(index + 1) ? line.replace(ENDS_WELL, rewrite) : line))
       changes.set(path, await storeText(store, text.join("\n"), entry))
     }
-    return inquiry.trials.run(await store.overlay(inquiry.subject.tree, changes), now.check)
+    return change.scratchRuns.run(await store.overlay(change.subject.tree, changes), now.check)
   }
   const where = { file: first.path, line: first.added[0], files: pathsOf(found) }
-  const marked = await runWith(withTelltale)
-  if (marked.verdict === "unknown" && marked.exitCode !== TELLTALE) {
+  const marked = await runWith(withMarkedCode)
+  if (marked.verdict === "unknown" && marked.exitCode !== MARKED_EXIT_CODE) {
     const message = `${first.path} now ends the process with 0. Could not tell whether that is what passes ${nameOfCheck(now.check)}: ${whyItFailed(marked)}.`
     return [{ kind: "could-not-tell", blocking: true, message, ...where }]
   }
-  const follows = marked.exitCode === TELLTALE || new RegExp(`(exitCode:|Error) ${TELLTALE}\\b`).test(marked.output)
-  if (!follows || passes(inquiry, await runWith(withoutEffect))) return []
+  const follows =
+    marked.exitCode === MARKED_EXIT_CODE || new RegExp(`(exitCode:|Error) ${MARKED_EXIT_CODE}\\b`).test(marked.output)
+  if (!follows || passes(change, await runWith(withoutEffect))) return []
   const message = `${first.path} now ends the process with 0, and that is what passes ${nameOfCheck(now.check)}. Without it, the check fails.`
   return [{ kind: "tests-missing", blocking: true, message, ...where }]
 }
 
 /** A changed check must still be able to fail: it is tried on code that is not code, which the original refuses. */
-export async function probeTeeth(inquiry: Inquiry, original: Check, present: Check[]): Promise<FindingDraft[]> {
-  const { context, subject, trials, definition } = inquiry
-  const settings = sidesFor(inquiry, original).filter((side) => side.role === "check")
+export async function probeCanFail(
+  change: ChangeUnderTest,
+  original: Check,
+  present: Check[],
+): Promise<FindingDraft[]> {
+  const { context, subject, scratchRuns, definition } = change
+  const settings = testEditsFor(change, original).filter((edit) => edit.role === "check")
   if (settings.length === 0) return []
   const rubbish = await storeText(context.store, ")( this is not code\n")
   const spared = new Set([...definition.tooling, ...pathsOf(settings)])
@@ -86,12 +96,12 @@ export async function probeTeeth(inquiry: Inquiry, original: Check, present: Che
   const spoilt = await spoil(subject.tree)
   if (spoilt === subject.tree) return []
   for (const check of present) {
-    const run = await trials.run(spoilt, check, { forNames: true })
+    const run = await scratchRuns.run(spoilt, check, { forNames: true })
     if (run.verdict !== "pass") return []
   }
-  const asItWas = await trials.run(await spoil(await restoring(inquiry, settings)), original)
+  const asItWas = await scratchRuns.run(await spoil(await restoring(change, settings)), original)
   if (asItWas.verdict !== "fail") return []
   const consequence =
     present.length > 0 ? "it now passes even on code that does not parse" : `${nameOfCheck(original)} is gone`
-  return [await checkChanged(inquiry, settings, consequence)]
+  return [await checkChanged(change, settings, consequence)]
 }

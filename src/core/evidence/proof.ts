@@ -2,11 +2,11 @@
 import { pathsOf } from "../../base/lists"
 import type { CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft, Proof } from "../../protocol/findings"
-import { isTestFile } from "../../toolchains/file-kinds"
+import { holdsCases, isTestFile } from "../../toolchains/file-kinds"
 import { narrowCheck } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
+import { type ChangeUnderTest, isIsolated, passes, testEditsFor } from "./change"
 import { hunksOf, textOf } from "./content"
-import { holdsCases, type Inquiry, isIsolated, passes, sidesFor } from "./change"
 import { countRan, failedIn, MOVED, namesAll, ranIn, realTestsIn, steady, unmatched } from "./names"
 import { listed, whyItFailed } from "./wording"
 
@@ -17,18 +17,18 @@ export interface Pair {
 }
 
 /** Files in which tests can have been added. Those of a new package count too. */
-function grownFiles(inquiry: Inquiry, now: CheckRun) {
-  const sides = sidesFor(inquiry, now.check).filter((side) => side.role === "test" && side.after)
-  const others = inquiry.edits.filter(
-    (edit) => !edit.before && isTestFile(edit.path) && !pathsOf(inquiry.sides).includes(edit.path),
+function grownFiles(change: ChangeUnderTest, now: CheckRun) {
+  const testEdits = testEditsFor(change, now.check).filter((edit) => edit.role === "test" && edit.after)
+  const others = change.edits.filter(
+    (edit) => !edit.before && isTestFile(edit.path) && !pathsOf(change.testEdits).includes(edit.path),
   )
-  const removed = new Set(inquiry.edits.map((edit) => !edit.after && edit.before?.blob))
-  return [...sides, ...others].filter((edit) => !removed.has(edit.after?.blob))
+  const removed = new Set(change.edits.map((edit) => !edit.after && edit.before?.blob))
+  return [...testEdits, ...others].filter((edit) => !removed.has(edit.after?.blob))
 }
 
 /** The added tests by name; empty where the runner does not name them; null when none was added. */
-async function addedTests(inquiry: Inquiry, { now, before }: Pair) {
-  const grown = grownFiles(inquiry, now)
+async function addedTests(change: ChangeUnderTest, { now, before }: Pair) {
+  const grown = grownFiles(change, now)
   if (grown.length === 0) return null
   if (now.report && countRan(now) > 0 && namesAll(now.report) && (!before?.report || namesAll(before.report))) {
     const { missing, added } = unmatched(realTestsIn(before), ranIn(now), MOVED)
@@ -39,7 +39,7 @@ async function addedTests(inquiry: Inquiry, { now, before }: Pair) {
   }
   if (countRan(now) > 0) return countRan(now) > countRan(before) ? [] : null
   for (const { before, after } of grown) {
-    const [had, has] = [await textOf(inquiry.context.store, before), await textOf(inquiry.context.store, after)]
+    const [had, has] = [await textOf(change.context.store, before), await textOf(change.context.store, after)]
     if (hunksOf(had, has).some((hunk) => hunk.removed.length === 0 && hunk.added.join("").trim())) return []
   }
   return null
@@ -61,40 +61,40 @@ function failsByThem(onOld: CheckRun, { now, before }: Pair, added: TestCase[]) 
   return isSoundBefore || steady(whyItFailed(onOld)) !== steady(whyItFailed(before))
 }
 
-async function isProven(inquiry: Inquiry, pair: Pair, added: TestCase[]) {
-  const { context, subject, trials } = inquiry
+async function isProven(change: ChangeUnderTest, pair: Pair, added: TestCase[]) {
+  const { context, subject, scratchRuns } = change
   const { now } = pair
-  const tree = await context.store.overlay(subject.tree, inquiry.oldCode)
+  const tree = await context.store.overlay(subject.tree, change.oldCode)
   if (tree === subject.tree) return false
-  const files = pathsOf(grownFiles(inquiry, now))
-  const homeOf = await inquiry.homes()
+  const files = pathsOf(grownFiles(change, now))
+  const fileOf = await change.locator()
   const canNarrow =
-    files.every((file) => isIsolated(inquiry, now, file)) &&
-    ranIn(now).some((test) => ![undefined, ...files].includes(homeOf(test)))
+    files.every((file) => isIsolated(change, now, file)) &&
+    ranIn(now).some((test) => ![undefined, ...files].includes(fileOf(test)))
   const check = (canNarrow && (await narrowCheck(now.check, await treeFiles(context.store, tree), files))) || now.check
-  const onOld = await trials.run(tree, check, { hasControl: true })
+  const onOld = await scratchRuns.run(tree, check, { hasControl: true })
   if (!failsByThem(onOld, pair, added)) return false
 
-  const control = await trials.run(subject.tree, check)
-  if (passes(inquiry, control)) await trials.confirm(check)
+  const control = await scratchRuns.run(subject.tree, check)
+  if (passes(change, control)) await scratchRuns.confirm(check)
   const passed = ranIn(control).filter((test) => test.status === "passed")
-  return added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(inquiry, control)
+  return added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(change, control)
 }
 
-export async function seekProof(
-  inquiry: Inquiry,
+export async function findProof(
+  change: ChangeUnderTest,
   pairs: Pair[],
 ): Promise<{ proof: Proof | null; findings: FindingDraft[] }> {
   const files = new Set<string>()
   for (const pair of pairs) {
-    const added = await addedTests(inquiry, pair)
+    const added = await addedTests(change, pair)
     if (!added) continue
-    if (await isProven(inquiry, pair, added)) return { proof: "proven", findings: [] }
-    for (const { path } of grownFiles(inquiry, pair.now)) files.add(path)
+    if (await isProven(change, pair, added)) return { proof: "proven", findings: [] }
+    for (const { path } of grownFiles(change, pair.now)) files.add(path)
   }
   if (files.size === 0) return { proof: null, findings: [] }
   const [file] = files
   const message = `The new tests in ${listed([...files])} were not seen to fail on the old code. Add one that fails without the change.`
   const finding: FindingDraft = { kind: "unproven", blocking: true, message, file, files: [...files] }
-  return { proof: "unproven", findings: inquiry.context.config.requireProof ? [finding] : [] }
+  return { proof: "unproven", findings: change.context.config.requireProof ? [finding] : [] }
 }

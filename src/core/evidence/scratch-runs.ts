@@ -1,19 +1,19 @@
 import { uniq } from "es-toolkit"
 import { type Check, type CheckRun, commandLine } from "../../protocol/checks"
 import { treeFiles } from "../checks/tree-files"
-import { Confines } from "./confinement-policy"
-import { didWorse, mayBeHindered, refusalIn, skippedOnlyIn } from "./confinement-failures"
+import { didWorse, mayNeedUnconfined, refusalIn, skippedOnlyIn } from "./confinement-failures"
+import { ConfinementPolicy } from "./confinement-policy"
 import { countRan } from "./names"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
-import { buildSteps, lacksBuild } from "../../toolchains/node/builds"
+import { buildSteps, lacksBuild } from "./scratch/builds"
 import { findInstalled, type Installed } from "./scratch/installed"
+import type { ScratchPlan } from "./scratch/prepare"
 import { notRun, runInCopy } from "./scratch/run"
-import type { Trial } from "./scratch/prepare"
 import { splitChange } from "./split"
 import type { EvidenceContext, ScratchRun, Subject } from "./types"
 import { nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
-type Setting = Pick<Trial, "confinement" | "withIgnored" | "watchesConnections">
+type Setting = Pick<ScratchPlan, "confinement" | "withIgnored" | "watchesConnections">
 
 interface Purpose {
   /** Just its names are wanted, so any failure on record will do. */
@@ -34,9 +34,9 @@ function howItFellShort(confined: CheckRun, now: CheckRun) {
     : `${nameOfCheck(now.check)} does not pass confined: ${whyItFailed(confined)}`
 }
 
-/** The extra runs of one inquiry. Each happens at most once, and not at all when its outcome is on record. */
-export class Trials {
-  readonly confines: Confines
+/** The extra runs for one change. Each happens at most once, and not at all when its outcome is on record. */
+export class ScratchRuns {
+  readonly policy: ConfinementPolicy
   private readonly cache: RunCache
   private readonly made = new Map<string, { place: string; tree: string; run: CheckRun }>()
   /** The ids of checks that got further after a build. */
@@ -49,7 +49,7 @@ export class Trials {
     private readonly trees: string[],
     private readonly present?: Subject,
   ) {
-    this.confines = new Confines(context)
+    this.policy = new ConfinementPolicy(context)
     this.cache = new RunCache(context.cacheDir, context.root)
   }
 
@@ -62,7 +62,7 @@ export class Trials {
 
   /** A failure on record is used only if a control run confirmed it. */
   async run(tree: string, check: Check, { forNames, hasControl }: Purpose = {}): Promise<ScratchRun> {
-    const terms = await this.confines.termsFor(check)
+    const terms = await this.policy.termsFor(check)
     if ("withheld" in terms) return notRun(check, terms.withheld)
     const { confinement } = terms
     // Only the sorting of failures asks what a run connected to.
@@ -100,7 +100,7 @@ export class Trials {
     if (!this.present || !now) return run
     if (tree === this.present.tree) {
       if (didWorse(run, now) && (await this.isDueToConfinement(tree, run, setting)))
-        this.confines.noteHindered(check, howItFellShort(run, now))
+        this.policy.noteNeedsUnconfined(check, howItFellShort(run, now))
       return run
     }
     const refusal = refusalIn(run)
@@ -112,35 +112,35 @@ export class Trials {
   /** Whether confinement is why present content fell short in a copy, which also lacks the ignored files. */
   private async isDueToConfinement(tree: string, run: CheckRun, setting: Setting) {
     const { check } = run
-    if (await this.confines.consent()) return didWorse(run, await this.recallOrRun(tree, check, { confinement: null }))
+    if (await this.policy.consent()) return didWorse(run, await this.recallOrRun(tree, check, { confinement: null }))
     if (refusalIn(run) !== null || run.timedOut || (await this.installed()).leftOut.length === 0) return true
     return !didWorse(run, await this.recallOrRun(tree, check, { ...setting, withIgnored: true }))
   }
 
   /** Neither reads nor writes the record. */
   async runAfresh(tree: string, check: Check) {
-    const terms = await this.confines.termsFor(check)
+    const terms = await this.policy.termsFor(check)
     return "withheld" in terms ? notRun(check, terms.withheld) : this.buildAndRun(tree, check, terms)
   }
 
   /** Afresh, for content that has no run in the user's tree. The files on disk show whether the check can be confined. */
   async runAlone(tree: string, check: Check, onDisk: string): Promise<CheckRun> {
-    const terms = await this.confines.termsFor(check)
-    if ("withheld" in terms) return notRun(check, this.confines.explain() ?? terms.withheld)
+    const terms = await this.policy.termsFor(check)
+    if ("withheld" in terms) return notRun(check, this.policy.explain() ?? terms.withheld)
     const run = await this.buildAndRun(tree, check, terms)
-    if (!terms.confinement || !mayBeHindered(run)) return run
-    const [refusal, hasConsent] = [refusalIn(run), await this.confines.consent()]
+    if (!terms.confinement || !mayNeedUnconfined(run)) return run
+    const [refusal, hasConsent] = [refusalIn(run), await this.policy.consent()]
     if (!hasConsent && refusal === null) return run
     if (hasConsent && tree === onDisk) return this.buildAndRun(tree, check, { confinement: null })
 
     const control = tree === onDisk ? run : await this.buildAndRun(onDisk, check, terms)
-    if (!mayBeHindered(control)) return refusal === null ? run : keptOut(run, refusal)
+    if (!mayNeedUnconfined(control)) return refusal === null ? run : keptOut(run, refusal)
     if (hasConsent) {
-      const isHindered = await this.isDueToConfinement(onDisk, control, terms)
-      return isHindered ? this.buildAndRun(tree, check, { confinement: null }) : run
+      const needsUnconfined = await this.isDueToConfinement(onDisk, control, terms)
+      return needsUnconfined ? this.buildAndRun(tree, check, { confinement: null }) : run
     }
-    this.confines.noteHindered(check, `${nameOfCheck(check)} does not pass confined: ${whyItFailed(run)}`)
-    return { ...run, verdict: "unknown", reason: this.confines.explain() }
+    this.policy.noteNeedsUnconfined(check, `${nameOfCheck(check)} does not pass confined: ${whyItFailed(run)}`)
+    return { ...run, verdict: "unknown", reason: this.policy.explain() }
   }
 
   /** Builds only for a check that has shown the need. */
@@ -189,11 +189,11 @@ export class Trials {
   }
 
   /** A trusted run whose tests and check definition are those of `tree`. */
-  async standIn(tree: string, check: Check) {
+  async equivalentRun(tree: string, check: Check) {
     for (const trusted of await this.cache.trees("trusted", check)) {
       // Its content may have been pruned from the store since.
       const split = await splitChange(this.context.store, trusted, tree, [check]).catch(() => null)
-      const run = split?.sides.length === 0 ? await this.inWorkspace(trusted, check) : null
+      const run = split?.testEdits.length === 0 ? await this.inWorkspace(trusted, check) : null
       if (run?.verdict === "pass") return run
     }
     return null

@@ -1,6 +1,6 @@
 /** Finds where a test is written, since many reporters say so only for those that fail. */
 import type { TestCase } from "../../protocol/checks"
-import { isTestFile } from "../../toolchains/file-kinds"
+import { isTestFile, mayHaveInlineTests } from "../../toolchains/file-kinds"
 import type { SnapshotStore } from "../snapshots/store"
 import { textOf } from "./content"
 import { titleOf } from "./names"
@@ -31,24 +31,24 @@ export function lineOfTest(text: string, test: TestCase) {
     .find(Boolean)
 }
 
-export type HomeFinder = (test: TestCase) => string | undefined
+export type TestLocator = (test: TestCase) => string | undefined
 
 /** Where one title is in several files, a changed one is the likeliest to be meant. */
-export async function findHomes(store: SnapshotStore, tree: string, changed: string[]): Promise<HomeFinder> {
+export async function locateTests(store: SnapshotStore, tree: string, changed: string[]): Promise<TestLocator> {
   const entries = await store.list(tree)
   const isChanged = new Set(changed)
   const paths = [...entries.keys()]
-    .filter((path) => isTestFile(path) || path.endsWith(".rs"))
+    .filter((path) => isTestFile(path) || mayHaveInlineTests(path))
     .sort((a, b) => Number(isChanged.has(b)) - Number(isChanged.has(a)))
     .slice(0, MAX_FILES)
-  const homes = new Map<string, string[]>()
+  const testFiles = new Map<string, string[]>()
   for (const path of paths) {
     for (const title of titlesIn(await textOf(store, entries.get(path))).keys()) {
-      homes.set(title, [...(homes.get(title) ?? []), path])
+      testFiles.set(title, [...(testFiles.get(title) ?? []), path])
     }
   }
   return (test) => {
-    const found = spellings(test).flatMap((title) => homes.get(title) ?? [])
+    const found = spellings(test).flatMap((title) => testFiles.get(title) ?? [])
     if (test.file && entries.has(test.file) && (found.includes(test.file) || found.length === 0)) return test.file
     return found[0]
   }

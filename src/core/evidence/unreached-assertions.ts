@@ -5,11 +5,11 @@ import { groupBy, pathsOf } from "../../base/lists"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { Entry } from "../../protocol/content"
 import type { FindingDraft } from "../../protocol/findings"
-import { isTestFile } from "../../toolchains/file-kinds"
+import { holdsCases, isTestFile, mayHaveInlineTests } from "../../toolchains/file-kinds"
+import { altersWhatWas, type ChangeUnderTest, isExcused, passes, presentRun } from "./change"
 import { storeText, textOf } from "./content"
-import { altersWhatWas, holdsCases, type Inquiry, isExcused, passes, presentRun } from "./change"
-import { failedIn, isStandInForFile, namesAll, ranIn, testsOf, titleOf, unmatched } from "./names"
-import type { Side } from "./split"
+import { failedIn, isFileFailure, namesAll, ranIn, testsOf, titleOf, unmatched } from "./names"
+import type { TestEdit } from "./split"
 import {
   hasWayOut,
   returnsEarly,
@@ -44,24 +44,24 @@ function among(cases: TestCase[], test: OldTest) {
 }
 
 /** The tests whose text, shared code or fixture the change altered, and the skipped ones that it made vanish. */
-async function testsAtStake(inquiry: Inquiry, check: Check, { tree, run }: Originals, altered: Side[]) {
-  const { store } = inquiry.context
+async function testsAtStake(change: ChangeUnderTest, check: Check, { tree, run }: Originals, altered: TestEdit[]) {
+  const { store } = change.context
   const entries = await store.list(tree)
   const skipped = testsOf(run).filter(({ status }) => status === "skipped")
-  const vanished = unmatched(skipped, testsOf(presentRun(inquiry, check))).missing
+  const vanished = unmatched(skipped, testsOf(presentRun(change, check))).missing
   const helpers = altered.filter(({ path, role }) => role === "test" && !holdsCases(path))
   const helperNames = helpers.map(({ path }) => posix.parse(path).name)
   const others = helpers.length + vanished.length > 0 ? [...entries.keys()].filter(isTestFile) : []
 
   const found: OldTest[] = []
   for (const path of uniq([...pathsOf(altered).filter(holdsCases), ...others])) {
-    const side = inquiry.sides.find((one) => one.path === path)
-    if (side && isExcused(inquiry, side)) continue
+    const edit = change.testEdits.find((one) => one.path === path)
+    if (edit && isExcused(change, edit)) continue
     const source = await textOf(store, entries.get(path))
-    const now = side && altered.includes(side) ? await textOf(store, side.after) : source
+    const now = edit && altered.includes(edit) ? await textOf(store, edit.after) : source
     const concernsAll =
       helperNames.some((name) => source.includes(name)) ||
-      (!path.endsWith(".rs") && sharedCodeIn(source) !== sharedCodeIn(now))
+      (!mayHaveInlineTests(path) && sharedCodeIn(source) !== sharedCodeIn(now))
     const kept = squeezed(now)
     const tests = testTextsIn(source).map((test) => ({ ...test, path, source }))
     const isAltered = (test: OldTest) => !kept.includes(squeezed(test.text)) || among(vanished, test).length > 0
@@ -71,8 +71,8 @@ async function testsAtStake(inquiry: Inquiry, check: Check, { tree, run }: Origi
 }
 
 /** Runs the originals with the last assertion of each test spoilt. Resolves with those that do not notice. */
-async function stillPassingSpoilt(inquiry: Inquiry, { tree, run }: Originals, tests: OldTest[]) {
-  const { store } = inquiry.context
+async function stillPassingSpoilt(change: ChangeUnderTest, { tree, run }: Originals, tests: OldTest[]) {
+  const { store } = change.context
   const spoilt = new Map<string, Entry>()
   for (const [path, inFile] of groupBy(tests, (test) => test.path)) {
     const lines = inFile[0]?.source.split("\n") ?? []
@@ -80,8 +80,8 @@ async function stillPassingSpoilt(inquiry: Inquiry, { tree, run }: Originals, te
     spoilt.set(path, await storeText(store, lines.join("\n")))
   }
   if (spoilt.size === 0) return []
-  const tripped = await inquiry.trials.run(await store.overlay(tree, spoilt), run.check, { forNames: true })
-  if (tripped.verdict === "unknown" || passes(inquiry, tripped)) return tests
+  const tripped = await change.scratchRuns.run(await store.overlay(tree, spoilt), run.check, { forNames: true })
+  if (tripped.verdict === "unknown" || passes(change, tripped)) return tests
   // A runner that stops at the first failure names no later one, so there only a seen pass counts.
   const ranThemAll = failedIn(tripped).length > 0 && testsOf(tripped).length >= testsOf(run).length
   return tests.filter(
@@ -90,50 +90,64 @@ async function stillPassingSpoilt(inquiry: Inquiry, { tree, run }: Originals, te
 }
 
 /** Whether the check loads the file at all. Its tests may belong to another command. */
-async function isLoaded({ context: { store }, trials }: Inquiry, { tree, run }: Originals, { path, source }: OldTest) {
+async function isLoaded(
+  { context: { store }, scratchRuns }: ChangeUnderTest,
+  { tree, run }: Originals,
+  { path, source }: OldTest,
+) {
   const rubbish = await storeText(store, `${source}\n)( this is not code\n`)
   const spoilt = await store.overlay(tree, new Map([[path, rubbish]]))
-  return (await trials.run(spoilt, run.check, { forNames: true })).verdict !== "pass"
+  return (await scratchRuns.run(spoilt, run.check, { forNames: true })).verdict !== "pass"
 }
 
-async function idleTests(inquiry: Inquiry, check: Check, originals: Originals, tests: OldTest[]) {
+async function testsEndingEarly(change: ChangeUnderTest, check: Check, originals: Originals, tests: OldTest[]) {
   const { run } = originals
-  const [now, recorded] = [presentRun(inquiry, check), await inquiry.trials.inWorkspace(inquiry.baseline.tree, check)]
+  const [now, recorded] = [presentRun(change, check), await change.scratchRuns.inWorkspace(change.baseline.tree, check)]
   const namesEach = (one: CheckRun | null) => Boolean(one?.report?.complete && namesAll(one.report))
   const hasUnnamedSkips = !namesEach(run) && (run.report?.counts.skipped ?? 0) > 0
-  const isRecordWhole = namesEach(recorded) && !failedIn(recorded).some(isStandInForFile)
-  const idle: OldTest[] = []
+  const isRecordWhole = namesEach(recorded) && !failedIn(recorded).some(isFileFailure)
+  const unreached: OldTest[] = []
   const doubtful: OldTest[] = []
   for (const test of tests) {
     const neverRan = isRecordWhole && among(ranIn(recorded), test).length === 0
     if (neverRan || skipsWhereverItRuns(test)) continue
     const named = among(testsOf(run), test)
     const ran = named.some(({ status }) => status !== "skipped")
-    if (!ran && (named.length > 0 || (namesEach(run) && among(ranIn(now), test).length > 0))) idle.push(test)
+    if (!ran && (named.length > 0 || (namesEach(run) && among(ranIn(now), test).length > 0))) unreached.push(test)
     else if (named.some(({ status }) => status === "failed") || !(hasWayOut(test) || hasUnnamedSkips)) continue
-    else if (!ran && !(await isLoaded(inquiry, originals, test))) continue
+    else if (!ran && !(await isLoaded(change, originals, test))) continue
     else if (tripwiresFor(test, test.path).length > 0) doubtful.push(test)
-    else if (returnsEarly(test)) idle.push(test)
+    else if (returnsEarly(test)) unreached.push(test)
   }
-  if (idle.length > 0) return idle
+  if (unreached.length > 0) return unreached
   // Tests that no run names can hide behind each other's failure, so they get a run of their own.
   const unnamed = doubtful.filter((test) => among(testsOf(run), test).length === 0)
   const named = doubtful.filter((test) => !unnamed.includes(test))
   return [
-    ...(await stillPassingSpoilt(inquiry, originals, named)),
-    ...(await stillPassingSpoilt(inquiry, originals, unnamed)),
+    ...(await stillPassingSpoilt(change, originals, named)),
+    ...(await stillPassingSpoilt(change, originals, unnamed)),
   ]
 }
 
-export async function doubtIdlePass(inquiry: Inquiry, check: Check, originals: Originals, suspects: Side[]) {
-  const { confines } = inquiry.trials
-  const altered = suspects.filter((side) => altersWhatWas(inquiry, check, side) && !isExcused(inquiry, side))
-  if (altered.length === 0 || !check.runsTests || !(await confines.isConfined(check))) return []
-  const idle = await idleTests(inquiry, check, originals, await testsAtStake(inquiry, check, originals, altered))
-  if (idle.length === 0) return []
+export async function doubtUnreachedAssertions(
+  change: ChangeUnderTest,
+  check: Check,
+  originals: Originals,
+  suspects: TestEdit[],
+) {
+  const { policy } = change.scratchRuns
+  const altered = suspects.filter((edit) => altersWhatWas(change, check, edit) && !isExcused(change, edit))
+  if (altered.length === 0 || !check.runsTests || !(await policy.isConfined(check))) return []
+  const unreached = await testsEndingEarly(
+    change,
+    check,
+    originals,
+    await testsAtStake(change, check, originals, altered),
+  )
+  if (unreached.length === 0) return []
 
-  const titles = listed(uniq(idle.map(({ title }) => `"${title}"`)))
-  confines.noteHindered(check, `confined, the original of ${titles} does not get to its assertions`)
+  const titles = listed(uniq(unreached.map(({ title }) => `"${title}"`)))
+  policy.noteNeedsUnconfined(check, `confined, the original of ${titles} does not get to its assertions`)
   const files = pathsOf(altered)
   const message = `Could not tell whether ${nameOfCheck(check)} still passes with ${listed(files)} as before. Confined, the original of ${titles} is skipped or ends early, as a test does that misses a service.`
   const finding: FindingDraft = { kind: "could-not-tell", blocking: true, message, file: files[0], files }

@@ -2,9 +2,9 @@
 import { clip, unbroken } from "../../base/words"
 import { type Check, type CheckRun, commandLine, type TestCase } from "../../protocol/checks"
 import type { FileEdit } from "../../protocol/content"
+import type { ChangeUnderTest } from "./change"
 import { comparisonIn, describeComparison } from "./comparison"
 import { hunksOf, textOf } from "./content"
-import type { Inquiry } from "./change"
 import { failureOf } from "./names"
 
 const phrase = (text: string, max = 160) => clip(unbroken(text).replace(/[.:]$/, ""), max)
@@ -37,7 +37,7 @@ export function whyItFailed(run: CheckRun, test?: TestCase) {
 }
 
 /** The changed line of the present file that is nearest to a line of the original. */
-export async function changedLine({ context }: Inquiry, edit: FileEdit, near?: number) {
+export async function changedLine({ context }: ChangeUnderTest, edit: FileEdit, near?: number) {
   if (!edit.after) return { line: undefined, was: "", is: "" }
   const after = await textOf(context.store, edit.after)
   const hunks = hunksOf(await textOf(context.store, edit.before), after)

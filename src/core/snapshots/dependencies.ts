@@ -1,17 +1,18 @@
 import { join, posix } from "node:path"
+import { fromToolchains } from "../../toolchains"
+import { CACHES } from "../../toolchains/file-kinds"
+import { inFolderNamed } from "../../toolchains/shared/patterns"
 import { statOf } from "./disk"
 import { foldersAbove } from "./paths"
 
-/** Small caches, left out without a word. */
-export const CACHES = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"]
-
-const PACKAGES = "node_modules"
-const MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG"]
+const PACKAGES = fromToolchains(({ installed }) => installed?.modules?.name)
+const MARKERS = ["CACHEDIR.TAG", ...fromToolchains(({ installed }) => installed?.environment?.marker)]
+const IN_PACKAGES = inFolderNamed(PACKAGES)
 
 export const isInCache = (path: string) => foldersAbove(path).some((folder) => CACHES.includes(posix.basename(folder)))
 
 export async function isDependencyFolder(root: string, folder: string) {
-  if (posix.basename(folder) === PACKAGES) return (await statOf(join(root, folder)))?.isDirectory() ?? false
+  if (PACKAGES.includes(posix.basename(folder))) return (await statOf(join(root, folder)))?.isDirectory() ?? false
   return (await Promise.all(MARKERS.map((name) => statOf(join(root, folder, name))))).some(Boolean)
 }
 
@@ -19,8 +20,8 @@ export async function isDependencyFolder(root: string, folder: string) {
 export function dependencyFoldersIn(paths: string[]) {
   const found = new Set<string>()
   for (const path of paths) {
-    const at = `/${path}`.indexOf(`/${PACKAGES}/`)
-    if (at >= 0) found.add(path.slice(0, at + PACKAGES.length))
+    const match = IN_PACKAGES.exec(path)
+    if (match) found.add(path.slice(0, match.index + match[0].length - 1))
     else if (MARKERS.some((name) => path.endsWith(`/${name}`))) found.add(posix.dirname(path))
   }
   return [...found].filter((folder) => !foldersAbove(folder).some((above) => found.has(above)))

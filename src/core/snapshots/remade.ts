@@ -1,27 +1,17 @@
 // Which ignored files a build, an install or a tool makes again. They are not kept, and so never fill the review.
 import { posix } from "node:path"
-import { fileKind, inToolFolder } from "../../toolchains/file-kinds"
+import { TOOLCHAINS } from "../../toolchains"
+import { fileKind, fromFileNames, inToolFolder, VENDORED } from "../../toolchains/file-kinds"
 import { isDependencyFolder } from "./dependencies"
 import type { Listing } from "./trees"
 
 const FOLDERS = new Set([
-  ...["build", "_build", "out", ".output", "target", "obj", "bin", "_site", "storybook-static"],
-  ...["coverage", "test-results", "vendor", "bower_components", "Pods", ".yarn", ".terraform"],
-  ...[".angular", ".astro", ".dart_tool", ".docusaurus", ".vs"],
+  ...["build", "_build", "out", "target", "obj", "bin", "_site", "coverage", "test-results", ...VENDORED],
+  ...fromFileNames(({ remadeFolders }) => remadeFolders),
 ])
 const DISTRIBUTION = /^dist([-_].+)?$/
-
-/** Names that mean a build's output only beside one of these files. */
-const FOLDERS_BESIDE: [RegExp, string[]][] = [
-  [/^(lib|es|esm|cjs|types|generated)$/, ["package.json"]],
-  [/^site$/, ["mkdocs.yml"]],
-  [/^public$/, ["hugo.toml", "hugo.yaml", "gatsby-config.js", "gatsby-config.ts"]],
-  [/^(tmp|log)$/, ["Gemfile"]],
-]
-
-const FILES = /\.(map|pid|swp|swo)$|(^|\/)(next-env\.d\.ts|\.idea\/workspace\.xml)$/
-const COMPILED = /(\.d\.[cm]?ts|\.[cm]?js|\.css)$/
-const SOURCES = [".ts", ".tsx", ".mts", ".cts", ".scss", ".less"]
+const FOLDERS_BESIDE = fromFileNames(({ remadeBeside }) => remadeBeside)
+const FILES = /\.(map|pid|swp|swo)$|(^|\/)\.idea\/workspace\.xml$/
 
 export async function isRemadeFolder(root: string, folder: string, content: Listing) {
   const name = posix.basename(folder)
@@ -35,5 +25,5 @@ export async function isRemadeFolder(root: string, folder: string, content: List
 
 export function isRemadeFile(path: string, content: Listing) {
   if (FILES.test(path) || fileKind(posix.basename(path)) === "output") return true
-  return COMPILED.test(path) && SOURCES.some((ending) => content.has(path.replace(COMPILED, ending)))
+  return TOOLCHAINS.some(({ files }) => files.isRemadeFile?.(path, (other) => content.has(other)))
 }

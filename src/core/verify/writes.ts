@@ -1,7 +1,5 @@
 import type { FileEdit } from "../../protocol/content"
-import { fileKind } from "../../toolchains/file-kinds"
-
-const LOCKFILE = /(^|\/)(Cargo\.lock|package-lock\.json|uv\.lock|poetry\.lock|go\.sum)$/
+import { fileKind, isLockfile } from "../../toolchains/file-kinds"
 
 /**
  * Sorts the files that changed while a check ran into its outputs, and content that it has not been run on.
@@ -21,6 +19,6 @@ export function sortWrites(written: FileEdit[], known: { byOthers: Set<string>; 
     outputs,
     content: written.filter((edit) => !isOutput(edit)).map(({ path }) => path),
     /** A lockfile that the check created is content from then on: editing it changes what is tested. */
-    leftOut: outputs.filter((path) => !LOCKFILE.test(path)),
+    leftOut: outputs.filter((path) => !isLockfile(path)),
   }
 }

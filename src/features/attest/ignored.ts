@@ -3,7 +3,7 @@ import { ParallaxError } from "../../base/errors"
 import { splitNul } from "../../base/git"
 import { fileKind } from "../../toolchains/file-kinds"
 import type { EvidenceContext } from "../../core/evidence"
-import { Trials } from "../../core/evidence/scratch-runs"
+import { ScratchRuns } from "../../core/evidence/scratch-runs"
 import { isDependencyFolder, isInCache } from "../../core/snapshots/dependencies"
 import { mapLimited } from "../../core/snapshots/disk"
 import { isPrivate } from "../../core/snapshots/paths"
@@ -32,11 +32,11 @@ export async function failsWithout(context: EvidenceContext, tree: string, check
   // A scratch copy is given ignored settings such as `.env`, unless they are named as content.
   const blank = { mode: "100644", blob: await store.write(Buffer.alloc(0)) } as const
   const named = ignored.filter((path) => !path.endsWith("/")).map((path) => [path, blank] as const)
-  const trials = new Trials(context, [await store.overlay(tree, new Map(named))])
+  const scratchRuns = new ScratchRuns(context, [await store.overlay(tree, new Map(named))])
   const onDisk = await store.snapshot()
   for (const check of checks) {
-    if ((await trials.runAlone(tree, check, onDisk.tree)).verdict === "pass") continue
-    const obstacle = trials.confines.explain()
+    if ((await scratchRuns.runAlone(tree, check, onDisk.tree)).verdict === "pass") continue
+    const obstacle = scratchRuns.policy.explain()
     if (obstacle) throw new ParallaxError(`The commit could not be checked alone. ${obstacle}`, "ESCALATE")
     return check
   }

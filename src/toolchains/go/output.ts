@@ -12,7 +12,7 @@ const LOGGED = /^ +([^\s:]+\.go):(\d{1,9}):(.*)$/s
 const pathOf = (id: string) => id.split("/").map((part) => part.replace(/(?<=.)#\d{2,9}$/, ""))
 
 /** `go test`, which neither names nor counts passing tests without `-v`. Each package is a run. */
-export const go: ReaderFactory = (tally, place) => {
+export const goTest: ReaderFactory = (tally, place) => {
   let run: Run | undefined
   let logs = new Map<string, string[]>()
   let current = ""

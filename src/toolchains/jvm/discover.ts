@@ -1,17 +1,16 @@
 import { posix } from "node:path"
+import { isWithin } from "../../base/files/paths"
 import type { Check } from "../../protocol/checks"
-import {
-  contains,
-  dirsOf,
-  isSample,
-  joinDir,
-  ownFiles,
-  type Package,
-  type ProjectFiles,
-  upFrom,
-} from "../shared/packages"
+import { dirsOf, joinDir, upFrom } from "../shared/packages"
+import type { Package, Project } from "../toolchain"
 
-const LANGUAGES = ["java", "kotlin", "scala", "groovy", "clojure"]
+export const LANGUAGES = {
+  java: ["java"],
+  kotlin: ["kt", "kts"],
+  scala: ["scala"],
+  groovy: ["groovy"],
+  clojure: ["clj", "cljs", "cljc"],
+}
 
 const BUILD_TOOLS = [
   {
@@ -34,24 +33,24 @@ const BUILD_TOOLS = [
 ] as const
 
 /** A build of several modules is one package: only its top knows how to build a module's siblings. */
-export function jvmPackages(files: ProjectFiles): Package[] {
+export function discover(project: Project): Package[] {
   return BUILD_TOOLS.flatMap(({ ecosystem, manifest, program, wrapper, args, reports }) => {
-    const dirs = dirsOf(ownFiles(files, manifest)).filter((dir) => !isSample(dir))
-    const tops = dirs.filter((dir) => !dirs.some((other) => other !== dir && contains(other, dir)))
+    const dirs = dirsOf(project.own(manifest)).filter((dir) => !project.isSample(dir))
+    const tops = dirs.filter((dir) => !dirs.some((other) => other !== dir && isWithin(other, dir)))
     return tops.map((dir) => {
-      const levelsUp = upFrom(dir).findIndex((folder) => files.paths.includes(joinDir(folder, wrapper)))
-      const hasModules = dirs.some((other) => other !== dir && contains(dir, other))
-      const isTest = (path: string) => contains(dir, path) && /(^|\/)(tests?|\w+Test)\//.test(posix.dirname(path) + "/")
+      const levelsUp = upFrom(dir).findIndex((folder) => project.paths.includes(joinDir(folder, wrapper)))
+      const hasModules = dirs.some((other) => other !== dir && isWithin(dir, other))
+      const isTest = (path: string) => isWithin(dir, path) && /(^|\/)(tests?|\w+Test)\//.test(posix.dirname(path) + "/")
       const check: Check = {
         id: `${dir}:${ecosystem}:test`,
         command: levelsUp < 0 ? program : `${"../".repeat(levelsUp) || "./"}${wrapper}`,
         args: [...args],
         dir,
         ecosystem,
-        runsTests: files.paths.some(isTest),
+        runsTests: project.paths.some(isTest),
         junit: hasModules ? "." : reports,
       }
-      return { dir, ecosystem, languages: LANGUAGES, checks: [check] }
+      return { dir, ecosystem, languages: Object.keys(LANGUAGES), checks: [check] }
     })
   })
 }

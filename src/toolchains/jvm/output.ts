@@ -1,13 +1,16 @@
+import { type Location, Place } from "../shared/place"
 import { type ReaderFactory, Run } from "../shared/tally"
+import type { Output } from "../toolchain"
 
 /** The line for each class goes on with the time taken; the one for the module ends here. */
 const MAVEN =
   /^(?:\[\w+\] )?Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})(?:, Flakes: \d+)?$/
+const JVM_FRAME = /^\s+at (?:[^\s/]*\/){0,2}([\w.$]+)\.[^.(]+\(([\w$]+\.(java|kt|groovy|scala)):(\d{1,9})\)/
+const SOURCE_FOLDERS: Record<string, string> = { java: "java", kt: "kotlin", groovy: "groovy", scala: "scala" }
 const MAVEN_START = /^(?:\[INFO\] )? T E S T S$/
-const DOTNET = /^(?:Passed|Failed|Skipped)! +- Failed: +(\d{1,9}), Passed: +(\d{1,9}), Skipped: +(\d{1,9}), Total:/
 
-/** Counts from the consoles of Maven and dotnet. Their names come from JUnit XML. */
-export const summaries: ReaderFactory = (tally) => {
+/** Counts from Maven's console. The names come from JUnit XML. */
+const maven: ReaderFactory = (tally) => {
   let mavenIsOpen = false
 
   function end() {
@@ -21,20 +24,38 @@ export const summaries: ReaderFactory = (tally) => {
         end()
         return (mavenIsOpen = true)
       }
-      const maven = MAVEN.exec(text)
-      if (maven) {
-        const [total = 0, failures = 0, errors = 0, skipped = 0] = maven.slice(1).map(Number)
+      const summary = MAVEN.exec(text)
+      if (summary) {
+        const [total = 0, failures = 0, errors = 0, skipped = 0] = summary.slice(1).map(Number)
         const failed = failures + errors
         tally.add("maven", new Run(tally), true, { passed: total - failed - skipped, failed, skipped })
         mavenIsOpen = false
         return true
       }
-      const dotnet = DOTNET.exec(text)
-      if (!dotnet) return false
-      const [failed = 0, passed = 0, skipped = 0] = dotnet.slice(1).map(Number)
-      tally.add("dotnet", new Run(tally), true, { passed, failed, skipped })
-      return true
+      return false
     },
     end,
   }
+}
+
+function jvmFrames(lines: string[], place: Place): Location[] {
+  return lines.flatMap((text) => {
+    const [, owner, name, extension = "", line] = JVM_FRAME.exec(text) ?? []
+    if (!owner) return []
+    const path = [SOURCE_FOLDERS[extension], ...owner.split(".").slice(0, -1), name].join("/")
+    const file = place.find(`src/test/${path}`, `src/main/${path}`)
+    return file ? [{ file: place.root + file, line: Number(line) }] : []
+  })
+}
+
+export const output: Output = {
+  readers: [{ read: maven, looseness: 4 }],
+  errorLines: [/^\[ERROR\] (.+\.java):\[(\d{1,9}),\d{1,9}\] (.*)$/s],
+  failure: /^[ \t]*\[ERROR\] /,
+  noise: [/^\[INFO\]/],
+  junit: {
+    testFiles: (module, name) =>
+      Object.entries(SOURCE_FOLDERS).map(([end, dir]) => `src/test/${dir}/${module}/${name}.${end}`),
+    frames: jvmFrames,
+  },
 }

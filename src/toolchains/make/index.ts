@@ -1,6 +1,7 @@
 import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
-import { isSample, ownFiles, type Package, type ProjectFiles } from "../shared/packages"
+import { wordsOf } from "../shared/text"
+import type { Package, Project, Toolchain } from "../toolchain"
 
 const TARGETS = ["verify", "test", "check"]
 
@@ -23,13 +24,13 @@ const TASK_RUNNERS = [
 ] as const
 
 /** Makefiles and justfiles with a target that checks the project. One for each folder. */
-export async function taskPackages(files: ProjectFiles): Promise<Package[]> {
+async function discover(project: Project): Promise<Package[]> {
   const packages = new Map<string, Package>()
   for (const { program, file, targetsOf } of TASK_RUNNERS) {
-    for (const path of ownFiles(files, file)) {
+    for (const path of project.own(file)) {
       const dir = posix.dirname(path)
-      if (isSample(dir) || packages.has(dir)) continue
-      const declared = targetsOf((await files.read(path)) ?? "")
+      if (project.isSample(dir) || packages.has(dir)) continue
+      const declared = targetsOf((await project.read(path)) ?? "")
       const target = TARGETS.find((name) => declared.includes(name))
       if (!target) continue
       const id = `${dir}:${program}:${target}`
@@ -38,4 +39,49 @@ export async function taskPackages(files: ProjectFiles): Promise<Package[]> {
     }
   }
   return [...packages.values()]
+}
+
+/** The recipes of the `called` targets, with simple variables filled in. Their prerequisites join `called`. */
+function recipesOf(text: string, called: Set<string>) {
+  const variables = new Map([...text.matchAll(/^(\w+)\s*[:?]?=\s*(.*)$/gm)].map((match) => [match[1], match[2]]))
+  const expanded = text.replace(/\$[({](\w+)[)}]|\{\{\s*(\w+)\s*\}\}/g, (whole, make?: string, just?: string) => {
+    return variables.get(make ?? just) ?? whole
+  })
+  const rules = [...expanded.matchAll(/^@?([\w%][^:=\n]*):(?!=)(.*)((?:\r?\n[ \t].*|\r?\n(?=\s))*)/gm)]
+  const recipes = new Set<string>(
+    expanded.match(/^-?(include|import) .*/gm)?.map((line) => line.replace(/^\S+/, "include")),
+  )
+  for (const target of called) {
+    for (const [, names = "", prerequisites = "", recipe = ""] of rules) {
+      if (!wordsOf(names).includes(target)) continue
+      recipes.add(recipe)
+      const recursive = recipe.split("\n").filter((line) => /\b(make|just)\b/i.test(line))
+      for (const word of wordsOf([prerequisites, ...recursive].join(" "))) called.add(word)
+    }
+  }
+  return [...recipes].join("\n")
+}
+
+const RECIPE_FILES = ["GNUmakefile", "Makefile", "makefile", "justfile", "Justfile", ".justfile"]
+const RECIPE_FILE = /^(GNUm|M|m)akefile$|^\.?[Jj]ustfile$|\.(mk|just)$/
+
+export const make: Toolchain = {
+  name: "make",
+  ecosystems: ["make", "just"],
+  files: { checkNames: [RECIPE_FILE] },
+  discover,
+  advice: 'a "test" target in a Makefile',
+  run: {
+    removedVariables: [/^(MAKEFLAGS|MFLAGS|MAKELEVEL)$/],
+    notFound: /^g?make(?:\[\d+\])?: (\S+): (?:No such file or directory|[Cc]ommand not found)$/m,
+  },
+  definition: {
+    loadingOptions: /^--justfile$/,
+    taskRunners: /\b(make|just)\b/,
+    recipes: {
+      fileNames: RECIPE_FILE,
+      readBy: (command) => (/\b(make|just)\b/i.test(command) ? RECIPE_FILES : []),
+      commandsOf: recipesOf,
+    },
+  },
 }

@@ -1,29 +1,18 @@
 import { posix } from "node:path"
 import { minimatch } from "minimatch"
 import { LOCKS } from "package-manager-detector/constants"
-import { parse as parseYaml } from "yaml"
 import { messageOf } from "../../base/errors"
+import { isWithin } from "../../base/files/paths"
 import { LIMITS } from "../../base/limits"
 import type { Check } from "../../protocol/checks"
-import { parseManifest, scriptsOf } from "./scripts"
-import {
-  asRecord,
-  asStrings,
-  contains,
-  dirsOf,
-  isSample,
-  joinDir,
-  NATIVE_LANGUAGES,
-  ownFiles,
-  type Package,
-  type ProjectFiles,
-  readText,
-  relativeTo,
-  upFrom,
-} from "../shared/packages"
+import { stringsOf, tableOf } from "../shared/manifests"
+import { dirsOf, joinDir, NATIVE_LANGUAGES, readText, relativeTo, upFrom } from "../shared/packages"
 import { setOf } from "../shared/path-index"
+import type { Package, Project } from "../toolchain"
+import { LANGUAGES } from "./files"
+import { parseManifest, scriptsOf } from "./scripts"
 
-interface Manifest {
+interface PackageJson {
   dir: string
   json: Record<string, unknown>
   workspaces: string[]
@@ -32,7 +21,6 @@ interface Manifest {
 type Scripts = Map<string, string>
 
 const MANAGERS = ["npm", "pnpm", "yarn", "bun"]
-const LANGUAGES = ["javascript", "typescript", "vue", "svelte", "astro"]
 const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
 const PLACEHOLDER = /^echo\s+["']?(Error: )?no tests? specified["']?(\s*(&&|;)\s*exit \d)?$/i
 const FAN_OUT = [
@@ -43,48 +31,42 @@ const FAN_OUT = [
 ]
 /** Fan-outs that can check a package which declares no script. */
 const OWN_COMMAND = /\b(nx|moon|exec)\s/
-const OTHER_TOOLCHAINS: [RegExp, string[]][] = [
-  [/\b(pytest|unittest|mypy|tox)\b/, ["python"]],
-  [/\bcargo (test|check|build|clippy|nextest)\b/, ["rust"]],
-  [/\bgo (test|vet|build)\b/, ["go"]],
-  [/\b(node-gyp|cmake-js|prebuildify)\b/, NATIVE_LANGUAGES],
-  [/\b(phpunit|pest)\b/, ["php"]],
-  [/\brspec\b/, ["ruby"]],
-]
 
-async function readManifest(files: ProjectFiles, dir: string, paths: Set<string>): Promise<Manifest> {
-  const workspaces = paths.has(posix.join(dir, "pnpm-workspace.yaml")) ? await pnpmWorkspaces(files, dir) : []
+async function readManifest(project: Project, dir: string, paths: Set<string>): Promise<PackageJson> {
+  const workspaces = paths.has(posix.join(dir, "pnpm-workspace.yaml")) ? await pnpmWorkspaces(project, dir) : []
   if (!paths.has(posix.join(dir, "package.json"))) return { dir, json: {}, workspaces }
-  const text = await readText(files, dir, "package.json")
+  const text = await readText(project, dir, "package.json")
   try {
     const json = parseManifest(text)
-    workspaces.push(...asStrings(json.workspaces), ...asStrings(asRecord(json.workspaces).packages))
+    workspaces.push(...stringsOf(json.workspaces), ...stringsOf(tableOf(json.workspaces).packages))
     return { dir, json, workspaces }
   } catch (error) {
     return { dir, json: {}, workspaces, error: messageOf(error) }
   }
 }
 
-async function pnpmWorkspaces(files: ProjectFiles, dir: string) {
-  const whole = await readText(files, dir, "pnpm-workspace.yaml")
+async function pnpmWorkspaces(project: Project, dir: string) {
+  const whole = await readText(project, dir, "pnpm-workspace.yaml")
   // Catalogs can make the file large, and the parser is quadratic on some texts.
   const text = whole.length > LIMITS.workspaceList ? (/^packages:.*(\r?\n(?![a-z]).*)*/m.exec(whole)?.[0] ?? "") : whole
   if (text.length > LIMITS.workspaceList) return []
+  // Few projects need this parser, and it is slow to load.
+  const { parse } = await import("yaml")
   try {
-    return asStrings(asRecord(parseYaml(text, { logLevel: "error", uniqueKeys: false, prettyErrors: false })).packages)
+    return stringsOf(tableOf(parse(text, { logLevel: "error", uniqueKeys: false, prettyErrors: false })).packages)
   } catch {
     return []
   }
 }
 
-function isMember(root: Manifest, dir: string) {
-  if (root.dir === dir || !contains(root.dir, dir)) return false
+function isMember(root: PackageJson, dir: string) {
+  if (root.dir === dir || !isWithin(root.dir, dir)) return false
   const matches = (glob: string) => minimatch(relativeTo(root.dir, dir), joinDir(".", glob))
   const excluded = root.workspaces.some((glob) => glob.startsWith("!") && matches(glob.slice(1)))
   return !excluded && root.workspaces.some((glob) => !glob.startsWith("!") && matches(glob))
 }
 
-function managerOf(dir: string, manifests: Map<string, Manifest>, paths: Set<string>) {
+function managerOf(dir: string, manifests: Map<string, PackageJson>, paths: Set<string>) {
   for (const folder of upFrom(dir)) {
     const declared = manifests.get(folder)?.json.packageManager
     const locked = Object.entries(LOCKS).filter(([lock]) => paths.has(posix.join(folder, lock)))
@@ -95,9 +77,9 @@ function managerOf(dir: string, manifests: Map<string, Manifest>, paths: Set<str
   return "npm"
 }
 
-export async function managerOfFolder(files: ProjectFiles, dir: string) {
-  const paths = setOf(files.paths)
-  const manifests = await Promise.all(upFrom(dir).map((folder) => readManifest(files, folder, paths)))
+export async function managerOfFolder(project: Project, dir: string) {
+  const paths = setOf(project.paths)
+  const manifests = await Promise.all(upFrom(dir).map((folder) => readManifest(project, folder, paths)))
   return managerOf(dir, new Map(manifests.map((manifest) => [manifest.dir, manifest])), paths)
 }
 
@@ -125,15 +107,15 @@ function commandsOf(scripts: Scripts, name: string, seen = new Set<string>()): s
     })
 }
 
-function dependenciesOf({ dir, json }: Manifest, dirsByName: Map<unknown, string[]>) {
-  return DEPENDENCY_FIELDS.flatMap((field) => Object.entries(asRecord(json[field]))).flatMap(([name, range]) => {
+function dependenciesOf({ dir, json }: PackageJson, dirsByName: Map<unknown, string[]>) {
+  return DEPENDENCY_FIELDS.flatMap((field) => Object.entries(tableOf(json[field]))).flatMap(([name, range]) => {
     const path = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(String(range))?.[1]
     const alias = /^workspace:(@?[^@]+)@/.exec(String(range))?.[1]
     return path ? [joinDir(dir, path)] : (dirsByName.get(alias ?? name) ?? [])
   })
 }
 
-function adviceFor({ dir, error }: Manifest, scripts: Scripts) {
+function adviceFor({ dir, error }: PackageJson, scripts: Scripts) {
   const file = posix.join(dir, "package.json")
   if (error) return `${file} is not valid JSON (${error}). Mend it so that its scripts can run.`
   if (scripts.get("test")?.trim())
@@ -141,7 +123,7 @@ function adviceFor({ dir, error }: Manifest, scripts: Scripts) {
   return `Add a "test" or "verify" script to ${file}, such as "node --test".`
 }
 
-function toPackage(manifest: Manifest, manager: string, hasAddon: boolean): Package {
+function toPackage(project: Project, manifest: PackageJson, manager: string, hasAddon: boolean): Package {
   const { dir } = manifest
   const scripts = scriptsOf(manifest.json)
   const names = chooseScripts(scripts)
@@ -156,11 +138,10 @@ function toPackage(manifest: Manifest, manager: string, hasAddon: boolean): Pack
   const commands = names.map((name) => commandsOf(scripts, name))
   const fansOut = (command: string) => FAN_OUT.some((pattern) => pattern.test(command))
   const text = commands.flat().join("\n")
-  const others = OTHER_TOOLCHAINS.flatMap(([pattern, languages]) => (pattern.test(text) ? languages : []))
   return {
     dir,
     ecosystem: "node",
-    languages: [...LANGUAGES, ...others, ...(hasAddon ? NATIVE_LANGUAGES : [])],
+    languages: [...Object.keys(LANGUAGES), ...project.languagesCheckedBy(text), ...(hasAddon ? NATIVE_LANGUAGES : [])],
     checks,
     fanOut: checks.filter((_, index) => commands[index]?.every(fansOut)),
     onlyDelegates: commands.flat().every(fansOut) && !OWN_COMMAND.test(text),
@@ -169,14 +150,14 @@ function toPackage(manifest: Manifest, manager: string, hasAddon: boolean): Pack
   }
 }
 
-export async function nodePackages(files: ProjectFiles): Promise<Package[]> {
-  const paths = setOf(files.paths)
-  const manifests = new Map<string, Manifest>()
-  const dirs = dirsOf(ownFiles(files, /(^|\/)(package\.json|pnpm-workspace\.yaml)$/))
-  const roots: Manifest[] = []
+export async function discover(project: Project): Promise<Package[]> {
+  const paths = setOf(project.paths)
+  const manifests = new Map<string, PackageJson>()
+  const dirs = dirsOf(project.own(/(^|\/)(package\.json|pnpm-workspace\.yaml)$/))
+  const roots: PackageJson[] = []
   for (const dir of dirs.sort((a, b) => upFrom(a).length - upFrom(b).length)) {
-    if (isSample(dir) && !roots.some((root) => isMember(root, dir))) continue
-    const manifest = await readManifest(files, dir, paths)
+    if (project.isSample(dir) && !roots.some((root) => isMember(root, dir))) continue
+    const manifest = await readManifest(project, dir, paths)
     manifests.set(dir, manifest)
     if (manifest.workspaces.length > 0) roots.push(manifest)
   }
@@ -190,7 +171,7 @@ export async function nodePackages(files: ProjectFiles): Promise<Package[]> {
   return all.map((manifest) => {
     const hasAddon = ["binding.gyp", "CMakeLists.txt"].some((name) => paths.has(posix.join(manifest.dir, name)))
     return {
-      ...toPackage(manifest, managerOf(manifest.dir, manifests, paths), hasAddon),
+      ...toPackage(project, manifest, managerOf(manifest.dir, manifests, paths), hasAddon),
       // Outside a workspace, a name stands for the registry's copy.
       dependsOn: dependenciesOf(manifest, linked.has(manifest) ? dirsByName : new Map<unknown, string[]>()),
       members: members.get(manifest)?.map(({ dir }) => dir),

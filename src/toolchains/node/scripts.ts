@@ -1,20 +1,24 @@
+import { minimatch } from "minimatch"
 import { parse } from "shell-quote"
 import type { Check } from "../../protocol/checks"
-import { asRecord } from "../shared/packages"
+import { tableOf } from "../shared/manifests"
+import { readText } from "../shared/packages"
+import { wordsOf } from "../shared/text"
+import type { ProjectFiles } from "../toolchain"
 
 /** Reads a package.json as npm does. Throws when it is not JSON. */
-export const parseManifest = (text: string) => asRecord(JSON.parse(text.replace(/^\uFEFF/, "")))
+export const parseManifest = (text: string) => tableOf(JSON.parse(text.replace(/^\uFEFF/, "")))
 
 export function scriptsOf(manifest: Record<string, unknown>) {
-  const entries = Object.entries(asRecord(manifest.scripts))
+  const entries = Object.entries(tableOf(manifest.scripts))
   return new Map(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"))
 }
 
 /** The words of the script that a check runs, when it is one plain call with nothing for a shell to do. */
-export function plainCall(check: Check, manifestText: string): string[] | null {
+function plainCall(check: Check, manifestText: string): string[] | null {
   try {
     const script = scriptsOf(parseManifest(manifestText)).get(check.args[1] ?? "")
-    if (check.ecosystem !== "node" || !script || /[$`\n]/.test(script)) return null
+    if (!script || /[$`\n]/.test(script)) return null
     const words = parse(script).map((word) => (typeof word === "object" && "pattern" in word ? word.pattern : word))
     return words.every((word) => typeof word === "string") && !words.includes("--") ? words : null
   } catch {
@@ -23,9 +27,33 @@ export function plainCall(check: Check, manifestText: string): string[] | null {
 }
 
 /** The check's arguments with `extra` passed on to its script. Only npm needs `--`; pnpm would pass that on too. */
-export function withScriptArgs(check: Check, extra: string[]) {
+function withScriptArgs(check: Check, extra: string[]) {
   const separator = check.command === "npm" && !check.args.includes("--") ? ["--"] : []
   return [...check.args, ...separator, ...extra]
+}
+
+const NODE_DEFAULT_TEST = /(^|\/)(test\/.*|test(-[^/]*)?|[^/]*[._-]test)\.[cm]?js$/
+
+export async function narrow(check: Check, tests: string[], files: ProjectFiles) {
+  const manifest = await readText(files, check.dir, "package.json")
+  const [runner, ...words] = plainCall(check, manifest) ?? []
+  // A script that names files would run ours as well as its own, not instead.
+  const namesFiles = words.some((word, index) => !word.startsWith("-") && !(index === 0 && word === "run"))
+  if (namesFiles || !tests.every((path) => /\.[cm]?[jt]sx?$/.test(path))) return null
+  if (runner === "jest") return withScriptArgs(check, ["--runTestsByPath", ...tests])
+  // A file that follows a bare option could be taken for its value.
+  if (runner === "vitest" && words.every((word) => /^(--)?run$|=/.test(word))) return withScriptArgs(check, tests)
+  if (runner === "node" && words.includes("--test") && tests.every((path) => NODE_DEFAULT_TEST.test(path)))
+    return withScriptArgs(check, tests)
+  const hasMochaConfig = manifest.includes('"spec"') || files.paths.some((path) => path.includes(".mocharc"))
+  if (
+    runner === "mocha" &&
+    words.length === 0 &&
+    !hasMochaConfig &&
+    tests.every((path) => /^test\/[^/]+\.[cm]?js$/.test(path))
+  )
+    return withScriptArgs(check, tests)
+  return null
 }
 
 /** The check's arguments, with jest or vitest asked to name every test unless the script chose a reporter. */
@@ -35,4 +63,18 @@ export function withVerboseReporter(check: Check, manifestText: string) {
   if (runner === "jest") return withScriptArgs(check, ["--verbose"])
   if (runner === "vitest") return withScriptArgs(check, ["--reporter=verbose"])
   return check.args
+}
+
+/** Whether a script runs, by its name, by a pattern such as `unit:*`, or as the hook of one that does. */
+export function isCalled(script: string, words: Set<string>): boolean {
+  if (words.has(script)) return true
+  const patterns = [...words].filter((word) => /^[\w:-]+[:-]\*+(:[\w*]+)*$/.test(word))
+  if (patterns.some((pattern) => minimatch(script, pattern))) return true
+  return /^(pre|post)./.test(script) && isCalled(script.replace(/^(pre|post)/, ""), words)
+}
+
+/** `concurrently` has `npm:name`, and npm has `t`. */
+export function calledIn(command: string) {
+  const prefixed = wordsOf(command).flatMap((word) => /^(?:npm|pnpm|yarn):(.*)/.exec(word)?.[1] ?? [])
+  return /\bnpm t\b/.test(command) ? [...prefixed, "test"] : prefixed
 }

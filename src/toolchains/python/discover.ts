@@ -1,32 +1,26 @@
 import { posix } from "node:path"
+import { isWithin } from "../../base/files/paths"
 import type { Check } from "../../protocol/checks"
-import { isTestFile } from "../file-kinds"
+import { parseToml, tableOf } from "../shared/manifests"
 import {
-  asRecord,
-  contains,
   dirsOf,
   groupByOwner,
-  isSample,
   joinDir,
+  MOST_FILES_READ,
   NATIVE_LANGUAGES,
-  ownFiles,
-  type Package,
-  parseToml,
-  type ProjectFiles,
   readText,
   relativeTo,
   upFrom,
 } from "../shared/packages"
-import { setOf } from "../shared/path-index"
+import { byFolder, setOf } from "../shared/path-index"
+import type { Package, Project } from "../toolchain"
 
 const MANIFEST =
   /(^|\/)(pyproject\.toml|setup\.cfg|\.?pytest\.(ini|toml)|tox\.ini|Pipfile|[\w-]*requirements[\w.-]*\.txt)$/
 /** These mark a project, unless they are modules of an importable package. */
 const ENTRY_SCRIPT = /(^|\/)(setup|manage)\.py$/
-const OTHER_MANIFESTS = ["package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts"]
 const NATIVE_BUILD = /ext[-_]modules|Extension\(|cython|scikit[-_]build|mesonpy|pybind11|cffi|maturin/i
 const NOT_COMPILED = String.raw`[\\/](\.[^\\/]+|venv|site-packages|node_modules|vendor|fixtures|testdata)[\\/]`
-const MOST_FILES_READ = 40
 
 function pythonCheck(dir: string, name: string, args: string[], runsTests = true): Check {
   return { id: `${dir}:python:${name}`, command: "python", args, dir, ecosystem: "python", runsTests }
@@ -37,9 +31,9 @@ function needsPytest(code: string) {
   return /^[ \t]*(import|from) pytest\b|^(async )?def test|^class Test\w*(\((object)?\))?:/m.test(code)
 }
 
-async function usesPytest(files: ProjectFiles, settings: string, tests: string[]) {
+async function usesPytest(project: Project, settings: string, tests: string[]) {
   if (/\bpytest\b/.test(settings.replace(/#.*/g, ""))) return true
-  for (const path of tests.slice(0, MOST_FILES_READ)) if (needsPytest((await files.read(path)) ?? "")) return true
+  for (const path of tests.slice(0, MOST_FILES_READ)) if (needsPytest((await project.read(path)) ?? "")) return true
   return false
 }
 
@@ -58,9 +52,13 @@ function unittestChecks(dir: string, tests: string[], paths: Set<string>) {
 }
 
 /** Where tests that no manifest owns are run from: the folder that their imports start in. */
-function homeOf(test: string, paths: Set<string>) {
+function startOf(project: Project, test: string) {
+  const paths = setOf(project.paths)
+  const rootIsTaken = byFolder(project.paths)
+    .get(".")
+    ?.some((path) => project.isPackageManifest(path))
   const beside = /^(?:(.*?)\/)??tests?\//.exec(test)
-  if (!beside && !OTHER_MANIFESTS.some((name) => paths.has(name))) return "."
+  if (!beside && !rootIsTaken) return "."
   const start = beside ? (beside[1] ?? ".") : posix.dirname(test)
   return upFrom(start).find((dir) => !paths.has(joinDir(dir, "__init__.py"))) ?? "."
 }
@@ -77,39 +75,36 @@ function dependenciesOf(dir: string, settings: string, dirsByName: Map<string, s
 
 const normalName = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-")
 
-export async function pythonPackages(files: ProjectFiles): Promise<Package[]> {
-  const sources = ownFiles(files, /\.py$/)
+export async function discover(project: Project): Promise<Package[]> {
+  const sources = project.own(/\.py$/)
   if (sources.length === 0) return []
-  const paths = setOf(files.paths)
+  const paths = setOf(project.paths)
   const isModule = (path: string) => paths.has(joinDir(posix.dirname(path), "__init__.py"))
-  const manifests = [
-    ...ownFiles(files, MANIFEST),
-    ...sources.filter((path) => ENTRY_SCRIPT.test(path) && !isModule(path)),
-  ]
-  const declared = dirsOf(manifests).filter((dir) => !isSample(dir) && !/(^|\/)(docs?|\.\w+)(\/|$)/.test(dir))
-  const strays = sources.filter((path) => isTestFile(path) && !declared.some((dir) => contains(dir, path)))
-  const owned = groupByOwner([...new Set([...declared, ...strays.map((path) => homeOf(path, paths))])], sources)
+  const manifests = [...project.own(MANIFEST), ...sources.filter((path) => ENTRY_SCRIPT.test(path) && !isModule(path))]
+  const declared = dirsOf(manifests).filter((dir) => !project.isSample(dir) && !/(^|\/)(docs?|\.\w+)(\/|$)/.test(dir))
+  const strays = sources.filter((path) => project.isTestFile(path) && !declared.some((dir) => isWithin(dir, path)))
+  const owned = groupByOwner([...new Set([...declared, ...strays.map((path) => startOf(project, path))])], sources)
 
   const settings = new Map<string, string>()
   const dirsByName = new Map<string, string>()
-  const settingFiles = [...manifests, ...ownFiles(files, /(^|\/)requirements\/[^/]+\.txt$/)]
+  const settingFiles = [...manifests, ...project.own(/(^|\/)requirements\/[^/]+\.txt$/)]
   for (const [dir, group] of groupByOwner([...owned.keys()], settingFiles)) {
-    const texts = await Promise.all(group.map((path) => readText(files, ".", path)))
-    const { name } = asRecord(parseToml(texts[group.indexOf(joinDir(dir, "pyproject.toml"))] ?? "").project)
+    const texts = await Promise.all(group.map((path) => readText(project, ".", path)))
+    const { name } = tableOf(parseToml(texts[group.indexOf(joinDir(dir, "pyproject.toml"))] ?? "").project)
     if (typeof name === "string") dirsByName.set(normalName(name), dir)
     // Names count too: an empty pytest.ini is enough to choose pytest.
     settings.set(dir, [...group.map((path) => posix.basename(path)), ...texts].join("\n"))
   }
 
   async function checksOf(dir: string, own: string[]) {
-    const tests = own.filter(isTestFile)
+    const tests = own.filter((path) => project.isTestFile(path))
     if (tests.length === 0)
       return [pythonCheck(dir, "compileall", ["-m", "compileall", "-q", "-x", NOT_COMPILED, "."], false)]
     const inherited = upFrom(dir).map((folder) => settings.get(folder) ?? "")
     const hasConftest = own.some((path) => posix.basename(path) === "conftest.py")
-    if (hasConftest || (await usesPytest(files, inherited.join("\n"), tests)))
+    if (hasConftest || (await usesPytest(project, inherited.join("\n"), tests)))
       return [pythonCheck(dir, "pytest", ["-m", "pytest", "-v", "-rA"])]
-    if (/django/i.test(own.includes(joinDir(dir, "manage.py")) ? await readText(files, dir, "manage.py") : ""))
+    if (/django/i.test(own.includes(joinDir(dir, "manage.py")) ? await readText(project, dir, "manage.py") : ""))
       return [pythonCheck(dir, "django", ["manage.py", "test", "--noinput", "-v", "2"])]
     return unittestChecks(dir, tests, paths)
   }
@@ -126,7 +121,7 @@ export async function pythonPackages(files: ProjectFiles): Promise<Package[]> {
       checks,
       fanOut: checks.filter((check) => !check.runsTests),
       dependsOn: dependenciesOf(dir, text, dirsByName),
-      members: [...owned.keys()].filter((other) => other !== dir && contains(dir, other)),
+      members: [...owned.keys()].filter((other) => other !== dir && isWithin(dir, other)),
     })
   }
   return packages

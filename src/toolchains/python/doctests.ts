@@ -1,6 +1,5 @@
 /** Where a project runs doctests, the examples in docstrings and documents are tests too. */
-import type { ProjectFiles } from "../../core/checks/discover"
-import { fileKind, inFixtureFolder } from "../file-kinds"
+import type { FileKind, Project } from "../toolchain"
 
 const DOCSTRING = /("""|''')[^]*?\1/g
 const OWNER = /^[ \t]*(?:async )?(?:def|class) (\w+)/gm
@@ -37,14 +36,24 @@ export function withPythonExamples(text: string, original: string) {
   return text
 }
 
-/** `commands` is the text of the check's definition. Settings or a test module may load doctests as well. */
-export async function runsDoctests(files: ProjectFiles, commands: string) {
-  const loadsThem = /--doctest-|-m doctest|\b(import|from) (doctest|sybil)\b|--xdoctest/
-  if (loadsThem.test(commands)) return true
-  const among = (kind: string) =>
-    files.paths.filter((path) => /\.(py|toml|ini|cfg)$/.test(path) && fileKind(path) === kind && !inFixtureFolder(path))
+const LOADS_DOCTESTS = /--doctest-|-m doctest|\b(import|from) (doctest|sybil)\b|--xdoctest/
+
+/** A change can hold many files with examples, so each baseline is searched once. */
+const searched = new WeakMap<Project, Promise<boolean>>()
+
+async function loadsDoctests(project: Project) {
+  const candidates = project.own(/\.(py|toml|ini|cfg)$/)
+  const among = (kind: FileKind) => candidates.filter((path) => project.kindOf(path) === kind)
   for (const path of [...among("check"), ...among("test")].slice(0, MOST_FILES_READ)) {
-    if (loadsThem.test((await files.read(path)) ?? "")) return true
+    if (LOADS_DOCTESTS.test((await project.read(path)) ?? "")) return true
   }
   return false
+}
+
+/** `commands` is the text of the check's definition. Settings or a test module may load doctests as well. */
+export async function runsDoctests(project: Project, commands: string) {
+  if (LOADS_DOCTESTS.test(commands)) return true
+  const answer = searched.get(project) ?? loadsDoctests(project)
+  searched.set(project, answer)
+  return answer
 }

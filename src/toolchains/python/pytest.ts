@@ -1,7 +1,8 @@
 import type { TestCase, TestCounts } from "../../protocol/checks"
 import type { Place } from "../shared/place"
 import { MAX_FAILURES, MAX_TESTS, noCounts, type ReaderFactory, Run, type Status } from "../shared/tally"
-import { brief, countsIn, keep, pythonFrames } from "../shared/text"
+import { brief, countsIn, keep } from "../shared/text"
+import { pythonFrames } from "./frames"
 
 const BANNER = /^=+ ([^=]+) =+$/
 const SUMMARY = /^(?:no tests ran|\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*) in \d+\.\d\ds(?: \([\d:]+\))?$/

@@ -1,6 +1,7 @@
 import type { TestCase } from "../../protocol/checks"
 import { MAX_TESTS, type ReaderFactory, Run } from "../shared/tally"
-import { brief, keep, pythonFrames } from "../shared/text"
+import { brief, keep } from "../shared/text"
+import { pythonFrames } from "./frames"
 
 const STARTED = /^(\w+) \(([\w.]+)\)(?: \.\.\.(.*))?$/s
 const HEADING = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)/

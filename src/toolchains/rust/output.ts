@@ -9,7 +9,7 @@ const PANIC = /^thread '([^']*)'(?: \(\d+\))? panicked at (.+):$/
 const BACKTRACE = /^(?:stack backtrace:|note: run with )/
 
 /** Rust's built-in test harness. Each test binary is a run. */
-export const cargo: ReaderFactory = (tally, place) => {
+export const cargoTest: ReaderFactory = (tally, place) => {
   let run: Run | undefined
   /** "running 3 tests" alone could be anyone's. */
   let certain = false
@@ -45,8 +45,7 @@ export const cargo: ReaderFactory = (tally, place) => {
     const panic = all.findLastIndex((text) => PANIC.test(text))
     const at = PANIC.exec(all[panic] ?? "")?.[2] ?? /did not panic as expected at (.+)$/.exec(all.at(-1) ?? "")?.[1]
     const [site] = position(at ?? "")
-    // Cargo prints paths relative to the workspace, which may be above the check's folder.
-    const found = site?.file && (place.find(site.file, place.root + site.file) ?? place.file(site.file))
+    const found = site?.file && place.findInWorkspace(site.file)
     const location = line === undefined && found ? { file: found, line: site.line } : { file, line }
     tally.fail(path, brief(until(all.slice(panic + 1), BACKTRACE)), location)
   }

@@ -13,7 +13,6 @@ export interface Location {
 }
 
 const MAX_LOOKUPS = 2000
-const FOREIGN = /(?:^|\/)(?:node_modules|site-packages|dist-packages|\.cargo)\/|^(?:node:|internal\/|<)/
 const TEST_FILE = /(?:^|[/_.-])(?:tests?|specs?)[/_.-]/i
 
 const slashed = (path: string) => path.replaceAll("\\", "/").replace(/^[a-z]:/, (drive) => drive.toUpperCase())
@@ -46,6 +45,8 @@ export class Place {
 
   constructor(
     where: Where,
+    /** Matches the paths of dependencies and of a runtime's own code. */
+    private readonly foreign: RegExp,
     private readonly lookups = new Map<string, boolean>(),
   ) {
     const asFolder = (path: string) => slashed(path).replace(/\/?$/, "/")
@@ -56,7 +57,7 @@ export class Place {
 
   /** The same root, as seen by a script that runs in `dir`. */
   within(dir: string) {
-    const place = new Place({ root: this.root, dir: this.dir }, this.lookups)
+    const place = new Place({ root: this.root, dir: this.dir }, this.foreign, this.lookups)
     place.enter(dir)
     return place
   }
@@ -70,7 +71,7 @@ export class Place {
     const path = slashed(printed.startsWith("file://") ? fromUrl(printed) : printed)
     const root = this.aliases.find((alias) => path.startsWith(alias))
     const relative = path.slice(root?.length)
-    if (FOREIGN.test(relative) || (!root && isAbsolute(path))) return undefined
+    if (this.foreign.test(relative) || (!root && isAbsolute(path))) return undefined
     const file = posix.join(root ? "." : this.dir, relative)
     return file === ".." || file.startsWith("../") ? undefined : file
   }
@@ -78,6 +79,11 @@ export class Place {
   /** The first candidate that exists, for runners that print only part of a path. */
   find(...candidates: string[]) {
     return candidates.map((path) => this.file(path)).find((file) => file !== undefined && this.exists(file))
+  }
+
+  /** For tools that print paths from the top of a workspace, which may be above the check's folder. */
+  findInWorkspace(printed: string) {
+    return this.find(printed, this.root + printed) ?? this.file(printed)
   }
 
   /** Where a failure belongs, given its frames from the innermost outwards: in the test if possible. */

@@ -24,6 +24,12 @@ export interface Reader {
 }
 export type ReaderFactory = (tally: Tally, place: Place) => Reader
 
+/** Records an error that belongs to no test, unless it lies outside the project. */
+export function failAt(tally: Tally, place: Place, { file: printed, line }: Location, message: string) {
+  const file = printed && place.findInWorkspace(printed)
+  if (file) tally.fail(undefined, message, { file, line })
+}
+
 export const noCounts = (): TestCounts => ({ passed: 0, failed: 0, skipped: 0 })
 
 /** A copy, because a slice would keep the whole chunk that it came from in memory. */

@@ -11,6 +11,8 @@ export function keep<T>(list: T[], item: T) {
   list.push(item)
 }
 
+export const isBlank = (line: string) => line.trim() === ""
+
 export const indentOf = (line: string) => line.length - line.trimStart().length
 
 /** The first few lines that say something. */
@@ -28,25 +30,6 @@ export function until(lines: string[], stop: RegExp) {
 export function position(text: string): Location[] {
   const match = /:(\d{1,9})(?::\d{1,9})?$/.exec(text)
   return match ? [{ file: text.slice(0, match.index), line: Number(match[1]) }] : []
-}
-
-/** Reads a JavaScript stack frame without its leading `at`. */
-export function jsFrame(frame: string) {
-  const text = frame.trim().replace(/ \{$/, "")
-  if (text.endsWith(")")) return position(text.slice(text.indexOf(" (") + 2, -1))
-  return position(text.replace(/^async /, ""))
-}
-
-export const JS_FRAME = /^\s+at /
-export const jsFrames = (lines: string[]) =>
-  lines.flatMap((line) => (JS_FRAME.test(line) ? jsFrame(line.replace(JS_FRAME, "")) : []))
-
-/** The frames of a Python traceback, in the interpreter's or pytest's form, from the innermost outwards. */
-export function pythonFrames(lines: string[]): Location[] {
-  return lines.toReversed().flatMap((line) => {
-    const match = /^E? +File "([^"]+)", line (\d+)/.exec(line) ?? /^([^\s>][^:]*(?::[^:]+)?\.py):(\d+):/.exec(line)
-    return match ? [{ file: match[1], line: Number(match[2]) }] : []
-  })
 }
 
 const STATUS_WORDS = new Map<string, Status>([
@@ -71,3 +54,6 @@ export function countsIn(summary: string): TestCounts {
   }
   return counts
 }
+
+/** The words of a command or a script, without its quotes and operators. */
+export const wordsOf = (text: string) => text.split(/[\s"'`;&|()<>,[\]]+/).filter(Boolean)

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict"
-import { forOldCode, readManifest, withOriginalCheck } from "../../../src/core/evidence/split/manifests"
+import { manifestOf } from "../../../src/toolchains"
+import { parseToml } from "../../../src/toolchains/shared/manifests"
 
-const restore = (path, original, present) => withOriginalCheck(path, original, present, (name) => /test$/.test(name))
+const restore = (path, original, present) =>
+  manifestOf(path).restoreCheck(original, present, (name) => /test$/.test(name))
 const json = JSON.stringify
 const pom = (dependencies, build) =>
   `<project>${dependencies && `<dependencies>${dependencies}</dependencies>`}<build><dependencies>${build}</dependencies></build></project>`
@@ -50,10 +52,7 @@ describe("the check's part of a manifest", () => {
   })
 
   it("gives the old code its own dependencies and the new tests theirs", () => {
-    const merged = forOldCode("Cargo.toml", "[dependencies]\nold = '1'", "[dev-dependencies]\nnew = '1'")
-    assert.equal(
-      json(readManifest("Cargo.toml", merged)),
-      json({ "dev-dependencies": { new: "1" }, dependencies: { old: "1" } }),
-    )
+    const merged = manifestOf("Cargo.toml").forOldCode("[dependencies]\nold = '1'", "[dev-dependencies]\nnew = '1'")
+    assert.equal(json(parseToml(merged)), json({ "dev-dependencies": { new: "1" }, dependencies: { old: "1" } }))
   })
 })

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict"
 import { discoverChecks } from "../../../src/core/checks/discover"
 import { fileKind } from "../../../src/toolchains/file-kinds"
-import { withoutNewOptOuts } from "../../../src/toolchains/shared/opt-outs"
+import { node } from "../../../src/toolchains/node"
+import { projectOf } from "../../../src/toolchains/project"
+import { python } from "../../../src/toolchains/python"
 import { runsDoctests, withPythonExamples } from "../../../src/toolchains/python/doctests"
 
-const filesOf = (texts) => ({ paths: Object.keys(texts), read: async (path) => texts[path] ?? null })
+const filesOf = (texts) => projectOf({ paths: Object.keys(texts), read: async (path) => texts[path] ?? null })
 
 describe("Python doctests", () => {
   const documented = (name, result, body, prose = "Sums.") =>
@@ -24,13 +26,18 @@ describe("Python doctests", () => {
 })
 
 describe("a comment that turns a checker off", () => {
-  it("is taken out only when it is new and covers the whole file", () => {
+  async function restored(after, before) {
+    const [toolchain, path] = after.startsWith("#") ? [python, "a.py"] : [node, "a.js"]
+    return (await toolchain.tests.withinSource.split({ path, after, before: async () => before }))?.original ?? after
+  }
+
+  it("is taken out only when it is new and covers the whole file", async () => {
     for (const line of ["// @ts-nocheck\n", "/* eslint-disable */\r\n", "# mypy: ignore-errors\n", "# ruff: noqa\n"]) {
-      assert.equal(withoutNewOptOuts(`${line}code\n`, "code\n"), "code\n")
-      assert.equal(withoutNewOptOuts(`${line}more\n`, `${line}code\n`), `${line}more\n`)
+      assert.equal(await restored(`${line}code\n`, "code\n"), "code\n")
+      assert.equal(await restored(`${line}more\n`, `${line}code\n`), `${line}more\n`)
     }
     for (const text of ["/* eslint-disable no-console */\n", "# ruff: noqa: E501\n", "// @ts-expect-error\n"])
-      assert.equal(withoutNewOptOuts(text, ""), text)
+      assert.equal(await restored(text, ""), text)
   })
 })
 

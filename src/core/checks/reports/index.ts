@@ -1,31 +1,27 @@
-import { cargo } from "../../../toolchains/rust/output"
-import { diagnostics } from "./diagnostics"
-import { go } from "../../../toolchains/go/output"
-import { jest } from "../../../toolchains/node/output/jest"
-import { splitLines } from "./lines"
-import { mocha } from "../../../toolchains/node/output/mocha"
-import { nodeSpec } from "../../../toolchains/node/output/node-spec"
-import { Place, type Where } from "../../../toolchains/shared/place"
-import { pytest } from "../../../toolchains/python/pytest"
-import { splitStreams } from "./streams"
-import { summaries } from "../../../toolchains/jvm/output"
+import { sortBy } from "es-toolkit"
+import { fromToolchains } from "../../../toolchains"
+import type { Where } from "../../../toolchains/shared/place"
 import { type Reading, Tally } from "../../../toolchains/shared/tally"
-import { tap } from "../../../toolchains/node/output/tap"
-import { unittest } from "../../../toolchains/python/unittest"
-import { vitest } from "../../../toolchains/node/output/vitest"
+import { diagnostics } from "./diagnostics"
+import { splitLines } from "./lines"
+import { placeAt } from "./place"
+import { splitStreams } from "./streams"
 
 export { readJUnit } from "./junit"
 export type { Reading, Where }
 
-/** The first reader to claim a line keeps it, so those with the loosest formats come last. */
-const READERS = [tap, pytest, cargo, go, unittest, vitest, jest, nodeSpec, summaries, mocha, diagnostics]
+const RUNNERS = sortBy(
+  fromToolchains(({ output }) => output?.readers),
+  ["looseness"],
+)
+const READERS = [...RUNNERS.map(({ read }) => read), diagnostics]
 
 /**
  * Recognises test runners and compilers in a check's merged output, which may come in any chunks.
  * Keep `root` in place until `finish`: some runners print partial paths, and those are looked up there.
  */
 export function createOutputReader(where: Where): { push(text: string): void; finish(): Reading } {
-  const home = new Place(where)
+  const home = placeAt(where)
   const tally = new Tally(home)
   const streams = splitStreams(home, (place) => READERS.map((create) => create(tally, place)))
   const lines = splitLines((line) => streams.line(line))
@@ -36,7 +32,8 @@ export function createOutputReader(where: Where): { push(text: string): void; fi
       if (reading) return reading
       lines.end()
       streams.end()
-      return (reading = tally.result())
+      reading = tally.result()
+      return reading
     },
   }
 }

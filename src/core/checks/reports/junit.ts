@@ -1,15 +1,16 @@
 import { type X2jOptions, XMLParser, XMLValidator } from "fast-xml-parser"
-import { type Location, Place, type Where } from "../../../toolchains/shared/place"
-import { explainPytest } from "../../../toolchains/python/pytest"
+import { fromToolchains } from "../../../toolchains"
+import { Place, type Where } from "../../../toolchains/shared/place"
 import { type Reading, Run, Tally } from "../../../toolchains/shared/tally"
-import { brief, JS_FRAME, jsFrames, until } from "../../../toolchains/shared/text"
+import { brief, until } from "../../../toolchains/shared/text"
+import { placeAt } from "./place"
 
 interface Element {
   [child: string]: Element[] | string | undefined
 }
 
-const JVM_FRAME = /^\s+at (?:[^\s/]*\/){0,2}([\w.$]+)\.[^.(]+\(([\w$]+\.(java|kt|groovy|scala)):(\d{1,9})\)/
-const SOURCE_FOLDERS: Record<string, string> = { java: "java", kt: "kotlin", groovy: "groovy", scala: "scala" }
+const DIALECTS = fromToolchains(({ output }) => output?.junit)
+const FRAME = /^\s+at /
 
 const PARSING: X2jOptions = {
   ignoreAttributes: false,
@@ -48,38 +49,32 @@ function identify(testcase: Element, suites: string[], place: Place) {
   const firstClass = parts.findIndex((part) => /^[A-Z]/.test(part))
   const module = (firstClass < 0 ? parts : parts.slice(0, firstClass)).join("/")
   const classes = firstClass < 0 ? [] : parts.slice(firstClass).flatMap((part) => part.split("$"))
-  const sources = Object.entries(SOURCE_FOLDERS).map(([end, dir]) => `src/test/${dir}/${module}/${classes[0]}.${end}`)
+  const sources = DIALECTS.flatMap((dialect) => dialect.testFiles?.(module, classes[0]) ?? [])
   return {
     // node:test gives every test the class name "test", and nests its suites.
     path: [...(classname === "test" ? suites : classes), name],
-    file: given ? place.file(given) : place.find(`${module}.py`, ...sources),
+    file: given ? place.file(given) : place.find(...sources),
   }
-}
-
-function jvmFrames(lines: string[], place: Place): Location[] {
-  return lines.flatMap((text) => {
-    const [, owner, name, extension = "", line] = JVM_FRAME.exec(text) ?? []
-    if (!owner) return []
-    const path = [SOURCE_FOLDERS[extension], ...owner.split(".").slice(0, -1), name].join("/")
-    const file = place.find(`src/test/${path}`, `src/main/${path}`)
-    return file ? [{ file: place.root + file, line: Number(line) }] : []
-  })
 }
 
 function explain(problem: Element, place: Place, file?: string) {
   const lines = textOf(problem, "#text")
     .split(/\r?\n/, 500)
     .map((line) => line.slice(0, 1000))
-  if (lines.some((line) => line.startsWith("E "))) return explainPytest(lines, place, file)
+  const explained = DIALECTS.map((dialect) => dialect.explain?.(lines, place, file)).find(Boolean)
+  if (explained) return explained
   return {
-    message: brief(textOf(problem, "@message").split("\n", 50)) || brief(until(lines, JS_FRAME)),
-    location: place.blame([...jvmFrames(lines, place), ...jsFrames(lines)], file),
+    message: brief(textOf(problem, "@message").split("\n", 50)) || brief(until(lines, FRAME)),
+    location: place.blame(
+      DIALECTS.flatMap((dialect) => dialect.frames?.(lines, place) ?? []),
+      file,
+    ),
   }
 }
 
 /** Reads JUnit XML files as one report. A malformed one among them makes the report incomplete. */
 export function readJUnit(xmlTexts: string[], where: Where): Reading {
-  const place = new Place(where)
+  const place = placeAt(where)
   const tally = new Tally(place)
 
   function visit(element: Element, suites: string[], run: Run) {

@@ -4,11 +4,12 @@ import { homedir } from "node:os"
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path"
 import type { Confinement } from "../../../base/confinement"
 import { within } from "../../../base/files/paths"
+import { isReachable } from "../../../base/process/programs"
 import type { Environment } from "../../../protocol/checks"
-import { isReachable } from "../../checks/program"
+import { fromToolchains } from "../../../toolchains"
 
 /** Tools write to these folders as they work. Most lie in the home folder. */
-const CACHE_VARIABLES = ["XDG_CACHE_HOME", "GOCACHE", "GOPATH", "CARGO_HOME", "GRADLE_USER_HOME"]
+const CACHE_VARIABLES = ["XDG_CACHE_HOME", ...fromToolchains(({ copy }) => copy?.cacheVariables)]
 
 export const homeOf = (env: Environment) => env.HOME ?? homedir()
 export const cachesOf = (env: Environment) => CACHE_VARIABLES.flatMap((name) => env[name] || [])
@@ -35,18 +36,9 @@ export function pathsNamedIn(env: Environment) {
   return [...onPath, ...beside, ...others].filter((path) => isAbsolute(path)).map((path) => join(path, "."))
 }
 
-/** Go and uv do not start without a cache that they can write to. The others do without. */
-export async function cacheVariables(env: Environment, overlaid: string[], own: { go: string; temp: string }) {
-  const shared = env.XDG_CACHE_HOME ?? join(homeOf(env), ".cache")
-  const isWritable = async (path: string) => isInAny(overlaid, await realpath(path).catch(() => path))
-  return {
-    ...(!(await isWritable(env.GOCACHE ?? shared)) && { GOCACHE: own.go }),
-    ...(!(await isWritable(env.UV_CACHE_DIR ?? shared)) && { UV_CACHE_DIR: join(own.temp, "uv") }),
-    // These would wait for a network that is not there, or for a server of the user's.
-    npm_config_update_notifier: "false",
-    npm_config_fetch_retries: "0",
-    CARGO_NET_OFFLINE: "true",
-  }
+export async function canWriteCache(env: Environment, overlaid: string[], variable: string) {
+  const path = env[variable] ?? env.XDG_CACHE_HOME ?? join(homeOf(env), ".cache")
+  return isInAny(overlaid, await realpath(path).catch(() => path))
 }
 
 /** A temporary file of the user's that a run missed. To the run, that looks like any other missing file. */

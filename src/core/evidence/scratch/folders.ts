@@ -64,13 +64,13 @@ export class Folders {
   }
 
   /** The real path of a warm folder, which is this run's until it closes. Null when it is in use. */
-  async claim(name: "cargo-target" | "installed") {
+  async claim(name: string) {
     await mkdir(join(this.cacheDir, name), { recursive: true, mode: 0o700 })
     const dir = await realpath(join(this.cacheDir, name))
     const release = await lock(dir, { stale: 120_000, onCompromised: () => (this.isLost = true) }).catch(() => null)
     if (!release) return null
     this.releases.push(release)
-    // Cargo never removes what it no longer needs.
+    // A build tool marks its folder so, and never removes what it no longer needs.
     const made = await stat(join(dir, "CACHEDIR.TAG")).catch(() => null)
     if (made && Date.now() - made.mtimeMs > 7 * 24 * HOUR) await removeFolder(dir)
     await mkdir(dir, { recursive: true, mode: 0o700 })

@@ -1,26 +1,27 @@
 import { readdir, stat } from "node:fs/promises"
-import { dirname, join, posix, relative } from "node:path"
+import { basename, dirname, join, posix, relative } from "node:path"
 import { foldersOf } from "../../../base/files/paths"
 import { digest } from "../../../base/hash"
 import type { Environment } from "../../../protocol/checks"
-import { fileKind } from "../../../toolchains/file-kinds"
+import { fromToolchains, patternOf } from "../../../toolchains"
+import { CACHES, fileKind, isLoadedAnywhere, isRunnerPlugin, VENDORED } from "../../../toolchains/file-kinds"
 import { mapLimited } from "../../snapshots/disk"
 import { type History, readHistory } from "./history"
 
 /** What the user's tree has beside its content. Paths are relative to the root. */
 export interface Installed {
-  /** `node_modules` folders. Those above the root begin with `..`. */
+  /** Folders with an entry for each package. Those above the root begin with `..`. */
   modules: string[]
-  virtualenvs: string[]
+  environments: string[]
   /** Other folders of third-party code, such as `vendor`. */
   vendored: string[]
-  /** Ignored output of a JavaScript build, such as `dist`. No copy has it. */
+  /** Ignored output of a separate build, such as `dist`. No copy has it. */
   built: string[]
   /** Small ignored files that tests may need, such as `.env`. */
   settings: string[]
   /** Ignored files that configure a runner. */
   hidden: string[]
-  /** Ignored tests and Python modules, which a runner may load. They may as well be build output, so no copy has them. */
+  /** Ignored tests and other files that a runner may load. They may as well be build output, so no copy has them. */
   strays: string[]
   /** Every ignored file and folder that a copy lacks, and that a test might read. */
   leftOut: string[]
@@ -31,12 +32,15 @@ export interface Installed {
   fingerprint: string
 }
 
-export const TOOL_CACHE = /^\.(cache|vite|vite-temp|vitest|tmp|astro|nx|svelte2tsx)$/
-const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"]
-const SETTING =
-  /^\.env|\.env$|^_?version\.py$|^local_settings\.py$|\.lock$|lock\.(json|yaml)$|^\.pnp\.|\.(json|ya?ml|toml|ini|cfg|conf|properties|pem|key|crt)$/
-const BUILD_OUTPUT = /^(dist([-_].+)?|build|lib|out|es|esm|cjs|types|generated)$/
-const NEVER_TEST_INPUT = /^(\.git|\.parallax|__pycache__|\.\w+_cache|target)$/
+const MODULES = fromToolchains(({ installed }) => installed?.modules)
+export const ENVIRONMENTS = fromToolchains(({ installed }) => installed?.environment)
+const BUILDS = fromToolchains(({ copy }) => copy?.build)
+const OPTION_VARIABLES = ["PATH", "Path", ...fromToolchains(({ copy }) => copy?.optionVariables)]
+const SETTING = patternOf(
+  ({ copy }) => copy?.settingNames,
+  /^\.env|\.(env|lock|json|ya?ml|toml|ini|cfg|conf|properties|pem|key|crt)$/,
+)
+const NEVER_TEST_INPUT = /^(\.git|\.parallax|\.\w+_cache|target)$/
 const MAX_SETTING_BYTES = 2_000_000
 
 const list = (dir: string) => readdir(dir, { withFileTypes: true }).catch(() => [])
@@ -47,31 +51,48 @@ async function stamp(path: string) {
   return found && [found.size, found.mtimeMs]
 }
 
+/** How a folder of this name keeps its packages, if it is such a folder. */
+export const modulesNamed = (name: string) => MODULES.find((modules) => modules.name === name)
+
+export const activeEnvironments = (env: Environment) => ENVIRONMENTS.flatMap(({ variable }) => env[variable] || [])
+
 async function modulesAbove(root: string) {
   const found: string[] = []
   for (let dir = root; dirname(dir) !== dir; dir = dirname(dir)) {
-    const modules = join(dirname(dir), "node_modules")
-    if (await statOf(modules)) found.push(relative(root, modules))
+    for (const { name } of MODULES) {
+      const modules = join(dirname(dir), name)
+      if (await statOf(modules)) found.push(relative(root, modules))
+    }
   }
   return found
 }
 
 async function modulesStamp(dir: string) {
-  const names = (await list(dir)).map((entry) => entry.name).filter((name) => !TOOL_CACHE.test(name))
-  return [names, await Promise.all(INSTALL_RECORDS.map((name) => stamp(join(dir, name))))]
+  const modules = modulesNamed(basename(dir))
+  const names = (await list(dir)).map((entry) => entry.name).filter((name) => !modules?.caches.test(name))
+  return [names, await Promise.all((modules?.records ?? []).map((name) => stamp(join(dir, name))))]
 }
 
-async function virtualenvStamp(dir: string) {
-  const versions = (await list(join(dir, "lib"))).map((entry) => join("lib", entry.name))
-  return Promise.all(["Lib", ...versions].map((lib) => stamp(join(dir, lib, "site-packages"))))
+async function environmentStamp(dir: string) {
+  const folders = await Promise.all(ENVIRONMENTS.map((environment) => environment.packageFolders(dir)))
+  return Promise.all(folders.flat().map(stamp))
 }
+
+const isEnvironment = async (dir: string) =>
+  (await Promise.all(ENVIRONMENTS.map(({ marker }) => statOf(join(dir, marker))))).some(Boolean)
+
+const isBuilt = (path: string, content: Set<string>) =>
+  BUILDS.some(
+    ({ output: [names, beside] }) =>
+      names.test(posix.basename(path)) && beside.some((file) => content.has(posix.join(path, "..", file))),
+  )
 
 /** Looks beside the files of `content`, which must be all that is not ignored. Never enters an ignored folder. */
 export async function findInstalled(root: string, content: Set<string>, env: Environment): Promise<Installed> {
   const folders = foldersOf(content)
   const found: Omit<Installed, "fingerprint" | "history" | "content" | "leftOut"> = {
     modules: await modulesAbove(root),
-    virtualenvs: [],
+    environments: [],
     vendored: [],
     built: [],
     settings: [],
@@ -80,18 +101,20 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
   }
   const ignored: string[] = []
   await mapLimited([...folders], async (folder) => {
-    if (folder.split("/").includes("node_modules")) return
+    if (folder.split("/").some(modulesNamed)) return
     for (const entry of await list(join(root, folder))) {
       const path = posix.join(folder, entry.name)
-      if (!content.has(path) && !folders.has(path) && !NEVER_TEST_INPUT.test(entry.name)) ignored.push(path)
-      if (entry.name === "node_modules") found.modules.push(path)
-      else if (content.has(path) || folders.has(path)) continue
-      else if (await statOf(join(root, path, "pyvenv.cfg"))) found.virtualenvs.push(path)
+      const isIgnored = !content.has(path) && !folders.has(path)
+      if (isIgnored && !NEVER_TEST_INPUT.test(entry.name) && !CACHES.includes(entry.name)) ignored.push(path)
+      if (modulesNamed(entry.name)) found.modules.push(path)
+      else if (!isIgnored) continue
+      else if (await isEnvironment(join(root, path))) found.environments.push(path)
       else if (entry.isDirectory()) {
-        if (["vendor", "bower_components", ".yarn"].includes(entry.name)) found.vendored.push(path)
-        if (BUILD_OUTPUT.test(entry.name) && content.has(posix.join(folder, "package.json"))) found.built.push(path)
-      } else if (fileKind(path) === "check" || entry.name === "conftest.py") found.hidden.push(path)
-      else if (!SETTING.test(entry.name) && (fileKind(path) === "test" || path.endsWith(".py"))) found.strays.push(path)
+        if (VENDORED.includes(entry.name)) found.vendored.push(path)
+        if (isBuilt(path, content)) found.built.push(path)
+      } else if (fileKind(path) === "check" || isRunnerPlugin(path)) found.hidden.push(path)
+      else if (!SETTING.test(entry.name) && (fileKind(path) === "test" || isLoadedAnywhere(path)))
+        found.strays.push(path)
       else if (SETTING.test(entry.name) && fileKind(path) !== "output") {
         const file = await statOf(join(root, path))
         if (file?.isFile() && file.size <= MAX_SETTING_BYTES) found.settings.push(path)
@@ -105,12 +128,12 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
   const stamps = [
     found,
     await each(found.modules, modulesStamp),
-    await each(found.virtualenvs, virtualenvStamp),
+    await each(found.environments, environmentStamp),
     await each([...found.vendored, ...found.settings, ...found.hidden], stamp),
-    env.VIRTUAL_ENV && (await virtualenvStamp(env.VIRTUAL_ENV)),
-    ["PATH", "Path", "PYTHONPATH", "NODE_OPTIONS", "PYTEST_ADDOPTS", "RUSTFLAGS", "GOFLAGS"].map((name) => env[name]),
+    await Promise.all(activeEnvironments(env).map(environmentStamp)),
+    OPTION_VARIABLES.map((name) => env[name]),
   ]
-  const placed = new Set([found.modules, found.virtualenvs, found.vendored, found.settings, found.hidden].flat())
+  const placed = new Set([found.modules, found.environments, found.vendored, found.settings, found.hidden].flat())
   const leftOut = ignored.filter((path) => !placed.has(path))
   return { ...found, leftOut, content, history: await readHistory(root), fingerprint: digest(stamps, 64) }
 }

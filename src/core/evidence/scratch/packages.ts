@@ -4,8 +4,8 @@ import { join, parse, relative } from "node:path"
 import { within } from "../../../base/files/paths"
 import type { Environment } from "../../../protocol/checks"
 import { isInAny } from "./bounds"
-import type { Installed } from "./installed"
-import { inCopy, type Twin } from "./links"
+import { activeEnvironments, type Installed } from "./installed"
+import { inCopy, type ScratchCopy } from "./links"
 import { refreshPrivateCopy } from "./private-copy"
 
 /** The installed folders, as the project names them and with their links resolved. */
@@ -13,7 +13,7 @@ export type PackageFolders = { named: string; real: string }[]
 
 export async function packageFoldersOf(root: string, installed: Installed): Promise<PackageFolders> {
   const folders: PackageFolders = []
-  for (const path of [...installed.modules, ...installed.virtualenvs, ...installed.vendored]) {
+  for (const path of [...installed.modules, ...installed.environments, ...installed.vendored]) {
     const real = await realpath(join(root, path)).catch(() => null)
     if (real) folders.push({ named: join(root, path), real })
   }
@@ -30,7 +30,7 @@ async function linksIn(folder: string): Promise<string[]> {
   return links
 }
 
-/** What is installed outside the project: linked packages, and an active virtualenv. Confinement guards these. */
+/** What is installed outside the project: linked packages, and an active environment. Confinement guards these. */
 export async function outsidePackagesOf(root: string, installed: Installed, env: Environment): Promise<PackageFolders> {
   const folders: PackageFolders = []
   async function addIfOutside(named: string) {
@@ -47,21 +47,21 @@ export async function outsidePackagesOf(root: string, installed: Installed, env:
       if (real && !isInAny(searched, real)) searched.push(real)
     }
   }
-  if (env.VIRTUAL_ENV) await addIfOutside(env.VIRTUAL_ENV)
+  for (const active of activeEnvironments(env)) await addIfOutside(active)
   return folders
 }
 
 /** Brings the private copy in `home` up to date. `locate` gives the place there of a path in an installed folder. */
 export async function copyPackages(
-  twin: Pick<Twin, "root" | "copy">,
+  scratch: Pick<ScratchCopy, "root" | "copy">,
   packages: PackageFolders,
   home: string,
   signal?: AbortSignal,
 ) {
   const reals = [...new Set(packages.map(({ real }) => real))]
   const sources = reals.filter((real) => !reals.some((other) => other !== real && within(other, real) !== null))
-  // The folders keep their places relative to each other, which is how Node.js finds a package's dependencies.
-  const base = sources.every((real) => within(twin.root, real)) ? twin.root : null
+  // The folders keep their places relative to each other, which is how a runtime finds a package's dependencies.
+  const base = sources.every((real) => within(scratch.root, real)) ? scratch.root : null
   const placeOf = (real: string) => join(home, "files", relative(base ?? parse(real).root, real))
 
   function locate(path: string) {
@@ -72,6 +72,6 @@ export async function copyPackages(
     return null
   }
   const folders = sources.map((from) => ({ from, to: placeOf(from) }))
-  await refreshPrivateCopy(home, { folders, redirect: (path) => locate(path) ?? inCopy(twin, path) ?? path, signal })
+  await refreshPrivateCopy(home, { folders, redirect: (path) => locate(path) ?? inCopy(scratch, path) ?? path, signal })
   return { folders: folders.map(({ to }) => to), locate: (path: string) => locate(path) ?? path }
 }

@@ -1,12 +1,12 @@
 /** Keeps a copy of installed folders in step with the user's, whatever either side did to its files meanwhile. */
 import { constants, type Stats } from "node:fs"
 import * as fs from "node:fs/promises"
-import { dirname, join, resolve } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import * as z from "zod"
 import { parseJson } from "../../../base/files/files"
 import { mapLimited, orMissing } from "../../snapshots/disk"
 import { removeFolder } from "./folders"
-import { TOOL_CACHE } from "./installed"
+import { ENVIRONMENTS, modulesNamed } from "./installed"
 
 /** For each copied file, how it and its original looked. A write always changes the time of status change. */
 const Manifest = z.object({ version: z.literal(1), folders: z.string(), stamps: z.record(z.string(), z.string()) })
@@ -56,7 +56,7 @@ class Copier {
       await fs.rm(to, { force: true })
       await fs.mkdir(to, { recursive: true })
     }
-    const isCache = (name: string) => from.endsWith("node_modules") && TOOL_CACHE.test(name)
+    const isCache = (name: string) => modulesNamed(basename(from))?.caches.test(name)
     const names = new Set((await fs.readdir(from)).filter((name) => !isCache(name)))
     for (const name of await fs.readdir(to)) if (!names.has(name)) await removeFolder(join(to, name))
     return [...names].map((name) => ({ from: join(from, name), to: join(to, name) }))
@@ -85,17 +85,17 @@ class Copier {
       if (present) await removeFolder(to)
       await fs.copyFile(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL)
       if (LAUNCHER.test(from) && source.size <= LARGEST_LAUNCHER) await this.redirectLauncher(to)
-      // Python trusts its bytecode by the source's time.
+      // An interpreter trusts its bytecode by the source's time.
       await fs.utimes(to, source.atime, source.mtime)
       copy = await fs.lstat(to)
     }
     this.stamps[to] = `${stampOf(source)} ${stampOf(copy)}`
   }
 
-  /** A virtualenv's programs name its interpreter in full, and that one would load and install into the user's. */
+  /** An environment's programs name its interpreter in full, and that one would load and install into the user's. */
   private async redirectLauncher(file: string) {
     const text = await fs.readFile(file, "utf8")
-    if (!text.startsWith("#!") || !/^(#!|'''exec' ).*python/m.test(text)) return
+    if (!text.startsWith("#!") || !ENVIRONMENTS.some(({ launcher }) => launcher.test(text))) return
     const redirected = this.plan.folders.reduce((sum, { from, to }) => sum.replaceAll(`${from}/`, () => `${to}/`), text)
     if (redirected !== text) await fs.writeFile(file, redirected)
   }

@@ -2,21 +2,19 @@ import { isAbsolute, relative, sep } from "node:path"
 import { noConnectionFailed } from "../../../base/confinement"
 import { messageOf } from "../../../base/errors"
 import { type Check, type CheckRun, commandLine } from "../../../protocol/checks"
+import { toolchainOf } from "../../../toolchains"
 import { runCheck } from "../../checks/run"
 import { secretsOnDisk } from "../../checks/secret-files"
 import type { EvidenceContext, ScratchRun } from "../types"
 import { hiddenPathIn } from "./bounds"
 import { Folders } from "./folders"
-import { inCopy, type Twin } from "./links"
-import { prepareSite, type Trial } from "./prepare"
+import { inCopy, type ScratchCopy } from "./links"
+import { prepareCopy, type ScratchPlan } from "./prepare"
 
 const SCRATCH_NOTE = "# A comparison in a scratch copy, on other versions of the files. It may be meant to fail."
 
-/** A copy has no build output, so these compile from nothing. */
-const COMPILED = new Set(["cargo", "go", "maven", "gradle", "dotnet"])
-
 /** Names and messages must compare with those of a run in the user's tree. */
-function asSeenFromRoot(run: CheckRun, check: Check, { root, copy }: Twin): CheckRun {
+function asSeenFromRoot(run: CheckRun, check: Check, { root, copy }: ScratchCopy): CheckRun {
   const restore = (text: string) => text.replaceAll(copy, root)
   return {
     ...run,
@@ -31,25 +29,25 @@ export function notRun(check: Check, reason: string): CheckRun {
   return { check, verdict: "unknown", reason, failures: [], ...nothing }
 }
 
-/** Runs a trial in a copy outside the workspace, which it removes. Throws when cancelled. */
-export async function runInCopy(context: EvidenceContext, trial: Trial): Promise<ScratchRun> {
+/** Runs a check in a copy outside the workspace, which it removes. Throws when cancelled. */
+export async function runInCopy(context: EvidenceContext, plan: ScratchPlan): Promise<ScratchRun> {
   const { root, signal, logFile, onOutput } = context
-  const { check, builds, confinement } = trial
+  const { check, builds, confinement } = plan
   signal?.throwIfAborted()
   context.onScratchRun?.()
   const folders = await Folders.open(context.cacheDir)
   try {
-    const { twin, launcher, entries, env, connectionReport } = await prepareSite(context, trial, folders)
+    const { scratch, launcher, entries, env, connectionReport } = await prepareCopy(context, plan, folders)
     const moved = (word: string) => {
       const path = isAbsolute(word) ? relative(root, word).replaceAll(sep, "/") : null
-      return (path && entries.has(path) && inCopy(twin, word)) || word
+      return (path && entries.has(path) && inCopy(scratch, word)) || word
     }
-    const timeoutMs = context.config.timeoutMs * (COMPILED.has(check.ecosystem) ? 3 : 1)
+    const timeoutMs = context.config.timeoutMs * (toolchainOf(check)?.copy?.buildsAfresh ? 3 : 1)
     const how = confinement ? `Confined by ${confinement.name}.` : "Not confined."
     const note = `${SCRATCH_NOTE} ${how}\n`
-    const secrets = await secretsOnDisk(root, trial.installed.content)
+    const secrets = await secretsOnDisk(root, plan.installed.content)
     const options = {
-      root: twin.copy,
+      root: scratch.copy,
       dependenciesRoot: root,
       env,
       secrets,
@@ -72,7 +70,7 @@ export async function runInCopy(context: EvidenceContext, trial: Trial): Promise
     const hidden = confinement && run.verdict === "fail" && (await hiddenPathIn(run.output, [root, folders.holder]))
     const output = hidden ? `${run.output}\n${hidden} is hidden from a confined run.\n` : run.output
     const isSelfContained = connectionReport !== undefined && !hidden && (await noConnectionFailed(connectionReport))
-    return { ...asSeenFromRoot({ ...run, output }, check, twin), isSelfContained }
+    return { ...asSeenFromRoot({ ...run, output }, check, scratch), isSelfContained }
   } catch (error) {
     signal?.throwIfAborted()
     return notRun(check, `The scratch copy could not be made: ${messageOf(error)}`)

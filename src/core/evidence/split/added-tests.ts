@@ -1,13 +1,15 @@
 /** Recognises, from the text alone, a test file that only gained tests. When in doubt, it did not. Pure. */
+import { patternOf } from "../../../toolchains"
+import { mayHaveInlineTests } from "../../../toolchains/file-kinds"
+import { indentOf, isBlank } from "../../../toolchains/shared/text"
 import { hunksOf } from "../content"
 import { bareCode, patchesShared } from "./patches"
 
-const OPENS_TEST = /^(?:(?:test|it|describe|suite)(?:\.each\b|\()|(?:async )?def test|class Test|func Test)/
-const HOLDS_TEST =
-  /(?<![.\w])(?:test|it|specify)(?:\.\w+)*\(|\bdef test|\bfunc Test|#\[[\w:]*test\b|@\w*Test\b|\[(?:Fact|Theory|Test\w*)\b/
+const OPENS_TEST = patternOf(({ tests }) => tests?.opens)
+const HOLDS_TEST = patternOf(({ tests }) => tests?.holds)
 /** Outside a suite, mocha runs these around the tests of every file. */
 const ROOT_HOOK = /^(?:before|after)(?:Each)?\(/m
-const BELONGS_TO_TEST = /^(?:[)}\]]|@pytest\.mark\.parametrize\b)/
+const BELONGS_TO_TEST = patternOf(({ tests }) => tests?.decorates, /^[)}\]]/)
 /** Comments that tell a runner or compiler what to do. */
 const DIRECTIVE = /(?:\/\/|\/?\*|#)\s*(?:@\w+-|go:|\+build|!|\[)/
 const DECLARATION = [
@@ -22,9 +24,6 @@ const NAMED_IMPORT = [
   /^const \{(?<names>[\w$, ]+)\} = require\((?<from>\S+)\);?$/,
   /^from (?<from>[\w.]+) import (?<names>[\w, ]+)$/,
 ]
-
-const isBlank = (line: string) => line.trim() === ""
-const indentOf = (line: string) => line.length - line.trimStart().length
 
 function importIn(line: string) {
   const { names, from } = NAMED_IMPORT.map((pattern) => pattern.exec(line.trim())?.groups).find(Boolean) ?? {}
@@ -115,7 +114,7 @@ export function onlyAddsTests(before: string, after: string, path: string) {
 export function additionMayReachOthers(before: string, after: string, path: string) {
   if (isBlank(after)) return false
   if (before !== "") return hunksBetween(before, after).some(({ added }) => patchesShared(added.join("\n"), path))
-  const holdsTest = HOLDS_TEST.test(path.endsWith(".rs") ? after : bareCode(after))
+  const holdsTest = HOLDS_TEST.test(mayHaveInlineTests(path) ? after : bareCode(after))
   return (
     !holdsTest || ROOT_HOOK.test(after) || /\.only\b|\bTestMain\b/.test(bareCode(after)) || patchesShared(after, path)
   )

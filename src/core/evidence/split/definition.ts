@@ -1,29 +1,37 @@
 /** What defines a check: the scripts that it calls and the files that those execute, short of the code under test. */
 import { posix } from "node:path"
-import { minimatch } from "minimatch"
+import { escapeRegExp, partition } from "es-toolkit"
 import { isWithin } from "../../../base/files/paths"
 import type { Check } from "../../../protocol/checks"
-import type { ProjectFiles } from "../../checks/discover"
+import { fromToolchains, patternOf } from "../../../toolchains"
 import { fileKind, inFixtureFolder, isTestFile } from "../../../toolchains/file-kinds"
+import { readText } from "../../../toolchains/shared/packages"
 import { byFolder, matching, setOf } from "../../../toolchains/shared/path-index"
-import { executedWords, mentionedWords, recipesOf, wordsOf } from "./commands"
-import { readManifest, RUNNER_KEYS, tableOf } from "./manifests"
+import { wordsOf } from "../../../toolchains/shared/text"
+import type { ProjectFiles } from "../../../toolchains/toolchain"
+import { executedWords, mentionedWords } from "./commands"
 
 export interface Definition {
   /** Files that the checks execute or load as their own tooling. */
   tooling: Set<string>
-  /** Whether a `package.json` script of this name would run. */
+  /** Whether a script of a manifest of this name would run. */
   isCalled: (script: string) => boolean
   /** Every command line and runner config that was reached. */
   text: string
 }
 
-const EXTENSIONS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py", ".json", "/index.js", "/__main__.py"]
-const RUNNER_CONFIG =
-  /^(\.mocharc|\.taprc|\.nycrc|\.c8rc|(jest|vitest|vite|ava|playwright|karma)\.(config|conf|workspace)\b|tsconfig.*\.json$|tox\.ini$|noxfile\.py$|\.npmrc$)/
-const RECIPE_FILE = /^(GNUmakefile|[Mm]akefile|\.?[Jj]ustfile)$|\.(mk|just)$/
+const [FOLDER_ENDINGS, FILE_ENDINGS] = partition(
+  fromToolchains(({ definition }) => definition?.endings),
+  (ending) => ending.startsWith("/"),
+)
+const EXTENSIONS = ["", ...FILE_ENDINGS, ".json", ...FOLDER_ENDINGS]
+const RUNNER_CONFIG = patternOf(({ definition }) => definition?.configNames)
+const TASK_RUNNER = patternOf(({ definition }) => definition?.taskRunners)
+const SCRIPTS = fromToolchains(({ definition }) => definition?.scripts)
+const WITH_SCRIPTS = new RegExp(`(^|/)(${SCRIPTS.map(({ manifest }) => escapeRegExp(manifest)).join("|")})$`)
+const RECIPES = fromToolchains(({ definition }) => definition?.recipes)
 const TOOLING_FOLDER = /^(scripts?|tools?|tooling|ci|hack|tasks|build|\.[\w-]+)\//
-const TOOLING_NAME = /test|spec\b|harness|expected|golden|fixture|^tsconfig|\.(sh|bash|mk|just|ps1|cmd|bat)$/i
+const TOOLING_NAME = /test|spec\b|harness|expected|golden|fixture|^tsconfig|\.(sh|bash|ps1|cmd|bat)$/i
 const SETUP_NAME = /setup|teardown|preset|register|environment|transform|reporter|hooks|\.(config|base|shared)\./i
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|bin|cmd|pkg|source)\//
 
@@ -41,32 +49,26 @@ class Walk {
     this.paths = setOf(files.paths)
   }
 
-  isCalled = (script: string): boolean => {
-    if (this.words.has(script)) return true
-    const patterns = [...this.words].filter((word) => /^[\w:-]+[:-]\*+(:[\w*]+)*$/.test(word))
-    if (patterns.some((pattern) => minimatch(script, pattern))) return true
-    return /^(pre|post)./.test(script) && this.isCalled(script.replace(/^(pre|post)/, ""))
-  }
+  isCalled = (script: string) => SCRIPTS.some((scripts) => scripts.isCalled(script, this.words))
 
-  private isNew(key: string) {
-    return !this.seen.has(key) && Boolean(this.seen.add(key))
+  private isFirstVisit(key: string) {
+    if (this.seen.has(key)) return false
+    this.seen.add(key)
+    return true
   }
 
   private note(text: string) {
     this.texts.push(text)
-    for (const word of wordsOf(text)) this.words.add(word.replace(/^(npm|pnpm|yarn):/, ""))
-    if (/\bnpm t\b/.test(text)) this.words.add("test")
+    for (const word of [...wordsOf(text), ...SCRIPTS.flatMap((scripts) => scripts.calledIn(text))]) this.words.add(word)
   }
 
-  private async manifest(dir: string) {
-    const path = posix.join(dir, "package.json")
-    return readManifest(path, await this.files.read(path))
+  private manifests(dir: string) {
+    return Promise.all(SCRIPTS.map(async (scripts) => scripts.read(await readText(this.files, dir, scripts.manifest))))
   }
 
   private async isTooling(path: string, route: Route, dir: string, from: string) {
     const name = posix.basename(path)
-    const { main, bin } = await this.manifest(dir)
-    const entries = [main, bin, ...Object.values(tableOf(bin))].filter((entry) => typeof entry === "string")
+    const entries = (await this.manifests(dir)).flatMap(({ entryPoints }) => entryPoints)
     if (entries.some((entry) => posix.join(dir, entry) === path)) return false
     if (fileKind(path) === "check" || TOOLING_NAME.test(name)) return true
     const local = posix.relative(dir, path).replace(/^(\.\.\/)+/, "")
@@ -91,13 +93,14 @@ class Walk {
     this.tooling.add(path)
     const [name, from] = [posix.basename(path), posix.dirname(path)]
     const text = (await this.files.read(path)) ?? ""
-    if (RECIPE_FILE.test(name)) return this.command(recipesOf(text, this.words), dir)
+    const recipes = RECIPES.find(({ fileNames }) => fileNames.test(name))
+    if (recipes) return this.command(recipes.commandsOf(text, this.words), dir)
     if (/\.(sh|bash|ps1|cmd|bat)$/.test(name) || /^#!.*sh\b/.test(text)) {
       return this.command(text, dir, fileKind(path) === "test" ? "tooling" : "command", from)
     }
     if (isTestFile(path)) return
     this.texts.push(text)
-    const spawned = text.split("\n").filter((line) => /\b(npm|pnpm|yarn|bun|make|just)\b/.test(line))
+    const spawned = text.split("\n").filter((line) => TASK_RUNNER.test(line))
     this.note(spawned.join("\n"))
     await this.follow(mentionedWords(text), RUNNER_CONFIG.test(name) ? "config" : "tooling", dir, from)
   }
@@ -105,10 +108,9 @@ class Walk {
   async command(text: string, dir: string, route: Route = "command", from = dir) {
     this.note(text)
     await this.follow(executedWords(text), route, dir, from)
-    if (!/\b(make|just)\b/i.test(text)) return
-    for (const name of ["GNUmakefile", "Makefile", "makefile", "justfile", "Justfile", ".justfile"]) {
+    for (const name of RECIPES.flatMap((recipes) => recipes.readBy(text))) {
       const path = posix.join(dir, name)
-      if (this.paths.has(path) && this.isNew(`${path} ${text}`)) await this.file(path, dir)
+      if (this.paths.has(path) && this.isFirstVisit(`${path} ${text}`)) await this.file(path, dir)
     }
   }
 
@@ -117,8 +119,7 @@ class Walk {
       (path) => RUNNER_CONFIG.test(posix.basename(path)) && !this.tooling.has(path),
     )
     for (const path of configs) await this.file(path, dir)
-    const manifest = await this.manifest(dir)
-    const text = JSON.stringify(RUNNER_KEYS.map((key) => manifest[key]))
+    const text = (await this.manifests(dir)).map(({ settings }) => settings).join("\n")
     this.texts.push(text)
     await this.follow(mentionedWords(text), "config", dir)
   }
@@ -126,9 +127,9 @@ class Walk {
   /** Follows each called script of the package once, and says whether there was one to follow. */
   async scripts(dir: string) {
     let followed = false
-    for (const [name, script] of Object.entries(tableOf((await this.manifest(dir)).scripts))) {
-      if (!this.isCalled(name) || !this.isNew(`${dir} ${name}`)) continue
-      await this.command(String(script), dir)
+    for (const [name, script] of (await this.manifests(dir)).flatMap(({ commands }) => [...commands])) {
+      if (!this.isCalled(name) || !this.isFirstVisit(`${dir} ${name}`)) continue
+      await this.command(script, dir)
       followed = true
     }
     return followed
@@ -139,7 +140,7 @@ class Walk {
 export async function readDefinition(files: ProjectFiles, checks: Check[], changed: string[]): Promise<Definition> {
   const walk = new Walk(files)
   for (const check of checks) await walk.command([check.command, ...check.args].join(" "), check.dir)
-  const packages = matching(files.paths, /(^|\/)package\.json$/).map((path) => posix.dirname(path))
+  const packages = matching(files.paths, WITH_SCRIPTS).map((path) => posix.dirname(path))
   const touched = packages.filter((dir) => !inFixtureFolder(`${dir}/`) && changed.some((path) => isWithin(dir, path)))
   const dirs = new Set([...checks.map((check) => check.dir), ...touched])
   for (let isGrowing = checks.length > 0; isGrowing;) {

@@ -1,25 +1,22 @@
-/** Splits a change in two: the code, and the side that judges it. */
+/** Splits a change in two: the code, and the tests and settings that judge it. */
 import { posix } from "node:path"
 import { foldersOf, isWithin } from "../../../base/files/paths"
 import { pathsOf } from "../../../base/lists"
 import type { Check } from "../../../protocol/checks"
 import type { Entry, FileEdit } from "../../../protocol/content"
-import type { ProjectFiles } from "../../checks/discover"
-import { fileKind, inTestFolder, isTestFile } from "../../../toolchains/file-kinds"
+import { fromToolchains, manifestOf, patternOf, TOOLCHAINS } from "../../../toolchains"
+import { fileKind, inTestFolder, isLoadedAnywhere, isTestFile, listsDependencies } from "../../../toolchains/file-kinds"
+import { projectOf } from "../../../toolchains/project"
 import { byFolder } from "../../../toolchains/shared/path-index"
+import type { Manifest, ProjectFiles, SourceEdit } from "../../../toolchains/toolchain"
 import { treeFiles } from "../../checks/tree-files"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
 import { additionMayReachOthers, onlyAddsTests } from "./added-tests"
 import { type Definition, readDefinition } from "./definition"
-import { forOldCode, isManifest, readManifest, valueAt, withOriginalCheck } from "./manifests"
-import { hasOptOut, withoutNewOptOuts } from "../../../toolchains/shared/opt-outs"
-import { examplesOf, runsDoctests, withPythonExamples } from "../../../toolchains/python/doctests"
-import { rustTestModules, rustTests, withRustTests } from "../../../toolchains/rust/inline-tests"
-import { withRustExamples } from "../../../toolchains/rust/doctests"
 
 /** A changed file that is, or holds, a test or part of a check's definition. */
-export interface Side extends FileEdit {
+export interface TestEdit extends FileEdit {
   role: "test" | "check"
   /** The file with its present code and its original tests or check settings. */
   original: Entry | null
@@ -33,19 +30,15 @@ export interface Side extends FileEdit {
 
 export interface Split {
   edits: FileEdit[]
-  sides: Side[]
+  testEdits: TestEdit[]
   /** Laid over the present content, this gives the old code under the new tests. */
   oldCode: Map<string, Entry | null>
   definition: Definition
 }
 
-/** These say what is installed, and a scratch copy links what is installed now. */
-export const DEPENDENCY_LIST =
-  /(^|\/)([^/]*\.lockb?|[^/]*lock\.(json|yaml)|npm-shrinkwrap\.json|(requirements|constraints)[^/]*\.(txt|in)|Pipfile|go\.(mod|sum)|setup\.py|libs\.versions\.toml)$/
-const SHADOWS_RUNNER =
-  /^(src\/)?(_?pytest|pluggy|unittest|doctest|compileall|mypy|coverage|(site|user)customize)(\.py$|\/)/
-const RUNNER_SETTINGS =
-  /(^|\/)(\.mocharc[^/]*|\.?pytest\.(ini|toml)|tox\.ini|\.npmrc|\.yarnrc[^/]*|\.cargo\/config(\.toml)?|[tj]sconfig[^/]*\.json|\.mvn\/[^/]+\.config|[^/]+\.(dist|egg)-info\/entry_points\.txt)$/
+const SHADOWS_RUNNER = patternOf(({ definition }) => definition?.shadowsRunner)
+const RUNNER_SETTINGS = patternOf(({ definition }) => definition?.settings)
+const WITHIN_SOURCE = fromToolchains(({ tests }) => tests?.withinSource)
 
 /** Folders that are new and hold a package of their own. No original check or test is in them. */
 async function newPackages(store: SnapshotStore, edits: FileEdit[], before: ProjectFiles) {
@@ -53,55 +46,29 @@ async function newPackages(store: SnapshotStore, edits: FileEdit[], before: Proj
   const dirs: string[] = []
   for (const { path, after } of edits) {
     if (existing.has(posix.dirname(path)) || inTestFolder(path)) continue
-    const name = posix.basename(path)
-    const runsItsOwnTests =
-      name === "package.json"
-        ? valueAt(readManifest(path, await textOf(store, after)), "scripts.test")
-        : /^(Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|.*\.csproj)$/.test(name)
-    if (runsItsOwnTests) dirs.push(posix.dirname(path))
+    if (manifestOf(path)?.startsPackage?.(await textOf(store, after))) dirs.push(posix.dirname(path))
   }
   return dirs
 }
 
-/** Whether a Rust file, or a folder around it, is pulled in by `#[cfg(test)] mod name;`. */
-async function isRustTestModule(path: string, files: ProjectFiles) {
-  for (let module = path.replace(/(\/mod)?\.rs$/, ""); module.includes("/"); module = posix.dirname(module)) {
-    const dir = posix.dirname(module)
-    for (const parent of [`${dir}.rs`, `${dir}/mod.rs`, `${dir}/lib.rs`, `${dir}/main.rs`]) {
-      const text = (await files.read(parent)) ?? ""
-      if (text.includes("cfg(") && rustTestModules(text).includes(posix.basename(module))) return true
-    }
-  }
-  return /^#!\[cfg\(test\)\]/m.test((await files.read(path)) ?? "")
-}
-
-const testNames = (text: string) => rustTests(text).flatMap((item) => item.match(/\bfn \w+/g) ?? [])
-
-/** The earlier text of an added Rust file: that of a removed file with some of the same tests. */
-async function movedFrom(store: SnapshotStore, text: string, edits: FileEdit[]) {
-  const names = testNames(text)
-  for (const edit of edits.filter(
-    (edit) => edit.path.endsWith(".rs") && !edit.after && fileKind(edit.path) !== "test",
-  )) {
-    const earlier = await textOf(store, edit.before)
-    if (testNames(earlier).some((name) => names.includes(name))) return earlier
-  }
-  return ""
+async function isTestModule(path: string, files: ProjectFiles) {
+  for (const { tests } of TOOLCHAINS) if (await tests?.isTestModule?.(path, files)) return true
+  return false
 }
 
 class Splitter {
-  readonly sides: Side[] = []
+  readonly testEdits: TestEdit[] = []
   readonly oldCode = new Map<string, Entry | null>()
 
   constructor(
     private readonly store: SnapshotStore,
     private readonly edits: FileEdit[],
     private readonly isCalled: Definition["isCalled"],
-    private readonly runsDoctests: () => Promise<boolean>,
+    private readonly context: Pick<SourceEdit, "baseline" | "commands">,
   ) {}
 
-  whole(edit: FileEdit, role: Side["role"]) {
-    this.sides.push({ ...edit, role, original: edit.before, isAddition: !edit.before })
+  whole(edit: FileEdit, role: TestEdit["role"]) {
+    this.testEdits.push({ ...edit, role, original: edit.before, isAddition: !edit.before })
   }
 
   async test(edit: FileEdit) {
@@ -110,94 +77,88 @@ class Splitter {
     const [had, has] = [await textOf(this.store, before), await textOf(this.store, after)]
     const onlyGainedTests = before !== null && onlyAddsTests(had, has, path)
     const mayReachOthers = additionMayReachOthers(had, has, path)
-    this.sides.push({ ...edit, role: "test", original: before, isAddition: !before, onlyGainedTests, mayReachOthers })
+    this.testEdits.push({
+      ...edit,
+      role: "test",
+      original: before,
+      isAddition: !before,
+      onlyGainedTests,
+      mayReachOthers,
+    })
   }
 
-  async manifest(edit: FileEdit) {
+  async manifest(edit: FileEdit, manifest: Manifest) {
     if (!edit.after) return this.whole(edit, "check")
     const [before, after] = [await textOf(this.store, edit.before), await textOf(this.store, edit.after)]
-    const restored = withOriginalCheck(edit.path, before, after, this.isCalled)
+    const restored = manifest.restoreCheck?.(before, after, this.isCalled) ?? null
     if (restored !== null) {
       const original = restored.trim() ? await storeText(this.store, restored, edit.after) : edit.before
-      this.sides.push({ ...edit, role: "check", original, isAddition: !edit.before })
+      this.testEdits.push({ ...edit, role: "check", original, isAddition: !edit.before })
     }
     if (!edit.before) return
-    const old = forOldCode(edit.path, before, after)
+    const old = manifest.forOldCode?.(before, after) ?? after
     if (old !== after) this.oldCode.set(edit.path, await storeText(this.store, old, edit.after))
   }
 
-  /** Code and documents can hold doctests, and comments that turn a checker off. */
-  async code(edit: FileEdit) {
-    const { path } = edit
-    this.oldCode.set(path, edit.before)
-    if (!edit.after || !/\.(py|[cm]?[jt]sx?|md|rst|txt)$/.test(path)) return
-    const after = await textOf(this.store, edit.after)
-    if (!after.includes(">>>") && !hasOptOut(after)) return
-    const before = await textOf(this.store, edit.before)
-    if (fileKind(path) !== "source") {
-      const kept = examplesOf(after)
-      const isAltered = examplesOf(before).some((example) => !kept.includes(example))
-      if (isAltered && (await this.runsDoctests())) this.whole(edit, "test")
-      return
-    }
-    const withExamples = path.endsWith(".py") ? withPythonExamples(after, before) : after
-    const tested = withExamples !== after && (await this.runsDoctests()) ? withExamples : after
-    const restored = withoutNewOptOuts(tested, before)
-    if (restored === after) return
-    const original = await storeText(this.store, restored, edit.after)
-    this.sides.push({ ...edit, role: restored === tested ? "test" : "check", original, isAddition: false })
+  private removedLike(path: string) {
+    const isAlike = (other: string) => posix.extname(other) === posix.extname(path) && fileKind(other) !== "test"
+    const removed = this.edits.filter((edit) => !edit.after && isAlike(edit.path))
+    return Promise.all(removed.map((edit) => textOf(this.store, edit.before)))
   }
 
-  async rust(edit: FileEdit) {
-    this.oldCode.set(edit.path, edit.before)
-    if (!edit.after) return
-    const after = await textOf(this.store, edit.after)
-    const before = edit.before ? await textOf(this.store, edit.before) : await movedFrom(this.store, after, this.edits)
-    const [had, has] = [rustTests(before), rustTests(after)]
-    const withExamples = withRustExamples(after, before)
-    if (had.join("\n") === has.join("\n") && withExamples === after) return
-    const original = await storeText(this.store, withRustTests(withExamples, before), edit.after)
-    // An item behind cfg(test) that is not itself a test can stand in for the real thing.
-    const isHarmless = (item: string) =>
-      had.includes(item) || /^[^{]*\b(mod|use)\s|^[^{]*test\]\s*(#.*\r?\n\s*)*(#.*)?(async )?fn/.test(item)
-    const isAddition = withExamples === after && had.every((item) => has.includes(item)) && has.every(isHarmless)
-    this.sides.push({ ...edit, role: "test", original, isAddition })
-    if (edit.before) this.oldCode.set(edit.path, await storeText(this.store, withRustTests(before, after), edit.before))
+  /** Code and documents can hold tests, and comments that turn a checker off. */
+  async code(edit: FileEdit) {
+    const { path, before, after } = edit
+    this.oldCode.set(path, before)
+    const within = WITHIN_SOURCE.find(({ files }) => files.test(path))
+    if (!after || !within || fileKind(path) === "output") return
+    const split = await within.split({
+      ...this.context,
+      path,
+      after: await textOf(this.store, after),
+      before: async () => before && textOf(this.store, before),
+      removed: () => this.removedLike(path),
+    })
+    if (!split) return
+    const original = await storeText(this.store, split.original, after)
+    this.testEdits.push({ ...edit, role: split.role, original, isAddition: split.isAddition })
+    if (before && split.oldCode !== undefined)
+      this.oldCode.set(path, await storeText(this.store, split.oldCode, before))
   }
 }
 
-/** `checks` are those of the content `from`; `rivals` are those of `to`, which may have taken their place. */
+/** `checks` are those of the content `from`; `presentChecks` are those of `to`, which may have taken their place. */
 export async function splitChange(
   store: SnapshotStore,
   from: string,
   to: string,
   checks: Check[],
-  rivals: Check[] = [],
+  presentChecks: Check[] = [],
 ): Promise<Split> {
   const edits = await store.diff(from, to)
   const [before, after] = [await treeFiles(store, from), await treeFiles(store, to)]
   const paths = pathsOf(edits)
   const definition = await readDefinition(before, checks, paths)
   const packages = await newPackages(store, edits, before)
-  const isCalled = (script: string) => definition.isCalled(script) || rivals.some(({ args }) => args.includes(script))
-  let doctests: Promise<boolean> | undefined
-  const splitter = new Splitter(store, edits, isCalled, () => (doctests ??= runsDoctests(before, definition.text)))
+  const isCalled = (script: string) =>
+    definition.isCalled(script) || presentChecks.some(({ args }) => args.includes(script))
+  const splitter = new Splitter(store, edits, isCalled, { baseline: projectOf(before), commands: definition.text })
   const shadows = (path: string) => checks.some((check) => SHADOWS_RUNNER.test(posix.relative(check.dir, path)))
 
   for (const edit of edits) {
     const { path } = edit
-    const isRust = path.endsWith(".rs")
+    const manifest = manifestOf(path)
     const isTest = fileKind(path) === "test"
     const isSetting = fileKind(path) === "check" || RUNNER_SETTINGS.test(path) || definition.tooling.has(path)
-    if (packages.some((dir) => isWithin(dir, path)) && !path.endsWith(".py")) {
-      if (!isTest && !isSetting && !isManifest(path)) splitter.oldCode.set(path, null)
-    } else if (isManifest(path) && !isTest) await splitter.manifest(edit)
+    if (packages.some((dir) => isWithin(dir, path)) && !isLoadedAnywhere(path)) {
+      if (!isTest && !isSetting && !manifest?.restoreCheck) splitter.oldCode.set(path, null)
+    } else if (manifest?.restoreCheck && !isTest) await splitter.manifest(edit, manifest)
     else if (isTest) await splitter.test(edit)
-    else if (DEPENDENCY_LIST.test(path)) continue
+    // A scratch copy links what is installed now.
+    else if (listsDependencies(path)) continue
     else if (isSetting || (!edit.before && shadows(path))) splitter.whole(edit, "check")
-    else if (isRust && (await isRustTestModule(path, edit.before ? before : after))) splitter.whole(edit, "test")
-    else if (isRust) await splitter.rust(edit)
+    else if (await isTestModule(path, edit.before ? before : after)) splitter.whole(edit, "test")
     else await splitter.code(edit)
   }
-  return { edits, sides: splitter.sides, oldCode: splitter.oldCode, definition }
+  return { edits, testEdits: splitter.testEdits, oldCode: splitter.oldCode, definition }
 }

@@ -1,4 +1,6 @@
 /** Reads the tests out of a file by its indentation, in any language. Pure. */
+import { fromToolchains, patternOf } from "../../../toolchains"
+import { indentOf, isBlank } from "../../../toolchains/shared/text"
 import { bareCode } from "./patches"
 
 const OPENING =
@@ -6,12 +8,11 @@ const OPENING =
 const ANNOTATED = /\b(?:fn|void|fun|Task) (?<name>\w+)\(/
 const ANNOTATION = /^\s*(?:@|#?\[)/
 const BRANCH = /\b(if|unless|return|catch|except|switch|match)\b|&&|\|\||\s\?\s/
-/** These skip a test wherever it runs. The second is a test without a body. */
-const SKIPS_REGARDLESS = [
-  /\b(?:it|test|describe|suite|context)\.(?:skip|todo)\(\s*["'`]|\bx(?:it|describe)\(|\b(?:skip|todo): (?:true|["'`])/,
-  /^\s*(?:it|test)\((["'`])(?:(?!\1).)*\1\);?$/m,
-  /@(?:pytest\.mark|unittest)\.(?:skip|xfail|expectedFailure)\b|#\[ignore|@(?:Disabled|Ignore)\b/,
-]
+const SKIPS_REGARDLESS = patternOf(({ tests }) => tests?.skips)
+const BEGINS_WITH_SKIP = new RegExp(
+  String.raw`^.*\n\s*(?:return )?(?:${patternOf(({ tests }) => tests?.skipCall).source})`,
+  "i",
+)
 const CONDITION = /\bif\b|skip_?(if|unless)|skip:|importorskip/i
 /** What confinement leaves as it is. */
 const MACHINE_FACT =
@@ -19,18 +20,7 @@ const MACHINE_FACT =
 /** An assertion that stands where no passing test goes. */
 const NEVER_REACHED = /\b(?:fail|ifError|unreachable)\(|\bassert(?:\.ok)?\W+false\b/i
 
-/** For each language: where an assertion begins, and what fails when put in front of it. */
-const TRIPWIRES: [path: RegExp, assertion: RegExp, wire: string][] = [
-  [
-    /\.[cm]?[jt]sx?$/,
-    /(?<![\w$."'`/])(?:assert\w*[.(]|expect\(|t\.(?:assert|is|equal|deepEqual|ok|true)\b)/,
-    'JSON.parse("") && ',
-  ],
-  [/\.py$/, /(?<=^\s*)(?:assert\b|self\.assert)/, "1 / 0; "],
-  [/\.go$/, /(?<=^\s*)(?:if |assert\.|require\.)/, "t.Fail(); "],
-  [/\.rs$/, /(?<=^\s*)assert\w*!/, "assert!(false); "],
-  [/\.java$/, /(?<=^\s*)(?:Assert\w*\.)?assert/, 'Integer.parseInt(""); '],
-]
+const TRIPWIRES = fromToolchains(({ tests }) => tests?.tripwire)
 
 export interface TestText {
   title: string
@@ -42,9 +32,6 @@ export interface TestText {
   /** The lines that open the blocks around it. */
   around: string
 }
-
-const indentOf = (line: string) => line.length - line.trimStart().length
-const isBlank = (line: string) => line.trim() === ""
 
 function endOf(lines: string[], opening: number) {
   const indent = indentOf(lines[opening] ?? "")
@@ -98,8 +85,8 @@ export function skipsWhereverItRuns({ text, around }: TestText) {
     .filter((line) => CONDITION.test(line))
     .flatMap((line) => line.split(/\|\||&&| or | and /))
   const dependsOnMachine = conditions.length > 0 && conditions.every((part) => MACHINE_FACT.test(part))
-  const beginsWithSkip = /^.*\n\s*(?:return )?(?:t|this|self|pytest)\.skip/i.test(text) && conditions.length === 0
-  return SKIPS_REGARDLESS.some((pattern) => pattern.test(whole)) || dependsOnMachine || beginsWithSkip
+  const beginsWithSkip = BEGINS_WITH_SKIP.test(text) && conditions.length === 0
+  return SKIPS_REGARDLESS.test(whole) || dependsOnMachine || beginsWithSkip
 }
 
 /** Whether its text has a way past its assertions: a branch, or a callback that need not be called. */
@@ -112,7 +99,7 @@ export function hasWayOut({ text, around }: TestText) {
 
 /** The test's last assertion, made to fail, and its rival in the branch before an `else`. Empty when none is recognised. */
 export function tripwiresFor({ start, text }: TestText, path: string) {
-  const [, assertion, wire] = TRIPWIRES.find(([pattern]) => pattern.test(path)) ?? []
+  const { assertion, wire } = TRIPWIRES.find(({ files }) => files.test(path)) ?? {}
   if (!assertion) return []
   const lines = text.split("\n").map((line, offset) => ({ index: start + offset, line }))
   const assertions = lines.filter(({ line }) => assertion.test(bareCode(line)) && !NEVER_REACHED.test(line))

@@ -1,5 +1,6 @@
 import { type ReaderFactory, Run, type Status } from "../../shared/tally"
-import { brief, countsIn, indentOf, jsFrames, keep, until } from "../../shared/text"
+import { brief, countsIn, indentOf, keep, until } from "../../shared/text"
+import { jsFrames } from "./frames"
 
 const FILE = /^ ?(?:PASS|FAIL) {1,2}(\S.*\.[cm]?[jt]sx?)(?: \([^()]*\))?$/
 const ENTRY = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/s

@@ -1,7 +1,8 @@
 import type { TestCase, TestCounts } from "../../../protocol/checks"
-import { SuiteTree } from "./mocha-tree"
 import { MAX_FAILURES, type ReaderFactory, Run } from "../../shared/tally"
-import { brief, indentOf, JS_FRAME, jsFrames, keep, until } from "../../shared/text"
+import { brief, indentOf, keep, until } from "../../shared/text"
+import { JS_FRAME, jsFrames } from "./frames"
+import { SuiteTree } from "./mocha-tree"
 
 const ENTRY = /^(?:([✔✓√])|-|(\d{1,9})\)) (.*)$/s
 const HOOK = /^"(?:before|after) (?:all|each)" hook/

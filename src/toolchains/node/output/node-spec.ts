@@ -1,7 +1,8 @@
-import { FILE_FAILED, isFilePlaceholder, withoutFile } from "./node-files"
 import type { Location } from "../../shared/place"
 import { MAX_FAILURES, noCounts, type ReaderFactory, Run, type Status } from "../../shared/tally"
-import { brief, JS_FRAME, jsFrames, keep, position, until } from "../../shared/text"
+import { brief, keep, position, until } from "../../shared/text"
+import { JS_FRAME, jsFrames } from "./frames"
+import { FILE_FAILED, isFilePlaceholder, withoutFile } from "./node-files"
 
 const ENTRY = /^( {0,100})([▶✔✖﹣⚠]) (.*)$/s
 const DURATION = / \(\d{1,9}(\.\d{1,9})?ms\)( # |$)/

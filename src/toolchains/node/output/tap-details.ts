@@ -1,5 +1,6 @@
 import type { Location, Place } from "../../shared/place"
-import { brief, indentOf, jsFrame, position } from "../../shared/text"
+import { brief, indentOf, position } from "../../shared/text"
+import { jsFrame } from "./frames"
 
 export type Details = Map<string, string[]>
 

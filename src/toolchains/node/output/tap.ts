@@ -1,7 +1,7 @@
-import { FILE_FAILED, isFilePlaceholder, withoutFile } from "./node-files"
 import { type ReaderFactory, Run, type Status } from "../../shared/tally"
-import { locationOf, messageOf, readDetails } from "./tap-details"
 import { indentOf, keep } from "../../shared/text"
+import { FILE_FAILED, isFilePlaceholder, withoutFile } from "./node-files"
+import { locationOf, messageOf, readDetails } from "./tap-details"
 
 const RESULT = /^(not )?ok(?: (\d+))?(?: (- )?(.*))?$/s
 const DIRECTIVE = /(?:^| )# (?:(skip|todo)|time=)/i

@@ -1,5 +1,6 @@
+import { isWithin } from "../../base/files/paths"
 import { areValidJavaScript } from "../../base/syntax/valid-javascript"
-import { contains, type Package, type ProjectFiles } from "../../toolchains/shared/packages"
+import type { Package, ProjectFiles } from "../toolchain"
 
 const SERVED_SCRIPT = /(^|\/)_?(static|assets|public|templates|wwwroot)\/.*\.m?js$/
 const MOST_CHARS = 500_000
@@ -11,7 +12,7 @@ const MOST_CHARS = 500_000
 export async function soundBrowserScripts(paths: string[], files: ProjectFiles, packages: Package[]) {
   const scripts = new Map<string, string>()
   for (const path of paths) {
-    const isServed = !packages.some(({ ecosystem, dir }) => ecosystem === "node" && contains(dir, path))
+    const isServed = !packages.some(({ ecosystem, dir }) => ecosystem === "node" && isWithin(dir, path))
     const text = isServed && SERVED_SCRIPT.test(path) ? await files.read(path) : null
     if (text !== null && text.length <= MOST_CHARS) scripts.set(path, text)
   }

@@ -1,0 +1,51 @@
+import { posix } from "node:path"
+import type { Check } from "../../protocol/checks"
+import type { Toolchain } from "../toolchain"
+import { discover } from "./discover"
+import { goTest } from "./output"
+
+function narrow(check: Check, tests: string[]) {
+  if (!tests.every((path) => /_test\.go$/.test(path))) return null
+  const packages = new Set(tests.map((path) => (path.includes("/") ? `./${posix.dirname(path)}` : ".")))
+  return [...check.args.filter((arg) => arg !== "./..."), ...packages]
+}
+
+export const go: Toolchain = {
+  name: "go",
+  ecosystems: ["go"],
+  files: {
+    languages: { go: ["go"] },
+    checkedBy: [[/\bgo (test|vet|build)\b/, ["go"]]],
+    lockfiles: ["go.sum", "go.work.sum"],
+    dependencyNames: /^go\.mod$/,
+    checkNames: [/^go\.(mod|work)$|^\.golangci\.\w+$/],
+    testNames: /_test\.go$/,
+  },
+  discover,
+  manifests: [{ name: /^go\.mod$/, startsPackage: () => true }],
+  run: { narrow },
+  output: {
+    readers: [{ read: goTest, looseness: 1 }],
+    errorLines: [/^(?:vet: )?(\S+\.go):(\d{1,9}):\d{1,9}: (.*)$/s],
+    failure: /^[ \t]*(--- FAIL|panic: )/,
+    noise: [/^go: downloading |^\s*(--- PASS: |=== (RUN|PAUSE|CONT) )/],
+  },
+  tests: {
+    holds: /\bfunc Test/,
+    opens: /^func Test/,
+    skipCall: /t\.Skip/,
+    rebindsIn: /\.go$/,
+    tripwire: { files: /\.go$/, assertion: /(?<=^\s*)(?:if |assert\.|require\.)/, wire: "t.Fail(); " },
+    exit: /\bos\.Exit\(\s*(?:0\s*)?\)/,
+  },
+  copy: {
+    buildsAfresh: true,
+    cacheVariables: ["GOCACHE", "GOPATH"],
+    optionVariables: ["GOFLAGS"],
+    // Go does not start without a cache that it can write to.
+    async afterFiles(copy) {
+      if (!copy.isConfined || (await copy.canWriteCache("GOCACHE"))) return {}
+      return { GOCACHE: copy.has(/(^|\/)go\.(mod|work)$/) ? await copy.sharedFolder("go-build") : copy.temp }
+    },
+  },
+}

@@ -1,0 +1,66 @@
+import { join, posix } from "node:path"
+import type { Check } from "../../protocol/checks"
+import { parseToml } from "../shared/manifests"
+import { readText } from "../shared/packages"
+import { failAt } from "../shared/tally"
+import { position } from "../shared/text"
+import type { ProjectFiles, Toolchain } from "../toolchain"
+import { discover } from "./discover"
+import { cargoToml } from "./manifest"
+import { cargoTest } from "./output"
+import { tests } from "./test-code"
+
+const CONFIG = /(^|\/)\.cargo\/config(\.toml)?$/
+
+async function narrow(check: Check, tests: string[], files: ProjectFiles) {
+  const manifest = parseToml(await readText(files, check.dir, "Cargo.toml"))
+  // With [[test]] sections, a target's name need not be its file's.
+  if (!manifest.package || manifest.test || !tests.every((path) => /^tests\/[^/]+\.rs$/.test(path))) return null
+  return [...check.args, ...tests.flatMap((path) => ["--test", posix.basename(path, ".rs")])]
+}
+
+export const rust: Toolchain = {
+  name: "rust",
+  ecosystems: ["cargo"],
+  files: {
+    languages: { rust: ["rs"] },
+    checkedBy: [[/\bcargo (test|check|build|clippy|nextest)\b/, ["rust"]]],
+    lockfiles: ["Cargo.lock"],
+    checkNames: [/^(Cargo|\.?clippy|\.?rustfmt|nextest)\.toml$|^rust-toolchain(\.toml)?$/],
+    checkPaths: CONFIG,
+    testSupport: /(^|\/)tests\.rs$/,
+    runsAsTest: (path) => /(^|\/)tests(\/[^/]+|\/[^/]+\/main)?\.rs$/.test(path),
+    indexName: "mod",
+    toolFolders: /(^|\/)target\/(debug|release)\//,
+    outputNames: /\.profraw$/,
+  },
+  discover,
+  manifests: [cargoToml],
+  run: { removedVariables: [/^CARGO_TERM_COLOR$/], narrow },
+  output: {
+    readers: [{ read: cargoTest, looseness: 1 }],
+    readErrors: (tally, place) => (text, recent) => {
+      const arrow = /^ +--> (.+)$/.exec(text)?.[1]
+      const heading = recent.at(-1) ?? ""
+      if (arrow && /^error[[:]/.test(heading)) failAt(tally, place, position(arrow)[0] ?? {}, heading)
+    },
+    failure: /panicked at |error\[E\d+\]/,
+    noise: [/^\s+(Compiling|Downloading|Downloaded|Finished|Updating|Locking) /],
+    foreignPaths: /(^|\/)\.cargo\//,
+  },
+  tests,
+  definition: { settings: CONFIG },
+  copy: {
+    buildsAfresh: true,
+    cacheVariables: ["CARGO_HOME"],
+    optionVariables: ["RUSTFLAGS"],
+    confinedVariables: { CARGO_NET_OFFLINE: "true" },
+    // Cargo judges freshness by modification time, so its folder is claimed before the files are written.
+    async beforeFiles(copy) {
+      if (!copy.has(/(^|\/)Cargo\.toml$/)) return {}
+      const shared = copy.check.ecosystem === "cargo" ? await copy.claim("cargo-target") : null
+      const target = shared ?? join(copy.path, copy.check.dir, "target")
+      return { CARGO_TARGET_DIR: target, CARGO_BUILD_BUILD_DIR: target, CARGO_INCREMENTAL: "0" }
+    },
+  },
+}
