@@ -137,7 +137,7 @@ onPosix("a check's processes", () => {
   ]) {
     it(`are ended when their ${name} host is killed`, async () => {
       const tree = project(TREE)
-      const contents = `import { runCheck } from "./src/engine/checks/run"
+      const contents = `import { runCheck } from "./src/core/checks/run"
         const result = await runCheck(JSON.parse(process.argv[2]), { root: ".", env: process.env, timeoutMs: 50000 })
         console.log(result.verdict, result.output)`
       const banner = { js: `import { createRequire as cr } from "node:module"; const require = cr(import.meta.url)` }

@@ -137,7 +137,13 @@ const PARSERS = {
     ['A=1 npx c8 node -r ./a.js "$(dirname $0)/b.js" && python -m c.d # e\nfrom a import b\n', MANIFESTS.Makefile],
     (text) => [executedWords(text), mentionedWords(text), make.definition.recipes.commandsOf(text, new Set(["test"]))],
   ],
-  "opt-outs": [["// @ts-nocheck\n/* eslint-disable */\n# ruff: noqa\n"], (after) => Promise.all([node, python].map(({ tests }) => tests.withinSource.split({ path: "a.py", after, before: async () => "" })))],
+  "opt-outs": [
+    ["// @ts-nocheck\n/* eslint-disable */\n# ruff: noqa\n"],
+    (after) =>
+      Promise.all(
+        [node, python].map(({ tests }) => tests.withinSource.split({ path: "a.py", after, before: async () => "" })),
+      ),
+  ],
   Rust: [[RUST], (text) => withRustTests(withRustExamples(text, RUST), RUST)],
   TypeScript: [
     ['import { a } from "b"\n/** C. */\nexport class D extends E { f() {} }'],
