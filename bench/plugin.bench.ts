@@ -32,9 +32,9 @@ function clocked(plugin) {
 }
 
 const atStart = ({ what }) => what === "load" || what === "config"
-const total = (times) => sumBy(times, ({ ms }) => ms)
+const total = (times, unit = "ms") => sumBy(times, (time) => time[unit])
 
-/** Starts OpenCode again and again in one home, so that Bun's cache is warm from the second start on. */
+/** Starts OpenCode again and again in one home, whose caches are warm from the second start on. */
 async function inEachStart(plugin, measure) {
   const home = makeHome()
   const figures = []
@@ -65,7 +65,7 @@ async function loadingTime(opencode, times) {
     return own.slice(0, own.findLastIndex(({ what }) => what === "tool.execute.after") + 1)
   }
   const [cold, warm] = [await firstEdit(), await firstEdit()]
-  return { start: total(cold.filter(atStart)), loading: total(cold) - total(warm) }
+  return { start: total(cold.filter(atStart)), loading: total(cold) - total(warm), cpu: total(cold, "cpuMs") - total(warm, "cpuMs") }
 }
 
 export async function loadRows() {
@@ -75,7 +75,8 @@ export async function loadRows() {
   const measure = "Loading that the first gated edit waits for, the start included"
   return [
     { measure, value: `${loading.toFixed(0)} ms`, target: "at most 200 ms", met: loading <= 200 },
-    ratioRow("The same in the first start of a new build / in later ones", first.loading, loading),
+    ratioRow("Of that, what OpenCode's thread spends on the processor", median(later.map((one) => one.cpu)), loading),
+    ratioRow("The same wait in the first start of a new build / in later ones", first.loading, loading),
     ratioRow(
       "Added to OpenCode's start / by parallax-opencode 0.7.4",
       median(later.map((one) => one.start)),

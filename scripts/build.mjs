@@ -55,6 +55,7 @@ const bundles = [
     entryPoints: ["src/opencode/main.ts"],
     outfile: "dist/plugin/main.cjs",
     format: "cjs",
+    supported: { "dynamic-import": false },
     plugins: [onFirstUse(LARGE_LIBRARIES, common)],
     define: { ...common.define, SYNTAX_FOLDER: `"${syntax}"`, "import.meta.url": "importMetaUrl" },
     banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },

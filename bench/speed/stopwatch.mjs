@@ -5,11 +5,13 @@ export default {
   id: "stopwatch",
   async server(input, { plugin, log }) {
     async function clocked(what, work) {
-      const start = performance.now()
+      const [start, used] = [performance.now(), process.threadCpuUsage()]
       try {
         return await work()
       } finally {
-        appendFileSync(log, `${JSON.stringify({ what, at: Date.now(), ms: performance.now() - start })}\n`)
+        const { user, system } = process.threadCpuUsage(used)
+        const entry = { what, at: Date.now(), ms: performance.now() - start, cpuMs: (user + system) / 1000 }
+        appendFileSync(log, `${JSON.stringify(entry)}\n`)
       }
     }
     const hooks = await clocked("load", async () => {

@@ -6,7 +6,7 @@ import { Script } from "node:vm"
 
 /** Compiles a CommonJS bundle that has no `import()`. Call `save` late, so that it keeps the functions that ran too. */
 export function compile(bundle: string) {
-  const cache = bundle.replace(/\.js$/, ".cache")
+  const cache = bundle.replace(/\.c?js$/, ".cache")
   // V8 refuses what another V8 compiled, but takes any source of the same length for the same.
   const { size, ctimeMs } = statSync(bundle)
   const stamp = Buffer.from(`${size} ${ctimeMs}\n`.padStart(48))

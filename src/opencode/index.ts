@@ -1,6 +1,8 @@
 // OpenCode skips a plugin that throws while it loads, and edits ungated. So this file holds no library, and can still
 // refuse edits when the rest, which is bundled apart as main.cjs, is missing or broken.
 import { createRequire } from "node:module"
+import { fileURLToPath } from "node:url"
+import { compile } from "../base/code-cache"
 import type * as main from "./main"
 import { asOnlyEngine } from "./plugin/one-engine"
 import type { PluginInput } from "./plugin/opencode"
@@ -8,7 +10,14 @@ import { refusing } from "./plugin/refusing"
 import type { Host } from "./v2/api"
 import { pluginId } from "./v2/id"
 
-const loadMain = () => createRequire(import.meta.url)("./main.cjs") as typeof main
+let loaded: typeof main | undefined
+
+/** Bun's own `require` would first transpile the bundle, which nearly doubles the first start of each build. */
+function loadMain() {
+  const bundle = fileURLToPath(new URL("main.cjs", import.meta.url))
+  loaded ??= compile(bundle).run(createRequire(bundle)) as typeof main
+  return loaded
+}
 
 async function server(input: PluginInput, options: unknown) {
   try {
