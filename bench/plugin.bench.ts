@@ -65,7 +65,11 @@ async function loadingTime(opencode, times) {
     return own.slice(0, own.findLastIndex(({ what }) => what === "tool.execute.after") + 1)
   }
   const [cold, warm] = [await firstEdit(), await firstEdit()]
-  return { start: total(cold.filter(atStart)), loading: total(cold) - total(warm), cpu: total(cold, "cpuMs") - total(warm, "cpuMs") }
+  return {
+    start: total(cold.filter(atStart)),
+    loading: total(cold) - total(warm),
+    cpu: total(cold, "cpuMs") - total(warm, "cpuMs"),
+  }
 }
 
 export async function loadRows() {

@@ -18,18 +18,18 @@ const patchText = (lines) => ["*** Begin Patch", ...lines, "*** End Patch"].join
 
 export const V1 = {
   name: "OpenCode 1",
-  use: () => useOpencode(OPTIONS),
+  use: (options = OPTIONS) => useOpencode(options),
   write: (filePath, content) => tool("write", { filePath, content }),
   edit: (filePath, oldString, newString) => tool("edit", { filePath, oldString, newString }),
   read: (filePath) => tool("read", { filePath }),
   patch: (...lines) => tool("apply_patch", { patchText: patchText(lines) }),
   delegate: (prompt) => tool("task", { subagent_type: "general", description: "Work", prompt }),
-  async open(opencode, files, { patches, ...options }) {
+  async open(opencode, files, { model, ...options }) {
     const session = await opencode.open(files, options)
     const { api, id } = session
     return {
       ...session,
-      turn: (steps) => session.turn(steps, patches ? { model: { providerID: "mock", modelID: "gpt-5" } } : {}),
+      turn: (steps) => session.turn(steps, { model }),
       prompts: () => api("GET", "/permission"),
       answer: (prompt, reply) => api("POST", `/permission/${prompt.id}/reply`, { reply }),
       cancel: () => api("POST", `/session/${id}/abort`),
@@ -39,15 +39,15 @@ export const V1 = {
 
 export const V2 = {
   name: "OpenCode 2",
-  use: () => useOpencode2(OPTIONS),
+  use: (options = OPTIONS) => useOpencode2(options),
   write: (path, content) => tool("write", { path, content }),
   edit: (path, oldString, newString) => tool("edit", { path, oldString, newString }),
   read: (path) => tool("read", { path }),
   patch: (...lines) => tool("patch", { patchText: patchText(lines) }),
   delegate: (prompt) => subagent("general", prompt),
-  async open(opencode, files, { patches, ...options }) {
-    const model = patches ? { model: { providerID: "mock", id: "gpt-5" } } : {}
-    const session = await opencode.open(files, { ...options, ...model })
+  async open(opencode, files, { model, ...options }) {
+    const chosen = model && { providerID: model.providerID, id: model.modelID }
+    const session = await opencode.open(files, { ...options, model: chosen })
     const { api } = opencode.server
     const location = `location[directory]=${encodeURIComponent(session.project.root)}`
     return {

@@ -28,7 +28,8 @@ for (const host of [V1, V2])
     const update = (path) => [`*** Update File: ${path}`, "@@", "-one", "+ONE"]
 
     async function open({ agent = "parallax", patches = false, files = { ...FILES, ...CONFIG } } = {}) {
-      const session = await host.open(opencode, files, { agent, patches })
+      const model = patches ? { providerID: "mock", modelID: "gpt-5" } : undefined
+      const session = await host.open(opencode, files, { agent, model })
       const { project } = session
       const home = opencode.server.env.PARALLAX_HOME
       const { review } = await Engine.open(project.root, { home })

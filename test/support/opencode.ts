@@ -55,13 +55,13 @@ function pluginSpec(plugin) {
 
 /**
  * The whole environment for one OpenCode process. `plugins` holds absolute paths or [path, options];
- * `config` is deep-merged over a config whose only model is `mock/m`.
+ * `config`, or what it gives for the model's URL, is deep-merged over a config whose only model is `mock/m`.
  */
 export function makeEnv({ home, model, plugins = [], config = {}, env = {} }) {
   const mock = { npm: "@ai-sdk/openai-compatible", options: { baseURL: model.url, apiKey: "x" }, models: { m: {} } }
   const merged = merge(
     { share: "disabled", autoupdate: false, model: "mock/m", provider: { mock }, plugin: plugins.map(pluginSpec) },
-    config,
+    typeof config === "function" ? config(model.url) : config,
   )
   merged.enabled_providers ??= Object.keys(merged.provider)
   return {
