@@ -1,6 +1,7 @@
 /** Finds the small files in which a project keeps its keys, and reads the secrets from them. */
 import { readdir } from "node:fs/promises"
 import { basename, dirname, join, posix, sep } from "node:path"
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js"
 import { readBytes } from "../../base/files/files"
 import { foldersOf } from "../../base/files/paths"
 import { CACHES, PACKAGE_FOLDERS } from "../../toolchains/file-kinds"
@@ -54,10 +55,6 @@ function envFilesAbove(folder: string): string[] {
   return [join(parent, ".env"), join(parent, ".env.local"), ...envFilesAbove(parent)]
 }
 
-/** Windows PowerShell writes UTF-16. */
-const decode = (bytes: Buffer) =>
-  new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes)
-
 /** `content` names the files that are not ignored. Of those, only `.env` and its kin are taken for secret. */
 export async function secretsOnDisk(root: string, content: ReadonlySet<string>): Promise<Secret[]> {
   const certain = envFilesAbove(root)
@@ -75,7 +72,7 @@ export async function secretsOnDisk(root: string, content: ReadonlySet<string>):
     [...certain, ...[...likely, ...possible].slice(0, MOST_SETTINGS_FILES)],
     async (file) => {
       const bytes = await readBytes(file, LARGEST_FILE).catch(() => null)
-      return bytes ? secretsInFile(basename(file), decode(bytes)) : []
+      return bytes ? secretsInFile(basename(file), legacyHookDecode(bytes)) : []
     },
   )
   // A password that is the project's name would be hidden in every path, which would also give it away.

@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer"
 import { readFile, writeFile } from "node:fs/promises"
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js"
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
 import { hasCode, messageOf, ParallaxError } from "../../base/errors"
 import { readBytes } from "../../base/files/files"
@@ -16,13 +18,9 @@ const TEMPLATE = `{
 }
 `
 
-/** Windows PowerShell writes UTF-16 when it redirects into a file. */
-function encodingOf(bytes: Buffer) {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le"
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8"
-}
-
-export const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes)
+/** Windows PowerShell writes UTF-16. The byte order mark stays in the text, so that an edit or an undo keeps it. */
+export const decode = (bytes: Buffer) =>
+  new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { ignoreBOM: true }).decode(bytes)
 
 export async function readConfigText(file: string): Promise<string | null> {
   try {
@@ -66,7 +64,7 @@ function withValue(text: string, path: string[], value: unknown) {
 export async function setJsonValue(file: string, path: string[], value: unknown, check?: (text: string) => unknown) {
   const bytes = await readFile(file)
   const text = decode(bytes)
-  if (encodingOf(bytes) !== "utf-8" || !Buffer.from(text).equals(bytes)) {
+  if (!isUtf8(bytes)) {
     throw new ParallaxError(
       `${file} is not UTF-8, so Parallax leaves it alone. Set "${path.join(".")}" there by hand.`,
       "UNSUPPORTED",

@@ -1,3 +1,5 @@
+import { isUtf8 } from "node:buffer"
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js"
 import { parse, stringify } from "yaml"
 import { messageOf, ParallaxError } from "../../../base/errors"
 import { MEMORY_FORMAT, MemoryHeader, type StoredMemory } from "../../../protocol/memory"
@@ -20,7 +22,10 @@ const damaged = (cause: string) => new ParallaxError(cause, "CORRUPT_DATA")
 
 /** A file with no front matter is an entry too. What it throws reads on from the file's name. */
 export function parseEntry(id: string, bytes: Uint8Array): StoredMemory {
-  const content = tidy(decode(bytes))
+  const decoded = legacyHookDecode(bytes)
+  const isGarbled = decoded.includes("\0") || (decoded.includes("\uFFFD") && !isUtf8(bytes))
+  if (isGarbled) throw damaged("is not UTF-8 text. Save it as UTF-8.")
+  const content = tidy(decoded)
   if (hasConflictMarkers(content)) throw damaged("has merge conflict markers. Resolve the conflict.")
   const opening = OPENING.exec(content)
   const rest = content.slice(opening?.[0].length)
@@ -38,16 +43,6 @@ export function parseEntry(id: string, bytes: Uint8Array): StoredMemory {
     created: Number.isNaN(time) ? null : new Date(time).toISOString(),
     files: header.files ?? {},
   }
-}
-
-function decode(bytes: Uint8Array) {
-  try {
-    const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes)
-    if (!text.includes("\0")) return text
-  } catch {
-    // Reported below.
-  }
-  throw damaged("is not UTF-8 text. Save it as UTF-8.")
 }
 
 function parseHeader(yaml: string) {
