@@ -172,6 +172,8 @@ export const Plan = z.object({
   meters: z.array(z.object({ call: z.string(), spent: Spend })).default([]),
   /** Since the last completed feature. */
   continuations: z.int().default(0),
+  /** The request for the last of them, so that a repeat of it gets the same reply. */
+  continuedBy: z.string().optional(),
   /** When a run last ended. */
   restedAt: z.number().default(0),
   /** Nothing has sent the supervisor back to work since then, so its next `run` is a continuation of its own. */
@@ -198,7 +200,7 @@ export const PlanEvent = z.discriminatedUnion("type", [
   event("paused", { pause: Pause }),
   event("resumed", { by: z.enum(["person", "message"]) }),
   event("wanted", {}),
-  event("continued", {}),
+  event("continued", { request: z.string().optional() }),
   event("charged", { call: z.string(), feature: feature.nullable(), total: Spend }),
   event("approved", { features: z.array(feature) }),
   event("attempt-started", { feature }),

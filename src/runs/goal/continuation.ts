@@ -5,8 +5,9 @@ import { modeOf } from "../../core/gate/gate"
 import { traceOfSession } from "../../core/turns/status"
 import type { Goal } from "../../protocol/goal"
 import type { Pause, Spend } from "../../protocol/horizon"
-import { plus, reached } from "../horizon/budget"
+import { reached } from "../horizon/budget"
 import { MAX_CONTINUATIONS } from "../horizon/next"
+import { plus } from "../spend"
 import { TaskStore } from "../task/store"
 import { type GoalStore, openGoalOf } from "./store"
 
@@ -16,10 +17,13 @@ export const MAX_IN_ALL = 25
 type Continuation = NonNullable<Goal["continuation"]>
 type Stop = Omit<Pause, "at">
 
-function goingOf(goals: Goal[], session: string) {
+function continuingGoal(goals: Goal[], session: string) {
   const goal = openGoalOf(goals, session)
   return goal?.continuation && !goal.continuation.pause ? { ...goal, continuation: goal.continuation } : undefined
 }
+
+export const isContinuing = async (store: GoalStore, session: string) =>
+  continuingGoal(await store.all(), session) !== undefined
 
 /** Changes the continuation of the session's goal, if that is on and not paused. */
 async function change(
@@ -27,9 +31,9 @@ async function change(
   session: string,
   how: (now: Continuation, goal: Goal) => Partial<Continuation>,
 ) {
-  if (!goingOf(await store.all(), session)) return undefined
+  if (!(await isContinuing(store, session))) return undefined
   return store.save((goals) => {
-    const goal = goingOf(goals, session)
+    const goal = continuingGoal(goals, session)
     return goal && { ...goal, continuation: { ...goal.continuation, ...how(goal.continuation, goal) } }
   })
 }
@@ -45,7 +49,7 @@ async function budgetOf({ workspace }: GoalStore) {
   }
 }
 
-export const stopGoal = (store: GoalStore, session: string, stop: Stop) => change(store, session, () => paused(stop))
+export const pauseGoal = (store: GoalStore, session: string, pause: Pause) => change(store, session, () => ({ pause }))
 
 /** Gives the goal, whose continuation is paused if this step used up the budget. */
 export async function chargeGoal(store: GoalStore, session: string, step: Spend) {
@@ -59,7 +63,7 @@ export async function chargeGoal(store: GoalStore, session: string, step: Spend)
 /** After a turn that ended well. Gives the goal if it goes on, or has just been paused. */
 export async function continueGoal(store: GoalStore, session: string) {
   const { workspace } = store
-  if (!goingOf(await store.all(), session)) return undefined
+  if (!(await isContinuing(store, session))) return undefined
   // A task has stages of its own, and an agent that may not edit can get no further.
   const task = await new TaskStore(workspace).newest()
   if ((task?.session === session && !task.endedAt) || modeOf(await workspace.journal.read(), session) === "plan")

@@ -1,19 +1,10 @@
 import { NO_SPEND, type Plan, type Spend } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
+import { beyond } from "../spend"
 
 const MINUTE_MS = 60_000
 
 type Limits = Partial<Omit<Spend, "ms">> & { minutes: number }
-
-const combine = (a: Spend, b: Spend, how: (a: number, b: number) => number): Spend => ({
-  cost: how(a.cost, b.cost),
-  tokens: how(a.tokens, b.tokens),
-  unpricedTokens: how(a.unpricedTokens, b.unpricedTokens),
-  steps: how(a.steps, b.steps),
-  ms: how(a.ms, b.ms),
-})
-export const plus = (a: Spend, b: Spend) => combine(a, b, (x, y) => x + y)
-export const beyond = (a: Spend, b: Spend) => combine(a, b, (x, y) => Math.max(0, x - y))
 
 export const meterOf = (plan: Plan, call: string) => plan.meters.find((one) => one.call === call)?.spent ?? NO_SPEND
 

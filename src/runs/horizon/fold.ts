@@ -13,7 +13,8 @@ import {
   type PlanEvent,
   type Scrutiny,
 } from "../../protocol/horizon"
-import { beyond, meterOf, plus } from "./budget"
+import { beyond, plus } from "../spend"
+import { meterOf } from "./budget"
 import { isActive, isOver } from "./features"
 
 const METERS_KEPT = 16
@@ -56,7 +57,7 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "wanted":
       return { ...plan, wanted: true }
     case "continued":
-      return { ...plan, wanted: false, handedBack: false, continuations: plan.continuations + 1 }
+      return { ...plan, wanted: false, handedBack: false, continuations: plan.continuations + 1, continuedBy: event.request }
     case "charged":
       return charged(plan, event)
     case "approved":

@@ -2,7 +2,6 @@ import { ParallaxError } from "../../base/errors"
 import { withLock } from "../../base/log/lock"
 import { featureKey } from "../../core/journal/fold-features"
 import { observe } from "../../core/tracking/observe"
-import type { ChildFailure } from "../../protocol/children"
 import { FINAL, type Pause, type Plan, type PlanEvent, type Spend } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
 import type { Params } from "../../protocol/requests"
@@ -14,17 +13,6 @@ import { MAX_CONTINUATIONS, NO_PROGRESS, overBudget } from "./next"
 import { isRunning, type PlanDraft, type PlanStore, supervised } from "./store"
 
 const REPORT_LENGTH = 2000
-
-/** Failures that say nothing about the feature. They pause the plan, and cost no attempt. */
-const PAUSES: Partial<Record<ChildFailure["kind"], Pause["kind"]>> = {
-  cancelled: "cancelled",
-  permission: "permission",
-  quota: "quota",
-  auth: "error",
-  model: "error",
-  "wrong-model": "error",
-  "session-lost": "error",
-}
 
 export const paused = (stop: Omit<Pause, "at">): PlanEvent => ({ type: "paused", pause: { ...stop, at: Date.now() } })
 
@@ -122,17 +110,10 @@ export async function endChild(plans: PlanStore, { id, run, call, total, text, f
     addCharge(draft, call, total)
     const plan = draft.state
     const { child } = plan
-    if (plan.runner?.run !== run) return
-    if (child?.call !== call)
-      return void (failure && draft.append(paused({ kind: PAUSES[failure.kind] ?? "error", reason: failure.message })))
+    if (plan.runner?.run !== run || child?.call !== call) return
     const { role, feature } = child
-    // A provider that is down fails no worker, while an auditor's tries are few anyway.
-    const kind =
-      failure && (PAUSES[failure.kind] ?? (failure.kind === "provider" && role === "worker" ? "error" : null))
     const wasCutShort = failure && ["budget", "steps", "timeout"].includes(failure.kind)
-    if (failure && kind) {
-      draft.append(paused({ kind, reason: `The ${role} of ${feature} stopped. ${failure.message}` }))
-    } else if (
+    if (
       wasCutShort &&
       isOverBudget(plan, config, call) &&
       (feature !== FINAL || planLimitReached(plan, config))

@@ -61,14 +61,16 @@ const continuationOf = ({ setup, features }: Plan) =>
 
 export async function continuePlan(
   plans: PlanStore,
-  { session, id, onlyIfWanted }: Params<"continuePlan">,
+  { session, id, onlyIfWanted, request }: Params<"continuePlan">,
 ): Promise<Result<"continuePlan">> {
   const plan = id ? await plans.find(id) : supervisedBy(await plans.all(), session)
   if (!plan || plan.completedAt) return { prompt: null, isOpen: false }
-  if (onlyIfWanted && !plan.wanted) return { prompt: null, isOpen: true }
+  const isRepeat = ({ continuedBy }: Plan) => request !== undefined && continuedBy === request
+  if (onlyIfWanted && !plan.wanted && !isRepeat(plan)) return { prompt: null, isOpen: true }
   const config = await plans.config()
   const prompt = await plans.transact(plan.setup.id, (draft) => {
     const { state } = draft
+    if (isRepeat(state)) return continuationOf(state)
     const step = nextStep(state, config)
     const goesOnAlone = !onlyIfWanted && state.setup.autonomy === "full" && state.features.length > 0
     const needsModel = step.type !== "halt" || ["stuck", "final", "unplanned"].includes(step.why)
@@ -77,7 +79,7 @@ export async function continuePlan(
       draft.append(paused(NO_PROGRESS))
       return null
     }
-    draft.append(supervised(session), { type: "continued" })
+    draft.append(supervised(session), { type: "continued", request })
     return continuationOf(state)
   })
   return { prompt, isOpen: true }

@@ -1,0 +1,5 @@
+// What an adapter needs to carry runs out.
+export { Runs } from "../runs"
+export { parseDebateCommand } from "../runs/debate/options"
+export { goalPrompt } from "../runs/goal/continuation"
+export { orderOf, TASK_ID } from "../runs/task/command-line"
