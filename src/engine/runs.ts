@@ -2,4 +2,4 @@
 export { Runs } from "../runs"
 export { parseDebateCommand } from "../runs/debate/options"
 export { goalPrompt } from "../runs/goal/continuation"
-export { orderOf, TASK_ID } from "../runs/task/command-line"
+export { orderOf, TASK_COMMANDS, TASK_ID, unquoted } from "../runs/task/command-line"

@@ -4,10 +4,10 @@ import { createRequire } from "node:module"
 import { fileURLToPath } from "node:url"
 import { compile } from "../base/code-cache"
 import type * as main from "./main"
-import { asOnlyEngine } from "./plugin/one-engine"
-import type { PluginInput } from "./plugin/opencode"
+import type { Place } from "./plugin/opencode"
 import { refusing } from "./plugin/refusing"
-import type { Host } from "./v2/api"
+import { serverFor } from "./v1"
+import type { Api } from "./v2/api"
 import { pluginId } from "./v2/id"
 
 let loaded: typeof main | undefined
@@ -19,17 +19,17 @@ function loadMain() {
   return loaded
 }
 
-async function server(input: PluginInput, options: unknown) {
+async function start(place: Place, options: unknown) {
   try {
-    return await loadMain().start(input, options)
+    return await loadMain().start(place, options)
   } catch (error) {
-    return refusing(input, error)
+    return refusing(place, error)
   }
 }
 
 // OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
 export default {
   id: pluginId(),
-  server: asOnlyEngine(server),
-  setup: (host: Host) => loadMain().setup(host, server),
+  server: serverFor(start),
+  setup: (api: Api) => loadMain().setup(api, start),
 }

@@ -24,8 +24,8 @@ export const TASK_REQUESTS = {
     params: Running.extend({ ...CHECK_RIGHTS, model: SessionModel, models: z.array(ConnectedModel) }),
     result: TaskStep,
   },
-  /** It reads the log only. */
-  pollTask: { params: Running, result: z.object({ status: z.enum(["go", "wait", "end"]) }) },
+  /** The `wait` or `end` that the task rests at, if it does. It reads the log only. */
+  pollTask: { params: Running, result: TaskStep.nullable() },
   endTaskTurn: { params: Running.extend({ text: z.string(), model: SessionModel.nullable() }), result: z.null() },
   endTaskDebate: { params: Running.extend({ text: z.string() }), result: z.null() },
   stopTask: { params: Running.extend({ stop: Pause }), result: z.null() },

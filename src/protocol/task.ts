@@ -15,6 +15,7 @@ export const Job = z.enum(["plan", "build", "document", "fix", "message"])
 export type Job = z.infer<typeof Job>
 
 export const SessionModel = z.object({ id: z.string(), variant: z.string().optional() })
+export type SessionModel = z.infer<typeof SessionModel>
 
 /** How a review of the plan or of the diff ended. */
 export const Review = z.object({

@@ -23,6 +23,8 @@ export interface AgentHost {
   cancel(session: string): Promise<void>
   /** Streams the events of a session and of all sessions under it. Returns how to stop. */
   watch(session: string, listener: (event: AgentEvent) => unknown): () => void
+  /** Streams the events of every session in the project's folder. */
+  listen(listener: (event: AgentEvent) => void): void
 
   /** Newest first within a provider. */
   models(): Promise<ConnectedModel[]>

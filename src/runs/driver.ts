@@ -156,7 +156,8 @@ export class Driver {
 
   /** A run that waits for a person has nothing to stop. */
   private async stopIfTold() {
-    if (!this.told && (await this.run.isStopped?.())) this.stopping.abort()
+    const isStopped = !this.told && (await this.run.isStopped?.())
+    if (isStopped && !this.told) this.stopping.abort()
   }
 
   private fail(error: unknown) {

@@ -1,6 +1,7 @@
+import { messageOf } from "../base/errors"
 import { secretHider } from "../core/checks/secrets"
 import type { Pause } from "../protocol/horizon"
-import type { Failure } from "./agent-host"
+import type { AgentHost, Failure } from "./agent-host"
 
 export const CANCELLED: Failure = { kind: "cancelled", message: "The user cancelled it." }
 export const REJECTED: Failure = { kind: "permission", message: "The user rejected a permission." }
@@ -58,4 +59,9 @@ export function pauseFor({ kind, message }: Failure, who = "The agent"): Pause {
   const at = Date.now()
   if (kind === "cancelled" || kind === "permission") return { kind, reason: message, at }
   return { kind: kind === "quota" || kind === "budget" ? kind : "error", reason: `${who} stopped. ${message}`, at }
+}
+
+/** For work that nobody waits for. */
+export function tellError(host: AgentHost, error: unknown): undefined {
+  host.tell(`Parallax: ${messageOf(error)}`, "error")
 }

@@ -1,7 +1,7 @@
-import type { AgentEvent } from "./agent-host"
 import { DebateRunner } from "./debate/runner"
 import type { DebateStore } from "./debate/store"
 import type { RunContext } from "./driver"
+import { tellError } from "./failures"
 import { GoalRunner } from "./goal/runner"
 import type { GoalStore } from "./goal/store"
 import { Supervisors } from "./horizon/supervisors"
@@ -31,13 +31,11 @@ export class Runs {
     // In a single run, the task's last turn ends only as the host closes, and its outcome is still to be recorded.
     const never = new AbortController().signal
     this.tasks = new TaskRunner(given.host.isSingleRun ? { ...given, closing: never } : context, tasks)
-  }
-
-  /** Every event of the folder's sessions passes through here. */
-  async onEvent(event: AgentEvent) {
-    this.tasks.onEvent(event)
-    this.goals?.onEvent(event)
-    await this.supervisors.onEvent(event)
+    given.host.listen((event) => {
+      this.tasks.onEvent(event)
+      this.goals?.onEvent(event)
+      this.supervisors.onEvent(event).catch((error: unknown) => tellError(given.host, error))
+    })
   }
 
   /** Stops every child, and leaves the runs to be taken up again. It comes first, since a turn that ends later is no cancel. */

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
 import { matchesWildcard } from "../../core/verify/permission"
-import { WORKER } from "../../protocol/names"
+import { IMPLEMENTER, WORKER } from "../../protocol/names"
 import { registerCommands } from "./commands"
-import { IMPLEMENTER, registerDebateAgents } from "./debate/agents"
-import { HORIZON_AGENTS, registerHorizonAgents } from "./horizon/agents"
+import { registerDebateAgents } from "./debate-agents"
+import { HORIZON_AGENTS, registerHorizonAgents } from "./horizon-agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
 export const GATED_AGENTS = ["parallax", WORKER]

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
 import { requireWatchable } from "../../engine/agent-api"
+import type { EventOf } from "../../engine/agent-host"
 import type { Params } from "../../protocol/requests"
 import { CANCELLED } from "./call-queue"
-import { type PluginContext, tellUser } from "./context"
+import type { PluginContext } from "./context"
 import { idOf } from "./edits"
-import type { CallInput, CallOutput, Part } from "./opencode"
-import { refuseIfHeld } from "./task/hold"
-import { isShared, outlivesItsCall, targetsOf, writesNothing } from "./tool-effects"
+import type { CallInput, CallOutput } from "./opencode"
+import { effectOf, isShared, outlivesItsCall, targetsOf, writesNothing } from "./tool-effects"
 
 /** How long word of a cancel may lag behind the end of the call that it cut short. */
 const CANCEL_LAG_MS = 300
@@ -20,7 +20,7 @@ export class Calls {
   constructor(private readonly context: PluginContext) {}
 
   async before({ tool, sessionID, callID }: CallInput, args: unknown) {
-    const { queue, sessions, edits } = this.context
+    const { queue, sessions, edits, runs } = this.context
     const call = idOf(sessionID, callID)
     const ticket = queue.join(call, sessionID, isShared(tool))
     const paths = targetsOf(tool, args)
@@ -30,11 +30,11 @@ export class Calls {
       requireWatchable({ tool, gated: actor.gated, inBackground: outlivesItsCall(tool, args) })
       if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
       await arrived?.turn
-      if (actor.gated) await refuseIfHeld(this.context, actor.session, tool, args)
+      if (actor.gated) await runs.tasks.refuseIfHeld(actor.session, effectOf(tool, args))
       if (!ticket.cancelled.aborted && !writesNothing(tool)) {
         const signal = ticket.cancelled
         const startCall = () => this.start({ ...actor, call, paths }, signal)
-        const onEditorAbsent = (notice: string) => tellUser(this.context, `Parallax: ${notice}`, "warning")
+        const onEditorAbsent = (notice: string) => this.context.host.tell(`Parallax: ${notice}`, "warning")
         await (arrived ? arrived.edit.start({ startCall, onEditorAbsent, signal }) : startCall())
       }
       if (ticket.cancelled.aborted) throw new Error(CANCELLED)
@@ -54,11 +54,9 @@ export class Calls {
   }
 
   /** A call that fails gets no `after`. */
-  async onPart({ type, sessionID = "", callID = "", state }: Part) {
-    const call = idOf(sessionID, callID)
-    if (type !== "tool" || !this.context.queue.has(call)) return
-    if (state?.status === "completed") await this.finish(call)
-    if (state?.status === "error") await this.finish(call, { hasFailed: true, maybeCancelled: true })
+  async onEnded({ session, call: id, hasFailed }: EventOf<"call-ended">) {
+    const call = idOf(session, id)
+    if (this.context.queue.has(call)) await this.finish(call, { hasFailed, maybeCancelled: hasFailed })
   }
 
   /** After a cancel, the session is idle before its calls have failed. */
@@ -69,7 +67,7 @@ export class Calls {
   reportOnce(error: unknown) {
     if (messageOf(error) === this.lastFault) return
     this.lastFault = messageOf(error)
-    tellUser(this.context, `Parallax: ${this.lastFault}`, "error")
+    this.context.host.tell(`Parallax: ${this.lastFault}`, "error")
   }
 
   private async start(params: Params<"startCall">, signal: AbortSignal) {

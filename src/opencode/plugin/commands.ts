@@ -1,7 +1,7 @@
 import { driftFolder } from "../../core/store/paths"
-import { MODES } from "../../protocol/names"
+import { IMPLEMENTER, MODES } from "../../protocol/names"
 import { TASK_COMMANDS } from "../../runs/task/command-line"
-import { hasOurImplementer, IMPLEMENTER } from "./debate/agents"
+import { hasOurImplementer } from "./debate-agents"
 import type { OpenCodeConfig } from "./opencode"
 
 export const MODE_COMMAND = "parallax-mode"

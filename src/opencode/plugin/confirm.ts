@@ -2,17 +2,17 @@ import { relative, resolve } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
 import { matchesAny } from "../../core/gate/patterns"
+import type { EventOf } from "../../engine/agent-host"
 import type { Engine } from "../../engine/engine"
 import { askBeforeEdits, wildcardsOf } from "./ask-rules"
-import { type PluginContext, tellUser } from "./context"
-import type { Hooks, PermissionRequest } from "./opencode"
-import { answerPrompt, editsIn } from "./permissions"
+import type { PluginContext } from "./context"
+import type { Hooks } from "./opencode"
 import { textArgument } from "./tool-effects"
 
 const RETRY_MS = 250
 const MOVE = /^[^\S\n]*\*\*\* Update File:(.*)\n\s*\*\*\* Move to:(.*)$/gm
 
-type Context = Pick<PluginContext, "client" | "engine"> & { local: Engine; directory: string; worktree: string }
+type Context = Pick<PluginContext, "host" | "engine"> & { local: Engine; directory: string; worktree: string }
 
 /** Adds `confirmPatterns`: OpenCode asks before such an edit, and an editor may answer in place of its prompt. */
 export function withConfirmations(hooks: Hooks, context: Context): Hooks {
@@ -24,11 +24,11 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
   function withdraw(isOver: (id: string, session: string) => boolean) {
     for (const [id, { session, stop }] of open) if (isOver(id, session)) void (stop.abort(), open.delete(id))
   }
-  function ask(request: PermissionRequest) {
+  function ask(asked: EventOf<"permission-asked">) {
     const stop = new AbortController()
-    open.set(request.id, { session: request.sessionID, stop })
-    answer(context, request, stop.signal).catch((error: unknown) =>
-      tellUser(context, `Parallax could not show this edit in the editor: ${messageOf(error)}`, "warning"),
+    open.set(asked.request.id, { session: asked.session, stop })
+    answer(context, asked, stop.signal).catch((error: unknown) =>
+      context.host.tell(`Parallax could not show this edit in the editor: ${messageOf(error)}`, "warning"),
     )
   }
   /** OpenCode asks about a moved file by its old name only. */
@@ -57,18 +57,17 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
       withdraw(() => true)
       await hooks.dispose?.()
     },
-    async event(input) {
-      const { type, properties } = input.event
-      if (type === "permission.asked" && properties.permission === "edit" && patterns.length > 0) ask(properties)
-      if (type === "permission.replied") withdraw((id) => id === properties.requestID)
-      if (type === "session.idle") withdraw((_, session) => session === properties.sessionID)
-      await hooks.event?.(input)
+    async onEvent(event) {
+      if (event.type === "permission-asked" && event.request.permission === "edit" && patterns.length > 0) ask(event)
+      if (event.type === "permission-answered") withdraw((id) => id === event.id)
+      if (event.type === "idle") withdraw((_, session) => session === event.session)
+      await hooks.onEvent?.(event)
     },
   }
 }
 
 /** A window that reloads forgets the question, so each editor that connects is asked until somebody has answered. */
-async function answer({ client, engine }: Context, request: PermissionRequest, signal: AbortSignal) {
+async function answer({ host, engine }: Context, { session, request }: EventOf<"permission-asked">, signal: AbortSignal) {
   let connectionAsked = 0
   while (!signal.aborted) {
     if (!engine.hasEditor || engine.connections === connectionAsked) {
@@ -76,11 +75,9 @@ async function answer({ client, engine }: Context, request: PermissionRequest, s
       continue
     }
     connectionAsked = engine.connections
-    const given = await engine.ask("confirmEdit", { files: editsIn(request) }, signal)
+    const given = await engine.ask("confirmEdit", { files: request.edits }, signal)
     if (!given || signal.aborted) continue
     const body = given.approved ? ({ reply: "once" } as const) : ({ reply: "reject", message: given.reason } as const)
-    const { error } = await answerPrompt(client, request.id, body)
-    if (error) throw new Error(JSON.stringify(error))
-    return
+    return host.answerPermission(session, request.id, body)
   }
 }

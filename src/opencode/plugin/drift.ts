@@ -4,28 +4,25 @@ import type { DriftReport } from "../../protocol/doctor"
 import { readReport } from "../drift/records"
 import { driftWarning, isWatchOff, watchDrift } from "../drift/watch"
 import { judgeVersion } from "../program/program"
-import { isSingleRun, type PluginContext, tellUser } from "./context"
+import type { PluginContext } from "./context"
 import type { Hooks } from "./opencode"
 
 /** Leaves the processor to the OpenCode that the user is waiting for. A command such as `models` is over by then. */
 const HEAD_START_MS = 5000
 
 /** The drift watch of someone who has no editor. No fault in it reaches the session; doctor shows an untested version. */
-export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "client" | "sessions">): Hooks {
+export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "host" | "sessions">): Hooks {
   if (isWatchOff(process.env)) return hooks
   const [closing, hurry] = [new AbortController(), new AbortController()]
   const reminded = new Set<string>()
 
   async function thisOpencode() {
-    const { data } = await context.client._client.get({ url: "/global/health" })
-    const opencode = judgeVersion(process.execPath, data?.version ?? "")
+    const opencode = judgeVersion(process.execPath, await context.host.version())
     return opencode.fault ? null : opencode
   }
   function warn(report: DriftReport | null) {
     if (!report || report.outcome === "clean") return
-    tellUser(
-      context,
-      `${driftWarning(report)} Run \`parallax doctor\`.`,
+    context.host.tell(`${driftWarning(report)} Run \`parallax doctor\`.`,
       report.outcome === "failed" ? "error" : "warning",
     )
   }
@@ -55,7 +52,7 @@ export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "clien
     },
     async dispose() {
       // `opencode run` is often over before a self-test is, so there the exit waits for it.
-      if (!isSingleRun) closing.abort()
+      if (!context.host.isSingleRun) closing.abort()
       hurry.abort()
       await hooks.dispose?.()
       await watching

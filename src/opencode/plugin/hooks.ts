@@ -1,72 +1,78 @@
+import type { AgentEvent } from "../../engine/agent-host"
 import { register } from "./agents"
 import { Calls } from "./calls"
-import { beforeChildStep, noteChildEvent } from "./children"
 import { MODE_COMMAND } from "./commands"
 import type { PluginContext } from "./context"
-import { refuseMembers } from "./debate/agents"
-import { DebateCommands } from "./debate/commands"
-import type { DebateHost } from "./debate/host"
-import type { HorizonHost } from "./horizon/host"
+import { refuseMembers } from "./debate-agents"
+import { DebateCommands } from "./debate-commands"
 import { runModeCommand } from "./mode-command"
-import type { Hooks, OpenCodeEvent } from "./opencode"
+import { modelRef } from "./models"
+import type { Hooks, MessageInfo, Part } from "./opencode"
 import { Steps } from "./steps"
 import { guardTaskResult } from "./task-guard"
 import { createTools } from "./tools"
 import { Turns } from "./turns"
 
-export function createHooks(context: PluginContext, debates: DebateHost, horizon: HorizonHost): Hooks {
-  const { engine, sessions, queue } = context
+export function createHooks(context: PluginContext): Hooks {
+  const { host, engine, runs, sessions, queue } = context
   const calls = new Calls(context)
   // A throw in most hooks fails the user's prompt. The gate does not depend on those, so they report and go on.
   const onFault = (error: unknown) => calls.reportOnce(error)
   const turns = new Turns(context, onFault)
   const steps = new Steps(context)
-  const commands = new DebateCommands(context, debates)
+  const commands = new DebateCommands(context)
 
-  async function onEvent({ type, properties }: OpenCodeEvent) {
-    switch (type) {
-      // These matter to child sessions only.
-      case "session.created":
-      case "message.part.delta":
-      case "permission.asked":
+  async function onEvent(event: AgentEvent) {
+    const { session } = event
+    switch (event.type) {
+      case "call-ended":
+        return calls.onEnded(event)
+      case "step":
+        return turns.onStep(session, event.step)
+      case "busy":
+        return turns.onBusy(session)
+      case "permission-answered":
+        if (!event.isRejected) return
+        queue.cancel(session)
+        return turns.onRejection(session)
+      case "failed":
+        turns.onFailure(session, event.failure)
+        return queue.cancel(session)
+      case "idle":
+        commands.onIdle(session)
+        queue.clear(session)
+        await Promise.all([calls.onIdle(session), turns.onIdle(session)])
         return
-      case "message.part.updated":
-        return calls.onPart(properties.part)
-      case "message.updated":
-        return turns.onMessage(properties.info)
-      case "session.status":
-        return properties.status.type === "busy" ? turns.onBusy(properties.sessionID) : undefined
-      case "permission.replied":
-        if (properties.reply !== "reject") return
-        queue.cancel(properties.sessionID)
-        return turns.onRejection(properties.sessionID)
-      case "session.error":
-        turns.onError(properties.sessionID ?? "", properties.error)
-        return queue.cancel(properties.sessionID ?? "")
-      case "session.idle":
-        commands.onIdle(properties.sessionID ?? "")
-        queue.clear(properties.sessionID ?? "")
-        await Promise.all([calls.onIdle(properties.sessionID ?? ""), turns.onIdle(properties.sessionID ?? "")])
+      default:
     }
+  }
+
+  /** It may hand the message to the `horizon` agent, so it comes before all that asks whose message it is. */
+  async function showToSupervisors(message: MessageInfo, parts: Part[]) {
+    if (parts.some(({ metadata }) => metadata?.parallax)) return
+    const text = parts.find((part) => part.text)?.text ?? ""
+    // An OpenCode that an agent started from its shell does not speak for the user.
+    const isFromPerson = !process.env.PARALLAX_SESSION_ID
+    const taker = await runs.supervisors.onPrompt(message.sessionID, { agent: message.agent, text, isFromPerson })
+    if (taker) message.agent = taker.agent
+    if (taker?.model) message.model = modelRef(taker.model)
   }
 
   return {
     config: (config) => register(config).then(() => commands.onConfig(config)),
-    tool: createTools(context, debates, horizon),
-    event: ({ event }) => (
-      noteChildEvent(event),
-      void horizon.onEvent(event).catch(onFault),
-      onEvent(event).catch(onFault)
-    ),
+    tool: createTools(context),
+    async onEvent(event) {
+      await Promise.all([host.announce(event), onEvent(event)]).catch(onFault)
+    },
     dispose: () => turns.dispose(),
     async "chat.message"(_input, { message, parts }) {
       await commands.onPrompt(message, parts)
-      await horizon.onPrompt(message, parts).catch(onFault)
+      await showToSupervisors(message, parts).catch(onFault)
       await turns.onPrompt(message, parts).catch(onFault)
     },
     async "tool.execute.before"(input, { args }) {
       refuseMembers(input.tool, args)
-      await horizon.beforeCall(input)
+      if (input.tool === "question") await runs.supervisors.refuseQuestion(input.sessionID)
       await calls.before(input, args)
     },
     async "tool.execute.after"(input, output) {
@@ -76,7 +82,7 @@ export function createHooks(context: PluginContext, debates: DebateHost, horizon
     "experimental.text.complete": ({ sessionID }, { text }) => turns.onText(sessionID, text).catch(onFault),
     async "experimental.chat.messages.transform"(_input, { messages }) {
       await steps.prepare(messages).catch(onFault)
-      await beforeChildStep(messages[0]?.info.sessionID)
+      await host.announce({ type: "before-step", session: messages[0]?.info.sessionID ?? "" })
     },
     async "experimental.session.compacting"({ sessionID }, output) {
       const failure = await steps.failureOf(sessionID).catch(onFault)

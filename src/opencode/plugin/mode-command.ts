@@ -1,5 +1,5 @@
 import { Mode } from "../../protocol/change"
-import { hasInterface, type PluginContext, tellUser } from "./context"
+import type { PluginContext } from "./context"
 import type { Part } from "./opencode"
 
 /** `/parallax-mode <mode> [message]`. */
@@ -8,9 +8,9 @@ export async function runModeCommand(context: PluginContext, session: string, ar
   const mode = Mode.safeParse(word.toLowerCase()).data
   if (mode) await switchMode(context, session, mode)
   const outcome = mode ? `Parallax is in ${mode} mode.` : `Name a mode: /parallax-mode ${Mode.options.join(" | ")}`
-  tellUser(context, outcome, mode ? "info" : "error")
+  context.host.tell(outcome, mode ? "info" : "error")
   // A command has no way to say "handled". A throw spares the model call, and OpenCode's interface does not show it.
-  if (!mode || (!message && hasInterface)) throw new Error(outcome)
+  if (!mode || (!message && context.host.hasInterface)) throw new Error(outcome)
   const text = parts.find(({ type }) => type === "text")
   if (text) text.text = message || `${outcome} Confirm that in a few words.`
 }

@@ -5,14 +5,13 @@ import type { AgentTool, Packs } from "../../features/packs"
 import { TOOLS } from "../../protocol/tools"
 import { readUsage } from "../program/usage"
 import type { PluginContext } from "./context"
-import { connectedModels } from "./debate/models"
 import { type Caller, defineTool } from "./define-tool"
 import type { CallInput, Hooks, OpenCodeConfig, Tool, ToolContext } from "./opencode"
 import { writesNothing } from "./tool-effects"
 
 const ReadArgs = z.object({ filePath: z.string() })
 
-type Context = Pick<PluginContext, "client" | "sessions" | "queue"> & { packs: Packs; worktree: string }
+type Context = Pick<PluginContext, "host" | "sessions" | "queue"> & { packs: Packs; worktree: string }
 
 /** Adds the tools of the packs that are on, and lets the packs see reads, writes and preflights. */
 export function withPacks(hooks: Hooks, context: Context): Hooks {
@@ -60,17 +59,16 @@ export function withPacks(hooks: Hooks, context: Context): Hooks {
         await hooks["tool.execute.after"]?.(input, output)
       }
     },
-    async event(input) {
-      const { type, properties } = input.event
+    async onEvent(event) {
       // A call that fails gets no `after`. The other hooks count on seeing events in order, so nothing waits here.
-      const failed = type === "message.part.updated" && properties.part.state?.status === "error"
-      await Promise.all([failed && end(properties.part), hooks.event?.(input)])
+      const failed = event.type === "call-ended" && event.hasFailed
+      await Promise.all([failed && end({ sessionID: event.session, callID: event.call }), hooks.onEvent?.(event)])
     },
   }
 }
 
 function packTool(context: Context, name: string, definition: AgentTool): Tool {
-  const { client, worktree } = context
+  const { host, worktree } = context
   async function run(args: Record<string, unknown>, who: Caller, call: ToolContext) {
     const permit = async (permission: string, file: string, metadata = {}) =>
       call.ask({ permission, patterns: [relative(await realPathOf(worktree), file)], always: ["*"], metadata })
@@ -78,7 +76,7 @@ function packTool(context: Context, name: string, definition: AgentTool): Tool {
       ...who,
       signal: call.abort,
       env: process.env,
-      models: () => connectedModels(client),
+      models: () => host.models(),
       usage: (since) => readUsage(process.execPath, process.env, since),
       permitEdit: (filepath, diff) => permit("edit", filepath, { filepath, diff }),
       permitRead: (file) => permit("read", file),

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
 import { pathsOf } from "../../base/lists"
 import { POLL_MS, type WaitingEdit } from "../../core/review/waiting"
-import { type PluginContext, tellUser } from "./context"
+import type { AgentEvent, EventOf } from "../../engine/agent-host"
+import type { PluginContext } from "./context"
 import { idOf } from "./edits"
-import type { Hooks, OpenCodeEvent, PermissionRequest } from "./opencode"
-import { answerPrompt, editsIn } from "./permissions"
+import type { Hooks } from "./opencode"
 
 interface Prompt {
   session: string
@@ -15,16 +15,16 @@ interface Prompt {
 
 /**
  * Watches an edit's files while OpenCode's permission prompt is open, and withdraws the prompt when they change.
- * This must be the outermost layer: OpenCode writes as soon as the `event` hook first awaits.
+ * This must be the outermost layer: OpenCode writes as soon as `onEvent` first awaits.
  */
-export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "client" | "edits">): Hooks {
-  const { client, edits } = context
+export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "host" | "edits">): Hooks {
+  const { host, edits } = context
   const open = new Map<string, Prompt>()
 
-  function editOf(request: PermissionRequest) {
-    const call = idOf(request.sessionID, request.tool?.callID ?? "")
+  function editOf({ session, request }: EventOf<"permission-asked">) {
+    const call = idOf(session, request.call)
     // A script or another plugin's tool names its files only now.
-    return edits.get(call) ?? (request.permission === "edit" ? edits.watch(call, pathsOf(editsIn(request))) : undefined)
+    return edits.get(call) ?? (request.permission === "edit" ? edits.watch(call, pathsOf(request.edits)) : undefined)
   }
 
   /** OpenCode rejects a session's other prompts along with one, which would end its turn. */
@@ -38,7 +38,7 @@ export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "clie
       if (message && open.has(id) && isAlone(prompt)) {
         prompt.isWithdrawn = true
         // This fails if the user has just answered, and then the end of the call puts their version back.
-        await answerPrompt(client, id, { reply: "reject", message })
+        await host.answerPermission(prompt.session, id, { reply: "reject", message }).catch(() => {})
         return
       }
       await sleep(POLL_MS, undefined, { ref: false })
@@ -46,34 +46,33 @@ export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "clie
   }
 
   function report(error: unknown) {
-    tellUser(context, `Parallax could not record a save made while an edit waited: ${messageOf(error)}`, "warning")
+    context.host.tell(`Parallax could not record a save made while an edit waited: ${messageOf(error)}`, "warning")
   }
 
   /** Returns the event as the other hooks should see it. */
-  function follow(event: OpenCodeEvent): OpenCodeEvent {
-    const { type, properties } = event
-    if (type === "permission.asked") {
-      const prompt = { session: properties.sessionID, edit: editOf(properties), isWithdrawn: false }
-      open.set(properties.id, prompt)
-      if (prompt.edit) watch(properties.id, prompt, prompt.edit).catch(report)
-    } else if (type === "permission.replied") {
-      const prompt = open.get(properties.requestID)
-      open.delete(properties.requestID)
-      for (const call of edits.callsOf(properties.sessionID)) edits.get(call)?.stoodBehindQuestion()
-      if (properties.reply !== "reject") prompt?.edit?.approved()
-      // The user's own rejection stops the calls behind it, and pauses a plan. Ours must not.
-      else if (prompt?.isWithdrawn) return { type, properties: { ...properties, reply: "withdrawn" } }
-    } else if (type === "session.idle") {
-      for (const [id, { session }] of open) if (session === properties.sessionID) open.delete(id)
+  function follow(event: AgentEvent): AgentEvent {
+    if (event.type === "permission-asked") {
+      const prompt = { session: event.session, edit: editOf(event), isWithdrawn: false }
+      open.set(event.request.id, prompt)
+      if (prompt.edit) watch(event.request.id, prompt, prompt.edit).catch(report)
+    } else if (event.type === "permission-answered") {
+      const prompt = open.get(event.id)
+      open.delete(event.id)
+      for (const call of edits.callsOf(event.session)) edits.get(call)?.stoodBehindQuestion()
+      if (!event.isRejected) prompt?.edit?.approved()
+      // The user's own rejection stops the calls behind it, and pauses a run. Ours must not.
+      else if (prompt?.isWithdrawn) return { ...event, isRejected: false }
+    } else if (event.type === "idle") {
+      for (const [id, { session }] of open) if (session === event.session) open.delete(id)
     }
     return event
   }
 
   return {
     ...hooks,
-    async event({ event }) {
+    async onEvent(event) {
       const seen = follow(event)
-      await hooks.event?.({ event: seen })
+      await hooks.onEvent?.(seen)
     },
     async dispose() {
       open.clear()

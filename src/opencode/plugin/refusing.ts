@@ -1,12 +1,10 @@
 import { messageOf } from "../../base/errors"
 import { register } from "./agents"
-import type { Hooks, PluginInput } from "./opencode"
-import { Sessions } from "./sessions"
+import type { Hooks, Place } from "./opencode"
 import { targetsOf } from "./tool-effects"
 
 /** The hooks of a plugin that could not start. OpenCode skips one that throws, and would edit ungated without a word. */
-export function refusing({ client }: PluginInput, error: unknown): Hooks {
-  const sessions = new Sessions(client)
+export function refusing({ host: { sessions } }: Place, error: unknown): Hooks {
   return {
     config: register,
     async "tool.execute.before"({ tool, sessionID }, { args }) {

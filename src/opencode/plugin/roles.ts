@@ -1,11 +1,11 @@
 import { messageOf } from "../../base/errors"
 import { type RoleModel, showRoles } from "../../features/packs/models/roles"
-import { type PluginContext, tellUser } from "./context"
-import { modelId } from "./debate/models"
+import type { PluginContext } from "./context"
+import { modelId } from "./models"
 import type { Hooks } from "./opencode"
 
 /** Gives each role the model and effort that were set for it, whether the models pack is on or not. */
-export function withRoleModels(hooks: Hooks, context: Pick<PluginContext, "client" | "local">): Hooks {
+export function withRoleModels(hooks: Hooks, context: Pick<PluginContext, "host" | "local">): Hooks {
   let roles: RoleModel[] = []
   let fault: string | null = null
   return {
@@ -21,7 +21,7 @@ export function withRoleModels(hooks: Hooks, context: Pick<PluginContext, "clien
     },
     async "chat.message"(input, output) {
       // Nobody hears a toast while OpenCode starts.
-      if (fault) tellUser(context, `Parallax leaves every role's model to OpenCode: ${fault}`, "warning")
+      if (fault) context.host.tell(`Parallax leaves every role's model to OpenCode: ${fault}`, "warning")
       fault = null
       // OpenCode applies an agent's variant only together with a model of that agent's own.
       const { agent, model: used } = output.message

@@ -1,9 +1,18 @@
 import { thisProcess } from "../../base/process/owner"
 import { matchesWildcard } from "../../core/verify/permission"
+import type { Inheritance } from "../../engine/agent-host"
 import type { Actor } from "../../protocol/requests"
 import type { ShellRule } from "../../protocol/rights"
 import { GATED_AGENTS } from "./agents"
-import type { Client, MessageInfo, SessionInfo } from "./opencode"
+import type { AgentInfo, MessageInfo, SessionInfo } from "./opencode"
+
+interface Directory {
+  agents(): Promise<AgentInfo[]>
+  findSession(id: string): Promise<SessionInfo | null>
+}
+
+export const inherited = (parent: SessionInfo | null, inherits: Inheritance) =>
+  (parent?.rules ?? []).filter(({ action }) => inherits === "all" || action === "deny")
 
 /** Who is behind each of OpenCode's sessions. */
 export class Sessions {
@@ -13,7 +22,7 @@ export class Sessions {
   private readonly parents = new Map<string, string | undefined>()
   private readonly prompts = new Map<string, MessageInfo>()
 
-  constructor(private readonly client: Client) {}
+  constructor(private readonly host: Directory) {}
 
   notePrompt(message: MessageInfo) {
     this.prompts.set(message.sessionID, message)
@@ -22,7 +31,7 @@ export class Sessions {
   /** A message without these would drop the session to the default agent. */
   settingsOf(session: string) {
     const { agent, model } = this.prompts.get(session) ?? {}
-    return { agent, model, variant: model?.variant }
+    return { agent, model }
   }
 
   /** A subagent acts for the nearest gated session above it, or else for the topmost. */
@@ -36,14 +45,14 @@ export class Sessions {
   }
 
   /** What the session's own `bash` calls would be held to. */
-  async shellRules(session: string, agentName?: string): Promise<ShellRule[]> {
+  async shellRules(session: string, agentName?: string, inherits: Inheritance = "all"): Promise<ShellRule[]> {
     const [agents, info, name] = await Promise.all([
-      this.client.app.agents(),
+      this.host.agents(),
       this.fetch(session),
       agentName ?? this.agentOf(session),
     ])
-    const agent = agents.data?.find((one) => one.name === name)
-    return [...(agent?.permission ?? []), ...(info.permission ?? [])]
+    const agent = agents.find((one) => one.name === name)
+    return [...(agent?.rules ?? []), ...inherited(info, inherits)]
       .filter(({ permission }) => matchesWildcard("bash", permission))
       .map(({ pattern, action }) => ({ pattern, action }))
   }
@@ -53,13 +62,13 @@ export class Sessions {
   }
 
   private async parentOf(session: string) {
-    return this.parents.has(session) ? this.parents.get(session) : (await this.fetch(session)).parentID
+    return this.parents.has(session) ? this.parents.get(session) : (await this.fetch(session)).parent
   }
 
   private async fetch(id: string): Promise<SessionInfo> {
-    const { data } = await this.client.session.get({ path: { id } })
-    if (!data) throw new Error(`OpenCode did not say whose session ${id} is. Try again.`)
-    this.parents.set(id, data.parentID)
-    return data
+    const found = await this.host.findSession(id)
+    if (!found) throw new Error(`OpenCode did not say whose session ${id} is. Try again.`)
+    this.parents.set(id, found.parent)
+    return found
   }
 }

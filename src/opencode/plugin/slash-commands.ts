@@ -1,7 +1,7 @@
 import { messageOf, ParallaxError } from "../../base/errors"
-import { unquoted } from "../../runs/task/command-line"
+import { unquoted } from "../../engine/runs"
 import { addCommands, oursAmong } from "./commands"
-import { type PluginContext, tellUser } from "./context"
+import type { PluginContext } from "./context"
 import type { Hooks, MessageInfo, Part } from "./opencode"
 
 /** Commands that only a person may give. A command does not know its model, so each is read from its message. */
@@ -48,8 +48,8 @@ export class SlashCommands<Name extends string> {
     const [, name = "", args = ""] = /^\/([\w-]+)(?:\s+([^]*))?$/.exec(unquoted(part?.text ?? "")) ?? []
     if (!part || !this.ours.has(name) || !(part.metadata?.parallaxTyped ?? this.isSafeAsText(name, args))) return false
     // A model writes the messages of a child session.
-    const { data } = await this.context.client.session.get({ path: { id: message.sessionID } })
-    if (!data || data.parentID) return false
+    const session = await this.context.host.findSession(message.sessionID)
+    if (!session || session.parent) return false
     try {
       if (process.env.PARALLAX_SESSION_ID)
         throw new ParallaxError(`Only a person can use /${name}, and an agent started this OpenCode.`, "ESCALATE")
@@ -58,7 +58,7 @@ export class SlashCommands<Name extends string> {
       await obey(name as Name, args, part)
       return true
     } catch (error) {
-      if (!(error instanceof Handled)) tellUser(this.context, messageOf(error), "error")
+      if (!(error instanceof Handled)) this.context.host.tell(messageOf(error), "error")
       throw error
     }
   }
@@ -66,6 +66,9 @@ export class SlashCommands<Name extends string> {
 
 /** A command has no way to say "handled". A throw spares the model call, and OpenCode's interface does not show it. */
 export class Handled extends Error {}
+
+/** A nudge, a result or a stage's prompt, which no person typed. */
+export const isOurs = (parts: Part[]) => parts.some(({ metadata }) => metadata?.parallax ?? metadata?.parallaxStage)
 
 /** With no interface, a caller sees only what the model replies. */
 export const relayed = (result: string) => `Parallax says:\n\n${result}\n\nTell me this, and do nothing else.`

@@ -41,3 +41,10 @@ export function targetsOf(tool: string, args: unknown): string[] | null {
   const path = textArgument(args, tool === "hashline_edit" ? "file" : "filePath")
   return path ? [path] : []
 }
+
+/** What a call may set going, apart from an edit of the files that it names. */
+export const effectOf = (tool: string, args: unknown) => ({
+  mayWrite: !writesNothing(tool) && targetsOf(tool, args) === null,
+  subagent: tool === "task" ? textArgument(args, "subagent_type") : undefined,
+  mode: tool === "parallax_mode" ? textArgument(args, "mode") : undefined,
+})

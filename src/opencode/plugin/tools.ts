@@ -1,12 +1,10 @@
 import { mapValues } from "es-toolkit"
 import type * as z from "zod"
+import type { ToolCall } from "../../engine/agent-host"
 import { HORIZON_TOOLS } from "../../protocol/horizon-tools"
 import { TOOLS } from "../../protocol/tools"
 import type { PluginContext } from "./context"
-import type { DebateHost } from "./debate/host"
 import { type Caller, defineTool } from "./define-tool"
-import { sponsorOf } from "./horizon/debates"
-import type { HorizonHost } from "./horizon/host"
 import type { Tool, ToolContext } from "./opencode"
 
 const DEFINITIONS = { ...TOOLS, ...HORIZON_TOOLS }
@@ -27,9 +25,20 @@ const horizonCaller = ({ request }: Caller, { sessionID, agent }: ToolContext) =
   agent,
 })
 
+function askToRun(call: ToolContext, commands: string[]) {
+  const metadata = { command: commands.join(" && "), description: "Run the project's check" }
+  return call.ask({ permission: "bash", patterns: commands, always: commands, metadata })
+}
+
+const toolCallOf = (call: ToolContext): ToolCall => ({
+  session: call.sessionID,
+  signal: call.abort,
+  askToRun: (commands) => askToRun(call, commands).then(() => true, () => false),
+})
+
 /** The tools that every project has. */
-export function createTools(context: PluginContext, debates: DebateHost, horizon: HorizonHost): Record<string, Tool> {
-  const { engine } = context
+export function createTools(context: PluginContext): Record<string, Tool> {
+  const { engine, runs } = context
   const handlers: Handlers = {
     parallax_preflight: (args, who) => engine.ask("preflight", { ...who, args }),
     parallax_verify: (_args, who, call) => verify(context, who, call),
@@ -37,14 +46,14 @@ export function createTools(context: PluginContext, debates: DebateHost, horizon
     parallax_trace: (args, { session }) => engine.ask("trace", { session, args }),
     parallax_mode: ({ mode }, { session }) => engine.ask("setMode", { session, mode }),
     async parallax_debate({ kind = "panel", topic = "", ...rest }, who, call) {
-      const begun = await debates.start({ kind, topic, ...rest }, who)
-      const sponsor = sponsorOf(context, call.agent, call.sessionID)
-      return { text: await debates.run(begun, { sponsor, signal: call.abort, ask: (request) => call.ask(request) }) }
+      const id = await runs.debates.start({ kind, topic, ...rest }, who)
+      const parent = runs.supervisors.planOf(call.sessionID)
+      return { text: await runs.debates.run({ id, session: who.session, caller: toolCallOf(call), parent }) }
     },
     async horizon_plan(args, who, call) {
-      const askedAt = horizon.askedAt(call.sessionID)
+      const askedAt = runs.supervisors.askedAt(call.sessionID)
       const { text } = await engine.ask("horizonPlan", { ...horizonCaller(who, call), args, askedAt })
-      return { text: text ?? (await horizon.run(args.id, call)) }
+      return { text: text ?? (await runs.supervisors.run(args.id, toolCallOf(call))) }
     },
     horizon_feature: (args, who, call) => engine.ask("horizonFeature", { ...horizonCaller(who, call), args }),
     horizon_note: (args, who, call) => engine.ask("horizonNote", { ...horizonCaller(who, call), args }),
@@ -60,9 +69,8 @@ async function verify({ engine, sessions }: PluginContext, who: Caller, call: To
     const result = await engine.ask("verify", request, call.abort)
     if ("text" in result) return result
     const commands = result.needsApproval
-    const metadata = { command: commands.join(" && "), description: "Run the project's check" }
     try {
-      await call.ask({ permission: "bash", patterns: commands, always: commands, metadata })
+      await askToRun(call, commands)
     } catch (refusal) {
       // The receipt records that no check ran, and OpenCode's own error ends the turn as it does for bash.
       await engine.ask("verify", { ...request, rules: [{ pattern: "*", action: "deny" }] }, call.abort)

@@ -1,52 +1,20 @@
-import type { Pause } from "../../protocol/horizon"
-import { faultOfError } from "./child-failures"
-import type { ModelError } from "./opencode"
+import type { AgentEvent, Failure } from "../../engine/agent-host"
 
-/** Why unattended work must not go on until a person says so. Horizon, tasks and goals all obey it. */
-export type Stop = Omit<Pause, "at">
-
-export const CANCELLED: Stop = { kind: "cancelled", reason: "The user cancelled it." }
-export const REJECTED: Stop = { kind: "permission", reason: "The user rejected a permission." }
-
-/** For a turn that did not end by itself. A cancel may leave no error at all. */
-export function stopOf(error: ModelError | null | undefined, who: string): Stop {
-  const fault = error && faultOfError(error)
-  if (!fault || fault.kind === "cancelled") return CANCELLED
-  return { kind: fault.kind === "quota" ? "quota" : "error", reason: `${who} stopped. ${fault.message}` }
-}
-
-export interface TurnEnd {
-  session: string
-  /** The model's last words. */
-  text: string
-  stop: Stop | null
-}
-
-/** Tells what follows a session when its turn is over, with the automatic check and any nudge. */
+/** Announces the end of a turn, which comes after the automatic check and any nudge. */
 export class TurnEnds {
-  private readonly open = new Map<string, { text: string; stop: Stop | null }>()
-  private readonly listeners = new Set<(end: TurnEnd) => void>()
-  private readonly cancelListeners: ((session: string) => unknown)[] = []
-  private readonly stirred = new Set<string>()
+  private readonly open = new Map<string, { text: string; failure: Failure | null }>()
+  private readonly hasWorked = new Set<string>()
 
-  onCancelBetweenTurns(listener: (session: string) => unknown) {
-    this.cancelListeners.push(listener)
-  }
+  constructor(private readonly announce: (event: AgentEvent) => void) {}
 
   noteBusy(session: string) {
-    this.stirred.add(session)
+    this.hasWorked.add(session)
   }
 
-  /** Such a cancel shows only as an idle that no work came before. */
+  /** A cancel between two turns shows only as an idle that no work came before. */
   noteIdle(session: string) {
-    if (this.stirred.delete(session) || this.isBusy(session)) return
-    for (const listener of this.cancelListeners) listener(session)
-  }
-
-  /** Returns how to stop listening. */
-  listen(listener: (end: TurnEnd) => void) {
-    this.listeners.add(listener)
-    return () => void this.listeners.delete(listener)
+    const hadWorked = this.hasWorked.delete(session)
+    if (!hadWorked && !this.isBusy(session)) this.announce({ type: "cancelled-between-turns", session })
   }
 
   isBusy(session: string) {
@@ -54,7 +22,7 @@ export class TurnEnds {
   }
 
   begin(session: string) {
-    if (!this.open.has(session)) this.open.set(session, { text: "", stop: null })
+    if (!this.open.has(session)) this.open.set(session, { text: "", failure: null })
   }
 
   /** The message asked for no reply. */
@@ -68,14 +36,14 @@ export class TurnEnds {
   }
 
   /** The first reason counts. */
-  noteStop(session: string, stop: Stop) {
+  noteFailure(session: string, failure: Failure) {
     const turn = this.open.get(session)
-    if (turn) turn.stop ??= stop
+    if (turn) turn.failure ??= failure
   }
 
-  end(session: string) {
+  end(session: string, agent: string | undefined) {
     const turn = this.open.get(session)
     this.open.delete(session)
-    if (turn) for (const listener of [...this.listeners]) listener({ session, ...turn })
+    if (turn) this.announce({ type: "turn-ended", session, agent, ...turn })
   }
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
+import { CANCELLED, type Failure, type ModelStep, REJECTED } from "../../engine/agent-host"
 import { WORKER } from "../../protocol/horizon"
-import { isSingleRun, type PluginContext, tellUser } from "./context"
-import type { MessageInfo, ModelError, Part } from "./opencode"
-import { REJECTED, stopOf } from "./turn-ends"
+import type { PluginContext } from "./context"
+import type { MessageInfo, Part } from "./opencode"
 
 /** A message that asks for no reply starts no work, and so no idle follows it. */
 const NO_REPLY_AFTER_MS = 3000
@@ -19,7 +19,7 @@ interface Turn {
   endedWell: boolean
   repliedAt?: number
   /** It comes before the idle, while the step itself is marked only afterwards. */
-  error?: ModelError
+  failure?: Failure
   stop: AbortController
   ending?: Promise<void>
 }
@@ -34,7 +34,7 @@ export class Turns {
   ) {}
 
   async onPrompt(message: MessageInfo, parts: Part[]) {
-    const { sessions, engine, turnEnds } = this.context
+    const { sessions, engine, host } = this.context
     const session = message.sessionID
     if (parts.some(({ metadata }) => metadata?.parallax)) return
     sessions.notePrompt(message)
@@ -54,7 +54,7 @@ export class Turns {
     }
     // Horizon checks what its worker left unchecked, and starts another in place of a nudge.
     this.turns.set(session, Object.assign(turn, { gated: actor.gated && message.agent !== WORKER }))
-    turnEnds.begin(session)
+    host.turnEnds.begin(session)
     const prompt = parts.find(({ text, synthetic }) => text && !synthetic)?.text?.slice(0, 200)
     const { note } = await engine.ask("startTurn", { ...actor, prompt })
     // Part ids sort by time, and this one must follow the user's own text.
@@ -63,47 +63,46 @@ export class Turns {
     void sleep(NO_REPLY_AFTER_MS, null, { ref: false }).then(() => {
       // If it does begin after all, its first call opens the turn again.
       if (turn.hasBegun || this.turns.get(session) !== turn) return
-      turnEnds.forget(session)
+      host.turnEnds.forget(session)
       engine.ask("endTurn", { session }).catch(this.onFault)
     })
   }
 
   onBusy(session: string) {
-    this.context.turnEnds.noteBusy(session)
+    this.context.host.turnEnds.noteBusy(session)
     const turn = this.turns.get(session)
     if (!turn) return
     turn.hasBegun = true
-    this.context.turnEnds.begin(session)
+    this.context.host.turnEnds.begin(session)
   }
 
-  onError(session: string, error: ModelError | undefined) {
+  onFailure(session: string, failure: Failure) {
     const turn = this.turns.get(session)
-    if (turn) turn.error = error
+    if (turn) turn.failure = failure
   }
 
   /** A rejection with feedback lets the turn go on, but nothing may follow it unasked. */
   async onRejection(sessionID: string) {
-    const { turnEnds, sessions } = this.context
-    turnEnds.noteStop(sessionID, REJECTED)
-    turnEnds.noteStop((await sessions.actorOf(sessionID)).session, REJECTED)
+    const { host, sessions } = this.context
+    host.turnEnds.noteFailure(sessionID, REJECTED)
+    host.turnEnds.noteFailure((await sessions.actorOf(sessionID)).session, REJECTED)
   }
 
-  onMessage({ sessionID, role, finish, error, time }: MessageInfo) {
-    const turn = this.turns.get(sessionID)
-    if (!turn || role !== "assistant") return
-    turn.endedWell = finish === "stop" && !error
-    if (finish === "length")
-      turn.error = { name: "MessageOutputLengthError", data: { message: "Its reply was cut off." } }
-    turn.repliedAt = time.completed
+  onStep(session: string, { end, endedAt }: ModelStep) {
+    const turn = this.turns.get(session)
+    if (!turn) return
+    turn.endedWell = end === "answer"
+    if (end === "cut-off") turn.failure = { kind: "cut-off", message: "Its reply was cut off." }
+    turn.repliedAt = endedAt
   }
 
   onIdle(session: string) {
-    this.context.turnEnds.noteIdle(session)
+    this.context.host.turnEnds.noteIdle(session)
     const turn = this.turns.get(session)
     if (!turn) return
     // A cancel of an idle session shows as one more idle.
     if (turn.ending || !turn.endedWell) {
-      this.context.turnEnds.noteStop(session, stopOf(turn.error, "The agent"))
+      this.context.host.turnEnds.noteFailure(session, turn.failure ?? CANCELLED)
       turn.stop.abort()
     }
     return (turn.ending ??= this.end(session, turn).catch(this.onFault))
@@ -114,26 +113,22 @@ export class Turns {
    * Nothing says that a text is the last, but one that a tool call follows, or announces with a colon, is not.
    */
   async onText(session: string, text: string) {
-    const { queue, client, sessions, turnEnds } = this.context
-    turnEnds.noteText(session, text)
+    const { queue, host, sessions } = this.context
+    host.turnEnds.noteText(session, text)
     const turn = this.turns.get(session)
-    if (!isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session)) return
+    if (!host.isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session)) return
     const calls = queue.joined
     await sleep(LAST_WORDS_AFTER_MS)
     if (queue.joined !== calls) return
     const place = randomUUID()
     queue.join(place, session, false)
     const failure = await this.check(session, turn).finally(() => queue.leave(place))
-    if (!failure) return
-    await client.session.prompt({
-      path: { id: session },
-      body: { ...sessions.settingsOf(session), noReply: true, parts: [failure] },
-    })
+    if (failure) await host.send(session, { ...sessions.settingsOf(session), noReply: true, parts: [failure] })
   }
 
   async dispose() {
     for (const session of this.turns.keys()) {
-      if (!isSingleRun) this.turns.get(session)?.stop.abort()
+      if (!this.context.host.isSingleRun) this.turns.get(session)?.stop.abort()
       if (!this.turns.get(session)?.ending) void this.onIdle(session)
     }
     await Promise.all([...this.turns.values()].flatMap(({ ending }) => ending ?? []))
@@ -147,18 +142,15 @@ export class Turns {
   }
 
   private async end(session: string, turn: Turn) {
-    const { engine, client, sessions } = this.context
+    const { engine, host, sessions } = this.context
     let goesOn = false
     try {
       await engine.ask("stopTurn", { session, at: turn.repliedAt ?? Date.now() })
       const failure = turn.gated && !turn.stop.signal.aborted ? await this.check(session, turn) : null
-      if (failure && !isSingleRun) {
+      if (failure && !host.isSingleRun) {
         this.turns.set(session, { ...turn, endedWell: false, ending: undefined })
-        const sent = await client.session.promptAsync({
-          path: { id: session },
-          body: { ...sessions.settingsOf(session), parts: [failure] },
-        })
-        goesOn = !sent.error
+        await host.send(session, { ...sessions.settingsOf(session), parts: [failure] })
+        goesOn = true
       }
     } finally {
       if (!goesOn) await this.conclude(session, turn)
@@ -168,10 +160,10 @@ export class Turns {
   private async conclude(session: string, turn: Turn) {
     try {
       const verdict = await this.context.engine.ask("endTurn", { session })
-      if (verdict && turn.gated) tellUser(this.context, verdict.text, verdict.green ? "success" : "warning")
+      if (verdict && turn.gated) this.context.host.tell(verdict.text, verdict.green ? "success" : "warning")
     } finally {
       this.turns.delete(session)
-      this.context.turnEnds.end(session)
+      this.context.host.turnEnds.end(session, this.context.sessions.settingsOf(session).agent)
     }
   }
 }

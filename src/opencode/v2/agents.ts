@@ -1,7 +1,7 @@
 import { matchesWildcard } from "../../core/verify/permission"
-import { modelRef } from "../plugin/debate/models"
+import { modelRef } from "../plugin/models"
 import type { AgentConfig, OpenCodeConfig, PermissionRule } from "../plugin/opencode"
-import type { Agent, Effect, Evaluation, Host, ModelRequest } from "./api"
+import type { Agent, Effect, Evaluation, Api, ModelRequest } from "./api"
 import { newModel, newRule, oldName, oldRule, permissionOf } from "./names"
 
 /** Stands for every agent of OpenCode's, the user's or another plugin's that the config does not name. */
@@ -38,7 +38,7 @@ export class Agents {
   private finishing: Promise<unknown> | undefined
 
   constructor(
-    private readonly host: Host,
+    private readonly api: Api,
     config: OpenCodeConfig,
   ) {
     this.configs = new Map(Object.entries(config.agent ?? {}))
@@ -49,8 +49,8 @@ export class Agents {
   }
 
   async register() {
-    await this.host.permission.hook("evaluate", (evaluation) => this.tighten(evaluation))
-    await this.host.agent.transform((agents) => {
+    await this.api.permission.hook("evaluate", (evaluation) => this.tighten(evaluation))
+    await this.api.agent.transform((agents) => {
       for (const [name, config = {}] of this.configs) {
         if (!this.isOurs(name)) continue
         const { prompt, description, mode = "all", hidden = false } = config
@@ -65,7 +65,7 @@ export class Agents {
 
   /** The user's agents are added after every plugin has loaded, so only a later transform sees them. */
   finishRegistering() {
-    return (this.finishing ??= this.host.agent.transform((agents) => {
+    return (this.finishing ??= this.api.agent.transform((agents) => {
       for (const { id } of agents.list()) agents.update(id, (agent) => (this.hide(agent), this.setModel(agent)))
     }))
   }

@@ -1,5 +1,6 @@
 // The part of OpenCode 2's plugin interface that Parallax uses, as 2.2.5 really behaves. A hook or a field that is
 // misspelt here is ignored without a word, so each one is exercised in test/opencode/v2*.test.ts.
+import type { Spent } from "../plugin/replies"
 
 export type Effect = "allow" | "ask" | "deny"
 
@@ -44,7 +45,7 @@ export interface CatalogModel extends Model {
   cost: { tier?: object; input: number; output: number }[]
 }
 
-export interface Failure {
+export interface ApiError {
   type: string
   message: string
   status?: number
@@ -123,11 +124,6 @@ export interface Evaluation {
   effect: Effect
 }
 
-interface Spent {
-  cost?: number
-  tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
-}
-
 interface InStep {
   assistantMessageID: string
 }
@@ -136,15 +132,15 @@ interface EventData {
   "session.created": { parentID?: string }
   "session.execution.started": object
   "session.execution.succeeded": object
-  "session.execution.failed": { error: Failure }
+  "session.execution.failed": { error: ApiError }
   "session.execution.interrupted": { reason: string }
   "session.step.started": InStep & { agent: string; model: Model }
   "session.step.ended": InStep & Spent & { finish: string }
-  "session.step.failed": InStep & Spent & { error: Failure }
+  "session.step.failed": InStep & Spent & { error: ApiError }
   "session.text.delta": InStep & { ordinal: number; delta: string }
   "session.text.ended": InStep & { ordinal: number; text: string }
   "session.tool.failed": { id: string }
-  "session.retry.scheduled": { attempt: number; at: number; error: Failure }
+  "session.retry.scheduled": { attempt: number; at: number; error: ApiError }
   "permission.asked": {
     id: string
     action: string
@@ -155,7 +151,7 @@ interface EventData {
   "permission.replied": { requestID: string; reply: string }
 }
 
-export type HostEvent = {
+export type ApiEvent = {
   [Type in keyof EventData]: {
     type: Type
     location?: { directory: string }
@@ -168,7 +164,7 @@ type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
 type InSession<Rest = object, Result = unknown> = (request: { sessionID: string } & Rest) => Promise<Result>
 
 /** Every method throws when it fails. */
-export interface Host {
+export interface Api {
   app: { version: string }
   location: { directory: string }
   options: unknown
@@ -186,7 +182,7 @@ export interface Host {
       }): void
     }>
   }
-  event: { subscribe(options: { signal: AbortSignal; types: string[] }): AsyncIterable<HostEvent> }
+  event: { subscribe(options: { signal: AbortSignal; types: string[] }): AsyncIterable<ApiEvent> }
   model: {
     /** The reply holds API keys too. */
     list(): Promise<{ data: CatalogModel[] }>

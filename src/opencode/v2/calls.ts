@@ -4,7 +4,7 @@ import { requireWatchable } from "../../engine/agent-api"
 import type { CallOutput, Hooks } from "../plugin/opencode"
 import { targetsOf } from "../plugin/tool-effects"
 import type { Agents } from "./agents"
-import type { CallEnd, CallEvent, CallResult, Host } from "./api"
+import type { CallEnd, CallEvent, CallResult, Api } from "./api"
 import { isRecord, newInput, oldArgs, oldName } from "./names"
 
 /** It runs a script that calls other tools. Each of those passes the hooks too, under the script's own call id. */
@@ -25,7 +25,7 @@ export class Calls {
     private readonly agents: Agents,
   ) {}
 
-  async register({ tool, shell }: Host) {
+  async register({ tool, shell }: Api) {
     await tool.hook("execute.before", (call) => this.before(call))
     await tool.hook("execute.after", (call) => this.after(call))
     await shell.hook("create.before", ({ command, env }) => this.markShell(command, env))

@@ -1,9 +1,8 @@
 import * as z from "zod"
 import { messageOf } from "../../base/errors"
-import { textOf } from "../plugin/child-failures"
-import { hasInterface, tellUser } from "../plugin/context"
-import type { Client, Hooks, OpenCodeConfig, Part } from "../plugin/opencode"
-import type { Host, Prompt, PromptEvent } from "./api"
+import type { OpenCodeHost } from "../plugin/host"
+import type { Hooks, OpenCodeConfig, Part } from "../plugin/opencode"
+import type { Api, Prompt, PromptEvent } from "./api"
 import type { Prompts } from "./prompts"
 
 const Command = z.object({
@@ -15,8 +14,8 @@ const Command = z.object({
 type Command = z.infer<typeof Command> & { name: string }
 
 interface Context {
-  host: Host
-  client: Client
+  api: Api
+  host: OpenCodeHost
   hooks: Hooks
   prompts: Prompts
 }
@@ -45,7 +44,7 @@ export async function runLaunchersCommand(
 /** A command of the user's with the same name is added later, and replaces ours. */
 export function registerCommands(context: Context, config: OpenCodeConfig) {
   const commands = commandsIn(config)
-  return context.host.command.transform((editor) => {
+  return context.api.command.transform((editor) => {
     for (const command of commands) {
       const { name, description } = command
       editor.add({
@@ -54,7 +53,7 @@ export function registerCommands(context: Context, config: OpenCodeConfig) {
         execute: ({ sessionID, prompt }) =>
           run(context, command, sessionID, prompt).catch((error: unknown) => {
             // A hook throws to say "handled", and has told the user whatever there is to tell.
-            if (!hasInterface) throw error
+            if (!context.host.hasInterface) throw error
           }),
       })
     }
@@ -70,21 +69,16 @@ async function run(context: Context, command: Command, sessionID: string, { text
   await context.hooks["command.execute.before"]?.({ command: name, sessionID, arguments: typed }, { parts })
   if (!subtask) return context.prompts.send(sessionID, { agent, parts }, attachments)
   const working = runInChild(context, command, sessionID, parts)
-  if (!hasInterface) return working
-  working.catch((error: unknown) => tellUser(context, `/${name}: ${messageOf(error)}`, "error"))
+  if (!context.host.hasInterface) return working
+  working.catch((error: unknown) => context.host.tell(`/${name}: ${messageOf(error)}`, "error"))
 }
 
 /** The interface shows the child while it works, so that Esc reaches it. Its answer goes back to the parent. */
-async function runInChild({ client }: Context, { name, agent }: Command, parent: string, parts: Part[]) {
-  const select = (sessionID: string) =>
-    client.tui.publish({ body: { type: "tui.session.select", properties: { sessionID } } })
-  const child = await client.session.create({ body: { parentID: parent, title: `/${name}` } })
-  if (!child.data) throw new Error(`OpenCode did not create a session: ${messageOf(child.error)}`)
-  await select(child.data.id)
-  const reply = await client.session.prompt({ path: { id: child.data.id }, body: { agent, parts } })
-  await select(parent)
-  const failure = reply.data ? reply.data.info.error : { name: messageOf(reply.error) }
-  if (failure || !reply.data) throw new Error(`The ${agent} did not finish: ${failure?.data?.message ?? failure?.name}`)
-  const text = `I ran /${name}. The ${agent} replied:\n\n${textOf(reply.data)}`
-  await client.session.prompt({ path: { id: parent }, body: { noReply: true, parts: [{ type: "text", text }] } })
+async function runInChild({ host }: Context, { name, agent = "" }: Command, parent: string, parts: Part[]) {
+  const child = await host.startSession({ parent, title: `/${name}` })
+  await host.show(child)
+  const reply = await host.prompt(child, { agent, text: parts.map(({ text }) => text).join("\n\n") })
+  await host.show(parent)
+  if (typeof reply !== "string") throw new Error(`The ${agent} did not finish: ${reply.message}`)
+  await host.post(parent, `I ran /${name}. The ${agent} replied:\n\n${reply}`, "person and model")
 }

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
-import { tellUser } from "../plugin/context"
-import type { Hooks, OpenCodeEvent, PluginInput } from "../plugin/opencode"
+import type { AgentEvent } from "../../engine/agent-host"
+import type { StartPlugin } from "../plugin/opencode"
 import { Activity, EVENT_TYPES } from "./activity"
 import { Agents, emptyConfig } from "./agents"
-import type { Host, Idle, ModelRequest, PromptEvent } from "./api"
+import type { Api, Idle, ModelRequest, PromptEvent } from "./api"
 import { Calls } from "./calls"
 import { shortenCatalog } from "./catalog"
-import { createClient } from "./client"
 import { registerCommands, runLaunchersCommand } from "./commands"
+import { OpenCode2 } from "./host"
 import { transformMessages } from "./messages"
 import { Prompts } from "./prompts"
 import { Screen } from "./screen"
@@ -17,32 +17,29 @@ import { registerTools } from "./tools"
 
 const LISTEN_AGAIN_MS = 250
 
-/** OpenCode 1's entry point. It never throws. */
-type Server = (input: PluginInput, options: unknown) => Promise<Hooks>
-
-/** Runs the plugin for OpenCode 1 on OpenCode 2, for one folder. It holds no rule of its own. */
-export async function setup(host: Host, server: Server) {
-  const { directory } = host.location
+/** OpenCode 2's entry point, for one folder. It holds no rule of its own. */
+export async function setup(api: Api, start: StartPlugin) {
+  const { directory } = api.location
   const screen = new Screen()
-  const prompts = new Prompts(host)
+  const prompts = new Prompts(api)
   const activity = new Activity(directory, tell)
-  const client = createClient({ host, activity, prompts, screen, rulesOf: (agent) => agents.rulesInForce(agent) })
+  const host = new OpenCode2(api, prompts, screen, (agent) => agents.rulesInForce(agent))
   function report(error: unknown) {
-    // No interface is there yet while the plugin loads.
-    void client.app.log({ body: { service: "parallax", level: "error", message: messageOf(error) } })
-    tellUser({ client }, `Parallax: ${messageOf(error)}`, "error")
+    // No interface is there yet while the plugin loads. Plugins run in the server, whose output is its log.
+    process.stderr.write(`parallax: ${messageOf(error)}\n`)
+    host.tell(`Parallax: ${messageOf(error)}`, "error")
   }
 
   // Permissions name files from the folder, where OpenCode 1 names them from the top of the repository.
-  const hooks = (prompts.hooks = await server({ client, directory, worktree: directory }, host.options))
+  const hooks = (prompts.hooks = await start({ host, directory, worktree: directory }, api.options))
   const config = emptyConfig()
   await hooks.config?.(config).catch(report)
-  const agents = new Agents(host, config)
+  const agents = new Agents(api, config)
   const calls = new Calls(hooks, agents)
 
-  async function tell(event: OpenCodeEvent) {
-    if (event.type === "session.idle") prompts.onIdle(event.properties.sessionID ?? "")
-    await hooks.event?.({ event }).catch(report)
+  async function tell(event: AgentEvent) {
+    if (event.type === "idle") prompts.onIdle(event.session)
+    await hooks.onEvent?.(event).catch(report)
   }
 
   /** Every kind of request gets the same prompt and tools, so that the provider's cache serves them all. */
@@ -66,8 +63,8 @@ export async function setup(host: Host, server: Server) {
   }
 
   async function beforeIdle({ sessionID, background }: Idle) {
-    const { messageID, texts } = await activity.lastWords(sessionID)
-    for (const text of texts) await hooks["experimental.text.complete"]?.({ sessionID, messageID }, { text })
+    const { id: messageID = "", texts = {} } = (await activity.lastStep(sessionID)) ?? {}
+    for (const text of Object.values(texts)) await hooks["experimental.text.complete"]?.({ sessionID, messageID }, { text })
     // A message that a hook has just left gives the model another step.
     if (prompts.waiting.has(sessionID)) return
     // A subagent's answer will wake the session, and its turn ends after that.
@@ -77,7 +74,7 @@ export async function setup(host: Host, server: Server) {
 
   async function beforePrompt(event: PromptEvent) {
     await agents.finishRegistering()
-    await runLaunchersCommand({ host, client, hooks, prompts }, config, event)
+    await runLaunchersCommand({ api, host, hooks, prompts }, config, event)
     await prompts.onPrompt(event)
   }
 
@@ -85,7 +82,7 @@ export async function setup(host: Host, server: Server) {
   async function listen(signal: AbortSignal) {
     while (!signal.aborted) {
       try {
-        for await (const event of host.event.subscribe({ signal, types: EVENT_TYPES })) {
+        for await (const event of api.event.subscribe({ signal, types: EVENT_TYPES })) {
           if (event.type === "session.tool.failed") calls.forget(event.data)
           activity.onEvent(event)
         }
@@ -104,9 +101,9 @@ export async function setup(host: Host, server: Server) {
   }
 
   try {
-    await calls.register(host)
-    await host.session.hook("prompt", beforePrompt)
-    await host.session.hook("context", beforeStep)
+    await calls.register(api)
+    await api.session.hook("prompt", beforePrompt)
+    await api.session.hook("context", beforeStep)
     await agents.register()
   } catch (error) {
     // OpenCode now drops the plugin with its agents, and an editor must not go on believing that the gate is on.
@@ -116,13 +113,13 @@ export async function setup(host: Host, server: Server) {
   void listen(closing.signal)
   // Whichever of these fails, the gate stays.
   for (const register of [
-    () => screen.register(host),
-    () => host.session.hook("experimental.idle", beforeIdle),
-    () => host.session.hook("compaction", beforeCompaction),
-    () => host.session.hook("generate", trim),
-    () => registerTools(host, hooks.tool),
-    () => registerCommands({ host, client, hooks, prompts }, config),
-    () => registerSkills(host, config),
+    () => screen.register(api),
+    () => api.session.hook("experimental.idle", beforeIdle),
+    () => api.session.hook("compaction", beforeCompaction),
+    () => api.session.hook("generate", trim),
+    () => registerTools(api, hooks.tool),
+    () => registerCommands({ api, host, hooks, prompts }, config),
+    () => registerSkills(api, config),
   ])
     await Promise.resolve().then<unknown>(register).catch(report)
   return dispose

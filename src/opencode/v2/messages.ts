@@ -44,7 +44,7 @@ export async function transformMessages(hooks: Hooks, request: ModelRequest) {
     // In OpenCode 1, results are parts of the step that made the calls.
     if (message.role === "tool" && last) last.parts.push(...parts)
     else if (message.role !== "system")
-      messages.push({ info: { id: message.id ?? `#${index}`, sessionID, role, agent, time: {} }, parts })
+      messages.push({ info: { id: message.id ?? `#${index}`, sessionID, role, agent }, parts })
     return () => {
       const kept = message.content.map((content, at) => withPart(content, parts[at] ?? partOf(content)))
       const added = role === "user" ? parts.slice(kept.length).map(({ text }) => ({ type: "text", text })) : []

@@ -1,8 +1,8 @@
-// The rest of the plugin speaks OpenCode 1. This is the dictionary.
+// The plugin's hooks know tools, permissions and models by OpenCode 1's names. This is the dictionary.
 import { homedir } from "node:os"
 import { matchesWildcard } from "../../core/verify/permission"
-import type { ModelError, ModelRef, PermissionRule } from "../plugin/opencode"
-import type { Failure, Model, Rule } from "./api"
+import type { ModelRef, PermissionRule } from "../plugin/opencode"
+import type { Model, Rule } from "./api"
 
 const TOOLS = new Map([
   ["shell", "bash"],
@@ -79,17 +79,4 @@ export const newModel = ({ providerID, modelID, variant }: ModelRef): Model => (
   providerID,
   id: modelID,
   ...named(variant),
-})
-
-export const ABORTED: ModelError = { name: "MessageAbortedError" }
-
-const ERROR_NAMES = new Map([
-  ["aborted", ABORTED.name],
-  ["provider.auth", "ProviderAuthError"],
-  ["provider.no-route", "ProviderModelNotFoundError"],
-])
-
-export const oldError = ({ type, message, status, response }: Failure): ModelError => ({
-  name: ERROR_NAMES.get(type) ?? type,
-  data: { message, statusCode: status, responseBody: response?.body },
 })

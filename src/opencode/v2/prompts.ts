@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto"
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks, MessageInfo, Part, PromptBody } from "../plugin/opencode"
-import type { Host, ModelRequest, Prompt, PromptEvent } from "./api"
+import type { Api, ModelRequest, Prompt, PromptEvent } from "./api"
 import { newModel, oldModel } from "./names"
 
 const textOf = (parts: Part[]) => parts.flatMap(({ text }) => text || []).join("\n\n")
@@ -15,9 +15,8 @@ export class Prompts {
   private readonly agents = new Map<string, string>()
   /** Sessions with a message that asks for no reply, and that no step has read yet. */
   readonly waiting = new Set<string>()
-  private readonly systems = new Map<string, string | undefined>()
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly api: Api) {}
 
   agentOf(session: string) {
     return this.agents.get(session)
@@ -30,24 +29,23 @@ export class Prompts {
   }
 
   async send(sessionID: string, body: PromptBody, attachments: Omit<Prompt, "text"> = {}) {
-    const { session } = this.host
+    const { session } = this.api
     if (body.noReply) {
       const text = textOf(body.parts.filter(({ ignored }) => !ignored))
       if (!text) return
       await session.prompt({ sessionID, text, metadata: { parallax: this.mark }, resume: false })
-      return void this.waiting.add(sessionID)
+      this.waiting.add(sessionID)
+      return
     }
     const text = await this.admit(sessionID, randomUUID(), body)
     await session.prompt({ ...attachments, sessionID, text, metadata: { parallax: this.mark } })
   }
 
   /** A turn can also begin with no message, as when background work ends, and its agent can be switched midway. */
-  async beforeStep({ sessionID, agent, model, system }: ModelRequest) {
+  async beforeStep({ sessionID, agent, model }: ModelRequest) {
     this.waiting.delete(sessionID)
-    const text = this.systems.get(sessionID)
-    if (text) system.push({ type: "text", text })
     if (this.agents.get(sessionID) === agent) return
-    const message: MessageInfo = { id: randomUUID(), sessionID, role: "user", agent, model: oldModel(model), time: {} }
+    const message: MessageInfo = { id: randomUUID(), sessionID, role: "user", agent, model: oldModel(model) }
     this.agents.set(sessionID, agent)
     await this.announce(message, [])
   }
@@ -58,16 +56,16 @@ export class Prompts {
 
   /** Gives the text to send. What the hook adds for the model alone goes ahead of it, as a message of its own. */
   private async admit(sessionID: string, id: string, body: PromptBody) {
-    const { session } = this.host
-    const [present, { data: agents }] = await Promise.all([session.get({ sessionID }), this.host.agent.list()])
+    const { session } = this.api
+    const [present, { data: agents }] = await Promise.all([session.get({ sessionID }), this.api.agent.list()])
     // A session that names no agent runs the default one.
     const usualAgent = present.agent ?? agents[0]?.id
     const agent = body.agent ?? usualAgent
     const agentsModel = agents.find((one) => one.id === agent)?.model
-    const usual = present.model ?? agentsModel ?? (await this.host.model.default()).data
+    const usual = present.model ?? agentsModel ?? (await this.api.model.default()).data
     const chosen = (agent !== present.agent && agentsModel) || usual
-    const asked = body.model ? { ...body.model, variant: body.variant } : chosen ? oldModel(chosen) : undefined
-    const message: MessageInfo = { id, sessionID, role: "user", agent, model: asked, time: {} }
+    const asked = body.model ?? (chosen ? oldModel(chosen) : undefined)
+    const message: MessageInfo = { id, sessionID, role: "user", agent, model: asked }
     const parts = [...body.parts]
     await this.announce(message, parts)
 
@@ -76,7 +74,6 @@ export class Prompts {
     const model = message.model && newModel(message.model)
     const isUsual = usual && isDeepStrictEqual(model, newModel(oldModel(usual)))
     if (model && !(isUsual && (present.model || !agentsModel))) await session.switchModel({ sessionID, model })
-    this.systems.set(sessionID, body.system)
     const text = textOf(parts.filter(({ synthetic }) => !synthetic))
     const notes = textOf(parts.filter(({ synthetic }) => synthetic))
     if (text && notes) await session.synthetic({ sessionID, text: notes, resume: false })

@@ -1,5 +1,5 @@
 // OpenCode 2's interface is another process than its server. These pass between the plugin's two halves.
-import type { Tone } from "../plugin/opencode"
+import type { Tone } from "../../engine/agent-host"
 
 export type Showing =
   | { type: "toast"; message: string; variant: Tone; duration?: number }

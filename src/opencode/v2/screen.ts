@@ -1,13 +1,19 @@
-import { setInterfaceAttached } from "../plugin/context"
-import type { Host } from "./api"
+import type { Api } from "./api"
 import { PRESENT_EVERY_MS, SCREEN_RPC, type Showing } from "./screen-protocol"
+
+/** An interface may reach the server through any of its folders. */
+const attached = new Set<Screen>()
 
 /** The server's end of the line to `tui.ts`. */
 export class Screen {
   private emit: ((showing: Showing) => Promise<void>) | undefined
   private absence: NodeJS.Timeout | undefined
 
-  async register({ rpc }: Host) {
+  get isAttached() {
+    return attached.size > 0
+  }
+
+  async register({ rpc }: Api) {
     const { events } = await rpc.register(SCREEN_RPC, { present: () => Promise.resolve(this.notePresence()) })
     this.emit = (showing) => events.emit("show", showing)
   }
@@ -18,13 +24,13 @@ export class Screen {
 
   dispose() {
     clearTimeout(this.absence)
-    setInterfaceAttached(this, false)
+    attached.delete(this)
   }
 
   private notePresence() {
     clearTimeout(this.absence)
     this.absence = setTimeout(() => this.dispose(), 5 * PRESENT_EVERY_MS).unref()
-    setInterfaceAttached(this, true)
+    attached.add(this)
     return {}
   }
 }

@@ -3,15 +3,15 @@ import { join } from "node:path"
 import { parse } from "yaml"
 import * as z from "zod"
 import type { OpenCodeConfig } from "../plugin/opencode"
-import type { Host } from "./api"
+import type { Api } from "./api"
 
 const FRONT_MATTER = /^---\r?\n(.*?)\r?\n---\r?\n(.*)$/s
 const Head = z.object({ name: z.string(), description: z.string().optional() })
 
 /** OpenCode 2 takes a plugin's skills one by one, not by their folder. */
-export async function registerSkills(host: Host, config: OpenCodeConfig) {
+export async function registerSkills(api: Api, config: OpenCodeConfig) {
   const skills = (await Promise.all((config.skills?.paths ?? []).map(skillsIn))).flat()
-  await host.skill.transform((editor) => skills.forEach((skill) => editor.add(skill)))
+  await api.skill.transform((editor) => skills.forEach((skill) => editor.add(skill)))
 }
 
 async function skillsIn(folder: string) {

@@ -1,11 +1,11 @@
 import * as z from "zod"
 import type { Tool, ToolContext } from "../plugin/opencode"
-import type { Call, Host } from "./api"
+import type { Call, Api } from "./api"
 import { newAction } from "./names"
 
 const OneFile = z.object({ filepath: z.string(), diff: z.string() })
 
-export function registerTools(host: Host, tools: Record<string, Tool> = {}) {
+export function registerTools(api: Api, tools: Record<string, Tool> = {}) {
   const definitions = Object.entries(tools).map(([name, tool]) => ({
     name,
     description: tool.description,
@@ -13,11 +13,11 @@ export function registerTools(host: Host, tools: Record<string, Tool> = {}) {
     // Otherwise the model could reach it only from a script.
     options: { codemode: false },
     async execute(input: unknown, call: Call & { signal: AbortSignal }) {
-      const result = await tool.execute(input, contextOf(host, call))
+      const result = await tool.execute(input, contextOf(api, call))
       return { content: typeof result === "string" ? result : result.output }
     },
   }))
-  return host.tool.transform((editor) => definitions.forEach((definition) => editor.add(definition)))
+  return api.tool.transform((editor) => definitions.forEach((definition) => editor.add(definition)))
 }
 
 /** Limits are left out, as on OpenCode 1: each tool checks its arguments, and says what to correct. */
@@ -32,10 +32,10 @@ function schemaOf({ args }: Tool) {
   return schema
 }
 
-function contextOf(host: Host, { sessionID, agent, messageID, id, signal }: Call & { signal: AbortSignal }) {
+function contextOf(api: Api, { sessionID, agent, messageID, id, signal }: Call & { signal: AbortSignal }) {
   const ask: ToolContext["ask"] = async ({ permission, patterns, always, metadata }) => {
     const edit = OneFile.safeParse(metadata).data
-    await host.permission.assert({
+    await api.permission.assert({
       sessionID,
       agent,
       action: newAction(permission),

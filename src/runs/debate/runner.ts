@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
-import { messageOf } from "../../base/errors"
 import type { DebateRequest } from "../../protocol/debate-requests"
 import { KIND_WORDS } from "../../protocol/debate-view"
 import type { SessionModel } from "../../protocol/task"
 import { POLL_MS, type RunContext } from "../driver"
+import { tellError } from "../failures"
 import { type DebateOptions, DebateRun } from "./run"
 import type { DebateStore } from "./store"
 
@@ -42,7 +42,7 @@ export class DebateRunner {
       while (host.isInTurn(session) && !closing.aborted) await sleep(POLL_MS)
       if (!closing.aborted) await host.post(session, text, "person and model")
     } catch (error) {
-      host.tell(`Parallax: ${messageOf(error)}`, "error")
+      tellError(host, error)
     }
   }
 

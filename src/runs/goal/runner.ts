@@ -1,8 +1,7 @@
-import { messageOf } from "../../base/errors"
 import { NO_SPEND } from "../../protocol/horizon"
 import type { AgentEvent, Failure } from "../agent-host"
 import { Driver, type Run, type RunContext } from "../driver"
-import { CANCELLED, pauseFor } from "../failures"
+import { CANCELLED, pauseFor, tellError } from "../failures"
 import type { Job } from "../job"
 import { beyond } from "../spend"
 import { chargeGoal, continueGoal, goalPrompt, isContinuing, pauseGoal } from "./continuation"
@@ -40,7 +39,7 @@ export class GoalRunner {
     if (closing.aborted) return
     const done = Promise.resolve(this.queues.get(session))
       .then(() => this.follow(session, failure))
-      .catch((error: unknown) => host.tell(`Parallax: ${messageOf(error)}`, "error"))
+      .catch((error: unknown) => tellError(host, error))
     this.queues.set(session, done)
   }
 

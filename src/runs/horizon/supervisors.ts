@@ -5,7 +5,7 @@ import { type Pause, SUPERVISOR } from "../../protocol/horizon"
 import type { AgentEvent, Failure, ModelStep, ToolCall } from "../agent-host"
 import type { ParentRun } from "../debate/run"
 import type { RunContext } from "../driver"
-import { CANCELLED, pauseFor, REJECTED } from "../failures"
+import { CANCELLED, pauseFor, REJECTED, tellError } from "../failures"
 import { spendOf } from "../spend"
 import { runPlan } from "./run"
 import { planNamedIn } from "./supervision"
@@ -36,7 +36,7 @@ export class Supervisors {
 
   /** Gives the agent and the model that should take the message, if it is a supervisor's. */
   async onPrompt(session: string, { agent, text, isFromPerson }: { agent?: string; text: string; isFromPerson: boolean }) {
-    const { engine } = this.context
+    const { engine, host } = this.context
     const isHandedOver = agent === "parallax" && (await engine.ask("brief", { session })).mode === "horizon"
     if (agent !== SUPERVISOR && !isHandedOver) {
       if (!this.bySession.get(session)?.run) this.bySession.delete(session)
@@ -46,8 +46,8 @@ export class Supervisors {
     Object.assign(supervisor, { activity: supervisor.activity + 1, stepsOverBudget: 0, lastStep: null, failure: null })
     const id = planNamedIn(text)
     if (!id && isFromPerson) supervisor.askedAt = Date.now()
-    const { model } = await engine.ask("greetSupervisor", { session, id })
-    return { agent: SUPERVISOR, model }
+    const greeted = await engine.ask("greetSupervisor", { session, id }).catch((error: unknown) => tellError(host, error))
+    return { agent: SUPERVISOR, model: greeted?.model }
   }
 
   askedAt(session: string) {

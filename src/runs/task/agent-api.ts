@@ -1,8 +1,8 @@
 import type { Cancellable } from "../../base/cancellable"
 import type { AgentApi } from "../../protocol/requests"
 import type { DebateStore } from "../debate/store"
-import { advance, endDebate, endTurn, holdOn, noteReply } from "./conduct"
-import { stageOf, waitOf } from "./next"
+import { advance, endDebate, endTurn, holdOn, noteReply, restOf } from "./conduct"
+import { stageOf } from "./next"
 import type { TaskStore } from "./store"
 
 const done = () => null
@@ -10,10 +10,7 @@ const done = () => null
 export const taskApi = (tasks: TaskStore, debates: DebateStore, cancellable: Cancellable) =>
   ({
     nextTaskStep: (params, signal) => cancellable(signal, (either) => advance(tasks, debates, params, either)),
-    async pollTask({ run }) {
-      const task = await tasks.ofRun(run)
-      return { status: !task || task.endedAt ? "end" : waitOf(task) ? "wait" : "go" }
-    },
+    pollTask: async ({ run }) => restOf(await tasks.ofRun(run)),
     endTaskTurn: (params) => endTurn(tasks, params).then(done),
     endTaskDebate: (params) => endDebate(tasks, debates, params).then(done),
     stopTask: ({ run, stop }) =>

@@ -25,16 +25,24 @@ type Sight = Awaited<ReturnType<typeof factsOf>>
 const pauseNow = (kind: Parameters<typeof pauseAt>[1], reason: string) =>
   pauseAt(new Date().toISOString(), kind, reason)
 
+const TAKEN_OVER: TaskStep = { type: "end", text: "" }
+
+/** Where a run's task rests, or null while it can go on. */
+export function restOf(task: Task | undefined): TaskStep | null {
+  if (!task) return TAKEN_OVER
+  if (!task.endedAt && !waitOf(task)) return null
+  // Unless a review has amended it, the plan is the reply just above.
+  const text = describeTask(viewOf(task, null), { withPlan: task.planReview !== null })
+  return { type: task.endedAt ? "end" : "wait", text }
+}
+
 /** Takes the steps that need no model, and gives the first that does. */
 export async function advance(tasks: TaskStore, debates: DebateStore, asked: Asked, signal: AbortSignal) {
   for (let hasChecked = false; ;) {
     const task = await tasks.ofRun(asked.run)
-    if (!task) return { type: "end", text: "" } satisfies TaskStep
-    if (task.endedAt || waitOf(task)) {
-      // Unless a review has amended it, the plan is the reply just above.
-      const text = describeTask(viewOf(task, null), { withPlan: task.planReview !== null })
-      return { type: task.endedAt ? "end" : "wait", text } satisfies TaskStep
-    }
+    if (!task) return TAKEN_OVER
+    const rest = restOf(task)
+    if (rest) return rest
     if (signal.aborted) throw new ParallaxError("The task was interrupted. Resume it.")
     // A person's order may have come while the disk was read. Then the step is worked out again.
     const apply = (change: TaskChange) => tasks.change((now) => JSON.stringify(now) === JSON.stringify(task) && change)
@@ -113,7 +121,8 @@ export async function endDebate(tasks: TaskStore, debates: DebateStore, { run, t
     const over = { debate: null, wantsDebate: false }
     if (status === "cancelled")
       return { ...over, ...(view.kind === "diff" && pauseNow("cancelled", "You cancelled the review.")) }
-    if (result?.type !== "verdict") return !task.pause && pauseNow(status === "waiting" ? "error" : "cancelled", text)
+    if (view.question) return !task.pause && pauseNow(view.question.kind === "cap" ? "budget" : "error", text)
+    if (result?.type !== "verdict") return !task.pause && pauseNow("cancelled", text)
     const review = {
       debate: id,
       verdict: result.verdict,

@@ -2,9 +2,8 @@
 import { randomUUID } from "node:crypto"
 import type { Pause } from "../../protocol/horizon"
 import type { TaskStep } from "../../protocol/task-requests"
-import type { Message } from "../agent-host"
 import { DebateRun } from "../debate/run"
-import { Driver, type Run, type RunContext, type Step, type Wait } from "../driver"
+import { Driver, type Run, type RunContext, type Step } from "../driver"
 import { CANCELLED, pauseFor } from "../failures"
 import type { Job } from "../job"
 
@@ -26,7 +25,6 @@ export class TaskRun implements Run {
   private readonly context: RunContext
   private driver: Driver | null = null
   private open: TaskOptions["open"]
-  private waiting: Wait | null = null
   private isReviewing = false
 
   constructor(
@@ -68,25 +66,18 @@ export class TaskRun implements Run {
 
   async next({ signal }: { signal: AbortSignal }): Promise<Step> {
     const { engine, host } = this.context
-    const { run, session, shown } = this.options
-    if (this.waiting && (await engine.ask("pollTask", { run })).status === "wait") return this.waiting
-    this.waiting = null
+    const { run, session } = this.options
+    const rest = await engine.ask("pollTask", { run })
     // The user's own turn comes first.
-    if (host.isInTurn(session) && !(await this.isStopped())) return { type: "jobs", jobs: [] }
-    const [model, models, rules] = await Promise.all([
-      host.modelOf(shown),
-      host.models(),
-      host.shellRules(session, "parallax"),
-    ])
-    const step = await engine.ask("nextTaskStep", { run, env: process.env, rules, models, model }, signal)
+    if (!rest && host.isInTurn(session)) return { type: "jobs", jobs: [] }
+    const step = rest ?? (await this.advance(signal))
     switch (step.type) {
       case "end":
         return step
       case "wait":
-        this.waiting = { ...step, canBeAnswered: !host.isSingleRun, tell: () => this.report(step.text) }
-        return this.waiting
+        return { ...step, canBeAnswered: !host.isSingleRun, tell: () => this.report(step.text) }
       case "turn":
-        return { type: "jobs", jobs: [this.jobFor(step, model)] }
+        return { type: "jobs", jobs: [await this.jobFor(step)] }
       case "debate":
         await this.review(step.id, signal)
         return { type: "again" }
@@ -94,20 +85,27 @@ export class TaskRun implements Run {
   }
 
   async isStopped() {
-    return (await this.context.engine.ask("pollTask", { run: this.options.run })).status !== "go"
+    return (await this.context.engine.ask("pollTask", { run: this.options.run })) !== null
   }
 
   pause(stop: Pause) {
     return this.context.engine.ask("stopTask", { run: this.options.run, stop })
   }
 
-  private jobFor({ title, prompt }: Extract<TaskStep, { type: "turn" }>, model: Message["model"]): Job {
+  private async advance(signal: AbortSignal) {
+    const { engine, host } = this.context
+    const { run, session, shown } = this.options
+    const [model, models, rules] = await Promise.all([host.modelOf(shown), host.models(), host.shellRules(session, "parallax")])
+    return engine.ask("nextTaskStep", { run, env: process.env, rules, models, model }, signal)
+  }
+
+  private async jobFor({ title, prompt }: Extract<TaskStep, { type: "turn" }>): Promise<Job> {
     const { engine, host } = this.context
     const { run, session, shown } = this.options
     return {
       name: "The agent",
       session,
-      message: { agent: "parallax", model: session === shown ? undefined : model, title, text: prompt },
+      message: { agent: "parallax", model: session === shown ? undefined : await host.modelOf(shown), title, text: prompt },
       startTurn: async (_session, message) => {
         if (host.isSingleRun) host.tell(`Parallax: ${title}`, "info")
         const isUsersMessage = session === shown && this.opens({ type: "turn", prompt })

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto"
-import { messageOf } from "../../base/errors"
 import { thisProcess } from "../../base/process/owner"
 import { IMPLEMENTER } from "../../protocol/names"
 import type { Order } from "../../protocol/task"
 import type { AgentEvent } from "../agent-host"
 import type { RunContext } from "../driver"
+import { tellError } from "../failures"
 import type { Tasks } from "."
 import { type Opening, type TaskOptions, TaskRun } from "./run"
 import { describeTask, titleOf, viewOf } from "./view"
@@ -77,7 +77,7 @@ export class TaskRunner {
     if (wasRelaying || event.failure || this.run?.hasTurnIn(session)) return
     this.noting = this.context.engine
       .ask("noteReplyToUser", { session, text: event.text })
-      .catch((error: unknown) => this.report(error))
+      .catch((error: unknown) => tellError(this.context.host, error))
   }
 
   settled() {
@@ -88,11 +88,7 @@ export class TaskRunner {
     this.run?.giveWay()
     this.run = new TaskRun(this.context, options)
     const over = this.run.toEnd()
-    this.over = over.catch((error: unknown) => this.report(error))
+    this.over = over.catch((error: unknown) => tellError(this.context.host, error))
     return over
-  }
-
-  private report(error: unknown) {
-    this.context.host.tell(`Parallax: ${messageOf(error)}`, "error")
   }
 }

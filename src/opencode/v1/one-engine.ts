@@ -2,10 +2,10 @@
 import { exists } from "../../base/files/files"
 import { VERSION } from "../../protocol/version"
 import { identify, pathOfSpec } from "../install/identify"
-import { tellUser } from "./context"
-import type { Hooks, OpenCodeConfig, PluginInput } from "./opencode"
-import { Sessions } from "./sessions"
-import { targetsOf } from "./tool-effects"
+import type { OpenCodeConfig } from "../plugin/opencode"
+import { targetsOf } from "../plugin/tool-effects"
+import type { PluginHooks as Hooks, PluginInput } from "./api"
+import { OpenCode1 } from "./host"
 
 type Server = (input: PluginInput, options: unknown) => Promise<Hooks>
 
@@ -85,7 +85,7 @@ function warnOncePerSession({ client }: PluginInput, message: string) {
   const told = new Set<string>()
   void client.app.log({ body: { service: "parallax", level: "error", message } }).catch(() => {})
   return (session: string) => {
-    if (!told.has(session)) tellUser({ client }, message, "warning")
+    if (!told.has(session)) new OpenCode1(client).tell(message, "warning")
     told.add(session)
   }
 }
@@ -94,13 +94,13 @@ function standingAside(input: PluginInput, rival: string): Hooks {
   const { client } = input
   const clash = `${rival} is in OpenCode's config too, so Parallax ${VERSION} stands aside. Run \`parallax install\` or remove it yourself, and restart OpenCode.`
   const tell = warnOncePerSession(input, clash)
-  const sessions = new Sessions(client)
+  const { sessions } = new OpenCode1(client)
   return {
     "chat.message": ({ sessionID }) => Promise.resolve(tell(sessionID)),
     // A plugin that is listed may still have failed to load, and then there is no gate but this.
     async "tool.execute.before"({ tool, sessionID }, { args }) {
       if (targetsOf(tool, args) === null || !(await sessions.actorOf(sessionID)).gated) return
-      if ((await client.tool?.ids())?.data?.includes("parallax_verify")) return
+      if ((await client.tool.ids()).data?.includes("parallax_verify")) return
       throw new Error(`Edits are refused, since no Parallax is checking them. Tell the user: ${clash}`)
     },
   }

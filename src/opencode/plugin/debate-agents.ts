@@ -1,9 +1,6 @@
-import { matchesWildcard } from "../../../core/verify/permission"
-import type { AgentConfig, OpenCodeConfig, Permissions } from "../opencode"
-
-export const DEBATER = "parallax-debater"
-export const SYNTHESISER_AGENT = "parallax-synthesiser"
-export const IMPLEMENTER = "implementer"
+import { matchesWildcard } from "../../core/verify/permission"
+import { DEBATER, IMPLEMENTER, SYNTHESISER_AGENT } from "../../protocol/names"
+import type { AgentConfig, OpenCodeConfig, Permissions } from "./opencode"
 
 const IMPLEMENTS = "Carries out a frozen plan, given its path"
 /** Matches `task`. A rule of that very name would let a subagent start subagents of its own. */

@@ -1,7 +1,7 @@
-import { matchesWildcard } from "../../../core/verify/permission"
-import { AUDITOR, SUPERVISOR, WORKER } from "../../../protocol/names"
-import { readOnly } from "../debate/agents"
-import type { OpenCodeConfig, Permissions } from "../opencode"
+import { matchesWildcard } from "../../core/verify/permission"
+import { AUDITOR, SUPERVISOR, WORKER } from "../../protocol/names"
+import { readOnly } from "./debate-agents"
+import type { OpenCodeConfig, Permissions } from "./opencode"
 
 export const HORIZON_AGENTS = [SUPERVISOR, WORKER, AUDITOR]
 

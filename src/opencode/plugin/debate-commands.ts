@@ -1,12 +1,13 @@
-import { messageOf, ParallaxError } from "../../../base/errors"
-import type { DebateRequest } from "../../../protocol/debate-requests"
-import type { DebateKind } from "../../../protocol/debate-view"
-import { parseDebateCommand } from "../../../runs/debate/options"
-import { DEBATE_COMMANDS, oursAmong } from "../commands"
-import { hasInterface, type PluginContext, tellUser } from "../context"
-import type { MessageInfo, OpenCodeConfig, Part } from "../opencode"
-import { hasOurImplementer, IMPLEMENTER } from "./agents"
-import type { DebateHost } from "./host"
+import { messageOf, ParallaxError } from "../../base/errors"
+import { parseDebateCommand } from "../../engine/runs"
+import type { DebateRequest } from "../../protocol/debate-requests"
+import type { DebateKind } from "../../protocol/debate-view"
+import { IMPLEMENTER } from "../../protocol/names"
+import { DEBATE_COMMANDS, oursAmong } from "./commands"
+import type { PluginContext } from "./context"
+import { hasOurImplementer } from "./debate-agents"
+import { sessionModel } from "./models"
+import type { MessageInfo, OpenCodeConfig, Part } from "./opencode"
 
 const STARTERS: Record<string, DebateKind> = {
   debate: "panel",
@@ -24,10 +25,7 @@ export class DebateCommands {
   private readonly pending = new Map<string, Pending>()
   private readonly blocking = new Map<string, AbortController>()
 
-  constructor(
-    private readonly context: PluginContext,
-    private readonly host: DebateHost,
-  ) {}
+  constructor(private readonly context: PluginContext) {}
 
   onConfig(config: OpenCodeConfig) {
     this.ours = oursAmong(config, DEBATE_COMMANDS)
@@ -46,7 +44,8 @@ export class DebateCommands {
   }
 
   async onPrompt(message: MessageInfo, parts: Part[]) {
-    const { sessionID: session, id: request, agent } = message
+    const { host, runs } = this.context
+    const { sessionID: session, id: request, agent, model } = message
     if (parts.some(({ metadata }) => metadata?.parallax)) return
     if (agent === IMPLEMENTER && this.context.sessions.gatedAgents.has(agent))
       return this.toUser(this.bindPlan(message, parts))
@@ -55,23 +54,23 @@ export class DebateCommands {
     const own = parts.find(({ metadata }) => metadata?.parallaxCommand)
     if (!pending || !own) return
     this.context.sessions.notePrompt(message)
-    const begun = await this.toUser(
-      "asked" in pending
-        ? this.host.start(pending.asked, { session, request }, message.model)
-        : this.host.resume(pending.resume, session),
-    )
+    const id =
+      "resume" in pending
+        ? pending.resume
+        : await this.toUser(runs.debates.start(pending.asked, { session, request }, model && sessionModel(model)))
     // `parallax debate resume` reads the result from the log, and sets this.
     const isQuiet = Boolean(process.env.PARALLAX_DEBATE_QUIET)
-    if (hasInterface || isQuiet) {
-      await this.host.post(session, pending.typed, { ignored: true })
-      const posted = this.host.runAndPost(begun)
+    if (host.hasInterface || isQuiet) {
+      await host.post(session, pending.typed, "person")
+      const posted = runs.debates.runAndPost(id, session)
       if (isQuiet) await posted
-      throw new Error(`Parallax has taken over debate ${begun.id}.`)
+      throw new Error(`Parallax has taken over debate ${id}.`)
     }
     // With no interface, a caller sees only what the model replies.
     const stop = new AbortController()
     this.blocking.set(session, stop)
-    const result = await this.toUser(this.host.run(begun, stop)).finally(() => this.blocking.delete(session))
+    const running = runs.debates.run({ id, session, caller: { signal: stop.signal } })
+    const result = await this.toUser(running).finally(() => this.blocking.delete(session))
     if (stop.signal.aborted) throw new Error(result)
     own.text = `I ran ${pending.typed.slice(0, 500)}\n\n${result}\n\nTell me this result, and do nothing else.`
   }
@@ -114,7 +113,7 @@ export class DebateCommands {
     await (choice === "cancel"
       ? debates.cancel(debate.id)
       : debates.answer(debate.id, debate.question?.id ?? "", choice))
-    tellUser(this.context, `Debate ${debate.id}: ${choice}`, "info")
+    this.context.host.tell(`Debate ${debate.id}: ${choice}`, "info")
     return (await debates.get(debate.id)).status === "interrupted" ? { resume: debate.id } : null
   }
 
@@ -127,7 +126,7 @@ export class DebateCommands {
 
   private toUser<T>(work: Promise<T>) {
     return work.catch((error: unknown) => {
-      tellUser(this.context, messageOf(error), "error")
+      this.context.host.tell(messageOf(error), "error")
       throw error
     })
   }
