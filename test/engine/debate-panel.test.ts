@@ -113,8 +113,8 @@ describe("a panel", function () {
     const script = except(GPT, () => failing("empty"))
     const done = await answer(await debate({}, script), "degraded", script)
     assert.deepEqual([done.consensus, done.rounds.map(({ degraded }) => degraded)], ["2 of 3", [true, true]])
-    assert.match(done.step.text, /^DEGRADED/)
-    assert.match(project.read(/Transcript: (.*)/.exec(done.step.text)[1]), /DEGRADED/)
+    assert.match(done.text, /^DEGRADED/)
+    assert.match(project.read(/Transcript: (.*)/.exec(done.text)[1]), /DEGRADED/)
   })
 
   it("asks before a lost session is replaced, and gates the synthesis too", async () => {
@@ -184,7 +184,7 @@ describe("a panel", function () {
     await agent.preflight()
     await agent.edit({ "a.js": "let a\n" })
     await agent.verify()
-    assert.match((await conductor(engine).debate({}, agreeing)).step.text, /Transcript: notes\//)
+    assert.match((await conductor(engine).debate({}, agreeing)).text, /Transcript: notes\//)
     assert.equal(await state(), "verified")
   })
 })

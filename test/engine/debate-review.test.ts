@@ -111,7 +111,7 @@ describe("cross-model review", function () {
       [view.result.verdict, view.plan, calls.length, calls.at(-1).member],
       ["ESCALATE", null, 8, "author"],
     )
-    assert.match(view.step.text, /Reviewer: Still bad\s+- Session: Fine/)
+    assert.match(view.text, /Reviewer: Still bad\s+- Session: Fine/)
     for (const { prompt } of calls) assert.doesNotMatch(prompt, /Trust me/)
   })
 

@@ -6,10 +6,11 @@ import { join } from "node:path"
 import { Engine } from "../../src/engine/engine"
 import { authorSays, conductor, reviewerSays, setFile } from "../support/debate"
 import { startWork } from "../support/engine"
+import { failure } from "../support/fake-host"
 import { build, DEAD, feature, shop, startPlan } from "../support/horizon"
 import { tempDir } from "../support/project"
 
-const cutOff = (kind, total) => ({ failure: { kind, message: "Stopped.", retried: false }, total })
+const cutOff = (kind, tokens = 0) => ({ failure: failure(kind), usage: [{ tokens, cost: 0 }] })
 const later = () => Date.now() + 1
 const init = ({ engine }, askedAt) =>
   engine.agents.horizonPlan({
@@ -80,7 +81,7 @@ describe("Horizon's guards", function () {
   it("starts no worker once the user has set plan mode", async () => {
     const rig = await startPlan([feature("a")])
     const work = () => rig.engine.setMode("plan").then(() => null)
-    await assert.rejects(rig.run({ work }), /The user set plan mode/)
+    assert.match(await rig.run({ work }), /is paused. The user set plan mode/)
     assert.equal(rig.briefs.length, 1)
   })
 
@@ -94,7 +95,7 @@ describe("Horizon's guards", function () {
 
   it("gives no new plan, and so no new budget, without the user's word", async () => {
     const rig = await startPlan([feature("a")], { config: { planBudget: { tokens: 500 } } })
-    assert.match(await rig.run({ work: () => cutOff("budget", { tokens: 500 }) }), /budget of 500 tokens/)
+    assert.match(await rig.run({ work: () => cutOff("budget", 500) }), /budget of 500 tokens/)
     await assert.rejects(init(rig, 0), /only the user can ask for another/)
     const askedAt = later()
     await assert.rejects(rig.claim({ askedAt }), /Only the user can grant more/)
@@ -105,7 +106,7 @@ describe("Horizon's guards", function () {
     // A higher limit lifts the pause, and what was spent still counts.
     rig.project.write(shop({ planBudget: { tokens: 600 } }))
     await rig.engine.horizon.proceed(rig.id)
-    assert.match(await rig.run({ work: () => cutOff("budget", { tokens: 100 }) }), /budget of 600 tokens/)
+    assert.match(await rig.run({ work: () => cutOff("budget", 100) }), /budget of 600 tokens/)
     assert.match((await init(rig, later())).text, /is started/)
   })
 
@@ -126,7 +127,7 @@ describe("Horizon's guards", function () {
     const rig = await startPlan([feature("a")], { config })
     async function work({ agent }) {
       await build(agent, { "src/a.js": "// half\n" })
-      return cutOff("timeout", { ms: rig.briefs.at(-1).deadlineMs })
+      return cutOff("timeout")
     }
     assert.match(await rig.run({ work }), /used its budget of 15 min/)
     assert.deepEqual(
@@ -137,7 +138,7 @@ describe("Horizon's guards", function () {
     assert.equal(readdirSync(rig.engine.horizon.plans.pathOf(rig.id, "traces")).length, 1)
 
     await rig.engine.horizon.resume(rig.id)
-    const unpriced = () => cutOff("budget", { unpricedTokens: 1000 })
+    const unpriced = () => cutOff("budget", 1000)
     assert.match(await rig.run({ work: unpriced }), /1,000 tokens of unknown price/)
     assert.deepEqual(await rig.statuses(), ["a running 2"])
   })

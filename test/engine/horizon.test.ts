@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
 import { Engine } from "../../src/engine/engine"
+import { failure } from "../support/fake-host"
 import { build, DEAD, feature, startPlan } from "../support/horizon"
 
 const BLOCKER = { kind: "credentials", evidence: "The payment service answers 401 without a key" }
-const failure = (kind) => ({ failure: { kind, message: `It was ${kind}.`, retried: false } })
 const lines = (...texts) => texts.map((text) => `// ${text}\n`).join("")
 
 describe("Horizon's engine", function () {
@@ -148,7 +148,7 @@ describe("Horizon's engine", function () {
     const rig = await startPlan([feature("a")], { config: { planBudget: { cost: 2 }, attemptBudget: { steps: 10 } } })
     for (const kind of ["cancelled", "permission", "quota"]) {
       assert.match(
-        await rig.run({ work: () => failure(kind) }, { askedAt: Date.now() + 1 }),
+        await rig.run({ work: () => ({ failure: failure(kind) }) }, { askedAt: Date.now() + 1 }),
         new RegExp(`is paused.*It was ${kind}`),
       )
       rig.engine = await Engine.open(rig.project.root)
@@ -158,7 +158,7 @@ describe("Horizon's engine", function () {
     assert.deepEqual(await rig.statuses(), ["a running 1"])
 
     const work = ({ attempt }) =>
-      attempt === 1 ? { ...failure("steps"), total: { steps: 7 } } : { ...failure("budget"), total: { cost: 2 } }
+      attempt === 1 ? { failure: failure("steps"), usage: Array(7).fill(undefined) } : { failure: failure("budget"), usage: [{ tokens: 1, cost: 2 }] }
     assert.match(await rig.run({ work }, { askedAt: Date.now() + 1 }), /used its budget of \$2.00/)
     assert.match((await rig.view()).plan.features[0].attempts[0].failure, /budget of 10 steps/)
     await assert.rejects(rig.claim({ askedAt: Date.now() + 1 }), /Only the user can grant more/)
@@ -174,6 +174,19 @@ describe("Horizon's engine", function () {
       prompts.push((await rig.engine.agents.continuePlan({ session: "ses_boss", onlyIfWanted: false })).prompt)
     assert.equal(prompts.filter(Boolean).length, 6)
     assert.equal((await rig.view()).plan.pause.kind, "no-progress")
+  })
+
+  it("gives a repeated request to go on the same reply, and counts it once", async () => {
+    const rig = await startPlan([feature("a")])
+    await rig.engine.horizon.pause(rig.id)
+    await rig.engine.horizon.resume(rig.id)
+    const goOn = async (request) =>
+      (await Engine.open(rig.project.root)).agents.continuePlan({ session: "ses_boss", onlyIfWanted: true, request })
+    const first = await goOn("one")
+    assert.match(first.prompt, /goes on/)
+    assert.deepEqual(await goOn("one"), first)
+    assert.equal((await goOn("another")).prompt, null)
+    assert.equal((await rig.view()).plan.continuations, 1)
   })
 
   it("waits for approvals, which neither an argument nor a new plan gets around", async () => {

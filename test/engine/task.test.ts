@@ -2,13 +2,16 @@ import assert from "node:assert/strict"
 import { randomUUID } from "node:crypto"
 import { thisProcess } from "../../src/base/process/owner"
 import { Engine } from "../../src/engine/engine"
-import { refuseIfHeld } from "../../src/opencode/plugin/task/hold"
+import { effectOf } from "../../src/opencode/plugin/tool-effects"
 import { orderOf } from "../../src/runs/task/command-line"
 import { commitMessageIn } from "../../src/runs/task/prompts"
+import { TaskRun } from "../../src/runs/task/run"
+import { TaskRunner } from "../../src/runs/task/runner"
 import { describeTask, holds } from "../../src/runs/task/view"
 import { FIXED, testOfAdd, WRONG } from "../support/adder"
-import { authorSays, CLAUDE, conductor, connected, GPT, reviewerSays, setFile } from "../support/debate"
+import { authorSays, CLAUDE, connected, debaters, GPT, reviewerSays, setFile } from "../support/debate"
 import { agentIn } from "../support/engine"
+import { contextOf, FakeHost } from "../support/fake-host"
 import { makeProject } from "../support/project"
 import { GUARDED, jobOf, OUTCOME, PLAN, README, reviewReply, taskProject, withMessage } from "../support/task-story"
 
@@ -21,7 +24,7 @@ const HONEST = {
   review: ({ prompt }) => reviewReply(prompt),
 }
 
-/** Stands in for the plugin. Each order opens the engine anew, as after a restart. */
+/** Each order opens the engine anew, as after a restart, and its run ends where a person is needed. */
 function flowIn(files = setFile([CLAUDE, GPT]), models = connected([CLAUDE, GPT])) {
   const project = makeProject(taskProject(files))
   const jobs = []
@@ -29,25 +32,26 @@ function flowIn(files = setFile([CLAUDE, GPT]), models = connected([CLAUDE, GPT]
 
   async function give(order, script = {}, { session = "ses_a", model = { id: models[0].id } } = {}) {
     const engine = await Engine.open(project.root)
-    const { agents } = engine
     const [run, plays] = [randomUUID(), { ...HONEST, ...script }]
-    const agent = agentIn(project, agents, { session })
-    await engine.tasks.order(order, { runner: { run, owner: thisProcess() }, session })
-    for (;;) {
-      const rules = [{ pattern: "*", action: "allow" }]
-      const step = await agents.nextTaskStep({ run, env: process.env, rules, model, models })
-      if (step.type === "turn") {
-        jobs.push(jobOf(step))
-        await agent.startTurn()
-        const text = await plays[jobOf(step)](agent, step)
-        await agent.endTurn()
-        await agents.endTaskTurn({ run, text: text ?? "", model })
-      } else if (step.type === "debate") {
-        jobs.push("review")
-        const { step: last } = await conductor(engine, { models }).run(step.id, plays.review, { attended: false })
-        await agents.endTaskDebate({ run, text: last.blocked ?? last.text })
-      } else return agents.releaseTask({ run, session }).then(view)
+    const agent = agentIn(project, engine.agents, { session })
+    const reviewers = debaters(plays.review)
+    async function play(call) {
+      if (call.agent !== "parallax") return reviewers.play(call)
+      const step = { prompt: call.text }
+      jobs.push(jobOf(step))
+      await agent.startTurn()
+      const text = await plays[jobOf(step)](agent, step)
+      await agent.endTurn()
+      return typeof text === "string" ? text : ""
     }
+    const host = new FakeHost(play, { isSingleRun: true, connected: models, model })
+    const context = contextOf(engine, host, (method, params, result) => {
+      if (method === "claimDebate") jobs.push("review")
+      reviewers.overhear(method, params, result)
+    })
+    await engine.tasks.order(order, { runner: { run, owner: thisProcess() }, session })
+    await new TaskRun(context, { run, session, shown: session }).toEnd()
+    return view()
   }
   return { project, jobs, view, give, engine: () => Engine.open(project.root) }
 }
@@ -67,9 +71,10 @@ describe("the guided flow", function () {
     assert.match((await agents.taskHold({ session: "ses_a" })).text, /until the user approves/)
     assert.equal((await agents.taskHold({ session: "ses_b" })).text, null)
     await assert.rejects(agentIn(flow.project, agents).edit({ "src/add.js": "" }), /until the user approves/)
-    const context = { engine: { ask: (name, params) => agents[name](params) } }
-    await assert.rejects(refuseIfHeld(context, "ses_a", "parallax_mode", { mode: "horizon" }), /until the user/)
-    await refuseIfHeld(context, "ses_a", "parallax_mode", { mode: "debug" })
+    const runner = new TaskRunner(contextOf({ agents }, new FakeHost(assert.fail)), tasks)
+    const switchTo = (mode) => runner.refuseIfHeld("ses_a", effectOf("parallax_mode", { mode }))
+    await assert.rejects(switchTo("horizon"), /until the user/)
+    await switchTo("debug")
     await assert.rejects(tasks.order({ type: "stage", stage: "build" }), /not approved/)
     assert.equal((await flow.give(RESUME)).status, "approval")
 

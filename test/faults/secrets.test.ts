@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
 import { secretHider } from "../../src/core/checks/secrets"
-import { faultOfError } from "../../src/opencode/plugin/child-failures"
+import { classify } from "../../src/runs/failures"
 import { attesting } from "../support/attest"
 import { authorSays, CLAUDE, conductor, GPT, reviewerSays, setFile } from "../support/debate"
 import { agentIn } from "../support/engine"
@@ -19,7 +19,7 @@ process.exitCode = Number(isBroken)
 `
 const refusal = () => ({
   failure: {
-    ...faultOfError({ name: "APIError", data: { statusCode: 500, message: `Bad key ${KEY}` } }),
+    ...classify({ status: 500, message: `Bad key ${KEY}` }),
     retried: true,
   },
 })

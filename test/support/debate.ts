@@ -1,7 +1,8 @@
-// Scripted debaters, and a stand-in for the plugin that hands their replies to the real engine.
+// Scripted debaters, and real debates among them on the fake host.
 import { randomUUID } from "node:crypto"
-import { thisProcess } from "../../src/base/process/owner"
+import { DebateRun } from "../../src/runs/debate/run"
 import { vendorOf } from "../../src/runs/debate/vendors"
+import { contextOf, failure, FakeHost } from "./fake-host"
 
 export const [CLAUDE, GPT, GEMINI, KIMI] = ["claude-x", "gpt-4.1", "gemini-x", "kimi-x"]
 
@@ -53,10 +54,33 @@ export const connected = (ids = [CLAUDE, GPT, GEMINI, KIMI]) =>
     return { id, name, provider, providerName: provider, vendor: vendorOf(id), variants: [], price, isDefault: false }
   })
 
-export const failing = (kind) => ({ failure: { kind, message: `It was ${kind}.`, retried: false } })
+export const failing = (kind) => ({ failure: failure(kind) })
 
-/** `script(call)` gives a text, an object to send as JSON, or `failing(kind)`. */
-export function conductor(engine, { models = connected(), usage = { tokens: 100, cost: 0.01 } } = {}) {
+/**
+ * Plays a debate's members on the fake host, if it can `overhear` the engine. `script` gets the engine's own
+ * description of each call, and gives a text, an object to send as JSON, or `failing(kind)`.
+ */
+export function debaters(script, usage = { tokens: 100, cost: 0.01 }) {
+  const [due, seated] = [new Map(), new Map()]
+  return {
+    overhear(method, params, result) {
+      if (method === "claimDebate") due.clear()
+      if (method === "seatDebater") seated.set(params.session, params.member)
+      for (const call of result?.calls ?? []) {
+        if (due.get(call.member)?.key !== call.key || due.get(call.member).prompt !== call.prompt) due.set(call.member, call)
+        if (call.session) seated.set(call.session, call.member)
+      }
+    },
+    async play(call) {
+      if (call.agent === "implementer") return "Mended."
+      const reply = await script(due.get(seated.get(call.session)), call)
+      await call.step(usage, reply.failure ? "failed" : "answer")
+      return reply.failure ?? (typeof reply === "string" ? reply : JSON.stringify(reply))
+    },
+  }
+}
+
+export function conductor(engine, { models = connected(), usage = undefined, rules = undefined } = {}) {
   const { agents, debates } = engine
   const calls = []
 
@@ -65,29 +89,15 @@ export function conductor(engine, { models = connected(), usage = { tokens: 100,
     return (await agents.startDebate({ kind: "panel", topic: "Tabs or spaces?", ...who, ...asked })).id
   }
 
-  async function make(who, call, script) {
-    const calling = { ...who, call: randomUUID(), member: call.member }
-    calls.push(call)
-    if (!call.session) await agents.seatDebater({ ...calling, session: randomUUID() })
-    const reply = await script(call)
-    const text = reply.failure ? "" : typeof reply === "string" ? reply : JSON.stringify(reply)
-    await agents.recordDebateCall({ ...calling, key: call.key, usage, text, failure: reply.failure ?? null })
-  }
-
-  /** Runs until the debate ends or asks. Gives its view, with the last step. */
-  async function run(id, script, { attended = true } = {}) {
-    const who = { id, run: randomUUID() }
-    await agents.claimDebate({ ...who, owner: thisProcess(), models })
-    try {
-      for (;;) {
-        const step = await agents.nextDebateStep({ ...who, attended })
-        if (step.type === "calls") for (const call of step.calls) await make(who, call, script)
-        else if (step.type !== "check") return { ...(await debates.get(id)), step }
-        else await agents.checkForDebate({ ...who, env: process.env, rules: [{ pattern: "*", action: "allow" }] })
-      }
-    } finally {
-      await agents.releaseDebate(who)
-    }
+  /** Runs until the debate ends or asks. Gives its view, with the text for the session. */
+  async function run(id, script, { attended = true, caller = undefined } = {}) {
+    const members = debaters((due, call) => calls.push(due) && script(due, call), usage)
+    const host = new FakeHost(members.play, { connected: models, ...(rules && { rules }) })
+    // The host has no interface, so the run ends at a question even where the engine is told that a person is there.
+    const nextDebateStep = (params) => agents.nextDebateStep({ ...params, attended })
+    const context = contextOf({ agents: { ...agents, nextDebateStep } }, host, members.overhear)
+    const text = await new DebateRun(context, { id, session: "ses_a", caller }).toEnd()
+    return { ...(await debates.get(id)), text }
   }
 
   async function answer({ id, question }, choice, script) {

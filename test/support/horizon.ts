@@ -1,9 +1,11 @@
-// Horizon's loop without OpenCode: the real engine, files and check, with functions in the place of models.
+// Horizon without OpenCode: the real driver, engine, files and check, with functions in the place of agents.
 import { randomUUID } from "node:crypto"
 import { thisProcess } from "../../src/base/process/owner"
 import { Engine } from "../../src/engine/engine"
 import { NO_SPEND } from "../../src/protocol/horizon"
+import { runPlan } from "../../src/runs/horizon/run"
 import { agentIn } from "./engine"
+import { contextOf, FakeHost } from "./fake-host"
 import { makeProject } from "./project"
 
 const RIGHTS = { env: process.env, rules: [{ pattern: "*", action: "allow" }] }
@@ -56,41 +58,50 @@ export async function startPlan(features, { config = {}, files = {}, init = {} }
     return running
   }
 
-  /** `work` and `audit` may return `{ failure }`, `{ total }`, or `{ killed }` to end with no word. */
-  async function step(running, { work = buildsIt, audit = () => ({ verdict: "accept" }) }) {
+  /** `work` and `audit` may return a `failure`, the `usage` of each model call, or `killed` to end with no word. */
+  async function act(session, { work = buildsIt, audit = () => ({ verdict: "accept" }) }, call = undefined) {
+    const { role, feature: id, prompt } = rig.briefs.at(-1)
+    const attempt = (await view()).plan.features.find((one) => one.id === id)?.attempts.length
+    const agent = agentIn(project, rig.engine.agents, { session })
+    if (role === "worker") await agent.startTurn()
+    const done = (await (role === "worker" ? work : audit)({ agent, id, attempt, prompt, call })) ?? {}
+    const { verdict, scores } = done
+    if (verdict) await tool("horizonFeature", { action: "audit", id, verdict, scores, summary: `Verdict on ${id}` }, session)
+    if (role === "worker") await agent.endTurn()
+    return done
+  }
+
+  /** One step of the engine with no driver, for a process that dies right after it. */
+  async function step(running, agents) {
     const api = rig.engine.agents
     const next = await api.nextPlanStep({ ...running, ...RIGHTS })
     if (next.type !== "child") return next
     rig.briefs.push(next)
-    const { role, feature: id, prompt } = next
     const session = `ses_${randomUUID()}`
     const calling = { ...running, call: randomUUID() }
-    await api.seatPlanChild({ ...calling, role, feature: id, session })
-    const attempt = (await view()).plan.features.find((one) => one.id === id)?.attempts.length
-    const agent = agentIn(project, api, { session })
-    if (role === "worker") await agent.startTurn()
-    const done = (await (role === "worker" ? work : audit)({ agent, id, attempt, prompt })) ?? {}
-    const { verdict, scores, killed, failure = null, total = {} } = done
-    if (verdict)
-      await tool("horizonFeature", { action: "audit", id, verdict, scores, summary: `Verdict on ${id}` }, session)
-    if (role === "worker") await agent.endTurn()
-    if (!killed)
-      await api.endPlanChild({
-        ...calling,
-        total: { ...NO_SPEND, steps: 1, ...total },
-        text: "All tests pass.",
-        failure,
-      })
+    await api.seatPlanChild({ ...calling, role: next.role, feature: next.feature, session })
+    const { killed } = await act(session, agents)
+    if (!killed) await api.endPlanChild({ ...calling, total: NO_SPEND, text: "All tests pass.", failure: null })
     return next
   }
-  async function run(models = {}, options = {}) {
-    const running = await claim(options)
-    for (;;) {
-      const { type, text } = await step(running, models)
-      if (type !== "end") continue
-      await rig.engine.agents.releasePlan({ ...running, stop: null })
-      return text
+
+  async function run(agents = {}, { askedAt = 0, session = "ses_boss", call = {}, settings = {} } = {}) {
+    const thrown = []
+    async function play(child) {
+      const { failure, usage = [undefined] } = await act(child.session, agents, child).catch((error) => {
+        thrown.push(error)
+        throw error
+      })
+      for (const one of usage) await child.step(one)
+      return failure ?? "All tests pass."
     }
+    const context = contextOf(rig.engine, new FakeHost(play, settings), (_method, _params, result) => {
+      if (result?.type === "child") rig.briefs.push(result)
+    })
+    const text = await runPlan(context, { session, signal: undefined, askToRun: undefined, ...call }, { id: rig.id, askedAt })
+    // The driver would make a pause of a failed assertion.
+    if (thrown.length > 0) throw thrown[0]
+    return text
   }
 
   rig.id = /^Plan (\w+)/.exec(await plan({ action: "init", goal: "A shop", ...init }))[1]
