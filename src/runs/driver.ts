@@ -5,7 +5,7 @@ import type { Pause } from "../protocol/horizon"
 import type { Method, Params, Result } from "../protocol/requests"
 import type { AgentHost, ToolCall } from "./agent-host"
 import { CANCELLED, pauseFor } from "./failures"
-import { type Job, RunningJob, whenAborted } from "./job"
+import { type Job, type Outcome, RunningJob, whenAborted } from "./job"
 
 /** How soon an answer or a pause from another process is noticed. */
 export const POLL_MS = 400
@@ -54,7 +54,7 @@ export interface Wait {
 }
 
 export class Driver {
-  private readonly jobs = new Map<string, Promise<unknown>>()
+  private readonly jobs = new Map<string, { running: RunningJob; over: Promise<unknown> }>()
   private readonly stopping = new AbortController()
   private firstPause: Pause | null = null
   private told: { text: string; at: number } | null = null
@@ -72,7 +72,7 @@ export class Driver {
   /** Stops every job. The first reason counts, and none if the run was stopping already. */
   pause(pause: Pause) {
     if (!this.stopping.signal.aborted) this.firstPause = pause
-    this.stopping.abort()
+    this.stop()
   }
 
   /** Gives the run's last words, or null if it was stopped or paused. */
@@ -80,7 +80,7 @@ export class Driver {
     const { closing } = this.context
     const { signal } = this.stopping
     const cancel = () => this.pause(pauseFor(CANCELLED))
-    const close = () => this.stopping.abort()
+    const close = () => this.stop()
     closing.addEventListener("abort", close, { signal })
     this.caller.signal?.addEventListener("abort", cancel, { signal })
     if (closing.aborted) close()
@@ -90,7 +90,7 @@ export class Driver {
     const text = await this.takeSteps().catch((error: unknown) => this.fail(error))
     clearInterval(poll)
     close()
-    await Promise.all(this.jobs.values())
+    await Promise.all(this.jobEnds())
     if (this.firstPause) await this.run.pause(this.firstPause)
     return text
   }
@@ -111,26 +111,34 @@ export class Driver {
       if (step.type === "jobs") for (const job of step.jobs) if (!atWork.has(job.name)) this.start(job)
 
       const hasJobEnded = [...atWork].some((name) => !this.jobs.has(name))
-      if (this.hasJobs && !this.run.isParallel) await Promise.all(this.jobs.values())
+      if (this.hasJobs && !this.run.isParallel) await Promise.all(this.jobEnds())
       else if ((step.type === "jobs" || step.type === "wait") && !hasJobEnded)
-        await Promise.race([...this.jobs.values(), sleep(POLL_MS, null, { signal }).catch(() => {})])
+        await Promise.race([...this.jobEnds(), sleep(POLL_MS)])
     }
     return null
   }
 
-  private start(job: Job) {
-    const over = this.work(job)
-      .catch((error: unknown) => this.fail(error))
-      .finally(() => this.jobs.delete(job.name))
-    this.jobs.set(job.name, over)
+  private stop() {
+    this.stopping.abort()
+    for (const { running } of this.jobs.values()) running.stop(CANCELLED)
   }
 
-  private async work(job: Job) {
-    const { signal } = this.stopping
+  private jobEnds() {
+    return [...this.jobs.values()].map(({ over }) => over)
+  }
+
+  private start(job: Job) {
     const running = new RunningJob(this.context.host, job, this.context.closing)
-    const stop = () => running.stop(CANCELLED)
-    signal.addEventListener("abort", stop)
-    const outcome = await running.toEnd().finally(() => signal.removeEventListener("abort", stop))
+    const over = running
+      .toEnd()
+      .then((outcome) => this.settle(job, outcome))
+      .catch((error: unknown) => this.fail(error))
+      .finally(() => this.jobs.delete(job.name))
+    this.jobs.set(job.name, { running, over })
+  }
+
+  private async settle(job: Job, outcome: Outcome) {
+    const { signal } = this.stopping
     const { failure, total } = outcome
     if (!failure || (job.handles?.includes(failure.kind) && !signal.aborted)) {
       await job.end(outcome)
@@ -157,7 +165,7 @@ export class Driver {
   /** A run that waits for a person has nothing to stop. */
   private async stopIfTold() {
     const isStopped = !this.told && (await this.run.isStopped?.())
-    if (isStopped && !this.told) this.stopping.abort()
+    if (isStopped && !this.told) this.stop()
   }
 
   private fail(error: unknown) {

@@ -5,6 +5,7 @@ import { thisProcess } from "../../src/base/process/owner"
 import { Engine } from "../../src/engine/engine"
 import { CLAUDE, conductor, connected, failing, GEMINI, GPT, KIMI, panelReply, setFile } from "../support/debate"
 import { startWork } from "../support/engine"
+import { untilCancelled } from "../support/fake-host"
 import { makeProject, tempDir } from "../support/project"
 
 async function open(files = {}, options = {}) {
@@ -66,6 +67,25 @@ describe("a panel", function () {
     )
     assert.deepEqual([status, problems.map(({ kind }) => kind)], ["done", ["schema", "schema"]])
     assert.match(calls.filter(({ model }) => model.endsWith(GPT))[1].prompt, /turn: must not be blank/)
+  })
+
+  for (const [reply, tries, cause] of [
+    [failing("empty"), 2, /empty reply/],
+    [failing("auth"), 1, /sign in again/],
+    ["I agree with everyone.", 3, /breaking the reply format/],
+  ])
+    it(`asks a person after ${tries} of these: ${cause.source}`, async () => {
+      const { debate, calls } = await open()
+      const { question } = await debate({}, except(GPT, () => reply))
+      assert.match(question.title, cause)
+      assert.equal(calls.filter(({ model }) => model.endsWith(GPT)).length, tries)
+    })
+
+  it("gates members that do not answer in time", async () => {
+    const { debate } = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateTimeoutMs: 1000 } })
+    const { text, problems } = await debate({}, async (_due, call) => ({ failure: await untilCancelled(call) }))
+    assert.match(text, /^BLOCKED.*ran out of time/)
+    assert.deepEqual(problems.map((problem) => problem.text), Array(4).fill("No answer within 1 s."))
   })
 
   it("keeps a struck claim from the others and the synthesiser, and tells its author", async () => {

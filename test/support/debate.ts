@@ -26,6 +26,8 @@ export const setFile = (models = [CLAUDE, GPT, GEMINI], extra = "") => ({
   ].join("\n"),
 })
 
+export const PER_MINUTE_LIMIT = "You exceeded your current quota. Check your billing details. Please retry in 278ms."
+
 export const isSynthesis = ({ prompt }) => prompt.includes("Write the final synthesis")
 
 /** A panel member's valid reply to this prompt. */

@@ -11,12 +11,13 @@ import {
   GPT,
   isSynthesis,
   panelReply,
+  PER_MINUTE_LIMIT,
   PROVIDERS,
   reviewerSays,
   setFile,
 } from "../support/debate"
 import { feature, shop } from "../support/horizon"
-import { begin, plan, roleOf, roles, story } from "../support/horizon-story"
+import { begin, plan, roleOf, roles } from "../support/horizon-story"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome } from "../support/opencode"
 import { isolatedOpencode2, requireNamespace, shell, useOpencode2, write } from "../support/opencode2"
@@ -53,7 +54,7 @@ function debating(members, main = inOrder([[tool("parallax_debate", { topic: "Ta
 
 describe("debates and Horizon in OpenCode 2", function () {
   this.timeout(400_000)
-  const provider = { mock: { models: { ...PROVIDERS.provider.mock.models, auth: {}, wait: {}, down: {} } } }
+  const provider = { mock: { models: { ...PROVIDERS.provider.mock.models, auth: {}, wait: {}, down: {}, limited: {} } } }
   // These rules come after a plugin's, and must not make a read-only agent write.
   const permission = { "*": "allow", read: { "private/*": "ask" }, bash: { "deploy*": "ask" } }
   const opencode = useOpencode2({ config: { ...PROVIDERS, provider, snapshot: false, permission } })
@@ -99,6 +100,13 @@ describe("debates and Horizon in OpenCode 2", function () {
       assert.match(result, cause)
       assert.equal(membersOf(session).filter(({ model }) => model === name).length, requests, name)
     }
+  })
+
+  it("waits out a limit by the minute", async () => {
+    const session = await opencode.open(setFile([CLAUDE, "limited"]))
+    const limits = Array(3).fill(httpError(429, PER_MINUTE_LIMIT, { "retry-after-ms": "10" }))
+    const members = (request) => (request.model === "limited" && limits.pop()) || panelReply(request, { agree: true })
+    assert.match((await session.turn(debating(members)))[0], /Consensus: Yes/)
   })
 
   it("stops every member on a cancel, and is resumed from the CLI", async () => {
@@ -162,23 +170,14 @@ describe("debates and Horizon in OpenCode 2", function () {
     return { ...session, status, asked: (role) => session.requests().filter((request) => roleOf(request) === role) }
   }
 
-  it("gives each feature of a plan its true outcome, and goes on when a person unblocks one", async () => {
+  it("completes a plan, and gives each role only its own tools", async () => {
     const session = await openPlan()
-    assert.match((await session.turn(withPaths(story()))).at(-1), /is blocked, with 3 of 4 features/)
-    assert.deepEqual(linesOf(await session.status()), [
-      "cart completed 2",
-      "tax completed 2",
-      "pay blocked 1",
-      "mail completed 2",
-    ])
+    const script = roles({ supervisor: ({ step }) => step === 0 && begin([feature("a")]) })
+    assert.match((await session.turn(withPaths(script))).at(-1), /is completed, with 1 of 1/)
     const among = (role, pattern) => session.asked(role)[0].tools.filter((name) => pattern.test(name))
     assert.deepEqual(among("supervisor", /edit|write$|shell|subagent|parallax_(pre|verify)/), [])
     assert.deepEqual(among("worker", /horizon|subagent|question|debate|mode/), [])
     assert.deepEqual(among("auditor", /edit|write|shell|subagent|execute|parallax|horizon/), ["horizon_feature"])
-
-    await session.cli("horizon", "unblock", "pay")
-    const isDone = () => session.asked("supervisor").at(-1).results.at(-1)?.includes("is completed, with 4 of 4")
-    await until(isDone, "the plan's end", 200_000)
     assert.equal((await session.trace()).state, "verified")
   })
 

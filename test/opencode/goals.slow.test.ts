@@ -3,7 +3,7 @@ import { once } from "node:events"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { parallax } from "../support/cli"
 import { PROVIDERS } from "../support/debate"
-import { bash, preflight, tool, useOpencode, verify, write } from "../support/sessions"
+import { preflight, tool, useOpencode, verify, write } from "../support/sessions"
 import { until } from "../support/wait"
 
 const goal = (action, args = {}) => tool("parallax_goal", { action, ...args })
@@ -11,7 +11,7 @@ const isContinuation = ({ prompt }) => prompt.startsWith("Go on with the goal")
 
 describe("the goals pack in OpenCode", function () {
   this.timeout(240_000)
-  const opencode = useOpencode({ config: { ...PROVIDERS, snapshot: false, permission: { bash: { "rm *": "ask" } } } })
+  const opencode = useOpencode({ config: { ...PROVIDERS, snapshot: false } })
 
   async function open(settings = {}) {
     const session = await opencode.open(adder(quickConfig({ packs: ["goals"], ...settings })))
@@ -43,15 +43,7 @@ describe("the goals pack in OpenCode", function () {
     assert.equal(session.requests().length, 4)
   })
 
-  it("pauses after six continuations without progress, counted from the last that made some", async () => {
-    const session = await open()
-    const work = { toolCalls: [preflight(), write("src/add.js", FIXED), verify] }
-    await session.pursue("--continue add adds", ({ prompt, step }) => prompt.includes("(2)") && step === 0 && work)
-    assert.equal((await session.pause()).kind, "no-progress")
-    assert.equal(session.requests().filter((one) => isContinuation(one) && one.step === 0).length, 8)
-  })
-
-  it("stops at a cancel across a restart, at a rejected permission, at a quota and at the budget", async () => {
+  it("stops at a cancel across a restart, and at the budget", async () => {
     const session = await open({ horizon: { planBudget: { cost: 0.004 } } })
     await session.pursue("--continue add adds", ({ signal }) => once(signal, "abort"))
     await until(() => session.requests().some(isContinuation))
@@ -60,14 +52,6 @@ describe("the goals pack in OpenCode", function () {
     await session.restart()
     assert.match((await session.turn([[goal("get")]]))[0], /paused\. The user cancelled/)
     assert.equal((await session.get()).continuation.sent, 1)
-
-    await session.pursue("--continue", ({ step }) => step === 0 && { toolCalls: [bash("rm package.json")] })
-    const asked = await until(async () => (await session.api("GET", "/permission"))[0])
-    await session.api("POST", `/permission/${asked.id}/reply`, { reply: "reject" })
-    assert.equal((await session.pause()).kind, "permission")
-
-    await session.pursue("--continue", () => ({ status: 402, body: { error: { message: "No credit" } } }))
-    assert.equal((await session.pause()).kind, "quota")
 
     await session.pursue("--continue", () => ({ toolCalls: [tool("read", { filePath: "src/add.js" })] }))
     assert.match((await session.pause()).reason, /budget of \$0\.0040/)

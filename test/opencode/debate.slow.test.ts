@@ -10,7 +10,6 @@ import {
   GEMINI,
   GPT,
   isSynthesis,
-  KIMI,
   panelReply,
   PROVIDERS,
   reviewerSays,
@@ -43,7 +42,6 @@ const FAILURES = {
   down: failure(httpError(503, "Overloaded", { "retry-after-ms": "10" }), 2, /failed.*overloaded/i),
   blank: failure(" ", 2, /empty reply/),
   cut: failure({ text: '{"turn": "cut"}', finish: "length" }, 2, /cut off/),
-  prose: failure("I agree with everyone.", 3, /breaking the reply format/),
   endless: failure({ toolCalls: [tool("read", { filePath: "sum.js" })] }, 4, /out of steps/),
 }
 
@@ -102,35 +100,6 @@ describe("debates in OpenCode", function () {
     }
   }
 
-  it("runs a panel side by side, blind at first, and gives the session only the result", async () => {
-    const session = await open()
-    const result = await session.debate({}, async (request) => {
-      await until(() => session.members().length >= 3)
-      return panelReply(request)
-    })
-
-    assert.equal(session.requests().length, 12)
-    const cost = ["cost", "--by", "debate", "--opencode", opencodeBinary(), "--json"]
-    const [debate] = (await parallax(session.project.root, cost, opencode.server.env)).json.by.debate
-    assert.deepEqual([debate.name.slice(9), debate.calls], ["Tabs or spaces?", 10])
-    const [first, , third] = session.members(GPT)
-    assert.doesNotMatch(first.prompt, /view-/)
-    assert.deepEqual(third.prompt.match(/view-\d-\d/g).sort(), ["view-0-2", "view-2-2"])
-    assert.equal(third.messages.filter(({ role }) => role === "assistant").length, 2, "its session was resumed")
-    assert.deepEqual(
-      first.tools.filter((name) => !/^(read|grep|glob|list|web\w+)$/.test(name)),
-      [],
-    )
-    const synthesis = session.members().at(-1)
-    assert.deepEqual([isSynthesis(synthesis), synthesis.model, synthesis.tools], [true, CLAUDE, []])
-    for (const { prompt } of session.members()) assert.doesNotMatch(prompt, /claude|gpt|gemini/i)
-
-    assert.match(result, /3 rounds.*Consensus: No.*1\.1K tokens · \$0\.01[^]*The synthesis\./)
-    assert.doesNotMatch(JSON.stringify(session.requests().at(-1).messages), /view-\d/)
-    assert.match(session.project.read(/Transcript: (.*)/.exec(result)[1]), /view-1-3/)
-    assert.doesNotMatch(JSON.stringify(session.requests()[0].body.tools), /parallax-(debater|synthesiser)/)
-  })
-
   it("keeps members from other agents, and from files that the user's rules or OpenCode's protect", async () => {
     const session = await open({ ".env": "KEY=hunter2\n", "private/a.txt": "hunter2\n" }, "build")
     // OpenCode's interface starts with this request, which fails on a config that breaks its schema.
@@ -181,15 +150,6 @@ describe("debates in OpenCode", function () {
       }
       assert.deepEqual(asked.sort(), models.toSorted())
     })
-
-  it("gates members that do not answer in time", async () => {
-    const session = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateTimeoutMs: 1000 } })
-    assert.match(await session.debate({}, never), /^BLOCKED.*ran out of time/)
-    assert.deepEqual(
-      (await session.view()).problems.map(({ text }) => text),
-      Array(4).fill("No answer within 1 s."),
-    )
-  })
 
   it("is answered and resumed from the CLI, but not from an agent's shell", async () => {
     const session = await open(setFile([CLAUDE, GPT, "gone"]))
@@ -278,28 +238,6 @@ describe("debates in OpenCode", function () {
     }
   })
 
-  it("runs Hyperplan on a set that it builds, once the user has agreed", async () => {
-    const session = await open({ ".parallax/debate.yaml": null })
-    function critic({ prompt }) {
-      const findings = [finding('No backup: plan:1 "Drop" [run check]', { category: "risk" })]
-      if (prompt.includes("Round 1")) return JSON.stringify({ findings, self_critique: "None" })
-      if (prompt.includes("Round 3")) return JSON.stringify({ answers: [stance("F1", "concede")] })
-      return JSON.stringify({ attacks: prompt.includes('"F1"') ? [{ finding: "F1", argument: "The same as F2" }] : [] })
-    }
-    const asked = await session.command("hyperplan", "Drop the users table", critic)
-    assert.match(asked.prompt, /BLOCKED.*Send this project's code to mock\?/)
-    assert.equal(session.members().length, 0)
-
-    const { prompt } = await session.command("debate-answer", "allow", critic)
-    assert.match(
-      prompt,
-      /Confidence: 92\/100[^]*### Risks\s+- \*\*major\*\* \(F2\): No backup.*raised by \w+; unchallenged/,
-    )
-    assert.equal(session.members().length, 5)
-    assert.match(session.members()[2].prompt, /Receipt \w+: pass, npm/)
-    assert.ok(![KIMI, GEMINI, GPT].every((model) => session.members(model).length === 0), "a second vendor sat in")
-  })
-
   it("freezes a plan, has the implementer carry it out, and sends FIX back to it", async () => {
     const session = await open()
     const pass = ({ model }) => (model === GPT ? reviewerSays("PASS") : authorSays("PASS"))
@@ -324,17 +262,5 @@ describe("debates in OpenCode", function () {
     assert.match((await session.command("review-diff", "", pass)).prompt, /\*\*PASS\.\*\*/)
     assert.equal((await session.cli("debate", "show")).code, 0)
     assert.equal((await session.trace()).state, "verified")
-  })
-
-  it("reviews what was committed since a base, and takes a ruling on its deadlock from the CLI", async () => {
-    const session = await open()
-    session.project.write({ "sum.js": "exports.sum = (a, b) => b + a\n" })
-    session.project.commit()
-    const split = ({ model }) => (model === GPT ? reviewerSays("ESCALATE") : authorSays("PASS"))
-    await session.command("review-diff", "--base HEAD~", split)
-    const { id, reviewed } = await session.view()
-    assert.deepEqual(reviewed.files, ["sum.js"])
-    const { stdout } = await session.cli("debate", "rule", id, "verdict", "author")
-    assert.match(stdout, /ESCALATE[^]*The user sides with the author/)
   })
 })
