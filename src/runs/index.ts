@@ -20,7 +20,7 @@ export class Runs {
   readonly supervisors: Supervisors
   readonly tasks: TaskRunner
   /** Null unless the goals pack is on. */
-  private readonly goals: GoalRunner | null
+  readonly goals: GoalRunner | null
   private readonly closing = new AbortController()
 
   constructor(given: Omit<RunContext, "closing">, { debates, tasks, goals }: Records, { hasGoals = true } = {}) {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
+import { parseDebateCommand } from "../../src/runs/debate/options"
+import { parallax } from "../support/cli"
 import {
   authorSays,
   CLAUDE,
@@ -34,6 +36,24 @@ describe("Hyperplan", function () {
   it("skips a simple plan without a call", async () => {
     const { debate, calls } = await open()
     assert.deepEqual([(await debate({ kind: "hyperplan", topic: "Fix a typo" }, pass)).status, calls], ["skipped", []])
+  })
+
+  it("runs the check that a critic asks for with the user's permission, and stops if that is refused", async () => {
+    const rules = [{ pattern: "*", action: "ask" }]
+    const { start, run, calls } = await open({ "package.json": { scripts: { test: "node a.js" } } }, { rules })
+    const id = await start({ kind: "hyperplan", topic: "Drop the users table" })
+    function critic({ prompt, round }) {
+      const findings = [finding('No backup: plan:1 "Drop" [run check]', { category: "risk" })]
+      if (round === 1) return { findings, self_critique: "None" }
+      if (round === 3) return { answers: [stance("F1", "concede")] }
+      return { attacks: prompt.includes('"F1"') ? [{ finding: "F1", argument: "The same as F2" }] : [] }
+    }
+    const answering = (isAllowed) => run(id, critic, { caller: { askToRun: async () => isAllowed } })
+    assert.match((await answering(false)).text, /was interrupted.*Permission to run `npm.*` was refused/)
+    const { text } = await answering(true)
+    assert.match(text, /Confidence: 92\/100[^]*### Risks\s+- \*\*major\*\* \(F2\): No backup.*raised by \w+; unchallenged/)
+    assert.equal(calls.length, 5)
+    assert.match(calls[2].prompt, /Receipt \w+: pass, npm/)
   })
 
   it("counts only what survives the attack and the defence", async () => {
@@ -149,6 +169,18 @@ describe("cross-model review", function () {
     assert.equal(await frozen("Verdict", "author", ...split), true)
     assert.equal(await frozen("F1", "author", ...toRewrite), false)
     await assert.rejects(frozen("F1", "author", reviewerSays("PASS"), authorSays("PASS")), /nothing for you to settle/)
+  })
+
+  it("reviews what was committed since the base that a person types, and takes their ruling from the CLI", async () => {
+    const { debate, project } = await open()
+    project.write({ "a.js": "let a = 2\n" })
+    project.commit()
+    const split = ({ member }) => (member === "reviewer" ? reviewerSays("ESCALATE") : authorSays("PASS"))
+    const { id, reviewed } = await debate(parseDebateCommand("diff", "--base HEAD~", []), split)
+    assert.deepEqual(reviewed.files, ["a.js"])
+    const { PARALLAX_HOME } = process.env
+    const { stdout } = await parallax(project.root, ["debate", "rule", id, "verdict", "author"], { PARALLAX_HOME })
+    assert.match(stdout, /ESCALATE[^]*The user sides with the author/)
   })
 
   it("reviews a whole branch from where it left its base", async () => {

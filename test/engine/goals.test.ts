@@ -3,7 +3,9 @@ import { continueGoal, MAX_IN_ALL } from "../../src/runs/goal/continuation"
 import { Goals } from "../../src/runs/goal/goals"
 import { MAX_CONTINUATIONS } from "../../src/runs/horizon/next"
 import { adder, FIXED, quickConfig } from "../support/adder"
-import { startWork } from "../support/engine"
+import { agentIn, startWork } from "../support/engine"
+import { build } from "../support/horizon"
+import { openRuns, SESSION } from "../support/runs"
 
 async function afterAFix() {
   const { engine, agent } = await startWork(adder(quickConfig()))
@@ -23,6 +25,22 @@ describe("a goal", function () {
       await assert.rejects(goals.update(id, { status: "done" }, by), /from before this goal was made/)
     await agent.verify()
     assert.equal((await goals.update(id, { status: "done" }, "agent")).status, "done")
+  })
+
+  it("counts its six continuations from the last that made progress", async () => {
+    async function stepIn({ title }) {
+      if (!title.endsWith("(2)")) return "Later."
+      const agent = agentIn(project, engine.agents, { session: SESSION })
+      await agent.startTurn()
+      await build(agent, { "src/a.js": "// a\n" })
+      return agent.verify()
+    }
+    const { project, engine, runs, host, say } = await openRuns({ stepIn })
+    await engine.goals.create(SESSION, "Add a", { continues: true })
+    await say()
+    await runs.goals.settled()
+    assert.equal(host.calls.filter(({ title }) => title).length, 8)
+    assert.deepEqual(host.told, ["The goal is paused. 6 continuations verified nothing new. /goal --continue goes on."])
   })
 
   it("pauses at either cap on continuations, until a person asks again", async () => {

@@ -43,6 +43,24 @@ describe("Horizon's engine", function () {
     assert.equal((await rig.engine.status()).state, "verified")
   })
 
+  it("gives each feature its true outcome, and tells the next worker why the last one failed", async () => {
+    const rig = await startPlan([feature("cart"), feature("tax"), feature("pay"), feature("mail")])
+    async function work({ agent, id, attempt }) {
+      if (id === "mail" && attempt === 1) return
+      const isBroken = id === "pay" || (id === "cart" && attempt === 1)
+      await build(agent, { [`src/${id}.js`]: `// ${isBroken ? "BROKEN" : id} ${attempt}\n` })
+      if (id === "pay") await agent.close("hold")
+    }
+    const audit = ({ id, attempt }) => ({ verdict: id === "tax" && attempt === 1 ? "corrective" : "accept" })
+    assert.match(await rig.run({ work, audit }), /pay \(Feature pay\) is stuck/)
+    await rig.tool("horizonFeature", { action: "block", id: "pay", ...BLOCKER })
+    assert.match(await rig.run({ work, audit }), /is blocked, with 3 of 4 features/)
+    assert.deepEqual(await rig.statuses(), ["cart completed 2", "tax completed 2", "pay blocked 1", "mail completed 2"])
+    assert.deepEqual(readdirSync(rig.project.path("src")), ["cart.js", "index.js", "mail.js", "tax.js"])
+    const briefs = rig.briefs.map(({ prompt }) => prompt).join("\n")
+    for (const why of [/cart.js is broken/, /sent it back: Verdict on tax/, /changed nothing/]) assert.match(briefs, why)
+  })
+
   it("sets a blocked feature aside without the user's edits, and brings it back after the store is cleared", async () => {
     const rig = await startPlan([feature("a"), feature("b"), feature("c", { dependsOn: ["a"] })], {
       config: { attempts: 1 },

@@ -104,7 +104,7 @@ describe("debates and Horizon in OpenCode 2", function () {
 
   it("waits out a limit by the minute", async () => {
     const session = await opencode.open(setFile([CLAUDE, "limited"]))
-    const limits = Array(3).fill(httpError(429, PER_MINUTE_LIMIT, { "retry-after-ms": "10" }))
+    const limits = [httpError(429, PER_MINUTE_LIMIT)]
     const members = (request) => (request.model === "limited" && limits.pop()) || panelReply(request, { agree: true })
     assert.match((await session.turn(debating(members)))[0], /Consensus: Yes/)
   })
