@@ -26,8 +26,11 @@ function standIn(name, source) {
   const library = { exports: {} }
   runInThisContext(source)(createRequire(import.meta.url), library, library.exports)
   if (typeof library.exports === "function") throw new Error(`${name} is a function, so getters cannot stand for it`)
+  // In a package of ES modules, a default import of this stand-in gives the stand-in itself.
+  const callable = "exports = module.exports = (...args) => (library ??= load()).default(...args)"
   return `
     let library
+    ${typeof library.exports.default === "function" ? callable : ""}
     function load() {
       const loading = { exports: {} }
       require("node:vm").runInThisContext(${JSON.stringify(source)}, { filename: ${JSON.stringify(name)} })(require, loading, loading.exports)
