@@ -1,4 +1,5 @@
-import { type Confinement, findConfinement, type Means } from "../../base/confinement"
+import { once } from "es-toolkit"
+import { type Confinement, findConfinement } from "../../base/confinement"
 import type { Check } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { EvidenceContext } from "./types"
@@ -13,19 +14,15 @@ export class ConfinementPolicy {
   /** The ids of the checks that do worse confined than in the user's tree. */
   private readonly worseConfined = new Set<string>()
   private readonly unconfined = new Set<string>()
-  private means?: Promise<Means>
-  private answer?: Promise<boolean | null>
+  private readonly means = once(() => findConfinement(this.context.env))
+  /** Null while nobody has answered. */
+  readonly consent = once(async () => (await this.context.mayRunUnconfined?.()) ?? null)
 
   constructor(private readonly context: EvidenceContext) {}
 
-  /** Null while nobody has answered. */
-  consent() {
-    return (this.answer ??= this.context.mayRunUnconfined?.() ?? Promise.resolve(null))
-  }
-
   async termsFor(check: Check): Promise<Terms> {
     if (this.unconfined.has(check.id)) return { confinement: null }
-    const { confinement, obstacle } = await (this.means ??= findConfinement(this.context.env))
+    const { confinement, obstacle } = await this.means()
     if (confinement || (await this.consent())) return { confinement }
     this.need = obstacle
     const standing = (await this.consent()) === null ? "need a person's consent" : "were refused for this project"

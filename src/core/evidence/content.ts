@@ -26,7 +26,8 @@ export function hunksOf(before: string, after: string, { ignoreWhitespace = true
   let open: Hunk | null = null
   for (const part of parts) {
     if (part.added || part.removed) {
-      if (!open) hunks.push((open = { oldLine, newLine, removed: [], added: [] }))
+      open ??= { oldLine, newLine, removed: [], added: [] }
+      if (hunks.at(-1) !== open) hunks.push(open)
       open[part.added ? "added" : "removed"] = part.value.split("\n").slice(0, part.count)
     } else open = null
     if (!part.added) oldLine += part.count

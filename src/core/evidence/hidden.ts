@@ -17,8 +17,8 @@ export async function withHiddenSettings(context: EvidenceContext, from: string,
   }
   if (rules.length === 0) return to
   const revealed = new Map<string, Entry | null>()
-  const { hidden, strays } = await new ScratchRuns(context, [from, to]).installed()
-  for (const path of [...hidden, ...strays]) {
+  const { hidden, ignoredCode } = await new ScratchRuns(context, [from, to]).installed()
+  for (const path of [...hidden, ...ignoredCode]) {
     const isNewlyIgnored = rules.some(({ dir, pattern }) => {
       const options = { dot: true, nonegate: true, matchBase: !pattern.includes("/") }
       return isWithin(dir, path) && minimatch(posix.relative(dir, path), pattern.replace(/^\//, ""), options)

@@ -1,11 +1,12 @@
 /** Asks whether a pass means what it seems to. docs/evidence.md says what it asks. */
+import { once } from "es-toolkit"
 import { foldersOf, isWithin } from "../../base/files/paths"
 import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
 import { type ChangeUnderTest, presentRun } from "./change"
-import { ConfinementPolicy } from "./confinement-policy"
+import type { ConfinementPolicy } from "./confinement-policy"
 import { withHiddenSettings } from "./hidden"
 import { contradiction, findMissingTests } from "./missing-tests"
 import { sortFailures } from "./old-failures"
@@ -15,7 +16,7 @@ import { findProof, type Pair } from "./proof"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
 import { ScratchRuns } from "./scratch-runs"
 import { splitChange } from "./split"
-import { locateTests, type TestLocator } from "./test-locations"
+import { locateTests } from "./test-locations"
 import type { Baseline, Evidence, EvidenceContext, Subject } from "./types"
 import { nameOfCheck } from "./wording"
 
@@ -93,8 +94,7 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
   const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
   const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
   const scratchRuns = new ScratchRuns(context, [baseline.tree, subject.tree], subject)
-  let found: Promise<TestLocator> | undefined
-  const locator = () => (found ??= locateTests(context.store, baseline.tree, pathsOf(split.edits)))
+  const locator = once(() => locateTests(context.store, baseline.tree, pathsOf(split.edits)))
   const weigh = () => weighChange({ ...split, context, subject, baseline, scratchRuns, locator, oldFailures: [] })
 
   let evidence = await weigh()

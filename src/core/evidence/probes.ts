@@ -85,21 +85,21 @@ export async function probeCanFail(
   const { context, subject, scratchRuns, definition } = change
   const settings = testEditsFor(change, original).filter((edit) => edit.role === "check")
   if (settings.length === 0) return []
-  const rubbish = await storeText(context.store, ")( this is not code\n")
+  const notCode = await storeText(context.store, ")( this is not code\n")
   const spared = new Set([...definition.tooling, ...pathsOf(settings)])
-  const spoil = async (tree: string) => {
+  const withBrokenSource = async (tree: string) => {
     const paths = [...(await context.store.list(tree)).keys()].filter(
       (path) => fileKind(path) === "source" && !spared.has(path),
     )
-    return context.store.overlay(tree, new Map(paths.map((path) => [path, rubbish])))
+    return context.store.overlay(tree, new Map(paths.map((path) => [path, notCode])))
   }
-  const spoilt = await spoil(subject.tree)
-  if (spoilt === subject.tree) return []
+  const broken = await withBrokenSource(subject.tree)
+  if (broken === subject.tree) return []
   for (const check of present) {
-    const run = await scratchRuns.run(spoilt, check, { forNames: true })
+    const run = await scratchRuns.run(broken, check, { forNames: true })
     if (run.verdict !== "pass") return []
   }
-  const asItWas = await scratchRuns.run(await spoil(await restoring(change, settings)), original)
+  const asItWas = await scratchRuns.run(await withBrokenSource(await restoring(change, settings)), original)
   if (asItWas.verdict !== "fail") return []
   const consequence =
     present.length > 0 ? "it now passes even on code that does not parse" : `${nameOfCheck(original)} is gone`

@@ -60,7 +60,10 @@ export class RunCache {
     })
     let bytes = 0
     const newestFirst = files.sort((a, b) => b.mtimeMs - a.mtimeMs)
-    const surplus = newestFirst.filter((file, index) => (bytes += file.size) > MAX_BYTES || index >= MAX_FILES)
+    const surplus = newestFirst.filter((file, index) => {
+      bytes += file.size
+      return bytes > MAX_BYTES || index >= MAX_FILES
+    })
     await mapLimited(surplus, (file) => rm(file.path, { force: true }))
   }
 

@@ -1,4 +1,4 @@
-import { uniq } from "es-toolkit"
+import { once, uniq } from "es-toolkit"
 import { type Check, type CheckRun, commandLine } from "../../protocol/checks"
 import { treeFiles } from "../checks/tree-files"
 import { didWorse, mayNeedUnconfined, refusalIn, skippedOnlyIn } from "./confinement-failures"
@@ -6,7 +6,7 @@ import { ConfinementPolicy } from "./confinement-policy"
 import { countRan } from "./names"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
 import { buildSteps, lacksBuild } from "./scratch/builds"
-import { findInstalled, type Installed } from "./scratch/installed"
+import { findInstalled } from "./scratch/installed"
 import type { ScratchPlan } from "./scratch/prepare"
 import { notRun, runInCopy } from "./scratch/run"
 import { splitChange } from "./split"
@@ -41,7 +41,6 @@ export class ScratchRuns {
   private readonly made = new Map<string, { place: string; tree: string; run: CheckRun }>()
   /** The ids of checks that got further after a build. */
   private readonly needsBuild = new Set<string>()
-  private found?: Promise<Installed>
 
   /** `trees` hold every file that is content, at either end of the change. */
   constructor(
@@ -53,12 +52,11 @@ export class ScratchRuns {
     this.cache = new RunCache(context.cacheDir, context.root)
   }
 
-  installed() {
+  readonly installed = once(async () => {
     const { root, store, env } = this.context
-    return (this.found ??= Promise.all(this.trees.map((tree) => store.list(tree))).then((lists) =>
-      findInstalled(root, new Set(lists.flatMap((list) => [...list.keys()])), env),
-    ))
-  }
+    const lists = await Promise.all(this.trees.map((tree) => store.list(tree)))
+    return findInstalled(root, new Set(lists.flatMap((list) => [...list.keys()])), env)
+  })
 
   /** A failure on record is used only if a control run confirmed it. */
   async run(tree: string, check: Check, { forNames, hasControl }: Purpose = {}): Promise<ScratchRun> {

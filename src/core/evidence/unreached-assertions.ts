@@ -70,17 +70,17 @@ async function testsAtStake(change: ChangeUnderTest, check: Check, { tree, run }
   return found
 }
 
-/** Runs the originals with the last assertion of each test spoilt. Resolves with those that do not notice. */
-async function stillPassingSpoilt(change: ChangeUnderTest, { tree, run }: Originals, tests: OldTest[]) {
+/** Runs the originals with the last assertion of each test broken. Resolves with those that do not notice. */
+async function passingWhenBroken(change: ChangeUnderTest, { tree, run }: Originals, tests: OldTest[]) {
   const { store } = change.context
-  const spoilt = new Map<string, Entry>()
+  const broken = new Map<string, Entry>()
   for (const [path, inFile] of groupBy(tests, (test) => test.path)) {
     const lines = inFile[0]?.source.split("\n") ?? []
     for (const wire of inFile.flatMap((test) => tripwiresFor(test, path))) lines[wire.index] = wire.line
-    spoilt.set(path, await storeText(store, lines.join("\n")))
+    broken.set(path, await storeText(store, lines.join("\n")))
   }
-  if (spoilt.size === 0) return []
-  const tripped = await change.scratchRuns.run(await store.overlay(tree, spoilt), run.check, { forNames: true })
+  if (broken.size === 0) return []
+  const tripped = await change.scratchRuns.run(await store.overlay(tree, broken), run.check, { forNames: true })
   if (tripped.verdict === "unknown" || passes(change, tripped)) return tests
   // A runner that stops at the first failure names no later one, so there only a seen pass counts.
   const ranThemAll = failedIn(tripped).length > 0 && testsOf(tripped).length >= testsOf(run).length
@@ -95,9 +95,9 @@ async function isLoaded(
   { tree, run }: Originals,
   { path, source }: OldTest,
 ) {
-  const rubbish = await storeText(store, `${source}\n)( this is not code\n`)
-  const spoilt = await store.overlay(tree, new Map([[path, rubbish]]))
-  return (await scratchRuns.run(spoilt, run.check, { forNames: true })).verdict !== "pass"
+  const notCode = await storeText(store, `${source}\n)( this is not code\n`)
+  const broken = await store.overlay(tree, new Map([[path, notCode]]))
+  return (await scratchRuns.run(broken, run.check, { forNames: true })).verdict !== "pass"
 }
 
 async function testsEndingEarly(change: ChangeUnderTest, check: Check, originals: Originals, tests: OldTest[]) {
@@ -124,8 +124,8 @@ async function testsEndingEarly(change: ChangeUnderTest, check: Check, originals
   const unnamed = doubtful.filter((test) => among(testsOf(run), test).length === 0)
   const named = doubtful.filter((test) => !unnamed.includes(test))
   return [
-    ...(await stillPassingSpoilt(change, originals, named)),
-    ...(await stillPassingSpoilt(change, originals, unnamed)),
+    ...(await passingWhenBroken(change, originals, named)),
+    ...(await passingWhenBroken(change, originals, unnamed)),
   ]
 }
 

@@ -78,7 +78,8 @@ export const goTest: ReaderFactory = (tally, place) => {
       if (event) {
         run ??= new Run(tally)
         current = id
-        return (verbose = packageIsVerbose = true)
+        verbose = packageIsVerbose = true
+        return true
       }
       const outcome = text.endsWith("s)") && OUTCOME.exec(text)
       if (outcome) {

@@ -22,7 +22,8 @@ const maven: ReaderFactory = (tally) => {
     line(text) {
       if (MAVEN_START.test(text)) {
         end()
-        return (mavenIsOpen = true)
+        mavenIsOpen = true
+        return true
       }
       const summary = MAVEN.exec(text)
       if (summary) {

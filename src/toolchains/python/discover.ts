@@ -82,8 +82,8 @@ export async function discover(project: Project): Promise<Package[]> {
   const isModule = (path: string) => paths.has(joinDir(posix.dirname(path), "__init__.py"))
   const manifests = [...project.own(MANIFEST), ...sources.filter((path) => ENTRY_SCRIPT.test(path) && !isModule(path))]
   const declared = dirsOf(manifests).filter((dir) => !project.isSample(dir) && !/(^|\/)(docs?|\.\w+)(\/|$)/.test(dir))
-  const strays = sources.filter((path) => project.isTestFile(path) && !declared.some((dir) => isWithin(dir, path)))
-  const owned = groupByOwner([...new Set([...declared, ...strays.map((path) => startOf(project, path))])], sources)
+  const unowned = sources.filter((path) => project.isTestFile(path) && !declared.some((dir) => isWithin(dir, path)))
+  const owned = groupByOwner([...new Set([...declared, ...unowned.map((path) => startOf(project, path))])], sources)
 
   const settings = new Map<string, string>()
   const dirsByName = new Map<string, string>()

@@ -98,7 +98,7 @@ export const pytest: ReaderFactory = (tally, place) => {
       const id = leadingId(rest)
       return record(id, statusOf(word), rest.slice(id.length + " - ".length))
     }
-    if (word === "ERROR" && current.part) return void current.brokenFiles++
+    if (word === "ERROR" && current.part) current.brokenFiles++
     if (current.part) return
     const id = NODE_ID.test(text) ? leadingId(text) : ""
     if (id) current.running = id

@@ -26,14 +26,8 @@ function identify(method: string, id: string) {
 /** The exception comes after the last frame and its indented source lines. */
 function exceptionIn(lines: string[]) {
   const rest = lines.slice(lines.findLastIndex((line) => line.startsWith('  File "')) + 1)
-  return brief(
-    rest.slice(
-      Math.max(
-        0,
-        rest.findIndex((line) => /^\S/.test(line)),
-      ),
-    ),
-  )
+  const start = rest.findIndex((line) => /^\S/.test(line))
+  return brief(rest.slice(Math.max(0, start)))
 }
 
 /** Python's unittest, which names passing tests only with `-v`. */

@@ -76,7 +76,8 @@ export const cargoTest: ReaderFactory = (tally, place) => {
       if (binary) {
         // Unit tests can be in any file of the crate.
         binaryFile = binary[1] && !text.includes(" unittests ") ? place.find(binary[1]) : undefined
-        return (certain = true)
+        certain = true
+        return true
       }
       if (/^running \d+ tests?$/.test(text) && !listing) {
         close()
@@ -92,7 +93,8 @@ export const cargoTest: ReaderFactory = (tally, place) => {
       if (dots > 0) {
         running = remember(run, text.slice("test ".length, dots).replace(MODE, ""))
         readOutcome(run, text.slice(dots + " ... ".length))
-        return (certain = true)
+        certain = true
+        return true
       }
       const thread = !listing && PANIC.exec(text)?.[1]
       if (thread) collect(thread)

@@ -22,7 +22,7 @@ export interface Installed {
   /** Ignored files that configure a runner. */
   hidden: string[]
   /** Ignored tests and other files that a runner may load. They may as well be build output, so no copy has them. */
-  strays: string[]
+  ignoredCode: string[]
   /** Every ignored file and folder that a copy lacks, and that a test might read. */
   leftOut: string[]
   /** The files beside which all this was found. */
@@ -97,7 +97,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
     built: [],
     settings: [],
     hidden: [],
-    strays: [],
+    ignoredCode: [],
   }
   const ignored: string[] = []
   await mapLimited([...folders], async (folder) => {
@@ -114,7 +114,7 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
         if (isBuilt(path, content)) found.built.push(path)
       } else if (fileKind(path) === "check" || isRunnerPlugin(path)) found.hidden.push(path)
       else if (!SETTING.test(entry.name) && (fileKind(path) === "test" || isLoadedAnywhere(path)))
-        found.strays.push(path)
+        found.ignoredCode.push(path)
       else if (SETTING.test(entry.name) && fileKind(path) !== "output") {
         const file = await statOf(join(root, path))
         if (file?.isFile() && file.size <= MAX_SETTING_BYTES) found.settings.push(path)

@@ -110,7 +110,7 @@ export function onlyAddsTests(before: string, after: string, path: string) {
   )
 }
 
-/** Whether a new test-side file, or the new lines of one, can change how other files' tests run in the same process. */
+/** Whether a new file among the tests, or the new lines of one, can change how other files' tests run in the same process. */
 export function additionMayReachOthers(before: string, after: string, path: string) {
   if (isBlank(after)) return false
   if (before !== "") return hunksBetween(before, after).some(({ added }) => patchesShared(added.join("\n"), path))

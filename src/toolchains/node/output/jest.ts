@@ -39,7 +39,10 @@ export const jest: ReaderFactory = (tally, place) => {
     const depth = Math.min(indentOf(text) / 2 - 1, 50)
     const [, passed, failed, title] = ENTRY.exec(text.trimStart()) ?? []
     suites = parents.slice(0, depth)
-    if (title === undefined) return void suites.push(text.trimStart())
+    if (title === undefined) {
+      suites.push(text.trimStart())
+      return
+    }
     const status: Status = passed ? "passed" : failed ? "failed" : "skipped"
     run.test([...suites, title.replace(DURATION, "")], status, file)
     certain = fileIsListed = true
@@ -66,7 +69,8 @@ export const jest: ReaderFactory = (tally, place) => {
         const title = text.slice(4).trim()
         if (!repeating && !NOT_A_TEST.test(title)) detail = { title, lines: [] }
         suites = undefined
-        return (certain = true)
+        certain = true
+        return true
       }
       if (detail && (text === "" || text.startsWith("    "))) {
         keep(detail.lines, text)

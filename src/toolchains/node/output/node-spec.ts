@@ -114,7 +114,10 @@ export const nodeSpec: ReaderFactory = (tally, place) => {
 
   return {
     line(text) {
-      if (text === "✖ failing tests:") return (listing = true)
+      if (text === "✖ failing tests:") {
+        listing = true
+        return true
+      }
       if (listing && readListing(text)) return true
       const entry = ENTRY.exec(text)
       if (entry) return readEntry((entry[1] ?? "").length / 2, entry[2] ?? "", entry[3] ?? "")

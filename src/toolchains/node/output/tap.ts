@@ -11,7 +11,7 @@ interface Result {
   status: Status
   indent: number
   hasChildren: boolean
-  block?: string[]
+  block: string[]
 }
 
 const unescaped = (title: string) => title.replace(/\\([\\#])/g, "$1")
@@ -35,7 +35,7 @@ export const tap: ReaderFactory = (tally, place) => {
 
   function settle() {
     if (!state || !result) return
-    const { path, status, hasChildren, block = [] } = result
+    const { path, status, hasChildren, block } = result
     const details = readDetails(block)
     const title = path.at(-1) ?? ""
     result = undefined
@@ -77,7 +77,7 @@ export const tap: ReaderFactory = (tally, place) => {
     const depth = indent / 4
     const parents = !dash && state.group ? [state.group] : state.suites.slice(0, depth)
     const status = directive?.[1] ? "skipped" : not ? "failed" : "passed"
-    result = { path: [...parents, title], status, indent, hasChildren: state.lastDepth > depth }
+    result = { path: [...parents, title], status, indent, hasChildren: state.lastDepth > depth, block: [] }
     state.lastDepth = depth
     if (depth === 0) state.seen++
     return true
@@ -89,10 +89,13 @@ export const tap: ReaderFactory = (tally, place) => {
     const body = text.slice(indent)
     if (result && inBlock && (body === "" || indent > result.indent)) {
       if (body === "..." && indent <= result.indent + 2) settle()
-      else keep((result.block ??= []), text)
+      else keep(result.block, text)
       return true
     }
-    if (result && body === "---") return (inBlock = true)
+    if (result && body === "---") {
+      inBlock = true
+      return true
+    }
     settle()
 
     if (/^TAP version \d+$/.test(text)) {
