@@ -209,6 +209,13 @@ export class EventLog<State, Event extends { type: string }> {
   }
 }
 
+/** For a log of any kind. */
+export async function countDamagedLines(file: string, sealer: EventLogOptions<never, never>["sealer"]) {
+  const log = new EventLog({ file, sealer, state: z.object({}), event: Envelope, apply: (state) => state })
+  await log.read()
+  return log.damagedLines
+}
+
 function recordsOf(events: object[]) {
   if (events.length === 1) return [{ format: FORMAT, ...events[0] }]
   const id = randomUUID().slice(0, 8)

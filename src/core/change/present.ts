@@ -71,8 +71,9 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
   const designDocs = new Set<string>()
   for (const change of state.changes) {
     const receipt = change.receipts.findLast(speaksForNow)
-    // Losing a record may take a pass away, and must never bring an earlier one back.
-    if (receipt && (receipt.verdict !== "pass" || (await workspace.ledger.holds(receipt)))) receipts.add(receipt.id)
+    // Losing a record of the journal or the ledger may take a pass away, and must never bring an earlier one back.
+    if (receipt && (receipt.verdict !== "pass" || (await workspace.ledger.holds(receipt, speaksForNow))))
+      receipts.add(receipt.id)
     if (await hasDesignDoc(workspace, designDocOf(change))) designDocs.add(change.id)
   }
   const running = state.checks.filter(isRunning)

@@ -58,13 +58,18 @@ export class Ledger {
     return tally
   }
 
-  /** Whether the receipt still stands in the ledger as it was sealed. */
-  async holds({ id, offset }: { id: string; offset: number }): Promise<boolean> {
-    const sealer = await this.sealer({ create: false })
-    if ((await this.sealedAt(sealer, offset))?.id === id) return true
-    // Damage further up moves a line without altering it.
+  /** Whether the receipt still stands as it was sealed, and no later one of its change takes its place. */
+  async holds(
+    { id, change }: Pick<Receipt, "id" | "change">,
+    takesItsPlace: (later: Receipt) => boolean = () => false,
+  ): Promise<boolean> {
+    const classify = await this.classifier()
     for await (const line of linesBefore(this.file)) {
-      if (line.text.includes(id) && Receipt.safeParse(sealer.open(line.text)).data?.id === id) return true
+      if (!line.text.includes(change)) continue
+      const { integrity, receipt } = await classify(line)
+      if (integrity !== "sealed" || receipt.change !== change) continue
+      if (receipt.id === id) return true
+      if (takesItsPlace(receipt)) return false
     }
     return false
   }

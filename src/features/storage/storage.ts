@@ -1,7 +1,8 @@
-import { writeFile } from "node:fs/promises"
+import { readdir, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { ParallaxError } from "../../base/errors"
-import { markFile } from "../../base/files/files"
+import { markFile, unlessMissing } from "../../base/files/files"
+import { countDamagedLines } from "../../base/log/event-log"
 import { parseConfig } from "../../core/config/parse"
 import type { Workspace } from "../../core/journal/workspace"
 import { observe } from "../../core/tracking/observe"
@@ -50,6 +51,25 @@ export async function storageOf({ journal, store, paths }: Workspace): Promise<S
 
 export const describeStorage = ({ folder, bytes, limitBytes }: Storage) =>
   `Snapshots take ${(bytes / 2 ** 20).toFixed(1)} MB of ${limitBytes / 2 ** 20} MB, in ${folder}`
+
+const namesIn = async (folder: string) => (await unlessMissing(readdir(folder))) ?? []
+const logsIn = async (folder: string) =>
+  (await namesIn(folder)).filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name))
+
+/** Those of the workspace's event logs that have lines which must be skipped. */
+export async function damagedLogs({ journal, paths, sealer }: Workspace) {
+  const plans = await namesIn(join(paths.own, "horizon"))
+  const files = [
+    ...(await logsIn(paths.own)),
+    ...(await logsIn(join(paths.state, "debates"))),
+    ...plans.map((id) => join(paths.home, "horizon", id, "events.jsonl")),
+  ]
+  await journal.read()
+  const logs = []
+  for (const file of files)
+    logs.push({ file, lines: file === paths.journal ? journal.damagedLines : await countDamagedLines(file, sealer) })
+  return logs.filter(({ lines }) => lines > 0)
+}
 
 /** Prunes once a day, and once an hour while the store is over its limit. */
 export async function tidyStorage(workspace: Workspace) {

@@ -1,7 +1,7 @@
 import { messageOf, ParallaxError } from "../../base/errors"
 import { count, oneLine } from "../../base/words"
 import type { Workspace } from "../../core/journal/workspace"
-import { describeStorage, storageOf } from "../../features/storage/storage"
+import { damagedLogs, describeStorage, storageOf } from "../../features/storage/storage"
 import { Horizon } from "../../runs/horizon"
 import { broken, notApplicable, ok, warn } from "./rows"
 
@@ -10,11 +10,12 @@ import { broken, notApplicable, ok, warn } from "./rows"
 const UNUSED = "Parallax has not been used in this folder."
 
 export async function lookAtLedger(workspace: Workspace) {
-  const { ledger, journal, paths } = workspace
+  const { ledger, paths } = workspace
   if (!(await workspace.isUsed())) return notApplicable(UNUSED)
+  let logs
   try {
     await workspace.sealer({ create: false })
-    await journal.read()
+    logs = await damagedLogs(workspace)
   } catch (error) {
     if (error instanceof ParallaxError) return broken("The records cannot be opened.", messageOf(error))
     throw error
@@ -23,7 +24,7 @@ export async function lookAtLedger(workspace: Workspace) {
   const faults = [
     altered > 0 && `${count(altered, "line")} added, altered or sealed with another key`,
     damaged > 0 && count(damaged, "damaged line"),
-    journal.damagedLines > 0 && `${count(journal.damagedLines, "damaged line")} in ${paths.journal}`,
+    ...logs.map(({ file, lines }) => `${count(lines, "damaged line")} in ${file}`),
   ].filter((fault) => fault !== false)
   if (faults.length === 0) return ok(`${count(total, "receipt")}, and no altered or damaged line.`)
   return (altered > 0 ? broken : warn)(

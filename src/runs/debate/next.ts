@@ -28,7 +28,9 @@ export function courseOf(debate: Debate): { rounds: Round[]; after: Exclude<Stag
     const pending = stage.speakers.filter(({ id }) => !turnOf(debate, number, id))
     const isCut = pending.length > 0 && isWrappingUp(debate)
     if (!isCut || pending.length < stage.speakers.length) rounds.push({ ...stage, number, pending })
-    if (pending.length > 0) return { rounds, after: isCut ? { type: "stop", reason: "Spending cap" } : null }
+    // A turn that a damaged log has lost must not hide the later rounds.
+    const wentOn = debate.end !== null && debate.turns.some(({ round }) => round > number)
+    if (pending.length > 0 && !wentOn) return { rounds, after: isCut ? { type: "stop", reason: "Spending cap" } : null }
   }
 }
 

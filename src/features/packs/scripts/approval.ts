@@ -5,7 +5,7 @@ import { messageOf, ParallaxError, statusOfError } from "../../../base/errors"
 import type { StatusCode } from "../../../base/status-codes"
 import { setJsonValue } from "../../../core/config/file"
 import type { Workspace } from "../../../core/journal/workspace"
-import { isAgentsOwnEntry, recordApproval } from "./authorship"
+import { doubtAboutEntry, recordApproval } from "./authorship"
 import { type Limits, limitsOf } from "./limits"
 import {
   folderInForce,
@@ -41,11 +41,8 @@ export async function approvedScript(workspace: Workspace, name: string): Promis
     throw new ParallaxError(`${name} is approved, but is missing from ${folder}. Restore it.`, "CORRUPT_DATA")
   if (script.hash !== manifest.get(name))
     throw new ParallaxError(`${name} has changed since it was approved. ${howToApprove(name)}`, "CORRUPT_DATA")
-  if (await isAgentsOwnEntry(workspace, script))
-    throw new ParallaxError(
-      `An agent listed ${name} in the manifest, which approves nothing. ${howToApprove(name)}`,
-      "ESCALATE",
-    )
+  const doubt = await doubtAboutEntry(workspace, script)
+  if (doubt) throw new ParallaxError(`${doubt} ${howToApprove(name)}`, "ESCALATE")
   return { ...script, limits: limitsOf(script) }
 }
 

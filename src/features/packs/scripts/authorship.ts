@@ -28,10 +28,14 @@ const record = (workspace: Workspace, event: z.infer<typeof Event>) =>
 export const recordApproval = (workspace: Workspace, { name, hash }: Script) =>
   record(workspace, { type: "approved-by-person", entries: [entryOf(name, hash)] })
 
-export async function isAgentsOwnEntry(workspace: Workspace, { name, hash }: Script) {
+/** Why the manifest's entry may not be a person's, or null. */
+export async function doubtAboutEntry(workspace: Workspace, { name, hash }: Script) {
   const entry = entryOf(name, hash)
-  const state = await logOf(workspace).read()
-  return state["listed-by-agent"].includes(entry) && !state["approved-by-person"].includes(entry)
+  const log = logOf(workspace)
+  const state = await log.read()
+  if (state["approved-by-person"].includes(entry)) return null
+  if (state["listed-by-agent"].includes(entry)) return `An agent listed ${name} in the manifest, which approves nothing.`
+  return log.damagedLines > 0 ? `The record of who listed ${name} in the manifest is damaged.` : null
 }
 
 async function listedEntries(workspace: Workspace) {
