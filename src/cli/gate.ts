@@ -1,7 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander"
-import { gateOn, scoreBehind } from "../core/trace/gate"
 import { asksAboutCommits, type CommitOptions, gateCommits } from "./gate-commits"
-import { CANNOT_SAY, NO, report, YES } from "./output"
+import { CANNOT_SAY, exitCodeOf, report } from "./output"
 import { openEngine } from "./root"
 
 function parseScore(text: string) {
@@ -25,27 +24,13 @@ export const gate = new Command("gate")
   .action(async (options: CommitOptions & { session?: string }) => {
     if (asksAboutCommits(options)) return gateCommits(options)
     const engine = await openEngine()
-    const config = await engine.config()
-    const minScore = options.minScore ?? config.minScore
-    const { changes } = await engine.status()
-    const [newest] = changes
-    const change = options.session === undefined ? newest : await engine.trace(options.session)
-    if (!newest || !change) {
+    const result = await engine.gate(options)
+    if (result.reason === null) {
       const reason = `Nothing to judge: no change is recorded${options.session ? ` for session ${options.session}` : ""}. Run \`parallax verify\` first.`
-      return report(options, CANNOT_SAY, {
-        json: { ok: false, state: "idle", score: null, minScore, reason },
-        text: reason,
-      })
+      return report(options, CANNOT_SAY, { json: { ...result, reason }, text: reason })
     }
-    // An earlier session's pass does not outweigh a later failure on the same content.
-    const isOvertaken = change.id !== newest.id && newest.receipt !== null && !gateOn(newest, 0).ok
-    const judged = isOvertaken ? newest : change
-    const score = scoreBehind(judged, changes)
-    const { ok, reason } = gateOn({ ...judged, score }, minScore)
-    const { state, findings } = judged
+    const { ok, state, reason, findings } = result
     const question = ok ? undefined : findings.find(({ kind }) => kind === "needs-consent")
-    report(options, ok ? YES : state === "idle" ? CANNOT_SAY : NO, {
-      json: { ok, state, score: score?.value ?? null, minScore, reason, findings },
-      text: question ? `${reason}\n${question.message}` : reason,
-    })
+    const text = question ? `${reason}\n${question.message}` : reason
+    report(options, exitCodeOf(ok, state === "idle"), { json: result, text })
   })

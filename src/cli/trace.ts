@@ -1,7 +1,9 @@
 import { Command, Option } from "commander"
+import { compact } from "es-toolkit"
 import { ParallaxError } from "../base/errors"
 import { renderTrace } from "../core/trace/render"
 import { describeOldTrace } from "../core/trace/old-trace"
+import type { OldTrace } from "../protocol/imported"
 import { type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -15,39 +17,36 @@ export const trace = new Command("trace")
   .action(async (options: JsonOption & { session?: string; pr?: boolean }) => {
     const engine = await openEngine()
     const { changes, mode, notices, configError } = await engine.status()
-    const change = options.session === undefined ? changes[0] : await engine.trace(options.session)
-    if (!change && options.session !== undefined) {
-      const old = await engine.oldTrace(options.session)
-      if (old) {
-        const json = {
-          ...NO_CHANGE,
-          session: old.session,
-          files: old.files,
-          history: [old],
-          mode,
-          notices,
-          configError,
-        }
-        // Indented, a model's words stay plain text in Markdown.
-        return report(options, YES, { json, text: describeOldTrace(old).replace(/^/gm, options.pr ? "    " : "") })
-      }
+    const show = (json: object, text: string) =>
+      report(options, YES, { json: { ...json, mode, notices, configError }, text })
+    const { session, pr } = options
+    const change = session === undefined ? changes[0] : await engine.trace(session)
+    const warnings = pr ? [] : compact([...notices, configError])
+    if (change) return show(change, [renderTrace(change, pr ? "pr" : "text"), ...warnings].join("\n"))
+
+    if (session === undefined) {
+      const history = await engine.oldTraces(OLD_TRACES_LISTED)
+      const lines = [`Idle. No change is recorded in ${engine.root}.`, ...(pr ? [] : listOf(history)), ...warnings]
+      return show({ ...NO_CHANGE, history }, lines.join("\n"))
+    }
+    const old = await engine.oldTrace(session)
+    if (!old) {
       throw new ParallaxError(
-        `Session ${options.session} made no change in ${engine.root}. Leave out --session for the newest.`,
+        [`Session ${session} made no change in ${engine.root}. Leave out --session for the newest.`, ...notices].join(
+          "\n",
+        ),
         "INVALID_INPUT",
       )
     }
-    const text = change
-      ? renderTrace(change, options.pr ? "pr" : "text")
-      : `Idle. No change is recorded in ${engine.root}.`
-    const history = change ? [] : (await engine.oldTraces()).slice(0, OLD_TRACES_LISTED)
-    const earlier = history.map(
-      ({ at, version, session }) => `  ${at}  ${version.padEnd(5)}  ${session.replace(/\s/g, " ")}`,
-    )
-    if (earlier.length > 0)
-      earlier.unshift("History from parallax-opencode, which is no evidence. --session shows one:")
-    const warnings = options.pr ? [] : [...earlier, ...notices, ...(configError ? [configError] : [])]
-    report(options, YES, {
-      json: { ...(change ?? { ...NO_CHANGE, history }), mode, notices, configError },
-      text: [text, ...warnings].join("\n"),
-    })
+    // Indented, a model's words stay plain text in Markdown.
+    const text = describeOldTrace(old).replace(/^/gm, pr ? "    " : "")
+    show({ ...NO_CHANGE, session, files: old.files, history: [old] }, text)
   })
+
+function listOf(history: OldTrace[]) {
+  if (history.length === 0) return []
+  return [
+    "History from parallax-opencode, which is no evidence. --session shows one:",
+    ...history.map(({ at, version, session }) => `  ${at}  ${version.padEnd(5)}  ${session.replace(/\s/g, " ")}`),
+  ]
+}

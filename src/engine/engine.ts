@@ -7,6 +7,7 @@ import { createConfig, setConfigValue } from "../core/config/file"
 import { requireConfig } from "../core/config/parse"
 import { Workspace, type WorkspaceOptions } from "../core/journal/workspace"
 import { Reviewer } from "../core/review"
+import { gateOnChange } from "../core/trace/gate"
 import { gradeOf } from "../core/trace/score"
 import { observe } from "../core/tracking/observe"
 import { claimSave } from "../core/turns/calls"
@@ -99,6 +100,14 @@ export class Engine {
     return traceOfSession(this.workspace, session)
   }
 
+  /** Judges the newest change, and with `session` that session's too. */
+  async gate({ session, minScore }: { session?: string; minScore?: number }) {
+    const config = await this.config()
+    const { changes } = await this.status()
+    const change = session === undefined ? changes[0] : await this.trace(session)
+    return gateOnChange(change, changes, minScore ?? config.minScore)
+  }
+
   /** Calls `listener` when any process adds to the records. */
   watch(listener: () => void) {
     return watchFile(this.paths.journal, listener)
@@ -122,8 +131,8 @@ export class Engine {
   }
 
   /** The sessions that parallax-opencode recorded, newest first. */
-  oldTraces() {
-    return this.workspace.imported.traces()
+  oldTraces(limit?: number) {
+    return this.workspace.imported.traces(limit)
   }
 
   async oldTrace(session: string) {

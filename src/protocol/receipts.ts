@@ -11,7 +11,7 @@ const RunSummary = z.object({
   counts: TestCounts.nullable(),
 })
 
-/** The fields that parallax-opencode 1.0 wrote, and still reads. They describe the run that decided the verdict. */
+/** The fields that parallax-opencode 1.0 wrote too. They describe the run that decided the verdict. */
 export const BaseReceipt = z.object({
   v: z.literal(3),
   id: z.string(),

@@ -1,7 +1,12 @@
 import assert from "node:assert/strict"
+import { existsSync, readdirSync } from "node:fs"
+import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { execa } from "execa"
+import { pathsFor } from "../../src/core/store/paths"
 import { adder } from "../support/adder"
-import { parallax } from "../support/cli"
-import { oldProject, plan07, plan10 } from "../support/legacy"
+import { CLI, parallax } from "../support/cli"
+import { jsonl, oldProject, plan07, plan10, receipt07 } from "../support/legacy"
 import { opencodeBinary } from "../support/opencode"
 import { contentOf, makeProject } from "../support/project"
 
@@ -31,6 +36,31 @@ describe("the CLI on the predecessor's data", () => {
     assert.match((await cli("horizon", "list")).stdout, /completed .* Charge tax {2}\[history\]/)
     assert.equal((await cli("gate", "--session", "ses_early", "--min-score", "0")).code, 2)
     assert.deepEqual(stored(), before)
+  })
+
+  it("names a file that it cannot read, beside what it could", async () => {
+    project.write({ ".parallax/traces/torn.json": "{" })
+    const [trace, receipts] = await Promise.all([cli("trace"), cli("receipts", "--json")])
+    assert.match(trace.stdout, /ses_early\nCould not read all of \S+torn\.json/)
+    assert.deepEqual([receipts.json.total, /torn\.json/.test(receipts.stderr)], [3, true])
+  })
+
+  it("loses and doubles nothing when an import is killed, and two then run at once", async () => {
+    const ids = Array.from({ length: 10_000 }, (_, at) => `old-${at}`)
+    const lines = ids.map((id) => jsonl(receipt07(project.root, id, "pass")))
+    project.write({ ".parallax/verification-ledger.jsonl": lines.join("") })
+    const imported = join(pathsFor(project.root, home.root).own, "imported")
+    const lock = join(imported, "receipts.jsonl.lock")
+    const isWriting = () => existsSync(lock) && readdirSync(lock).some((one) => existsSync(join(lock, one, "next")))
+    const options = { cwd: project.root, env: { PARALLAX_HOME: home.root }, reject: false }
+    const first = execa(process.execPath, [CLI, "receipts"], options)
+    while (first.exitCode === null && !isWriting()) await sleep(5)
+    first.kill("SIGKILL")
+    await first
+
+    for (const { json } of await Promise.all([cli("receipts", "--json"), cli("receipts", "--json")]))
+      assert.deepEqual([json.total, json.history, json.damaged], [ids.length + 1, ids.length + 1, 0])
+    assert.equal(existsSync(lock), false)
   })
 
   it("does not exit 0 for a plan that only the old plugin completed", async () => {

@@ -18,7 +18,7 @@ export interface Imported {
   /** The receipts that come before the ledger's first line, newest first. Their offsets are negative. */
   receipts(before?: number): AsyncIterable<OldLine> | OldLine[]
   /** Newest first. */
-  traces(): Promise<OldTrace[]>
+  traces(limit?: number): Promise<OldTrace[]>
   /** Newest first. */
   scores(): Promise<OldScore[]>
   /** The log that each plan would have had. One that nothing ties to this folder is not listed, and opens by its id. */

@@ -16,3 +16,15 @@ export function gateOn({ state, explanation, score }: Trace, minScore: number): 
     .map(({ name, points, of }) => `${name} ${points}/${of}`)
   return { ok: false, reason: `${reason} But its score of ${score.value} is below ${minScore}: ${lost.join(", ")}.` }
 }
+
+/** `changes` are newest first. With nothing to judge, the reason is null. */
+export function gateOnChange(change: Trace | null | undefined, changes: Trace[], minScore: number) {
+  const [newest] = changes
+  if (!newest || !change) return { ok: false, state: "idle", score: null, minScore, reason: null } as const
+  // An earlier session's pass does not outweigh a later failure on the same content.
+  const isOvertaken = change.id !== newest.id && newest.receipt !== null && !isGood(newest.state)
+  const judged = isOvertaken ? newest : change
+  const score = scoreBehind(judged, changes)
+  const { ok, reason } = gateOn({ ...judged, score }, minScore)
+  return { ok, state: judged.state, score: score?.value ?? null, minScore, reason, findings: judged.findings }
+}

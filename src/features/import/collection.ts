@@ -6,7 +6,7 @@ import { linesBefore, linesFrom } from "../../base/files/lines"
 import { whenReleased } from "../../base/files/retry"
 import { withLock } from "../../base/log/lock"
 import type { Workspace } from "../../core/journal/workspace"
-import { Answers, OldFiles, stillHold } from "./old-files"
+import { Answers, OldFiles, stillHold, take } from "./old-files"
 
 const WRITE_CHARACTERS = 2 ** 20
 
@@ -48,15 +48,15 @@ export class Collection<Item> {
     yield* (await this.update()) ? this.stored() : this.fromOldFiles(new OldFiles())
   }
 
-  all() {
-    return collect(this.items())
+  all(limit?: number) {
+    return take(this.items(), limit)
   }
 
   async unreadable() {
     const summary = await this.update()
     if (summary) return summary.unreadable
     const files = new OldFiles()
-    await collect(this.fromOldFiles(files))
+    await take(this.fromOldFiles(files))
     return [...files.unreadable]
   }
 
@@ -135,10 +135,4 @@ export class Collection<Item> {
     }
     await whenReleased(() => rename(draft, this.file))
   }
-}
-
-async function collect<T>(items: AsyncIterable<T>) {
-  const all: T[] = []
-  for await (const item of items) all.push(item)
-  return all
 }

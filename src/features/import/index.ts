@@ -55,7 +55,7 @@ export function importInto(workspace: Workspace): Imported {
       }
     },
 
-    traces: async () => (await traces.all()).sort((a, b) => b.at.localeCompare(a.at)),
+    traces: (limit) => traces.all(limit),
     scores: () => scores.all(),
     plans: () => plans.all(),
     takeUp: (id) => plans.takeUp(id),

@@ -42,14 +42,18 @@ function namesIn(folder: string, suffix: string) {
 
 /** Parallax appends to the ledger that 1.0 began, so only the two lines where theirs ends can tell of a change. */
 async function seamOf(ledger: string, oldBytes: number) {
-  const [lastOld] = await firstOf(linesBefore(ledger, oldBytes))
-  const [next] = await firstOf(linesFrom(ledger, oldBytes))
+  const [lastOld] = await take(linesBefore(ledger, oldBytes), 1)
+  const [next] = await take(linesFrom(ledger, oldBytes), 1)
   return digest([lastOld?.text, !next || isOwnLine(next.text)])
 }
 
-async function firstOf<T>(items: AsyncIterable<T>) {
-  for await (const item of items) return [item]
-  return []
+export async function take<T>(items: AsyncIterable<T>, limit = Infinity) {
+  const taken: T[] = []
+  for await (const item of items) {
+    taken.push(item)
+    if (taken.length >= limit) break
+  }
+  return taken
 }
 
 function answer(question: Question) {
@@ -132,8 +136,6 @@ export class OldFiles {
 
   /** The lines that can be read, in the file's order. */
   async records<T>(file: string, schema: z.ZodType<T>) {
-    const records: T[] = []
-    for await (const record of this.lines(file, schema)) if (record !== null) records.push(record)
-    return records.reverse()
+    return (await take(this.lines(file, schema))).filter((record) => record !== null).reverse()
   }
 }

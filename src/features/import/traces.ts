@@ -59,6 +59,7 @@ async function receiptsById(paths: Paths) {
   return receipts
 }
 
+/** Newest first, so that a list of the last few reads no more than those. */
 export function tracesOf({ root, paths }: Workspace): Kind<OldTrace> {
   const [folder07, folder10] = [join(paths.state, "traces"), join(paths.state, "sessions")]
   return {
@@ -67,17 +68,19 @@ export function tracesOf({ root, paths }: Workspace): Kind<OldTrace> {
     find: (files) =>
       [folder07, folder10].flatMap((folder) => files.names(folder, ".json").map((name) => join(folder, name))),
     async *read(files, found) {
+      const traces: OldTrace[] = []
       let receipts: Receipts | undefined
       for (const file of found) {
         if (dirname(file) === folder07) {
           const old = await files.json(file, Trace07)
-          if (old) yield traceOf07(old)
+          if (old) traces.push(traceOf07(old))
         } else {
           const old = await files.json(file, Session10)
           receipts ??= await receiptsById(paths)
-          if (old) yield traceOf10(old, root, receipts)
+          if (old) traces.push(traceOf10(old, root, receipts))
         }
       }
+      yield* traces.sort((a, b) => b.at.localeCompare(a.at))
     },
     keyOf: ({ version, session }) => `${version} ${session}`,
   }
