@@ -9,6 +9,7 @@ import type { Workspace } from "../../core/journal/workspace"
 import { Answers, OldFiles, stillHold, take } from "./old-files"
 
 const WRITE_CHARACTERS = 2 ** 20
+const ANSWERS_FOR_STATUS = 100
 
 /** One kind of old data, and how it becomes today's records. */
 export interface Kind<Item> {
@@ -52,7 +53,13 @@ export class Collection<Item> {
     return take(this.items(), limit)
   }
 
+  /**
+   * Every status asks this, so while all is well it checks only the first answers. The folders' listings are among
+   * those, which tell of new files. An edit to one of thousands is seen when the records are next read.
+   */
   async unreadable() {
+    const stored = await this.summary()
+    if (stored?.unreadable.length === 0 && (await this.isCurrent(stored, ANSWERS_FOR_STATUS))) return []
     const summary = await this.update()
     if (summary) return summary.unreadable
     const files = new OldFiles()
@@ -80,8 +87,8 @@ export class Collection<Item> {
     }
   }
 
-  private async isCurrent(summary: z.infer<typeof Summary> | undefined) {
-    return summary?.root === this.workspace.root && stillHold(summary.answers)
+  private async isCurrent(summary: z.infer<typeof Summary> | undefined, answers?: number) {
+    return summary?.root === this.workspace.root && stillHold(summary.answers.slice(0, answers))
   }
 
   private async summary() {
