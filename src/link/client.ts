@@ -24,7 +24,7 @@ interface Link {
   compatible: boolean
 }
 
-export interface ClientOptions extends PluginOptions {
+interface ClientOptions extends PluginOptions {
   onEditorRequest(request: EditorRequest): Promise<unknown>
   deadlineMs?: number
   typingWaits?: TypingWaits
@@ -82,17 +82,17 @@ export class EngineClient {
   private async send(link: Link, method: string, params: object, signal?: AbortSignal): Promise<unknown> {
     const cancellation = new CancellationTokenSource()
     const cancel = () => cancellation.cancel()
-    const pulse = setInterval(() => void this.promptly(link, PING, {}).catch(() => {}), RETRY_MS)
+    const pinging = setInterval(() => void this.sendWithDeadline(link, PING, {}).catch(() => {}), RETRY_MS)
     signal?.addEventListener("abort", cancel)
     try {
       return await link.connection.sendRequest(method, params, cancellation.token)
     } finally {
-      clearInterval(pulse)
+      clearInterval(pinging)
       signal?.removeEventListener("abort", cancel)
     }
   }
 
-  private async promptly({ socket, connection }: Omit<Link, "compatible">, method: string, params: object) {
+  private async sendWithDeadline({ socket, connection }: Omit<Link, "compatible">, method: string, params: object) {
     const deadline = setTimeout(() => socket.destroy(), this.options.deadlineMs ?? DEADLINE_MS)
     try {
       return await connection.sendRequest<unknown>(method, params)
@@ -105,14 +105,13 @@ export class EngineClient {
     const { signal } = this.stopped
     while (!signal.aborted) {
       for (const endpoint of await findEndpoints(this.local.paths.editors, this.options.editor).catch(() => [])) {
-        await this.stayWith(endpoint).catch(() => {})
+        await this.connectUntilClosed(endpoint).catch(() => {})
       }
       await sleep(RETRY_MS, undefined, { ref: false })
     }
   }
 
-  /** Resolves when the connection ends. */
-  private async stayWith({ address, token }: Endpoint) {
+  private async connectUntilClosed({ address, token }: Endpoint) {
     if (this.stopped.signal.aborted) return
     const socket = connect(address)
     const closed = new Promise((resolve) => socket.once("close", resolve))
@@ -130,7 +129,7 @@ export class EngineClient {
       await once(socket, "connect")
       const { launch } = this.options
       const hello = { token, version: VERSION, revision: REVISION, pid: process.pid, launch, env: process.env }
-      const { compatible, revision } = Welcome.parse(await this.promptly({ socket, connection }, HELLO, hello))
+      const { compatible, revision } = Welcome.parse(await this.sendWithDeadline({ socket, connection }, HELLO, hello))
       this.link = { socket, connection, compatible: compatible && revision === REVISION }
       this.connections++
       if (!this.stopped.signal.aborted) await closed

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm } from "node:fs/promises"
 import { join } from "node:path"
-import { parseJson, readText, unlessMissing } from "../base/files/files"
+import { readJson, unlessMissing } from "../base/files/files"
 import { writeWhole } from "../base/files/write-whole"
 import { isAlive } from "../base/process/owner"
 import { fileNameFor } from "../core/store/paths"
@@ -8,15 +8,16 @@ import { Endpoint } from "../protocol/link"
 
 const fileOf = (folder: string, name: string) => join(folder, `${fileNameFor(name)}.json`)
 
-const readEndpoint = async (file: string) => Endpoint.safeParse(parseJson((await readText(file)) ?? "")).data
+const readEndpoint = async (file: string) => Endpoint.safeParse(await readJson(file)).data
 
 /** Returns a function that withdraws it, unless a successor has taken the name. */
-export async function publishEndpoint(folder: string, name: string, endpoint: Endpoint) {
+export async function publishEndpoint(folder: string, name: string, address: string, token: string) {
+  const endpoint: Endpoint = { format: 1, address, token, pid: process.pid }
   const file = fileOf(folder, name)
   await mkdir(folder, { recursive: true, mode: 0o700 })
   await writeWhole(file, JSON.stringify(endpoint), { mode: 0o600, fsync: false })
   return async () => {
-    if ((await readEndpoint(file))?.token === endpoint.token) await rm(file, { force: true })
+    if ((await readEndpoint(file))?.token === token) await rm(file, { force: true })
   }
 }
 

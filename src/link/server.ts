@@ -57,12 +57,7 @@ export async function serveEngine(engine: Engine, options: Options): Promise<Lin
   })
   await once(server.listen(address), "listening")
   server.on("error", (error) => options.log(`The link failed: ${error.message}`))
-  const withdraw = await publishEndpoint(engine.paths.editors, options.name, {
-    format: 1,
-    address,
-    token,
-    pid: process.pid,
-  })
+  const withdraw = await publishEndpoint(engine.paths.editors, options.name, address, token)
   return {
     peers: () => [...sockets.values()].filter((peer) => peer !== null),
     async dispose() {
@@ -90,7 +85,7 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     onRefusal: (why) => options.log(`Closed a link: ${why}. OpenCode answers that request itself, and reconnects.`),
   })
   const gone = new AbortController()
-  const deadline = setTimeout(() => peer ?? socket.destroy(), HELLO_DEADLINE_MS).unref()
+  const deadline = setTimeout(() => socket.destroy(), HELLO_DEADLINE_MS).unref()
   socket.once("close", () => {
     gone.abort()
     clearTimeout(deadline)
@@ -111,6 +106,7 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
       const send = (request: EditorRequest) => connection.sendRequest<unknown>(EDITOR_REQUEST, request)
       const compatible = hello.version === VERSION && hello.revision === REVISION
       peer = { hello, compatible, send, tellUnsaved }
+      clearTimeout(deadline)
       onHello(peer)
       tellUnsaved()
       return { compatible, revision: REVISION }
@@ -135,7 +131,9 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     }
   })
   connection.listen()
-  socket.on("data", () => !peer && socket.bytesRead > LIMITS.beforeHello && socket.destroy())
+  socket.on("data", () => {
+    if (!peer && socket.bytesRead > LIMITS.beforeHello) socket.destroy()
+  })
 }
 
 const isMethod = (name: string): name is Method => Object.hasOwn(REQUESTS, name)

@@ -34,7 +34,6 @@ export const Closing = z.object({
   files: z.array(z.string()),
   score: z.number().nullable(),
 })
-export type Closing = z.infer<typeof Closing>
 
 /** A person's answer to a finding or to an override. */
 export const Ruling = z.object({ at: z.string(), accepted: z.boolean(), reason: z.string() })

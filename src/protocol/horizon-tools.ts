@@ -80,5 +80,4 @@ export const HORIZON_TOOLS = {
   },
 } as const
 
-export type HorizonTool = keyof typeof HORIZON_TOOLS
-export type HorizonArgs<Name extends HorizonTool> = z.infer<(typeof HORIZON_TOOLS)[Name]["args"]>
+export type HorizonArgs<Name extends keyof typeof HORIZON_TOOLS> = z.infer<(typeof HORIZON_TOOLS)[Name]["args"]>

@@ -1,12 +1,5 @@
-export interface Limit {
-  /** What is not carried. */
-  name: string
-  /** What happens in its place, or what to do. */
-  instead: string
-}
-
-/** What OpenCode 2's plugin interface cannot carry. `parallax doctor` and the reference list these. */
-export const OPENCODE_2_LIMITS: readonly Limit[] = [
+/** What OpenCode 2's plugin interface cannot carry, and what holds instead. Doctor and the reference list these. */
+export const OPENCODE_2_LIMITS = [
   {
     name: "Slash commands in `opencode run`",
     instead:

@@ -60,5 +60,4 @@ export const TOOLS = {
   },
 } as const
 
-export type ToolName = keyof typeof TOOLS
-export type ToolArgs<Name extends ToolName> = z.infer<(typeof TOOLS)[Name]["args"]>
+export type ToolArgs<Name extends keyof typeof TOOLS> = z.infer<(typeof TOOLS)[Name]["args"]>

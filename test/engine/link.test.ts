@@ -88,7 +88,7 @@ describe("the link", () => {
     })
     const local = await Engine.open(makeProject().root)
     await once(olderEditor.listen(`${address}2`), "listening")
-    await publishEndpoint(local.paths.editors, "window", { format: 1, address: `${address}2`, token, pid: process.pid })
+    await publishEndpoint(local.paths.editors, "window", `${address}2`, token)
     const client = new EngineClient(local, { onEditorRequest: async () => [] })
     cleanUps.push(() => (client.dispose(), olderEditor.close()))
     await until(() => welcomed)

@@ -5,7 +5,7 @@ import { OPENCODE_2_LIMITS } from "../../src/protocol/opencode-2"
 import { adder } from "../support/adder"
 import { CLI } from "../support/cli"
 import { byCheck } from "../support/doctor"
-import { hostBinary } from "../support/hosts"
+import { binaryOf } from "../support/opencode-versions"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome } from "../support/opencode"
 import { isolated, requireNamespace } from "../support/opencode2"
@@ -27,7 +27,7 @@ describe("`parallax doctor` with OpenCode 2", function () {
   async function doctor(project, ...args) {
     const env = makeEnv({ home: makeHome(), model, config: { provider: { mock: { models: { locked: {} } } } } })
     env.OPENCODE_DISABLE_FREE_MODELS = "1"
-    const words = [CLI, "doctor", "--json", "--opencode", await hostBinary("2.x"), ...args]
+    const words = [CLI, "doctor", "--json", "--opencode", await binaryOf("2.x"), ...args]
     const { stdout } = await execa(node, words, { cwd: project.root, env, extendEnv: false, reject: false })
     assert.doesNotMatch(stdout, /sk-secret/)
     return JSON.parse(stdout)

@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url"
 import { execa } from "execa"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { homeEnv } from "../support/home"
-import { hostBinary } from "../support/hosts"
+import { binaryOf } from "../support/opencode-versions"
 import { startModel } from "../support/model"
 import { makeHome, runOpencode } from "../support/opencode"
 import { isolatedOpencode2, requireNamespace, runOpencode2, write as writeOnV2 } from "../support/opencode2"
@@ -70,9 +70,9 @@ describe("the npm package", function () {
     return JSON.parse(stdout)
   }
 
-  for (const host of ["1.18.33", "1.x"])
-    it(`installs from a tarball, and runs the loop in OpenCode ${host}`, async () => {
-      const [home, bin] = [makeHome(), await hostBinary(host)]
+  for (const name of ["1.18.33", "1.x"])
+    it(`installs from a tarball, and runs the loop in OpenCode ${name}`, async () => {
+      const [home, bin] = [makeHome(), await binaryOf(name)]
       const { generation, note, entry } = await cli(home, ["install", "--opencode", bin])
       assert.deepEqual(
         [generation, note, entry],

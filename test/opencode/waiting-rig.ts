@@ -81,8 +81,8 @@ export async function openWindow(root, home, unsaved = new Set()) {
       questions.push({ about, answer, signal })
       signal.addEventListener("abort", () => answer(withoutAnswer))
     })
-  const host = { home, unsavedFiles: () => [...unsaved], askAboutUnsaved: ask(false), askAboutEdit: ask(null) }
-  const engine = await Engine.open(root, host)
+  const options = { home, unsavedFiles: () => [...unsaved], askAboutUnsaved: ask(false), askAboutEdit: ask(null) }
+  const engine = await Engine.open(root, options)
   const server = await serveEngine(engine, { name: "window", onPeersChanged() {}, log() {} })
   const peer = await until(() => server.peers().find(({ compatible }) => compatible), "OpenCode to connect")
   // Its answer comes after it has read the welcome.

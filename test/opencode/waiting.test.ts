@@ -17,19 +17,19 @@ const READ_AGAIN = /while this (edit )?waited.*Read it again/
 const FILES = { [CONFIRMED]: OLD, [ASKED]: OLD, [FREE]: OLD }
 const CONFIG = quickConfig({ confirmPatterns: ["*.sql"], autoVerify: "off", packs: ["hashline"] })
 
-for (const host of [V1, V2])
-  describe(`an edit that waits, on ${host.name}`, function () {
+for (const generation of [V1, V2])
+  describe(`an edit that waits, on ${generation.name}`, function () {
     this.timeout(120_000)
-    const opencode = host.use()
+    const opencode = generation.use()
     const windows = []
     afterEach(() => Promise.all(windows.splice(0).map((window) => window.close())))
 
-    const change = (path) => host.edit(path, "one", "ONE")
+    const change = (path) => generation.edit(path, "one", "ONE")
     const update = (path) => [`*** Update File: ${path}`, "@@", "-one", "+ONE"]
 
     async function open({ agent = "parallax", patches = false, files = { ...FILES, ...CONFIG } } = {}) {
       const model = patches ? { providerID: "mock", modelID: "gpt-5" } : undefined
-      const session = await host.open(opencode, files, { agent, model })
+      const session = await generation.open(opencode, files, { agent, model })
       const { project } = session
       const home = opencode.server.env.PARALLAX_HOME
       const { review } = await Engine.open(project.root, { home })
@@ -86,10 +86,10 @@ for (const host of [V1, V2])
         return [tool("hashline_edit", { file: ASKED, edits: [{ op: "replace", ref, lines: ["ONE"] }] })]
       }
       for (const [path, saved, steps] of [
-        [CONFIRMED, SAVED, [[host.delegate("Edit it")], [change(CONFIRMED)]]],
-        [ASKED, SAVED, [[host.read(ASKED)], byTag]],
-        ["db/new.sql", "mine\n", [[host.write("db/new.sql", "theirs\n")]]],
-        [ASKED, null, [[host.write(ASKED, "theirs\n")]]],
+        [CONFIRMED, SAVED, [[generation.delegate("Edit it")], [change(CONFIRMED)]]],
+        [ASKED, SAVED, [[generation.read(ASKED)], byTag]],
+        ["db/new.sql", "mine\n", [[generation.write("db/new.sql", "theirs\n")]]],
+        [ASKED, null, [[generation.write(ASKED, "theirs\n")]]],
       ]) {
         let heard
         const turn = session.turn([...steps, ({ results }) => ((heard = results.at(-1)), "Done.")])
@@ -106,7 +106,7 @@ for (const host of [V1, V2])
     it("keeps a save that the answer follows at once, whichever of the two OpenCode sees first", async () => {
       const session = await open()
       for (const round of [1, 2, 3, 4, 5, 6]) {
-        const turn = session.turn([[round % 2 ? change(ASKED) : host.write(ASKED, "theirs\n")]])
+        const turn = session.turn([[round % 2 ? change(ASKED) : generation.write(ASKED, "theirs\n")]])
         const [prompt] = await session.asked()
         session.project.write({ [ASKED]: `${SAVED}${round}\n` })
         await session.answer(prompt, "once").catch((error) => assert.equal(error.status, 404))
@@ -119,11 +119,11 @@ for (const host of [V1, V2])
     it("is taken back when it was approved once or always after a save", async () => {
       const session = await open({ agent: "build" })
       for (const [call, reply] of [
-        [host.write(ASKED, "theirs\n"), "once"],
+        [generation.write(ASKED, "theirs\n"), "once"],
         [change(ASKED), "always"],
       ]) {
         const save = () => session.project.write({ [ASKED]: SAVED + reply })
-        const heard = await approveAfter(session, [call, host.write("asked-other.txt", reply)], save, reply)
+        const heard = await approveAfter(session, [call, generation.write("asked-other.txt", reply)], save, reply)
         assert.match(heard, READ_AGAIN)
         assert.doesNotMatch(heard, /rejected|success/)
         assert.deepEqual([ASKED, "asked-other.txt"].map(session.project.read), [SAVED + reply, reply])
@@ -137,7 +137,7 @@ for (const host of [V1, V2])
       const earlier = session.turn([[change(ASKED)]])
       await session.answer((await session.asked())[0], "once")
       await earlier
-      const calls = [host.write(ASKED, "theirs\n"), host.write("asked-other.txt", "other")]
+      const calls = [generation.write(ASKED, "theirs\n"), generation.write("asked-other.txt", "other")]
       await approveAfter(session, calls, () => project.write({ [ASKED]: SAVED.replace("one", "ONE") }))
       assert.deepEqual(await session.pendingPaths(), ["asked-other.txt", ASKED])
       await session.undoAll()
@@ -147,8 +147,8 @@ for (const host of [V1, V2])
     it("is taken back whole when it is a patch", async () => {
       const session = await open({ agent: "build", patches: true })
       const { project } = session
-      const patch = host.patch(...update(ASKED), `*** Delete File: ${FREE}`, "*** Add File: new.txt", "+new")
-      const other = host.patch("*** Add File: asked-other.txt", "+other")
+      const patch = generation.patch(...update(ASKED), `*** Delete File: ${FREE}`, "*** Add File: new.txt", "+new")
+      const other = generation.patch("*** Add File: asked-other.txt", "+other")
       assert.match(await approveAfter(session, [patch, other], () => project.write({ [ASKED]: SAVED })), READ_AGAIN)
       assert.deepEqual(
         [project.read(ASKED), project.read(FREE), existsSync(project.path("new.txt"))],
@@ -162,7 +162,7 @@ for (const host of [V1, V2])
       const session = await open({ agent: "build", files: { "opencode.json": { permission } } })
       const file = join(tempDir(), "notes.txt")
       writeFileSync(file, OLD)
-      const calls = [change(file), host.write("asked-other.txt", "other")]
+      const calls = [change(file), generation.write("asked-other.txt", "other")]
       assert.match(await approveAfter(session, calls, () => writeFileSync(file, SAVED)), READ_AGAIN)
       const engine = await Engine.open(session.project.root, { home: opencode.server.env.PARALLAX_HOME })
       assert.deepEqual([readFileSync(file, "utf8"), await engine.isUsed()], [SAVED, false])
@@ -170,7 +170,7 @@ for (const host of [V1, V2])
 
     it("does not take the agent's own edit of the same step for a save", async () => {
       const session = await open({ agent: "build" })
-      const turn = session.turn([[change(ASKED), host.edit(ASKED, "three", "THREE")]])
+      const turn = session.turn([[change(ASKED), generation.edit(ASKED, "three", "THREE")]])
       const [first] = await session.asked()
       await session.answer(first, "once")
       await session.answer(await until(async () => (await session.prompts()).find(({ id }) => id !== first.id)), "once")
@@ -182,7 +182,7 @@ for (const host of [V1, V2])
 
     it("does not overwrite a save made while it stood behind another edit's prompt", async () => {
       const session = await open()
-      const turn = session.turn([[change(CONFIRMED), host.write(FREE, "theirs\n")]])
+      const turn = session.turn([[change(CONFIRMED), generation.write(FREE, "theirs\n")]])
       const [prompt] = await session.asked()
       session.project.write({ [FREE]: SAVED })
       await session.answer(prompt, "once")
@@ -222,7 +222,7 @@ for (const host of [V1, V2])
       const session = await open({ patches: true })
       const { project } = session
       const file = project.path(FREE)
-      const remove = host.patch(`*** Delete File: ${FREE}`)
+      const remove = generation.patch(`*** Delete File: ${FREE}`)
       const first = await session.openWindow(new Set([file]))
       const turn = session.turn([[remove]])
       await first.question()

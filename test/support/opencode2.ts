@@ -10,7 +10,7 @@ import { writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { parallax } from "./cli"
-import { hostBinary } from "./hosts"
+import { binaryOf } from "./opencode-versions"
 import { startModel } from "./model"
 import { makeHome, PLUGIN_DIR, runOpencode, serveOpencode } from "./opencode"
 import { makeProject, tempDir } from "./project"
@@ -34,7 +34,7 @@ export function requireNamespace(context) {
 }
 
 /** A program named `opencode`, alone in its folder, that runs OpenCode 2 where it can reach only `model`. */
-export const isolatedOpencode2 = async (model) => isolated(await hostBinary("2.x"), model)
+export const isolatedOpencode2 = async (model) => isolated(await binaryOf("2.x"), model)
 
 /** The same for any program. */
 export async function isolated(program, model) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
 import markdownIt from "markdown-it"
-import { judgeRegistration, judgeVersions } from "../../src/opencode/doctor/host"
+import { judgeRegistration, judgeVersions } from "../../src/opencode/doctor/opencode"
 import { healthOf, row } from "../../src/opencode/doctor/rows"
 import { markdownTable, textTable } from "../../src/opencode/doctor/table"
 import { TESTED_VERSIONS } from "../../src/opencode/drift/records"

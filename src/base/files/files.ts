@@ -47,6 +47,9 @@ export async function markFile(file: string) {
   return { file, stat: stats && { size: stats.size, inode: stats.ino, changedAt: stats.mtimeMs } }
 }
 
+/** Undefined when the file is missing, or is not JSON. */
+export const readJson = async (file: string) => parseJson((await readText(file)) ?? "")
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text)

@@ -13,7 +13,7 @@ import type { Mirror } from "./mirror"
 const TIMEOUT_MS = 120_000
 /** Each of these loads the folder's plugins, and is answered once all have loaded. Before that, models are missing. */
 const WHEN_LOADED = { v1: "/config", v2: "/api/model/default" }
-/** How long a hello may lag behind that answer. The plugin loads its engine only afterwards. */
+/** How long a hello may lag behind that answer. */
 const HELLO_WITHIN_MS = 12_000
 const LOOK_EVERY_MS = 50
 
@@ -34,7 +34,7 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
   const link = await serveEngine(engine, { name: "doctor", onPeersChanged() {}, log() {} })
   const [port, password] = [await freePort(), randomBytes(16).toString("hex")]
   const over = new AbortController()
-  let isListening = false
+  let output = ""
   const serving = tryOpencode(opencode.path, ["serve", "--hostname", "127.0.0.1", "--port", String(port)], {
     cwd: mirror.cwd,
     env: {
@@ -45,7 +45,9 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
     },
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]),
-    onOutput: (text) => void (isListening ||= text.includes(`127.0.0.1:${port}`)),
+    onOutput: (soFar) => {
+      output = soFar
+    },
   })
   const ended = serving.then((ending): Handshake => ({ kind: "no-answer", reason: describeEnding(ending) }))
 
@@ -62,7 +64,7 @@ export async function shakeHands(opencode: Opencode, mirror: Mirror, signal?: Ab
     return response.status === 503 ? sleep(500, null, { signal: over.signal }).then(whenLoaded) : response
   }
   async function greet(): Promise<Handshake> {
-    await until(() => isListening)
+    await until(() => output.includes(`127.0.0.1:${port}`))
     const response = await whenLoaded()
     const body: unknown = await response.json().catch(() => null)
     const fault = ConfigFault.safeParse(body).data

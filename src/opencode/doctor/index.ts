@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url"
+import { upperFirst } from "es-toolkit"
 import { messageOf } from "../../base/errors"
 import type { Workspace } from "../../core/journal/workspace"
 import { Engine } from "../../engine/engine"
@@ -12,22 +13,16 @@ import type { Opencode, Program } from "../program/program"
 import { inScratch } from "../program/scratch"
 import { lookAtConfinement } from "./confinement"
 import { type Handshake, shakeHands } from "./handshake"
-import {
-  entriesFor,
-  judgeDrift,
-  judgeHandshake,
-  judgeProgram,
-  judgeRegistration,
-  judgeVersions,
-  NO_OPENCODE,
-} from "./host"
+import { entriesFor, judgeDrift, judgeHandshake, judgeProgram, judgeRegistration, judgeVersions } from "./opencode"
 import { roundTrip } from "./live"
 import { mirrorSetup } from "./mirror"
 import { lookAtMembers, lookAtRoles, modelsInUse, NOT_OFFERED, type Providers, UNASKED } from "./models"
 import { lookAtChecks, lookAtConfig, lookAtGit } from "./project"
-import { lookAtLedger, lookAtPlans, lookAtStore } from "./records"
-import { notApplicable, row } from "./rows"
-import { lookAtScripts } from "./scripts"
+import { lookAtLedger, lookAtPlans, lookAtScripts, lookAtStore } from "./records"
+import { notApplicable, row, unknown } from "./rows"
+
+const NO_OPENCODE = unknown("There is no OpenCode to ask.", "Mend the first row.")
+const PROBE_STATES = { true: "OK", false: "BROKEN", null: "UNKNOWN" } as const
 
 export interface Visit {
   /** With its links resolved. */
@@ -50,14 +45,15 @@ export async function examine(visit: Visit): Promise<Row[]> {
   const { workspace } = await Engine.open(root)
   const opencode = program.fault ? null : program
   const registrations = await readRegistrations({ root, env }).catch((error: unknown) => ({
-    ...{ ours: [], predecessor: { entries: [], files: [] } },
+    ours: [],
+    predecessor: { entries: [], files: [] },
     errors: [messageOf(error)],
   }))
   const entries = entriesFor(program, registrations)
   const isInjected = connected !== undefined || entries.length === 0
 
   visit.onStep?.("Starting OpenCode")
-  const handshake = opencode && (await greet(visit, opencode, isInjected))
+  const handshake = opencode && (await tryHandshake(visit, opencode, isInjected))
   const providers = handshake?.kind === "hello" && handshake.models ? { ...handshake, models: handshake.models } : null
   const rows = await Promise.all([
     row("OpenCode", () => judgeProgram(program)),
@@ -82,15 +78,15 @@ export async function examine(visit: Visit): Promise<Row[]> {
     ),
   ])
   if (!visit.live) return rows
-  return [
-    ...rows,
-    ...(opencode && providers
-      ? await askModels(visit, opencode, workspace, providers)
-      : [await row("Models", () => UNASKED)]),
-  ]
+  const asked = opencode && providers ? await askModels(visit, opencode, workspace, providers) : []
+  return asked.length > 0 ? [...rows, ...asked] : [...rows, await row("Models", () => UNASKED)]
 }
 
-function greet({ root, env, plugin, signal }: Visit, opencode: Opencode, isInjected: boolean): Promise<Handshake> {
+function tryHandshake(
+  { root, env, plugin, signal }: Visit,
+  opencode: Opencode,
+  isInjected: boolean,
+): Promise<Handshake> {
   return inScratch(async (scratch) => {
     const mirror = await mirrorSetup(opencode, root, env, scratch)
     const injection = { ...opencode, content: env.OPENCODE_CONFIG_CONTENT, url: pathToFileURL(plugin).href }
@@ -108,7 +104,7 @@ async function askModels(visit: Visit, opencode: Opencode, workspace: Workspace,
       roundTrip(opencode, await mirrorSetup(opencode, visit.root, visit.env, scratch), model, visit.signal)
     rows.push(await row(`Model ${model}`, () => (isOffered ? inScratch(ask) : NOT_OFFERED)))
   }
-  return rows.length > 0 ? rows : [await row("Models", () => UNASKED)]
+  return rows
 }
 
 /** Runs the self-test now, with a row for each thing that it asks of OpenCode. */
@@ -119,13 +115,8 @@ export async function examineDrift(visit: Visit): Promise<{ rows: Row[]; report:
   visit.onStep?.("Running the self-test")
   const report = await testDrift({ ...visit, opencode: program })
   const probes = report.probes.map(({ name, held, detail }) =>
-    row(name.charAt(0).toUpperCase() + name.slice(1), () => ({
-      state: held === null ? "UNKNOWN" : held ? "OK" : "BROKEN",
-      ...{ detail, fix: null },
-    })),
+    row(upperFirst(name), () => ({ state: PROBE_STATES[`${held}` as const], detail, fix: null })),
   )
-  return {
-    rows: [first, ...(await Promise.all(probes)), await row("Drift watch", () => judgeDrift(program, report))],
-    report,
-  }
+  const last = row("Drift watch", () => judgeDrift(program, report))
+  return { rows: [first, ...(await Promise.all([...probes, last]))], report }
 }

@@ -1,11 +1,10 @@
 import { applyEdits, modify } from "jsonc-parser"
 import * as z from "zod"
 import { parseJson } from "../../base/files/files"
-import { ownServer } from "../program/launch"
 import type { Opencode } from "../program/program"
-import { describeEnding, tryOpencode } from "../program/scratch"
+import { describeEnding, tryRun } from "../program/scratch"
 import type { Mirror } from "./mirror"
-import { broken, type Finding, ok, unknown } from "./rows"
+import { broken, ok, unknown } from "./rows"
 
 const TIMEOUT_MS = 120_000
 const AGENT = "parallax-doctor"
@@ -31,30 +30,12 @@ const FIXES: Record<number, string> = {
 }
 
 /** Sends one short prompt to a model, through the user's own OpenCode. */
-export async function roundTrip(
-  opencode: Opencode,
-  mirror: Mirror,
-  model: string,
-  signal?: AbortSignal,
-): Promise<Finding> {
+export async function roundTrip(opencode: Opencode, mirror: Mirror, model: string, signal?: AbortSignal) {
   const config = mirror.env.OPENCODE_CONFIG_CONTENT?.trim() || "{}"
   const OPENCODE_CONFIG_CONTENT = applyEdits(config, modify(config, ["agent", AGENT], DEFINITION, {}))
-  const args = [
-    "run",
-    ...ownServer(opencode.generation),
-    "--format",
-    "json",
-    "--agent",
-    AGENT,
-    "--title",
-    "Doctor",
-    `--model=${model}`,
-    "Ready?",
-  ]
-  const ending = await tryOpencode(opencode.path, args, {
-    ...{ cwd: mirror.cwd, env: { ...mirror.env, OPENCODE_CONFIG_CONTENT } },
-    ...{ timeoutMs: TIMEOUT_MS, signal },
-  })
+  const env = { ...mirror.env, OPENCODE_CONFIG_CONTENT }
+  const args = ["--format", "json", "--agent", AGENT, `--model=${model}`, "Ready?"]
+  const ending = await tryRun(opencode, args, { cwd: mirror.cwd, env, timeoutMs: TIMEOUT_MS, signal })
   const events = ending.output.split("\n").map(parseJson)
   const seeWhy = `Run \`opencode run --model ${model} hello\` to see why.`
   const status = events.flatMap((event) => Failed.safeParse(event).data?.error ?? [])[0]

@@ -1,7 +1,10 @@
 import { messageOf, ParallaxError } from "../../base/errors"
+import { exists } from "../../base/files/files"
 import { count, oneLine } from "../../base/words"
 import type { Workspace } from "../../core/journal/workspace"
 import { damagedLogs, describeStorage, storageOf } from "../../features/storage/storage"
+import { validateScripts } from "../../features/packs/scripts/approval"
+import { manifestIn } from "../../features/packs/scripts/manifest"
 import { Horizon } from "../../runs/horizon"
 import { broken, notApplicable, ok, warn } from "./rows"
 
@@ -49,4 +52,22 @@ export async function lookAtPlans(workspace: Workspace) {
     ({ plan: { setup }, status, detail }) => `${setup.id} (${oneLine(setup.goal, 50)}) is ${status}. ${detail}`,
   )
   return warn(lines.join(" "), "Go on in the Horizon view, or with `parallax horizon run --plan ID`.")
+}
+
+export async function lookAtScripts(workspace: Workspace) {
+  try {
+    const { folder, scripts } = await validateScripts(workspace)
+    if (!folder || !(await exists(manifestIn(folder))))
+      return notApplicable("There is no manifest of approved scripts.")
+    const refused = scripts.filter(({ status }) => status !== "OK")
+    if (refused.length === 0) return ok(`${count(scripts.length, "script")} in ${folder}, as approved.`)
+    // A script that was never listed only waits for approval.
+    return (refused.every(({ status }) => status === "CONFLICT") ? warn : broken)(
+      `${refused.length} of ${count(scripts.length, "script")} in ${folder} would not run.`,
+      refused.map(({ message }) => message).join(" "),
+    )
+  } catch (error) {
+    if (error instanceof ParallaxError) return broken("The manifest cannot be read.", error.message)
+    throw error
+  }
 }

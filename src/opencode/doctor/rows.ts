@@ -1,3 +1,4 @@
+import { countBy } from "es-toolkit"
 import { messageOf } from "../../base/errors"
 import { count, oneLine } from "../../base/words"
 import { type Row, RowState } from "../../protocol/doctor"
@@ -28,13 +29,12 @@ export async function row(check: string, look: () => Finding | Promise<Finding>)
 /** The worst that the table says. What could not be looked at is never healthy. */
 export function healthOf(rows: Row[]): "healthy" | "broken" | "unknown" {
   const has = (state: RowState) => rows.some((one) => one.state === state)
-  return has("BROKEN") ? "broken" : has("UNKNOWN") ? "unknown" : "healthy"
+  if (has("BROKEN")) return "broken"
+  return has("UNKNOWN") ? "unknown" : "healthy"
 }
 
 export function summaryOf(rows: Row[]) {
-  const counts = RowState.options.flatMap((state) => {
-    const { length } = rows.filter((one) => one.state === state)
-    return length > 0 ? `${length} ${state}` : []
-  })
+  const found = countBy(rows, ({ state }) => state)
+  const counts = RowState.options.filter((state) => found[state]).map((state) => `${found[state]} ${state}`)
   return `${count(rows.length, "check")}: ${counts.join(", ")}.`
 }

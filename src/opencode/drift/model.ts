@@ -17,7 +17,7 @@ export interface ModelRequest {
   /** The names of each offered tool's arguments. */
   tools: Map<string, string[]>
   /** Tool results and user messages since the model last spoke. */
-  news: string
+  latest: string
 }
 
 export type Call = { name: string; args: object }
@@ -25,14 +25,14 @@ export type Reply = string | Call[]
 
 async function read(incoming: IncomingMessage): Promise<ModelRequest> {
   const { model, messages, tools = [] } = Body.parse(await json(incoming))
-  const news = messages
+  const latest = messages
     .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
     .filter(({ role }) => role !== "system")
     .flatMap(({ content }) => (Array.isArray(content) ? content.map(({ text }) => text) : content))
   const offered = tools.map(
     ({ function: tool }) => [tool.name, Object.keys(tool.parameters?.properties ?? {})] as const,
   )
-  return { model, tools: new Map(offered), news: news.join("\n") }
+  return { model, tools: new Map(offered), latest: latest.join("\n") }
 }
 
 function stream(model: string, reply: Reply, turn: number) {

@@ -1,6 +1,6 @@
 import { mkdir, readdir } from "node:fs/promises"
 import { join } from "node:path"
-import { parseJson, readText, unlessMissing } from "../../base/files/files"
+import { parseJson, readJson, readText, unlessMissing } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
 import { driftFolder, fileNameFor } from "../../core/store/paths"
 import { DriftReport } from "../../protocol/doctor"
@@ -9,8 +9,6 @@ import { DriftReport } from "../../protocol/doctor"
 export const TESTED_VERSIONS = ["1.18.33", "1.19.5", "2.2.5"]
 
 export const reportFile = (version: string) => join(driftFolder(), `${fileNameFor(version)}.json`)
-
-const readFrom = async (file: string) => DriftReport.safeParse(parseJson((await readText(file)) ?? "")).data
 
 /** The report that stands for a version of OpenCode. One that cannot be read may have been a failure. */
 export async function readReport(version: string): Promise<DriftReport | null> {
@@ -29,8 +27,8 @@ export async function readReport(version: string): Promise<DriftReport | null> {
 /** Whether any version has a report that is not clean. If none has, nobody need ask OpenCode for its version. */
 export async function hasOpenReports() {
   const names = ((await unlessMissing(readdir(driftFolder()))) ?? []).filter((name) => name.endsWith(".json"))
-  const reports = await Promise.all(names.map((name) => readFrom(join(driftFolder(), name))))
-  return reports.some((report) => report?.outcome !== "clean")
+  const reports = await Promise.all(names.map((name) => readJson(join(driftFolder(), name))))
+  return reports.some((report) => DriftReport.safeParse(report).data?.outcome !== "clean")
 }
 
 /** A run that could not finish does not resolve a failure. */

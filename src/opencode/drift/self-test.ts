@@ -8,18 +8,18 @@ import { printable } from "../../base/words"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport, Probe } from "../../protocol/doctor"
 import { VERSION } from "../../protocol/version"
-import { inject, ownServer } from "../program/launch"
+import { inject } from "../program/launch"
 import type { Opencode } from "../program/program"
-import { describeEnding, inScratch, QUIET, skipInstall, tryOpencode } from "../program/scratch"
+import { describeEnding, inScratch, QUIET, skipInstall, tryRun } from "../program/scratch"
 import { serveModel } from "./model"
-import { MAIN_MODEL, PROJECT_FILES, Story, SUBAGENT, SUBAGENT_MODEL } from "./story"
+import { MAIN_MODEL, PROJECT_FILES, Script, SUBAGENT, SUBAGENT_MODEL } from "./script"
 
 const TIMEOUT_MS = 180_000
 const PROVIDER = "self-test"
 /** What finds and starts programs. No key or setting of the user's gets in. */
 const INHERITED = ["PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "WINDIR", "LANG", "DEVELOPER_DIR"]
 
-export interface Subject {
+export interface SelfTestTarget {
   opencode: Omit<Opencode, "fault">
   /** The plugin's directory. */
   plugin: string
@@ -28,28 +28,28 @@ export interface Subject {
 }
 
 /** Plays one change through the real OpenCode, in a throwaway home and project. It never throws. */
-export async function selfTest(subject: Subject): Promise<DriftReport> {
-  const { probes, ending, output } = await inScratch((folder) => play(subject, folder)).catch((error: unknown) => ({
+export async function selfTest(target: SelfTestTarget): Promise<DriftReport> {
+  const { probes, ending, output } = await inScratch((folder) => play(target, folder)).catch((error: unknown) => ({
     probes: [] as Probe[],
     ending: messageOf(error).replace(/\.$/, ""),
     output: "",
   }))
-  const { version } = subject.opencode
+  const { version } = target.opencode
   const failed = probes.filter(({ held }) => held === false).map(({ name }) => name)
   const isClean = probes.length > 0 && probes.every(({ held }) => held)
-  const outcome = failed.length > 0 ? "failed" : isClean ? "clean" : "unknown"
+  const otherwise = isClean ? "clean" : "unknown"
+  const outcome = failed.length > 0 ? "failed" : otherwise
   const summary = {
     clean: `The gate and the hooks work on OpenCode ${version}.`,
     failed: `On OpenCode ${version} it no longer holds that ${failed.join(", or that ")}.`,
     unknown: `The self-test could not run to its end on OpenCode ${version}. ${ending}.`,
   }[outcome]
-  return {
-    ...{ format: 1, opencode: version, parallax: VERSION, at: new Date().toISOString() },
-    ...{ outcome, summary, probes, output: isClean ? "" : printable(output).slice(-4000) },
-  }
+  const at = new Date().toISOString()
+  const lastOutput = isClean ? "" : printable(output).slice(-4000)
+  return { format: 1, opencode: version, parallax: VERSION, at, outcome, summary, probes, output: lastOutput }
 }
 
-async function play({ opencode, plugin, env, signal }: Subject, folder: string) {
+async function play({ opencode, plugin, env, signal }: SelfTestTarget, folder: string) {
   const [home, root] = [join(folder, "home"), join(folder, "project")]
   await skipInstall(join(home, ".config", "opencode"))
   await mkdir(join(home, "tmp"))
@@ -60,26 +60,17 @@ async function play({ opencode, plugin, env, signal }: Subject, folder: string) 
   // OpenCode looks for config in every folder above, up to the top of a repository.
   await gitIn(root, NO_USER_CONFIG)(["init", "--quiet"])
 
-  const story = new Story(root)
-  const model = await serveModel((request) => story.answer(request))
-  const args = [
-    "run",
-    ...ownServer(opencode.generation),
-    "--agent",
-    "parallax",
-    "--title",
-    "Self-test",
-    "Mend the answer.",
-  ]
+  const script = new Script(root)
+  const model = await serveModel((request) => script.answer(request))
   const content = JSON.stringify(configOf(model.url))
   const config = inject({ generation: opencode.generation, content, url: pathToFileURL(plugin).href })
-  const ending = await tryOpencode(opencode.path, args, {
+  const ending = await tryRun(opencode, ["--agent", "parallax", "Mend the answer."], {
     cwd: root,
     env: { ...isolated(home, env), OPENCODE_CONFIG_CONTENT: config },
     timeoutMs: TIMEOUT_MS,
     signal,
   }).finally(() => model.close())
-  return { probes: story.probes(ending.kind === "exit"), ending: describeEnding(ending), output: ending.output }
+  return { probes: script.probes(ending.kind === "exit"), ending: describeEnding(ending), output: ending.output }
 }
 
 const configOf = (baseURL: string) => ({

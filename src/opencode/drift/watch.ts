@@ -8,7 +8,7 @@ import type { Environment } from "../../protocol/checks"
 import type { DriftReport } from "../../protocol/doctor"
 import { VERSION } from "../../protocol/version"
 import { readReport, saveReport, TESTED_VERSIONS } from "./records"
-import type { Subject } from "./self-test"
+import type { SelfTestTarget } from "./self-test"
 
 const HOUR_MS = 60 * 60 * 1000
 const AGAIN_AFTER_MS = { unknown: HOUR_MS, failed: 24 * HOUR_MS }
@@ -28,25 +28,25 @@ export const driftWarning = ({ outcome, summary }: DriftReport) =>
   outcome === "failed" ? `Parallax's self-test failed, so do not rely on the gate. ${summary}` : summary
 
 /** Runs the self-test if this version needs one. Returns the report that stands, which a tested version may lack. */
-export async function watchDrift(subject: Subject): Promise<DriftReport | null> {
-  const { version } = subject.opencode
+export async function watchDrift(target: SelfTestTarget): Promise<DriftReport | null> {
+  const { version } = target.opencode
   const known = await readReport(version)
-  if (isWatchOff(subject.env) || !isDue(version, known)) return known
-  return alone(subject.signal, async () => {
+  if (isWatchOff(target.env) || !isDue(version, known)) return known
+  return alone(target.signal, async () => {
     // Whoever held the lock may have tested this very version.
-    if (isDue(version, await readReport(version))) await run(subject)
+    if (isDue(version, await readReport(version))) await run(target)
     return readReport(version)
   })
 }
 
 /** Runs the self-test now, after any that is under way. */
-export const testDrift = (subject: Subject) => alone(subject.signal, () => run(subject))
+export const testDrift = (target: SelfTestTarget) => alone(target.signal, () => run(target))
 
-async function run(subject: Subject) {
+async function run(target: SelfTestTarget) {
   const { selfTest } = await import("./self-test")
-  const report = await selfTest(subject)
+  const report = await selfTest(target)
   // A run that was cancelled is no news, and the next start makes up for it.
-  if (!subject.signal?.aborted || report.outcome !== "unknown") await saveReport(report)
+  if (!target.signal?.aborted || report.outcome !== "unknown") await saveReport(report)
   return report
 }
 

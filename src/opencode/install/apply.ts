@@ -1,16 +1,4 @@
-import {
-  access,
-  constants,
-  mkdir,
-  mkdtemp,
-  readFile,
-  readlink,
-  realpath,
-  rm,
-  rmdir,
-  stat,
-  writeFile,
-} from "node:fs/promises"
+import * as fs from "node:fs/promises"
 import { basename, dirname, join, relative, resolve } from "node:path"
 import { messageOf, ParallaxError } from "../../base/errors"
 import { unlessMissing } from "../../base/files/files"
@@ -23,7 +11,7 @@ import { installsFolder, writeRecord } from "./record"
 /** Carries out a plan, and returns the backups. They stay out of the project, since a config may hold API keys. */
 export async function applyPlan(plan: Plan): Promise<string[]> {
   if (plan.changes.length === 0) return []
-  await mkdir(installsFolder(), { recursive: true, mode: 0o700 })
+  await fs.mkdir(installsFolder(), { recursive: true, mode: 0o700 })
   return withLock(join(installsFolder(), "lock"), async () => {
     const { edits, found } = plan
     const deleted = plan.changes.filter(({ action }) => action === "delete").map(({ file }) => file)
@@ -50,9 +38,9 @@ const changedMeanwhile = (path: string) =>
   new ParallaxError(`${path} changed meanwhile, so nothing was written. Run the command again.`, "CONFLICT")
 
 async function requireWritable(path: string, before: string | null) {
-  if ((await unlessMissing(readFile(path, "latin1"))) !== before) throw changedMeanwhile(path)
+  if ((await unlessMissing(fs.readFile(path, "latin1"))) !== before) throw changedMeanwhile(path)
   // A rename would replace a read-only file without complaint.
-  if (before !== null) await access(path, constants.W_OK).catch(failed("write", path))
+  if (before !== null) await fs.access(path, fs.constants.W_OK).catch(failed("write", path))
 }
 
 async function requireUnmodified(folder: string | null, files: string[]) {
@@ -64,13 +52,13 @@ async function requireUnmodified(folder: string | null, files: string[]) {
 async function backUp(files: string[], base: string | null): Promise<string[]> {
   if (files.length === 0) return []
   const stamp = new Date().toISOString().replace(/[:.]/g, "-")
-  const folder = await mkdtemp(join(installsFolder(), `backup-${stamp}-`))
+  const folder = await fs.mkdtemp(join(installsFolder(), `backup-${stamp}-`))
   return Promise.all(
     files.map(async (file) => {
       const inBase = base && relative(dirname(base), file)
       const backup = join(folder, inBase || basename(file))
-      await mkdir(dirname(backup), { recursive: true })
-      await writeFile(backup, await readFile(file), { mode: 0o600, flag: "wx" })
+      await fs.mkdir(dirname(backup), { recursive: true })
+      await fs.writeFile(backup, await fs.readFile(file), { mode: 0o600, flag: "wx" })
       return backup
     }),
   )
@@ -78,24 +66,24 @@ async function backUp(files: string[], base: string | null): Promise<string[]> {
 
 async function write(path: string, text: string | null) {
   const target = await targetOf(path)
-  if (text === null) return rm(target)
+  if (text === null) return fs.rm(target)
   const bytes = Buffer.from(text, "latin1")
-  await mkdir(dirname(target), { recursive: true })
+  await fs.mkdir(dirname(target), { recursive: true })
   // A rename would part a file from its hard links.
-  if (((await unlessMissing(stat(target)))?.nlink ?? 1) > 1) await writeFile(target, bytes)
+  if (((await unlessMissing(fs.stat(target)))?.nlink ?? 1) > 1) await fs.writeFile(target, bytes)
   else await writeWhole(target, bytes)
 }
 
 /** The file behind any links, whether or not it exists yet. */
 async function targetOf(path: string): Promise<string> {
-  const real = await unlessMissing(realpath(path))
+  const real = await unlessMissing(fs.realpath(path))
   if (real) return real
-  const link = await unlessMissing(readlink(path))
-  return link ? targetOf(resolve(await realpath(dirname(path)), link)) : path
+  const link = await unlessMissing(fs.readlink(path))
+  return link ? targetOf(resolve(await fs.realpath(dirname(path)), link)) : path
 }
 
 async function removeCopied(file: string, base: string | null) {
-  await rm(file)
+  await fs.rm(file)
   for (let folder = dirname(file); base && folder.length > base.length; folder = dirname(folder))
-    await rmdir(folder).catch(() => {}) // only an empty one goes
+    await fs.rmdir(folder).catch(() => {}) // only an empty one goes
 }

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises"
 import { dirname, isAbsolute, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
-import { exists, parseJson, readText } from "../../base/files/files"
+import { exists, readJson } from "../../base/files/files"
 
 export const PREDECESSOR = "parallax-opencode"
 
@@ -24,8 +24,7 @@ type Identity =
 
 /** Read by hand, since the plugin's entry does without zod. */
 async function manifestIn(folder: string) {
-  const text = await readText(join(folder, "package.json")).catch(() => null)
-  const fields = Object(parseJson(text ?? "")) as Record<string, unknown>
+  const fields = Object(await readJson(join(folder, "package.json")).catch(() => null)) as Record<string, unknown>
   const [name, version, publisher] = [fields.name, fields.version, fields.publisher].map((value) =>
     typeof value === "string" ? value : undefined,
   )
@@ -63,10 +62,6 @@ export async function identify(spec: string, base: string): Promise<Identity> {
 
   const { version } = await manifestIn(folder)
   if (version) return { kind: "parallax", folder, version, state: "present" }
-  return {
-    kind: "parallax",
-    folder,
-    version: (await manifestIn(join(folder, "../.."))).version ?? null,
-    state: "older",
-  }
+  const ofThePackage = await manifestIn(join(folder, "../.."))
+  return { kind: "parallax", folder, version: ofThePackage.version ?? null, state: "older" }
 }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
+import { uniqBy } from "es-toolkit"
 import { exists } from "../../base/files/files"
 import type { Environment } from "../../protocol/checks"
 
@@ -47,13 +48,12 @@ function globalPlace(folder: string, where: Where): Place {
 
 function projectPlace(root: string): Place {
   const folder = join(root, ".opencode")
-  return {
-    scope: "project",
-    folder,
-    files: [...filesIn(root), ...filesIn(folder)],
-    lastListWins: false,
-    flags: "--project",
-  }
+  const files = [...filesIn(root), ...filesIn(folder)]
+  return { scope: "project", folder, files, lastListWins: false, flags: "--project" }
+}
+
+function singleFile(file: string): Place {
+  return { scope: "global", folder: null, files: [file], lastListWins: false, flags: null }
 }
 
 /** The place that `install` writes to. */
@@ -66,18 +66,11 @@ export async function placesInForce(where: Where): Promise<Place[]> {
   const places = [placeOf("global", where)]
   if (!where.configDir) {
     places.push(globalPlace(defaultFolder(where), where), globalPlace(join(home, ".opencode"), where))
-    if (env.OPENCODE_CONFIG)
-      places.push({
-        scope: "global",
-        folder: null,
-        files: [resolve(env.OPENCODE_CONFIG)],
-        lastListWins: false,
-        flags: null,
-      })
+    if (env.OPENCODE_CONFIG) places.push(singleFile(resolve(env.OPENCODE_CONFIG)))
   }
   for (let folder = where.root; ; folder = dirname(folder)) {
     places.push(projectPlace(folder))
     if (dirname(folder) === folder || (await exists(join(folder, ".git")))) break
   }
-  return places.filter((place, index) => places.findIndex(({ folder }) => folder === place.folder) === index)
+  return uniqBy(places, ({ folder }) => folder)
 }

@@ -2,7 +2,7 @@
 import { lstat, readFile } from "node:fs/promises"
 import { join } from "node:path"
 import * as z from "zod"
-import { parseJson, readText, unlessMissing } from "../../base/files/files"
+import { readJson, unlessMissing } from "../../base/files/files"
 import { sha256 } from "../../base/hash"
 import { PREDECESSOR } from "./identify"
 
@@ -40,7 +40,7 @@ export interface Leftover {
 
 /** `isListed` says whether a config there has the predecessor's entry. */
 export async function leftoversIn(folder: string, isListed: boolean): Promise<Leftover[]> {
-  const manifest = Manifest.safeParse(parseJson((await readText(join(folder, MANIFEST))) ?? "")).data
+  const manifest = Manifest.safeParse(await readJson(join(folder, MANIFEST))).data
   const assets = manifest?.assets.filter(({ path }) => staysInside(path)) ?? []
   const hashes = {
     ...KNOWN_FILES,

@@ -1,7 +1,7 @@
 import { mkdir, rm } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import * as z from "zod"
-import { parseJson, readText } from "../../base/files/files"
+import { readJson } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
 import { digest } from "../../base/hash"
 import { parallaxHome } from "../../core/store/paths"
@@ -22,7 +22,7 @@ export const installsFolder = () => join(parallaxHome(), "installs")
 const recordFile = (config: string) => join(installsFolder(), `${digest(config)}.json`)
 
 export const readRecord = async (config: string) =>
-  InstallRecord.safeParse(parseJson((await readText(recordFile(config))) ?? "")).data ?? null
+  InstallRecord.safeParse(await readJson(recordFile(config))).data ?? null
 
 export async function writeRecord(config: string, record: InstallRecord | null) {
   const file = recordFile(config)

@@ -71,7 +71,10 @@ export const isReadBy = (generation: Generation, entry: Entry) =>
 export async function survey(place: Place): Promise<Survey> {
   const { scope, flags } = place
   const errors: unknown[] = []
-  const noted = (error: unknown) => (errors.push(error), [])
+  function noted(error: unknown) {
+    errors.push(error)
+    return []
+  }
   const configs = (
     await Promise.all((await distinct(place.files)).map((file) => ConfigFile.read(file).catch(noted)))
   ).flat()

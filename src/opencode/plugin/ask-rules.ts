@@ -63,7 +63,11 @@ export function askBeforeEdits(config: OpenCodeConfig, wildcards: string[]) {
     const byDefault: Rule[] = READ_ONLY_AGENTS.includes(name) ? [] : [["*", "allow"]]
     const theirs = [...byDefault, ...editRulesOf(config.permission), ...editRulesOf(agent?.permission)]
     const rules = new Map<string, string>()
-    const add = (pattern: string, action: string) => (rules.delete(pattern), rules.set(pattern, action))
+    function add(pattern: string, action: string) {
+      // A pattern that comes again moves to the end.
+      rules.delete(pattern)
+      rules.set(pattern, action)
+    }
     for (const [pattern, action] of theirs) {
       add(pattern, action)
       if (action === "allow")

@@ -1,7 +1,7 @@
 // How each generation of OpenCode is started with our plugin.
 import type { Node } from "jsonc-parser"
 import { ParallaxError } from "../../base/errors"
-import { maskPlaceholders, valueOf } from "../../core/config/jsonc"
+import { appendChild, maskPlaceholders, replaceNode, valueOf } from "../../core/config/jsonc"
 import { readJsonc } from "../../core/config/read-jsonc"
 import type { PluginOptions } from "../../protocol/link"
 import { WITHOUT_INSTALLED } from "../../protocol/opencode-2"
@@ -22,11 +22,8 @@ interface Injection {
 /** A value for OPENCODE_CONFIG_CONTENT, with the plugin in the one list that this generation calls its own. */
 export function inject({ generation, content, url, options }: Injection): string {
   if (generation === "v1") return withPlugin(content, options ? [url, options] : url)
-  return withPlugin(
-    withPlugin(content, WITHOUT_INSTALLED, "plugins"),
-    options ? { package: url, options } : url,
-    "plugins",
-  )
+  const withoutInstalled = withPlugin(content, WITHOUT_INSTALLED, "plugins")
+  return withPlugin(withoutInstalled, options ? { package: url, options } : url, "plugins")
 }
 
 /** Starts the terminal interface in `agent`. OpenCode 2 has no flag for that. */
@@ -39,23 +36,17 @@ export function interfaceLaunch(injection: Injection, agent: string) {
 /** Adds a plugin to the user's OPENCODE_CONFIG_CONTENT, and leaves every character of theirs as it is. */
 export function withPlugin(content: string | undefined, plugin: unknown, list = "plugin"): string {
   const text = content?.trim() || "{}"
-  const entry = JSON.stringify(plugin)
-  const insert = (at: number, addition: string) => text.slice(0, at) + addition + text.slice(at)
-
   const plugins = valueOf(parseConfig(text), list)
   if (!plugins) return withSetting(text, list, [plugin])
   if (plugins.type !== "array") throw broken(`has a "${list}" that is not a list`)
-  const last = plugins.children?.at(-1)
-  return last ? insert(last.offset + last.length, `,${entry}`) : insert(plugins.offset + 1, entry)
+  return appendChild(text, plugins, JSON.stringify(plugin))
 }
 
 function withSetting(text: string, key: string, value: unknown) {
   const config = parseConfig(text)
   const old = valueOf(config, key)
   const json = JSON.stringify(value)
-  if (old) return text.slice(0, old.offset) + json + text.slice(old.offset + old.length)
-  const property = `"${key}":${json}${config.children?.length ? "," : ""}`
-  return text.slice(0, config.offset + 1) + property + text.slice(config.offset + 1)
+  return old ? replaceNode(text, old, json) : appendChild(text, config, `"${key}":${json}`)
 }
 
 function parseConfig(text: string): Node {

@@ -3,6 +3,8 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { type Ending, supervise } from "../../base/process/supervise"
 import type { Environment } from "../../protocol/checks"
+import { ownServer } from "./launch"
+import type { Opencode } from "./program"
 
 const KEPT_OUTPUT = 64_000
 
@@ -50,6 +52,11 @@ export async function tryOpencode(path: string, args: string[], trial: Trial): P
     },
   })
   return { ...ending, output }
+}
+
+/** One `opencode run`. With a title given, OpenCode asks no model for one. */
+export function tryRun({ path, generation }: Omit<Opencode, "fault">, args: string[], trial: Trial) {
+  return tryOpencode(path, ["run", ...ownServer(generation), "--title", "Parallax", ...args], trial)
 }
 
 export function describeEnding(ending: Ending) {

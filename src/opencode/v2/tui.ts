@@ -42,6 +42,9 @@ export default {
     const sayPresent = () => void server.present({}, { location: here() }).catch(() => {})
     const timer = setInterval(sayPresent, PRESENT_EVERY_MS)
     sayPresent()
-    return () => (clearInterval(timer), stopHearing())
+    return () => {
+      clearInterval(timer)
+      stopHearing()
+    }
   },
 }

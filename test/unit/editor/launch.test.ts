@@ -34,11 +34,11 @@ describe("OpenCode's environment", () => {
     const launch = (generation) => interfaceLaunch({ ...injection, generation }, "horizon")
     assert.deepEqual(launch("v1"), {
       args: ["--agent", "horizon"],
-      config: '{"plugin":[["file:///p",{"launch":"1"}]],"default_agent":"build"}',
+      config: '{"default_agent":"build", "plugin":[["file:///p",{"launch":"1"}]]}',
     })
     assert.deepEqual(launch("v2"), {
       args: ["--standalone"],
-      config: '{"plugins":["-parallax",{"package":"file:///p","options":{"launch":"1"}}],"default_agent":"horizon"}',
+      config: '{"default_agent":"horizon", "plugins":["-parallax", {"package":"file:///p","options":{"launch":"1"}}]}',
     })
   })
 

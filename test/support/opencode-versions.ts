@@ -1,6 +1,6 @@
 // Real OpenCodes by name. Each has a bin called `opencode`, so only one of them can be a dev dependency.
 //
-//   await runOpencode({ bin: await hostBinary("1.18.33"), … })
+//   await runOpencode({ bin: await binaryOf("1.18.33"), … })
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -16,11 +16,11 @@ const PACKAGES = {
   "1.x": null,
   "2.x": ["@opencode/cli", "2.2.5"],
 }
-const HOSTS = Object.keys(PACKAGES)
+const NAMES = Object.keys(PACKAGES)
 
 /** The program's path. The first use installs it into `.cache/hosts/<name>/`, which can take minutes. */
-export async function hostBinary(name) {
-  if (!HOSTS.includes(name)) throw new Error(`No host is named ${name}. The hosts are ${HOSTS.join(", ")}.`)
+export async function binaryOf(name) {
+  if (!NAMES.includes(name)) throw new Error(`No OpenCode is named ${name}. The names are ${NAMES.join(", ")}.`)
   if (!PACKAGES[name]) return opencodeBinary()
 
   const [pkg, version] = PACKAGES[name]

@@ -11,8 +11,6 @@ import type { Opencode, Program } from "../program/program"
 import type { Handshake } from "./handshake"
 import { broken, notApplicable, ok, stale, unknown, warn } from "./rows"
 
-export const NO_OPENCODE = unknown("There is no OpenCode to ask.", "Mend the first row.")
-
 export function judgeProgram(program: Program) {
   if (!program.fault) return ok(`${program.version}, at ${program.path}`)
   if (program.fault === "too-old") return broken(program.message, "Run `opencode upgrade`.")

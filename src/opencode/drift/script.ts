@@ -48,9 +48,9 @@ function call({ tools }: ModelRequest, names: string[], args: Record<string, str
 }
 
 /** The self-test's side of one `opencode run`. A probe looks at the disk wherever the disk can tell. */
-export class Story {
+export class Script {
   private readonly found = new Map<ProbeId, Omit<Probe, "name">>()
-  private script: AsyncGenerator<Reply, void, ModelRequest> | undefined
+  private steps: AsyncGenerator<Reply, void, ModelRequest> | undefined
   private patchSent = false
   private patchResult = ""
   /** The reply that may end the run has been given. */
@@ -62,7 +62,8 @@ export class Story {
     // A request for a title.
     if (request.tools.size === 0) return "Self-test"
     if (request.model === SUBAGENT_MODEL) return this.asSubagent(request)
-    const { done, value } = await (this.script ??= this.play(request)).next(request)
+    this.steps ??= this.play(request)
+    const { done, value } = await this.steps.next(request)
     return done ? "Done." : value
   }
 
@@ -84,36 +85,36 @@ export class Story {
 
     const isLoaded = first.tools.has("parallax_preflight")
     this.note("loads", isLoaded, `The model was offered only: ${[...first.tools.keys()].join(", ")}`)
-    await this.expectRefusal("write", "written", (yield write("written")).news)
+    await this.expectRefusal("write", "written", (yield write("written")).latest)
     if (!isLoaded) return
     const edit = call(first, ["edit"], { ...target, oldString: "answer =", newString: "edited =" })
-    await this.expectRefusal("edit", "edited", (yield edit).news)
+    await this.expectRefusal("edit", "edited", (yield edit).latest)
     const task = { description: "Self-test", prompt: "Patch it.", subagent_type: SUBAGENT, agent: SUBAGENT }
     const delegated = yield call(first, ["task", "subagent"], task)
-    await this.expectRefusal("patch", "patched", this.patchResult || delegated.news)
+    await this.expectRefusal("patch", "patched", this.patchResult || delegated.latest)
 
     const marked = yield shell(PRINT_MARK)
-    this.note("shell", /\[ses\w+\]/.test(marked.news), marked.news)
+    this.note("shell", /\[ses\w+\]/.test(marked.latest), marked.latest)
     const noted = yield shell("echo 1 > shell.js")
-    this.note("after", /shell\.js without a preflight/.test(noted.news), noted.news)
+    this.note("after", /shell\.js without a preflight/.test(noted.latest), noted.latest)
 
     const preflight = { ambiguity: "low", criteria: "The answer is right.", invariants: "Nothing else changes." }
     const opened = yield [{ name: "parallax_preflight", args: preflight }]
     const wrote = yield write("wrong")
-    this.note("opens", (await readText(file)) === saying("wrong"), `${opened.news} ${wrote.news}`)
+    this.note("opens", (await readText(file)) === saying("wrong"), `${opened.latest} ${wrote.latest}`)
     if (!this.found.get("opens")?.held) return
 
     this.hasClaimed = true
     const corrected = yield "The answer is right now."
-    this.note("turn", (await this.lastVerdict()) === "fail", corrected.news)
+    this.note("turn", (await this.lastVerdict()) === "fail", corrected.latest)
     yield write("right")
     const verified = yield [{ name: "parallax_verify", args: {} }]
-    this.note("verify", (await this.lastVerdict()) === "pass", verified.news)
+    this.note("verify", (await this.lastVerdict()) === "pass", verified.latest)
   }
 
   private asSubagent(request: ModelRequest): Reply {
     if (this.patchSent) {
-      this.patchResult = request.news
+      this.patchResult = request.latest
       return "Done."
     }
     this.patchSent = true
