@@ -11,6 +11,7 @@ const textOf = (request) => JSON.stringify(request.messages)
 describe("the plugin in OpenCode", () => {
   const opencode = useOpencode({
     config: { provider: { mock: { models: { "gpt-5": {} } } }, agent: { parallax: { temperature: 0.25 } } },
+    userConfig: { permission: { edit: { "db/locked.sql": "deny" } } },
   })
 
   it("runs a whole change in one model step, in the order given", async () => {
@@ -163,6 +164,21 @@ describe("the plugin in OpenCode", () => {
       const results = await session.turn([[preflight(), fix, verify]])
       assert.equal(session.project.read("src/add.js"), BUGGY)
       assert.match(results[2], /skipped[^]*bash permission/)
+    })
+
+    it("leaves confirmPatterns to OpenCode's prompt, keeps the user's deny, and tells any agent of an undo", async () => {
+      const session = await opencode.open(quickConfig({ confirmPatterns: ["*.sql"] }), { agent: "build" })
+      const { project, api } = session
+      const turn = session.turn([[write("a.txt", "a\n")], [write("db/locked.sql", "1")], [write("db/b.sql", "2")]])
+      const asked = await until(async () => (await api("GET", "/permission"))[0])
+      assert.deepEqual([asked.patterns, existsSync(project.path("db"))], [["db/b.sql"], false])
+      await api("POST", `/permission/${asked.id}/reply`, { reply: "once" })
+      assert.match((await turn)[1], /rule which prevents/)
+      assert.deepEqual([project.read("db/b.sql"), existsSync(project.path("db/locked.sql"))], ["2", false])
+
+      assert.equal((await session.cli("undo", "a.txt", "--yes")).code, 0)
+      await session.turn([])
+      assert.match(session.requests().at(-1).prompt, /The user undid these edits in a\.txt/)
     })
 
     it("asks before a check, records a refusal as skipped, and asks no more once approved", async () => {

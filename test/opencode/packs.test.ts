@@ -9,6 +9,7 @@ import { until } from "../support/wait"
 const read = (filePath) => tool("read", { filePath })
 const firstRef = ({ results }) => /1#\w{6}(?=\|)/.exec(results[0])[0]
 const replace = (file, ref, line) => tool("hashline_edit", { file, edits: [{ op: "replace", ref, lines: [line] }] })
+const memory = (action, text = undefined, kind = undefined) => tool("parallax_memory", { action, text, kind })
 const script = (name) => tool("parallax_script", { name })
 
 describe("tool packs in OpenCode", function () {
@@ -118,5 +119,59 @@ describe("tool packs in OpenCode", function () {
     assert.match(blank, /^\[UNAVAILABLE\] The subagent returned nothing.* task_id ses_/)
     assert.match(broken, /failed/)
     assert.match(fine, /Found it/)
+  })
+
+  it("memory shares entries between the user, the agent and a later preflight", async () => {
+    const session = await opencode.open(adder(quickConfig()))
+    const { id } = (await session.cli("memory", "add", "src/add.js must stay free of BigInt", "--json")).json
+    await session.cli("memory", "add", "Releases go out on Tuesdays")
+
+    const [opened, , , stored, found] = await session.turn([
+      [preflight({ criteria: "add in src/add.js gives 5" }), write("src/add.js", FIXED), verify],
+      [memory("store", "Subtraction crept in through a careless rebase", "lesson"), memory("search", "rebasing")],
+    ])
+    assert.match(opened, /^Preflight recorded\.\nFrom project memory .*\n- \S+ \(note, user, [\d-]+\): .* BigInt$/)
+    assert.match(stored, /^\[OK\] Stored as subtraction-crept-/)
+    assert.match(found, new RegExp(`\\(lesson, agent in ${session.id}, .*careless rebase$`))
+    assert.equal((await session.trace()).state, "verified")
+
+    const results = await session.turn([
+      [memory("recall", id), memory("forget", id), memory("list"), memory("recall", id), memory("store")],
+    ])
+    const [recalled, forgot, listed, missing, blank] = results.slice(-5)
+    assert.match(recalled, /may be outdated, src\/add\.js changed since\)\n {2}src\/add\.js must stay/)
+    assert.equal(forgot, `[OK] Forgot ${id}.`)
+    assert.match(listed, /^\[OK\] All 2 .*\n- subtraction.*\n- releases.*$/)
+    assert.match(missing, /\[INVALID_INPUT\] No entry has the id/)
+    assert.match(blank, /\[INVALID_INPUT\] Give the entry as text/)
+  })
+
+  it("the code map follows edits, and tells the preflight what depends on a file", async () => {
+    const python = { "shop/__init__.py": "", "shop/base.py": "class Base: pass" }
+    const files = { ...python, "shop/cart.py": "from .base import Base\nclass Cart(Base): pass" }
+    const session = await opencode.open(adder({ ...quickConfig({ packs: { codemap: true } }), ...files }))
+    const code = (action, text = undefined) => tool("parallax_code", { action, text })
+    const [opened, heirs, , fresh, gone, indexed] = await session.turn([
+      [preflight(), code("neighbours", "Base")],
+      [write("shop/cart.py", "def checkout(): pass"), code("query", "checkout"), code("neighbours", "Cart")],
+      [code("index"), write("src/add.js", FIXED), verify],
+    ])
+    assert.equal(opened, "Preflight recorded.\nFrom the code map:\n- src/add.js: tested by test/add.test.js.")
+    assert.match(heirs, /inherited by:\n {2}shop\/cart\.py#Cart \(class, line 2\)/)
+    assert.equal(fresh, "[OK] Best first:\nshop/cart.py#checkout (function, line 1): def checkout()")
+    assert.match(gone, /\[INVALID_INPUT\] The code map has no Cart/)
+    assert.match(indexed, /^\[OK\] 5 files and \d symbols are mapped\. Parsed 0 files/)
+  })
+
+  it("memory that is off takes its tool and note away, and leaves the command", async () => {
+    const session = await opencode.open(adder(quickConfig({ packs: { memory: false } })))
+    await session.cli("memory", "add", "add keeps its signature")
+    assert.deepEqual(await session.turn([[preflight()]]), ["Preflight recorded."])
+    assert.ok(!session.requests().some(({ tools }) => tools.some((name) => /memory|code/.test(name))))
+    const { json } = await session.cli("memory", "search", "signatures", "--json")
+    assert.deepEqual(
+      json.map(({ text }) => text),
+      ["add keeps its signature"],
+    )
   })
 })

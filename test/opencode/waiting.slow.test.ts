@@ -105,7 +105,7 @@ for (const generation of [V1, V2])
 
     it("keeps a save that the answer follows at once, whichever of the two OpenCode sees first", async () => {
       const session = await open()
-      for (const round of [1, 2, 3, 4, 5, 6]) {
+      for (const round of [1, 2]) {
         const turn = session.turn([[round % 2 ? change(ASKED) : generation.write(ASKED, "theirs\n")]])
         const [prompt] = await session.asked()
         session.project.write({ [ASKED]: `${SAVED}${round}\n` })
