@@ -128,7 +128,7 @@ async function measure(where, project, state, options) {
 export default async () => {
   await execa(process.execPath, ["scripts/package.mjs"])
   const env = { PARALLAX_HOME: tempDir(), PARALLAX_PROBE: tempDir() }
-  const options = { env, vsix: [packagedVsix(), await packageProbe()] }
+  const options = { env, lean: false, vsix: [packagedVsix(), await packageProbe()] }
   const used = makeProject(adder(quickConfig()))
   used.write({ "src/add.js": FIXED })
   assert.equal((await parallax(used.root, ["verify", "--json"], env)).json.state, "verified")

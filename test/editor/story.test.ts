@@ -1,12 +1,11 @@
-// One window and one OpenCode, from the first prompt on. Each test goes on where the one before it ended.
+// One window and one OpenCode, from the first prompt on.
 import assert from "node:assert/strict"
-import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
-import { makeEnv, makeHome } from "../support/opencode"
-import { makeProject, tempDir } from "../support/project"
+import { waitUntil } from "../support/editor"
+import { tempDir } from "../support/project"
 import { call, preflight, startPuppet } from "./puppet"
-import { calmOpencode, LEAN } from "./settings"
+import { calmEnv, inOneWindow, NAMED_MODEL, sampleProject } from "./window"
 
 const FILE = "src/split.js"
 const BUG = "() => share)"
@@ -23,38 +22,21 @@ function isAlive(pid) {
 }
 
 describe("the verified loop in the editor", function () {
-  this.timeout(180_000)
   let project, model, editor, protocol, receipts
   const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
 
-  before(async function () {
-    await requireEditor(this)
-    const home = makeHome()
-    const root = join(home.dir, "split-bill")
-    cpSync("sample", root, { recursive: true })
-    project = makeProject({}, { root })
+  inOneWindow(this, async (openEditor) => {
+    project = sampleProject()
     model = await startPuppet({ title: "Fix the lost cent" })
-    const config = {
-      snapshot: false,
-      provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } },
-    }
-    const { OPENCODE_CONFIG_CONTENT, ...env } = makeEnv({ home, model, config })
-    calmOpencode(env)
+    const { OPENCODE_CONFIG_CONTENT, ...env } = calmEnv({ model, config: NAMED_MODEL })
     // The model is known only to this setting, so nothing works unless the user's config survives the merge.
     const own = { OPENCODE_CONFIG_CONTENT: `/* mine */ ${OPENCODE_CONFIG_CONTENT}` }
     const settings = Object.fromEntries(["linux", "osx", "windows"].map((os) => [`terminal.integrated.env.${os}`, own]))
-    editor = await openEditor({
-      folders: [root],
-      env,
-      settings: { ...LEAN, ...settings },
-    })
+    editor = await openEditor({ folders: [project.root], env, settings })
     protocol = editor.view("Protocol")
     receipts = editor.view("Receipts")
   })
-  afterEach(async function () {
-    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
-  })
-  after(() => Promise.all([editor?.close(), model?.close()]))
+  after(() => model?.close())
 
   it("is idle from the start, and writes nothing", async () => {
     await state("Idle")
@@ -112,27 +94,26 @@ describe("the verified loop in the editor", function () {
   })
 
   it("opens the diff against the baseline, the log and the trace", async () => {
-    const shows = (text) => waitUntil(editor.editorText, (shown) => shown.includes(text), { what: text })
     await protocol.click("split.js src")
-    await shows(BUG)
-    await shows(FIX)
+    await editor.shows(BUG)
+    await editor.shows(FIX)
     await receipts.click("Failed (stale)")
-    await shows("Failed: npm")
+    await editor.shows("Failed: npm")
     await editor.runCommand("Parallax: Show Trace")
-    await shows("The shares add up to the bill.")
+    await editor.shows("The shares add up to the bill.")
     await editor.runCommand("Parallax: Copy Trace as Pull Request Comment")
     await editor.statusBar.waitFor("Copied the trace")
     assert.match(await editor.page.evaluate(() => navigator.clipboard.readText()), /Verified[^]*split\.js/)
     await editor.runCommand("Parallax: Export Trace as JSON…")
     await editor.quickInput.waitFor("sessions")
-    await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click()
-    await shows('"state": "verified"')
+    await editor.quickInput.confirm()
+    await editor.shows('"state": "verified"')
     await editor.runCommand("Parallax: Show Score History")
     await editor.quickInput.click(/^\d+ \([SABC]\).*Hand out the remaining cents/)
   })
 
   it("comes back after a reload, with the same OpenCode", async () => {
-    await editor.reload()
+    await editor.untilLinked(editor.reload)
     await state("Verified")
     await receipts.waitFor(/^Passed/)
     await editor.tabs.waitFor("OpenCode")

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict"
 import { join } from "node:path"
 import { STATE_WORDS } from "../../src/protocol/status"
-import { LEAN } from "../editor/settings"
 import { openEditor, waitUntil } from "../support/editor"
 import { makeHome } from "../support/home"
 import { startOpencode } from "../support/sessions"
@@ -12,7 +11,7 @@ export async function linkedEditor(project) {
   const env = { PARALLAX_HOME: join(home.dir, ".parallax") }
   // The window begins in a folder where Parallax was never used, and has to notice when that changes.
   project.write({ ".parallax": null })
-  const editor = await openEditor({ folders: [project.root], env, settings: LEAN })
+  const editor = await openEditor({ folders: [project.root], env })
   const opencode = await startOpencode({ home })
   let kills = 0
 

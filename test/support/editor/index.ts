@@ -1,16 +1,11 @@
 // A real editor with the packaged extension, in a throw-away profile and home.
 //
-//   before(async function () {
-//     await requireEditor(this)
-//     editor = await openEditor({ folders: [project.root], env: makeEnv({ home, model }) })
-//   })
-//   after(() => editor?.close())
-//
+//   const editor = await openEditor({ folders: [project.root], env: makeEnv({ home, model }) })
 //   await editor.runCommand("Parallax: Start OpenCode")
 //   await editor.terminal.submit("Fix the bug")
 //   await editor.statusBar.waitFor("Verified")
 //
-// The page objects are in ./workbench.
+// The page objects are in ./workbench. In a suite, `inOneWindow` of test/editor/window.ts opens and closes the editor.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { isAbsolute, join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -19,6 +14,7 @@ import { opencodeBinary } from "../opencode"
 import { descendantsOf, killSurvivors } from "../process"
 import { findEditor } from "./install"
 import { launchDesktop, launchWeb } from "./launch"
+import { prepare, registerSelectors } from "./page-scripts"
 import { packagedVsix } from "./profile"
 import { WAIT_MS, waitUntil, workbenchOf } from "./workbench"
 
@@ -39,9 +35,17 @@ const DRIVABLE_SETTINGS = {
   "workbench.colorTheme": "Default Dark Modern",
   // A tooltip under a resting pointer would cover the next row that a test clicks.
   "workbench.hover.delay": 3_600_000,
+  // A terminal or a panel that takes the focus late would close it.
+  "workbench.quickOpen.closeOnFocusLost": false,
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
   "files.autoSave": "off",
+  "files.simpleDialog.enable": true,
   "security.workspace.trust.startupPrompt": "never",
 }
+
+/** Desktop VS Code keeps all its built-in extensions, so these turn the slow ones off. */
+const LEAN_SETTINGS = { "files.associations": { "*.js": "plaintext" }, "git.enabled": false, "npm.autoDetect": "off" }
 
 function workspaceFile(dir, folders) {
   const file = join(dir, "test.code-workspace")
@@ -52,18 +56,20 @@ function workspaceFile(dir, folders) {
 /**
  * Opens `folders` (several make a multi-root workspace). `env` is laid over an isolated environment and reaches the
  * extension host and its terminals. `parallax.opencodePath` is the tests' OpenCode unless `settings` says otherwise.
- * With `trusted: false` the window starts in Restricted Mode.
+ * With `trusted: false` the window starts in Restricted Mode. With `lean: false` it has all its built-in extensions.
  */
 export async function openEditor({
   folders,
   env = {},
   settings = {},
   trusted = true,
+  lean = true,
   vsix = packagedVsix(),
   viewport = { width: 1440, height: 900 },
 }) {
   const editor = await findEditor()
   if (editor.kind === "none") throw new Error(`${editor.reason}. Call requireEditor first, to skip instead.`)
+  await registerSelectors()
   const home = makeHome()
   const { dir } = home
   const fullEnv = { ...homeEnv(home), ...env }
@@ -73,18 +79,27 @@ export async function openEditor({
     vsix,
     viewport,
     trusted,
+    lean,
     env: fullEnv,
     target: folders.length === 1 ? folders[0] : workspaceFile(dir, folders),
-    settings: { ...DRIVABLE_SETTINGS, "parallax.opencodePath": opencodeBinary(), ...settings },
+    settings: {
+      ...DRIVABLE_SETTINGS,
+      ...(lean && LEAN_SETTINGS),
+      "parallax.opencodePath": opencodeBinary(),
+      ...settings,
+    },
   })
   page.setDefaultTimeout(WAIT_MS)
   page.on("dialog", (dialog) => dialog.accept()) // the browser's "Leave this page?"
   const workbench = workbenchOf(page)
-  const ready = () =>
-    page
-      .locator(".monaco-workbench .statusbar-item")
+  /** Once our item is in the status bar, the workbench takes keys and knows our commands. */
+  async function ready() {
+    await page
+      .locator('.statusbar-item[id^="parallax"]')
       .first()
       .waitFor({ timeout: 2 * WAIT_MS })
+    await prepare(page)
+  }
 
   // What an extension host started is no longer below the editor once that host has ended.
   const possibleOrphans = []
@@ -100,6 +115,24 @@ export async function openEditor({
     possibleOrphans.push(...descendantsOf(pid))
     await Promise.all([page.waitForEvent("load"), workbench.runCommand("Developer: Reload Window")])
     await ready()
+  }
+
+  /** Runs `action`, and waits for an OpenCode to connect. Before that, whatever is sent to it finds nobody. */
+  async function untilLinked(action) {
+    const links = () => logLines("Parallax.log").filter((line) => line.includes("OpenCode connected")).length
+    const before = links()
+    await action()
+    await waitUntil(links, (count) => count > before, { what: "OpenCode to connect" })
+  }
+
+  /** Waits for the editor's backup of unsaved typing, without which a reload loses it. */
+  function backedUp(text) {
+    const folder = join(dir, "profile")
+    const backups = () =>
+      readdirSync(folder, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile() && entry.parentPath.includes("Backups"))
+        .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"))
+    return waitUntil(backups, (all) => all.some((backup) => backup.includes(text)), { what: `a backup of ${text}` })
   }
 
   /** Ends the extension host without warning, and nothing that it started. The editor then starts a new one. */
@@ -140,6 +173,6 @@ export async function openEditor({
   }
 
   await ready().catch((error) => close().then(() => Promise.reject(error)))
-  const actions = { close, reload, killExtensionHost, awaitExtensionHost, screenshot, logLines }
+  const actions = { close, reload, untilLinked, backedUp, killExtensionHost, awaitExtensionHost, screenshot, logLines }
   return { ...workbench, ...actions, kind: editor.kind, page, pid, env: fullEnv }
 }

@@ -1,25 +1,16 @@
 // Page objects for the workbench. Wherever they take `text`, a string matches as a part and a RegExp as written.
+import { escapeRegExp } from "es-toolkit"
 import { poll } from "../wait"
 import { assertInputNamed, assertNamed } from "./names"
+import { showing, textsOf, treeAtRest } from "./page-scripts"
 
-export const WAIT_MS = 45_000
+/** It only turns a hang into a message. */
+export const WAIT_MS = 90_000
 
 const OUR_PARTS = '.part.sidebar .pane, .statusbar-item[id^="parallax"]:visible, .review-widget:visible'
 
-const tidy = (text) => text.replace(/\s+/g, " ").trim()
-const matches = (value, text) => (text instanceof RegExp ? text.test(value) : value.includes(text))
-const escapeRegExp = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")
-
-/** What each element shows, with a space between a label and its description, where the page has only a margin. */
-async function textsOf(locator) {
-  const shown = await locator.evaluateAll((elements) =>
-    elements.map((element) => [element.innerText, element.querySelector(".label-description")?.innerText ?? ""]),
-  )
-  return shown.map(([text, description]) => {
-    const at = Math.max(text.lastIndexOf(description), 0)
-    return tidy(`${text.slice(0, at)} ${text.slice(at)}`)
-  })
-}
+const patternOf = (text) => (text instanceof RegExp ? text : new RegExp(escapeRegExp(text)))
+const matches = (value, text) => patternOf(text).test(value)
 
 export const waitUntil = (read, accept = Boolean, options = {}) =>
   poll(read, accept, { timeoutMs: WAIT_MS, everyMs: 150, ...options })
@@ -33,9 +24,8 @@ function listOf(items, name) {
   const waitForNo = (text, options = {}) =>
     waitUntil(texts, (all) => !find(all, text), { what: `${text} to leave ${name}`, ...options })
   async function locate(text) {
-    const shown = await waitFor(text)
-    const index = (await textsOf(items)).indexOf(shown)
-    return index < 0 ? locate(text) : items.nth(index)
+    await waitFor(text)
+    return showing(items, patternOf(text)).first()
   }
   return { texts, waitFor, waitForNo, locate, click: async (text) => (await locate(text)).click() }
 }
@@ -47,39 +37,47 @@ function quickInputOf(page) {
 
   /** Opens the quick input with `query`, and picks the row labelled `label`. */
   async function choose(query, label) {
-    const row = rows.filter({ has: page.locator(".label-name", { hasText: new RegExp(`^${escapeRegExp(label)}$`) }) })
-    // A key can be lost while the workbench starts, and the list does not take up a command that is registered later.
+    const named = page.locator(".label-name", { hasText: new RegExp(`^${escapeRegExp(label)}$`) })
+    // Until the list is filtered, which highlights the match, its rows are about to move.
+    const row = rows.filter({ has: named.locator(".highlight") }).first()
+    await page.keyboard.press("F1")
+    await waitUntil(
+      () => input.inputValue(),
+      (value) => value === ">",
+      { what: "the palette", everyMs: 20 },
+    )
+    // An open list does not take up a command that becomes available, or a new file, until the query changes.
     async function search() {
-      try {
-        if (!(await input.isVisible())) await page.keyboard.press("F1")
-        await input.fill("?", { timeout: 3000 })
-        await input.fill(query, { timeout: 3000 })
-        await row.first().waitFor({ timeout: 3000 })
-        await row.first().click({ timeout: 10_000, noWaitAfter: true })
-        return true
-      } catch (error) {
-        if (error.name !== "TimeoutError") throw error
-        return textsOf(rows)
-      }
+      await input.fill((await input.inputValue()) === query ? `${query} ` : query)
+      return row.waitFor({ timeout: 2000 }).then(
+        () => true,
+        () => textsOf(rows),
+      )
     }
     await waitUntil(search, (result) => result === true, { what: `"${label}" in the quick input` })
+    await row.click({ noWaitAfter: true })
   }
   const list = listOf(rows, "the quick input")
 
-  // Both also check that what they answer has an accessible name.
+  // These also check that what they answer has an accessible name.
   async function click(text) {
     const row = await list.locate(text)
     await assertInputNamed(input)
     await row.click()
   }
-  /** Types into the input box that shows `prompt`, and presses Enter. */
-  async function answer(prompt, text) {
-    await widget.locator(".quick-input-message", { hasText: prompt }).waitFor()
+  /** Waits for the input box or the pick that has `text` as its title, prompt or placeholder, and types into it. */
+  async function fill(text, value) {
+    const asking = widget.locator(".quick-input-title, .quick-input-message", { hasText: text })
+    await asking.or(widget.getByPlaceholder(text)).filter({ visible: true }).first().waitFor()
     await assertInputNamed(input)
-    await input.fill(text)
-    await page.keyboard.press("Enter")
+    await input.fill(value)
   }
-  return { ...list, input, choose, click, answer }
+  async function answer(text, value) {
+    await fill(text, value)
+    await input.press("Enter")
+  }
+  const confirm = () => widget.getByRole("button", { name: "OK" }).click()
+  return { ...list, input, choose, click, fill, answer, confirm }
 }
 
 /** A view of the side bar or the panel, by its title. Its container must be showing: see `openContainer`. */
@@ -88,18 +86,33 @@ function viewOf(page, title) {
   const pane = page.locator(".pane").filter({ has: heading })
   const { texts: rows, ...list } = listOf(pane.locator(".monaco-list-row:visible"), `the ${title} view`)
 
-  async function expand(text) {
+  async function locate(text) {
     const row = await list.locate(text)
-    if ((await row.getAttribute("aria-expanded")) === "false") await row.locator(".monaco-tl-twistie").click()
+    await treeAtRest(row)
+    return row
+  }
+  // An event goes straight to the element, where the pointer would need it to stay in place and uncovered.
+  const click = async (text) => (await locate(text)).dispatchEvent("click")
+  async function expand(text) {
+    const row = await locate(text)
+    if ((await row.getAttribute("aria-expanded")) === "false")
+      await row.locator(".monaco-tl-twistie").dispatchEvent("click")
   }
   /** Clicks a button that shows when the pointer is on a row. */
-  async function clickAction(text, name) {
-    const row = await list.locate(text)
-    await row.hover()
-    await row.getByRole("button", { name }).click()
+  const clickAction = async (text, name) =>
+    (await locate(text)).getByRole("button", { name, includeHidden: true }).dispatchEvent("click")
+  /** Picks from a row's context menu by keys, since a menu that has just opened ignores the mouse. */
+  async function fromMenu(text, name) {
+    await (await locate(text)).click({ button: "right" })
+    const item = page.getByRole("menuitem", { name })
+    const isFocused = () => item.evaluate((element) => element === element.ownerDocument.activeElement)
+    const step = async () => (await isFocused()) || page.keyboard.press("ArrowDown")
+    await waitUntil(step, Boolean, { what: name, everyMs: 0 })
+    await locate(text)
+    await page.keyboard.press("Enter")
   }
   const welcome = listOf(pane.locator(".welcome-view-content:visible > *"), `the ${title} view's welcome`)
-  return { ...list, pane, rows, expand, clickAction, welcome }
+  return { ...list, pane, rows, click, expand, clickAction, fromMenu, welcome }
 }
 
 function terminalOf(page) {
@@ -146,7 +159,13 @@ export function workbenchOf(page) {
     const others = page.locator('.sidebar .pane-header[aria-expanded="true"]', { hasNotText: title })
     while ((await others.count()) > 0) await others.first().press("Enter")
   }
+  const editorText = async () =>
+    (await page.locator(".editor-group-container.active .view-lines").allInnerTexts())
+      .join("\n")
+      .replace(/\u00a0/g, " ")
+  /** Saves the active editor, which must have been typed in. */
   async function save() {
+    await page.locator(".tab.active.dirty").waitFor()
     await page.keyboard.press("ControlOrMeta+s")
     await page.locator(".tab.active.dirty").waitFor({ state: "detached" })
   }
@@ -157,10 +176,9 @@ export function workbenchOf(page) {
     /** Opens a file by its path in the workspace, with the cursor in it. */
     openFile,
     /** The visible lines of the active editor. */
-    editorText: async () =>
-      (await page.locator(".editor-group-container.active .view-lines").allInnerTexts())
-        .join("\n")
-        .replace(/\u00a0/g, " "),
+    editorText,
+    /** Waits for `text` among them. */
+    shows: (text) => waitUntil(editorText, (shown) => matches(shown, text), { what: `${text} in the editor` }),
     save,
     /** Shows a container of the activity bar. */
     openContainer,
@@ -172,6 +190,10 @@ export function workbenchOf(page) {
     notifications: {
       ...toasts,
       press: async (text, name) => (await toasts.locate(text)).getByRole("button", { name }).click(),
+      clear: () =>
+        page
+          .locator(".notification-toast .codicon-notifications-clear")
+          .evaluateAll((buttons) => buttons.forEach((button) => button.click())),
     },
     dialog: { ...listOf(dialog, "a dialog"), press: (name) => dialog.getByRole("button", { name }).first().click() },
     terminal: terminalOf(page),

@@ -1,32 +1,27 @@
-// One window and OpenCode 2's own interface. Each test goes on where the one before it ended.
+// One window and OpenCode 2's own interface.
 import assert from "node:assert/strict"
 import { delimiter, dirname } from "node:path"
 import { adder, FIXED, quickConfig } from "../support/adder"
 import { CLAUDE, GEMINI, panelReply, PROVIDERS, setFile } from "../support/debate"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
-import { makeEnv, makeHome } from "../support/opencode"
+import { waitUntil } from "../support/editor"
 import { isolatedOpencode2, requireNamespace } from "../support/opencode2"
 import { makeProject } from "../support/project"
 import { call, preflight, startPuppet } from "./puppet"
-import { LEAN } from "./settings"
+import { calmEnv, inOneWindow } from "./window"
 
 const write = (path, content) => call("write", { path, content })
-const SLOW = { timeoutMs: 120_000 }
 
 describe("OpenCode 2 in the editor", function () {
-  this.timeout(600_000)
   let project, model, editor, changes
 
-  before(async function () {
-    requireNamespace(this)
-    await requireEditor(this)
+  inOneWindow(this, async (openEditor, context) => {
+    requireNamespace(context)
     project = makeProject(adder({ ...quickConfig({ confirmPatterns: ["NOTES.md"] }), ...setFile([CLAUDE, GEMINI]) }))
     model = await startPuppet({ title: "Fix add" })
-    const env = makeEnv({ home: makeHome(), model, config: PROVIDERS })
+    const env = calmEnv({ model, config: PROVIDERS })
     env.PATH = dirname(await isolatedOpencode2(model)) + delimiter + env.PATH
     env.OPENCODE_CLI_CONFIG_CONTENT = JSON.stringify({ animations: false })
     const settings = {
-      ...LEAN,
       "parallax.opencodePath": "",
       "parallax.opencodeVersion": "v2",
       "parallax.openDebatePanel": false,
@@ -34,21 +29,17 @@ describe("OpenCode 2 in the editor", function () {
     editor = await openEditor({ folders: [project.root], env, settings })
     changes = editor.view("Changes")
   })
-  afterEach(async function () {
-    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
-  })
-  after(() => Promise.all([editor?.close(), model?.close()]))
+  after(() => model?.close())
 
   it("starts in the parallax agent, gates an edit and shows the verdict", async () => {
-    await editor.statusBar.waitFor("Parallax: Idle", SLOW)
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.openContainer("Parallax")
-    await editor.terminal.waitFor(/claude-x/i, SLOW)
+    await editor.terminal.waitFor(/claude-x/i)
     await editor.terminal.submit("Fix add, please")
     assert.match(await model.act(write("src/add.js", FIXED)), /no preflight/)
     await model.act(preflight("add(2, 3) is 5"), write("src/add.js", FIXED))
     await model.say({ text: "It adds now." })
-    await editor.terminal.waitFor("Parallax: Verified", SLOW)
+    await editor.terminal.waitFor("Parallax: Verified")
     await editor.statusBar.waitFor("Parallax: Verified")
     await editor.screenshot("opencode-2")
   })
@@ -66,8 +57,7 @@ describe("OpenCode 2 in the editor", function () {
     await editor.tabs.waitFor("Proposed: NOTES.md")
     await editor.screenshot("opencode-2-proposal")
     await changes.clickAction("Edit to approve", /Reject/)
-    await editor.quickInput.input.fill("Too vague")
-    await editor.page.keyboard.press("Enter")
+    await editor.quickInput.answer("Reject the Edit", "Too vague")
     assert.match(await model.heard(), /Too vague/)
     await model.say(write("NOTES.md", "add adds\n"))
     await editor.page.getByRole("button", { name: "Approve Waiting Edit" }).first().click()
@@ -81,7 +71,7 @@ describe("OpenCode 2 in the editor", function () {
     const first = model.requests.length
     await editor.terminal.submit("/debate --rounds 1 Tabs or spaces?")
     for (const at of [first, first + 1, first + 2])
-      await model.say({ text: panelReply(await waitUntil(() => model.requests[at], Boolean, SLOW)) })
+      await model.say({ text: panelReply(await waitUntil(() => model.requests[at])) })
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.terminal.waitFor("The synthesis.")
     await editor.screenshot("opencode-2-debate")

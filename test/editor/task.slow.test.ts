@@ -1,63 +1,51 @@
-// One window, in which a task goes from the palette to its receipt. Each test goes on where the one before it ended.
+// One window, in which a task goes from the palette to its receipt.
 import assert from "node:assert/strict"
 import { BUGGY } from "../support/adder"
 import { CLAUDE, GPT, PROVIDERS, setFile } from "../support/debate"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
 import { startModel } from "../support/model"
-import { makeEnv, makeHome } from "../support/opencode"
 import { makeProject } from "../support/project"
 import { GUARDED, jobOf, OUTCOME, taskProject, taskStory } from "../support/task-story"
-import { calmOpencode, LEAN } from "./settings"
-
-const PATIENT = { timeoutMs: 180_000 }
+import { calmEnv, inOneWindow } from "./window"
 
 describe("the guided flow in the editor", function () {
-  this.timeout(400_000)
   let project, model, editor, tree
 
-  before(async function () {
-    await requireEditor(this)
+  inOneWindow(this, async (openEditor) => {
     project = makeProject(taskProject(setFile([CLAUDE, GPT])))
     model = await startModel(taskStory())
-    const env = makeEnv({ home: makeHome(), model, config: { ...PROVIDERS, snapshot: false } })
-    calmOpencode(env)
+    const env = calmEnv({ model, config: PROVIDERS })
     editor = await openEditor({
       folders: [project.root],
       env,
-      settings: { ...LEAN, "parallax.openDebatePanel": false },
+      settings: { "parallax.openDebatePanel": false },
     })
     tree = editor.view("Protocol")
   })
-  afterEach(async function () {
-    if (this.currentTest.state === "failed") await editor?.screenshot("task-failed")
-  })
-  after(() => Promise.all([editor?.close(), model?.close()]))
+  after(() => model?.close())
 
-  it("starts OpenCode for a new task, and waits with the plan", async () => {
+  it("starts OpenCode for a new task, waits with the plan, and after approval builds, documents and reviews", async () => {
     await editor.runCommand("Parallax: New Task")
     await editor.quickInput.answer("What should be true", OUTCOME)
     await editor.quickInput.click(/^Plan First/)
     await tree.waitFor(/^Task: /)
     await editor.showOnly("Protocol")
-    await editor.notifications.waitFor("waits for your approval", PATIENT)
+    await editor.notifications.waitFor("waits for your approval")
     await tree.waitFor("Plan waiting for approval")
     await editor.screenshot("task-plan")
     await editor.assertNamed()
     assert.equal(project.read("src/add.js"), BUGGY)
-  })
 
-  it("builds, documents and reviews after approval, with one fix sent back", async () => {
     await editor.notifications.press("waits for your approval", "Read and Decide")
-    await waitUntil(editor.editorText, (text) => text.includes("Use + in src/add.js"))
+    await editor.shows("Use + in src/add.js")
     await editor.screenshot("task-approve")
     await editor.quickInput.click(/^Approve/)
-    await editor.notifications.waitFor(/is done\. Verified/, PATIENT)
+    await editor.notifications.waitFor(/is done\. Verified/)
     await tree.waitFor("Document updated README.md · 1 remembered")
     await tree.waitFor(`Review PASS from another vendor (mock/${GPT}) · sent back once`)
     await tree.waitFor("Commit message Make add add numbers")
     await editor.statusBar.waitFor("Verified")
     await editor.notifications.press("is done", "Open Receipt")
-    await waitUntil(editor.editorText, (text) => /Final receipt: +Verified · 2 files/.test(text))
+    await editor.shows(/Final receipt: +Verified · 2 files/)
     await editor.screenshot("task-receipt")
     assert.equal(project.read("src/add.js"), GUARDED)
     const jobs = model.requests.filter(({ step }) => step === 0).map(jobOf)
@@ -72,7 +60,7 @@ describe("the guided flow in the editor", function () {
   it("takes a stage that is typed in OpenCode", async () => {
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.terminal.submit("/task-review ")
-    await editor.notifications.waitFor(/"The uncommitted changes" is done\. PASS/, PATIENT)
+    await editor.notifications.waitFor(/"The uncommitted changes" is done\. PASS/)
     await editor.screenshot("task-review")
     assert.deepEqual(model.requests.slice(-3).map(jobOf), ["review", "review", "review"])
   })

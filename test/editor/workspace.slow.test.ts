@@ -1,15 +1,13 @@
-// One window with two folders, which starts untrusted. Each test goes on where the one before it ended.
+// One window with two folders, which starts untrusted.
 import assert from "node:assert/strict"
-import { chmodSync, existsSync } from "node:fs"
-import { delimiter, join } from "node:path"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
+import { existsSync, rmSync } from "node:fs"
+import { basename, delimiter, join } from "node:path"
+import { standIn } from "../support/doctor"
+import { waitUntil } from "../support/editor"
 import { makeEnv, makeHome, opencodeBinary, PLUGIN_DIR, serveOpencode } from "../support/opencode"
 import { makeProject, tempDir } from "../support/project"
 import { call, preflight, startPuppet } from "./puppet"
-import { LEAN } from "./settings"
-
-const IS_WINDOWS = process.platform === "win32"
-const PROGRAM = IS_WINDOWS ? "opencode.cmd" : "opencode"
+import { inOneWindow } from "./window"
 
 const testOf = (name, expected) =>
   `require("node:test")("${name}", () => require("node:assert").equal(require("./answer"), ${expected}))\n`
@@ -24,7 +22,6 @@ const folder = (name) =>
   )
 
 describe("a workspace with two folders", function () {
-  this.timeout(180_000)
   let api, web, bin, model, env, editor, protocol, elsewhere
   const state = (text) => editor.statusBar.waitFor(new RegExp(`Parallax: ${text}`))
 
@@ -32,24 +29,11 @@ describe("a workspace with two folders", function () {
     await editor.runCommand(`Parallax: ${command}`)
     await editor.quickInput.click(new RegExp(`^${name} `))
   }
-  /** Presses a row's button. A click that lands while the tree redraws loses its row, and is asked for a folder. */
-  async function rule(name, row, button, reason) {
+  async function rule(row, button, reason) {
     await protocol.clickAction(row, button)
-    await editor.quickInput.input.waitFor()
-    if (await editor.page.getByPlaceholder("Select a folder").isVisible())
-      await editor.quickInput.click(new RegExp(`^${name} `))
-    await editor.page.getByPlaceholder("Your reason").fill(reason)
-    await editor.page.keyboard.press("Enter")
+    await editor.quickInput.answer("Your reason", reason)
   }
-  /** Puts a Node script in OpenCode's place. */
-  function install(version, otherwise = "", where = bin) {
-    const node = `"${process.execPath}" "${where.path("program.js")}"`
-    where.write({
-      "program.js": `if (process.argv[2] === "--version") console.log("${version}"); else { ${otherwise} }`,
-      [PROGRAM]: IS_WINDOWS ? `@${node} %*` : `#!/bin/sh\nexec ${node} "$@"\n`,
-    })
-    chmodSync(where.path(PROGRAM), 0o755)
-  }
+  const install = (version, otherwise = "") => standIn(version, otherwise, bin)
   /** A turn of the OpenCode that was started elsewhere. */
   async function turn(...replies) {
     const { id } = await elsewhere.api("POST", "/session", {})
@@ -63,16 +47,14 @@ describe("a workspace with two folders", function () {
     return result
   }
 
-  before(async function () {
-    await requireEditor(this)
+  inOneWindow(this, async (openEditor) => {
     api = folder("api")
     web = folder("web")
     bin = makeProject({}, { git: false, root: join(tempDir(), "my tools") })
-    const onPath = makeProject({}, { git: false })
-    install("opencode v3.0.1", "", onPath)
+    const onPath = standIn("opencode v3.0.1", "").where
     model = await startPuppet()
     const home = makeHome()
-    env = makeEnv({ home, model, plugins: [PLUGIN_DIR], config: { snapshot: false } })
+    env = makeEnv({ home, model, plugins: [PLUGIN_DIR] })
     editor = await openEditor({
       folders: [api.root, web.root],
       env: {
@@ -80,17 +62,14 @@ describe("a workspace with two folders", function () {
         PATH: onPath.root + delimiter + env.PATH,
         PARALLAX_START_PROMPT: "Say hello",
       },
-      settings: { ...LEAN, "parallax.opencodePath": "" },
+      settings: { "parallax.opencodePath": "" },
       trusted: false,
     })
     protocol = editor.view("Protocol")
   })
-  afterEach(async function () {
-    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
-  })
-  after(() => Promise.all([editor?.close(), elsewhere?.stop(), model?.close()]))
+  after(() => Promise.all([elsewhere?.stop(), model?.close()]))
 
-  it("does nothing until it is trusted", async () => {
+  it("does nothing until it is trusted, and then refuses an OpenCode that is too new, too old or missing", async () => {
     await state("Idle")
     await editor.openContainer("Parallax")
     await protocol.welcome.waitFor("only in a trusted workspace")
@@ -104,33 +83,29 @@ describe("a workspace with two folders", function () {
       .click()
     await state("Idle · api")
     await editor.runCommand("View: Close All Editors")
-  })
 
-  it("refuses an OpenCode of the next generation, and one that is too old", async () => {
-    install("1.18.32")
     // PARALLAX_START_PROMPT has made the first attempt.
+    const { path } = install("1.18.32")
     await editor.notifications.press("does not support OpenCode 3.0.1 yet", "Select Program")
     await editor.quickInput.waitFor("answer.js")
-    await editor.quickInput.input.fill(bin.path(PROGRAM))
-    await editor.quickInput.click(PROGRAM)
+    await editor.quickInput.input.fill(path)
+    await editor.quickInput.click(basename(path))
     await editor.notifications.waitFor("OpenCode 1.18.32 is too old")
-  })
 
-  it("says where it looked for a missing OpenCode", async () => {
-    bin.write({ [PROGRAM]: null })
+    rmSync(path)
     await runIn("api", "Start OpenCode")
     await editor.notifications.waitFor(/OpenCode was not found.*my tools/)
     assert.equal(existsSync(api.path(".parallax")), false)
   })
 
-  it("upgrades it, and says why it then exits at once", async () => {
+  it("upgrades an old one, and says why it then exits at once", async () => {
     const broken = `if (process.argv[2] === '--version') console.log('1.19.5'); else { require('fs').appendFileSync(__dirname + '/calls', JSON.stringify(process.argv.slice(2))); console.error('Bad config: [Fix](command:parallax.showLog)'); process.exit(3) }`
     install("1.18.32", `require("fs").writeFileSync(__filename, ${JSON.stringify(broken)})`)
+    await runIn("api", "Start OpenCode")
     await editor.notifications.press("too old", "Upgrade OpenCode")
     const message = await editor.notifications.waitFor("OpenCode exited at once with code 3")
     assert.ok(bin.read("calls").startsWith('["--agent","parallax","--prompt","Say hello"]'))
     assert.match(message.replaceAll("\u200b", ""), /Bad config: \[Fix\]\(command:parallax\.showLog\)/)
-    await editor.runCommand("Notifications: Clear All Notifications")
   })
 
   it("shows that the gate is off while OpenCode runs without the plugin", async () => {
@@ -161,16 +136,16 @@ describe("a workspace with two folders", function () {
     await editor.notifications.waitFor("The gate is off")
     await editor.screenshot("gate-off")
     await editor.runCommand("Terminal: Kill All Terminals")
-    await editor.runCommand("Notifications: Clear All Notifications")
+    await editor.notifications.clear()
     await editor.openFile("web/answer.js")
     await state("Flagged · Build · web")
   })
 
   it("records a person's rejection and acceptance of a finding, with their reasons", async () => {
-    await rule("web", /answer\.test\.js:1/, "Reject Finding", "Not agreed")
+    await rule(/answer\.test\.js:1/, "Reject Finding", "Not agreed")
     await protocol.waitFor("Rejected: Not agreed")
     await state("Flagged")
-    await rule("web", "Rejected: Not agreed", "Accept Finding", "The spec changed")
+    await rule("Rejected: Not agreed", "Accept Finding", "The spec changed")
     await protocol.waitFor("Accepted: The spec changed")
     await state("Verified · Build · web")
   })
@@ -199,7 +174,7 @@ describe("a workspace with two folders", function () {
       ...attempt(6),
       call("parallax_receipt", { decision: "override", summary: "Let it be" }),
     )
-    await rule("web", "Override requested", "Accept Without a Pass", "Shipping anyway")
+    await rule("Override requested", "Accept Without a Pass", "Shipping anyway")
     await state("Accepted")
   })
 
@@ -210,7 +185,7 @@ describe("a workspace with two folders", function () {
     await runIn("api", "Verify Now")
     await protocol.waitFor("Failed Your own check")
     await editor.notifications.waitForNo("Verifying")
-    await rule("api", "No new failures", "Accept Known Failures", "Tracked elsewhere")
+    await rule("No new failures", "Accept Known Failures", "Tracked elsewhere")
     await state("Accepted · Build · api")
   })
 

@@ -1,21 +1,17 @@
-// One window and one OpenCode. Each test goes on where the one before it ended.
+// One window and one OpenCode.
 import assert from "node:assert/strict"
-import { cpSync, readdirSync, rmSync } from "node:fs"
-import { join } from "node:path"
+import { readdirSync, rmSync } from "node:fs"
 import { isSynthesis } from "../support/debate"
-import { assertNamed, openEditor, requireEditor, waitUntil } from "../support/editor"
+import { assertNamed, waitUntil } from "../support/editor"
 import { startModel } from "../support/model"
-import { makeEnv, makeHome } from "../support/opencode"
-import { makeProject, tempDir } from "../support/project"
 import * as says from "./debaters"
-import { LEAN } from "./settings"
+import { calmEnv, inOneWindow, sampleProject } from "./window"
 
 const USAGE = { prompt_tokens: 5200, completion_tokens: 420, total_tokens: 5620 }
 const reply = (said) => ({ text: typeof said === "string" ? said : JSON.stringify(said), usage: USAGE })
 const speakAs = (speaker) => (request) => reply(speaker(request))
 
 describe("debates in the editor", function () {
-  this.timeout(180_000)
   let project, model, editor, list, panel, script
   const pageErrors = []
 
@@ -32,24 +28,18 @@ describe("debates in the editor", function () {
   const shows = (selector, hasText) => panel.locator(selector, { hasText }).first().waitFor()
   const button = (name) => panel.getByRole("button", { name, exact: true })
 
-  before(async function () {
-    await requireEditor(this)
-    const root = join(tempDir(), "split-bill")
-    cpSync("sample", root, { recursive: true })
-    project = makeProject({}, { root })
+  inOneWindow(this, async (openEditor) => {
+    project = sampleProject()
     model = await startModel((request) => script(request))
-    const env = makeEnv({ home: makeHome(), model, config: says.CONFIG })
-    editor = await openEditor({ folders: [root], env, settings: LEAN })
+    const env = calmEnv({ model, config: says.CONFIG })
+    editor = await openEditor({ folders: [project.root], env })
     editor.page.on("console", (message) => {
       if (message.type() === "error" && message.location().url.includes("debate.js")) pageErrors.push(message.text())
     })
     editor.page.on("request", (request) => request.url().includes("example.invalid") && pageErrors.push(request.url()))
     list = editor.view("Debates")
   })
-  afterEach(async function () {
-    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
-  })
-  after(() => Promise.all([editor?.close(), model?.close()]))
+  after(() => model?.close())
 
   it("starts OpenCode for a panel, and asks before any code is sent", async () => {
     await editor.openContainer("Parallax")
@@ -57,7 +47,7 @@ describe("debates in the editor", function () {
     await editor.runCommand("Parallax: Start Panel Debate…")
     await editor.quickInput.answer("What should the panel debate?", says.QUESTION)
     await editor.quickInput.click("2 rounds")
-    await list.waitFor("Waiting for you", { timeoutMs: 120_000 })
+    await list.waitFor("Waiting for you")
     await findPanel(says.QUESTION)
     await shows("#question", "Send this project's code to mock?")
     assert.equal(model.requests.length, 0)
@@ -91,7 +81,7 @@ describe("debates in the editor", function () {
     await panel.locator("#round-1:not([open]) .codicon-chevron-right").waitFor()
     await editor.screenshot("debate-continuation")
     await assertNamed(panel.locator("#root"))
-    await editor.reload()
+    await editor.untilLinked(editor.reload)
     await findPanel(says.QUESTION)
     assert.equal(await panel.locator("#round-1").getAttribute("open"), null)
     await button("Round 1, done").click()
@@ -113,7 +103,7 @@ describe("debates in the editor", function () {
 
   it("opens the transcript, and rebuilds its HTML", async () => {
     await button("Open the transcript").click()
-    await waitUntil(editor.editorText, (text) => text.includes("# Debate: Who should pay"))
+    await editor.shows("# Debate: Who should pay")
     const html = `docs/debates/${readdirSync(project.path("docs/debates")).find((name) => name.endsWith(".html"))}`
     const first = project.read(html)
     rmSync(project.path(html))
@@ -126,16 +116,14 @@ describe("debates in the editor", function () {
   it("edits member sets, and takes no set of one", async () => {
     await editor.runCommand("Parallax: Edit Debate Member Sets…")
     await editor.quickInput.answer("Name the new set", "pair")
-    const confirm = () => editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click()
     await editor.quickInput.click("mock/claude-scripted")
-    await confirm()
+    await editor.quickInput.confirm()
     await editor.page.getByPlaceholder("and you selected 1").waitFor()
     await editor.quickInput.click("mock/gpt-4-scripted")
-    await confirm()
+    await editor.quickInput.confirm()
     await editor.quickInput.click("For This Project")
     await editor.notifications.waitFor("Saved the member sets")
     assert.match(project.read(".parallax/debate.yaml"), /pair:\s+participants:\W+claude-scripted\W+gpt-4-scripted/)
-    await editor.runCommand("Notifications: Clear All Notifications")
   })
 
   it("keeps hostile text as text, and marks a run past the consent gate DEGRADED", async () => {
@@ -181,7 +169,7 @@ describe("debates in the editor", function () {
     await editor.screenshot("debate-hyperplan")
     await assertNamed(panel.locator("#root"))
     await button("plan:1").first().click()
-    await waitUntil(editor.editorText, (text) => text.includes(says.PLAN), { what: "the cited plan" })
+    await editor.shows(says.PLAN)
     await editor.runCommand("View: Close Editor")
   })
 

@@ -1,13 +1,9 @@
-// One window and one OpenCode. Each test goes on where the one before it ended.
+// One window and one OpenCode.
 import assert from "node:assert/strict"
-import { cpSync } from "node:fs"
-import { join } from "node:path"
 import { quickConfig } from "../support/adder"
-import { openEditor, requireEditor, waitUntil } from "../support/editor"
-import { makeEnv, makeHome } from "../support/opencode"
-import { makeProject, tempDir } from "../support/project"
+import { waitUntil } from "../support/editor"
 import { call, preflight, startPuppet } from "./puppet"
-import { calmOpencode, LEAN } from "./settings"
+import { calmEnv, inOneWindow, NAMED_MODEL, sampleProject } from "./window"
 
 const [FILE, TEST, README] = ["src/split.js", "test/split.test.js", "README.md"]
 const FIX = "(_, i) => (i < total % people ? share + 1 : share))"
@@ -15,7 +11,6 @@ const edit = (filePath, oldString, newString) => call("edit", { filePath, oldStr
 const rename = (name) => edit("package.json", '"private"', `"description": "${name}",\n  "private"`)
 
 describe("review in the editor", function () {
-  this.timeout(300_000)
   let project, model, editor, changes
   const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
   const lenses = (title) => editor.page.locator(".codelens-decoration:visible a", { hasText: title })
@@ -30,7 +25,6 @@ describe("review in the editor", function () {
       (now) => now.includes(text),
       { what: text },
     )
-  const shows = (text) => waitUntil(editor.editorText, (shown) => shown.includes(text), { what: text })
   const titleButton = (name) => editor.page.locator(".editor-actions").getByRole("button", { name })
   /** A panel that is open at a reload can come back with a shell in it, which would take the keys meant for OpenCode. */
   async function hidePanel() {
@@ -43,28 +37,18 @@ describe("review in the editor", function () {
     await editor.page.keyboard.press(key)
   }
 
-  before(async function () {
-    await requireEditor(this)
-    const root = join(tempDir(), "split-bill")
-    cpSync("sample", root, { recursive: true })
-    project = makeProject(quickConfig({ confirmPatterns: ["package.json"] }), { root })
+  inOneWindow(this, async (openEditor) => {
+    project = sampleProject(quickConfig({ confirmPatterns: ["package.json"] }))
     model = await startPuppet({ title: "Fix the lost cent" })
-    const config = { provider: { mock: { name: "Parallax tests", models: { m: { name: "Scripted model" } } } } }
-    const env = makeEnv({ home: makeHome(), model, config })
-    calmOpencode(env)
-    editor = await openEditor({ folders: [root], env, settings: LEAN })
+    editor = await openEditor({ folders: [project.root], env: calmEnv({ model, config: NAMED_MODEL }) })
     changes = editor.view("Changes")
   })
-  afterEach(async function () {
-    if (this.currentTest.state === "failed") await editor.screenshot(this.currentTest.title)
-  })
-  after(() => Promise.all([editor?.close(), model?.close()]))
+  after(() => model?.close())
 
   it("lists three changed files with their evidence, and opens them in one diff", async () => {
-    await editor.statusBar.waitFor("Parallax: Idle", { timeoutMs: 120_000 })
     await editor.runCommand("Parallax: Start OpenCode")
     await editor.openContainer("Parallax")
-    await editor.terminal.waitFor("Scripted model", { timeoutMs: 120_000 })
+    await editor.terminal.waitFor("Scripted model")
     await editor.terminal.submit("Splitting $100 between three people loses a cent. Fix it.")
     const note = `node -e "fs.appendFileSync('${README}', 'Leftover cents go to the first people.\\n')"`
     await model.act(
@@ -86,14 +70,13 @@ describe("review in the editor", function () {
     await editor.page.locator(".activitybar .badge-content:visible", { hasText: "3" }).waitFor()
     await editor.runCommand("Parallax: Review Changes")
     await editor.tabs.waitFor("Review Changes (3 files)")
-    await shows("Leftover cents")
+    await editor.shows("Leftover cents")
     await editor.screenshot("review-multi")
   })
 
   it("keeps one hunk with a click and undoes another with keys, which makes the receipt stale", async () => {
     await editor.openFile(FILE)
     await hunksShown(2)
-    await editor.page.mouse.move(900, 600)
     await editor.screenshot("review-hunks")
     await lenses("Keep").last().click()
     await hunksShown(1)
@@ -110,16 +93,16 @@ describe("review in the editor", function () {
 
   it("goes on to the next file, and keeps a comment through a reload", async () => {
     await chord("n")
-    await shows("Leftover cents")
+    await editor.shows("Leftover cents")
     await chord("n")
-    await shows("a cent is left over")
+    await editor.shows("a cent is left over")
     await hunksShown(1)
     await lenses("Comment").click()
     await editor.page.locator(".review-widget .monaco-editor.focused").waitFor()
     await editor.page.keyboard.insertText("Test a bill with two cents left over too.")
     await editor.page.getByRole("button", { name: "Add Comment" }).click()
     await changes.waitFor("1 comment to send")
-    await editor.reload()
+    await editor.untilLinked(editor.reload)
     await editor.page.locator(".review-widget .comment-body", { hasText: "two cents left over" }).waitFor()
     await editor.screenshot("review-comment")
     await editor.assertNamed()
@@ -144,6 +127,7 @@ describe("review in the editor", function () {
 
     await changes.waitFor("Edit waits for unsaved typing")
     await hidePanel()
+    await editor.backedUp("// Mine.")
     await editor.reload()
     await changes.waitFor("Edit waits for unsaved typing")
     await editor.notifications.waitFor("unsaved changes")
@@ -165,8 +149,7 @@ describe("review in the editor", function () {
     await editor.tabs.waitFor("Proposed: package.json")
     await editor.screenshot("review-proposal")
     await changes.clickAction("Edit to approve", /Reject/)
-    await editor.quickInput.input.fill("Too vague")
-    await editor.page.keyboard.press("Enter")
+    await editor.quickInput.answer("Reject the Edit", "Too vague")
     assert.match(await model.heard(), /rejected.*Too vague/)
   })
 
@@ -211,8 +194,7 @@ describe("review in the editor", function () {
     await editor.screenshot("review-finding")
     await editor.assertNamed()
     await editor.view("Protocol").clickAction("Test changed", "Reject Finding")
-    await editor.quickInput.input.fill("Callers catch RangeError")
-    await editor.page.keyboard.press("Enter")
+    await editor.quickInput.answer("Reject Finding", "Callers catch RangeError")
     await editor.notifications.press("Rejected.", "Have OpenCode Mend It")
     await model.say({ text: "I will." })
     assert.match(model.requests.at(-1).prompt, /I rejected a finding[^]*Callers catch RangeError/)
@@ -262,7 +244,7 @@ describe("review in the editor", function () {
     await editor.terminal.waitFor("unsent")
     await editor.runCommand("Parallax: Restart OpenCode")
     const isBack = (shown) => shown.includes("I will.") && !shown.includes("unsent")
-    await waitUntil(editor.terminal.read, isBack, { timeoutMs: 120_000, what: "the conversation" })
+    await waitUntil(editor.terminal.read, isBack, { what: "the conversation" })
     await editor.terminal.type("")
     await editor.page.keyboard.press("Control+p")
     await editor.terminal.waitFor("Switch session")
