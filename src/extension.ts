@@ -26,7 +26,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
   function wake(): Promise<Surfaces> {
     void dormant.dispose()
-    return (surfaces ??= loadSurfaces(context, statusBar))
+    surfaces ??= loadSurfaces(context, statusBar)
+    return surfaces
   }
 
   const commands = (context.extension.packageJSON as Manifest).contributes.commands.map(({ command }) =>

@@ -1,26 +1,24 @@
 import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../base/errors"
-import type { App } from "./app"
+import type { App, Command } from "./app"
 import { notify } from "./notify"
 import { type CommandId, COMMANDS } from "./command-table"
-import { type Command } from "./app"
 import type { Target } from "./commands/target"
 
 /** Runs a command of the table, and shows whatever it throws. */
-export const dispatch = (app: App, id: string, argument: unknown): Promise<void> =>
-  invoke(app, COMMANDS[id as CommandId], argument as { target?: Target }).catch((error: unknown) =>
-    report(app, id, error),
-  )
+export async function dispatch(app: App, id: string, argument: unknown): Promise<void> {
+  await invoke(app, COMMANDS[id as CommandId], argument as { target?: Target }).catch((error) => report(app, id, error))
+}
 
-async function invoke(app: App, command: Command, argument?: { target?: Target }): Promise<void> {
-  if ("inWindow" in command) return void (await command.inWindow(app, argument))
+async function invoke(app: App, command: Command, argument?: { target?: Target }): Promise<unknown> {
+  if ("inWindow" in command) return command.inWindow(app, argument)
   const target = argument?.target
   if (!vscode.workspace.isTrusted)
     return notify.warning("Parallax runs a project's own code, so it works only in a trusted workspace.", {
       "Manage Workspace Trust": () => vscode.commands.executeCommand("workbench.trust.manage"),
     })
   const project = await (target ? app.projects.get(target.project) : app.projects.pick())
-  if (project) await command.inProject({ app, project, target: target ?? {} })
+  return project && command.inProject({ app, project, target: target ?? {} })
 }
 
 function report(app: App, id: string, error: unknown): void {

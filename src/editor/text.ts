@@ -10,8 +10,6 @@ const ZERO_WIDTH_SPACE = "\u200b"
  */
 export const inert = (text: string, max = 600) => oneLine(text, max).replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`)
 
-export const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1)
-
 type Part = string | null | undefined | false
 export const dotted = (...parts: Part[]) => parts.filter(Boolean).join(" · ")
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join("\n")

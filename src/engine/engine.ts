@@ -195,12 +195,12 @@ export class Engine {
     return ruleOnFinding(this.workspace, id, accepted, reason)
   }
 
-  ruleOnOverride(accepted: boolean, reason: string) {
-    return ruleOnOverride(this.workspace, accepted, reason)
+  ruleOnOverride(accepted: boolean, reason: string, shown?: string[]) {
+    return ruleOnOverride(this.workspace, accepted, reason, shown)
   }
 
-  acceptKnownFailures(reason: string) {
-    return acceptKnownFailures(this.workspace, reason)
+  acceptKnownFailures(reason: string, shown?: string[]) {
+    return acceptKnownFailures(this.workspace, reason, shown)
   }
 
   /** Whether runs that cannot be confined are allowed. Null while nobody has answered. */

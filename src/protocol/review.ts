@@ -267,6 +267,22 @@ export const selectionOf = (file: ChangedFile, hunks = file.hunks): Selection =>
   hunks: hunks.map(({ id }) => id),
 })
 
+/** A finding names the changed line, or the test that it is in. One with no line is about all of its file. */
+export function hunksOfFinding({ hunks }: ReviewFile, line: number | undefined): Hunk[] {
+  const withLines = hunks.filter(({ scope }) => scope === "lines")
+  const nearest = line && (withLines.find(({ start, end }) => Math.max(end, start + 1) >= line) ?? withLines.at(-1))
+  return nearest ? [nearest] : hunks
+}
+
+/** A renamed file is two edits: one path goes, and another comes. */
+export const editsOf = ({ path, from, before, after }: ChangedFile): FileEdit[] =>
+  from === null
+    ? [{ path, before, after }]
+    : [
+        { path: from, before, after: null },
+        { path, before: null, after },
+      ]
+
 /** An edit that waits for a person. `after` is null where only the patch can be shown. */
 export interface ProposedEdit {
   path: string

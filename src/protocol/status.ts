@@ -97,3 +97,16 @@ export interface Status {
   notices: string[]
   skipped: Skipped[]
 }
+
+export const isStale = (receipt: ReceiptSummary, status: Status) =>
+  !status.currentTrees.includes(receipt.tree) ||
+  status.changes.some((change) => change.id === receipt.change && change.state === "stale")
+
+/** Whether the change has content with no pass, which a person could accept as it is. */
+export const canOverride = ({ state }: Trace) => !["idle", "ready", "checking", "verified", "accepted"].includes(state)
+
+/** How many decisions wait for a person. */
+export const questionCount = (trace: Trace) =>
+  trace.findings.filter((finding) => finding.blocking && !finding.ruling).length +
+  Number(trace.overrideRequested) +
+  Number(trace.editsStopped)

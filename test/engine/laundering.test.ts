@@ -268,9 +268,11 @@ describe("a person's rulings", () => {
     await agent.close("override")
     await agent.endTurn()
     assert.deepEqual([await state(), (await trace()).overrideRequested], ["failed", true])
-    await engine.ruleOnOverride(true, "Ship it")
+    const shown = (await engine.status()).currentTrees
+    await engine.ruleOnOverride(true, "Ship it", shown)
     assert.equal(await state(), "accepted")
     project.write({ "src/more.js": "" })
+    await assert.rejects(engine.ruleOnOverride(true, "Ship it", shown), /files changed while you were typing/)
     assert.equal(await state(), "stale")
   })
 

@@ -4,7 +4,7 @@ import { render } from "preact"
 import type { DebateView, LiveTurn } from "../../src/protocol/debate-view"
 import { Notice } from "../elements"
 import { Debate } from "./debate"
-import { listen, remember } from "./host"
+import { listen, remember } from "./extension"
 
 let view: DebateView | undefined
 let live: LiveTurn[] = []

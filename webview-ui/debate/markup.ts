@@ -1,3 +1,4 @@
+import { uniqBy } from "es-toolkit"
 import type { Citation, StruckClaim } from "../../src/protocol/debate-view"
 import { safeMarkdown } from "../../src/protocol/safe-markdown"
 
@@ -72,8 +73,8 @@ export function markup(text: string, { citations = [], struck = [] }: Marks): st
   current = { citations, claims: claims.filter((claim) => /\p{L}/u.test(claim)), placed: new Set(), depth: 0 }
   const html = markdown.render(text)
   const placed = new Set([...current.placed].map(({ written }) => written))
-  const rest = citations.flatMap((citation, index) =>
-    placed.has(citation.written) ? [] : (placed.add(citation.written), citationHtml(citation, index)),
-  )
+  const rest = uniqBy(citations, ({ written }) => written)
+    .filter(({ written }) => !placed.has(written))
+    .map((citation) => citationHtml(citation, citations.indexOf(citation)))
   return rest.length ? `${html}<p class="citations">${rest.join(" ")}</p>` : html
 }

@@ -1,7 +1,7 @@
 import type { DebateView } from "../../src/protocol/debate-view"
 import { isOver } from "../../src/protocol/debate-words"
 import { Badge, BUSY, Button, Icon, IconButton } from "../elements"
-import { send } from "./host"
+import { send } from "./extension"
 import { RESULT_TITLES } from "./result"
 import { goTo } from "./scrolling"
 

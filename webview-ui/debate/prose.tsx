@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks"
 import type { DebateView } from "../../src/protocol/debate-view"
 import { soundCitations } from "../../src/protocol/debate-words"
-import { send } from "./host"
+import { send } from "./extension"
 import { type Marks, markup } from "./markup"
 
 /** The only place where a model's text becomes HTML. */

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks"
 import type { QuestionView } from "../../src/protocol/debate-view"
 import { Button, Icon } from "../elements"
-import { send } from "./host"
+import { send } from "./extension"
 
 const ICONS: Record<QuestionView["kind"], string> = {
   providers: "shield",
@@ -43,8 +43,12 @@ export function Question({ question }: { question: QuestionView }) {
 
 function OtherCount({ answer }: { answer: (choice: string) => void }) {
   const [count, setCount] = useState("")
+  function submit(event: Event) {
+    event.preventDefault()
+    answer(String(Number(count)))
+  }
   return (
-    <form class="choice" onSubmit={(event) => (event.preventDefault(), answer(String(Number(count))))}>
+    <form class="choice" onSubmit={submit}>
       <input
         type="number"
         min="1"

@@ -2,7 +2,7 @@ import type { BundleItem, DebateKind, DebateResult, DebateView, Verdict } from "
 import { Side } from "../../src/protocol/debate-webview"
 import { Badge, BUSY, Button, Icon, type Looks, Meter } from "../elements"
 import { SeverityMark } from "./findings"
-import { send } from "./host"
+import { send } from "./extension"
 import { colourOf, Who } from "./members"
 import { Prose, Quoting } from "./prose"
 import { goTo } from "./scrolling"
@@ -62,7 +62,7 @@ export function Result({ view, draft }: { view: DebateView; draft: string | unde
 }
 
 const FindingLink = ({ id }: { id: string }) => (
-  <button class="link" aria-label={`Go to finding ${id}`} onClick={() => (goTo("findings"), goTo(`finding-${id}`))}>
+  <button class="link" aria-label={`Go to finding ${id}`} onClick={() => ["findings", `finding-${id}`].forEach(goTo)}>
     {id}
   </button>
 )

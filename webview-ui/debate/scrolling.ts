@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks"
 import type { DebateView } from "../../src/protocol/debate-view"
-import { remember, remembered } from "./host"
+import { remember, remembered } from "./extension"
 
 const NEAR_PX = 48
 const MARGIN_PX = 14

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact"
 import { useState } from "preact/hooks"
 import { Icon } from "../elements"
-import { remember, remembered } from "./host"
+import { remember, remembered } from "./extension"
 
 interface Props {
   id: string

@@ -11,11 +11,21 @@ function rulingOf(accepted: boolean, reason: string): Ruling {
   return { at: new Date().toISOString(), accepted, reason: reason.trim() }
 }
 
-function ruleOnNewest(workspace: Workspace, rule: (draft: WorkspaceDraft, change: Change, now: Look) => void) {
+/** `shown` is the `currentTrees` that the person saw. The agent may go on while they type, and a ruling is on what they saw. */
+function ruleOnNewest(
+  workspace: Workspace,
+  shown: string[] | undefined,
+  rule: (draft: WorkspaceDraft, change: Change, now: Look) => void,
+) {
   return workspace.journal.transact(async (draft) => {
     const now = await look(workspace, draft)
     const change = draft.state.changes.at(-1)
     if (!change) throw new ParallaxError("There is no change to decide on. Run a check first.")
+    if (shown && !shown.some((tree) => now.present.trees.has(tree)))
+      throw new ParallaxError(
+        "The files changed while you were typing, so nothing was recorded. Look again, then decide.",
+        "CONFLICT",
+      )
     rule(draft, change, now)
     await settleIfGood(workspace, draft)
   })
@@ -23,7 +33,7 @@ function ruleOnNewest(workspace: Workspace, rule: (draft: WorkspaceDraft, change
 
 export async function ruleOnFinding(workspace: Workspace, id: string, accepted: boolean, reason: string) {
   const ruling = rulingOf(accepted, reason)
-  await ruleOnNewest(workspace, (draft, change, now) => {
+  await ruleOnNewest(workspace, undefined, (draft, change, now) => {
     const finding = now.judge(change).findings.find((one) => one.id === id)
     if (!finding)
       throw new ParallaxError(
@@ -37,16 +47,16 @@ export async function ruleOnFinding(workspace: Workspace, id: string, accepted: 
   })
 }
 
-export async function ruleOnOverride(workspace: Workspace, accepted: boolean, reason: string) {
+export async function ruleOnOverride(workspace: Workspace, accepted: boolean, reason: string, shown?: string[]) {
   const ruling = rulingOf(accepted, reason)
-  await ruleOnNewest(workspace, (draft, { id, session }, { seen }) =>
+  await ruleOnNewest(workspace, shown, (draft, { id, session }, { seen }) =>
     draft.append({ type: "override-ruled", change: id, session, ruling, tree: seen.tree }),
   )
 }
 
-export async function acceptKnownFailures(workspace: Workspace, reason: string) {
+export async function acceptKnownFailures(workspace: Workspace, reason: string, shown?: string[]) {
   const ruling = rulingOf(true, reason)
-  await ruleOnNewest(workspace, (draft, change, now) => {
+  await ruleOnNewest(workspace, shown, (draft, change, now) => {
     const tests = now.judge(change).acceptableFailures
     if (tests.length === 0) {
       throw new ParallaxError(

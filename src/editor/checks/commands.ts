@@ -3,35 +3,29 @@ import { ParallaxError } from "../../base/errors"
 import { Config } from "../../protocol/config"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
-import { notify } from "../notify"
+import { notify, withCancel } from "../notify"
 import { verdictWord } from "../receipts-tree/describe"
 import { duration, inert } from "../text"
 
 export async function verify({ app, project }: ProjectCall): Promise<void> {
   app.output.show()
-  if (project.ownCheck) return
-  const check = (project.ownCheck = new AbortController())
+  if (project.isChecking) return
+  project.isChecking = true
   app.output.clear()
   const title = app.projects.all.length > 1 ? `Verifying ${inert(project.folder.name)}` : "Verifying"
   try {
-    const receipt = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-      async (_, token) => {
-        token.onCancellationRequested(() => check.abort())
-        if (!project.view.used) await project.engine.begin()
-        void project.refresh()
-        const env = app.terminals.envOf(project)
-        return project.engine.verify({ env, signal: check.signal })
-      },
-    )
+    const { result: receipt, cancelled } = await withCancel(title, async (signal) => {
+      if (!project.view.used) await project.engine.begin()
+      void project.refresh()
+      return project.engine.verify({ env: app.terminals.envOf(project), signal })
+    })
+    if (!receipt) return
     app.output.append(`\n${verdictWord(receipt)} in ${duration(receipt.durationMs)}. ${receipt.reason ?? ""}\n`)
     // A pass and a failure show in the status bar, and a timeout brings an offer of its own.
-    if (receipt.reason && !["pass", "fail"].includes(receipt.verdict) && !receipt.timedOut && !check.signal.aborted)
+    if (receipt.reason && !["pass", "fail"].includes(receipt.verdict) && !receipt.timedOut && !cancelled)
       notify.warning(receipt.reason, { "Open Config": () => run("parallax.openConfig", { project: project.key }) })
-  } catch (error) {
-    if (!check.signal.aborted) throw error
   } finally {
-    project.ownCheck = null
+    project.isChecking = false
     await project.refresh()
   }
 }

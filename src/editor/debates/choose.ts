@@ -1,7 +1,6 @@
-import * as vscode from "vscode"
-import { ParallaxError } from "../../base/errors"
 import { type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import type { ProjectCall } from "../app"
+import { pickOne } from "../ask"
 import { age, dotted, inert } from "../text"
 import { standing } from "./list"
 
@@ -9,22 +8,15 @@ import { standing } from "./list"
 export async function chosenDebate(
   { project, target }: ProjectCall,
   fits: (view: DebateView) => unknown,
-  noneFits: string,
+  none: string,
 ): Promise<DebateView | undefined> {
   const { debates } = project.engine
   const fitting = (target.debate ? [await debates.get(target.debate)] : await debates.list()).filter(fits)
-  if (!fitting.length) throw new ParallaxError(noneFits)
-  if (fitting.length === 1) return fitting[0]
   const items = fitting.map((view) => ({
     label: inert(view.title),
     description: dotted(standing(view), KIND_WORDS[view.kind], age(view.startedAt, Date.now())),
     view,
   }))
-  return (
-    await vscode.window.showQuickPick(items, {
-      ignoreFocusOut: true,
-      placeHolder: "Select a debate",
-      matchOnDescription: true,
-    })
-  )?.view
+  const options = { ignoreFocusOut: true, placeHolder: "Select a debate", matchOnDescription: true }
+  return (await pickOne(items, { ...options, none }))?.view
 }

@@ -1,3 +1,4 @@
+import { upperFirst } from "es-toolkit"
 import * as vscode from "vscode"
 import * as z from "zod"
 import { type DebateView, FATE_WORDS, type FindingView } from "../../protocol/debate-view"
@@ -5,7 +6,7 @@ import { withoutControls } from "../../protocol/safe-markdown"
 import { PLAN } from "../../runs/debate/citations"
 import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
-import { capitalized, dotted, oneLine } from "../text"
+import { dotted, oneLine } from "../text"
 import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
@@ -91,7 +92,7 @@ const labelOf = ({ degraded, reviewed }: DebateView, { id, severity, fate, depar
     degraded !== null && "DEGRADED",
     reviewed?.stale && "Stale",
     `Finding ${id}`,
-    capitalized(severity),
+    upperFirst(severity),
     FATE_WORDS[fate],
     departure && "Departs from the plan",
   )

@@ -65,7 +65,10 @@ export class DebatePanel extends Owner {
   }
 
   private showLiveSoon(): void {
-    this.liveTimer ??= setTimeout(() => ((this.liveTimer = undefined), this.showLive()), LIVE_EVERY_MS)
+    this.liveTimer ??= setTimeout(() => {
+      this.liveTimer = undefined
+      this.showLive()
+    }, LIVE_EVERY_MS)
   }
 
   private showLive(): void {

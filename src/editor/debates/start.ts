@@ -1,7 +1,9 @@
+import { range, without } from "es-toolkit"
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import { type DebateKind, KIND_WORDS, StartedDebate } from "../../protocol/debate-view"
 import type { EditorRequest } from "../../protocol/link"
+import { editsOf } from "../../protocol/review"
 import { MAX_ROUNDS } from "../../runs/debate/options"
 import type { ProjectCall } from "../app"
 import { count, inert } from "../text"
@@ -99,21 +101,14 @@ async function askText(kind: DebateKind, prompt: string): Promise<string | undef
 /** The same content as Review Changes shows. With nothing pending, the engine chooses. */
 async function pendingReview({ project }: ProjectCall): Promise<Subject> {
   await project.refresh()
-  const edits = (project.view.review?.files ?? []).flatMap(({ path, from, before, after }) =>
-    from === null
-      ? [{ path, before, after }]
-      : [
-          { path: from, before, after: null },
-          { path, before: null, after },
-        ],
-  )
+  const edits = (project.view.review?.files ?? []).flatMap(editsOf)
   return { topic: "", edits: edits.length > 0 ? edits : undefined }
 }
 
 async function askQuestion(): Promise<Subject | undefined> {
   const topic = await askText("panel", "What should the panel debate?")
   if (topic === undefined) return undefined
-  const others = Array.from({ length: MAX_ROUNDS }, (_, index) => index + 1).filter((rounds) => rounds !== USUAL_ROUNDS)
+  const others = without(range(1, MAX_ROUNDS + 1), USUAL_ROUNDS)
   const items = [USUAL_ROUNDS, ...others].map((rounds) => ({ rounds, label: count(rounds, "round") }))
   const options = { title: KIND_WORDS.panel, placeHolder: "How many rounds at most?", ignoreFocusOut: true }
   const picked = await vscode.window.showQuickPick(items, options)

@@ -31,7 +31,8 @@ export class DriftWatch extends Owner {
     super()
     this.item.name = "Parallax Drift Watch"
     this.item.command = toCommand({ command: "parallax.doctor", title: "Run Doctor" })
-    this.own({ dispose: () => (this.closing.abort(), this.watcher?.dispose()) })
+    this.own({ dispose: () => this.closing.abort() })
+    this.own({ dispose: () => this.watcher?.dispose() })
     this.own(vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()))
     this.own(
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("parallax") && this.refresh()),

@@ -1,3 +1,4 @@
+import { upperFirst } from "es-toolkit"
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import { type PlanView, SUPERVISOR } from "../../protocol/horizon"
@@ -7,9 +8,10 @@ import { describeBudget } from "../../runs/horizon/budget"
 import { requireFeature } from "../../runs/horizon/features"
 import { obstacleOf } from "../../runs/horizon/report"
 import type { ProjectCall } from "../app"
+import { agrees } from "../ask"
 import { run } from "../commands/run"
 import { blobUri, receiptUri } from "../documents/uris"
-import { capitalized, inert } from "../text"
+import { inert } from "../text"
 import { featureUri, notesUri, outlineUri, reportUri } from "./documents"
 
 const APPROVALS: Record<Autonomy, string> = {
@@ -47,7 +49,10 @@ async function goOn(call: ProjectCall, id: string) {
   const { plan, status } = await project.engine.horizon.view(id)
   if (plan.pause || status === "running" || !plan.wanted) return
   const peer = peerOf(call)
-  if (peer) return void (await peer.send({ type: "run-plan", id, session: plan.session }))
+  if (peer) {
+    await peer.send({ type: "run-plan", id, session: plan.session })
+    return
+  }
   if (app.terminals.of(project)) throw new ParallaxError("OpenCode has not connected yet. Resume the plan once it has.")
   const { prompt } = await project.engine.agents.continuePlan({ session: plan.session ?? "", id, onlyIfWanted: true })
   if (prompt)
@@ -72,7 +77,7 @@ async function newGoal(call: ProjectCall) {
   const levels = Autonomy.options
     .toSorted((a, b) => Number(b === config.autonomy) - Number(a === config.autonomy))
     .map((level) => ({
-      label: capitalized(level),
+      label: upperFirst(level),
       description: APPROVALS[level],
       detail: describeBudget(config),
       level,
@@ -100,10 +105,7 @@ async function accept(call: PlanCall) {
 async function revert(call: PlanCall) {
   const { id, name, edits } = featureOf(call)
   const detail = `Its edits are taken out of ${edits.map(({ path }) => path).join(", ")}. Later edits stay, and the plan keeps a copy.`
-  if (
-    await vscode.window.showWarningMessage(inert(`Revert "${name}"?`), { modal: true, detail: inert(detail) }, "Revert")
-  )
-    await call.horizon.revert(call.id, id)
+  if (await agrees(inert(`Revert "${name}"?`), inert(detail), "Revert")) await call.horizon.revert(call.id, id)
 }
 
 async function openDiff(call: PlanCall) {

@@ -1,3 +1,4 @@
+import { upperFirst } from "es-toolkit"
 import { describeOrigin, isHistory } from "../../runs/horizon/origin"
 import type { Attempt, Feature, FeatureStatus, PlanStatus, PlanView, Scrutiny } from "../../protocol/horizon"
 import { describeCost, describeSpend } from "../../runs/horizon/budget"
@@ -5,7 +6,7 @@ import { listed } from "../../runs/horizon/features"
 import { obstacleOf } from "../../runs/horizon/report"
 import type { Target } from "../commands/target"
 import { type Icon, ICONS, muted } from "../icons"
-import { capitalized, count, dotted, inert, lines } from "../text"
+import { count, dotted, inert, lines } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { FolderRuns } from "../workspace/view"
 
@@ -160,7 +161,7 @@ function attemptRow(attempt: Attempt, at: number, ofFeature: Target): Row {
   const isExplained = audit?.verdict === "corrective" || evidence?.receipt?.verdict === "fail"
   return {
     key: String(at),
-    label: dotted(`Attempt ${at + 1}`, directive && capitalized(directive)),
+    label: dotted(`Attempt ${at + 1}`, directive && upperFirst(directive)),
     description: dotted(description, !isExplained && failure, describeCost(spent)),
     tooltip: lines(failure ?? audit?.summary, describeSpend(spent)),
     icon: failure ? { ...ICONS.failed, id: "close" } : icon,

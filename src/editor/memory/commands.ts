@@ -1,11 +1,13 @@
+import { upperFirst } from "es-toolkit"
 import * as vscode from "vscode"
 import { damagedMemory, forget, listMemory, remember, searchMemory } from "../../features/packs/memory/memory"
 import type { Memory, MemoryKind } from "../../protocol/memory"
 import type { ProjectCall } from "../app"
+import { agrees } from "../ask"
 import { run } from "../commands/run"
 import { pickLive } from "../live-pick"
 import { notify } from "../notify"
-import { capitalized, dotted, inert, oneLine } from "../text"
+import { dotted, inert, oneLine } from "../text"
 
 const SHOWN = 200
 
@@ -26,7 +28,7 @@ async function add({ project }: ProjectCall) {
     validateInput: (value) => (/[\p{L}\p{N}]/u.test(value) ? null : "Write what to remember."),
   })
   if (!text) return
-  const kinds = Object.entries(KINDS).map(([name, description]) => ({ label: capitalized(name), description, name }))
+  const kinds = Object.entries(KINDS).map(([name, description]) => ({ label: upperFirst(name), description, name }))
   const picked = await vscode.window.showQuickPick(kinds, { title: "What is it?", ignoreFocusOut: true })
   if (!picked) return
   const kind = picked.name as MemoryKind
@@ -74,8 +76,7 @@ async function search(call: ProjectCall) {
 async function remove(call: ProjectCall) {
   const picked = await pickEntry(call, "Forget Memory Entry")
   if (!picked) return
-  const options = { modal: true, detail: inert(picked.text) }
-  if (await vscode.window.showWarningMessage("Delete this entry's file?", options, "Forget"))
+  if (await agrees("Delete this entry's file?", inert(picked.text), "Forget"))
     await forget(call.project.engine.workspace, picked.id, "person")
 }
 

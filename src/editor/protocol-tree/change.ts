@@ -1,11 +1,12 @@
 import { posix } from "node:path"
+import { upperFirst } from "es-toolkit"
 import { PERSON, type Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
-import { STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
+import { canOverride, STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { FINDING_TITLES } from "../findings"
 import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
-import { age, capitalized, dotted, lines, count } from "../text"
+import { age, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 
@@ -24,33 +25,25 @@ export const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> 
   "not-needed": { icon: muted("dash"), spoken: "not needed" },
 }
 
-const titleOf = (trace: Trace) =>
-  trace.summary ??
-  trace.preflight?.criteria ??
-  (trace.session === PERSON
-    ? "Your own check"
-    : trace.edits.length
-      ? "Change without a preflight"
-      : "Check with no edits")
-
-/** How many decisions wait for a person. */
-export const questionCount = (trace: Trace) =>
-  trace.findings.filter((finding) => finding.blocking && !finding.ruling).length +
-  Number(trace.overrideRequested) +
-  Number(trace.editsStopped)
+function titleOf({ summary, preflight, session, edits }: Trace) {
+  const given = summary ?? preflight?.criteria
+  if (given !== undefined) return given
+  if (session === PERSON) return "Your own check"
+  return edits.length > 0 ? "Change without a preflight" : "Check with no edits"
+}
 
 export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now: number): Row {
   const target = { project: view.key, change: trace.id }
   const doubted = view.inDoubt && trace.state === "verified"
-  const canOverride = newest && !["idle", "ready", "checking", "verified", "accepted"].includes(trace.state)
+  const word = newest || trace.state !== "idle" ? STATE_WORDS[trace.state] : "Earlier"
   return {
     // A new key folds a change up once a newer one begins.
     key: `${trace.id}${newest ? ":newest" : ""}`,
-    label: doubted ? "Comparing" : newest || trace.state !== "idle" ? STATE_WORDS[trace.state] : "Earlier",
+    label: doubted ? "Comparing" : word,
     description: titleOf(trace),
     tooltip: lines(titleOf(trace), !doubted && trace.explanation, `Began ${age(trace.openedAt, now)}`),
     icon: doubted ? ICONS.busy : STATE_ICONS[trace.state],
-    context: canOverride ? "change.overridable" : "change",
+    context: newest && canOverride(trace) ? "change.overridable" : "change",
     target,
     expanded: newest,
     children: [
@@ -82,10 +75,17 @@ function questionRows(trace: Trace, target: Target): Row[] {
   return rows
 }
 
+function findingLooks({ ruling, blocking }: JudgedFinding) {
+  if (!ruling && blocking) return { standing: "Blocking finding", icon: ICONS.warning, context: "finding.open" }
+  if (!ruling) return { standing: "Note", icon: ICONS.info, context: "note" }
+  const context = ruling.accepted ? "finding.accepted" : "finding.rejected"
+  return { standing: rulingText(ruling), icon: blocking ? ICONS.failed : { id: "person" }, context }
+}
+
 function findingRow(finding: JudgedFinding, target: Target): Row {
-  const { file, line, ruling, blocking } = finding
+  const { file, line, ruling } = finding
   const place = file && (line ? `${file}:${line}` : file)
-  const standing = ruling ? rulingText(ruling) : blocking ? "Blocking finding" : "Note"
+  const { standing, icon, context } = findingLooks(finding)
   const withNoPlace: Row["click"] =
     finding.kind === "needs-consent" ? { command: "parallax.chooseUnconfined", title: "Decide" } : SHOW_TRACE
   return {
@@ -94,8 +94,8 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
     description: dotted(ruling && standing, place, finding.message),
     tooltip: lines(finding.message, place, standing),
     spoken: ruling ? undefined : standing,
-    icon: blocking ? (ruling ? ICONS.failed : ICONS.warning) : ruling ? { id: "person" } : ICONS.info,
-    context: ruling ? `finding.${ruling.accepted ? "accepted" : "rejected"}` : blocking ? "finding.open" : "note",
+    icon,
+    context,
     target: { ...target, finding: finding.id, location: file ? { file, line } : undefined },
     click: file ? { command: "parallax.openLocation", title: "Go to Line" } : withNoPlace,
   }
@@ -120,7 +120,7 @@ function evidenceRows({ proof, score, state, decision }: Trace, target: Target):
   const rows: Row[] = []
   if (proof) {
     const description = `The new tests ${proof === "proven" ? "fail" : "are not known to fail"} on the old code`
-    rows.push({ key: "proof", label: capitalized(proof), description, icon: { id: "beaker" } })
+    rows.push({ key: "proof", label: upperFirst(proof), description, icon: { id: "beaker" } })
   }
   // Work that is under way, or that the user has edited since, would be graded F.
   if (score && (state === "verified" || (decision && state !== "stale")))
@@ -133,7 +133,7 @@ function evidenceRows({ proof, score, state, decision }: Trace, target: Target):
       target,
       children: score.parts.map(({ name, points, of }) => ({
         key: name,
-        label: capitalized(name),
+        label: upperFirst(name),
         description: `${points} of ${of}`,
       })),
     })

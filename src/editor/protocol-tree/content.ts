@@ -1,17 +1,18 @@
-import { needsPerson, taskRows } from "./task"
+import { sumBy } from "es-toolkit"
+import { questionCount } from "../../protocol/status"
 import { ICONS } from "../icons"
 import { duration, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import { GATE_OFF, GATE_OUTDATED, GATE_STARTING, type ProjectView } from "../workspace/view"
-import { changeRow, questionCount } from "./change"
+import { changeRow } from "./change"
+import { needsPerson, taskRows } from "./task"
 
 const MAX_SKIPPED = 100
 
 export function protocolContent(views: ProjectView[], now: number): TreeContent {
-  const questions = views.reduce(
-    (sum, { status, task }) =>
-      sum + Number(needsPerson(task)) + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
-    0,
+  const questions = sumBy(
+    views,
+    ({ status, task }) => Number(needsPerson(task)) + (status?.changes[0] ? questionCount(status.changes[0]) : 0),
   )
   const [only] = views.length === 1 ? views : []
   return {

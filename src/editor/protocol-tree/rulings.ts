@@ -1,23 +1,22 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../base/errors"
+import { ParallaxError } from "../../base/errors"
 import type { ProjectCall } from "../app"
+import { pickOne } from "../ask"
 import { notify } from "../notify"
 import { sendPrompt } from "../terminal/prompt"
 import { count, inert } from "../text"
-import type { Project } from "../workspace/project"
-import { freshStatus, freshTrace } from "./traces"
+import { freshTrace } from "./traces"
 
 export async function ruleOnFinding(call: ProjectCall, accepted: boolean): Promise<void> {
   const { findings } = await freshTrace(call)
   const open = findings.filter(({ id, blocking }) => (call.target.finding ? id === call.target.finding : blocking))
-  if (!open.length) throw new ParallaxError("No such finding is open. Its files may have changed.")
   const items = open.map((finding) => ({
     label: inert(finding.message),
     description: inert(finding.file ?? ""),
     finding,
   }))
-  const picked =
-    items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: "Select a finding" })
+  const none = "No such finding is open. Its files may have changed."
+  const picked = await pickOne(items, { placeHolder: "Select a finding", none })
   if (!picked) return
   const reason = await askReason(accepted ? "Accept Finding" : "Reject Finding", picked.finding.message)
   if (!reason) return
@@ -27,16 +26,16 @@ export async function ruleOnFinding(call: ProjectCall, accepted: boolean): Promi
   const ask = "I rejected a finding. Mend its cause, then verify again."
   const later = "The agent hears your reason with your next message."
   notify.info(`Rejected. The edit stays until it is undone. ${later}`, {
-    "Have OpenCode Mend It": () =>
-      sendPrompt(call.app, call.project, ask, later).catch((error: unknown) => notify.error(messageOf(error))),
+    "Have OpenCode Mend It": () => sendPrompt(call.app, call.project, ask, later),
   })
 }
 
 export async function ruleOnOverride({ app, project }: ProjectCall, accepted: boolean): Promise<void> {
   const { explanation } = await freshTrace({ app, project, target: {} })
-  const reason = await askAboutContent(project, accepted ? "Accept Without a Pass" : "Reject Override", explanation)
+  const shown = project.view.status?.currentTrees ?? []
+  const reason = await askReason(accepted ? "Accept Without a Pass" : "Reject Override", explanation)
   if (!reason) return
-  await project.engine.ruleOnOverride(accepted, reason)
+  await project.engine.ruleOnOverride(accepted, reason, shown)
   await project.refresh()
 }
 
@@ -44,26 +43,16 @@ export async function acceptKnownFailures({ app, project }: ProjectCall): Promis
   const { acceptableFailures: names } = await freshTrace({ app, project, target: {} })
   if (!names.length) throw new ParallaxError("There are no known failures to accept.")
   const subject = `This holds for later changes too: ${names.join(", ")}`
-  const reason = await askAboutContent(project, `Accept ${count(names.length, "Known Failure")}`, subject)
+  const shown = project.view.status?.currentTrees ?? []
+  const reason = await askReason(`Accept ${count(names.length, "Known Failure")}`, subject)
   if (!reason) return
-  await project.engine.acceptKnownFailures(reason)
+  await project.engine.acceptKnownFailures(reason, shown)
   await project.refresh()
 }
 
 export async function resumeEdits({ project }: ProjectCall): Promise<void> {
   await project.engine.resumeEdits()
   await project.refresh()
-}
-
-/** The agent may go on while the user types, and a ruling must be on what they saw. */
-async function askAboutContent(project: Project, title: string, subject: string): Promise<string | undefined> {
-  const seen = project.view.status?.currentTrees ?? []
-  const reason = await askReason(title, subject)
-  if (reason && !(await freshStatus(project)).currentTrees.some((tree) => seen.includes(tree)))
-    throw new ParallaxError(
-      "The files changed while you were typing, so nothing was recorded. Look again, then decide.",
-    )
-  return reason
 }
 
 async function askReason(title: string, subject: string): Promise<string | undefined> {

@@ -62,12 +62,17 @@ export function taskRows({ key, task, status, inDoubt, gate }: ProjectView): Row
 
 function stageRow(task: TaskView, { id, title, status, note }: StageView, target: Target): Row {
   const debate = id === "review" ? task.reviews.at(-1)?.debate : undefined
-  const click = debate
-    ? SHOW_DEBATE
-    : id === "plan" && task.plan
-      ? OPEN_PLAN
-      : id === "receipt"
-        ? OPEN_RECEIPT
-        : undefined
-  return { key: id, label: title, description: note, ...STEP_LOOKS[status], target: { ...target, debate }, click }
+  const clicks: Partial<Record<StageView["id"], Action>> = {
+    ...(task.plan && { plan: OPEN_PLAN }),
+    ...(debate && { review: SHOW_DEBATE }),
+    receipt: OPEN_RECEIPT,
+  }
+  return {
+    key: id,
+    label: title,
+    description: note,
+    ...STEP_LOOKS[status],
+    target: { ...target, debate },
+    click: clicks[id],
+  }
 }

@@ -9,7 +9,7 @@ import { notify } from "../notify"
 import { age, inert } from "../text"
 import type { Project } from "../workspace/project"
 
-export async function freshStatus(project: Project): Promise<Status> {
+async function freshStatus(project: Project): Promise<Status> {
   await project.refresh()
   const { status, error } = project.view
   if (!status) throw new ParallaxError(error ?? "This folder is no longer open.")

@@ -1,11 +1,12 @@
 import { commandLine, type Failure, type Verdict } from "../../protocol/checks"
 import type { LedgerLine, Receipt } from "../../protocol/receipts"
+import { isStale } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { GREEN, ICONS, muted, STATE_ICONS, type Icon } from "../icons"
 import { age, dotted, duration, lines } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
-import { commandOf, countsText, isStale, NOT_EVIDENCE, verdictWord } from "./describe"
+import { commandOf, countsText, NOT_EVIDENCE, verdictWord } from "./describe"
 import { oldTraceRows } from "./old-traces"
 
 const MAX_FAILURES = 50

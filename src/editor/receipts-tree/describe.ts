@@ -1,6 +1,5 @@
 import type { TestCounts, Verdict } from "../../protocol/checks"
-import type { BaseReceipt, LedgerLine, ReceiptSummary } from "../../protocol/receipts"
-import type { Status } from "../../protocol/status"
+import type { BaseReceipt, LedgerLine } from "../../protocol/receipts"
 
 const VERDICT_WORDS: Record<Verdict, string> = {
   pass: "Passed",
@@ -27,7 +26,3 @@ export const NOT_EVIDENCE: Record<Exclude<LedgerLine["integrity"], "sealed">, st
   altered: "This line was added or edited by something other than Parallax. It is not evidence.",
   damaged: "This line of .parallax/receipts.jsonl cannot be read. It is not evidence.",
 }
-
-export const isStale = (receipt: ReceiptSummary, status: Status) =>
-  !status.currentTrees.includes(receipt.tree) ||
-  status.changes.some((change) => change.id === receipt.change && change.state === "stale")

@@ -1,5 +1,4 @@
-import type { App } from "../app"
-import type { Command } from "../app"
+import type { App, Command } from "../app"
 import type { Target } from "../commands/target"
 import { compareCheckpoint, confirmRestore, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
 import { addComment, commentOnHunk, deleteComment, sendReview } from "./comments"

@@ -1,17 +1,18 @@
 import { posix } from "node:path"
-import { type Checkpoint, type ReviewFile, selectionOf } from "../../protocol/review"
+import { sumBy } from "es-toolkit"
+import { type Checkpoint, hunksOfFinding, type ReviewFile, selectionOf } from "../../protocol/review"
 import { FINDING_TITLES } from "../findings"
 import { ICONS, type Icon } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
-import { fileSummary, hunksOfFinding, hunkSummary, isFlagged } from "./words"
+import { fileSummary, hunkSummary, isFlagged } from "./words"
 
 const MAX_FILES = 2000
 const MAX_HUNKS = 50
 
 export function changesContent(views: ProjectView[]): TreeContent {
-  const files = views.reduce((sum, { review }) => sum + (review?.files.length ?? 0), 0)
+  const files = sumBy(views, ({ review }) => review?.files.length ?? 0)
   return {
     rows: byFolder(views, changeRows),
     badge: files ? { value: files, tooltip: `${count(files, "file")} to review` } : undefined,

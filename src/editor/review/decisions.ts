@@ -7,6 +7,7 @@ import { capped, paragraphs, some, unbroken } from "../../base/words"
 import type { Entry } from "../../protocol/content"
 import { type Selection, selectionOf, type Written } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
+import { agrees, pickOne } from "../ask"
 import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { notify, type Offers } from "../notify"
@@ -48,10 +49,6 @@ export async function keep({ project, selections }: Chosen): Promise<void> {
 
 const sayNothingHappened = () => vscode.window.setStatusBarMessage("That no longer waits for review", 4000)
 
-async function agrees(question: string, detail: string, button: string) {
-  return (await vscode.window.showWarningMessage(oneLine(question, 400), { modal: true, detail }, button)) === button
-}
-
 export async function undoAll(call: ProjectCall): Promise<void> {
   const chosen = everything(call)
   if (chosen.selections.length === 0) return notify.info("Nothing waits for review.")
@@ -77,7 +74,7 @@ export async function undo(chosen: Chosen, bulk: boolean): Promise<void> {
   const doubt = isUnattributed
     ? "Parallax did not see who made it, so it may be your own. Redo takes this back."
     : doubtsAbout(chosen)
-  if (doubt && !(await agrees(`Undo this edit of ${some(pathsOf(selections))}?`, doubt, "Undo"))) return
+  if (doubt && !(await agrees(oneLine(`Undo this edit of ${some(pathsOf(selections))}?`, 400), doubt, "Undo"))) return
   await undoAgreed(chosen, bulk)
 }
 
@@ -99,7 +96,7 @@ export async function saveFirst(project: Project, paths: string[], action: strin
     if (path && paths.includes(path)) unsaved.set(path, document)
   }
   if (unsaved.size === 0) return true
-  const question = `Save your changes to ${some([...unsaved.keys()])} first?`
+  const question = oneLine(`Save your changes to ${some([...unsaved.keys()])} first?`, 400)
   if (!(await agrees(question, `${action} works on the saved file.`, `Save and ${action}`))) return false
   for (const document of unsaved.values()) {
     if (!(await document.save()))
@@ -119,7 +116,8 @@ export async function announce(project: Project, { files, leftAlone, reversal }:
     if (reversal) offers.Redo = () => run("parallax.redo", { ...target, review: { reversal } })
     notify.info(`${verb} ${some(pathsOf(files))}.${state === "stale" ? " The last pass is stale." : ""}`, offers)
   }
-  if (leftAlone.length === 0) return void (files.length > 0 || sayNothingHappened())
+  if (files.length + leftAlone.length === 0) sayNothingHappened()
+  if (leftAlone.length === 0) return
   const reasons = leftAlone.map(({ path, reason }) => `${path} (${reason})`)
   const why = `${files.length > 0 ? "Left alone" : "Nothing was written"}: ${some(reasons)}.`
   const { path = "", conflict } = leftAlone.find((one) => one.conflict) ?? {}
@@ -132,8 +130,8 @@ export async function announce(project: Project, { files, leftAlone, reversal }:
 async function showConflict(project: Project, path: string, wanted: Entry | null): Promise<void> {
   const file = pendingFile(project, path)
   if (file && file.before?.blob === wanted?.blob) return showChange(project, file)
-  const sides = [storedUri(project, path, wanted), project.uriOf(path)]
-  await vscode.commands.executeCommand("vscode.diff", ...sides, `${posix.basename(path)} (Conflict)`)
+  const versions = [storedUri(project, path, wanted), project.uriOf(path)]
+  await vscode.commands.executeCommand("vscode.diff", ...versions, `${posix.basename(path)} (Conflict)`)
 }
 
 export async function redo({ project, target }: ProjectCall): Promise<void> {
@@ -144,9 +142,8 @@ export async function redo({ project, target }: ProjectCall): Promise<void> {
       label: inert(`${kind === "undo" ? "Undo in" : "Restore of"} ${some(pathsOf(files))}`),
       description: age(at, Date.now()),
     }))
-  if (items.length === 0) throw new ParallaxError("There is no undo or restore left to take back.")
-  const placeHolder = "Select what to take back"
-  const picked = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder })
+  const none = "There is no undo or restore left to take back."
+  const picked = await pickOne(items, { placeHolder: "Select what to take back", none })
   if (!picked || !(await saveFirst(project, picked.paths, "Redo"))) return
   const written = await watched("Putting back", (watching) => project.engine.review.redo(picked.id, watching))
   await announce(project, written, "Put back the edits in")

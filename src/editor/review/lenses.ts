@@ -1,12 +1,12 @@
 import * as vscode from "vscode"
-import { selectionOf } from "../../protocol/review"
+import { hunksOfFinding, selectionOf } from "../../protocol/review"
 import { toCommand } from "../commands/run"
 import type { CommandId } from "../command-table"
 import type { Target } from "../commands/target"
 import { inert } from "../text"
 import type { Projects } from "../workspace/projects"
 import { lineRange, MAX_MARKED_HUNKS, type Placement, placementOf } from "./placement"
-import { hunksOfFinding, hunkSummary } from "./words"
+import { hunkSummary } from "./words"
 
 /** The buttons above each pending hunk and finding. */
 export const showLenses = (projects: Projects, onReviewChange: vscode.Event<void>): vscode.Disposable =>

@@ -42,7 +42,8 @@ export class Marks extends Owner {
   ) {
     super()
     const { window, workspace } = vscode
-    this.own(onReviewChange(() => (this.publishKey(), this.paint())))
+    this.own(onReviewChange(() => this.publishKey()))
+    this.own(onReviewChange(() => this.paint()))
     this.own(window.onDidChangeVisibleTextEditors(() => this.paint()))
     this.own(window.onDidChangeActiveTextEditor(() => this.publishKey()))
     this.own(

@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
-import { ParallaxError } from "../../base/errors"
 import { some } from "../../base/words"
 import type { App } from "../app"
+import { pickOne } from "../ask"
 import type { Target } from "../commands/target"
 import { inert } from "../text"
 import type { Question } from "../workspace/questions"
@@ -14,9 +14,7 @@ async function questionOf({ projects }: App, argument: unknown): Promise<Questio
     .flatMap(({ questions }) => [...questions.open.values()])
     .filter((question) => question.id === (id ?? question.id))
     .map((question) => ({ label: inert(some(question.paths)), question }))
-  if (items.length === 0) throw new ParallaxError("No such edit waits for you.")
-  const placeHolder = "Select an edit"
-  return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder }))?.question
+  return (await pickOne(items, { placeHolder: "Select an edit", none: "No such edit waits for you." }))?.question
 }
 
 export const showWaitingEdit = async (app: App, argument: unknown) => (await questionOf(app, argument))?.show()

@@ -35,10 +35,3 @@ export function hunkSummary({ kind, from, opaque, after }: ReviewFile, hunk: Hun
   }
   return dotted(what[hunk.scope], AUTHOR_NOTES[hunk.author])
 }
-
-/** A finding names the changed line, or the test that it is in. One with no line is about all of its file. */
-export function hunksOfFinding({ hunks }: ReviewFile, line: number | undefined): Hunk[] {
-  const withLines = hunks.filter(({ scope }) => scope === "lines")
-  const nearest = line && (withLines.find(({ start, end }) => Math.max(end, start + 1) >= line) ?? withLines.at(-1))
-  return nearest ? [nearest] : hunks
-}

@@ -1,11 +1,10 @@
 import * as vscode from "vscode"
-import { messageOf, ParallaxError } from "../../base/errors"
+import { ParallaxError } from "../../base/errors"
 import { reviewScript, validateScripts } from "../../features/packs/scripts/approval"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { inert } from "../text"
 
-const APPROVE = "Approve"
 const STATES: Record<string, string> = {
   OK: "approved",
   CORRUPT_DATA: "changed or damaged",
@@ -32,10 +31,6 @@ export async function approveScript({ project }: ProjectCall): Promise<void> {
     throw new ParallaxError(`${script.name} has unsaved changes. Save it, then approve it.`, "CONFLICT")
   // No dialog, so that the script can be read first.
   notify.warning(`Let agents run ${script.name} as it is now, without asking?`, {
-    [APPROVE]: () =>
-      script.approve().then(
-        () => notify.info(`Approved ${script.name}.`),
-        (error: unknown) => notify.error(messageOf(error)),
-      ),
+    Approve: () => script.approve().then(() => notify.info(`Approved ${script.name}.`)),
   })
 }

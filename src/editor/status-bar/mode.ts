@@ -1,7 +1,7 @@
+import { upperFirst } from "es-toolkit"
 import * as vscode from "vscode"
 import { Mode } from "../../protocol/change"
 import type { ProjectCall } from "../app"
-import { capitalized } from "../text"
 
 const PURPOSES: Record<Mode, string> = {
   plan: "Read and plan. Edits are refused until you switch again",
@@ -12,7 +12,7 @@ const PURPOSES: Record<Mode, string> = {
 
 export async function switchMode({ project }: ProjectCall): Promise<void> {
   const items = Mode.options.map((mode) => ({
-    label: capitalized(mode),
+    label: upperFirst(mode),
     description: mode === project.view.status?.mode ? "current" : "",
     detail: PURPOSES[mode],
     mode,

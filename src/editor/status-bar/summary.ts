@@ -1,7 +1,8 @@
+import { upperFirst } from "es-toolkit"
 import { STATE_WORDS, type Status } from "../../protocol/status"
 import type { Action } from "../commands/target"
 import { ICONS, STATE_ICONS } from "../icons"
-import { capitalized, dotted, inert, lines, oneLine } from "../text"
+import { dotted, inert, lines, oneLine } from "../text"
 import { GATE_OFF, GATE_OUTDATED, GATE_STARTING, type ProjectView } from "../workspace/view"
 
 /** The status bar item, as data. */
@@ -69,7 +70,7 @@ export function summarize(view: ProjectView, { named }: { named: boolean }): Sum
     status.state === "idle" || !change ? NO_CHANGE : oneLine(change.explanation, 600),
     view.gate === "outdated" && GATE_OUTDATED,
   )
-  const mode = view.used ? [capitalized(status.mode)] : []
+  const mode = view.used ? [upperFirst(status.mode)] : []
   return say(STATE_ICONS[status.state].id, label(word, ...mode), why, nextAction(view, status))
 }
 

@@ -63,10 +63,10 @@ async function approve(call: ProjectCall) {
     { label: "Ask for Changes", description: "Tell the agent in OpenCode" },
   ]
   const picked = await vscode.window.showQuickPick(choices, { title: "Task Plan", ignoreFocusOut: true })
-  if (picked?.order)
-    await closeTabs(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString())
-  if (picked?.order) await give(call, picked.order)
-  else if (picked) await showConversation(call)
+  if (!picked) return
+  if (!picked.order) return showConversation(call)
+  await closeTabs(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString())
+  await give(call, picked.order)
 }
 
 async function showConversation(call: ProjectCall) {

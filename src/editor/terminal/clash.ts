@@ -1,5 +1,4 @@
 import * as vscode from "vscode"
-import { messageOf } from "../../base/errors"
 import { applyPlan } from "../../opencode/install/apply"
 import { PREDECESSOR } from "../../opencode/install/identify"
 import { placesInForce, type Where } from "../../opencode/install/places"
@@ -22,9 +21,7 @@ export async function warnOfClash(project: Project, env: Environment): Promise<v
   if (!file) return
 
   const offers: Offers = {}
-  if (copied ? copied.unmodified : listed)
-    offers["Remove and Restart"] = () =>
-      removeAndRestart(project, where).catch((error: unknown) => notify.error(messageOf(error)))
+  if (copied ? copied.unmodified : listed) offers["Remove and Restart"] = () => removeAndRestart(project, where)
   offers["Open File"] = () => vscode.window.showTextDocument(vscode.Uri.file(file))
   const rival = listed || copied ? PREDECESSOR : "An older Parallax"
   notify.warning(

@@ -1,3 +1,4 @@
+import { mapKeys } from "es-toolkit"
 import type { Environment } from "../../protocol/checks"
 
 /** A `terminal.integrated.env.*` setting. Null removes a variable. */
@@ -5,12 +6,12 @@ export type EnvSetting = Record<string, string | null>
 
 /** The environment that VS Code would give a new terminal. On Windows, names come out in upper case. */
 export function terminalEnvironment(
-  host: Environment,
+  own: Environment,
   setting: EnvSetting,
   { folder, home, platform }: { folder: string; home: string; platform: NodeJS.Platform },
 ): Environment {
   const canonical = (name: string) => (platform === "win32" ? name.toUpperCase() : name)
-  const inherited = Object.fromEntries(Object.entries(host).map(([name, value]) => [canonical(name), value]))
+  const inherited = mapKeys(own, (_, name) => canonical(name))
   const resolve = (value: string) =>
     value.replace(/\$\{(?:env:([^}]+)|(workspaceFolder)|userHome)\}/g, (_, name?: string, isFolder?: string) =>
       name ? (inherited[canonical(name)] ?? "") : isFolder ? folder : home,

@@ -1,10 +1,11 @@
-import * as vscode from "vscode"
+import { setTimeout as sleep } from "node:timers/promises"
 import { hasCode, messageOf, ParallaxError } from "../../base/errors"
 import { REFUSED } from "../../link/connection"
 import type { Peer } from "../../link/server"
 import type { EditorRequest } from "../../protocol/link"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
+import { withCancel } from "../notify"
 import { GATE_OUTDATED } from "../workspace/view"
 
 const LOOK_EVERY_MS = 250
@@ -28,17 +29,15 @@ export async function askOpenCode(call: ProjectCall, request: EditorRequest): Pr
 async function startOpenCode({ app, project }: ProjectCall): Promise<Peer | undefined> {
   await run("parallax.start", { project: project.key })
   if (!app.terminals.of(project)) return undefined
-  const progress = { location: vscode.ProgressLocation.Notification, title: "Waiting for OpenCode", cancellable: true }
-  return vscode.window.withProgress(progress, async (_progress, cancellation) => {
-    while (!cancellation.isCancellationRequested) {
-      if (!app.terminals.of(project))
-        throw new ParallaxError("OpenCode ended before it could be asked. Start it, and try again.")
+  const { result: peer, cancelled } = await withCancel("Waiting for OpenCode", async (signal) => {
+    while (app.terminals.of(project)) {
       const peer = app.terminals.peerOf(project)
-      if (peer && (await answers(peer))) return cancellation.isCancellationRequested ? undefined : peer
-      await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS))
+      if (peer && (await answers(peer))) return peer
+      await sleep(LOOK_EVERY_MS, null, { signal })
     }
-    return undefined
+    throw new ParallaxError("OpenCode ended before it could be asked. Start it, and try again.")
   })
+  return cancelled ? undefined : peer
 }
 
 /** An OpenCode that is still starting may drop its first link, so it is tried with a request that is safe to lose. */

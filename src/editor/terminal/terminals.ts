@@ -80,7 +80,10 @@ export class Terminals extends Owner {
     }
     session.silentSince = startedAt
     terminal.show()
-    void terminal.processId.then((pid) => ((launch.pid = pid), this.save()))
+    void terminal.processId.then((pid) => {
+      launch.pid = pid
+      this.save()
+    })
   }
 
   close(project: Project): void {
@@ -169,7 +172,8 @@ export class Terminals extends Owner {
       session.silentSince = null
       return peer.compatible ? "on" : "outdated"
     }
-    const silence = Date.now() - (session.silentSince ??= Date.now())
+    session.silentSince ??= Date.now()
+    const silence = Date.now() - session.silentSince
     if (silence >= SILENCE_MS.notification && !session.warned) {
       session.warned = true
       warnOfOpenGate(project)

@@ -20,7 +20,7 @@ const DELAY_MS = { urgent: 20, usual: 300, unhurried: 1500, whileChecking: 3000 
 const RECEIPTS_PER_PAGE = 20
 const OLD_TRACES_SHOWN = 50
 
-export interface ProjectHost {
+export interface ProjectOptions {
   /** Names this window to the plugin. It is the same after a reload. */
   windowName: string
   log: vscode.LogOutputChannel
@@ -51,24 +51,24 @@ export class Project extends Owner {
 
   readonly questions: Questions = new Questions(this, () => this.changed.fire())
 
-  /** Stops the check that a person started here, while it runs. */
-  ownCheck: AbortController | null = null
+  /** A check that a person started in this window is running. */
+  isChecking = false
 
-  static async open(folder: vscode.WorkspaceFolder, host: ProjectHost): Promise<Project> {
+  static async open(folder: vscode.WorkspaceFolder, options: ProjectOptions): Promise<Project> {
     const engine: Engine = await Engine.open(folder.uri.fsPath, {
-      onOutput: (text) => host.onCheckOutput(text),
+      onOutput: (text) => options.onCheckOutput(text),
       unsavedFiles: () => project.unsavedFiles(),
       askAboutUnsaved: (file, signal) => project.questions.aboutUnsaved(file, signal),
       askAboutEdit: (edits, signal) => project.questions.aboutEdit(edits, signal),
     })
-    const project = new Project(folder, engine, host)
+    const project = new Project(folder, engine, options)
     return project
   }
 
   private constructor(
     readonly folder: vscode.WorkspaceFolder,
     readonly engine: Engine,
-    private readonly host: ProjectHost,
+    private readonly options: ProjectOptions,
   ) {
     super()
     this.own(engine)
@@ -182,23 +182,26 @@ export class Project extends Owner {
   }
 
   private serve(): Promise<void> {
-    return (this.serving ??= serveEngine(this.engine, {
-      name: this.host.windowName,
+    this.serving ??= serveEngine(this.engine, {
+      name: this.options.windowName,
       onPeersChanged: () => this.peersChanged(),
-      log: (line) => this.host.log.info(`${this.folder.name}: ${line}`),
+      log: (line) => this.options.log.info(`${this.folder.name}: ${line}`),
     }).then(
-      (server) => void (this.server = this.own(server)),
+      (server) => {
+        this.server = this.own(server)
+      },
       (error) => {
         this.serving = null
         throw error
       },
-    ))
+    )
+    return this.serving
   }
 
   private peersChanged(): void {
     if (this.disposed) return
     const { length } = this.peers()
-    this.host.log.info(
+    this.options.log.info(
       `${this.folder.name}: ${length > 0 ? `${length} OpenCode connected` : "no OpenCode is connected"}`,
     )
     this.changed.fire()
@@ -225,7 +228,7 @@ export class Project extends Owner {
       this.task = task
       this.error = null
       // A process that dies in the middle of a check writes nothing that could wake us.
-      if (status.running && !this.ownCheck) this.refresher.within(DELAY_MS.whileChecking)
+      if (status.running && !this.isChecking) this.refresher.within(DELAY_MS.whileChecking)
     } catch (error) {
       if (messageOf(error) !== this.error) this.report(error)
       this.status = null
@@ -235,6 +238,6 @@ export class Project extends Owner {
   }
 
   private report(error: unknown): void {
-    if (!this.disposed) this.host.log.error(`${this.folder.name}:`, error)
+    if (!this.disposed) this.options.log.error(`${this.folder.name}:`, error)
   }
 }

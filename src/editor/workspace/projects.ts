@@ -1,8 +1,9 @@
 import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../../base/errors"
+import { pickOne } from "../ask"
 import { Owner } from "../lifecycle"
 import { inert } from "../text"
-import { Project, type ProjectHost } from "./project"
+import { Project, type ProjectOptions } from "./project"
 import type { ProjectView } from "./view"
 import { onFocus, openableFolders } from "./window"
 
@@ -16,7 +17,7 @@ export class Projects extends Owner {
   private lastActive: Project | undefined
   private syncing = Promise.resolve()
 
-  constructor(private readonly host: ProjectHost) {
+  constructor(private readonly options: ProjectOptions) {
     super()
     const { workspace, window } = vscode
     this.own({ dispose: () => Promise.all(this.projects.map((project) => project.dispose())) })
@@ -82,13 +83,11 @@ export class Projects extends Owner {
   /** The only project, or the one that the user picks. Undefined when they decline. */
   async pick(): Promise<Project | undefined> {
     await this.ready()
-    if (!this.projects.length)
-      throw new ParallaxError(this.unopened[0]?.error ?? "Parallax works in a folder. Open one first.")
-    if (this.projects.length === 1) return this.projects[0]
     const items = this.projects
       .toSorted((a, b) => Number(b === this.active) - Number(a === this.active))
       .map((project) => ({ label: inert(project.folder.name), description: inert(project.folder.uri.fsPath), project }))
-    const picked = await vscode.window.showQuickPick(items, { placeHolder: "Select a folder" })
+    const none = this.unopened[0]?.error ?? "Parallax works in a folder. Open one first."
+    const picked = await pickOne(items, { placeHolder: "Select a folder", none })
     this.setActive(picked?.project)
     return picked?.project
   }
@@ -103,7 +102,8 @@ export class Projects extends Owner {
   }
 
   private sync(): Promise<void> {
-    return (this.syncing = this.syncing.then(() => this.openFolders()))
+    this.syncing = this.syncing.then(() => this.openFolders())
+    return this.syncing
   }
 
   private async openFolders(): Promise<void> {
@@ -112,13 +112,13 @@ export class Projects extends Owner {
     for (const folder of openableFolders()) {
       try {
         const known = this.projects.find((project) => project.key === folder.uri.toString())
-        const project = known ?? (await Project.open(folder, this.host))
+        const project = known ?? (await Project.open(folder, this.options))
         // Two links to one folder are one project.
         if (!this.disposed && !projects.some(({ engine }) => engine.root === project.engine.root))
           projects.push(project)
         else if (!known) await project.dispose()
       } catch (error) {
-        this.host.log.error(`${folder.name}:`, error)
+        this.options.log.error(`${folder.name}:`, error)
         unopened.push(unopenedView(folder, messageOf(error)))
       }
     }

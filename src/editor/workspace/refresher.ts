@@ -29,15 +29,22 @@ export class Refresher {
   /** Resolves once a load that began after this call has ended. */
   now(): Promise<void> {
     if (this.disposed) return Promise.resolve()
-    if (this.running) return (this.queued ??= this.running.then(() => ((this.queued = null), this.now())))
+    if (this.running) {
+      this.queued ??= this.running.then(() => {
+        this.queued = null
+        return this.now()
+      })
+      return this.queued
+    }
     this.clearTimer()
     const covers = this.events
-    return (this.running = this.load().then(() => {
+    this.running = this.load().then(() => {
       this.running = null
       this.answered = covers
       if (covers === this.events) this.clearGrace()
       if (!this.disposed) this.onChange()
-    }))
+    })
+    return this.running
   }
 
   /** Later calls never put it off, so a stream of events cannot starve it. */
@@ -45,7 +52,11 @@ export class Refresher {
     const due = Date.now() + ms
     if (this.disposed || (this.timer && this.timer.due <= due)) return
     this.clearTimer()
-    this.timer = { due, handle: setTimeout(() => ((this.timer = null), void this.now()), ms) }
+    const handle = setTimeout(() => {
+      this.timer = null
+      void this.now()
+    }, ms)
+    this.timer = { due, handle }
   }
 
   /** The content may have changed. An answer that was begun before this call does not settle it. */
