@@ -1,7 +1,7 @@
 // One window for the commands that stand alone, with every pack off and a new release of OpenCode that has a fault.
 import assert from "node:assert/strict"
 import { readdirSync } from "node:fs"
-import { adder, FIXED, quickConfig, testOfAdd } from "../support/adder"
+import { adder, FIXED, testOfAdd } from "../support/adder"
 import { parallax } from "../support/cli"
 import { PATHS } from "../support/confinement"
 import { handOver, standIn } from "../support/doctor"
@@ -71,6 +71,36 @@ describe("the editor's other commands", function () {
     await editor.screenshot("drift-failed")
   })
 
+  it("offers the missing check, attests HEAD, and pushes the note", async () => {
+    project.write({ "src/add.js": FIXED })
+    const remote = makeProject()
+    project.git("remote", "add", "origin", remote.root)
+    await editor.runCommand("Parallax: Attest HEAD")
+    await editor.notifications.press("No check has run", "Verify Now")
+    await editor.statusBar.waitFor("Parallax: Verified")
+    project.commit("Fix add")
+    await editor.runCommand("Parallax: Attest HEAD")
+    await editor.notifications.press("as verified", "Push Attestations")
+    await editor.notifications.waitFor("pushed to origin")
+    assert.match(remote.git("notes", "--ref", "parallax", "list"), new RegExp(project.git("rev-parse", "HEAD")))
+  })
+
+  it("asks for consent to unconfined runs with their risk, and brings the missing evidence", async function () {
+    if (!IS_LINUX) this.skip()
+    project.write(adder())
+    project.commit("Break add")
+    project.write({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
+    await editor.runCommand("Parallax: Verify Now")
+    await editor.notifications.waitFor("cannot run confined")
+    await editor.openContainer("Parallax")
+    await editor.view("Protocol").click("Runs need your consent")
+    await editor.dialog.waitFor("empty a database")
+    await editor.screenshot("unconfined-question")
+    await editor.dialog.press("Allow Unconfined Runs")
+    await editor.view("Protocol").waitFor("Proven")
+  })
+
+  // The two checks above are a person's own only while no agent has had a turn.
   it("shows what a turn cost", async () => {
     await editor.tabs.click("OpenCode")
     await editor.terminal.submit("Say something")
@@ -150,7 +180,7 @@ describe("the editor's other commands", function () {
 
   it("goes to a definition, and on to the class that inherits from it", async () => {
     await editor.runCommand("Parallax: Update Code Map")
-    await editor.notifications.waitFor("4 files and 4 symbols are mapped")
+    await editor.notifications.waitFor("5 files and 4 symbols are mapped")
     await ask("Find in Code Map…", "Code Map", "rate")
     await editor.quickInput.waitFor(/^ReducedRate/)
     await editor.screenshot("code-map-query")
@@ -161,36 +191,5 @@ describe("the editor's other commands", function () {
     await editor.screenshot("code-map-neighbours")
     await editor.quickInput.click(/ReducedRate src\/cart\.ts:3/)
     await editor.tabs.waitFor("cart.ts")
-  })
-
-  it("offers the missing check, attests HEAD, and pushes the note", async () => {
-    project.write(quickConfig({ packs: [] }))
-    project.commit()
-    project.write({ "src/add.js": FIXED })
-    const remote = makeProject()
-    project.git("remote", "add", "origin", remote.root)
-    await editor.runCommand("Parallax: Attest HEAD")
-    await editor.notifications.press("No check has run", "Verify Now")
-    await editor.statusBar.waitFor("Parallax: Verified")
-    project.commit("Fix add")
-    await editor.runCommand("Parallax: Attest HEAD")
-    await editor.notifications.press("as verified", "Push Attestations")
-    await editor.notifications.waitFor("pushed to origin")
-    assert.match(remote.git("notes", "--ref", "parallax", "list"), new RegExp(project.git("rev-parse", "HEAD")))
-  })
-
-  it("asks for consent to unconfined runs with their risk, and brings the missing evidence", async function () {
-    if (!IS_LINUX) this.skip()
-    project.write(adder())
-    project.commit("Break add")
-    project.write({ "src/add.js": `${FIXED}// Again.\n`, "test/more.test.js": testOfAdd() })
-    await editor.runCommand("Parallax: Verify Now")
-    await editor.notifications.waitFor("cannot run confined")
-    await editor.openContainer("Parallax")
-    await editor.view("Protocol").click("Runs need your consent")
-    await editor.dialog.waitFor("empty a database")
-    await editor.screenshot("unconfined-question")
-    await editor.dialog.press("Allow Unconfined Runs")
-    await editor.view("Protocol").waitFor("Proven")
   })
 })

@@ -44,8 +44,12 @@ const DRIVABLE_SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
 }
 
-/** Desktop VS Code keeps all its built-in extensions, so these turn the slow ones off. */
-const LEAN_SETTINGS = { "files.associations": { "*.js": "plaintext" }, "git.enabled": false, "npm.autoDetect": "off" }
+/** These keep the built-in extensions that take seconds to start from starting. */
+const LEAN_SETTINGS = {
+  "files.associations": { "*.{js,ts}": "plaintext" },
+  "git.enabled": false,
+  "npm.autoDetect": "off",
+}
 
 function workspaceFile(dir, folders) {
   const file = join(dir, "test.code-workspace")
@@ -56,7 +60,7 @@ function workspaceFile(dir, folders) {
 /**
  * Opens `folders` (several make a multi-root workspace). `env` is laid over an isolated environment and reaches the
  * extension host and its terminals. `parallax.opencodePath` is the tests' OpenCode unless `settings` says otherwise.
- * With `trusted: false` the window starts in Restricted Mode. With `lean: false` it has all its built-in extensions.
+ * With `trusted: false` the window starts in Restricted Mode. With `lean: false` Git and the language servers run too.
  */
 export async function openEditor({
   folders,
@@ -79,7 +83,6 @@ export async function openEditor({
     vsix,
     viewport,
     trusted,
-    lean,
     env: fullEnv,
     target: folders.length === 1 ? folders[0] : workspaceFile(dir, folders),
     settings: {
