@@ -1,7 +1,7 @@
 import { Command, Option } from "commander"
 import { ParallaxError } from "../base/errors"
 import { shortId } from "../base/words"
-import { describeFinding } from "../core/trace/receipt-words"
+import { describeFinding } from "../engine/verdicts"
 import type { Engine } from "../engine/engine"
 import { STATE_WORDS, type Trace } from "../protocol/status"
 import { type JsonOption, report, requirePerson, YES } from "./output"

@@ -1,7 +1,6 @@
 import { Command } from "commander"
 import { printable, shortId } from "../base/words"
-import { describeFinding } from "../core/trace/receipt-words"
-import { describeAttestedFinding } from "../features/attest/statement"
+import { describeAttestedFinding, describeFinding } from "../engine/verdicts"
 import { NOTES_REF } from "../protocol/attestation"
 import { exitCodeOf, interrupted, type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"

@@ -1,7 +1,6 @@
 import { realpath } from "node:fs/promises"
 import { Command, Option } from "commander"
-import { CodeMap } from "../features/packs/codemap/code-map"
-import { describeIndex, describeNeighbours, entityLine } from "../features/packs/codemap/wording"
+import { CodeMap, describeIndex, describeNeighbours, entityLine } from "../engine/packs"
 import { CodeType, MAX_DEPTH } from "../protocol/codemap"
 import { wholeNumber } from "./numbers"
 import { type JsonOption, report, YES } from "./output"

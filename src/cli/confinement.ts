@@ -1,7 +1,7 @@
 import { Argument, Command } from "commander"
 import { ParallaxError } from "../base/errors"
 import { printable } from "../base/words"
-import { mayBeAgent } from "../core/verify/consent"
+import { mayBeAgent } from "../engine/project"
 import type { Engine } from "../engine/engine"
 import { lookAtConfinement } from "../opencode/doctor/confinement"
 import { UNCONFINED_QUESTION, UNCONFINED_RISK } from "../protocol/confinement"

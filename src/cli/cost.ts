@@ -1,6 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander"
-import { renderCost } from "../features/packs/cost/render"
-import { reportCost } from "../features/packs/cost/report"
+import { renderCost, reportCost } from "../engine/packs"
 import { requireOpencode } from "../opencode/program/program"
 import { readUsage } from "../opencode/program/usage"
 import { CostQuery, Grouping } from "../protocol/cost"

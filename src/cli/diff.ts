@@ -1,6 +1,6 @@
 import { Command } from "commander"
 import { paragraphs } from "../base/words"
-import { describeFinding } from "../core/trace/receipt-words"
+import { describeFinding } from "../engine/verdicts"
 import type { Engine } from "../engine/engine"
 import type { ChangedFile, ReviewFile } from "../protocol/review"
 import { type JsonOption, report, YES } from "./output"

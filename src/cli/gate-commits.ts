@@ -1,6 +1,6 @@
 import { appendFile } from "node:fs/promises"
 import { messageOf } from "../base/errors"
-import { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../features/attest/report"
+import { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../engine/verdicts"
 import { exitCodeOf, interrupted, type JsonOption, report } from "./output"
 import { openEngine } from "./root"
 

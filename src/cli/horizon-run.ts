@@ -4,7 +4,7 @@ import { printable } from "../base/words"
 import type { Engine } from "../engine/engine"
 import { type PlanView, SUPERVISOR } from "../protocol/horizon"
 import type { Autonomy } from "../protocol/horizon-config"
-import { describeCost } from "../runs/horizon/budget"
+import { describeCost } from "../engine/horizon"
 import { headlessOpencode, opencodeFailure, type OpencodeOptions } from "./opencode"
 import { interrupted } from "./output"
 

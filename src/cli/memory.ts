@@ -1,9 +1,17 @@
 import { resolve } from "node:path"
 import { Command, Option } from "commander"
-import type { Workspace } from "../core/journal/workspace"
-import { importMemory } from "../features/packs/memory/import"
-import * as entries from "../features/packs/memory/memory"
-import { entryInFull } from "../features/packs/memory/wording"
+import {
+  agentSource,
+  damagedMemory,
+  entryInFull,
+  forget,
+  importMemory,
+  listMemory,
+  recall,
+  remember,
+  searchMemory,
+} from "../engine/packs"
+import type { Workspace } from "../engine/project"
 import { type Memory, MemoryKind } from "../protocol/memory"
 import { readStandardInput } from "./input"
 import { wholeNumber } from "./numbers"
@@ -17,11 +25,11 @@ const agentSession = () => process.env.PARALLAX_SESSION_ID
 
 function sourceOf(more?: string) {
   const session = agentSession()
-  return [session ? entries.agentSource(session) : "user", more].filter(Boolean).join(", ")
+  return [session ? agentSource(session) : "user", more].filter(Boolean).join(", ")
 }
 
 async function show(workspace: Workspace, options: JsonOption, found: Memory[], otherwise: string) {
-  for (const { message } of await entries.damagedMemory(workspace)) warn(message)
+  for (const { message } of await damagedMemory(workspace)) warn(message)
   report(options, YES, { json: found, text: found.map(entryInFull).join("\n\n") || otherwise })
 }
 
@@ -34,7 +42,7 @@ memory
   .option("--source <text>", "where it comes from, such as a pull request")
   .action(async (words: string[], options: JsonOption & { kind?: MemoryKind; file?: string[]; source?: string }) => {
     const { workspace } = await openEngine()
-    const { entry, isNew } = await entries.remember(workspace, {
+    const { entry, isNew } = await remember(workspace, {
       text: words.join(" ") === "-" ? await readStandardInput() : words.join(" "),
       kind: options.kind,
       source: sourceOf(options.source),
@@ -64,7 +72,7 @@ memory
   .option("--limit <n>", "how many at most", wholeNumber(), 10)
   .action(async (words: string[], options: JsonOption & { limit: number }) => {
     const { workspace } = await openEngine()
-    const found = await entries.searchMemory(workspace, words.join(" "), options.limit)
+    const found = await searchMemory(workspace, words.join(" "), options.limit)
     await show(workspace, options, found, "No entry matches.")
   })
 
@@ -75,7 +83,7 @@ memory
   .option("--limit <n>", "how many at most", wholeNumber())
   .action(async (options: JsonOption & { kind?: MemoryKind; limit?: number }) => {
     const { workspace } = await openEngine()
-    const found = await entries.listMemory(workspace, options)
+    const found = await listMemory(workspace, options)
     await show(workspace, options, found.entries, "No entries. Store one with: parallax memory add TEXT")
   })
 
@@ -84,7 +92,7 @@ memory
   .description("show one entry")
   .argument("<id>")
   .action(async (id: string, options: JsonOption) => {
-    const entry = await entries.recall((await openEngine()).workspace, id)
+    const entry = await recall((await openEngine()).workspace, id)
     report(options, YES, { json: entry, text: entryInFull(entry) })
   })
 
@@ -93,6 +101,6 @@ memory
   .description("delete an entry")
   .argument("<id>")
   .action(async (asked: string, options: JsonOption) => {
-    const id = await entries.forget((await openEngine()).workspace, asked, agentSession() ? "agent" : "person")
+    const id = await forget((await openEngine()).workspace, asked, agentSession() ? "agent" : "person")
     report(options, YES, { json: { id, forgotten: true }, text: `Forgot ${id}` })
   })

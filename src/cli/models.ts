@@ -1,6 +1,6 @@
 import { Argument, Command } from "commander"
-import type { Workspace } from "../core/journal/workspace"
-import { AFTER_A_CHANGE, renderRoles, resetRole, setRole, showRoles } from "../features/packs/models/roles"
+import { AFTER_A_CHANGE, renderRoles, resetRole, setRole, showRoles } from "../engine/packs"
+import type { Workspace } from "../engine/project"
 import { AgentRole, type ModelScope } from "../protocol/roles"
 import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"

@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { describeFinding } from "../core/trace/receipt-words"
+import { describeFinding } from "../engine/verdicts"
 import { interrupted, type JsonOption, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 

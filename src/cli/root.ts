@@ -2,7 +2,7 @@ import { readFile, realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import { exists } from "../base/files/files"
-import { parallaxHome, STATE_FOLDER } from "../core/store/paths"
+import { parallaxHome, STATE_FOLDER } from "../engine/paths"
 import { Engine } from "../engine/engine"
 import { warn } from "./output"
 

@@ -1,6 +1,5 @@
 import { Command } from "commander"
-import { reviewScript, validateScripts } from "../features/packs/scripts/approval"
-import { runScript } from "../features/packs/scripts/run"
+import { reviewScript, runScript, validateScripts } from "../engine/packs"
 import { interrupted, type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { confirm } from "./review-text"
 import { openEngine } from "./root"

@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { describeStorage } from "../features/storage/storage"
+import { describeStorage } from "../engine/project"
 import { type JsonOption, report, requirePerson, YES } from "./output"
 import { confirm } from "./review-text"
 import { openEngine } from "./root"

@@ -1,6 +1,6 @@
 import { resolve } from "node:path"
 import { Command } from "commander"
-import { rebuildHtml } from "../runs/debate/transcript"
+import { rebuildHtml } from "../engine/debates"
 import { type JsonOption, report, YES } from "./output"
 
 export const transcript = new Command("transcript")

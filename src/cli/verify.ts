@@ -1,7 +1,6 @@
 import { Command } from "commander"
 import { shortId } from "../base/words"
-import { isGood } from "../core/change/judge"
-import { describeFinding, describeReceipt } from "../core/trace/receipt-words"
+import { describeFinding, describeReceipt, isGood } from "../engine/verdicts"
 import { STATE_WORDS } from "../protocol/status"
 import { askIfNeeded } from "./confinement"
 import { exitCodeOf, interrupted, type JsonOption, report } from "./output"

@@ -11,6 +11,7 @@ import { brief, endTurn, setAgentsMode, startTurn, verdictOfTurn } from "../core
 import { waitForUnsaved } from "../core/turns/unsaved"
 import { autoVerify, verifyForAgent } from "../core/verify/for-agents"
 import { openPacks, type Packs } from "../features/packs"
+import { rememberedSince } from "../features/packs/memory/memory"
 import { tidyStorage } from "../features/storage/storage"
 import type { AgentApi } from "../protocol/requests"
 import { debateApi } from "../runs/debate/agent-api"
@@ -71,6 +72,6 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
     openPacks: () => openPacks(workspace),
     ...debateApi(debates, cancellable),
     ...horizonApi(plans, cancellable),
-    ...taskApi(tasks, debates.store, cancellable),
+    ...taskApi(tasks, { debates: debates.store, rememberedSince: rememberedSince.bind(null, workspace) }, cancellable),
   }
 }

@@ -1,5 +1,7 @@
-// What an adapter needs to carry runs out.
+// What an adapter needs to carry runs out, and tasks and goals in words.
 export { Runs } from "../runs"
-export { parseDebateCommand } from "../runs/debate/options"
 export { goalPrompt } from "../runs/goal/continuation"
+export { describeGoal, type GoalUpdate } from "../runs/goal/goals"
+export { isOpen } from "../runs/goal/store"
 export { orderOf, TASK_COMMANDS, TASK_ID, unquoted } from "../runs/task/command-line"
+export { describeTask, holds, titleOf, viewOf } from "../runs/task/view"

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { readJson, unlessMissing } from "../base/files/files"
 import { writeWhole } from "../base/files/write-whole"
 import { isAlive } from "../base/process/owner"
-import { fileNameFor } from "../core/store/paths"
+import { fileNameFor } from "../engine/paths"
 import { Endpoint } from "../protocol/link"
 
 const fileOf = (folder: string, name: string) => join(folder, `${fileNameFor(name)}.json`)

@@ -6,7 +6,7 @@ import { hasCode, messageOf, ParallaxError } from "../../base/errors"
 import { readBytes } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
 import type { Config } from "../../protocol/config"
-import { removeChild } from "./jsonc"
+import { removeChild } from "../../base/jsonc/edit"
 import { requireConfig } from "./parse"
 
 const TEMPLATE = `{

@@ -5,7 +5,7 @@ import { ParallaxError } from "../../base/errors"
 import { digest } from "../../base/hash"
 import { Config } from "../../protocol/config"
 import { CONFIG_PATH } from "../store/paths"
-import { readJsonc } from "./read-jsonc"
+import { readJsonc } from "../../base/jsonc/read"
 
 // @limit bytes: `config.json`, `models.json` or a scripts manifest
 const MAX_LENGTH = 1_000_000

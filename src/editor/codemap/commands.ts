@@ -1,7 +1,5 @@
 import * as vscode from "vscode"
-import { CodeMap } from "../../features/packs/codemap/code-map"
-import { findEntities } from "../../features/packs/codemap/find"
-import { describeIndex, indexSummary } from "../../features/packs/codemap/wording"
+import { CodeMap, describeIndex, findEntities, indexSummary } from "../../engine/packs"
 import { type CodeEntity, type CodeType, type Relation, RELATIONS } from "../../protocol/codemap"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"

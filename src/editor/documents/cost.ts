@@ -1,7 +1,6 @@
 import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../../base/errors"
-import { renderCost } from "../../features/packs/cost/render"
-import { reportCost } from "../../features/packs/cost/report"
+import { renderCost, reportCost } from "../../engine/packs"
 import { readUsage } from "../../opencode/program/usage"
 import type { CostQuery } from "../../protocol/cost"
 import type { ProjectCall } from "../app"

@@ -1,6 +1,6 @@
 import { upperFirst } from "es-toolkit"
 import * as vscode from "vscode"
-import { damagedMemory, forget, listMemory, remember, searchMemory } from "../../features/packs/memory/memory"
+import { damagedMemory, forget, listMemory, remember, searchMemory } from "../../engine/packs"
 import type { Memory, MemoryKind } from "../../protocol/memory"
 import type { ProjectCall } from "../app"
 import { agrees } from "../ask"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import * as z from "zod"
-import { AFTER_A_CHANGE, describeChosen, resetRole, setRole, showRoles } from "../../features/packs/models/roles"
+import { AFTER_A_CHANGE, describeChosen, resetRole, setRole, showRoles } from "../../engine/packs"
 import { priceWords } from "../../protocol/debate-words"
 import { ConnectedModel } from "../../protocol/models"
 import type { ProjectCall } from "../app"

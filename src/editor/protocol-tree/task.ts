@@ -1,5 +1,5 @@
 import { type StageView, TASK_WORDS, type TaskStatus, type TaskView } from "../../protocol/task"
-import { titleOf } from "../../runs/task/view"
+import { titleOf } from "../../engine/runs"
 import type { Action, Target } from "../commands/target"
 import { type Icon, ICONS } from "../icons"
 import { STEP_LOOKS } from "./change"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { renderTrace } from "../../core/trace/render"
+import { renderTrace } from "../../engine/verdicts"
 import type { Status, Trace } from "../../protocol/status"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"

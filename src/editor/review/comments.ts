@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { reviewMessage } from "../../core/review/comments"
+import { reviewMessage } from "../../engine/edits"
 import type { Comment } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
 import type { Target } from "../commands/target"

@@ -1,6 +1,5 @@
 import * as vscode from "vscode"
-import { editsBetween, rangeAfter, readable } from "../../core/hunks/lines"
-import { splitLines } from "../../core/hunks/merge"
+import { editsBetween, rangeAfter, readable, splitLines } from "../../engine/edits"
 import type { Hunk, ReviewFile } from "../../protocol/review"
 import { BLOB_SCHEME } from "../documents/uris"
 import type { Project } from "../workspace/project"

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { reviewScript, validateScripts } from "../../features/packs/scripts/approval"
+import { reviewScript, validateScripts } from "../../engine/packs"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { inert } from "../text"

@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { describeTask } from "../../runs/task/view"
+import { describeTask } from "../../engine/runs"
 import { serveLiveText } from "../documents/providers"
 import type { Projects } from "../workspace/projects"
 

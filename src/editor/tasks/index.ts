@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import type { TaskView } from "../../protocol/task"
-import { titleOf } from "../../runs/task/view"
+import { titleOf } from "../../engine/runs"
 import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { notify } from "../notify"

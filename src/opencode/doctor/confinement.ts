@@ -1,6 +1,5 @@
 import { findConfinement } from "../../base/confinement"
-import type { Workspace } from "../../core/journal/workspace"
-import { unconfinedAnswer } from "../../core/verify/consent"
+import { unconfinedAnswer, type Workspace } from "../../engine/project"
 import type { Environment } from "../../protocol/checks"
 import { ok, warn } from "./rows"
 

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url"
 import { upperFirst } from "es-toolkit"
 import { messageOf } from "../../base/errors"
-import type { Workspace } from "../../core/journal/workspace"
+import type { Workspace } from "../../engine/project"
 import { Engine } from "../../engine/engine"
 import type { Environment } from "../../protocol/checks"
 import type { DriftReport, Row } from "../../protocol/doctor"

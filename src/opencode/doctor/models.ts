@@ -1,11 +1,10 @@
 import { uniq } from "es-toolkit"
 import { messageOf } from "../../base/errors"
 import { count } from "../../base/words"
-import type { Workspace } from "../../core/journal/workspace"
-import { showRoles } from "../../features/packs/models/roles"
+import { backupsOf, BUILT_SET_SIZE, occupantOf, readSets } from "../../engine/debates"
+import { showRoles } from "../../engine/packs"
+import type { Workspace } from "../../engine/project"
 import type { ConnectedModel } from "../../protocol/models"
-import { backupsOf, BUILT_SET_SIZE, occupantOf } from "../../runs/debate/seats"
-import { readSets } from "../../runs/debate/sets"
 import { broken, notApplicable, ok, unknown, warn } from "./rows"
 
 /** What OpenCode said that it can reach. */

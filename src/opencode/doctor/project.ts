@@ -5,15 +5,17 @@ import { uniq } from "es-toolkit"
 import { messageOf } from "../../base/errors"
 import { gitIn, NO_USER_CONFIG, splitNul } from "../../base/git"
 import { some } from "../../base/words"
-import { discoverChecks } from "../../core/checks/discover"
-import { findProgram } from "../../core/checks/program"
-import { readConfigText } from "../../core/config/file"
-import { parseConfig } from "../../core/config/parse"
-import type { Workspace } from "../../core/journal/workspace"
-import { findRepository } from "../../core/snapshots/repository"
-import { CONFIG_PATH } from "../../core/store/paths"
+import { CONFIG_PATH } from "../../engine/paths"
+import {
+  discoverChecks,
+  findProgram,
+  findRepository,
+  parseConfig,
+  type ProjectFiles,
+  readConfigText,
+  type Workspace,
+} from "../../engine/project"
 import { commandLine, type Environment } from "../../protocol/checks"
-import type { ProjectFiles } from "../../toolchains/toolchain"
 import { inScratch } from "../program/scratch"
 import { broken, notApplicable, ok, unknown, warn } from "./rows"
 

@@ -1,11 +1,9 @@
 import { messageOf, ParallaxError } from "../../base/errors"
 import { exists } from "../../base/files/files"
 import { count, oneLine } from "../../base/words"
-import type { Workspace } from "../../core/journal/workspace"
-import { damagedLogs, describeStorage, storageOf } from "../../features/storage/storage"
-import { validateScripts } from "../../features/packs/scripts/approval"
-import { manifestIn } from "../../features/packs/scripts/manifest"
-import { Horizon } from "../../runs/horizon"
+import { Horizon } from "../../engine/horizon"
+import { manifestIn, validateScripts } from "../../engine/packs"
+import { damagedLogs, describeStorage, storageOf, type Workspace } from "../../engine/project"
 import { broken, notApplicable, ok, warn } from "./rows"
 
 // These read the stores directly: the engine's own views write the receipt of a check that was cut off.

@@ -1,5 +1,5 @@
 import type { Row } from "../../protocol/doctor"
-import { plain } from "../../runs/debate/transcript/inert"
+import { plain } from "../../engine/debates"
 import { summaryOf } from "./rows"
 
 const HEADINGS = ["Check", "State", "Found", "Fix"]

@@ -2,7 +2,7 @@ import { mkdir, readdir } from "node:fs/promises"
 import { join } from "node:path"
 import { parseJson, readJson, readText, unlessMissing } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
-import { driftFolder, fileNameFor } from "../../core/store/paths"
+import { driftFolder, fileNameFor } from "../../engine/paths"
 import { DriftReport } from "../../protocol/doctor"
 
 /** The versions of OpenCode that this release's own tests ran the self-test on. */

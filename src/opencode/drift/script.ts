@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { parseJson, readText } from "../../base/files/files"
 import { oneLine } from "../../base/words"
-import { pathsFor } from "../../core/store/paths"
+import { pathsFor } from "../../engine/paths"
 import type { Probe } from "../../protocol/doctor"
 import { BaseReceipt } from "../../protocol/receipts"
 import type { Call, ModelRequest, Reply } from "./model"

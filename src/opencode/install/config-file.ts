@@ -10,8 +10,8 @@ import {
   replaceNode,
   sourceOf,
   valueOf,
-} from "../../core/config/jsonc"
-import { readJsonc } from "../../core/config/read-jsonc"
+} from "../../base/jsonc/edit"
+import { readJsonc } from "../../base/jsonc/read"
 import type { Generation } from "../program/program"
 
 /** OpenCode 2 reads both lists. OpenCode 1 ignores `plugins`. */

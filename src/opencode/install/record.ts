@@ -4,7 +4,7 @@ import * as z from "zod"
 import { readJson } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
 import { digest } from "../../base/hash"
-import { parallaxHome } from "../../core/store/paths"
+import { parallaxHome } from "../../engine/paths"
 
 /** What `install` did to one config file, so that `uninstall` can take back exactly that. */
 const InstallRecord = z.object({

@@ -1,6 +1,6 @@
-import { driftFolder } from "../../core/store/paths"
+import { driftFolder } from "../../engine/paths"
+import { TASK_COMMANDS } from "../../engine/runs"
 import { IMPLEMENTER, MODES } from "../../protocol/names"
-import { TASK_COMMANDS } from "../../runs/task/command-line"
 import { hasOurImplementer } from "./debate-agents"
 import type { OpenCodeConfig } from "./opencode"
 

@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
-import { matchesAny } from "../../core/gate/patterns"
+import { matchesAny } from "../../engine/edits"
 import type { EventOf } from "../../engine/agent-host"
 import type { Engine } from "../../engine/engine"
 import { askBeforeEdits, wildcardsOf } from "./ask-rules"
@@ -67,7 +67,11 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
 }
 
 /** A window that reloads forgets the question, so each editor that connects is asked until somebody has answered. */
-async function answer({ host, engine }: Context, { session, request }: EventOf<"permission-asked">, signal: AbortSignal) {
+async function answer(
+  { host, engine }: Context,
+  { session, request }: EventOf<"permission-asked">,
+  signal: AbortSignal,
+) {
   let connectionAsked = 0
   while (!signal.aborted) {
     if (!engine.hasEditor || engine.connections === connectionAsked) {

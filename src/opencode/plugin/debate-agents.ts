@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../core/verify/permission"
+import { matchesWildcard } from "../../engine/edits"
 import { DEBATER, IMPLEMENTER, SYNTHESISER_AGENT } from "../../protocol/names"
 import type { AgentConfig, OpenCodeConfig, Permissions } from "./opencode"
 

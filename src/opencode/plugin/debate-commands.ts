@@ -1,5 +1,5 @@
 import { messageOf, ParallaxError } from "../../base/errors"
-import { parseDebateCommand } from "../../engine/runs"
+import { parseDebateCommand } from "../../engine/debates"
 import type { DebateRequest } from "../../protocol/debate-requests"
 import type { DebateKind } from "../../protocol/debate-view"
 import { IMPLEMENTER } from "../../protocol/names"

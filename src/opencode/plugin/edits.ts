@@ -1,6 +1,5 @@
-import type { Workspace } from "../../core/journal/workspace"
-import type { Typing } from "../../core/review/typing"
-import { WaitingEdit } from "../../core/review/waiting"
+import { type Typing, WaitingEdit } from "../../engine/edits"
+import type { Workspace } from "../../engine/project"
 
 /** Providers reuse call ids between sessions. */
 export const idOf = (session: string, call: string) => `${session}:${call}`

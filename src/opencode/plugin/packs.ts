@@ -1,7 +1,7 @@
 import { relative } from "node:path"
 import * as z from "zod"
 import { realPathOf } from "../../base/files/paths"
-import type { AgentTool, Packs } from "../../features/packs"
+import type { AgentTool, Packs } from "../../engine/packs"
 import { TOOLS } from "../../protocol/tools"
 import { readUsage } from "../program/usage"
 import type { PluginContext } from "./context"

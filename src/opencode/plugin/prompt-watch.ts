@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
 import { pathsOf } from "../../base/lists"
-import { POLL_MS, type WaitingEdit } from "../../core/review/waiting"
+import { POLL_MS, type WaitingEdit } from "../../engine/edits"
 import type { AgentEvent, EventOf } from "../../engine/agent-host"
 import type { PluginContext } from "./context"
 import { idOf } from "./edits"

@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors"
-import { type RoleModel, showRoles } from "../../features/packs/models/roles"
+import { type RoleModel, showRoles } from "../../engine/packs"
 import type { PluginContext } from "./context"
 import { modelId } from "./models"
 import type { Hooks } from "./opencode"

@@ -1,5 +1,5 @@
 import { thisProcess } from "../../base/process/owner"
-import { matchesWildcard } from "../../core/verify/permission"
+import { matchesWildcard } from "../../engine/edits"
 import type { Inheritance } from "../../engine/agent-host"
 import type { Actor } from "../../protocol/requests"
 import type { ShellRule } from "../../protocol/rights"

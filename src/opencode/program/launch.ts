@@ -1,8 +1,8 @@
 // How each generation of OpenCode is started with our plugin.
 import type { Node } from "jsonc-parser"
 import { ParallaxError } from "../../base/errors"
-import { appendChild, maskPlaceholders, replaceNode, valueOf } from "../../core/config/jsonc"
-import { readJsonc } from "../../core/config/read-jsonc"
+import { appendChild, maskPlaceholders, replaceNode, valueOf } from "../../base/jsonc/edit"
+import { readJsonc } from "../../base/jsonc/read"
 import type { PluginOptions } from "../../protocol/link"
 import { WITHOUT_INSTALLED } from "../../protocol/opencode-2"
 import type { Generation } from "./program"

@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../core/verify/permission"
+import { matchesWildcard } from "../../engine/edits"
 import { modelRef } from "../plugin/models"
 import type { AgentConfig, OpenCodeConfig, PermissionRule } from "../plugin/opencode"
 import type { Agent, Effect, Evaluation, Api, ModelRequest } from "./api"

@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors"
 import { parseJson } from "../../base/files/files"
 import { inBytes, LIMITS } from "../../base/limits"
 import { repeatedKey } from "../../core/config/parse"
-import { readJsonc } from "../../core/config/read-jsonc"
+import { readJsonc } from "../../base/jsonc/read"
 
 const PROBLEMS_TOLD = 6
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs

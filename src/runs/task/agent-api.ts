@@ -1,18 +1,18 @@
 import type { Cancellable } from "../../base/cancellable"
 import type { AgentApi } from "../../protocol/requests"
-import type { DebateStore } from "../debate/store"
 import { advance, endDebate, endTurn, holdOn, noteReply, restOf } from "./conduct"
+import type { Sources } from "./facts"
 import { stageOf } from "./next"
 import type { TaskStore } from "./store"
 
 const done = () => null
 
-export const taskApi = (tasks: TaskStore, debates: DebateStore, cancellable: Cancellable) =>
+export const taskApi = (tasks: TaskStore, sources: Sources, cancellable: Cancellable) =>
   ({
-    nextTaskStep: (params, signal) => cancellable(signal, (either) => advance(tasks, debates, params, either)),
+    nextTaskStep: (params, signal) => cancellable(signal, (either) => advance(tasks, sources, params, either)),
     pollTask: async ({ run }) => restOf(await tasks.ofRun(run)),
     endTaskTurn: (params) => endTurn(tasks, params).then(done),
-    endTaskDebate: (params) => endDebate(tasks, debates, params).then(done),
+    endTaskDebate: (params) => endDebate(tasks, sources.debates, params).then(done),
     stopTask: ({ run, stop }) =>
       tasks
         .change(({ runner, pause, endedAt }) => runner?.run === run && !pause && !endedAt && { pause: stop })

@@ -13,7 +13,7 @@ import { REVIEWER } from "../debate/formats/review-findings"
 import { readFrozen } from "../debate/frozen-plans"
 import { startDebate } from "../debate/start"
 import type { DebateStore } from "../debate/store"
-import { factsOf } from "./facts"
+import { factsOf, type Sources } from "./facts"
 import { awaitsApproval, nextOf, pauseAt, stageOf, waitOf } from "./next"
 import { commitMessageIn, JOB_WORDS, MESSAGE_HOLD, PLAN_HOLD, planIn, promptFor, subjectOf } from "./prompts"
 import type { TaskChange, TaskStore } from "./store"
@@ -37,7 +37,7 @@ export function restOf(task: Task | undefined): TaskStep | null {
 }
 
 /** Takes the steps that need no model, and gives the first that does. */
-export async function advance(tasks: TaskStore, debates: DebateStore, asked: Asked, signal: AbortSignal) {
+export async function advance(tasks: TaskStore, sources: Sources, asked: Asked, signal: AbortSignal) {
   for (let hasChecked = false; ;) {
     const task = await tasks.ofRun(asked.run)
     if (!task) return TAKEN_OVER
@@ -46,7 +46,7 @@ export async function advance(tasks: TaskStore, debates: DebateStore, asked: Ask
     if (signal.aborted) throw new ParallaxError("The task was interrupted. Resume it.")
     // A person's order may have come while the disk was read. Then the step is worked out again.
     const apply = (change: TaskChange) => tasks.change((now) => JSON.stringify(now) === JSON.stringify(task) && change)
-    const sight = await factsOf(debates, task, hasChecked)
+    const sight = await factsOf(sources, task, hasChecked)
     const next = nextOf(task, sight.facts)
     hasChecked = next.type === "check"
 
@@ -60,7 +60,7 @@ export async function advance(tasks: TaskStore, debates: DebateStore, asked: Ask
       if (next.change.final && sight.isOpen) await closeChange(tasks, { ...task, ...next.change })
       await apply(next.change)
     } else if (next.type === "debate") {
-      const id = task.debate ?? (await startReview(debates, task, next.kind, sight, asked))
+      const id = task.debate ?? (await startReview(sources.debates, task, next.kind, sight, asked))
       if (task.debate || (await apply({ debate: id, debates: task.debates + 1 })))
         return { type: "debate", id } satisfies TaskStep
     } else {

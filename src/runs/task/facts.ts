@@ -9,7 +9,6 @@ import type { Workspace } from "../../core/journal/workspace"
 import { treeOfCommit } from "../../core/snapshots/history"
 import type { SnapshotStore } from "../../core/snapshots/store"
 import { traceOf } from "../../core/trace/trace"
-import { agentSource, listMemory } from "../../features/packs/memory/memory"
 import type { Config } from "../../protocol/config"
 import { type FileEdit, NOT_STORED } from "../../protocol/content"
 import type { State } from "../../protocol/status"
@@ -19,8 +18,14 @@ import type { Facts } from "./next"
 
 /** A change within both limits takes the short path. A line that is replaced counts once. */
 const SMALL = { files: 2, lines: 10 }
-const NEWEST_MEMORIES = 50
 const JUDGED: State[] = ["verified", "accepted", "failed", "flagged"]
+
+/** What a task's facts are read from. */
+export interface Sources {
+  debates: DebateStore
+  /** How many entries the session's agent has added to the project's memory since that time. */
+  rememberedSince: (session: string, at: string) => Promise<number>
+}
 
 async function sightOf(workspace: Workspace) {
   const draft = await workspace.journal.preview()
@@ -35,7 +40,7 @@ async function sightOf(workspace: Workspace) {
 }
 
 /** Looks at the disk once. `hasChecked` says that a check has just been run, whatever came of it. */
-export async function factsOf(debates: DebateStore, task: Task, hasChecked: boolean) {
+export async function factsOf({ debates, rememberedSince }: Sources, task: Task, hasChecked: boolean) {
   const { workspace } = debates
   const { state, seen, present, config, editsSince } = await sightOf(workspace)
   const change = lastChangeOf(state, task.session ?? "")
@@ -59,7 +64,7 @@ export async function factsOf(debates: DebateStore, task: Task, hasChecked: bool
     receipt: trace?.receipt ? { id: trace.receipt.id, offset: trace.receipt.offset } : null,
     isChecked: hasChecked || JUDGED.includes(judged) || (judged === "inconclusive" && !task.mayRetry),
     gaveUp: gaveUp ? `The agent closed its change with ${closing.decision}: ${closing.summary}` : null,
-    remembered: turn?.job === "document" ? await rememberedSince(workspace, task.session ?? "", turn.at) : 0,
+    remembered: turn?.job === "document" ? await rememberedSince(task.session ?? "", turn.at) : 0,
     // A review whose log is gone speaks for nothing.
     reviewIsStale: review
       ? await debates.read(review.debate).then(
@@ -82,11 +87,6 @@ async function isSmall(store: SnapshotStore, edits: FileEdit[], config: Config) 
       lines += Math.max(one.end - one.start, one.lines.length)
   }
   return lines <= SMALL.lines
-}
-
-async function rememberedSince(workspace: Workspace, session: string, at: string) {
-  const { entries } = await listMemory(workspace, { limit: NEWEST_MEMORIES })
-  return entries.filter(({ source, created }) => source === agentSource(session) && (created ?? "") >= at).length
 }
 
 /** Where work that was done outside any task began: at the last commit, or without one, at the newest change. */

@@ -2,7 +2,7 @@ import { posix } from "node:path"
 import { uniq } from "es-toolkit"
 import { getNodeValue } from "jsonc-parser"
 import * as z from "zod"
-import { readJsonc } from "../../../core/config/read-jsonc"
+import { readJsonc } from "../../../base/jsonc/read"
 
 const orNone = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
 

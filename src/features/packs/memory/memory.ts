@@ -84,6 +84,11 @@ export async function listMemory(workspace: Workspace, { kind, limit }: { kind?:
   return { total: all.length, entries: await present(workspace.root, all.slice(0, limit)) }
 }
 
+export async function rememberedSince(workspace: Workspace, session: string, at: string) {
+  const entries = [...(await MemoryFolder.of(workspace)).entries.values()]
+  return entries.filter(({ source, created }) => source === agentSource(session) && (created ?? "") >= at).length
+}
+
 /** Each file that is no entry, with the cause and the way out. */
 export async function damagedMemory(workspace: Workspace) {
   const { damaged } = await MemoryFolder.of(workspace)

@@ -1,5 +1,5 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser"
-import { LIMITS } from "../../base/limits"
+import { LIMITS } from "../limits"
 
 const AS_TYPED = { allowTrailingComma: true, allowEmptyContent: true }
 

@@ -1,0 +1,9 @@
+// Edits as an adapter meets them: waiting, shown in a diff, or held by a permission.
+export { matchesAny } from "../core/gate/patterns"
+export { editsBetween, rangeAfter, readable } from "../core/hunks/lines"
+export { splitLines } from "../core/hunks/merge"
+export { LAST_PASS } from "../core/review/checkpoints"
+export { reviewMessage } from "../core/review/comments"
+export { Typing, type TypingWaits } from "../core/review/typing"
+export { POLL_MS, WaitingEdit } from "../core/review/waiting"
+export { matchesWildcard } from "../core/verify/permission"

@@ -1,0 +1,10 @@
+// What doctor and the setup commands ask about a project.
+export { discoverChecks } from "../core/checks/discover"
+export { findProgram } from "../core/checks/program"
+export { readConfigText } from "../core/config/file"
+export { parseConfig } from "../core/config/parse"
+export type { Workspace } from "../core/journal/workspace"
+export { findRepository } from "../core/snapshots/repository"
+export { mayBeAgent, unconfinedAnswer } from "../core/verify/consent"
+export { damagedLogs, describeStorage, storageOf } from "../features/storage/storage"
+export type { ProjectFiles } from "../toolchains/toolchain"
