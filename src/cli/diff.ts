@@ -1,7 +1,7 @@
 import { Command } from "commander"
 import { paragraphs } from "../base/words"
-import { describeFinding } from "../engine/verdicts"
 import type { Engine } from "../engine/engine"
+import { describeFinding } from "../engine/verdicts"
 import type { ChangedFile, ReviewFile } from "../protocol/review"
 import { type JsonOption, report, YES } from "./output"
 import { headline, hunkText, within } from "./review-text"

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander"
+import { describeGoal, type GoalUpdate, isOpen } from "../engine/runs"
 import { type Goal, GoalProgress } from "../protocol/goal"
 import { packsOn } from "../protocol/packs"
-import { describeGoal, type GoalUpdate, isOpen } from "../engine/runs"
 import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 

@@ -2,8 +2,8 @@ import { readFile, realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import { exists } from "../base/files/files"
-import { parallaxHome, STATE_FOLDER } from "../engine/paths"
 import { Engine } from "../engine/engine"
+import { parallaxHome, STATE_FOLDER } from "../engine/paths"
 import { warn } from "./output"
 
 /** The nearest folder with a `.parallax/`, never the home folder's; otherwise the git root, or `start` itself. */

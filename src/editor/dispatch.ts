@@ -1,9 +1,9 @@
 import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../base/errors"
 import type { App, Command } from "./app"
-import { notify } from "./notify"
 import { type CommandId, COMMANDS } from "./command-table"
 import type { Target } from "./commands/target"
+import { notify } from "./notify"
 
 /** Runs a command of the table, and shows whatever it throws. */
 export async function dispatch(app: App, id: string, argument: unknown): Promise<void> {

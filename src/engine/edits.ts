@@ -1,4 +1,4 @@
-// Edits as an adapter meets them: waiting, shown in a diff, or held by a permission.
+// Edits as an adapter meets them: waiting for a person, or shown in a diff.
 export { matchesAny } from "../core/gate/patterns"
 export { editsBetween, rangeAfter, readable } from "../core/hunks/lines"
 export { splitLines } from "../core/hunks/merge"
@@ -6,4 +6,3 @@ export { LAST_PASS } from "../core/review/checkpoints"
 export { reviewMessage } from "../core/review/comments"
 export { Typing, type TypingWaits } from "../core/review/typing"
 export { POLL_MS, WaitingEdit } from "../core/review/waiting"
-export { matchesWildcard } from "../core/verify/permission"

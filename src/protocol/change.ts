@@ -1,7 +1,7 @@
 import * as z from "zod"
-import { MODES } from "./names"
 import { Entry, ObjectId } from "./content"
 import { TestChange } from "./findings"
+import { MODES } from "./names"
 import { ReceiptSummary } from "./receipts"
 
 export const Mode = z.enum(MODES)

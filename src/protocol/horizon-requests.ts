@@ -74,7 +74,12 @@ export const HORIZON_REQUESTS = {
   supervisorMayAsk: { params: z.object({ session: z.string() }), result: z.boolean() },
   /** The message that sends an idle supervisor back to work. With `onlyIfWanted`, only after a person's action. */
   continuePlan: {
-    params: z.object({ session: z.string(), id: z.string().optional(), onlyIfWanted: z.boolean(), request: z.string().optional() }),
+    params: z.object({
+      session: z.string(),
+      id: z.string().optional(),
+      onlyIfWanted: z.boolean(),
+      request: z.string().optional(),
+    }),
     result: z.object({ prompt: z.string().nullable(), isOpen: z.boolean() }),
   },
   /** The session supervises plan `id` from now on. Gives the model that the config names for supervisors. */

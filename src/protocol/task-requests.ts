@@ -1,8 +1,8 @@
 import * as z from "zod"
-import { ConnectedModel } from "./models"
 import { Pause } from "./horizon"
-import { SessionModel } from "./task"
+import { ConnectedModel } from "./models"
 import { CHECK_RIGHTS } from "./rights"
+import { SessionModel } from "./task"
 
 export const TaskStep = z.discriminatedUnion("type", [
   /** `title` is what the user sees of the message, and `prompt` is for the model. */

@@ -4,8 +4,8 @@ import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
 import { Finding, TestChange } from "./findings"
 import { Head, Merge } from "./head"
-import { ReceiptSource, ReceiptSummary } from "./receipts"
 import { Owner } from "./owner"
+import { ReceiptSource, ReceiptSummary } from "./receipts"
 import { ReviewEvent, ReviewState } from "./review"
 
 export const Agent = z.object({ session: z.string(), gated: z.boolean() })

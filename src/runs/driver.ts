@@ -152,7 +152,10 @@ export class Driver {
   private async askToRun(commands: string[]) {
     const isAllowed = await Promise.race([whenAborted(this.stopping.signal), this.caller.askToRun?.(commands)])
     if (isAllowed) await this.context.engine.ask("approveCommands", { commands })
-    else this.pause(pauseFor({ kind: "permission", message: `Permission to run \`${commands.join(" && ")}\` was refused.` }))
+    else
+      this.pause(
+        pauseFor({ kind: "permission", message: `Permission to run \`${commands.join(" && ")}\` was refused.` }),
+      )
   }
 
   private async tell(wait: Wait) {

@@ -76,7 +76,10 @@ describe("a panel", function () {
   ])
     it(`asks a person after ${tries} of these: ${cause.source}`, async () => {
       const { debate, calls } = await open()
-      const { question } = await debate({}, except(GPT, () => reply))
+      const { question } = await debate(
+        {},
+        except(GPT, () => reply),
+      )
       assert.match(question.title, cause)
       assert.equal(calls.filter(({ model }) => model.endsWith(GPT)).length, tries)
     })
@@ -85,7 +88,10 @@ describe("a panel", function () {
     const { debate } = await open({ ...setFile([CLAUDE, GPT]), ".parallax/config.json": { debateTimeoutMs: 1000 } })
     const { text, problems } = await debate({}, async (_due, call) => ({ failure: await untilCancelled(call) }))
     assert.match(text, /^BLOCKED.*ran out of time/)
-    assert.deepEqual(problems.map((problem) => problem.text), Array(4).fill("No answer within 1 s."))
+    assert.deepEqual(
+      problems.map((problem) => problem.text),
+      Array(4).fill("No answer within 1 s."),
+    )
   })
 
   it("keeps a struck claim from the others and the synthesiser, and tells its author", async () => {

@@ -51,7 +51,10 @@ describe("Hyperplan", function () {
     const answering = (isAllowed) => run(id, critic, { caller: { askToRun: async () => isAllowed } })
     assert.match((await answering(false)).text, /was interrupted.*Permission to run `npm.*` was refused/)
     const { text } = await answering(true)
-    assert.match(text, /Confidence: 92\/100[^]*### Risks\s+- \*\*major\*\* \(F2\): No backup.*raised by \w+; unchallenged/)
+    assert.match(
+      text,
+      /Confidence: 92\/100[^]*### Risks\s+- \*\*major\*\* \(F2\): No backup.*raised by \w+; unchallenged/,
+    )
     assert.equal(calls.length, 5)
     assert.match(calls[2].prompt, /Receipt \w+: pass, npm/)
   })

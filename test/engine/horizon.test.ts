@@ -58,7 +58,8 @@ describe("Horizon's engine", function () {
     assert.deepEqual(await rig.statuses(), ["cart completed 2", "tax completed 2", "pay blocked 1", "mail completed 2"])
     assert.deepEqual(readdirSync(rig.project.path("src")), ["cart.js", "index.js", "mail.js", "tax.js"])
     const briefs = rig.briefs.map(({ prompt }) => prompt).join("\n")
-    for (const why of [/cart.js is broken/, /sent it back: Verdict on tax/, /changed nothing/]) assert.match(briefs, why)
+    for (const why of [/cart.js is broken/, /sent it back: Verdict on tax/, /changed nothing/])
+      assert.match(briefs, why)
   })
 
   it("sets a blocked feature aside without the user's edits, and brings it back after the store is cleared", async () => {
@@ -176,7 +177,9 @@ describe("Horizon's engine", function () {
     assert.deepEqual(await rig.statuses(), ["a running 1"])
 
     const work = ({ attempt }) =>
-      attempt === 1 ? { failure: failure("steps"), usage: Array(7).fill(undefined) } : { failure: failure("budget"), usage: [{ tokens: 1, cost: 2 }] }
+      attempt === 1
+        ? { failure: failure("steps"), usage: Array(7).fill(undefined) }
+        : { failure: failure("budget"), usage: [{ tokens: 1, cost: 2 }] }
     assert.match(await rig.run({ work }, { askedAt: Date.now() + 1 }), /used its budget of \$2.00/)
     assert.match((await rig.view()).plan.features[0].attempts[0].failure, /budget of 10 steps/)
     await assert.rejects(rig.claim({ askedAt: Date.now() + 1 }), /Only the user can grant more/)

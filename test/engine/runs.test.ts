@@ -22,7 +22,8 @@ async function obey({ runs }, order) {
  */
 const KINDS = {
   debate: {
-    start: ({ runs }) => runs.debates.start({ kind: "panel", topic: "Tabs?" }, { session: SESSION, request: randomUUID() }),
+    start: ({ runs }) =>
+      runs.debates.start({ kind: "panel", topic: "Tabs?" }, { session: SESSION, request: randomUUID() }),
     go: async ({ runs, engine }) => runs.debates.run({ id: (await newest(engine.debates)).id, session: SESSION }),
     async resume({ engine }) {
       const { id, question } = await newest(engine.debates)
@@ -111,7 +112,11 @@ for (const [name, kind] of Object.entries(KINDS))
     }
 
     it("pauses at a rejected permission, even if the agent would go on", async () => {
-      const rig = await start((call) => call.askPermission()(false).then(() => untilCancelled(call)))
+      const rig = await start((call) =>
+        call
+          .askPermission()(false)
+          .then(() => untilCancelled(call)),
+      )
       assert.match(await kind.go(rig), /The user rejected a permission/)
       assert.ok(rig.wasCancelled())
       await finishesOnceResumed(rig)

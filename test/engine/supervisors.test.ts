@@ -12,7 +12,10 @@ describe("a plan's supervisor", function () {
   afterEach(() => Promise.all(opened.splice(0).map((runs) => runs.close(async () => {}))))
 
   async function open(horizon = {}, stepIn = (_call) => undefined) {
-    const rig = await openRuns({ config: { horizon }, stepIn: (call) => (call.agent === "horizon" ? "" : stepIn(call)) })
+    const rig = await openRuns({
+      config: { horizon },
+      stepIn: (call) => (call.agent === "horizon" ? "" : stepIn(call)),
+    })
     const { runs, host, engine, tool } = rig
     opened.push(runs)
     const userWrites = () => runs.supervisors.onPrompt(SESSION, { agent: "horizon", text: "Go", isFromPerson: true })

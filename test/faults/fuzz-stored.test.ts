@@ -155,7 +155,13 @@ const LOGS = {
     // A person listed this one by hand too.
     passes: { "hello.sh": () => false },
   },
-  "the ledger": { workspace: "failed", folder: "state", path: "receipts.jsonl", read: readStatus, mark: ({ id }) => id },
+  "the ledger": {
+    workspace: "failed",
+    folder: "state",
+    path: "receipts.jsonl",
+    read: readStatus,
+    mark: ({ id }) => id,
+  },
   "the journal": {
     workspace: "failed",
     folder: "own",
@@ -178,7 +184,12 @@ const SPOIL = {
 
 /** A bad block of a disk takes several lines in a row. */
 const damages = fc.array(
-  fc.record({ from: place, length: fc.integer({ min: 1, max: 4 }), how: fc.constantFrom(...Object.keys(SPOIL)), at: place }),
+  fc.record({
+    from: place,
+    length: fc.integer({ min: 1, max: 4 }),
+    how: fc.constantFrom(...Object.keys(SPOIL)),
+    at: place,
+  }),
   { minLength: 1, maxLength: 2 },
 )
 
@@ -263,7 +274,8 @@ describe("fuzzing what is stored", function () {
         const kept = wholeIn(records, isHit)
         if (!mark || needs.some((type) => !kept.some(has({ type })))) return
         const shown = json(found.shown[path] ?? found.shown)
-        for (const text of compact(kept.map(mark))) assert.ok(shown.includes(json(text).slice(1, -1)), `${text} ${after}`)
+        for (const text of compact(kept.map(mark)))
+          assert.ok(shown.includes(json(text).slice(1, -1)), `${text} ${after}`)
       }
 
       it("loses nothing to a line of garbage, and reports it", async () => {

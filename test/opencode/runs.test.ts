@@ -40,7 +40,10 @@ describe("runs in OpenCode", function () {
     assert.doesNotMatch(first.prompt, /view-/)
     assert.deepEqual(third.prompt.match(/view-\d-\d/g).sort(), ["view-0-2", "view-2-2"])
     assert.equal(third.messages.filter(({ role }) => role === "assistant").length, 2, "its session was resumed")
-    assert.deepEqual(first.tools.filter((name) => !/^(read|grep|glob|list|web\w+)$/.test(name)), [])
+    assert.deepEqual(
+      first.tools.filter((name) => !/^(read|grep|glob|list|web\w+)$/.test(name)),
+      [],
+    )
     const synthesis = members().at(-1)
     assert.deepEqual([isSynthesis(synthesis), synthesis.model, synthesis.tools], [true, CLAUDE, []])
     for (const { prompt } of members()) assert.doesNotMatch(prompt, /claude|gpt|gemini/i)
@@ -55,15 +58,24 @@ describe("runs in OpenCode", function () {
     const session = await opencode.open(shop(), { agent: "horizon" })
     const questions = [{ question: "Which?", header: "Which", options: [{ label: "A", description: "A" }] }]
     const [init, write, run] = begin([feature("a")])
-    const steps = [[init, write], [tool("question", { questions }), run]]
+    const steps = [
+      [init, write],
+      [tool("question", { questions }), run],
+    ]
     const results = await session.turn(roles({ supervisor: ({ step }) => steps[step] }))
     assert.match(results.at(-2), /autonomy is full/)
     assert.match(results.at(-1), /is completed, with 1 of 1/)
     assert.equal((await session.trace()).state, "verified")
-    assert.deepEqual((await costBy("plan", session)).map(({ calls }) => calls), [session.requests().length])
+    assert.deepEqual(
+      (await costBy("plan", session)).map(({ calls }) => calls),
+      [session.requests().length],
+    )
 
     const among = (role, pattern) =>
-      session.requests().find((request) => roleOf(request) === role).tools.filter((name) => pattern.test(name))
+      session
+        .requests()
+        .find((request) => roleOf(request) === role)
+        .tools.filter((name) => pattern.test(name))
     assert.deepEqual(among("supervisor", /edit|write$|bash|task|parallax/), ["parallax_debate"])
     assert.deepEqual(among("worker", /horizon|task|question|debate|mode/), [])
     assert.deepEqual(among("auditor", /edit|write|bash|task|parallax|horizon/), ["horizon_feature"])

@@ -54,7 +54,9 @@ function debating(members, main = inOrder([[tool("parallax_debate", { topic: "Ta
 
 describe("debates and Horizon in OpenCode 2", function () {
   this.timeout(400_000)
-  const provider = { mock: { models: { ...PROVIDERS.provider.mock.models, auth: {}, wait: {}, down: {}, limited: {} } } }
+  const provider = {
+    mock: { models: { ...PROVIDERS.provider.mock.models, auth: {}, wait: {}, down: {}, limited: {} } },
+  }
   // These rules come after a plugin's, and must not make a read-only agent write.
   const permission = { "*": "allow", read: { "private/*": "ask" }, bash: { "deploy*": "ask" } }
   const opencode = useOpencode2({ config: { ...PROVIDERS, provider, snapshot: false, permission } })

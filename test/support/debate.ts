@@ -69,7 +69,8 @@ export function debaters(script, usage = { tokens: 100, cost: 0.01 }) {
       if (method === "claimDebate") due.clear()
       if (method === "seatDebater") seated.set(params.session, params.member)
       for (const call of result?.calls ?? []) {
-        if (due.get(call.member)?.key !== call.key || due.get(call.member).prompt !== call.prompt) due.set(call.member, call)
+        if (due.get(call.member)?.key !== call.key || due.get(call.member).prompt !== call.prompt)
+          due.set(call.member, call)
         if (call.session) seated.set(call.session, call.member)
       }
     },

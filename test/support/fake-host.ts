@@ -12,7 +12,9 @@ export const failure = (kind) => ({ kind, message: `It was ${kind}.` })
 
 /** What an agent replies that works until it is cancelled. */
 export const untilCancelled = ({ signal }) =>
-  new Promise((resolve) => (signal.aborted ? resolve(CANCELLED) : signal.addEventListener("abort", () => resolve(CANCELLED))))
+  new Promise((resolve) =>
+    signal.aborted ? resolve(CANCELLED) : signal.addEventListener("abort", () => resolve(CANCELLED)),
+  )
 
 export class FakeHost implements AgentHost {
   hasInterface = false
@@ -53,7 +55,8 @@ export class FakeHost implements AgentHost {
       session,
       signal: stop.signal,
       emit,
-      step: (usage = { tokens: 0, cost: 0 }, end = "tool-calls") => emit({ type: "step", step: { id: randomUUID(), usage, end } }),
+      step: (usage = { tokens: 0, cost: 0 }, end = "tool-calls") =>
+        emit({ type: "step", step: { id: randomUUID(), usage, end } }),
       /** Returns how a person answers the prompt. */
       askPermission() {
         const id = randomUUID()

@@ -66,7 +66,8 @@ export async function startPlan(features, { config = {}, files = {}, init = {} }
     if (role === "worker") await agent.startTurn()
     const done = (await (role === "worker" ? work : audit)({ agent, id, attempt, prompt, call })) ?? {}
     const { verdict, scores } = done
-    if (verdict) await tool("horizonFeature", { action: "audit", id, verdict, scores, summary: `Verdict on ${id}` }, session)
+    if (verdict)
+      await tool("horizonFeature", { action: "audit", id, verdict, scores, summary: `Verdict on ${id}` }, session)
     if (role === "worker") await agent.endTurn()
     return done
   }
@@ -98,7 +99,11 @@ export async function startPlan(features, { config = {}, files = {}, init = {} }
     const context = contextOf(rig.engine, new FakeHost(play, settings), (_method, _params, result) => {
       if (result?.type === "child") rig.briefs.push(result)
     })
-    const text = await runPlan(context, { session, signal: undefined, askToRun: undefined, ...call }, { id: rig.id, askedAt })
+    const text = await runPlan(
+      context,
+      { session, signal: undefined, askToRun: undefined, ...call },
+      { id: rig.id, askedAt },
+    )
     // The driver would make a pause of a failed assertion.
     if (thrown.length > 0) throw thrown[0]
     return text

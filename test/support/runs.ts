@@ -36,7 +36,11 @@ export async function openRuns({ config = {}, files = {}, host: settings = {}, s
     if (text.includes("reply with a short plan")) return "# Plan\n\n1. Add a."
     if (name === "horizon-auditor") {
       const [, id] = /^Audit (?:feature )?(\w+)/.exec(text)
-      await tool("horizonFeature", { action: "audit", id, verdict: "accept", summary: "Good" }, { session, agent: name })
+      await tool(
+        "horizonFeature",
+        { action: "audit", id, verdict: "accept", summary: "Good" },
+        { session, agent: name },
+      )
       return "Audited."
     }
     await agent.startTurn()

@@ -5,8 +5,8 @@ import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
 import { hasCode, messageOf, ParallaxError } from "../../base/errors"
 import { readBytes } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
-import type { Config } from "../../protocol/config"
 import { removeChild } from "../../base/jsonc/edit"
+import type { Config } from "../../protocol/config"
 import { requireConfig } from "./parse"
 
 const TEMPLATE = `{

@@ -3,9 +3,9 @@ import { findNodeAtLocation, getNodeValue, type Node } from "jsonc-parser"
 import * as z from "zod"
 import { ParallaxError } from "../../base/errors"
 import { digest } from "../../base/hash"
+import { readJsonc } from "../../base/jsonc/read"
 import { Config } from "../../protocol/config"
 import { CONFIG_PATH } from "../store/paths"
-import { readJsonc } from "../../base/jsonc/read"
 
 // @limit bytes: `config.json`, `models.json` or a scripts manifest
 const MAX_LENGTH = 1_000_000

@@ -3,9 +3,9 @@ import { ParallaxError } from "../../base/errors"
 import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
 import { isOver } from "../../protocol/debate-words"
 import type { ProjectCall } from "../app"
+import { askOpenCode } from "../terminal/requests"
 import { inert, oneLine } from "../text"
 import { chosenDebate } from "./choose"
-import { askOpenCode } from "../terminal/requests"
 
 const OTHER_COUNT = { title: "Another Number…", id: null }
 

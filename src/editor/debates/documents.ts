@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { PanelAddress } from "../../protocol/debate-webview"
 import { PLAN, rebuildHtml } from "../../engine/debates"
+import { PanelAddress } from "../../protocol/debate-webview"
 import type { App, ProjectCall } from "../app"
 import { notify } from "../notify"
 import type { Project } from "../workspace/project"

@@ -7,8 +7,8 @@ import type { MemberSets, MemberSetsFile } from "../../protocol/member-sets"
 import { ConnectedModel } from "../../protocol/models"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
-import { dotted, inert } from "../text"
 import { askOpenCode } from "../terminal/requests"
+import { dotted, inert } from "../text"
 import { type Candidate, defaultSet, type MemberSet, withMembers, withoutSet, withSet } from "./sets-edits"
 
 const SIZE = { least: 2, most: 5 }

@@ -4,9 +4,9 @@ import { renderCost, reportCost } from "../../engine/packs"
 import { readUsage } from "../../opencode/program/usage"
 import type { CostQuery } from "../../protocol/cost"
 import type { ProjectCall } from "../app"
-import { costUri } from "./uris"
 import { opencodeOf } from "../terminal/settings"
 import type { Project } from "../workspace/project"
+import { costUri } from "./uris"
 
 const PERIODS = [
   { label: "This Project", description: "last 7 days", query: { days: 7 } },

@@ -5,8 +5,8 @@ import { priceWords } from "../../protocol/debate-words"
 import { ConnectedModel } from "../../protocol/models"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
-import { askOpenCode } from "../terminal/requests"
 import { notify } from "../notify"
+import { askOpenCode } from "../terminal/requests"
 import { dotted, inert } from "../text"
 
 const pick = <Item extends vscode.QuickPickItem>(placeHolder: string, items: readonly Item[]) =>

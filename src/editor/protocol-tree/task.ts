@@ -1,11 +1,11 @@
-import { type StageView, TASK_WORDS, type TaskStatus, type TaskView } from "../../protocol/task"
 import { titleOf } from "../../engine/runs"
+import { type StageView, TASK_WORDS, type TaskStatus, type TaskView } from "../../protocol/task"
 import type { Action, Target } from "../commands/target"
 import { type Icon, ICONS } from "../icons"
-import { STEP_LOOKS } from "./change"
 import { lines } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
+import { STEP_LOOKS } from "./change"
 
 const OPEN_PLAN: Action = { command: "parallax.task.openPlan", title: "Open Plan" }
 const OPEN_RECEIPT: Action = { command: "parallax.task.openReceipt", title: "Open Receipt" }

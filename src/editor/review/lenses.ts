@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import { hunksOfFinding, selectionOf } from "../../protocol/review"
-import { toCommand } from "../commands/run"
 import type { CommandId } from "../command-table"
+import { toCommand } from "../commands/run"
 import type { Target } from "../commands/target"
 import { inert } from "../text"
 import type { Projects } from "../workspace/projects"

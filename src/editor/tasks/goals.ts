@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
+import { describeGoal, type GoalUpdate, isOpen } from "../../engine/runs"
 import type { Goal } from "../../protocol/goal"
 import { packsOn } from "../../protocol/packs"
-import { describeGoal, type GoalUpdate, isOpen } from "../../engine/runs"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { notify } from "../notify"

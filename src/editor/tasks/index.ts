@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
-import type { TaskView } from "../../protocol/task"
 import { titleOf } from "../../engine/runs"
+import type { TaskView } from "../../protocol/task"
 import { run } from "../commands/run"
 import type { Target } from "../commands/target"
 import { notify } from "../notify"

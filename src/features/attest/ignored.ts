@@ -1,7 +1,6 @@
 import { uniq } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { splitNul } from "../../base/git"
-import { fileKind } from "../../toolchains/file-kinds"
 import type { EvidenceContext } from "../../core/evidence"
 import { ScratchRuns } from "../../core/evidence/scratch-runs"
 import { isDependencyFolder, isInCache } from "../../core/snapshots/dependencies"
@@ -9,6 +8,7 @@ import { mapLimited } from "../../core/snapshots/disk"
 import { isPrivate } from "../../core/snapshots/paths"
 import type { Repository } from "../../core/snapshots/repository"
 import type { Check } from "../../protocol/checks"
+import { fileKind } from "../../toolchains/file-kinds"
 
 const NEVER_READ = /(^|\/)(\.(idea|vscode|opencode)\/|Thumbs\.db$)/
 

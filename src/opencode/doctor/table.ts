@@ -1,5 +1,5 @@
-import type { Row } from "../../protocol/doctor"
 import { plain } from "../../engine/debates"
+import type { Row } from "../../protocol/doctor"
 import { summaryOf } from "./rows"
 
 const HEADINGS = ["Check", "State", "Found", "Fix"]

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
-import { matchesWildcard } from "../../engine/edits"
+import { matchesWildcard } from "../../engine/agent-host"
 import { IMPLEMENTER, WORKER } from "../../protocol/names"
 import { registerCommands } from "./commands"
 import { registerDebateAgents } from "./debate-agents"

@@ -1,7 +1,7 @@
 import { uniq } from "es-toolkit"
 import { braceExpand } from "minimatch"
 import { LIMITS } from "../../base/limits"
-import { matchesWildcard } from "../../engine/edits"
+import { matchesWildcard } from "../../engine/agent-host"
 import type { OpenCodeConfig, Permissions } from "./opencode"
 
 type Rule = [pattern: string, action: string]

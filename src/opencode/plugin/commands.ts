@@ -1,5 +1,5 @@
 import { driftFolder } from "../../engine/paths"
-import { TASK_COMMANDS } from "../../engine/runs"
+import { TASK_COMMANDS } from "../../engine/task-commands"
 import { IMPLEMENTER, MODES } from "../../protocol/names"
 import { hasOurImplementer } from "./debate-agents"
 import type { OpenCodeConfig } from "./opencode"

@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../engine/edits"
+import { matchesWildcard } from "../../engine/agent-host"
 import { DEBATER, IMPLEMENTER, SYNTHESISER_AGENT } from "../../protocol/names"
 import type { AgentConfig, OpenCodeConfig, Permissions } from "./opencode"
 

@@ -22,7 +22,8 @@ export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "host"
   }
   function warn(report: DriftReport | null) {
     if (!report || report.outcome === "clean") return
-    context.host.tell(`${driftWarning(report)} Run \`parallax doctor\`.`,
+    context.host.tell(
+      `${driftWarning(report)} Run \`parallax doctor\`.`,
       report.outcome === "failed" ? "error" : "warning",
     )
   }

@@ -1,4 +1,5 @@
-import { goalPrompt, unquoted } from "../../engine/runs"
+import { goalPrompt } from "../../engine/runs"
+import { unquoted } from "../../engine/task-commands"
 import type { Goal } from "../../protocol/goal"
 import type { PluginContext } from "./context"
 import type { Hooks, MessageInfo, Part } from "./opencode"

@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../engine/edits"
+import { matchesWildcard } from "../../engine/agent-host"
 import { AUDITOR, SUPERVISOR, WORKER } from "../../protocol/names"
 import { readOnly } from "./debate-agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"

@@ -1,6 +1,16 @@
 import { isMainThread } from "node:worker_threads"
 import { messageOf } from "../../base/errors"
-import { type AgentEvent, type AgentHost, classify, type Failure, type Inheritance, type Message, type NewSession, type PermissionAnswer, type Tone } from "../../engine/agent-host"
+import {
+  type AgentEvent,
+  type AgentHost,
+  classify,
+  type Failure,
+  type Inheritance,
+  type Message,
+  type NewSession,
+  type PermissionAnswer,
+  type Tone,
+} from "../../engine/agent-host"
 import type { ConnectedModel } from "../../protocol/models"
 import type { SessionModel } from "../../protocol/task"
 import { modelRef, sessionModel } from "./models"

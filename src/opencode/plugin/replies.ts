@@ -20,9 +20,13 @@ export function endOf(finish: string | undefined): ModelStep["end"] {
 }
 
 /** The text of a child's last step, or what is wrong with it. OpenCode reports no error for any of these. */
-export function replyOf(step: { finish?: string; model?: string; texts: string[] }, asked?: ModelRef): string | Failure {
+export function replyOf(
+  step: { finish?: string; model?: string; texts: string[] },
+  asked?: ModelRef,
+): string | Failure {
   const { finish, model, texts } = step
-  if (asked && model && model !== modelId(asked)) return { kind: "wrong-model", message: `${model} answered in its place.` }
+  if (asked && model && model !== modelId(asked))
+    return { kind: "wrong-model", message: `${model} answered in its place.` }
   if (finish === "tool-calls") return { kind: "permission", message: "A permission that it asked for was refused." }
   if (finish !== "stop") return { kind: "cut-off", message: `The reply was cut off (${finish ?? "no reason given"}).` }
   return texts.join("\n").trim() || { kind: "empty", message: "The reply had no text." }

@@ -1,6 +1,5 @@
 import { thisProcess } from "../../base/process/owner"
-import { matchesWildcard } from "../../engine/edits"
-import type { Inheritance } from "../../engine/agent-host"
+import { type Inheritance, matchesWildcard } from "../../engine/agent-host"
 import type { Actor } from "../../protocol/requests"
 import type { ShellRule } from "../../protocol/rights"
 import { GATED_AGENTS } from "./agents"

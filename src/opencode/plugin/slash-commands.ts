@@ -1,5 +1,5 @@
 import { messageOf, ParallaxError } from "../../base/errors"
-import { unquoted } from "../../engine/runs"
+import { unquoted } from "../../engine/task-commands"
 import { addCommands, oursAmong } from "./commands"
 import type { PluginContext } from "./context"
 import type { Hooks, MessageInfo, Part } from "./opencode"

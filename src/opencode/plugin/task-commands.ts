@@ -1,4 +1,4 @@
-import { orderOf, TASK_COMMANDS, TASK_ID } from "../../engine/runs"
+import { orderOf, TASK_COMMANDS, TASK_ID } from "../../engine/task-commands"
 import type { Order } from "../../protocol/task"
 import type { PluginContext } from "./context"
 import type { Hooks, MessageInfo, Part } from "./opencode"

@@ -33,7 +33,11 @@ function askToRun(call: ToolContext, commands: string[]) {
 const toolCallOf = (call: ToolContext): ToolCall => ({
   session: call.sessionID,
   signal: call.abort,
-  askToRun: (commands) => askToRun(call, commands).then(() => true, () => false),
+  askToRun: (commands) =>
+    askToRun(call, commands).then(
+      () => true,
+      () => false,
+    ),
 })
 
 /** The tools that every project has. */

@@ -116,7 +116,8 @@ export class Turns {
     const { queue, host, sessions } = this.context
     host.turnEnds.noteText(session, text)
     const turn = this.turns.get(session)
-    if (!host.isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session)) return
+    if (!host.isSingleRun || !turn?.gated || !text.trim() || text.trimEnd().endsWith(":") || queue.isBusy(session))
+      return
     const calls = queue.joined
     await sleep(LAST_WORDS_AFTER_MS)
     if (queue.joined !== calls) return

@@ -42,7 +42,10 @@ type Prompting = { path: { id: string }; body: PromptBody & { variant?: string }
 
 export interface Client {
   /** For routes that the plugin's client is too old to know. */
-  _client: { get(request: { url: "/global/health" }): Reply<{ version?: string }>; post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown> }
+  _client: {
+    get(request: { url: "/global/health" }): Reply<{ version?: string }>
+    post(request: { url: string; body: object; headers: Record<string, string> }): Reply<unknown>
+  }
   app: {
     agents(): Reply<{ name: string; model?: ModelRef; permission: PermissionRule[] }[]>
     log(request: { body: { service: string; level: "info" | "error"; message: string } }): Reply<unknown>

@@ -11,7 +11,12 @@ const KINDS: Record<string, Failure["kind"]> = {
 
 export function failureOf({ name, data = {} }: ModelError): Failure {
   if (name === "MessageAbortedError") return CANCELLED
-  return classify({ message: data.message ?? name, status: data.statusCode, body: data.responseBody, kind: KINDS[name] })
+  return classify({
+    message: data.message ?? name,
+    status: data.statusCode,
+    body: data.responseBody,
+    kind: KINDS[name],
+  })
 }
 
 /** Null for the many events that are of no interest. */
@@ -22,7 +27,11 @@ export function eventOf({ type, properties }: Event): AgentEvent | null {
     case "session.idle":
       return { type: "idle", session: properties.sessionID ?? "" }
     case "session.error":
-      return { type: "failed", session: properties.sessionID ?? "", failure: failureOf(properties.error ?? { name: type }) }
+      return {
+        type: "failed",
+        session: properties.sessionID ?? "",
+        failure: failureOf(properties.error ?? { name: type }),
+      }
     case "session.status": {
       const { sessionID: session, status } = properties
       if (status.type === "busy") return { type: "busy", session }
@@ -67,6 +76,8 @@ function editsIn({ metadata }: PermissionAsked) {
     ? (metadata.files as ({ filePath?: unknown; patch?: unknown } | null)[])
     : [{ filePath: metadata?.filepath, patch: metadata?.diff }]
   return files.flatMap((file) =>
-    typeof file?.filePath === "string" && typeof file.patch === "string" ? { path: file.filePath, patch: file.patch } : [],
+    typeof file?.filePath === "string" && typeof file.patch === "string"
+      ? { path: file.filePath, patch: file.patch }
+      : [],
   )
 }

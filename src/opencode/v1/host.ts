@@ -19,7 +19,13 @@ async function required<T>(what: string, reply: Reply<T>) {
 
 function sessionOf({ id, parentID, agent, model, permission = [] }: Session): SessionInfo {
   const variant = model?.variant === "default" ? undefined : model?.variant
-  return { id, parent: parentID, agent, model: model && { id: `${model.providerID}/${model.id}`, variant }, rules: permission }
+  return {
+    id,
+    parent: parentID,
+    agent,
+    model: model && { id: `${model.providerID}/${model.id}`, variant },
+    rules: permission,
+  }
 }
 
 const prompting = (id: string, body: PromptBody) => ({ path: { id }, body: { ...body, variant: body.model?.variant } })
@@ -88,7 +94,10 @@ export class OpenCode1 extends OpenCodeHost {
     const url = `/permission/${encodeURIComponent(id)}/reply`
     const reply = answer.message
       ? client._client.post({ url, headers: { "Content-Type": "application/json" }, body: answer })
-      : client.postSessionIdPermissionsPermissionId({ path: { id: session, permissionID: id }, body: { response: answer.reply } })
+      : client.postSessionIdPermissionsPermissionId({
+          path: { id: session, permissionID: id },
+          body: { response: answer.reply },
+        })
     await required("the answer", reply)
   }
 

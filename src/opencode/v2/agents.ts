@@ -1,4 +1,4 @@
-import { matchesWildcard } from "../../engine/edits"
+import { matchesWildcard } from "../../engine/agent-host"
 import { modelRef } from "../plugin/models"
 import type { AgentConfig, OpenCodeConfig, PermissionRule } from "../plugin/opencode"
 import type { Agent, Effect, Evaluation, Api, ModelRequest } from "./api"

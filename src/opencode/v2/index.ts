@@ -64,7 +64,8 @@ export async function setup(api: Api, start: StartPlugin) {
 
   async function beforeIdle({ sessionID, background }: Idle) {
     const { id: messageID = "", texts = {} } = (await activity.lastStep(sessionID)) ?? {}
-    for (const text of Object.values(texts)) await hooks["experimental.text.complete"]?.({ sessionID, messageID }, { text })
+    for (const text of Object.values(texts))
+      await hooks["experimental.text.complete"]?.({ sessionID, messageID }, { text })
     // A message that a hook has just left gives the model another step.
     if (prompts.waiting.has(sessionID)) return
     // A subagent's answer will wake the session, and its turn ends after that.

@@ -1,6 +1,6 @@
 // The plugin's hooks know tools, permissions and models by OpenCode 1's names. This is the dictionary.
 import { homedir } from "node:os"
-import { matchesWildcard } from "../../engine/edits"
+import { matchesWildcard } from "../../engine/agent-host"
 import type { ModelRef, PermissionRule } from "../plugin/opencode"
 import type { Model, Rule } from "./api"
 

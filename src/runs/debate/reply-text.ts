@@ -1,9 +1,9 @@
 import type * as z from "zod"
 import { messageOf } from "../../base/errors"
 import { parseJson } from "../../base/files/files"
+import { readJsonc } from "../../base/jsonc/read"
 import { inBytes, LIMITS } from "../../base/limits"
 import { repeatedKey } from "../../core/config/parse"
-import { readJsonc } from "../../base/jsonc/read"
 
 const PROBLEMS_TOLD = 6
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"?/gs

@@ -96,7 +96,11 @@ export class DebateRun implements Run {
     if (!host.hasInterface) return { ...wait, tell: () => host.tell(elsewhere, "warning") }
     // A passing notice is all that a plugin can show, so it is shown again until the question is answered.
     const question = `${title}\n\n${text}\n\nType /debate-answer <choice>`
-    return { ...wait, remindEveryMs: REMIND_EVERY_MS, tell: () => host.tell(question, "warning", REMIND_EVERY_MS + 2000) }
+    return {
+      ...wait,
+      remindEveryMs: REMIND_EVERY_MS,
+      tell: () => host.tell(question, "warning", REMIND_EVERY_MS + 2000),
+    }
   }
 
   private jobFor(call: DebateCall): Job {
@@ -126,7 +130,8 @@ export class DebateRun implements Run {
           parent?.charge?.(who.call, { ...total, ms: 0 }),
           engine.ask("chargeDebate", { ...who, usage: total }),
         ])
-        if (isParentSpent) this.driver.pause({ kind: "budget", reason: "The plan's budget is used up.", at: Date.now() })
+        if (isParentSpent)
+          this.driver.pause({ kind: "budget", reason: "The plan's budget is used up.", at: Date.now() })
         return overCap
       },
       end: ({ text, failure, total }) => engine.ask("recordDebateCall", { ...who, key, usage: total, text, failure }),

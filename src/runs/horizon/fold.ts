@@ -1,6 +1,5 @@
 import { uniq } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
-import { inherited } from "./origin"
 import {
   type Attempt,
   Directive,
@@ -16,6 +15,7 @@ import {
 import { beyond, plus } from "../spend"
 import { meterOf } from "./budget"
 import { isActive, isOver } from "./features"
+import { inherited } from "./origin"
 
 const METERS_KEPT = 16
 
@@ -57,7 +57,13 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "wanted":
       return { ...plan, wanted: true }
     case "continued":
-      return { ...plan, wanted: false, handedBack: false, continuations: plan.continuations + 1, continuedBy: event.request }
+      return {
+        ...plan,
+        wanted: false,
+        handedBack: false,
+        continuations: plan.continuations + 1,
+        continuedBy: event.request,
+      }
     case "charged":
       return charged(plan, event)
     case "approved":

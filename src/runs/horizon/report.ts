@@ -1,10 +1,10 @@
 import { pathsOf } from "../../base/lists"
 import { bullets, count, paragraphs, shortId, some } from "../../base/words"
-import { describeOrigin } from "./origin"
 import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
 import { abridged, describeNote, section } from "./briefs"
 import { describeSpend } from "./budget"
 import { isOver } from "./features"
+import { describeOrigin } from "./origin"
 
 export const headline = ({ plan, status, done, total, detail }: PlanView) =>
   `Plan ${plan.setup.id} is ${status}, with ${done} of ${count(total, "feature")} completed. ${detail}`

@@ -113,11 +113,7 @@ export async function endChild(plans: PlanStore, { id, run, call, total, text, f
     if (plan.runner?.run !== run || child?.call !== call) return
     const { role, feature } = child
     const wasCutShort = failure && ["budget", "steps", "timeout"].includes(failure.kind)
-    if (
-      wasCutShort &&
-      isOverBudget(plan, config, call) &&
-      (feature !== FINAL || planLimitReached(plan, config))
-    ) {
+    if (wasCutShort && isOverBudget(plan, config, call) && (feature !== FINAL || planLimitReached(plan, config))) {
       // The next step says whose budget it was: the plan's, which pauses it, or the attempt's, which fails it.
     } else if (role === "worker") {
       draft.append({ type: "worked", feature, report: abridged(failure?.message ?? text, REPORT_LENGTH) })

@@ -35,7 +35,10 @@ export class Supervisors {
   constructor(private readonly context: RunContext) {}
 
   /** Gives the agent and the model that should take the message, if it is a supervisor's. */
-  async onPrompt(session: string, { agent, text, isFromPerson }: { agent?: string; text: string; isFromPerson: boolean }) {
+  async onPrompt(
+    session: string,
+    { agent, text, isFromPerson }: { agent?: string; text: string; isFromPerson: boolean },
+  ) {
     const { engine, host } = this.context
     const isHandedOver = agent === "parallax" && (await engine.ask("brief", { session })).mode === "horizon"
     if (agent !== SUPERVISOR && !isHandedOver) {
@@ -46,7 +49,9 @@ export class Supervisors {
     Object.assign(supervisor, { activity: supervisor.activity + 1, stepsOverBudget: 0, lastStep: null, failure: null })
     const id = planNamedIn(text)
     if (!id && isFromPerson) supervisor.askedAt = Date.now()
-    const greeted = await engine.ask("greetSupervisor", { session, id }).catch((error: unknown) => tellError(host, error))
+    const greeted = await engine
+      .ask("greetSupervisor", { session, id })
+      .catch((error: unknown) => tellError(host, error))
     return { agent: SUPERVISOR, model: greeted?.model }
   }
 
@@ -104,7 +109,15 @@ export class Supervisors {
   }
 
   private supervisorOf(session: string) {
-    const fresh = { askedAt: 0, lastStep: null, failure: null, chargedStep: "", stepsOverBudget: 0, activity: 0, run: null }
+    const fresh = {
+      askedAt: 0,
+      lastStep: null,
+      failure: null,
+      chargedStep: "",
+      stepsOverBudget: 0,
+      activity: 0,
+      run: null,
+    }
     const supervisor = this.bySession.get(session) ?? fresh
     this.bySession.set(session, supervisor)
     return supervisor

@@ -1,10 +1,10 @@
 import { count, some } from "../../base/words"
-import { isHistory, OLD_COMPLETION, OLD_STANDSTILL } from "./origin"
 import { type Feature, FINAL, type Plan, type PlanView } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
 import { describeBudget } from "./budget"
 import { findFeature, listed } from "./features"
 import { type Halt, nextStep, type Step } from "./next"
+import { isHistory, OLD_COMPLETION, OLD_STANDSTILL } from "./origin"
 
 const DOING: Partial<Record<Step["type"], string>> = {
   bind: "Checking",

@@ -1,5 +1,4 @@
 // A task as the driver sees it: turns of the agent and reviews, with waits for a person between them.
-import { randomUUID } from "node:crypto"
 import type { Pause } from "../../protocol/horizon"
 import type { TaskStep } from "../../protocol/task-requests"
 import { DebateRun } from "../debate/run"
@@ -95,7 +94,11 @@ export class TaskRun implements Run {
   private async advance(signal: AbortSignal) {
     const { engine, host } = this.context
     const { run, session, shown } = this.options
-    const [model, models, rules] = await Promise.all([host.modelOf(shown), host.models(), host.shellRules(session, "parallax")])
+    const [model, models, rules] = await Promise.all([
+      host.modelOf(shown),
+      host.models(),
+      host.shellRules(session, "parallax"),
+    ])
     return engine.ask("nextTaskStep", { run, env: process.env, rules, models, model }, signal)
   }
 
@@ -105,7 +108,12 @@ export class TaskRun implements Run {
     return {
       name: "The agent",
       session,
-      message: { agent: "parallax", model: session === shown ? undefined : await host.modelOf(shown), title, text: prompt },
+      message: {
+        agent: "parallax",
+        model: session === shown ? undefined : await host.modelOf(shown),
+        title,
+        text: prompt,
+      },
       startTurn: async (_session, message) => {
         if (host.isSingleRun) host.tell(`Parallax: ${title}`, "info")
         const isUsersMessage = session === shown && this.opens({ type: "turn", prompt })

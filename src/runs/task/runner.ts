@@ -54,7 +54,8 @@ export class TaskRunner {
     const task = await this.tasks.store.newest()
     if (!task || viewOf(task, null).status !== "interrupted") return
     const known = task.session && (await host.findSession(task.session))
-    const session = task.session && known && !known.parent ? task.session : await host.startSession({ title: titleOf(task) })
+    const session =
+      task.session && known && !known.parent ? task.session : await host.startSession({ title: titleOf(task) })
     const runner = { run: randomUUID(), owner: thisProcess() }
     if (!(await this.tasks.takeUp({ runner, session }))) return
     void this.begin({ run: runner.run, session, shown: session })

@@ -1,5 +1,5 @@
 // Makes this process's own writes fail as a kill or a full disk would, at any operation and any byte of it.
-// test/engine/transactions.test.ts has the real signals and a real full disk, which cannot be aimed this finely.
+// test/engine/transactions.slow.test.ts has the real signals and a real full disk, which cannot be aimed this finely.
 import fs from "node:fs/promises"
 import { syncBuiltinESMExports } from "node:module"
 

@@ -42,7 +42,10 @@ describe("the Horizon view", () => {
     const blocked = feature("Cart", "blocked", { blocker: { kind: "credentials" }, where: "aside" })
     for (const [shown, text] of [
       [planView([blocked]), "blocked · credentials · set aside"],
-      [planView([feature("Cart", "pending")], { autonomy: "supervised", awaitingApproval: ["Cart"] }), "needs approval"],
+      [
+        planView([feature("Cart", "pending")], { autonomy: "supervised", awaitingApproval: ["Cart"] }),
+        "needs approval",
+      ],
       [planView([feature("Cart", "review")]), "in audit"],
       [planView([feature("Cart", "review")], { status: "paused" }), "paused"],
     ])

@@ -3,8 +3,8 @@ import { distance } from "fastest-levenshtein"
 import { ParallaxError } from "../../../base/errors"
 import { within } from "../../../base/files/paths"
 import { some } from "../../../base/words"
-import { fileKind } from "../../../toolchains/file-kinds"
 import type { CodeEntity, CodeType } from "../../../protocol/codemap"
+import { fileKind } from "../../../toolchains/file-kinds"
 import { byPlace, type CodeGraph } from "./graph"
 
 export const ownNameOf = ({ name, type }: CodeEntity) =>

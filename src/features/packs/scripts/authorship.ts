@@ -34,7 +34,8 @@ export async function doubtAboutEntry(workspace: Workspace, { name, hash }: Scri
   const log = logOf(workspace)
   const state = await log.read()
   if (state["approved-by-person"].includes(entry)) return null
-  if (state["listed-by-agent"].includes(entry)) return `An agent listed ${name} in the manifest, which approves nothing.`
+  if (state["listed-by-agent"].includes(entry))
+    return `An agent listed ${name} in the manifest, which approves nothing.`
   return log.damagedLines > 0 ? `The record of who listed ${name} in the manifest is damaged.` : null
 }
 
