@@ -25,8 +25,8 @@ async function isLinkedWorktree(folder: string) {
   return /^gitdir: .*[\\/]worktrees[\\/]/.test(await readFile(join(folder, ".git"), "utf8").catch(() => ""))
 }
 
-export async function openEngine(host?: Parameters<typeof Engine.open>[1]) {
-  return Engine.open(await findRoot(process.cwd()), host)
+export async function openEngine(options?: Parameters<typeof Engine.open>[1]) {
+  return Engine.open(await findRoot(process.cwd()), options)
 }
 
 /** For a command that lists imported records, and so must say which are missing. */

@@ -29,7 +29,7 @@ export interface Run {
   /** Whether a person has stopped it, in any process. */
   isStopped?(): Promise<boolean>
   /** Records that it must not go on until a person says so. By then no job is at work. */
-  pause(pause: Pause): Promise<unknown>
+  pause(pause: Pause): Promise<unknown> | void
 }
 
 export type Step =

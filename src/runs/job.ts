@@ -41,7 +41,7 @@ export interface Job {
   charge?(total: Spend): Promise<boolean>
   /** Failures that `end` deals with. Any other pauses the run. */
   handles?: readonly Failure["kind"][]
-  end(outcome: Outcome): Promise<unknown>
+  end(outcome: Outcome): Promise<unknown> | void
 }
 
 export interface Outcome {

@@ -71,8 +71,21 @@ describe("the editor's other commands", function () {
     await editor.screenshot("drift-failed")
   })
 
+  it("asks for consent to unconfined runs with their risk, and brings the missing evidence", async function () {
+    if (!IS_LINUX) this.skip()
+    project.write({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
+    await editor.runCommand("Parallax: Verify Now")
+    await editor.notifications.waitFor("cannot run confined")
+    await editor.openContainer("Parallax")
+    await editor.view("Protocol").click("Runs need your consent")
+    await editor.dialog.waitFor("empty a database")
+    await editor.screenshot("unconfined-question")
+    await editor.dialog.press("Allow Unconfined Runs")
+    await editor.view("Protocol").waitFor("Proven")
+  })
+
   it("offers the missing check, attests HEAD, and pushes the note", async () => {
-    project.write({ "src/add.js": FIXED })
+    project.write({ "src/add.js": `// Adds two numbers.\n${FIXED}` })
     const remote = makeProject()
     project.git("remote", "add", "origin", remote.root)
     await editor.runCommand("Parallax: Attest HEAD")
@@ -83,21 +96,6 @@ describe("the editor's other commands", function () {
     await editor.notifications.press("as verified", "Push Attestations")
     await editor.notifications.waitFor("pushed to origin")
     assert.match(remote.git("notes", "--ref", "parallax", "list"), new RegExp(project.git("rev-parse", "HEAD")))
-  })
-
-  it("asks for consent to unconfined runs with their risk, and brings the missing evidence", async function () {
-    if (!IS_LINUX) this.skip()
-    project.write(adder())
-    project.commit("Break add")
-    project.write({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
-    await editor.runCommand("Parallax: Verify Now")
-    await editor.notifications.waitFor("cannot run confined")
-    await editor.openContainer("Parallax")
-    await editor.view("Protocol").click("Runs need your consent")
-    await editor.dialog.waitFor("empty a database")
-    await editor.screenshot("unconfined-question")
-    await editor.dialog.press("Allow Unconfined Runs")
-    await editor.view("Protocol").waitFor("Proven")
   })
 
   // The two checks above are a person's own only while no agent has had a turn.

@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises"
 import { fileURLToPath } from "node:url"
-import { matchesWildcard } from "../../engine/agent-host"
+import { pickBy } from "es-toolkit"
 import { IMPLEMENTER, WORKER } from "../../protocol/names"
 import { registerCommands } from "./commands"
 import { registerDebateAgents } from "./debate-agents"
 import { HORIZON_AGENTS, registerHorizonAgents } from "./horizon-agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
+import { deny, inOrder, mayAskQuestions, rulesOf } from "./permissions"
 
 export const GATED_AGENTS = ["parallax", WORKER]
 
@@ -24,14 +25,12 @@ export async function register(config: OpenCodeConfig) {
       (name === IMPLEMENTER && agents[name]?.prompt === undefined)
     if (!isOurs) agents[name] = { ...agents[name], permission: hideOurs(agents[name]?.permission) }
   }
-  // An agent's grant would beat the user's global rule, so there is one only where they have none.
-  const hasRuleOnQuestions = Object.keys(config.permission ?? {}).some((name) => matchesWildcard("question", name))
   agents.parallax = {
     description: "Makes changes and proves them: preflight, change, verify, receipt",
     mode: "primary",
     prompt: (await readFile(shipped("agents/parallax.md"), "utf8")).trim(),
     ...agents.parallax,
-    permission: { ...(!hasRuleOnQuestions && { question: "allow" }), ...agents.parallax?.permission },
+    permission: { ...mayAskQuestions(config.permission), ...agents.parallax?.permission },
   }
   const promptOf = async (name: string) => (await readFile(shipped(`agents/${name}.md`), "utf8")).trim()
   await registerDebateAgents(config, promptOf)
@@ -42,10 +41,9 @@ export async function register(config: OpenCodeConfig) {
 
 /** A denied tool or skill is left out of the agent's requests. The last matching rule wins, so theirs by name go last. */
 function hideOurs(theirs: Permissions = {}): Permissions {
-  const skills = typeof theirs.skill === "string" ? { "*": theirs.skill } : (theirs.skill ?? {})
-  const byName = <T>(rules: Record<string, T>) => Object.entries(rules).filter(([name]) => name.startsWith("parallax"))
-  const ending = <T>(rules: Record<string, T>, last: [string, T][]) =>
-    Object.fromEntries([...Object.entries(rules).filter(([name]) => !last.some(([other]) => other === name)), ...last])
-  const skill = skills["*"] === "deny" ? skills : ending(skills, [[OUR_SKILLS, "deny"], ...byName(skills)])
-  return ending({ ...theirs, skill }, [["parallax_*", "deny"], ...byName(theirs)])
+  const skills = rulesOf(theirs.skill)
+  const byName = <T>(rules: Record<string, T>) =>
+    pickBy(rules, (_, name) => name.startsWith("parallax")) as typeof rules
+  const skill = skills["*"] === "deny" ? skills : inOrder(skills, deny(OUR_SKILLS), byName(skills))
+  return inOrder<Permissions[string]>({ ...theirs, skill }, deny("parallax_*"), byName(theirs))
 }

@@ -1,8 +1,8 @@
 import { uniq } from "es-toolkit"
 import { braceExpand } from "minimatch"
 import { LIMITS } from "../../base/limits"
-import { matchesWildcard } from "../../engine/agent-host"
 import type { OpenCodeConfig, Permissions } from "./opencode"
+import { rulesFor } from "./permissions"
 
 type Rule = [pattern: string, action: string]
 
@@ -50,9 +50,9 @@ function intersection(a: string, b: string): string[] {
 }
 
 const editRulesOf = (permissions: Permissions | string = {}): Rule[] =>
-  Object.entries(typeof permissions === "string" ? { "*": permissions } : permissions)
-    .filter(([name]) => matchesWildcard("edit", name))
-    .flatMap(([, rules]) => Object.entries(typeof rules === "string" ? { "*": rules } : rules))
+  rulesFor(typeof permissions === "string" ? { "*": permissions } : permissions, "edit").flatMap((rules) =>
+    Object.entries(rules),
+  )
 
 /**
  * Makes every agent ask before it edits these files. The last matching rule wins, so each `allow` is followed by an

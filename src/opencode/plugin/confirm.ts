@@ -22,7 +22,11 @@ export function withConfirmations(hooks: Hooks, context: Context): Hooks {
   let patterns: string[] = []
 
   function withdraw(isOver: (id: string, session: string) => boolean) {
-    for (const [id, { session, stop }] of open) if (isOver(id, session)) void (stop.abort(), open.delete(id))
+    for (const [id, { session, stop }] of open) {
+      if (!isOver(id, session)) continue
+      stop.abort()
+      open.delete(id)
+    }
   }
   function ask(asked: EventOf<"permission-asked">) {
     const stop = new AbortController()

@@ -1,6 +1,6 @@
-import { matchesWildcard } from "../../engine/agent-host"
 import { DEBATER, IMPLEMENTER, SYNTHESISER_AGENT } from "../../protocol/names"
 import type { AgentConfig, OpenCodeConfig, Permissions } from "./opencode"
+import { deny, inOrder, type Rules, rulesFor, rulesOf } from "./permissions"
 
 const IMPLEMENTS = "Carries out a frozen plan, given its path"
 /** Matches `task`. A rule of that very name would let a subagent start subagents of its own. */
@@ -9,24 +9,10 @@ const WITHOUT_TASK = ["explore", IMPLEMENTER]
 const READING = ["read", "grep", "glob", "list", "webfetch", "websearch"]
 const SECRETS = { "*.env": "deny", "*.env.*": "deny" }
 
-type Rules = Record<string, string>
-const rulesOf = (rules: string | Rules | undefined): Rules =>
-  typeof rules === "string" ? { "*": rules } : (rules ?? {})
-
-/** The last matching rule wins, so a rule that is given again moves to the end. */
-const inOrder = (...lists: Rules[]): Rules =>
-  lists.reduce((all, next) => ({
-    ...Object.fromEntries(Object.entries(all).filter(([key]) => !(key in next))),
-    ...next,
-  }))
-
-const userRules = (global: Permissions, tool: string) =>
-  Object.entries(global).flatMap(([name, rules]) => (matchesWildcard(tool, name) ? [rulesOf(rules)] : []))
-
 /** A member may read what the user's own rules allow without asking. Nobody is there to ask. */
 export function readOnly(global: Permissions): Permissions {
   const reading = READING.map((tool): [string, Rules | string] => {
-    const rules = Object.entries(inOrder({ "*": "allow" }, ...userRules(global, tool)))
+    const rules = Object.entries(inOrder({ "*": "allow" }, ...rulesFor(global, tool)))
     const unasked = Object.fromEntries(
       rules.map(([pattern, action]) => [pattern, action === "allow" ? action : "deny"]),
     )
@@ -51,11 +37,10 @@ export async function registerDebateAgents(config: OpenCodeConfig, promptOf: (na
   const global = config.permission ?? {}
   // Someone's own agent of this name is left as it is.
   const hasImplementer = agents[IMPLEMENTER]?.prompt === undefined || hasOurImplementer(config)
-  const deny = (...names: string[]) => Object.fromEntries(names.map((name) => [name, "deny"]))
 
   for (const [name, agent] of Object.entries(agents)) {
     const theirs = agent?.permission ?? {}
-    const inForce = inOrder({}, ...userRules(global, "task"), ...userRules(theirs, "task"))
+    const inForce = inOrder(...rulesFor(global, "task"), ...rulesFor(theirs, "task"))
     // A rule by name would bring back a `task` tool that is denied as a whole.
     if (Object.entries(inForce).at(-1)?.join() === "*,deny" || WITHOUT_TASK.includes(name)) continue
     const mayImplement = !hasImplementer || name === "parallax" || IMPLEMENTER in rulesOf(theirs.task)

@@ -8,6 +8,7 @@ import type { PluginContext } from "./context"
 import { hasOurImplementer } from "./debate-agents"
 import { sessionModel } from "./models"
 import type { MessageInfo, OpenCodeConfig, Part } from "./opencode"
+import { addNote } from "./slash-commands"
 
 const STARTERS: Record<string, DebateKind> = {
   debate: "panel",
@@ -117,11 +118,10 @@ export class DebateCommands {
     return (await debates.get(debate.id)).status === "interrupted" ? { resume: debate.id } : null
   }
 
-  private async bindPlan({ sessionID, id: messageID }: MessageInfo, parts: Part[]) {
+  private async bindPlan(message: MessageInfo, parts: Part[]) {
     const prompt = parts.map(({ text }) => text ?? "").join("\n")
-    const { plan } = await this.context.engine.ask("bindImplementer", { session: sessionID, prompt })
-    const id = `${parts.at(-1)?.id ?? "prt_"}p`
-    if (plan) parts.push({ id, sessionID, messageID, type: "text", text: plan, synthetic: true })
+    const { plan } = await this.context.engine.ask("bindImplementer", { session: message.sessionID, prompt })
+    if (plan) addNote(message, parts, "p", plan)
   }
 
   private toUser<T>(work: Promise<T>) {

@@ -39,7 +39,9 @@ export function withDriftWatch(hooks: Hooks, context: Pick<PluginContext, "host"
   }
   /** What stands is said again in every session. */
   async function remind(session: string) {
-    if (reminded.size === reminded.add(session).size || (await context.sessions.actorOf(session)).subagent) return
+    if (reminded.has(session)) return
+    reminded.add(session)
+    if ((await context.sessions.actorOf(session)).subagent) return
     const opencode = await thisOpencode()
     if (opencode) warn(await readReport(opencode.version))
   }

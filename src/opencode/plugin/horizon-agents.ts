@@ -1,17 +1,9 @@
-import { matchesWildcard } from "../../engine/agent-host"
 import { AUDITOR, SUPERVISOR, WORKER } from "../../protocol/names"
 import { readOnly } from "./debate-agents"
 import type { OpenCodeConfig, Permissions } from "./opencode"
+import { deny, inOrder, mayAskQuestions } from "./permissions"
 
 export const HORIZON_AGENTS = [SUPERVISOR, WORKER, AUDITOR]
-
-const deny = (...names: string[]): Permissions => Object.fromEntries(names.map((name) => [name, "deny"]))
-
-/** The last matching rule wins, so a rule that is given again moves to the end. */
-const endingWith = (rules: Permissions = {}, last: Permissions): Permissions => ({
-  ...Object.fromEntries(Object.entries(rules).filter(([name]) => !(name in last))),
-  ...last,
-})
 
 /** Adds Horizon's agents, and keeps its tools out of every other agent's requests. */
 export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (name: string) => Promise<string>) {
@@ -19,14 +11,13 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
   const global = config.permission ?? {}
   for (const [name, agent] of Object.entries(agents)) {
     if (!HORIZON_AGENTS.includes(name))
-      agents[name] = { ...agent, permission: endingWith(agent?.permission, deny("horizon_*")) }
+      agents[name] = { ...agent, permission: inOrder(agent?.permission ?? {}, deny("horizon_*")) }
   }
   // The user's settings win, except over what a role may never do.
   async function add(name: string, settings: object, never: Permissions, defaults: Permissions = {}) {
-    const permission = endingWith({ ...defaults, ...agents[name]?.permission }, never)
+    const permission = inOrder({ ...defaults, ...agents[name]?.permission }, never)
     agents[name] = { prompt: await promptOf(name), ...settings, ...agents[name], permission }
   }
-  const hasRuleOnQuestions = Object.keys(global).some((name) => matchesWildcard("question", name))
   await add(
     SUPERVISOR,
     { description: "Takes a long goal through a plan, workers and audits", mode: "primary" },
@@ -45,7 +36,7 @@ export async function registerHorizonAgents(config: OpenCodeConfig, promptOf: (n
       "parallax_goal",
       "parallax_model",
     ),
-    { ...deny("todowrite"), ...(!hasRuleOnQuestions && { question: "allow" }) },
+    { ...deny("todowrite"), ...mayAskQuestions(global) },
   )
   // Hidden primary agents are in no `task` tool's list and in no menu.
   const hidden = { description: "Started by Horizon only", mode: "primary", hidden: true }

@@ -12,7 +12,10 @@ export function withRoleModels(hooks: Hooks, context: Pick<PluginContext, "host"
     ...hooks,
     async config(config) {
       await hooks.config?.(config)
-      roles = await showRoles(context.local.workspace).catch((error: unknown) => ((fault = messageOf(error)), []))
+      roles = await showRoles(context.local.workspace).catch((error: unknown) => {
+        fault = messageOf(error)
+        return []
+      })
       for (const { role, model, effort } of roles) {
         const agent = config.agent?.[role]
         if (agent && model.value) agent.model = model.value

@@ -4,6 +4,7 @@ import { CANCELLED, type Failure, type ModelStep, REJECTED } from "../../engine/
 import { WORKER } from "../../protocol/horizon"
 import type { PluginContext } from "./context"
 import type { MessageInfo, Part } from "./opencode"
+import { addNote } from "./slash-commands"
 
 /** A message that asks for no reply starts no work, and so no idle follows it. */
 const NO_REPLY_AFTER_MS = 3000
@@ -57,9 +58,7 @@ export class Turns {
     host.turnEnds.begin(session)
     const prompt = parts.find(({ text, synthetic }) => text && !synthetic)?.text?.slice(0, 200)
     const { note } = await engine.ask("startTurn", { ...actor, prompt })
-    // Part ids sort by time, and this one must follow the user's own text.
-    const id = `${parts.at(-1)?.id ?? "prt_"}z`
-    if (note) parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: note, synthetic: true })
+    if (note) addNote(message, parts, "z", note)
     void sleep(NO_REPLY_AFTER_MS, null, { ref: false }).then(() => {
       // If it does begin after all, its first call opens the turn again.
       if (turn.hasBegun || this.turns.get(session) !== turn) return

@@ -1,7 +1,8 @@
 import { matchesWildcard } from "../../engine/agent-host"
 import { modelRef } from "../plugin/models"
 import type { AgentConfig, OpenCodeConfig, PermissionRule } from "../plugin/opencode"
-import type { Agent, Effect, Evaluation, Api, ModelRequest } from "./api"
+import { rulesOf } from "../plugin/permissions"
+import type { Agent, Api, Effect, Evaluation, ModelRequest } from "./api"
 import { newModel, newRule, oldName, oldRule, permissionOf } from "./names"
 
 /** Stands for every agent of OpenCode's, the user's or another plugin's that the config does not name. */
@@ -15,7 +16,7 @@ export const emptyConfig = (): OpenCodeConfig => ({ agent: { [ANY_OTHER]: {} } }
 
 const rulesIn = ({ permission = {} }: AgentConfig = {}): PermissionRule[] =>
   Object.entries(permission).flatMap(([name, rules]) =>
-    Object.entries(typeof rules === "string" ? { "*": rules } : rules).map(([pattern, action]) => ({
+    Object.entries(rulesOf(rules)).map(([pattern, action]) => ({
       permission: name,
       pattern,
       action: action as Effect,
@@ -66,7 +67,11 @@ export class Agents {
   /** The user's agents are added after every plugin has loaded, so only a later transform sees them. */
   finishRegistering() {
     return (this.finishing ??= this.api.agent.transform((agents) => {
-      for (const { id } of agents.list()) agents.update(id, (agent) => (this.hide(agent), this.setModel(agent)))
+      for (const { id } of agents.list())
+        agents.update(id, (agent) => {
+          this.hide(agent)
+          this.setModel(agent)
+        })
     }))
   }
 

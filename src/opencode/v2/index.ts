@@ -31,7 +31,8 @@ export async function setup(api: Api, start: StartPlugin) {
   }
 
   // Permissions name files from the folder, where OpenCode 1 names them from the top of the repository.
-  const hooks = (prompts.hooks = await start({ host, directory, worktree: directory }, api.options))
+  const hooks = await start({ host, directory, worktree: directory }, api.options)
+  prompts.hooks = hooks
   const config = emptyConfig()
   await hooks.config?.(config).catch(report)
   const agents = new Agents(api, config)

@@ -8,8 +8,7 @@ import type { Question, Stage } from "./formats/format"
 import { capQuestion, failureQuestion, providersQuestion, vendorQuestion } from "./questions"
 
 const CORRECTIONS = 2
-/** Asking again cannot mend these. */
-const STRAIGHT_TO_THE_GATE = ["auth", "quota", "model", "wrong-model", "session-lost"]
+const NOT_WORTH_A_RETRY = ["auth", "quota", "model", "wrong-model", "session-lost"]
 
 export type Next =
   | { type: "calls"; round: number; seats: Seat[] }
@@ -50,16 +49,18 @@ export function nextOf(debate: Debate): Next {
   if (due.length === 0) return { type: "end" }
   if (isOverCap(debate) && !isWrappingUp(debate)) return ask(capQuestion(debate, round))
 
-  const isBetweenCalls = after ?? last?.oneByOne ?? last?.pending.length === last?.speakers.length
+  const areRoundsOver = after !== null
+  const hasNobodySpoken = last?.pending.length === last?.speakers.length
+  const isBetweenCalls = areRoundsOver || (last?.oneByOne ?? hasNobodySpoken)
   if (isBetweenCalls && !debate.check && debate.turns.some(({ wantsCheck }) => wantsCheck)) return { type: "check" }
 
-  // The others finish their turns first, so that their work is kept whatever the answer is. One who has just been
-  // through the gate waits, so that a person answers a round's questions in one go.
-  const seats = due.filter((seat) => !lastStraw(setbacksOf(debate, round, seat)))
+  // The others finish their turns first, so that their work is kept whatever the answer is. One whose question has just
+  // been answered waits, so that a person answers a round's questions in one go.
+  const seats = due.filter((seat) => !setbackForPerson(setbacksOf(debate, round, seat)))
   for (const seat of due) {
-    const straw = lastStraw(setbacksOf(debate, round, seat))
-    if (straw && seats.every(({ forgiven }) => forgiven > debate.setbacks.indexOf(straw)))
-      return ask(failureQuestion(debate, seat, straw))
+    const setback = setbackForPerson(setbacksOf(debate, round, seat))
+    if (setback && seats.every(({ forgiven }) => forgiven > debate.setbacks.indexOf(setback)))
+      return ask(failureQuestion(debate, seat, setback))
   }
   return { type: "calls", round, seats }
 }
@@ -73,12 +74,12 @@ function synthesiserIfDue(debate: Debate) {
 const setbacksOf = (debate: Debate, round: number, seat: Seat) =>
   debate.setbacks.slice(seat.forgiven).filter((setback) => setback.round === round && setback.member === seat.id)
 
-/** The setback that leaves only the gate. */
-function lastStraw(setbacks: Setback[]) {
+/** The failure or bad reply after which only a person can say how to go on. */
+function setbackForPerson(setbacks: Setback[]) {
   const last = setbacks.at(-1)
   const failures = setbacks.filter(({ failure }) => failure).length
   if (!last?.failure) return setbacks.length - failures > CORRECTIONS ? last : undefined
-  return failures > 1 || last.failure.retried || STRAIGHT_TO_THE_GATE.includes(last.failure.kind) ? last : undefined
+  return failures > 1 || last.failure.retried || NOT_WORTH_A_RETRY.includes(last.failure.kind) ? last : undefined
 }
 
 export const keyOf = (debate: Debate, round: number, { id }: Seat) =>

@@ -159,11 +159,15 @@ export class DebateRun implements Run {
       session,
       message: { agent: IMPLEMENTER, text },
       ...FIX_LIMITS,
-      end: (outcome) => Promise.resolve((reply = outcome.text)),
+      end(outcome) {
+        reply = outcome.text
+      },
     }
     const once: Run = {
       next: () => Promise.resolve(reply === null ? { type: "jobs", jobs: [job] } : { type: "end", text: reply }),
-      pause: (pause) => Promise.resolve((reason = pause.reason)),
+      pause(pause) {
+        reason = pause.reason
+      },
     }
     const said = await new Driver(context, once, options.caller).toEnd()
     if (said === null) return `The findings were sent back to the implementer, which did not finish. ${reason}`

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch } from "diff"
-import { uniq } from "es-toolkit"
+import { takeRightWhile, uniq } from "es-toolkit"
 import { pathsOf } from "../../base/lists"
 import { bullets, paragraphs, some } from "../../base/words"
 import { isText, linesOf, readVersions } from "../../core/hunks/layers"
@@ -61,7 +61,10 @@ function notesFor(plan: Plan, feature?: Feature) {
 function newestThatFit(notes: Note[]) {
   const texts = notes.map((note) => abridged(describeNote(note), NOTE_LENGTH))
   let room = NOTES_SHOWN * NOTE_LENGTH
-  return texts.slice(texts.findLastIndex(({ length }) => (room -= length) < 0) + 1)
+  return takeRightWhile(texts, ({ length }) => {
+    room -= length
+    return room >= 0
+  })
 }
 
 function skillsFor(plan: Plan, { id }: Feature) {

@@ -138,7 +138,10 @@ export class Horizon {
     const typedIn = move.writes.find(({ path }) => unsaved.has(path))
     if (typedIn)
       throw new ParallaxError(`Nothing was reverted: ${typedIn.path} has unsaved changes. Save it first.`, "CONFLICT")
-    await this.plans.transact(id, (draft) => (requireIdle(draft.state), draft.append({ type: "moving", move })))
+    await this.plans.transact(id, (draft) => {
+      requireIdle(draft.state)
+      draft.append({ type: "moving", move })
+    })
     await tidy(this.plans, id)
   }
 

@@ -23,7 +23,10 @@ import type { PlanStore } from "./store"
 export async function planMove(plans: PlanStore, plan: Plan, feature: Feature, kind: Move["kind"]): Promise<Move> {
   const { workspace } = plans
   const { id } = plan.setup
-  const state = await workspace.journal.transact(async (draft) => (await observe(workspace, draft), draft.state))
+  const state = await workspace.journal.transact(async (draft) => {
+    await observe(workspace, draft)
+    return draft.state
+  })
   const steps = {
     aside: editsOfFeature(state, featureKey(id, feature.id)),
     back: feature.edits,

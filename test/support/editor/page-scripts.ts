@@ -1,4 +1,5 @@
 // What runs inside the workbench's page. These are strings, since tsx adds helpers to a function that the page lacks.
+import { randomUUID } from "node:crypto"
 import { selectors } from "playwright-core"
 
 /** What an element shows, with a space between a label and its description, where the page has only a margin. */
@@ -50,11 +51,20 @@ export const treeAtRest = (row) =>
     ),
   )
 
+/** Playwright's `fill` types where the focus is, and an editor that has just opened may take that at any moment. */
+export const setValue = (input, value) =>
+  input.evaluate(
+    new Function("input", "value", `input.value = value; input.dispatchEvent(new Event("input", { bubbles: true }))`),
+    value,
+  )
+
+/** A process may load this file twice, by `require` and by `import`, and a name can be registered only once. */
+const SHOWS = `shows-${randomUUID()}`
 let registered
 /** Call it before the first page is opened. */
 export const registerSelectors = () =>
   (registered ??= selectors.register(
-    "shows",
+    SHOWS,
     `{ queryAll(element, hex) {
       const [source, flags] = JSON.parse(decodeURIComponent(hex.replace(/../g, "%$&")))
       return new RegExp(source, flags).test((${TEXT_OF})(element)) ? [element] : []
@@ -63,4 +73,4 @@ export const registerSelectors = () =>
 
 /** Those of `items` whose text matches at the moment of an action. Lists move their rows, and use them again. */
 export const showing = (items, { source, flags }) =>
-  items.locator(`shows=${Buffer.from(JSON.stringify([source, flags])).toString("hex")}`)
+  items.locator(`${SHOWS}=${Buffer.from(JSON.stringify([source, flags])).toString("hex")}`)

@@ -2,7 +2,7 @@
 import { escapeRegExp } from "es-toolkit"
 import { poll } from "../wait"
 import { assertInputNamed, assertNamed } from "./names"
-import { showing, textsOf, treeAtRest } from "./page-scripts"
+import { setValue, showing, textsOf, treeAtRest } from "./page-scripts"
 
 /** It only turns a hang into a message. */
 export const WAIT_MS = 90_000
@@ -48,7 +48,7 @@ function quickInputOf(page) {
     )
     // An open list does not take up a command that becomes available, or a new file, until the query changes.
     async function search() {
-      await input.fill((await input.inputValue()) === query ? `${query} ` : query)
+      await setValue(input, (await input.inputValue()) === query ? `${query} ` : query)
       return row.waitFor({ timeout: 2000 }).then(
         () => true,
         () => textsOf(rows),
@@ -70,7 +70,7 @@ function quickInputOf(page) {
     const asking = widget.locator(".quick-input-title, .quick-input-message", { hasText: text })
     await asking.or(widget.getByPlaceholder(text)).filter({ visible: true }).first().waitFor()
     await assertInputNamed(input)
-    await input.fill(value)
+    await setValue(input, value)
   }
   async function answer(text, value) {
     await fill(text, value)

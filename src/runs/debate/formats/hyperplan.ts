@@ -92,7 +92,10 @@ function defend(finding: Finding, turn: Turn) {
   if (!answer) return
   const { stance, reason, claim, severity } = answer
   const lack = stance !== "concede" && lackOfEvidence(turn, [reason, claim ?? ""], { mustCite: false })
-  if (lack) return void finding.history.push({ round: 3, member: null, action: "defence struck", text: lack })
+  if (lack) {
+    finding.history.push({ round: 3, member: null, action: "defence struck", text: lack })
+    return
+  }
   finding.history.push({ round: 3, member: turn.member, action: PAST[stance], text: reason })
   finding.fate = PAST[stance]
   finding.survives = stance !== "concede"
