@@ -20,7 +20,7 @@ export function compile(bundle: string) {
       main(require, loaded, loaded.exports, bundle, dirname(bundle))
       return loaded.exports
     },
-    save() {
+    save(this: void) {
       if (!cachedData || script.cachedDataRejected) writeCache(cache, stamp, script)
     },
   }

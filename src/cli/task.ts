@@ -27,12 +27,13 @@ async function runInOpencode(engine: Engine, order: Order, options: Options) {
   if ((await viewIn(engine)).status !== "interrupted") return
   const signal = interrupted()
   let before = ""
-  const watch = engine.tasks.watch(async () => {
+  async function showProgress() {
     const view = await engine.tasks.view().catch(() => null)
     if (view?.status !== "running" || view.detail === before) return
     before = view.detail
     console.error(view.detail)
-  })
+  }
+  const watch = engine.tasks.watch(() => void showProgress())
   const stderr = await run({
     message: ["task-resume", id],
     flags: { title: "Parallax task", model: options.model },

@@ -73,7 +73,7 @@ describe("the editor's other commands", function () {
 
   it("asks for consent to unconfined runs with their risk, and brings the missing evidence", async function () {
     if (!IS_LINUX) this.skip()
-    project.write({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
+    project.write({ "src/add.js": FIXED, "test/more.test.js": testOfAdd().replace("adds", "adds again") })
     await editor.runCommand("Parallax: Verify Now")
     await editor.notifications.waitFor("cannot run confined")
     await editor.openContainer("Parallax")

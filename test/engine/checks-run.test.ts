@@ -140,7 +140,9 @@ onPosix("a check's processes", () => {
       const contents = `import { runCheck } from "./src/core/checks/run"
         const result = await runCheck(JSON.parse(process.argv[2]), { root: ".", env: process.env, timeoutMs: 50000 })
         console.log(result.verdict, result.output)`
-      const banner = { js: `import { createRequire as cr } from "node:module"; const require = cr(import.meta.url)` }
+      const banner = {
+        js: `import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url)`,
+      }
       const outfile = tree.path("host.mjs")
       buildSync({
         stdin: { contents, resolveDir: "." },

@@ -49,7 +49,7 @@ describe("Horizon's engine", function () {
       if (id === "mail" && attempt === 1) return
       const isBroken = id === "pay" || (id === "cart" && attempt === 1)
       await build(agent, { [`src/${id}.js`]: `// ${isBroken ? "BROKEN" : id} ${attempt}\n` })
-      if (id === "pay") await agent.close("hold")
+      if (id === "pay") await agent.close("hold", "Blocked: there is no key")
     }
     const audit = ({ id, attempt }) => ({ verdict: id === "tax" && attempt === 1 ? "corrective" : "accept" })
     assert.match(await rig.run({ work, audit }), /pay \(Feature pay\) is stuck/)

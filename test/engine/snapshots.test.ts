@@ -296,9 +296,10 @@ describe("the snapshot store", () => {
     const p = makeProject(many(150))
     const { dir } = open(p.root)
     fs.mkdirSync(join(dir, "state.json.lock"), { recursive: true })
-    const script = `const { SnapshotStore } = require("./src/core/snapshots/store")
+    const script = `import { SnapshotStore } from "./src/core/snapshots/store"
       new SnapshotStore(...process.argv.slice(1)).snapshot().then(({ tree }) => console.log(tree))`
-    const run = () => promisify(execFile)(process.execPath, ["--import=tsx", "-e", script, p.root, dir])
+    const run = () =>
+      promisify(execFile)(process.execPath, ["--import=tsx", "--input-type=module", "-e", script, p.root, dir])
     const trees = (await Promise.all(Array.from({ length: 8 }, run))).map(({ stdout }) => stdout.trim())
     assert.deepEqual(trees, Array(8).fill(p.git("rev-parse", "HEAD^{tree}")))
   })

@@ -40,7 +40,8 @@ export function agentIn(project, api, { session = "ses_a", gated = true, owner =
       return result.text ?? result
     },
     autoVerify: (moment = "turn") => api.autoVerify({ ...who(), ...rights, moment }),
-    close: async (decision = "full") => (await api.close({ ...who(), args: { decision, summary: "Done" } })).text,
+    close: async (decision = "full", summary = "Done") =>
+      (await api.close({ ...who(), args: { decision, summary } })).text,
   }
 }
 

@@ -119,7 +119,7 @@ export interface CallOutput {
 export interface Hooks {
   config?(config: OpenCodeConfig): Promise<void>
   tool?: Record<string, Tool>
-  onEvent?(event: AgentEvent): Promise<void>
+  onEvent?: (event: AgentEvent) => Promise<void>
   dispose?(): Promise<void>
   "chat.message"?(input: { sessionID: string }, output: { message: MessageInfo; parts: Part[] }): Promise<void>
   "tool.execute.before"?(input: CallInput, output: { args: unknown }): Promise<void>

@@ -7,12 +7,12 @@ import { asOnlyEngine } from "./one-engine"
 export const serverFor = (start: StartPlugin) =>
   asOnlyEngine(async ({ client, directory, worktree }, options) => {
     const hooks = await start({ host: new OpenCode1(client), directory, worktree }, options)
-    const { onEvent: _translated, ...same } = hooks
+    const { onEvent, ...same } = hooks
     return {
       ...same,
       async event({ event }) {
         const translated = eventOf(event)
-        if (translated) await hooks.onEvent?.(translated)
+        if (translated) await onEvent?.(translated)
       },
     }
   })
