@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
 import { Engine } from "../../src/engine/engine"
@@ -228,7 +228,8 @@ describe("Horizon's engine", function () {
     const rig = await startPlan([feature("a"), feature("b")])
     const folder = join(rig.engine.paths.home, "horizon")
     mkdirSync(join(folder, "0123abcd"), { recursive: true })
-    for (const file of ["index.json", "0123abcd/plan.json"]) writeFileSync(join(folder, file), "{")
+    const foreign = ["index.json", "0123abcd/plan.json"].map((file) => join(folder, file))
+    for (const file of foreign) writeFileSync(file, "{")
     const write = (features, dropped = undefined) =>
       rig.plan({ action: "write", milestones: [{ name: "All", features }], dropped })
     await assert.rejects(write([feature("a")]), /leaves out unfinished work: b/)
@@ -244,6 +245,8 @@ describe("Horizon's engine", function () {
     assert.deepEqual(await rig.statuses(), ["b dropped 0", "a pending 0", "f1 pending 0"])
     assert.match(await rig.plan({ action: "read" }), /b Feature b: dropped\n {2}Split up/)
     assert.equal((await rig.engine.horizon.list()).length, 1)
+    // Later tests share this home, and would be told of these.
+    for (const file of foreign) rmSync(file)
   })
 
   it("shows an auditor that a file of secrets changed, and not what it holds", async () => {
