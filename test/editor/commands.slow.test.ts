@@ -89,7 +89,7 @@ describe("the editor's other commands", function () {
     const remote = makeProject()
     project.git("remote", "add", "origin", remote.root)
     await editor.runCommand("Parallax: Attest HEAD")
-    await editor.notifications.press("No check has run", "Verify Now")
+    await editor.notifications.press("Only verified or accepted content is attested", "Verify Now")
     await editor.statusBar.waitFor("Parallax: Verified")
     project.commit("Fix add")
     await editor.runCommand("Parallax: Attest HEAD")

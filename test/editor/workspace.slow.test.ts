@@ -69,7 +69,7 @@ describe("a workspace with two folders", function () {
   })
   after(() => Promise.all([elsewhere?.stop(), model?.close()]))
 
-  it("does nothing until it is trusted, and then refuses an OpenCode that is too new, too old or missing", async () => {
+  it("does nothing until it is trusted, refuses a new OpenCode, upgrades an old one, and says why that exits", async () => {
     await state("Idle")
     await editor.openContainer("Parallax")
     await protocol.welcome.waitFor("only in a trusted workspace")
@@ -84,28 +84,26 @@ describe("a workspace with two folders", function () {
     await state("Idle · api")
     await editor.runCommand("View: Close All Editors")
 
-    // PARALLAX_START_PROMPT has made the first attempt.
-    const { path } = install("1.18.32")
+    const broken = `if (process.argv[2] === '--version') console.log('1.19.5'); else { require('fs').appendFileSync(__dirname + '/calls', JSON.stringify(process.argv.slice(2))); console.error('Bad config: [Fix](command:parallax.showLog)'); process.exit(3) }`
+    const { path } = install("1.18.32", `require("fs").writeFileSync(__filename, ${JSON.stringify(broken)})`)
+    // PARALLAX_START_PROMPT has made the first attempt, and its prompt must outlast both ways out.
     await editor.notifications.press("does not support OpenCode 3.0.1 yet", "Select Program")
     await editor.quickInput.waitFor("answer.js")
     await editor.quickInput.input.fill(path)
     await editor.quickInput.click(basename(path))
     await editor.notifications.waitFor("OpenCode 1.18.32 is too old")
-
-    rmSync(path)
-    await runIn("api", "Start OpenCode")
-    await editor.notifications.waitFor(/OpenCode was not found.*my tools/)
     assert.equal(existsSync(api.path(".parallax")), false)
-  })
 
-  it("upgrades an old one, and says why it then exits at once", async () => {
-    const broken = `if (process.argv[2] === '--version') console.log('1.19.5'); else { require('fs').appendFileSync(__dirname + '/calls', JSON.stringify(process.argv.slice(2))); console.error('Bad config: [Fix](command:parallax.showLog)'); process.exit(3) }`
-    install("1.18.32", `require("fs").writeFileSync(__filename, ${JSON.stringify(broken)})`)
-    await runIn("api", "Start OpenCode")
     await editor.notifications.press("too old", "Upgrade OpenCode")
     const message = await editor.notifications.waitFor("OpenCode exited at once with code 3")
     assert.ok(bin.read("calls").startsWith('["--agent","parallax","--prompt","Say hello"]'))
     assert.match(message.replaceAll("\u200b", ""), /Bad config: \[Fix\]\(command:parallax\.showLog\)/)
+  })
+
+  it("says where it looked for an OpenCode that is missing", async () => {
+    rmSync(install("1.19.5").path)
+    await runIn("api", "Start OpenCode")
+    await editor.notifications.waitFor(/OpenCode was not found.*my tools/)
   })
 
   it("shows that the gate is off while OpenCode runs without the plugin", async () => {

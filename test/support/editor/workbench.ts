@@ -116,13 +116,14 @@ function viewOf(page, title) {
 }
 
 function terminalOf(page) {
-  const screen = page.locator(".xterm:visible").last()
+  // A reload may bring a terminal whose program has ended back as a shell, so all that show are read.
+  const screens = page.locator(".xterm:visible")
   const read = async () =>
-    (await screen.locator(".xterm-rows > div").allTextContents()).join("\n").replace(/\u00a0/g, " ")
+    (await screens.locator(".xterm-rows > div").allTextContents()).join("\n").replace(/\u00a0/g, " ")
   const waitFor = (text, options = {}) =>
     waitUntil(read, (shown) => matches(shown, text), { what: `${text} in the terminal`, ...options })
   async function type(text) {
-    await screen.locator("textarea").focus()
+    await screens.last().locator("textarea").focus()
     await page.keyboard.type(text)
   }
   /** Types a line, waits for its echo, and presses Enter. */
