@@ -1,10 +1,11 @@
+import { once } from "es-toolkit"
 import markdownIt from "markdown-it"
 import { withoutControls } from "../../../protocol/safe-markdown"
 import { shield } from "./layout"
 
 /** Reads Markdown as a trusting viewer would, and keeps what is escaped apart from plain text. */
-const viewer = markdownIt({ html: true }).disable("text_join")
-const withoutHtml = markdownIt()
+const viewer = once(() => markdownIt({ html: true }).disable("text_join"))
+const withoutHtml = once(() => markdownIt())
 
 const CODE_SPAN_OR_ACTIVE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<(?=[A-Za-z/!?])|!(?=\[)/g
 
@@ -20,7 +21,7 @@ export function inertMarkdown(source: string): string {
   // An indented first line would join the list of flags above it.
   const text = withoutControls(source).trim()
   const lines = text.split("\n")
-  const blocks = withoutHtml.parse(`${text}\n\nend`, {})
+  const blocks = withoutHtml().parse(`${text}\n\nend`, {})
   const code = blocks.filter(({ type }) => type === "fence" || type === "code_block")
   const isCode = (line: number) => code.some(({ map }) => map && map[0] <= line && line < map[1])
   const escaped = lines.map((line, index) =>
@@ -34,7 +35,7 @@ export function inertMarkdown(source: string): string {
 }
 
 const isActive = (text: string) =>
-  viewer
+  viewer()
     .parse(text, {})
     .flatMap((block) => [block, ...(block.children ?? [])])
     // Another turn may define the address of an image that is only text here.
