@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto"
+import { once } from "es-toolkit"
 import { safeMarkdown, withoutControls } from "../../../protocol/safe-markdown"
 import { SYNTHESIS } from "./layout"
 import type { Transcript, Turn } from "./parse"
@@ -35,9 +36,9 @@ const FLAG_WORDS: Record<string, string> = {
   "recommend_stopping false": "Would go on",
 }
 
-const markdown = safeMarkdown()
-const escape = (text: string) => markdown.utils.escapeHtml(withoutControls(text))
-const line = (text: string) => escape(markdown.utils.unescapeAll(text))
+const markdown = once(safeMarkdown)
+const escape = (text: string) => markdown().utils.escapeHtml(withoutControls(text))
+const line = (text: string) => escape(markdown().utils.unescapeAll(text))
 
 /** One page with no script, which loads nothing. */
 export function transcriptHtml({ title, topic, fields, sections }: Transcript): string {
@@ -65,11 +66,11 @@ ${sections.map(sectionHtml).join("\n")}
 
 const sectionHtml = ({ heading, text, turns }: Transcript["sections"][number]) => `<section>
 <h2>${line(heading)}</h2>
-<div${heading === SYNTHESIS ? ' class="synthesis"' : ""}>${markdown.render(text)}</div>
+<div${heading === SYNTHESIS ? ' class="synthesis"' : ""}>${markdown().render(text)}</div>
 ${turns.length ? `<div class="turns">${turns.map(turnHtml).join("\n")}</div>` : ""}
 </section>`
 
 const turnHtml = ({ label, name, flags, text }: Turn) => `<article>
 <h3>${line(name)} <small>${escape(label)}</small></h3>
 ${flags.map(([flag, value]) => `<span class="flag">${escape(FLAG_WORDS[`${flag} ${value}`] ?? value)}</span>`).join(" ")}
-${markdown.render(text)}</article>`
+${markdown().render(text)}</article>`
