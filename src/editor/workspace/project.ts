@@ -222,7 +222,7 @@ export class Project extends Owner {
       const { status, review } = await this.engine.review.look()
       found(status.currentTrees.join())
       this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
-      if (this.used) this.oldTraces ??= (await this.engine.oldTraces()).slice(0, OLD_TRACES_SHOWN)
+      if (this.used) this.oldTraces ??= await this.engine.oldTraces(OLD_TRACES_SHOWN)
       this.status = status
       this.review = review
       this.task = task
