@@ -60,3 +60,5 @@ export function quoted(name: string, text: string) {
   const tag = `${name}-${digest(text, 6)}`
   return `<${tag}>\n${text}\n</${tag}>`
 }
+
+export const firstLine = (text: string) => text.split("\n", 1)[0] ?? ""

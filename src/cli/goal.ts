@@ -1,4 +1,5 @@
 import { Command, Option } from "commander"
+import { firstLine } from "../base/words"
 import { describeGoal, type GoalUpdate, isOpen } from "../engine/runs"
 import { type Goal, GoalProgress } from "../protocol/goal"
 import { packsOn } from "../protocol/packs"
@@ -42,9 +43,7 @@ goal
   .description("list this workspace's goals, newest first")
   .action(async (options: JsonOption) => {
     const goals = await (await openEngine()).goals.list()
-    const lines = goals.map(
-      (one) => `${one.status.padEnd(11)}  ${one.session ?? "-"}  ${one.objective.split("\n", 1)[0]}`,
-    )
+    const lines = goals.map((one) => `${one.status.padEnd(11)}  ${one.session ?? "-"}  ${firstLine(one.objective)}`)
     report(options, YES, { json: { format: 1, goals }, text: lines.join("\n") || "This workspace has no goal." })
   })
 

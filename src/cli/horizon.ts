@@ -1,4 +1,5 @@
 import { Command, Option } from "commander"
+import { firstLine } from "../base/words"
 import { describePlan, headline, type Horizon, isHistory, isProven, listed } from "../engine/horizon"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
@@ -72,7 +73,7 @@ horizon
     const views = await (await openWithImports()).horizon.list()
     const lines = views.map(
       ({ plan, status, done, total }) =>
-        `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${plan.setup.goal.split("\n", 1)[0]}${isHistory(plan) ? "  [history]" : ""}`,
+        `${plan.setup.id}  ${status.padEnd(9)}  ${done}/${total}  ${firstLine(plan.setup.goal)}${isHistory(plan) ? "  [history]" : ""}`,
     )
     report(options, YES, {
       json: { plans: views.map(jsonOf) },

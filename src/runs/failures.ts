@@ -1,4 +1,5 @@
 import { messageOf } from "../base/errors"
+import { firstLine } from "../base/words"
 import { secretHider } from "../core/checks/secrets"
 import type { Pause } from "../protocol/horizon"
 import type { AgentHost, Failure } from "./agent-host"
@@ -34,7 +35,7 @@ interface ProviderError {
 
 /** Says what a provider's error means, in a message that is safe to store. */
 export function classify({ message: whole, status = 0, body = "", kind }: ProviderError): Failure {
-  const message = withoutKeys(`${status ? `HTTP ${status}: ` : ""}${whole.split("\n", 1)[0]}`)
+  const message = withoutKeys(`${status ? `HTTP ${status}: ` : ""}${firstLine(whole)}`)
   const words = `${whole}\n${body}`
   if (status === 402) return { kind: "quota", message }
   if (status === 429 || QUOTA.test(words) || RATE_LIMIT.test(whole))

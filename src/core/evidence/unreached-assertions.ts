@@ -2,6 +2,7 @@
 import { posix } from "node:path"
 import { uniq } from "es-toolkit"
 import { groupBy, pathsOf } from "../../base/lists"
+import { firstLine } from "../../base/words"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { Entry } from "../../protocol/content"
 import type { FindingDraft } from "../../protocol/findings"
@@ -39,7 +40,7 @@ function among(cases: TestCase[], test: OldTest) {
   const inFile = cases.filter(({ file }) => !file || posix.basename(file) === posix.basename(test.path))
   const isExact = (one: TestCase) => [titleOf(one), titleOf(one).replace(/\[.*/, "")].includes(test.title)
   const [stem = ""] = test.title.split(/[$%]/)
-  const isComputed = stem !== test.title || /["'`]\s*\+/.test(test.text.split("\n", 1)[0] ?? "")
+  const isComputed = stem !== test.title || /["'`]\s*\+/.test(firstLine(test.text))
   return inFile.filter((one) => isExact(one) || (isComputed && titleOf(one).startsWith(stem)))
 }
 

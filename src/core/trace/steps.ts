@@ -1,3 +1,4 @@
+import { firstLine } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
 import { type State, STATE_WORDS, type Step } from "../../protocol/status"
 import { designDocOf } from "../gate/gate"
@@ -31,7 +32,6 @@ export function stepsOf(change: Change, facts: Facts): Step[] {
     : NOT_NEEDED
   const open = change.session === PERSON ? NOT_NEEDED : ({ status: "pending", note: "open", text: null } as const)
   const invariants = [preflight?.invariants, preflight?.diagnosis && `Diagnosis: ${preflight.diagnosis}`]
-  const firstLine = (text: string) => text.split("\n", 1)[0] ?? ""
   return [
     {
       id: "ambiguity",

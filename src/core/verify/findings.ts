@@ -1,5 +1,4 @@
 import { uniq } from "es-toolkit"
-import { realPathOf, within } from "../../base/files/paths"
 import { lastPerKey } from "../../base/lists"
 import { shortId, some } from "../../base/words"
 import { type CheckRun, commandLine, type Verdict } from "../../protocol/checks"
@@ -8,6 +7,7 @@ import type { WorkspaceState } from "../../protocol/workspace"
 import { findingId } from "../change/finding-ids"
 import { type Evidence, type EvidenceContext, gatherEvidence, rememberRuns } from "../evidence"
 import type { Workspace } from "../journal/workspace"
+import { unsavedPaths } from "../write/unsaved-paths"
 import type { Job } from "./plan"
 
 export interface Weighed extends Omit<Evidence, "findings"> {
@@ -85,11 +85,8 @@ function flaky(state: WorkspaceState, job: Job, verdict: Verdict): FindingDraft[
   return [{ kind: "flaky", blocking: false, message, files: [] }]
 }
 
-async function unsaved({ root, options }: Workspace): Promise<FindingDraft[]> {
-  const files = await Promise.all(
-    (options.unsavedFiles?.() ?? []).map(async (file) => within(root, await realPathOf(file))),
-  )
-  const inside = files.filter((path) => path !== null)
+async function unsaved(workspace: Workspace): Promise<FindingDraft[]> {
+  const inside = [...(await unsavedPaths(workspace)).keys()]
   if (inside.length === 0) return []
   const message = `Unsaved text in ${some(inside)} was not covered: the check ran on what is on disk.`
   return [{ kind: "unsaved", blocking: false, message, files: [] }]

@@ -1,6 +1,7 @@
 import type * as z from "zod"
 import { ParallaxError } from "../../base/errors"
 import { LIMITS, requireSize } from "../../base/limits"
+import { firstLine } from "../../base/words"
 import type { PluginContext } from "./context"
 import type { Tool, ToolContext } from "./opencode"
 
@@ -46,7 +47,7 @@ export function defineTool<Args extends z.ZodObject>(
         const args = parseArgs(name, schema, given)
         const { session } = await sessions.actorOf(call.sessionID)
         const { text } = await run(args, { session, request: `${call.messageID}:${call.callID}` }, call)
-        return { title: text.split("\n", 1)[0] ?? "", output: showsStatus ? `[OK] ${text}` : text }
+        return { title: firstLine(text), output: showsStatus ? `[OK] ${text}` : text }
       } catch (error) {
         // OpenCode knows a rejected permission by its own error, and ends the turn for it.
         if (!showsStatus || !(error instanceof ParallaxError)) throw error

@@ -3,7 +3,7 @@ import { unquoted } from "../../engine/task-commands"
 import type { Goal } from "../../protocol/goal"
 import type { PluginContext } from "./context"
 import type { Hooks, MessageInfo, Part } from "./opencode"
-import { addNote, isOurs, SlashCommands } from "./slash-commands"
+import { addNote, SlashCommands } from "./slash-commands"
 
 const COMMANDS = { goal: "[--continue] [objective]: work on one goal for this session" }
 
@@ -27,11 +27,5 @@ export function withGoalCommand(hooks: Hooks, context: PluginContext): Hooks {
     if (!isCommand && message.agent === "parallax") note(await goals.adopt(session).catch(() => undefined))
   }
 
-  return {
-    ...commands.around(hooks),
-    async "chat.message"(input, output) {
-      if (!isOurs(output.parts)) await onPrompt(output.message, output.parts)
-      await hooks["chat.message"]?.(input, output)
-    },
-  }
+  return commands.around(hooks, onPrompt)
 }

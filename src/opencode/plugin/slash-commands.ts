@@ -15,8 +15,8 @@ export class SlashCommands<Name extends string> {
     private readonly isSafeAsText: (name: string, args: string) => boolean = () => false,
   ) {}
 
-  /** Registers the commands, and marks the messages that they turn into. */
-  around(hooks: Hooks): Hooks {
+  /** Registers the commands, and marks the messages that they turn into. `onPrompt` sees no message of Parallax's own. */
+  around(hooks: Hooks, onPrompt: (message: MessageInfo, parts: Part[]) => Promise<void>): Hooks {
     return {
       ...hooks,
       config: async (config) => {
@@ -27,6 +27,10 @@ export class SlashCommands<Name extends string> {
       "command.execute.before": async (input, output) => {
         this.onCommand(input.command, input.arguments, output.parts)
         await hooks["command.execute.before"]?.(input, output)
+      },
+      async "chat.message"(input, output) {
+        if (!isOurs(output.parts)) await onPrompt(output.message, output.parts)
+        await hooks["chat.message"]?.(input, output)
       },
     }
   }
@@ -68,7 +72,7 @@ export class SlashCommands<Name extends string> {
 export class Handled extends Error {}
 
 /** A nudge, a result or a stage's prompt, which no person typed. */
-export const isOurs = (parts: Part[]) => parts.some(({ metadata }) => metadata?.parallax ?? metadata?.parallaxStage)
+const isOurs = (parts: Part[]) => parts.some(({ metadata }) => metadata?.parallax ?? metadata?.parallaxStage)
 
 /** With no interface, a caller sees only what the model replies. */
 export const relayed = (result: string) => `Parallax says:\n\n${result}\n\nTell me this, and do nothing else.`

@@ -2,7 +2,7 @@ import { orderOf, TASK_COMMANDS, TASK_ID } from "../../engine/task-commands"
 import type { Order } from "../../protocol/task"
 import type { PluginContext } from "./context"
 import type { Hooks, MessageInfo, Part } from "./opencode"
-import { addNote, Handled, isOurs, relayed, SlashCommands } from "./slash-commands"
+import { addNote, Handled, relayed, SlashCommands } from "./slash-commands"
 
 /** Adds the commands of the guided flow. */
 export function withTaskCommands(hooks: Hooks, context: PluginContext): Hooks {
@@ -32,11 +32,5 @@ export function withTaskCommands(hooks: Hooks, context: PluginContext): Hooks {
     if (hold?.text) addNote(message, parts, "t", `Parallax: ${hold.text}`)
   }
 
-  return {
-    ...commands.around(hooks),
-    async "chat.message"(input, output) {
-      if (!isOurs(output.parts)) await onPrompt(output.message, output.parts)
-      await hooks["chat.message"]?.(input, output)
-    },
-  }
+  return commands.around(hooks, onPrompt)
 }

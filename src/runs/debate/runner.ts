@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
+import { firstLine } from "../../base/words"
 import type { DebateRequest } from "../../protocol/debate-requests"
 import { KIND_WORDS } from "../../protocol/debate-view"
 import type { SessionModel } from "../../protocol/task"
@@ -37,7 +38,7 @@ export class DebateRunner {
     const { host, closing } = this.context
     try {
       const text = await this.run({ id, session })
-      host.tell(text.split("\n", 1)[0] ?? "", "info")
+      host.tell(firstLine(text), "info")
       // In the middle of a turn, the agent would take the result for the user's next request.
       while (host.isInTurn(session) && !closing.aborted) await sleep(POLL_MS)
       if (!closing.aborted) await host.post(session, text, "person and model")

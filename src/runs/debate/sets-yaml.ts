@@ -1,6 +1,7 @@
 // opencode-debate's config.yaml, version 2.
 import { Document, isMap, isScalar, parseDocument, type YAMLMap } from "yaml"
 import { ParallaxError } from "../../base/errors"
+import { firstLine } from "../../base/words"
 import type { MemberSets } from "../../protocol/member-sets"
 
 // @limit bytes: `debate.yaml`
@@ -15,7 +16,7 @@ function documentOf(text: string) {
   if (text.length > MAX_LENGTH) throw refuse("$", "the file is larger than 32 KB. Shorten it.")
   const document = parseDocument(text, { stringKeys: true })
   const [error] = document.errors
-  if (error) throw refuse("$", error.message.split("\n", 1)[0]?.replace(/:$/, ".") ?? "")
+  if (error) throw refuse("$", firstLine(error.message).replace(/:$/, "."))
   return document
 }
 

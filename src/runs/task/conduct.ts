@@ -1,7 +1,7 @@
 // The plugin's side of a task: it asks for the next step, takes it, and hands back what came of it.
 import { randomUUID } from "node:crypto"
 import { ParallaxError } from "../../base/errors"
-import { paragraphs, some } from "../../base/words"
+import { firstLine, paragraphs, some } from "../../base/words"
 import { modeOf } from "../../core/gate/gate"
 import { close } from "../../core/turns/close"
 import { verifyForAgent } from "../../core/verify/for-agents"
@@ -84,7 +84,7 @@ function beginTurn(task: Task, job: Job, { facts: { now, tree }, workspaceState 
 
 function closeChange({ workspace }: TaskStore, task: Task) {
   const decision = task.final?.state === "verified" ? "full" : "partial"
-  const summary = commitMessageOf(task).split("\n", 1)[0] ?? ""
+  const summary = firstLine(commitMessageOf(task))
   return close(workspace, { session: task.session ?? "", request: `task:${task.id}`, args: { decision, summary } })
 }
 

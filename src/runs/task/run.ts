@@ -1,4 +1,5 @@
 // A task as the driver sees it: turns of the agent and reviews, with waits for a person between them.
+import { firstLine } from "../../base/words"
 import type { Pause } from "../../protocol/horizon"
 import type { TaskStep } from "../../protocol/task-requests"
 import { DebateRun } from "../debate/run"
@@ -139,7 +140,7 @@ export class TaskRun implements Run {
   private async report(text: string) {
     const { host } = this.context
     const { shown } = this.options
-    host.tell(host.isSingleRun ? text : (text.split("\n", 1)[0] ?? ""), "info")
+    host.tell(host.isSingleRun ? text : firstLine(text), "info")
     const isPassedOn = this.opens({ type: "report", text }) && !host.hasInterface
     // In the middle of a turn, the agent would take it for the user's next request.
     if (!isPassedOn && !host.isSingleRun && !host.isInTurn(shown)) await host.post(shown, text, "person")

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
 import { thisProcess } from "../../base/process/owner"
+import { firstLine } from "../../base/words"
 import { IMPLEMENTER } from "../../protocol/names"
 import type { Order } from "../../protocol/task"
 import type { AgentEvent } from "../agent-host"
@@ -34,7 +35,7 @@ export class TaskRunner {
     const { host } = this.context
     if (order.type === "pause" || order.type === "drop") {
       const text = describeTask(viewOf(await this.tasks.order(order), null))
-      host.tell(text.split("\n", 1)[0] ?? "", "info")
+      host.tell(firstLine(text), "info")
       return { type: "report", text }
     }
     // A single run exits after one turn, so anything more than a plan is done in a child, while the message waits.

@@ -1,5 +1,5 @@
 import { isAlive } from "../../base/process/owner"
-import { count, oneLine, paragraphs, shortId, some } from "../../base/words"
+import { count, firstLine, oneLine, paragraphs, shortId, some } from "../../base/words"
 import { isGood } from "../../core/change/judge"
 import { STATE_WORDS, type Status } from "../../protocol/status"
 import { type Review, Stage, type StageView, type Task, TASK_WORDS, type TaskView } from "../../protocol/task"
@@ -16,7 +16,7 @@ const TITLES: Record<Stage, string> = {
   receipt: "Final receipt",
 }
 
-export const titleOf = ({ outcome }: { outcome: string }) => oneLine(outcome.split("\n", 1)[0] ?? "", TITLE_LENGTH)
+export const titleOf = ({ outcome }: { outcome: string }) => oneLine(firstLine(outcome), TITLE_LENGTH)
 
 export const commitMessageOf = (task: Task) => task.message ?? titleOf(task)
 

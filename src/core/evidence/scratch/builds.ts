@@ -1,12 +1,11 @@
 /** Some checks need output that a separate build made. The user's is of other code, so a copy builds its own. */
 import { posix } from "node:path"
 import type { CheckRun } from "../../../protocol/checks"
-import { fromToolchains } from "../../../toolchains"
 import { projectOf } from "../../../toolchains/project"
 import type { ProjectFiles } from "../../../toolchains/toolchain"
 import { countRan } from "../names"
+import { BUILDS } from "./installed"
 
-const BUILDS = fromToolchains(({ copy }) => copy?.build)
 const SOMETHING_IS_MISSING =
   /Cannot find (module|package)|Could not (find|resolve)|Failed to (resolve|load)|ENOENT|No such file|TS6305|No tests? (files )?found/i
 

@@ -34,7 +34,7 @@ export interface Installed {
 
 const MODULES = fromToolchains(({ installed }) => installed?.modules)
 export const ENVIRONMENTS = fromToolchains(({ installed }) => installed?.environment)
-const BUILDS = fromToolchains(({ copy }) => copy?.build)
+export const BUILDS = fromToolchains(({ copy }) => copy?.build)
 const OPTION_VARIABLES = ["PATH", "Path", ...fromToolchains(({ copy }) => copy?.optionVariables)]
 const SETTING = patternOf(
   ({ copy }) => copy?.settingNames,
