@@ -157,6 +157,22 @@ export interface InstalledPackages {
 
 export type CleanUp = () => Promise<void>
 
+/** The folders are new, outside the project, and gone after the run. `env` may be added to. */
+export interface LaunchPlace extends SearchPlace {
+  folder: string
+  /** Every file at or below it is read as a report. */
+  reports: string
+}
+
+export interface Launch {
+  /** They run first, within the check's time, and the first to fail ends the check. */
+  steps?: Pick<Check, "command" | "args">[]
+  /** In place of the check's own. */
+  args?: string[]
+  /** Reads the reports, which are JUnit XML by default. Where it adds no run, the printed output counts. */
+  read?(reports: string[], tally: Tally, place: Place): void
+}
+
 export interface Running {
   /** The names of its test runners, as a command has them. */
   runners?: string[]
@@ -167,6 +183,8 @@ export interface Running {
   argumentsFor?(check: Check, cwd: string): Promise<string[]>
   /** Runs before any check, and may add to `env` or refuse with a `ParallaxError`. It may give a way to clean up. */
   prepare?(check: Check, cwd: string, env: Environment): Promise<CleanUp | undefined>
+  /** Starts a check so that it builds or reports into a private folder. The first toolchain to handle it does. */
+  launch?: { handles(check: Check): boolean; plan(check: Check, place: LaunchPlace): Promise<Launch> | Launch }
   /** Commands that are not simply looked up on PATH. */
   programs?: Record<string, (dir: string, place: SearchPlace) => Promise<string>>
   /** For its own checks: where their scripts find programs, besides PATH. */

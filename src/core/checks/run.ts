@@ -10,6 +10,7 @@ import type { CleanUp } from "../../toolchains/toolchain"
 import { createCondenser } from "./condense"
 import { checkEnvironment } from "./environment"
 import { watchJUnit } from "./junit-files"
+import { Launched } from "./launch"
 import { openLog } from "./log"
 import { outcomeOf } from "./outcome"
 import { findProgram } from "./program"
@@ -38,6 +39,7 @@ async function execute(
   check: Check,
   options: RunOptions,
   { safeLength }: Secrets,
+  launched: Launched,
   onText: (text: string) => Promise<void>,
 ): Promise<Ending> {
   const { root, dependenciesRoot = root, timeoutMs, signal } = options
@@ -48,9 +50,17 @@ async function execute(
     if (!(await isReachable(cwd)))
       throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`, "UNAVAILABLE")
     for (const { run } of TOOLCHAINS) cleanUps.push(await run?.prepare?.(check, cwd, env))
-    const found = { program: await findProgram(check, { cwd, dependenciesRoot, env }), args: check.args }
-    const { program, args } = (await options.launcher?.wrap(found)) ?? found
-    return await supervise(program, args, { cwd, env, timeoutMs, signal, onText, safeLength })
+    const place = { cwd, dependenciesRoot, env }
+    let timeLeft = timeoutMs
+    for (const command of await launched.commandsFor(check, place)) {
+      const found = { program: await findProgram(command, place), args: command.args }
+      const { program, args } = (await options.launcher?.wrap(found)) ?? found
+      const started = performance.now()
+      const ending = await supervise(program, args, { cwd, env, timeoutMs: timeLeft, signal, onText, safeLength })
+      if (ending.kind !== "exit" || ending.code !== 0) return ending
+      timeLeft = Math.max(1, Math.round(timeLeft - (performance.now() - started)))
+    }
+    return { kind: "exit", code: 0 }
   } catch (error) {
     const reason = error instanceof ParallaxError ? error.message : `The check could not start: ${messageOf(error)}`
     return { kind: "not-started", reason }
@@ -72,9 +82,10 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   const reader = createOutputReader(where)
   const condenser = createCondenser(OUTPUT_CHARS)
   const secrets = new Secrets(options.env, options.secrets)
+  const launched = new Launched()
 
   const started = performance.now()
-  let ending = await execute(actual, options, secrets, async (raw) => {
+  let ending = await execute(actual, options, secrets, launched, async (raw) => {
     const text = secrets.hide(stripVTControlCharacters(raw).replaceAll("\r\n", "\n"))
     condenser.push(text)
     reader.push(text)
@@ -92,7 +103,8 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   if (fault) ending = { kind: "not-started", reason: `The run could not be confined (${fault[0]}). Verify again.` }
   const printed = reader.finish()
   const reports = (await newReports?.()) ?? []
-  const written = reports.length > 0 ? readJUnit(reports.map(secrets.hide), where) : null
+  const inPrivate = await launched.read(where, secrets.hide).finally(() => launched.remove())
+  const written = reports.length > 0 ? readJUnit(reports.map(secrets.hide), where) : inPrivate
   const report = written?.report ?? printed.report
   const outcome = outcomeOf({ check, ending, output, report, env: options.env, timeoutMs: options.timeoutMs })
   const exitCode = ending.kind === "exit" ? ending.code : null
