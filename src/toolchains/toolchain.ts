@@ -111,14 +111,19 @@ export interface FileNames {
 }
 
 /** The present file with the original's check settings; null when those are the same in both. */
-export type RestoreCheck = (original: string, present: string, isCalled: (script: string) => boolean) => string | null
+export type RestoreCheck = (
+  original: string,
+  present: string,
+  isCalled: (script: string) => boolean,
+  path?: string,
+) => string | null
 
 /** A manifest holds dependencies, which count as code, beside settings that define the check. */
 export interface Manifest {
   name: RegExp
   restoreCheck?: RestoreCheck
   /** A version under which both the old code and the new tests can load. By default, the present one. */
-  forOldCode?(original: string, present: string): string
+  forOldCode?(original: string, present: string, path: string): string
   /** The dependencies, with their versions, that a person installs before a check runs. */
   dependencies?(text: string): unknown[]
   /** Whether its folder runs its own tests, which the checks above it then leave out. */

@@ -1,40 +1,12 @@
-import { type X2jOptions, XMLParser, XMLValidator } from "fast-xml-parser"
 import { fromToolchains } from "../../../toolchains"
+import { children, type Element, parseJUnit, textOf } from "../../../toolchains/shared/junit-xml"
 import { Place, type Where } from "../../../toolchains/shared/place"
 import { type Reading, Run, Tally } from "../../../toolchains/shared/tally"
 import { brief, until } from "../../../toolchains/shared/text"
 import { placeAt } from "./place"
 
-interface Element {
-  [child: string]: Element[] | string | undefined
-}
-
 const DIALECTS = fromToolchains(({ output }) => output?.junit)
 const FRAME = /^\s+at /
-
-const PARSING: X2jOptions = {
-  ignoreAttributes: false,
-  attributeNamePrefix: "@",
-  alwaysCreateTextNode: true,
-  parseTagValue: false,
-  htmlEntities: true,
-  isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-}
-
-const children = (element: Element, name: string) => (Array.isArray(element[name]) ? element[name] : [])
-const textOf = (element: Element, name: string) => (typeof element[name] === "string" ? element[name] : "")
-
-function parse(xml: string): Element | undefined {
-  try {
-    // Reports have no use for entities of their own, which can expand without bound.
-    if (/^[^>]*(?:>\s*)?<!DOCTYPE[^>]*\[/.test(xml.slice(0, 1000)) || XMLValidator.validate(xml) !== true)
-      return undefined
-    const document = new XMLParser(PARSING).parse(xml) as Element
-    return document.testsuites || document.testsuite ? document : undefined
-  } catch {
-    return undefined
-  }
-}
 
 /** A class name is a package or module, which mirrors the file's path, and then the classes. */
 function identify(testcase: Element, suites: string[], place: Place) {
@@ -93,7 +65,7 @@ export function readJUnit(xmlTexts: string[], where: Where): Reading {
   }
 
   for (const xml of xmlTexts) {
-    const document = parse(xml.replace(/^\uFEFF/, ""))
+    const document = parseJUnit(xml)
     if (!document) {
       tally.markIncomplete()
       continue

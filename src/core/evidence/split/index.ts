@@ -90,13 +90,13 @@ class Splitter {
   async manifest(edit: FileEdit, manifest: Manifest) {
     if (!edit.after) return this.whole(edit, "check")
     const [before, after] = [await textOf(this.store, edit.before), await textOf(this.store, edit.after)]
-    const restored = manifest.restoreCheck?.(before, after, this.isCalled) ?? null
+    const restored = manifest.restoreCheck?.(before, after, this.isCalled, edit.path) ?? null
     if (restored !== null) {
       const original = restored.trim() ? await storeText(this.store, restored, edit.after) : edit.before
       this.testEdits.push({ ...edit, role: "check", original, isAddition: !edit.before })
     }
     if (!edit.before) return
-    const old = manifest.forOldCode?.(before, after) ?? after
+    const old = manifest.forOldCode?.(before, after, edit.path) ?? after
     if (old !== after) this.oldCode.set(edit.path, await storeText(this.store, old, edit.after))
   }
 
