@@ -3,7 +3,7 @@ import { ParallaxError } from "../base/errors"
 import { shortId } from "../base/words"
 import type { Engine } from "../engine/engine"
 import { describeFinding } from "../engine/verdicts"
-import { STATE_WORDS, type Trace } from "../protocol/status"
+import { markOf, type Trace } from "../protocol/status"
 import { type JsonOption, report, requirePerson, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -38,7 +38,7 @@ export const accept = new Command("accept")
     const { state, changes } = await engine.status()
     report(options, YES, {
       json: { state, findings: changes[0]?.findings },
-      text: `Recorded. The state is ${STATE_WORDS[state]}.`,
+      text: `Recorded. The state is ${markOf({ state, caveat: changes[0]?.caveat })}.`,
     })
   })
 

@@ -1,5 +1,6 @@
 import { Command } from "commander"
 import { columns, unbroken } from "../base/words"
+import { agentsWords } from "../protocol/status"
 import { type JsonOption, report, YES } from "./output"
 import { openWithImports } from "./root"
 import { weeksOf } from "./score-weeks"
@@ -18,8 +19,9 @@ export const scores = new Command("scores")
       const text = columns([["Week of", "Changes", "Average", "Lowest", "Highest"], ...rows], { rightFrom: 1 })
       return report(options, YES, { json: { scores: history, weeks }, text: weeks.length > 0 ? text : NONE })
     }
-    const lines = history.map(
-      ({ at, score, grade, summary }) => `${at}  ${String(score).padStart(3)} ${grade}  ${unbroken(summary)}`,
-    )
+    const lines = history.map((one) => {
+      const summary = "history" in one ? one.summary : agentsWords(one.summary)
+      return `${one.at}  ${String(one.score).padStart(3)} ${one.grade}  ${unbroken(summary)}`
+    })
     report(options, YES, { json: { scores: history }, text: lines.join("\n") || NONE })
   })

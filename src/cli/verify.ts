@@ -1,7 +1,7 @@
 import { Command } from "commander"
 import { shortId } from "../base/words"
 import { describeFinding, describeReceipt, isGood } from "../engine/verdicts"
-import { STATE_WORDS } from "../protocol/status"
+import { markOf } from "../protocol/status"
 import { askIfNeeded } from "./confinement"
 import { exitCodeOf, interrupted, type JsonOption, report } from "./output"
 import { openEngine } from "./root"
@@ -19,7 +19,7 @@ export const verify = new Command("verify")
     const text = [
       describeReceipt(receipt),
       ...findings.map((one) => `${one.blocking ? "Blocking" : "Note"} ${shortId(one.id)}: ${describeFinding(one)}`),
-      `${STATE_WORDS[state]}.`,
+      `${markOf({ state, caveat: changes[0]?.caveat })}.`,
     ]
     const exitCode = exitCodeOf(isGood(state), receipt.verdict === "skipped")
     report(options, exitCode, { json: { ...receipt, state, findings }, text: text.join("\n") })

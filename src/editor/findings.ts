@@ -10,7 +10,7 @@ export const FINDING_TITLES: Record<Finding["kind"], string> = {
   "no-tests": "No tests ran",
   "could-not-tell": "Could not tell",
   "needs-consent": "Runs need your consent",
-  unproven: "New tests unproven",
+  unproven: "No new test fails on the old code",
   "not-covered": "Not covered by a check",
   flaky: "Flaky check",
   "config-changed": "Config changed",

@@ -1,7 +1,7 @@
 // Traces, receipts and gates in words.
 export { isGood } from "../core/change/judge"
 export { describeOldTrace } from "../core/trace/old-trace"
-export { describeFinding, describeReceipt } from "../core/trace/receipt-words"
+export { describeFinding, describeProof, describeReceipt } from "../core/trace/receipt-words"
 export { renderTrace } from "../core/trace/render"
 export { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../features/attest/report"
 export { describeAttestedFinding } from "../features/attest/statement"

@@ -18,6 +18,21 @@ export const STATE_WORDS = {
 } as const
 export type State = keyof typeof STATE_WORDS
 
+/** What a pass does not say: that the agent changed anything, or that any test ran. */
+export type Caveat = "no-changes" | "no-tests"
+
+const CAVEAT_MARKS: Record<Caveat, string> = {
+  "no-changes": "No files changed",
+  "no-tests": "Verified, but no tests ran",
+}
+
+/** The state as people read it. */
+export const markOf = ({ state, caveat }: { state: State; caveat?: Caveat | null }) =>
+  state === "verified" && caveat ? CAVEAT_MARKS[caveat] : STATE_WORDS[state]
+
+/** Marks text that a model wrote, which nothing has measured. */
+export const agentsWords = (text: string) => `The agent says: ${text}`
+
 export interface Step {
   id: "ambiguity" | "invariants" | "gate" | "design" | "decision" | "summary"
   title: string
@@ -46,6 +61,8 @@ export interface Trace {
   session: string
   openedAt: string
   state: State
+  /** Null unless the state is `verified`. */
+  caveat: Caveat | null
   /** One sentence on why the state is what it is. */
   explanation: string
   decision: Decision | null

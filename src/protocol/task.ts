@@ -5,7 +5,7 @@ import { Verdict } from "./debate-view"
 import { event } from "./event"
 import { Pause } from "./horizon"
 import { Owner } from "./owner"
-import type { State, Step } from "./status"
+import type { Caveat, State, Step } from "./status"
 
 export const Stage = z.enum(["plan", "build", "document", "review", "receipt"])
 export type Stage = z.infer<typeof Stage>
@@ -142,6 +142,6 @@ export interface TaskView {
   /** The last review is a PASS by another vendor's model, on the content as it is now. */
   crossVendorPass: boolean
   /** `state` is judged against the disk now. */
-  receipt: (Omit<NonNullable<Task["final"]>, "state"> & { state: State }) | null
+  receipt: (Omit<NonNullable<Task["final"]>, "state"> & { state: State; caveat?: Caveat | null }) | null
   commitMessage: string | null
 }

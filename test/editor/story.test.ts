@@ -83,7 +83,7 @@ describe("the verified loop in the editor", function () {
     const closing = { decision: "full", summary: "Hand out the remaining cents one each" }
     await model.act(edit(FIRST_TRY, FIX), call("parallax_verify"), call("parallax_receipt", closing))
     await state("Verified")
-    await protocol.waitFor(`Verified ${closing.summary}`)
+    await protocol.waitFor(`Verified The agent says: ${closing.summary}`)
     await receipts.waitFor(/^Passed npm (run )?test/)
     await receipts.waitFor("Failed (stale)")
     await editor.terminal.waitFor("parallax_receipt")

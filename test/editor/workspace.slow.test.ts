@@ -124,7 +124,7 @@ describe("a workspace with two folders", function () {
       call("write", { filePath: "answer.test.js", content: testOf("the answer", 2) }),
       call("parallax_verify"),
     )
-    await protocol.waitFor("Flagged $(pass-filled) The answer is 2")
+    await protocol.waitFor("Flagged The agent says: $(pass-filled) The answer is 2")
     assert.equal(existsSync(api.path(".parallax/receipts.jsonl")), false)
   })
 

@@ -1,4 +1,4 @@
-import { STATE_WORDS, type Trace } from "../../protocol/status"
+import { markOf, type Trace } from "../../protocol/status"
 import { isGood } from "../change/judge"
 
 /** A change with no edits must not hide the score of the one that made this content. `changes` are newest first. */
@@ -8,8 +8,9 @@ export function scoreBehind(judged: Trace, changes: Trace[]) {
 }
 
 /** A score can only hold a change back: none lifts content that is not verified or accepted. */
-export function gateOn({ state, explanation, score }: Trace, minScore: number): { ok: boolean; reason: string } {
-  const reason = `${STATE_WORDS[state]}. ${explanation}`
+export function gateOn(trace: Trace, minScore: number): { ok: boolean; reason: string } {
+  const { state, explanation, score } = trace
+  const reason = `${markOf(trace)}. ${explanation}`
   if (!isGood(state) || !score || score.value >= minScore) return { ok: isGood(state), reason }
   const lost = score.parts
     .filter(({ points, of }) => points < of)

@@ -3,7 +3,7 @@ import { count, duration, shortId, some } from "../../base/words"
 import { commandLine } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { ReceiptSummary } from "../../protocol/receipts"
-import type { Trace } from "../../protocol/status"
+import type { Caveat, Trace } from "../../protocol/status"
 import { hasOnlyOldFailures, FAILURES_BEFORE_STOP } from "../journal/changes"
 import { STATE_FOLDER } from "../store/paths"
 
@@ -49,6 +49,17 @@ export function describeReceipt(receipt: ReceiptSummary): string {
     .join("\n")
 }
 
+/** What the run of the new tests on the old code showed. Null where no test was added. */
+export function describeProof({ proof }: Pick<ReceiptSummary, "proof">) {
+  if (proof !== "proven") return proof && "No new test was seen to fail on the old code."
+  return "The new tests fail on the old code."
+}
+
+const CAVEAT_SENTENCES: Record<Caveat, string> = { "no-changes": " No files changed.", "no-tests": " No tests ran." }
+
+/** The state as an agent reads it. */
+export const describeState = ({ state, caveat }: Trace) => `State: ${state}.${caveat ? CAVEAT_SENTENCES[caveat] : ""}`
+
 /** The answer to `parallax_verify`: the receipt, the findings, and the next step. */
 export function describeVerification(receipt: ReceiptSummary, trace: Trace): string {
   const findings = trace.findings.filter(({ ruling }) => !ruling?.accepted)
@@ -58,8 +69,8 @@ export function describeVerification(receipt: ReceiptSummary, trace: Trace): str
       .slice(0, FINDINGS_SHOWN)
       .map((finding) => `${finding.blocking ? "Blocking" : "Note"}: ${describeFinding(finding)}`),
     findings.length > FINDINGS_SHOWN && `${findings.length - FINDINGS_SHOWN} more findings: see parallax_trace.`,
-    receipt.proof === "proven" && "The new tests fail on the old code: proven.",
-    `State: ${trace.state}. ${nextStep(receipt, trace)}`.trim(),
+    receipt.proof === "proven" && describeProof(receipt),
+    `${describeState(trace)} ${nextStep(receipt, trace)}`.trim(),
   ]
     .filter(Boolean)
     .join("\n")

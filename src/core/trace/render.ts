@@ -1,6 +1,7 @@
 import { capped, duration, printable, shortId, titled, unbroken } from "../../base/words"
-import { type JudgedFinding, STATE_WORDS, type Step, type Trace } from "../../protocol/status"
-import { commandsOf, describeFinding } from "./receipt-words"
+import { type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
+import { commandsOf, describeFinding, describeProof } from "./receipt-words"
+import { describeStep } from "./steps"
 
 type TraceFormat = "text" | "json" | "pr"
 
@@ -29,9 +30,9 @@ const receiptsOf = (trace: Trace) =>
     return `${shortId(receipt.id)} ${receipt.verdict}: ${commandsOf(receipt)} (${duration(receipt.durationMs)}${staleness})`
   })
 
-function factsOf({ proof, score, override, overrideRequested, editsStopped }: Trace) {
+function factsOf({ receipt, score, override, overrideRequested, editsStopped }: Trace) {
   return [
-    proof && `Proof: ${proof}`,
+    receipt && describeProof(receipt),
     score && `Score: ${score.value} (${score.grade})`,
     override && `Override ${override.accepted ? "accepted" : "rejected"}: ${override.reason}`,
     overrideRequested && "The agent asks for an override, which a person decides.",
@@ -40,12 +41,9 @@ function factsOf({ proof, score, override, overrideRequested, editsStopped }: Tr
 }
 
 function asText(trace: Trace) {
-  const steps = trace.steps.map(({ id, status, title, note, text }) => {
-    const detail = id === "gate" && text ? `${note}; criteria: ${text}` : (text ?? note)
-    return `  ${MARKS[status]} ${title}: ${unbroken(detail)}`
-  })
+  const steps = trace.steps.map((step) => `  ${MARKS[step.status]} ${step.title}: ${unbroken(describeStep(step))}`)
   return [
-    `${STATE_WORDS[trace.state]}. ${unbroken(trace.explanation)}`,
+    `${markOf(trace)}. ${unbroken(trace.explanation)}`,
     ...steps,
     ...titled("Files", capped(trace.files, FILES_SHOWN)),
     ...titled(
@@ -66,12 +64,9 @@ export const escapeMarkdown = (text: string) =>
 function asMarkdown(trace: Trace) {
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? ["", `**${title}**`, "", ...lines.map((line) => `- ${escapeMarkdown(line)}`)] : []
-  const rows = trace.steps.map(
-    ({ id, title, note, text }) =>
-      `| ${title} | ${escapeMarkdown(id === "gate" && text ? `${note}: ${text}` : (text ?? note))} |`,
-  )
+  const rows = trace.steps.map((step) => `| ${step.title} | ${escapeMarkdown(describeStep(step))} |`)
   return [
-    `### Parallax: ${STATE_WORDS[trace.state]}`,
+    `### Parallax: ${markOf(trace)}`,
     "",
     escapeMarkdown(trace.explanation),
     "",

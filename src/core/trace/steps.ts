@@ -1,6 +1,6 @@
 import { firstLine } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
-import { type State, STATE_WORDS, type Step } from "../../protocol/status"
+import { agentsWords, type Caveat, markOf, type State, type Step } from "../../protocol/status"
 import { designDocOf } from "../gate/gate"
 
 const GATE_STATUS: Partial<Record<State, Step["status"]>> = {
@@ -16,9 +16,17 @@ const NOT_NEEDED = { status: "not-needed", note: "not needed", text: null } as c
 
 interface Facts {
   state: State
+  caveat: Caveat | null
   preflightNeeded: boolean
   designDocRequired: boolean
   designDocExists: boolean
+}
+
+/** A step in one line, with what the agent wrote marked as its words. */
+export function describeStep({ id, status, note, text }: Step) {
+  if (id === "gate") return text ? `${note}; the agent's criteria: ${text}` : note
+  const isAgents = text !== null || (id === "ambiguity" && status === "done")
+  return isAgents ? agentsWords(text ?? note) : note
 }
 
 /** The six steps of the protocol. One preflight call speaks to the first four. */
@@ -49,7 +57,7 @@ export function stepsOf(change: Change, facts: Facts): Step[] {
       id: "gate",
       title: "Verification gate",
       status: GATE_STATUS[state] ?? "pending",
-      note: state === "ready" ? "no check yet" : STATE_WORDS[state].toLowerCase(),
+      note: state === "ready" ? "no check yet" : markOf(facts).toLowerCase(),
       text: preflight?.criteria ?? null,
     },
     {

@@ -1,7 +1,7 @@
 import { pathsOf } from "../../base/lists"
 import { count } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
-import type { Trace } from "../../protocol/status"
+import type { Caveat, Trace } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { isGood, judge, type Judgement } from "../change/judge"
 import type { Present } from "../change/present"
@@ -21,18 +21,21 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     present.edits.has(change.id) && change.touched.length > 0
       ? pathsOf(edits)
       : (closing?.files ?? pathsOf(change.touched))
+  const caveat = caveatOn(judgement, change, files)
   return {
     format: 1,
     id: change.id,
     session: change.session,
     openedAt: change.openedAt,
     state,
+    caveat,
     explanation: explain(judgement, files, present),
     decision: closing?.decision ?? null,
     summary: closing?.summary ?? null,
     preflight: change.preflights.at(-1) ?? null,
     steps: stepsOf(change, {
       state,
+      caveat,
       preflightNeeded: change.session !== PERSON && (!config || files.some((path) => needsPreflight(path, config))),
       designDocRequired: config?.designDocRequired ?? false,
       designDocExists: present.designDocs.has(change.id),
@@ -49,6 +52,13 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     editsStopped: editsAreStopped(change),
     score: scoreOf(change, judgement, files, config),
   }
+}
+
+function caveatOn({ state, receipt, findings }: Judgement, change: Change, files: string[]): Caveat | null {
+  if (state !== "verified") return null
+  // A check may also answer for what earlier changes left unverified.
+  if (change.session !== PERSON && files.length === 0 && receipt?.files.length === 0) return "no-changes"
+  return findings.some(({ kind }) => kind === "no-tests") ? "no-tests" : null
 }
 
 function explain({ state, receipt, findings, override }: Judgement, files: string[], present: Present): string {

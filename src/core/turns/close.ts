@@ -6,6 +6,7 @@ import type { State } from "../../protocol/status"
 import { look } from "../change/look"
 import { lastChangeOf } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
+import { describeState } from "../trace/receipt-words"
 import { traceOf } from "../trace/trace"
 
 const CHECKED: State[] = ["verified", "accepted", "failed", "inconclusive", "flagged"]
@@ -27,7 +28,8 @@ export function close(workspace: Workspace, { session, request, args }: Params<"
     if (!change || (change.closing && change.closing.request !== request)) {
       throw new ParallaxError("Refused: no change is open, so there is nothing to close. Just answer the user.")
     }
-    const { state, files } = traceOf(draft.state, change, present)
+    const trace = traceOf(draft.state, change, present)
+    const { state, files } = trace
     if (!change.closing) {
       const objection = objectionTo(args.decision, state, files.length > 0)
       if (objection) throw new ParallaxError(objection)
@@ -36,6 +38,6 @@ export function close(workspace: Workspace, { session, request, args }: Params<"
       draft.append({ type: "closed", change: change.id, session, closing: { ...closing, score } })
     }
     const waits = args.decision === "override" && state !== "verified" && state !== "accepted"
-    return `Closed: ${args.decision}, ${count(files.length, "file")}. State: ${state}.${waits ? " Only the user can accept an override: tell them why you ask." : ""}`
+    return `Closed: ${args.decision}, ${count(files.length, "file")}. ${describeState(trace)}${waits ? " Only the user can accept an override: tell them why you ask." : ""}`
   })
 }

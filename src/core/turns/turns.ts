@@ -1,7 +1,7 @@
 import { ParallaxError } from "../../base/errors"
 import type { Mode } from "../../protocol/change"
 import type { Params, Result } from "../../protocol/requests"
-import { STATE_WORDS } from "../../protocol/status"
+import { markOf } from "../../protocol/status"
 import type { Seen, WorkspaceState } from "../../protocol/workspace"
 import { presentOf } from "../change/present"
 import { parseConfig } from "../config/parse"
@@ -94,9 +94,10 @@ const gatedTurnOf = ({ turns }: WorkspaceState, session: string) =>
 async function verdictOn(workspace: Workspace, now: WorkspaceState, seen: Seen, session: string) {
   const change = now.changes.find(({ id }) => id === gatedTurnOf(now, session)?.change)
   if (!change) return null
-  const { state, explanation } = traceOf(now, change, await presentOf(workspace, now, seen))
+  const trace = traceOf(now, change, await presentOf(workspace, now, seen))
+  const { state, caveat, explanation } = trace
   if (state === "idle" || state === "ready") return null
-  return { text: `Parallax: ${STATE_WORDS[state]}. ${explanation}`, green: state === "verified" }
+  return { text: `Parallax: ${markOf(trace)}. ${explanation}`, green: state === "verified" && !caveat }
 }
 
 export function setAgentsMode(workspace: Workspace, { session, mode }: Params<"setMode">): Promise<string> {

@@ -1,8 +1,9 @@
 import { posix } from "node:path"
 import { upperFirst } from "es-toolkit"
+import { describeProof } from "../../engine/verdicts"
 import { PERSON, type Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
-import { canOverride, STATE_WORDS, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
+import { agentsWords, canOverride, markOf, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { FINDING_TITLES } from "../findings"
 import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
@@ -27,7 +28,7 @@ export const STEP_LOOKS: Record<Step["status"], { icon: Icon; spoken: string }> 
 
 function titleOf({ summary, preflight, session, edits }: Trace) {
   const given = summary ?? preflight?.criteria
-  if (given !== undefined) return given
+  if (given !== undefined) return agentsWords(given)
   if (session === PERSON) return "Your own check"
   return edits.length > 0 ? "Change without a preflight" : "Check with no edits"
 }
@@ -35,7 +36,7 @@ function titleOf({ summary, preflight, session, edits }: Trace) {
 export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now: number): Row {
   const target = { project: view.key, change: trace.id }
   const doubted = view.inDoubt && trace.state === "verified"
-  const word = newest || trace.state !== "idle" ? STATE_WORDS[trace.state] : "Earlier"
+  const word = newest || trace.state !== "idle" ? markOf(trace) : "Earlier"
   return {
     // A new key folds a change up once a newer one begins.
     key: `${trace.id}${newest ? ":newest" : ""}`,
@@ -104,10 +105,13 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
 const stepRow = (step: Step, target: Target): Row => ({
   key: `step:${step.id}`,
   label: step.title,
-  description: step.note,
-  tooltip: lines(dotted(step.title, step.note), step.text),
+  description: step.text !== null && step.id !== "gate" ? agentsWords(step.note) : step.note,
+  tooltip: lines(
+    dotted(step.title, step.id === "gate" || step.text === null ? step.note : ""),
+    step.text && agentsWords(step.text),
+  ),
   ...STEP_LOOKS[step.status],
-  children: textRows(step.text?.split("\n") ?? [], target),
+  children: textRows(step.text ? agentsWords(step.text).split("\n") : [], target),
 })
 
 function textRows(texts: string[], target: Target): Row[] {
@@ -116,12 +120,10 @@ function textRows(texts: string[], target: Target): Row[] {
   return shown.map((label, index) => ({ key: String(index), label, target, click: SHOW_TRACE }))
 }
 
-function evidenceRows({ proof, score, state, decision }: Trace, target: Target): Row[] {
+function evidenceRows({ receipt, score, state, decision }: Trace, target: Target): Row[] {
   const rows: Row[] = []
-  if (proof) {
-    const description = `The new tests ${proof === "proven" ? "fail" : "are not known to fail"} on the old code`
-    rows.push({ key: "proof", label: upperFirst(proof), description, icon: { id: "beaker" } })
-  }
+  const onOldCode = receipt && describeProof(receipt)
+  if (onOldCode) rows.push({ key: "proof", label: onOldCode, icon: { id: "beaker" } })
   // Work that is under way, or that the user has edited since, would be graded F.
   if (score && (state === "verified" || (decision && state !== "stale")))
     rows.push({

@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import { renderTrace } from "../../engine/verdicts"
-import type { Status, Trace } from "../../protocol/status"
+import { agentsWords, type Status, type Trace } from "../../protocol/status"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { oldTraceUri, traceUri } from "../documents/uris"
@@ -64,7 +64,7 @@ export async function showScores({ project }: ProjectCall): Promise<void> {
   const items = rows.map(({ at, summary, score, grade, target }) => ({
     label: `${score} (${grade})`,
     description: age(at, Date.now()),
-    detail: inert(summary),
+    detail: inert("change" in target ? agentsWords(summary) : summary),
     target,
   }))
   // Old scores follow another formula, so they stay out of the mean.

@@ -1,5 +1,5 @@
 import { upperFirst } from "es-toolkit"
-import { STATE_WORDS, type Status } from "../../protocol/status"
+import { markOf, STATE_WORDS, type Status } from "../../protocol/status"
 import type { Action } from "../commands/target"
 import { ICONS, STATE_ICONS } from "../icons"
 import { dotted, inert, lines, oneLine } from "../text"
@@ -60,12 +60,12 @@ export function summarize(view: ProjectView, { named }: { named: boolean }): Sum
   if (view.inDoubt && status.state === "verified")
     return say(ICONS.busy.id, label("Comparing"), "A file has changed. Comparing it with what was checked.", PROTOCOL)
 
-  const word = STATE_WORDS[status.state]
+  const [change] = status.changes
+  const word = markOf({ state: status.state, caveat: change?.caveat })
   if (status.configError !== null) {
     const action: Action = { command: "parallax.openConfig", title: "Open the config" }
     return say("warning", label(word, "config error"), oneLine(status.configError, 600), action, "warning")
   }
-  const [change] = status.changes
   const why = lines(
     status.state === "idle" || !change ? NO_CHANGE : oneLine(change.explanation, 600),
     view.gate === "outdated" && GATE_OUTDATED,

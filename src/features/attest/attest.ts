@@ -15,7 +15,7 @@ import { evidenceContext, verify } from "../../core/verify/verify"
 import type { Statement } from "../../protocol/attestation"
 import { PERSON } from "../../protocol/change"
 import { commandLine, type Environment } from "../../protocol/checks"
-import { type JudgedFinding, type State, STATE_WORDS } from "../../protocol/status"
+import { type JudgedFinding, markOf, type State } from "../../protocol/status"
 import { type DebateStore, isTranscript } from "../../runs/debate/store"
 import { distance, findBase, requireBase } from "./base"
 import { configAt, contentOf, differences } from "./content"
@@ -119,7 +119,7 @@ export async function attest(workspace: Workspace, debates: DebateStore, asked: 
     commit: tip.id,
     findings: now?.trace.findings.filter(({ blocking }) => blocking) ?? [],
   })
-  const standing = ({ trace }: Now) => `${STATE_WORDS[trace.state]}. ${trace.explanation}`
+  const standing = ({ trace }: Now) => `${markOf(trace)}. ${trace.explanation}`
   if (!now || now.trace.state === "idle")
     return refuse("No check has run on this content. Run `parallax verify` first.")
   if (!isGood(now.trace.state))

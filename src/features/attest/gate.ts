@@ -16,9 +16,11 @@ import {
 import type { Repository } from "../../core/snapshots/repository"
 import { type CommitStanding, NOTES_REF } from "../../protocol/attestation"
 import type { Environment } from "../../protocol/checks"
+import { type Caveat, markOf } from "../../protocol/status"
 import { coverRange, type Demands, isRefused } from "./coverage"
 import { hasNotes, readNotes } from "./notes"
 import { type Rerun, rerun } from "./rerun"
+import { ranNoTests } from "./statement"
 
 export interface GateRequest extends Demands {
   /** With neither, HEAD. */
@@ -68,6 +70,11 @@ async function adviceOn(repository: Repository, base: Commit | null, refused: Co
   return `${since} If it was attested elsewhere, its note must be pushed and fetched. ${FETCH}`
 }
 
+export function caveatOnCommits({ commits, rerun }: Pick<GateResult, "commits" | "rerun">): Caveat | null {
+  const findings = rerun?.findings ?? commits.flatMap(({ statement }) => statement?.predicate.findings ?? [])
+  return ranNoTests(findings) ? "no-tests" : null
+}
+
 async function verdictOnNotes(repository: Repository, base: Commit | null, commits: CommitStanding[]) {
   const refused = commits.filter(isRefused)
   const [first] = refused
@@ -77,9 +84,10 @@ async function verdictOnNotes(repository: Repository, base: Commit | null, commi
     return { ok: false, state: "unverified", reason } as const
   }
   const covered = `${count(commits.length, "commit")} ${commits.length === 1 ? "is" : "are"} attested`
+  const mark = markOf({ state: "verified", caveat: caveatOnCommits({ commits, rerun: null }) })
   return commits.some(({ standing }) => standing === "accepted")
     ? ({ ok: true, state: "accepted", reason: `Accepted. ${covered}, on a person's word without a pass.` } as const)
-    : ({ ok: true, state: "verified", reason: `Verified. ${covered}.` } as const)
+    : ({ ok: true, state: "verified", reason: `${mark}. ${covered}.` } as const)
 }
 
 /** Judges commits by their notes, which needs no record of this machine's, or by running their checks afresh. */

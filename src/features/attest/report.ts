@@ -5,7 +5,7 @@ import { printable, shortId, unbroken } from "../../base/words"
 import { describeFinding } from "../../core/trace/receipt-words"
 import { escapeMarkdown } from "../../core/trace/render"
 import type { CommitStanding } from "../../protocol/attestation"
-import type { GateResult } from "./gate"
+import { caveatOnCommits, type GateResult } from "./gate"
 import { describeAttestedFinding } from "./statement"
 
 const COMMITS_SHOWN = 100
@@ -47,7 +47,9 @@ export function gateSummary(result: GateResult) {
   })
   const failures = result.rerun?.failures.map((one) => `failed: ${one.test ?? one.file ?? one.message}`) ?? []
   const paragraphs = [
-    [`### Parallax: ${result.state}`],
+    [
+      `### Parallax: ${result.state}${result.state === "verified" && caveatOnCommits(result) ? ", but no tests ran" : ""}`,
+    ],
     [escapeMarkdown(result.reason)],
     rows.length > 0 ? ["| Commit | Title | Standing | Details |", "| --- | --- | --- | --- |", ...rows] : [],
     rest,

@@ -20,6 +20,7 @@ import { evidenceContext } from "../../core/verify/verify"
 import type { Environment, Failure, Verdict } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { configAt, contentOf } from "./content"
+import { ranNoTests } from "./statement"
 
 export interface Rerun {
   state: "verified" | "flagged" | "failed" | "inconclusive"
@@ -84,7 +85,12 @@ export async function rerun(
     const passes = `${commands} passes on ${shortId(tip.id)}, judged against ${base ? shortId(base.id) : "an empty project"}`
     return blocking > 0
       ? { ...result, findings, state: "flagged", reason: `${passes}, but with ${count(blocking, "blocking finding")}.` }
-      : { ...result, findings, state: "verified", reason: `${passes}.` }
+      : {
+          ...result,
+          findings,
+          state: "verified",
+          reason: `${passes}${ranNoTests(findings) ? ", but no tests ran" : ""}.`,
+        }
   } finally {
     await rm(cacheDir, { recursive: true, force: true, maxRetries: 3 })
   }

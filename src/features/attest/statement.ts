@@ -73,6 +73,8 @@ export function statementOf({ root, folder, base, tip, trace, notes, ...rest }: 
   })
 }
 
+export const ranNoTests = (findings: { kind: string }[]) => findings.some(({ kind }) => kind === "no-tests")
+
 /** What a statement claims, in a sentence or three. */
 export function describePredicate(predicate: Predicate) {
   const { base, state, receipt, override, knownFailures, review, findings } = predicate
@@ -81,7 +83,7 @@ export function describePredicate(predicate: Predicate) {
   const accepted = findings.filter(({ standing }) => standing !== "note").length
   const vendors = review?.members.map(({ vendor }) => vendor ?? "an unknown vendor").join(" and ")
   return [
-    state === "verified" && `${commands} passed, judged ${against}.`,
+    state === "verified" && `${commands} passed, judged ${against}${ranNoTests(findings) ? ", but no tests ran" : ""}.`,
     override && `A person accepted it without a pass, ${against}: "${override.reason}".`,
     knownFailures > 0 && `${commands} failed, ${against}. A person accepted ${count(knownFailures, "known failure")}.`,
     accepted > 0 && `A person accepted ${count(accepted, "finding")}.`,

@@ -9,7 +9,7 @@ import { lastChangeOf } from "../../core/journal/changes"
 import { editsOfFeature, featureKey, possibleEditsOfFeature } from "../../core/journal/fold-features"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
-import { describeFinding, describeReceipt } from "../../core/trace/receipt-words"
+import { describeFinding, describeProof, describeReceipt } from "../../core/trace/receipt-words"
 import { traceOf } from "../../core/trace/trace"
 import { verify } from "../../core/verify/verify"
 import type { FileEdit } from "../../protocol/content"
@@ -72,13 +72,13 @@ function evidenceOf({ trace, tree }: Sight, objection?: string): Evidence {
   const said = findings
     .slice(0, FINDINGS_SHOWN)
     .map((one) => `${one.blocking ? "Blocking" : "Note"}: ${describeFinding(one)}`)
-  const proof = trace?.proof === "proven" ? ["The new tests fail on the old code: proven."] : []
+  const proof = (receipt?.proof === "proven" && describeProof(receipt)) || []
   return {
     result: objection ? "bad" : isGood(state) ? "good" : state === "flagged" ? "flagged" : "bad",
     state,
     text:
       objection ??
-      [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, ...proof].join("\n"),
+      [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, proof].flat().join("\n"),
     receipt: receipt && { id: receipt.id, offset: receipt.offset, verdict: receipt.verdict },
     tree,
     blocking: findings.filter(({ blocking }) => blocking).map((one) => ({ id: one.id, message: describeFinding(one) })),

@@ -1,7 +1,7 @@
 import { isAlive } from "../../base/process/owner"
 import { count, firstLine, oneLine, paragraphs, shortId, some } from "../../base/words"
 import { isGood } from "../../core/change/judge"
-import { STATE_WORDS, type Status } from "../../protocol/status"
+import { markOf, type Status } from "../../protocol/status"
 import { type Review, Stage, type StageView, type Task, TASK_WORDS, type TaskView } from "../../protocol/task"
 import { isDone, stageOf, waitOf } from "./next"
 
@@ -64,7 +64,8 @@ export function viewOf(task: Task, now: Now | null): TaskView {
 function judgedNow(final: NonNullable<Task["final"]>, { changes, currentTrees }: Now) {
   const trace = changes.find(({ id }) => id === final.change)
   const isSame = currentTrees.includes(final.tree) || (final.receipt && trace?.receipt?.id === final.receipt.id)
-  if (trace && isSame && trace.state !== "idle") return { state: trace.state, explanation: trace.explanation }
+  if (trace && isSame && trace.state !== "idle")
+    return { state: trace.state, caveat: trace.caveat, explanation: trace.explanation }
   return { state: "stale", explanation: "The files have changed since the last check." } as const
 }
 
@@ -87,11 +88,7 @@ function detailOf({ pause }: Task, { status, stage, receipt, reviews }: Standing
     case "dropped":
       return "The files are as it left them."
     case "done":
-      return receipt
-        ? `${STATE_WORDS[receipt.state]}. ${receipt.explanation}`
-        : review
-          ? `${describeDiffReview(review)}.`
-          : ""
+      return receipt ? `${markOf(receipt)}. ${receipt.explanation}` : review ? `${describeDiffReview(review)}.` : ""
   }
 }
 
@@ -127,7 +124,7 @@ function noteOf({ approvedAt, planReview, built, documented }: Task, id: Stage, 
     ],
     review: [review && describeDiffReview(review), fixes > 0 && `sent back ${fixes === 1 ? "once" : `${fixes} times`}`],
     receipt: [
-      receipt && STATE_WORDS[receipt.state],
+      receipt && markOf(receipt),
       receipt && count(receipt.files.length, "file"),
       receipt?.receipt && `receipt ${shortId(receipt.receipt.id)}`,
     ],

@@ -24,7 +24,12 @@ export function renderCost({ days, scope, total, by, damaged }: CostReport, maxR
   const sections = Object.entries(by).flatMap(([grouping, rows]) => {
     if (rows.length === 0) return []
     const more = rows.length > maxRows ? [[`and ${rows.length - maxRows} more`]] : []
-    return [[], [`By ${grouping}`], ...rows.slice(0, maxRows).map((row) => cellsOf(`  ${row.name}`, row)), ...more]
+    return [
+      [],
+      [`By ${grouping}${grouping === "change" ? ", in the agent's words" : ""}`],
+      ...rows.slice(0, maxRows).map((row) => cellsOf(`  ${row.name}`, row)),
+      ...more,
+    ]
   })
   const table = columns([["", ...HEADINGS], cellsOf("Total", total), ...sections], { rightFrom: 1 })
   return `Cost of ${period}\n\n${table}${skipped}`
