@@ -190,6 +190,10 @@ export interface Running {
   prepare?(check: Check, cwd: string, env: Environment): Promise<CleanUp | undefined>
   /** Starts a check so that it builds or reports into a private folder. The first toolchain to handle it does. */
   launch?: { handles(check: Check): boolean; plan(check: Check, place: LaunchPlace): Promise<Launch> | Launch }
+  /** Before the checks in the user's tree: has its tools forget what they would take for these files. */
+  forget?(root: string, changed: string[], files: ProjectFiles): Promise<void>
+  /** How a tool says that it gave a stored result, though it was told not to, and what would stop that. Flags count. */
+  replays?: { line: RegExp; remedy: string }[]
   /** Commands that are not simply looked up on PATH. */
   programs?: Record<string, (dir: string, place: SearchPlace) => Promise<string>>
   /** For its own checks: where their scripts find programs, besides PATH. */

@@ -24,7 +24,7 @@ describe("running a check", () => {
     const env = { PATH: process.env.PATH, MINE: "1", NODE_TEST_CONTEXT: "child", FORCE_COLOR: "1", GIT_DIR: "x" }
     const code = "fs.readFileSync(0); console.log(JSON.stringify(process.env))"
     const seen = JSON.parse((await runNode(code, { env })).output)
-    assert.deepEqual([seen.MINE, seen.CI, seen.NO_COLOR], ["1", "true", "1"])
+    assert.deepEqual([seen.MINE, seen.CI, seen.NO_COLOR], ["1", undefined, "1"])
     for (const name of ["NODE_TEST_CONTEXT", "FORCE_COLOR", "GIT_DIR", "HOME"]) assert.equal(seen[name], undefined)
   })
 

@@ -10,7 +10,8 @@ const REMOVED = [
   /^(AGENT|AI_AGENT|OPENCODE|CLAUDECODE|CLAUDE_CODE|CURSOR_AGENT|GEMINI_CLI)$/,
 ]
 
-const ADDED = { CI: "true", NO_COLOR: "1", ...variablesOf(({ run }) => run?.variables) }
+// Not CI: tests that skip themselves there would not be those of the user's own run.
+const ADDED = { NO_COLOR: "1", ...variablesOf(({ run }) => run?.variables) }
 
 /** The caller's environment, made fit for an unattended run. */
 export function checkEnvironment(given: Environment, cwd: string): Environment {

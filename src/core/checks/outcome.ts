@@ -33,6 +33,13 @@ function missingTool({ check, output, report, env }: Facts, code: number) {
   return `${name ?? "A program that the check calls"} was not found ${places}. Install the project's dependencies.`
 }
 
+const REPLAYS = fromToolchains(({ run }) => run?.replays)
+
+function storedResultIn(output: string) {
+  const replay = REPLAYS.find(({ line }) => line.test(output))
+  return replay ? `The check gave a stored result instead of running. ${replay.remedy}, then verify again.` : null
+}
+
 const killedBy = (signal: string) =>
   `The check was ended by ${signal}. It may have crashed or run out of memory; see its output and run it again.`
 
@@ -44,7 +51,10 @@ const signalBehind = (code: number) =>
 
 function outcomeOfExit(facts: Facts, code: number): Outcome {
   const { check, output, report } = facts
-  if (code === 0) return { verdict: "pass", reason: null, report }
+  if (code === 0) {
+    const reason = storedResultIn(output)
+    return { verdict: reason ? "unknown" : "pass", reason, report }
+  }
   // Mocha's exit code is its number of failures, so no code means anything else once a test has failed.
   if (report?.counts.failed) return { verdict: "fail", reason: null, report }
 

@@ -44,7 +44,7 @@ export async function mayBeAgent({ journal }: Workspace, env: Environment) {
   return calls.some(({ targets, owner }) => targets === null && isAlive(owner)) || checks.some(isRunning)
 }
 
-/** A CI machine has nothing of a person's to lose. Parallax sets CI for every check, and an agent can set it too. */
+/** A CI machine has nothing of a person's to lose. But an agent or a check can set CI too. */
 export async function isCiMachine(workspace: Workspace, env: Environment) {
   return !/^(|0|false)$/i.test(env.CI ?? "") && !(await mayBeAgent(workspace, env))
 }

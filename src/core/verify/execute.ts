@@ -12,6 +12,7 @@ import { observe } from "../tracking/observe"
 import { weigh } from "./findings"
 import { type Job, planJob } from "./plan"
 import type { Outcome } from "./record"
+import { distrustTimeStamps } from "./time-stamps"
 import { sortWrites } from "./writes"
 
 const EXCERPT_CHARS = 3000
@@ -28,6 +29,7 @@ export async function execute(
   let lastTime = new Set<string>()
   const outputs: string[] = []
   for (;;) {
+    await distrustTimeStamps(workspace, job)
     const runs = await runAll(context, job)
     const result = summarise(runs, job)
     const { seen, state, writes } = await sortWritesOfCheck(workspace, job, lastTime)

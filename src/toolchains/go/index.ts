@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
 import type { Toolchain } from "../toolchain"
@@ -23,7 +24,16 @@ export const go: Toolchain = {
   },
   discover,
   manifests: [{ name: /^go\.mod$/, startsPackage: () => true }],
-  run: { narrow },
+  run: {
+    narrow,
+    argumentsFor: ({ args }) => Promise.resolve(args[0] === "test" ? args.toSpliced(1, 0, "-count=1") : args),
+    // A stored result is keyed on GODEBUG, which reaches `go test` under any script. GOFLAGS would displace a Makefile's.
+    prepare(_check, _cwd, env) {
+      env.GODEBUG = [env.GODEBUG, `parallaxrun=${randomUUID()}`].filter(Boolean).join()
+      return Promise.resolve(undefined)
+    },
+    replays: [{ line: /^ok\s+\S+\s+\(cached\)/m, remedy: "Give go test -count=1" }],
+  },
   output: {
     readers: [{ read: goTest, looseness: 1 }],
     errorLines: [/^(?:vet: )?(\S+\.go):(\d{1,9}):\d{1,9}: (.*)$/s],

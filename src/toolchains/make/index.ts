@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
 import { wordsOf } from "../shared/text"
 import type { Package, Project, Toolchain } from "../toolchain"
+import { outdateObjects } from "./headers"
 
 const TARGETS = ["verify", "test", "check"]
 
@@ -73,6 +74,8 @@ export const make: Toolchain = {
   advice: 'a "test" target in a Makefile',
   run: {
     removedVariables: [/^(MAKEFLAGS|MFLAGS|MAKELEVEL)$/],
+    forget: outdateObjects,
+    replays: [{ line: /^\S*\/\/\S+\s+\(cached\) PASSED in /m, remedy: "Give bazel test --nocache_test_results" }],
     notFound: /^g?make(?:\[\d+\])?: (\S+): (?:No such file or directory|[Cc]ommand not found)$/m,
   },
   definition: {

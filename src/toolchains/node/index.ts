@@ -11,6 +11,7 @@ import { packageJson, readScripts } from "./manifest"
 import { output } from "./output"
 import { calledIn, isCalled, narrow, withVerboseReporter } from "./scripts"
 import { tests } from "./test-code"
+import { forgetWireit, watchesOutsideCi, withGuards } from "./unattended"
 
 export const node: Toolchain = {
   name: "node",
@@ -40,9 +41,27 @@ export const node: Toolchain = {
       /^(JEST_WORKER_ID|MOCHA_WORKER_ID|VITEST|VITEST_(WORKER_ID|POOL_ID|MODE))$/,
       /^npm_(package_\w+|lifecycle_\w+|config_(local_prefix|workspaces?|if_present))$/i,
     ],
-    argumentsFor: async (check, cwd) =>
-      withVerboseReporter(check, await readFile(join(cwd, "package.json"), "utf8").catch(() => "")),
-    async prepare(check, cwd) {
+    // Task runners neither give stored results nor leave a daemon behind. Lerna follows Nx.
+    variables: {
+      TURBO_FORCE: "true",
+      TURBO_DAEMON: "false",
+      NX_SKIP_NX_CACHE: "true",
+      NX_DAEMON: "false",
+      MOON_CACHE: "write",
+      WIREIT_CACHE: "none",
+      RUSH_BUILD_CACHE_ENABLED: "0",
+    },
+    forget: (root, _changed, files) => forgetWireit(root, files),
+    replays: [
+      { line: /^\S+ cache hit( \(.*\))?, (replaying|suppressing) logs/m, remedy: "Give turbo --force" },
+      { line: /^\s*Nx read the output from the cache/m, remedy: "Give nx --skip-nx-cache" },
+    ],
+    async argumentsFor(check, cwd) {
+      const manifest = await readFile(join(cwd, "package.json"), "utf8").catch(() => "")
+      return withGuards({ ...check, args: withVerboseReporter(check, manifest) }, manifest)
+    },
+    async prepare(check, cwd, env) {
+      if (await watchesOutsideCi(check, cwd)) env.CI = "true"
       // Without this, the package manager would walk up and run another package's script.
       const manifest = join(cwd, "package.json")
       if (check.ecosystem === "node" && check.args[0] === "run" && !(await isReachable(manifest)))

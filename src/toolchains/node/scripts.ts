@@ -15,7 +15,7 @@ export function scriptsOf(manifest: Record<string, unknown>) {
 }
 
 /** The words of the script that a check runs, when it is one plain call with nothing for a shell to do. */
-function plainCall(check: Check, manifestText: string): string[] | null {
+export function plainCall(check: Check, manifestText: string): string[] | null {
   try {
     const script = scriptsOf(parseManifest(manifestText)).get(check.args[1] ?? "")
     if (!script || /[$`\n]/.test(script)) return null
@@ -27,7 +27,7 @@ function plainCall(check: Check, manifestText: string): string[] | null {
 }
 
 /** The check's arguments with `extra` passed on to its script. Only npm needs `--`; pnpm would pass that on too. */
-function withScriptArgs(check: Check, extra: string[]) {
+export function withScriptArgs(check: Check, extra: string[]) {
   const separator = check.command === "npm" && !check.args.includes("--") ? ["--"] : []
   return [...check.args, ...separator, ...extra]
 }

@@ -8,6 +8,7 @@ import { describePath, firstExecutable, isReachable, onPath, type SearchPlace } 
 import { type Check, commandLine } from "../../protocol/checks"
 import { upFrom } from "../shared/packages"
 import type { ProjectFiles, Running } from "../toolchain"
+import { forgetBytecode } from "./bytecode"
 
 const PYTEST_SETTINGS = ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"]
 const NO_MODULE = /^(.*python[\w.]*): No module named (\S+)$/im
@@ -79,6 +80,7 @@ export const run: Running = {
     env.PYTHONPYCACHEPREFIX = bytecode
     return () => rm(bytecode, { recursive: true, force: true })
   },
+  forget: forgetBytecode,
   programs: { python: findPython },
   explainMissing(output, report) {
     const [, python, module] = NO_MODULE.exec(output) ?? []
