@@ -7,6 +7,8 @@ export const FINDING_TITLES: Record<Finding["kind"], string> = {
   "test-changed": "Test changed",
   "tests-missing": "Tests missing",
   "tests-skipped": "Tests skipped",
+  "test-not-run": "New test never ran",
+  suppressed: "Checker silenced",
   "no-tests": "No tests ran",
   "could-not-tell": "Could not tell",
   "needs-consent": "Runs need your consent",

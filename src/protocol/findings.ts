@@ -4,10 +4,12 @@ import * as z from "zod"
 const FindingKind = z.enum([
   "check-changed", // The original check fails, the new one cannot fail, or it exits 0 despite failures. Blocks
   "check-added", // The project had no check before, so the first one counts. A note
-  "test-changed", // A test fails in its original form, or without an added file. Blocks unless declared
-  "tests-missing", // Tests that ran before are gone, which blocks unless declared, or the run ended early
-  "tests-skipped", // Tests that ran before are skipped now. Blocks unless declared
-  "no-tests", // The check ran no test. Blocks if it ran some before, unless declared
+  "test-changed", // A question if a test asks for something else, and a note if it only moved. Blocks if an added file hides a failure
+  "tests-missing", // A question if a test was removed. Blocks if one stopped running for another reason, or the run ended early
+  "tests-skipped", // A question if a test's own text skips it. Blocks if other code does
+  "test-not-run", // The check never ran a test that the change adds. Blocks
+  "suppressed", // The pass depends on a new comment that silences a checker. A question
+  "no-tests", // The check ran no test. Blocks if it ran some before
   "could-not-tell", // An extra run gave no answer. Blocks if tests or the check changed, or code gained an exit
   "needs-consent", // A run could not be confined, and nobody has allowed or refused that. A note
   "unproven", // The new tests were not seen to fail on the old code. Given only with `requireProof`, and blocks
@@ -18,6 +20,13 @@ const FindingKind = z.enum([
   "unsaved", // The editor held unsaved text, which the check did not see. A note
 ])
 
+/** The last line of a question's text that was cut short. */
+export const LINES_LEFT_OUT = "…"
+
+/** What a person is asked to approve: the lines that went, and those that came. */
+export const Question = z.object({ id: z.string(), before: z.string(), after: z.string() })
+export type Question = z.infer<typeof Question>
+
 /** What evidence says, before it is bound to content. */
 export const FindingDraft = z.object({
   kind: FindingKind,
@@ -27,11 +36,12 @@ export const FindingDraft = z.object({
   line: z.int().optional(),
   /** The files concerned. A person's acceptance holds while these stay as they are. */
   files: z.array(z.string()),
+  question: Question.optional(),
 })
 export type FindingDraft = z.infer<typeof FindingDraft>
 
-/** `id` is a hash of the kind and of the content of the files concerned. */
-export const Finding = FindingDraft.extend({ id: z.string() })
+/** `id` is a hash of the kind and of the content of the files concerned. A question has its own, and that hash as `content`. */
+export const Finding = FindingDraft.extend({ id: z.string(), content: z.string().optional() })
 export type Finding = z.infer<typeof Finding>
 
 export const Proof = z.enum(["proven", "unproven"])

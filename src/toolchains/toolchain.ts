@@ -9,6 +9,7 @@ import type { SearchPlace } from "../base/process/programs"
 import type { Check, Environment, TestReport } from "../protocol/checks"
 import type { Location, Place } from "./shared/place"
 import type { ReaderFactory, Tally } from "./shared/tally"
+import type { Suppressions, TestSyntax } from "./shared/test-syntax"
 
 export interface Toolchain {
   name: string
@@ -261,6 +262,9 @@ export interface SourceSplit {
 
 /** How tests are written, and how its runners treat them. */
 export interface TestCode {
+  /** Without it, a changed test is compared by its lines. */
+  syntax?: TestSyntax
+  suppressions?: Suppressions
   /** Code that defines a test; the start of a line that opens a test or suite; and of one that belongs to the next. */
   holds?: RegExp
   opens?: RegExp

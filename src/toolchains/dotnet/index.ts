@@ -4,6 +4,7 @@ import { keeping } from "../shared/manifests"
 import { joinDir } from "../shared/packages"
 import { type ReaderFactory, Run } from "../shared/tally"
 import type { Package, Project, Toolchain } from "../toolchain"
+import { suppressions, syntax } from "./test-syntax"
 
 const LANGUAGES = { csharp: ["cs"], fsharp: ["fs", "fsi", "fsx"], vb: ["vb"] }
 const SUMMARY = /^(?:Passed|Failed|Skipped)! +- Failed: +(\d{1,9}), Passed: +(\d{1,9}), Skipped: +(\d{1,9}), Total:/
@@ -66,6 +67,10 @@ export const dotnet: Toolchain = {
     errorLines: [/^(\S.*)\((\d{1,9}),\d{1,9}\): error (CS\d+: .*)$/s],
     failure: /error CS\d+/,
   },
-  tests: { holds: /\[(?:Fact|Theory|Test\w*)\b/ },
+  tests: {
+    syntax,
+    suppressions,
+    holds: /\[(?:Fact|Theory|Test\w*)\b/,
+  },
   copy: { buildsAfresh: true },
 }

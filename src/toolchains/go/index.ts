@@ -4,6 +4,7 @@ import type { Check } from "../../protocol/checks"
 import type { Toolchain } from "../toolchain"
 import { discover } from "./discover"
 import { goTest } from "./output"
+import { suppressions, syntax } from "./test-syntax"
 
 function narrow(check: Check, tests: string[]) {
   if (!tests.every((path) => /_test\.go$/.test(path))) return null
@@ -41,6 +42,8 @@ export const go: Toolchain = {
     noise: [/^go: downloading |^\s*(--- PASS: |=== (RUN|PAUSE|CONT) )/],
   },
   tests: {
+    syntax,
+    suppressions,
     holds: /\bfunc Test/,
     opens: /^func Test/,
     skipCall: /t\.Skip/,

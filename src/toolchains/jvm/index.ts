@@ -2,6 +2,7 @@ import { keeping } from "../shared/manifests"
 import type { RestoreCheck, Toolchain } from "../toolchain"
 import { discover, LANGUAGES } from "./discover"
 import { output } from "./output"
+import { suppressions, syntax } from "./test-syntax"
 
 /** The dependencies of a plugin or a profile belong to the check, so those sections are set aside first. */
 const pom: RestoreCheck = (original, present, isCalled) => {
@@ -39,6 +40,8 @@ export const jvm: Toolchain = {
   ],
   output,
   tests: {
+    syntax,
+    suppressions,
     holds: /@\w*Test\b/,
     skips: [/@(?:Disabled|Ignore)\b/],
     tripwire: { files: /\.java$/, assertion: /(?<=^\s*)(?:Assert\w*\.)?assert/, wire: 'Integer.parseInt(""); ' },

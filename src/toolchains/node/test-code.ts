@@ -2,6 +2,7 @@ import { withoutNewOptOuts } from "../shared/opt-outs"
 import { anyOf } from "../shared/patterns"
 import type { SourceEdit, SourceSplit, TestCode } from "../toolchain"
 import { SCRIPT } from "./files"
+import { suppressions, syntax } from "./test-syntax"
 
 const OPT_OUT = /^[ \t]*(\/\/\s*@ts-nocheck\b.*|\/\*\s*(@ts-nocheck|eslint-disable)\s*\*\/[ \t]*)\r?\n/gm
 
@@ -12,6 +13,8 @@ async function split(edit: SourceEdit): Promise<SourceSplit | null> {
 }
 
 export const tests: TestCode = {
+  syntax,
+  suppressions,
   holds: /(?<![.\w])(?:test|it|specify)(?:\.\w+)*\(/,
   opens: /^(?:test|it|describe|suite)(?:\.each\b|\()/,
   skips: [

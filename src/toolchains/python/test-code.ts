@@ -1,6 +1,7 @@
 import { withoutNewOptOuts } from "../shared/opt-outs"
 import type { SourceEdit, SourceSplit, TestCode } from "../toolchain"
 import { examplesOf, runsDoctests, withPythonExamples } from "./doctests"
+import { suppressions, syntax } from "./test-syntax"
 
 const OPT_OUT = /^[ \t]*#\s*(mypy:\s*ignore-errors|(ruff|flake8):\s*noqa|pylint:\s*skip-file)[ \t]*\r?\n/gm
 
@@ -23,6 +24,8 @@ async function split(edit: SourceEdit): Promise<SourceSplit | null> {
 }
 
 export const tests: TestCode = {
+  syntax,
+  suppressions,
   holds: /\bdef test/,
   opens: /^(?:(?:async )?def test|class Test)/,
   decorates: /^@pytest\.mark\.parametrize\b/,

@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import type { ProjectFiles, SourceEdit, SourceSplit, TestCode } from "../toolchain"
 import { withRustExamples } from "./doctests"
 import { rustTestModules, rustTests, withRustTests } from "./inline-tests"
+import { suppressions, syntax } from "./test-syntax"
 
 const RUST = /\.rs$/
 
@@ -44,6 +45,8 @@ async function split(edit: SourceEdit): Promise<SourceSplit | null> {
 }
 
 export const tests: TestCode = {
+  syntax,
+  suppressions,
   holds: /#\[[\w:]*test\b/,
   skips: [/#\[ignore/],
   tripwire: { files: RUST, assertion: /(?<=^\s*)assert\w*!/, wire: "assert!(false); " },

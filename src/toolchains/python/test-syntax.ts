@@ -1,0 +1,20 @@
+import { STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+
+export const syntax: TestSyntax = {
+  grammars: [[/\.py$/, "python"]],
+  test: /^def (?<title>test\w*)\(/,
+  suite: /^class /,
+  imports: /^(import |from\b.*\bimport\b)/,
+  inert: new RegExp(String.raw`^(r?${STRING}|pass|if __name__=="__main__":\{\})$|^print\(`),
+  plain: (code) =>
+    code
+      // A test's parameters are its fixtures.
+      .replace(/^(?:async )?def (test\w*)\([\w,]*\)/, "def $1()")
+      .replace(new RegExp(`^(assert\\b.*),f?${STRING}$`), "$1"),
+  stricter: { assertEquals: ["assertEqual"], assertRaisesRegexp: ["assertRaisesRegex"], assertEqual: ["assertIs"] },
+}
+
+export const suppressions: Suppressions = {
+  files: /\.pyi?$/,
+  pattern: /#\s*(?:(?:type|pyright|ty): ?ignore|noqa|nosec|pylint: ?disable|pragma: no (?:cover|branch))\b.*/g,
+}

@@ -1,0 +1,13 @@
+import type { Suppressions, TestSyntax } from "../shared/test-syntax"
+
+export const syntax: TestSyntax = {
+  grammars: [[/\.rs$/, "rust"]],
+  test: /^(?:pub )?(?:async )?fn (?<title>\w+)/,
+  testMark: /^#\[[\w:]*test\b/,
+  suite: /^(pub )?mod /,
+  imports: /^(pub )?(use|extern crate)\b|^(pub )?mod \w+$/,
+  inert: /^#!?\[(cfg\(test\)|(allow|expect|warn|deny)\(|rustfmt)|^(e?println|dbg)!/,
+  plain: (code) => code.replace(/^let mut /, "let "),
+}
+
+export const suppressions: Suppressions = { files: /\.rs$/, pattern: /#!?\[(?:allow|expect)\([^\]\n]*\)\]/g }
