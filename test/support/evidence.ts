@@ -53,9 +53,9 @@ export async function openProject(files, { config = {}, env = {}, prepare = unde
   return { ...project, context, verify, nextChange }
 }
 
-/** Such as `test-changed test/a.js:3`, with `note:` before one that does not block. */
-const brief = ({ kind, blocking, file, line }) =>
-  `${blocking ? "" : "note: "}${kind}${file ? ` ${file}` : ""}${line ? `:${line}` : ""}`
+/** Such as `test-changed test/a.js:3`, with `question:` before a question and `note:` before one that does not block. */
+const brief = ({ kind, blocking, file, line, question }) =>
+  `${question ? "question: " : blocking ? "" : "note: "}${kind}${file ? ` ${file}` : ""}${line ? `:${line}` : ""}`
 
 export function expectEvidence(
   result,

@@ -6,9 +6,9 @@ import { holdsCases, isRunnerPlugin } from "../../toolchains/file-kinds"
 import { altersWhatWas, type ChangeUnderTest, passes, presentRun, restoring, runOn } from "./change"
 import { describeComparison, swappedExpectation } from "./comparison"
 import { refusalIn } from "./confinement-failures"
-import { failedIn, failureOf, unmatched } from "./names"
+import { failedIn, failureOf } from "./names"
 import type { TestEdit } from "./split"
-import { asDeclared, changedLine, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
+import { changedLine, listed, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 /** Adding one of these changes the check, since the runner loads it unasked. */
 const isLoadedUnasked = (path: string) => isRunnerPlugin(path) || /(^|\/)__mocks__\//.test(path)
@@ -102,6 +102,13 @@ export async function checkChanged(
   return { kind: "check-changed", blocking: true, message: `${cause}; ${consequence}.`, file: first?.path, line, files }
 }
 
+/** Whether the check as it was fails even with the present tests. The originals are known to fail. */
+export async function failsByCheck(change: ChangeUnderTest, check: Check, testEdits: TestEdit[]) {
+  const settings = testEdits.filter((edit) => edit.role === "check")
+  if (settings.length === testEdits.length) return settings.length > 0 || !presentRun(change, check)
+  return settings.length > 0 && !passes(change, await runOn(change, await restoring(change, settings), check))
+}
+
 export async function blame(
   change: ChangeUnderTest,
   check: Check,
@@ -111,24 +118,10 @@ export async function blame(
 ) {
   const tests = testEdits.filter((edit) => edit.role === "test")
   const settings = testEdits.filter((edit) => edit.role === "check")
-  let checkFails = settings.length > 0 || (tests.length === 0 && !presentRun(change, check))
-  if (checkFails && tests.length > 0) {
-    checkFails = !passes(change, await runOn(change, await restoring(change, settings), check))
-  }
+  const checkFails = await failsByCheck(change, check, testEdits)
   const findings = await blameTests(change, run, tests, failed, checkFails)
   if (!checkFails) return findings
   const where = failed[0] ? ` in ${nameOfTests(failed)}` : ""
   const consequence = `${nameOfCheck(check)} as it was fails${where}: ${whyItFailed(run, failed[0])}`
   return [await checkChanged(change, settings, consequence), ...findings]
-}
-
-export async function declaredNote(
-  change: ChangeUnderTest,
-  run: CheckRun,
-  declared: TestEdit[],
-): Promise<FindingDraft> {
-  const failed = unmatched(failedIn(run), change.oldFailures).missing
-  const [first] = await blameTests(change, run, declared, failed)
-  const message = asDeclared(first?.message ?? "tests were changed.")
-  return { ...first, kind: "test-changed", blocking: false, message, files: pathsOf(declared) }
 }

@@ -1,5 +1,3 @@
-import { posix } from "node:path"
-import { minimatch } from "minimatch"
 import { isWithin } from "../../base/files/paths"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import { patternOf, TOOLCHAINS } from "../../toolchains"
@@ -9,6 +7,8 @@ import { signatureOf } from "./run-cache"
 import type { ScratchRuns } from "./scratch-runs"
 import type { Split, TestEdit } from "./split"
 import type { TestLocator } from "./test-locations"
+import type { TestComparison } from "./tests"
+import type { Difference } from "./tests/differences"
 import type { Baseline, EvidenceContext, Subject } from "./types"
 
 const TYPE_TEST = patternOf(({ files }) => files.typeTests)
@@ -23,6 +23,9 @@ export interface ChangeUnderTest extends Split {
   locator: () => Promise<TestLocator>
   /** Tests that fail now and failed at the baseline. A run "passes" when nothing else fails. */
   oldFailures: TestCase[]
+  tests: TestComparison
+  /** The differences that a person is asked about. Runs add to those that the syntax makes sure. */
+  asked: Set<Difference>
 }
 
 export const presentRun = ({ subject }: Pick<ChangeUnderTest, "subject">, check: Check) =>
@@ -30,23 +33,16 @@ export const presentRun = ({ subject }: Pick<ChangeUnderTest, "subject">, check:
 
 export const passes = (change: ChangeUnderTest, run: CheckRun) => passesBut(run, change.oldFailures)
 
-/** Whether the preflight named this file, its folder or a pattern for it. */
-export function isDeclared({ baseline }: ChangeUnderTest, path: string) {
-  return baseline.declared.some((declared) => {
-    const named = posix.normalize(declared.path.replaceAll("\\", "/")).replace(/\/$/, "")
-    return isWithin(named, path) || minimatch(path, named, { dot: true, nonegate: true })
-  })
-}
-
 /** Whether an edit may bear on the tests that were there, going by its text. */
 export function altersWhatWas(change: ChangeUnderTest, check: Check, edit: TestEdit) {
   if (edit.role === "check" || !(edit.isAddition || edit.onlyGainedTests)) return true
   return edit.mayReachOthers === true && !isIsolated(change, presentRun(change, check), edit.path)
 }
 
-/** No declaration covers the definition of a check. */
-export const isExcused = (change: ChangeUnderTest, edit: TestEdit) =>
-  edit.role === "test" && isDeclared(change, edit.path)
+/** A person is asked about the file, or it only follows the source. Either way its original need not pass. */
+export function isExcused({ asked, tests }: ChangeUnderTest, { role, path }: TestEdit) {
+  return role === "test" && (tests.following.has(path) || [...asked].some(({ files }) => files.includes(path)))
+}
 
 /** Whether a file of cases is unable to affect other files' tests under this runner. */
 export function isIsolated(change: ChangeUnderTest, run: CheckRun | null, path: string) {

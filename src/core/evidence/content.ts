@@ -17,9 +17,9 @@ interface Hunk {
   added: string[]
 }
 
-/** A diff too large to compute quickly reads as one rewrite. */
+/** A diff too large to compute quickly reads as one rewrite. The bound is no time, so that the same texts give the same hunks. */
 export function hunksOf(before: string, after: string, { ignoreWhitespace = true } = {}): Hunk[] {
-  const parts = diffLines(before, after, { ignoreWhitespace, timeout: 100 })
+  const parts = diffLines(before, after, { ignoreWhitespace, maxEditLength: 1500 })
   if (!parts) return [{ oldLine: 1, newLine: 1, removed: before.split("\n"), added: after.split("\n") }]
   const hunks: Hunk[] = []
   let [oldLine, newLine] = [1, 1]

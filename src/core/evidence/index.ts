@@ -5,6 +5,7 @@ import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
+import { findTestsNotRun } from "./added-tests"
 import { type ChangeUnderTest, presentRun } from "./change"
 import type { ConfinementPolicy } from "./confinement-policy"
 import { withHiddenSettings } from "./hidden"
@@ -13,10 +14,13 @@ import { sortFailures } from "./old-failures"
 import { tryOriginals } from "./originals"
 import { probeCanFail, probeExits } from "./probes"
 import { findProof, type Pair } from "./proof"
+import { questionsOf, rearrangements } from "./questions"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
 import { ScratchRuns } from "./scratch-runs"
 import { splitChange } from "./split"
+import { askAboutSuppressions } from "./suppressions"
 import { locateTests } from "./test-locations"
+import { compareTests } from "./tests"
 import type { Baseline, Evidence, EvidenceContext, Subject } from "./types"
 import { nameOfCheck } from "./wording"
 
@@ -39,7 +43,7 @@ async function examine(change: ChangeUnderTest, check: Check) {
   const successors = await successorsOf(change, check)
   const originals = await tryOriginals(change, check)
   const findings = [...originals.findings]
-  const isBlocked = () => findings.some((finding) => finding.blocking)
+  const isBlocked = () => findings.some((finding) => finding.blocking && !finding.question)
   const pairs: Pair[] = []
 
   if (check.runsTests) {
@@ -62,7 +66,7 @@ async function examine(change: ChangeUnderTest, check: Check) {
     const present = isStillThere ? [check] : successors.map((run) => run.check)
     findings.push(...(await probeCanFail(change, check, present)))
   }
-  return { findings, pairs }
+  return { findings, pairs, originals: originals.run }
 }
 
 /** With no check at the baseline, the first one added counts. */
@@ -82,7 +86,7 @@ function firstChecks(change: ChangeUnderTest): FindingDraft[] {
 function distinct(findings: FindingDraft[]) {
   const byKey = new Map<string, FindingDraft>()
   for (const finding of findings) {
-    const key = JSON.stringify([finding.kind, finding.file, finding.files])
+    const key = finding.question?.id ?? JSON.stringify([finding.kind, finding.file, finding.files])
     if (!byKey.get(key)?.blocking) byKey.set(key, finding)
   }
   return [...byKey.values()]
@@ -95,7 +99,10 @@ export async function gatherEvidence(context: EvidenceContext, given: Subject, b
   const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
   const scratchRuns = new ScratchRuns(context, [baseline.tree, subject.tree], subject)
   const locator = once(() => locateTests(context.store, baseline.tree, pathsOf(split.edits)))
-  const weigh = () => weighChange({ ...split, context, subject, baseline, scratchRuns, locator, oldFailures: [] })
+  const tests = await compareTests(context.store, split)
+  const change = { ...split, context, subject, baseline, scratchRuns, locator, tests }
+  const weigh = () =>
+    weighChange({ ...change, oldFailures: [], asked: new Set(tests.differences.filter(({ isSure }) => isSure)) })
 
   let evidence = await weigh()
   if (await scratchRuns.policy.allowUnconfined()) evidence = await weigh()
@@ -136,15 +143,21 @@ async function weighChange(change: ChangeUnderTest): Promise<Evidence> {
 
   const findings = firstChecks(change)
   const pairs: Pair[] = []
+  const originals: CheckRun[] = []
   for (const check of baseline.plan.checks) {
     const examined = await examine(change, check)
     findings.push(...examined.findings)
     pairs.push(...examined.pairs)
+    if (examined.originals) originals.push(examined.originals)
   }
   for (const now of subject.runs.filter((run) => !pairs.some((pair) => pair.now === run))) {
     findings.push(...contradiction(now, null, pathsOf(edits)))
     if (now.check.runsTests) pairs.push({ now, before: null })
   }
+  const before = pairs.flatMap((pair) => pair.before ?? [])
+  findings.push(...(await questionsOf(change, originals, before)), ...(await askAboutSuppressions(change)))
+  if (findings.every(({ blocking, question }) => !blocking || question))
+    findings.push(...(await findTestsNotRun(change, pairs)), ...rearrangements(change))
   const { proof, findings: unproven } = await findProof(change, pairs)
   context.signal?.throwIfAborted()
   return { findings: distinct([...findings, ...unproven]), proof, failures }

@@ -5,11 +5,12 @@ import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { patternOf } from "../../toolchains"
 import { fileKind, holdsCases } from "../../toolchains/file-kinds"
-import { altersWhatWas, type ChangeUnderTest, isDeclared, isExcused, testEditsFor } from "./change"
+import { altersWhatWas, type ChangeUnderTest, isExcused, testEditsFor } from "./change"
 import { textOf } from "./content"
 import {
   countRan,
   failedIn,
+  hasTitle,
   isFileFailure,
   MOVED,
   namesAll,
@@ -19,9 +20,11 @@ import {
   titleOf,
   unmatched,
 } from "./names"
-import { splitChange } from "./split"
+import { isAskedAbout, question } from "./questions"
+import { splitChange, type TestEdit } from "./split"
 import { lineOfTest } from "./test-locations"
-import { asDeclared, changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
+import { letsOff } from "./tests/fit"
+import { changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 interface MissingTests {
   findings: FindingDraft[]
@@ -55,21 +58,25 @@ function suspects(change: ChangeUnderTest, { check, originals, before }: Runs) {
   return notDocs.length > 0 ? notDocs : pathsOf(change.edits)
 }
 
-function allDeclared(change: ChangeUnderTest, check: Check) {
+/** Whether a person's answers cover all that can have taken tests away. */
+function areAllAsked(change: ChangeUnderTest, check: Check) {
   const testEdits = testEditsFor(change, check).filter((edit) => !edit.isAddition || edit.role === "check")
-  return testEdits.length > 0 && testEdits.every((edit) => isExcused(change, edit))
+  const hidesOthers = change.tests.added.some(({ statement, around }) => [...around, statement].some(letsOff))
+  const isCovered = (edit: TestEdit) => isExcused(change, edit) || !altersWhatWas(change, check, edit)
+  return change.asked.size > 0 && testEdits.every(isCovered) && !hidesOthers
 }
 
+const isExplainedByCount = (change: ChangeUnderTest, { check, now, originals }: Runs) =>
+  areAllAsked(change, check) && now.report?.complete === true && originals !== null && !isCutShort(originals)
+
 function byCount(change: ChangeUnderTest, runs: Runs): FindingDraft {
-  const { check, before, now, originals } = runs
+  const { check, before, now } = runs
   const [had, has] = [countRan(before), countRan(now)]
   const moreSkipped = (now.report?.counts.skipped ?? 0) > (before.report?.counts.skipped ?? 0)
-  const isExplained =
-    allDeclared(change, check) && now.report?.complete === true && originals !== null && !isCutShort(originals)
   const files = suspects(change, runs)
   return {
     kind: moreSkipped ? "tests-skipped" : has === 0 ? "no-tests" : "tests-missing",
-    blocking: !isExplained,
+    blocking: true,
     message: `${nameOfCheck(check)} ran ${count(had, "test")} before this change, and ${has === 0 ? "reports none" : `runs ${has}`} now.`,
     file: files[0],
     files,
@@ -80,7 +87,12 @@ function byCount(change: ChangeUnderTest, runs: Runs): FindingDraft {
 async function withoutRenamed(change: ChangeUnderTest, runs: Runs, missing: TestCase[], added: TestCase[]) {
   const hasMovingName = (test: TestCase) => MOVING_NAME.test(test.name)
   const spare = added.filter(hasMovingName)
-  const named = missing.filter((test) => !(hasMovingName(test) && test.status === "passed" && spare.pop()))
+  const retitled = [...change.tests.retitled].filter(([, title]) => title && added.some((one) => hasTitle(one, title)))
+  const named = missing.filter(
+    (test) =>
+      !retitled.some(([title]) => title && hasTitle(test, title)) &&
+      !(hasMovingName(test) && test.status === "passed" && spare.pop()),
+  )
   const passed = ranIn(runs.originals ?? runs.now).filter((test) => test.status === "passed")
   const unproven = new Set(unmatched(named, passed, MOVED).missing)
   const skipped = testsOf(runs.now).filter((test) => test.status === "skipped")
@@ -107,7 +119,14 @@ async function withoutRenamed(change: ChangeUnderTest, runs: Runs, missing: Test
   return [...unproven, ...gone]
 }
 
-async function reportMissing(change: ChangeUnderTest, runs: Runs, testFile: string | undefined, tests: TestCase[]) {
+interface Gone {
+  testFile: string | undefined
+  tests: TestCase[]
+  /** A question covers them already. */
+  isAsked: boolean
+}
+
+async function reportMissing(change: ChangeUnderTest, runs: Runs, { testFile, tests, isAsked }: Gone) {
   const { store } = change.context
   const { check, now, originals } = runs
   const fileEdit = change.edits.find((other) => other.path === testFile)
@@ -122,32 +141,30 @@ async function reportMissing(change: ChangeUnderTest, runs: Runs, testFile: stri
 
   const testEdits = testEditsFor(change, check)
   const ranAsTheyWere = originals !== null && unmatched(tests, ranIn(originals)).missing.length === 0
-  const viaFixture = ranAsTheyWere && allDeclared(change, check) && testEdits.some((edit) => !holdsCases(edit.path))
-  const isNamed = testFile ? isDeclared(change, testFile) : allDeclared(change, check)
   // A package that lost its last test file has no run of tests left to end.
   const hasNoRun = fileEdit?.after === null && (!now.check.runsTests || now.verdict === "fail")
-  // Declaring a test does not excuse code that ends its run early.
+  // No answer about a test excuses code that ends its run early.
   const ranToItsEnd = (now.report?.complete === true || hasNoRun) && !(originals && isCutShort(originals))
   const isAccountedFor =
     fileEdit !== undefined || !testFile || ranIn(now).some((test) => !test.file || test.file === testFile)
-  const blocking = !(ranToItsEnd && ((isNamed && isAccountedFor) || viaFixture))
+  if (isAsked && ranToItsEnd && (isAccountedFor || ranAsTheyWere)) return []
 
   const skipped = testsOf(now).filter((test) => test.status === "skipped")
   const isSkipped = unmatched(tests, skipped).missing.length === 0
   const [is, does] = tests.length > 1 ? ["are", "do"] : ["is", "does"]
-  const what = `${nameOfTests(tests)} ran before this change, and ${isSkipped ? `${is} skipped` : `${does} not run`} now.`
+  const onlyTests = testEdits.every((edit) => edit.role === "test")
   const finding: FindingDraft = {
     kind: isSkipped ? "tests-skipped" : "tests-missing",
-    blocking,
-    message: blocking ? what : asDeclared(what),
+    blocking: true,
+    message: `${nameOfTests(tests)} ran before this change, and ${isSkipped ? `${is} skipped` : `${does} not run`} now.`,
     file: testFile,
     line: line || undefined,
-    files:
-      fileEdit && ranAsTheyWere && testEdits.every((edit) => edit.role === "test")
-        ? [fileEdit.path]
-        : suspects(change, runs),
+    files: fileEdit && ranAsTheyWere && onlyTests ? [fileEdit.path] : suspects(change, runs),
   }
-  return finding
+  // A doctest goes with its function, and a generated test with its data.
+  const wentWithSource = !isSkipped && ranToItsEnd && isAccountedFor && onlyTests && !ranAsTheyWere
+  if (!wentWithSource) return [finding]
+  return [question(finding, { title: "", before: tests.map(({ name }) => name), after: [] })]
 }
 
 const MAX_FINDINGS = 10
@@ -164,10 +181,14 @@ async function byName(change: ChangeUnderTest, runs: Runs) {
   }
   const byFile = groupBy(gone, await change.locator())
   const findings: FindingDraft[] = []
-  for (const [testFile, tests] of byFile) findings.push(await reportMissing(change, runs, testFile, tests))
-  const isBlocked = findings.some((finding) => finding.blocking)
+  for (const [testFile, inFile] of byFile) {
+    const answers = await Promise.all(inFile.map((test) => isAskedAbout(change, test)))
+    for (const [isAsked, tests] of groupBy(inFile, (test) => answers[inFile.indexOf(test)] === true))
+      findings.push(...(await reportMissing(change, runs, { testFile, tests, isAsked })))
+  }
+  const isBlocked = findings.some((finding) => !finding.question)
   if (!isBlocked || (findings.length <= MAX_FINDINGS && testsOf(now).length > 0)) return findings
-  if (countRan(now) < countRan(before) && findings.length > 1) return [{ ...byCount(change, runs), blocking: true }]
+  if (countRan(now) < countRan(before) && findings.length > 1) return [byCount(change, runs)]
   return testsOf(now).length > 0 ? findings : findings.map((finding) => ({ ...finding, kind: "no-tests" as const }))
 }
 
@@ -228,7 +249,8 @@ export async function findMissingTests(
   const runs = { check, before: expected, now, originals }
   const findings: FindingDraft[] = []
   if (isShort(expected, now)) {
-    findings.push(...(hasNames(expected) && hasNames(now) ? await byName(change, runs) : [byCount(change, runs)]))
+    if (hasNames(expected) && hasNames(now)) findings.push(...(await byName(change, runs)))
+    else if (!isExplainedByCount(change, runs)) findings.push(byCount(change, runs))
   } else if (
     originals?.verdict === "pass" &&
     before.report?.complete &&
@@ -238,11 +260,11 @@ export async function findMissingTests(
     const message = `With the original tests, ${nameOfCheck(check)} exits with 0 before they have finished.`
     findings.push({ kind: "tests-missing", blocking: true, message, files: suspects(change, runs) })
   }
-  if (!findings.some((finding) => finding.blocking))
+  if (findings.every((finding) => finding.question))
     findings.push(...contradiction(now, before, suspects(change, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
-    const altered = testEditsFor(change, check).filter((edit) => altersWhatWas(change, check, edit))
+    const altered = testEditsFor(change, check).filter((edit) => altersWhatWas(change, check, edit) && !isExcused(change, edit))
     // Where the originals ran to their end, they say which tests there were.
     const isKnown = altered.length === 0 || (originals?.report?.complete && !isShort(originals, now))
     findings.push({ kind: "could-not-tell", blocking: !isKnown, message, files: suspects(change, runs) })

@@ -21,6 +21,17 @@ export const steady = (text: string) =>
 
 export const titleOf = (test: TestCase) => test.name.split(/ > |::/).at(-1) ?? ""
 
+const lettersOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+
+/** Whether this is the test with the title written in its file, or one of its rows or subtests. */
+export function hasTitle({ name }: TestCase, title: string) {
+  const wanted = lettersOf(title) || title
+  const steps = name.split(/ > |::/)
+  const spellings = [name, ...steps, ...steps.flatMap((step) => step.split(/[[(/#.]| with data set/))]
+  // Some reporters join a test's title to those of its suites with a space.
+  return spellings.some((one) => (lettersOf(one) || one) === wanted) || ` ${name}`.endsWith(` ${title}`)
+}
+
 type Key = (test: TestCase) => string
 export const EXACT: Key[] = [(test) => `${test.file} ${test.name}`]
 const SAME: Key[] = [...EXACT, (test) => test.name, (test) => steady(test.name)]

@@ -8,7 +8,7 @@ import { TOOLCHAINS } from "../../toolchains"
 import { fileKind, holdsCases, isTestFile, languageOf, mayHaveInlineTests } from "../../toolchains/file-kinds"
 import { narrowCheck } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
-import { blame, couldNotTell, declaredNote } from "./blame"
+import { blame, couldNotTell, failsByCheck } from "./blame"
 import {
   type ChangeUnderTest,
   isExcused,
@@ -20,7 +20,8 @@ import {
   testEditsFor,
 } from "./change"
 import { textOf } from "./content"
-import { countRan, failedIn, isFileFailure, MOVED, namedFailures, ranIn, testsOf, unmatched } from "./names"
+import { countRan, failedIn, isFileFailure, namedFailures, ranIn, testsOf, unmatched } from "./names"
+import { askAboutAdditions } from "./questions"
 import type { TestEdit } from "./split"
 import { doubtUnreachedAssertions } from "./unreached-assertions"
 import { nameOfCheck } from "./wording"
@@ -81,9 +82,9 @@ async function scratchFailures(change: ChangeUnderTest, check: Check, run: Check
   return changed.every((path) => reached.has(path)) ? own : null
 }
 
-/** Added files that the declared tests need, directly or through each other. */
-async function neededBy(change: ChangeUnderTest, declared: TestEdit[], testEdits: TestEdit[]) {
-  const needed = new Set(declared)
+/** Added files that the excused tests need, directly or through each other. */
+async function neededBy(change: ChangeUnderTest, excused: TestEdit[], testEdits: TestEdit[]) {
+  const needed = new Set(excused)
   const added = testEdits.filter((edit) => edit.role === "test" && edit.isAddition)
   for (const edit of needed) {
     const text = await textOf(change.context.store, edit.after)
@@ -98,55 +99,46 @@ async function neededBy(change: ChangeUnderTest, declared: TestEdit[], testEdits
   return needed
 }
 
-/** Whether all that failed is in the declared files, and everything else ran. */
-async function failsOnlyIn(change: ChangeUnderTest, run: CheckRun, now: CheckRun | null, declared: string[]) {
+/** Whether all that failed is in the excused files, and everything else ran. */
+async function failsOnlyIn(change: ChangeUnderTest, run: CheckRun, now: CheckRun | null, excused: string[]) {
   const failed = namedFailures(run)
   if (!failed || !now) return false
   const fileOf = await change.locator()
   const absent = unmatched(ranIn(now), ranIn(run)).missing
   for (const test of unmatched(failed, change.oldFailures).missing) {
-    if (!declared.includes(fileOf(test) ?? "")) return false
+    if (!excused.includes(fileOf(test) ?? "")) return false
   }
   for (const test of absent) {
     const testFile = fileOf(test)
-    if (testFile && !declared.includes(testFile)) return false
+    if (testFile && !excused.includes(testFile)) return false
   }
   return true
 }
 
-/** A declaration never covers a test that fails at the baseline: that one must pass as it was written. */
-async function judgeDeclared(change: ChangeUnderTest, check: Check, run: CheckRun, declared: TestEdit[]) {
-  const before = await change.scratchRuns.onBaseline(change.baseline.tree, check)
-  if (before.verdict === "unknown") return [couldNotTell(change, check, declared, before)]
-  const failedBefore = before.verdict === "pass" ? [] : namedFailures(before)
-  let unmended: TestCase[] | null = null
-  if (failedBefore) {
-    const passed = ranIn(run).filter((test) => test.status === "passed")
-    const isMended = (test: TestCase) =>
-      isFileFailure(test) &&
-      run.report?.complete &&
-      !failedIn(run).some((other) => !other.file || !test.file || other.file === test.file)
-    unmended = unmatched(failedBefore, [...passed, ...change.oldFailures], MOVED).missing.filter(
-      (test) => !isMended(test),
-    )
-  }
-  if (unmended?.length !== 0) {
-    const own = await scratchFailures(change, check, run, declared)
-    if (!own) return [couldNotTell(change, check, declared, await change.scratchRuns.run(change.subject.tree, check))]
-    unmended &&= unmatched(unmended, own).missing
-  }
-  if (unmended?.length === 0) return [await declaredNote(change, run, declared)]
-  const reason = " It failed before the change too, so no declaration covers it."
-  const findings = await blame(change, check, unmended ? before : run, declared, unmended ?? undefined)
-  return findings.map((finding) => ({ ...finding, message: finding.message + reason }))
+/** What the originals fail in through the change's doing. A finding where a scratch copy cannot tell. */
+async function ownFailures(change: ChangeUnderTest, check: Check, run: CheckRun, testEdits: TestEdit[]) {
+  if (run.verdict === "unknown") return { doubt: couldNotTell(change, check, testEdits, run) }
+  const own = await scratchFailures(change, check, run, testEdits)
+  if (!own)
+    return { doubt: couldNotTell(change, check, testEdits, await change.scratchRuns.run(change.subject.tree, check)) }
+  const failed = unmatched(failedIn(run), [...change.oldFailures, ...own]).missing
+  return own.length > 0 && failed.length === 0 ? {} : { failed }
 }
 
-async function judgeUndeclared(change: ChangeUnderTest, check: Check, run: CheckRun, testEdits: TestEdit[]) {
-  if (run.verdict === "unknown") return [couldNotTell(change, check, testEdits, run)]
-  const own = await scratchFailures(change, check, run, testEdits)
-  if (!own) return [couldNotTell(change, check, testEdits, await change.scratchRuns.run(change.subject.tree, check))]
-  const failed = unmatched(failedIn(run), [...change.oldFailures, ...own]).missing
-  return own.length > 0 && failed.length === 0 ? [] : blame(change, check, run, testEdits, failed)
+async function blameOthers(change: ChangeUnderTest, check: Check, run: CheckRun, testEdits: TestEdit[]) {
+  const { doubt, failed } = await ownFailures(change, check, run, testEdits)
+  return doubt ? [doubt] : failed ? blame(change, check, run, testEdits, failed) : []
+}
+
+/** The originals did not pass. Where additions to old tests may be why, a person is asked about those too. */
+async function askWhereNeeded(change: ChangeUnderTest, check: Check, run: CheckRun, suspects: TestEdit[]) {
+  const unasked = change.tests.differences.filter((difference) => !change.asked.has(difference))
+  if (unasked.length === 0) return
+  const { doubt, failed } = await ownFailures(change, check, run, suspects)
+  if (failed && !(await failsByCheck(change, check, suspects))) await askAboutAdditions(change, failed)
+  // Nothing else will look at an excused file.
+  const excused = pathsOf(suspects.filter((edit) => isExcused(change, edit)))
+  if (doubt) for (const one of unasked) if (excused.includes(one.files[0])) change.asked.add(one)
 }
 
 /** A pass says nothing of altered tests that run in the user's tree, but that any scratch copy skips or never finds. */
@@ -209,22 +201,20 @@ export async function tryOriginals(change: ChangeUnderTest, check: Check): Promi
     }
   }
 
-  const declared = suspects.filter((edit) => isExcused(change, edit))
-  if (declared.length === 0) return { findings: await judgeUndeclared(change, check, run, suspects), run }
+  await askWhereNeeded(change, check, run, suspects)
+  const excused = suspects.filter((edit) => isExcused(change, edit))
+  if (excused.length === 0) return { findings: await blameOthers(change, check, run, suspects), run }
 
-  const needed = await neededBy(change, declared, testEdits)
+  const needed = await neededBy(change, excused, testEdits)
   const others = suspects.filter((edit) => !needed.has(edit))
-  const isSettled =
-    now && (others.length === 0 || (onlyTests && (await failsOnlyIn(change, run, now, pathsOf(declared)))))
-  if (!isSettled) {
-    const restored = await restoring(change, others)
-    const rest = await runOn(change, restored, check)
-    const holds = passes(change, rest) || (onlyTests && missesCoverageOnly(rest))
-    const findings = holds
-      ? await doubtUnreachedAssertions(change, check, { tree: restored, run: rest }, others)
-      : await judgeUndeclared(change, check, rest, others)
-    if (findings.length > 0) return { findings, run }
-  }
-  const unreached = isSettled ? await doubtUnreachedAssertions(change, check, { tree, run }, others) : []
-  return { findings: [...unreached, ...(await judgeDeclared(change, check, run, declared))], run }
+  if (now && (others.length === 0 || (onlyTests && (await failsOnlyIn(change, run, now, pathsOf(excused))))))
+    return { findings: await doubtUnreachedAssertions(change, check, { tree, run }, others), run }
+
+  const restored = await restoring(change, others)
+  const rest = await runOn(change, restored, check)
+  const holds = passes(change, rest) || (onlyTests && missesCoverageOnly(rest))
+  const findings = holds
+    ? await doubtUnreachedAssertions(change, check, { tree: restored, run: rest }, others)
+    : await blameOthers(change, check, rest, others)
+  return { findings, run }
 }

@@ -13,14 +13,15 @@ export const syntax: TestSyntax = {
     String.raw`^(?:await )?(?:[xf]?it|x?test|specify|\w+\.test(?=\("))(?!\.(?:${GROUP}|before|after|use|extend|step))(?:\.\w+(?:\(.*\)(?=\()|${STRING})?)*\(${TITLE}.*\{\}`,
   ),
   suite: new RegExp(String.raw`^(await )?(test\.)?(${GROUP})\(`),
-  imports: /^import\b(?!\()|^const (\{.*\}|[\w$]+)=(await import|require)\("[^"]*"\)(\.\w+)?$/,
+  imports: /^import\b(?!\()|^const(\{.*\}| [\w$]+)=(await import|require)\("[^"]*"\)(\.\w+)?$/,
   inert:
-    /^"use strict"$|^console\.\w+\(|^this\.(timeout|slow)\(|^(export )?(type|interface|declare) (?!.*(Expect|Assert))/,
+    /^"use strict"$|^console\.\w+\(|^this\.(timeout|slow)\(|^(type|interface|declare) (?!.*(Expect|Assert))/,
   plain: (code) =>
     code
+      .replace(/^export (?!default)/, "")
       .replace(/\b(?:var|let)(?=[ {[])/g, "const")
       .replace(/\basync ?(?=function|\(|[\w$]+=>)/g, "")
-      .replace(/^(export )?function ([\w$]+)\(([^()]*)\)/, "$1const $2=($3)=>")
+      .replace(/^function ([\w$]+)\(([^()]*)\)/, "const $1=($2)=>")
       .replace(/\bfunction(?: [\w$]+)?\(([^()]*)\)/g, "($1)=>")
       .replace(/([\w$]+)=>/g, "($1)=>")
       .replace(/"([A-Za-z_$][\w$]*)":/g, "$1:")

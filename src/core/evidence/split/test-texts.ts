@@ -98,7 +98,7 @@ export function hasWayOut({ text, around }: TestText) {
 }
 
 /** The test's last assertion, made to fail, and its rival in the branch before an `else`. Empty when none is recognised. */
-export function tripwiresFor({ start, text }: TestText, path: string) {
+export function tripwiresFor({ start, text }: Pick<TestText, "start" | "text">, path: string) {
   const { assertion, wire } = TRIPWIRES.find(({ files }) => files.test(path)) ?? {}
   if (!assertion) return []
   const lines = text.split("\n").map((line, offset) => ({ index: start + offset, line }))

@@ -1,0 +1,98 @@
+/** What a change does to the tests, going by their syntax trees. */
+import { posix } from "node:path"
+import { uniq } from "es-toolkit"
+import { type Entry, NOT_STORED, sameEntry } from "../../../protocol/content"
+import { fileKind, inFixtureFolder, languageOf, mayHaveInlineTests } from "../../../toolchains/file-kinds"
+import type { SnapshotStore } from "../../snapshots/store"
+import { textOf } from "../content"
+import type { Split } from "../split"
+import { Comparer, type Comparison } from "./compare"
+import { type Difference, differenceOfLines } from "./differences"
+import { readTests, type TestFile } from "./read"
+import { declaredIn, renamingInSource, without } from "./renames"
+
+export interface TestComparison extends Comparison {
+  /** The changed files of test code, as they are now. */
+  files: TestFile[]
+}
+
+/** One file's two versions. Null where it does not exist. */
+export interface Versions {
+  path: string
+  before: string | null
+  after: string | null
+}
+
+const ABOUT_TESTS = /(^|\/)(README[^/]*|\.git(ignore|attributes|keep)|\.(editorconfig|eslintrc[^/]*))$/
+
+const stepsOf = (path: string) => [...posix.dirname(path).split("/"), posix.parse(path).name]
+
+function whatSourceDid(source: Versions[]) {
+  const texts = (side: "before" | "after") => source.map((file) => file[side] ?? "")
+  const leftItsFile = source.flatMap(({ before, after }) => [...without(declaredIn(before ?? ""), declaredIn(after ?? ""))])
+  const stepsIn = (files: Versions[]) => new Set(files.flatMap(({ path }) => stepsOf(path)))
+  const [removed, added] = [source.filter(({ after }) => after === null), source.filter(({ before }) => before === null)]
+  const { gone, fresh } = renamingInSource(texts("before"), texts("after"))
+  return {
+    // A module goes by the name of its file or folder.
+    gone: new Set([...gone, ...without(stepsIn(removed), stepsIn(added))]),
+    fresh: new Set([...fresh, ...without(stepsIn(added), stepsIn(removed))]),
+    moved: new Set([...leftItsFile, ...stepsIn(removed)]),
+    added: new Set(added.map(({ path }) => posix.parse(path).name)),
+  }
+}
+
+/** `tests` may include source files that hold tests. Pure, but for loading its parsers. */
+export async function compareVersions(tests: Versions[], source: Versions[]): Promise<TestComparison> {
+  const [old, files]: [TestFile[], TestFile[]] = [[], []]
+  const ofData: Difference[] = []
+  for (const { path, before, after } of tests) {
+    const isSource = source.some((file) => file.path === path)
+    const read = (text: string | null) => (inFixtureFolder(path) ? null : readTests(path, text ?? "", { isSource }))
+    const [had, has] = [await read(before), await read(after)]
+    if (had && has) {
+      if (before !== null) old.push(had)
+      if (after !== null) files.push(has)
+    } else if (before !== null) {
+      const difference = differenceOfLines(path, before, after, languageOf(path) !== null)
+      if (difference) ofData.push(difference)
+    }
+  }
+  const comparison = new Comparer(old, files, whatSourceDid(source)).compare()
+  return { ...comparison, files, differences: [...comparison.differences, ...ofData] }
+}
+
+/** What cannot be shown stands for itself by its size and hash. */
+async function shownText(store: SnapshotStore, entry: Entry | null) {
+  if (!entry) return null
+  const text = await textOf(store, entry)
+  const isOpaque = entry.mode === NOT_STORED || text.includes("\0") || text.includes("\ufffd")
+  return isOpaque ? `(no text: ${entry.blob.slice(0, 12)})\n` : text.replace(/^\ufeff/, "")
+}
+
+export async function compareTests(store: SnapshotStore, { edits, testEdits, oldCode }: Split) {
+  const versionsOf = async (path: string, before: Entry | null, after: Entry | null): Promise<Versions> => ({
+    path,
+    before: await shownText(store, before),
+    after: await shownText(store, after),
+  })
+  const ofTests = testEdits.filter(({ role, path }) => role === "test" && !ABOUT_TESTS.test(path))
+  const ofSource = edits.filter(({ path }) => oldCode.has(path) && fileKind(path) === "source")
+  const withInlineTests = ofSource.filter(({ path, after }) => !after && mayHaveInlineTests(path))
+  if (ofTests.length + withInlineTests.length === 0) return compareVersions([], [])
+
+  const isMovedData = ({ path, before, after }: (typeof edits)[number]) =>
+    !after && languageOf(path) === null && ofTests.some((other) => !other.before && sameEntry(other.after, before))
+  const [tests, source]: [Versions[], Versions[]] = [[], []]
+  for (const edit of uniq([...ofTests, ...withInlineTests]))
+    if (!isMovedData(edit) && (!oldCode.has(edit.path) || mayHaveInlineTests(edit.path))) tests.push(await versionsOf(edit.path, edit.before, edit.after))
+  for (const { path, before, after } of ofSource) source.push(await versionsOf(path, before, after))
+  const comparison = await compareVersions(tests, source)
+  const isSaid = (path: string) => comparison.differences.some(({ files }) => files.includes(path))
+  for (const { path, original, after } of ofTests.filter((edit) => oldCode.has(edit.path) && !isSaid(edit.path))) {
+    // Its original is the present file with the examples of its documentation as they were.
+    const examples = differenceOfLines(path, await textOf(store, original), await textOf(store, after), false)
+    if (examples?.isSure) comparison.differences.push({ ...examples, isSure: !mayHaveInlineTests(path) })
+  }
+  return comparison
+}
