@@ -2,9 +2,10 @@ import { Command, Option } from "commander"
 import { ParallaxError } from "../base/errors"
 import { shortId } from "../base/words"
 import type { Engine } from "../engine/engine"
-import { describeFinding } from "../engine/verdicts"
+import { describeInFull } from "../engine/verdicts"
 import { markOf, type Trace } from "../protocol/status"
 import { type JsonOption, report, requirePerson, YES } from "./output"
+import { askQuestions } from "./questions"
 import { openEngine } from "./root"
 
 interface Options extends JsonOption {
@@ -16,9 +17,9 @@ interface Options extends JsonOption {
 }
 
 export const accept = new Command("accept")
-  .description("record a person's decision on a finding, on known failures or on an override; alone, list what waits")
+  .description("record a person's decision on a finding, on known failures or on an override; alone, ask the questions or list what waits")
   .argument("[finding...]", "ids from `parallax trace`, or their beginnings")
-  .option("--reason <text>", "why; it is recorded with the decision")
+  .option("--reason <text>", "why; it is recorded with the decision. A question needs none")
   .option("--all", "every blocking finding")
   .addOption(
     new Option("--known-failures", "the tests that fail at the baseline too, for later changes as well").conflicts(
@@ -33,8 +34,8 @@ export const accept = new Command("accept")
     const change = (await engine.status()).changes[0]
     if (!change) throw new ParallaxError("There is no change to decide on. Run `parallax verify` first.")
     const isNamed = ids.length > 0 || options.all || options.override || options.knownFailures
-    if (!isNamed || !options.reason?.trim()) throw new ParallaxError(choices(change))
-    await decide(engine, change, ids, options, options.reason)
+    if (isNamed) await decide(engine, change, ids, options)
+    else if (options.json || (await askQuestions(engine)) === 0) throw new ParallaxError(choices(change))
     const { state, changes } = await engine.status()
     report(options, YES, {
       json: { state, findings: changes[0]?.findings },
@@ -42,7 +43,9 @@ export const accept = new Command("accept")
     })
   })
 
-async function decide(engine: Engine, { findings }: Trace, ids: string[], options: Options, reason: string) {
+async function decide(engine: Engine, change: Trace, ids: string[], options: Options) {
+  const { findings } = change
+  const reason = options.reason?.trim() ?? ""
   const named = ids.map((id) => {
     const [finding, another] = findings.filter((one) => id !== "" && one.id.startsWith(id))
     if (finding && !another) return finding
@@ -53,18 +56,21 @@ async function decide(engine: Engine, { findings }: Trace, ids: string[], option
   })
   const blocking = findings.filter((finding) => finding.blocking)
   if (options.all && blocking.length === 0) throw new ParallaxError("No blocking finding is open.")
+  const chosen = new Set([...named, ...(options.all ? blocking : [])])
+  const needsReason = options.knownFailures || options.override || [...chosen].some(({ question }) => !question)
+  if (needsReason && !reason) throw new ParallaxError(choices(change))
   if (options.knownFailures) await engine.acceptKnownFailures(reason)
-  for (const { id } of new Set([...named, ...(options.all ? blocking : [])]))
+  for (const { id } of chosen)
     await engine.ruleOnFinding(id, !options.reject, reason)
   if (options.override) await engine.ruleOnOverride(!options.reject, reason)
 }
 
 function choices({ findings, acceptableFailures, overrideRequested, summary }: Trace) {
   return [
-    "Name what to decide on, and give --reason:",
+    "Name what to decide on, and give --reason for all but a question:",
     ...findings
       .filter(({ blocking }) => blocking)
-      .map((one) => `  ${shortId(one.id)}          ${describeFinding(one)}`),
+      .map((one) => `  ${shortId(one.id)}          ${describeInFull(one)}`),
     ...(acceptableFailures.length > 0 ? [`  --known-failures  ${acceptableFailures.join(", ")}`] : []),
     `  --override        ${overrideRequested ? `the agent asks for one: ${summary}` : "the present content, without a pass"}`,
   ].join("\n")

@@ -7,11 +7,8 @@ import { lookAtConfinement } from "../opencode/doctor/confinement"
 import { UNCONFINED_QUESTION, UNCONFINED_RISK } from "../protocol/confinement"
 import type { Finding } from "../protocol/findings"
 import { type JsonOption, report, requirePerson, YES } from "./output"
-import { askYesNo } from "./question"
+import { askYesNo, canAsk } from "./terminal"
 import { openEngine } from "./root"
-
-const canAsk = async (engine: Engine) =>
-  process.stdin.isTTY && process.stdout.isTTY && !(await mayBeAgent(engine.workspace, process.env))
 
 async function ask(engine: Engine) {
   const allowed = await askYesNo(`${UNCONFINED_RISK}\n${UNCONFINED_QUESTION}`)

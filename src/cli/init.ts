@@ -2,7 +2,7 @@ import { Command } from "commander"
 import { exists } from "../base/files/files"
 import { addHook, findHook } from "./git-hook"
 import { type JsonOption, report, requirePerson, YES } from "./output"
-import { askYesNo } from "./question"
+import { askYesNo } from "./terminal"
 import { openEngine } from "./root"
 
 export const init = new Command("init")

@@ -12,7 +12,7 @@ import { chooseGeneration, GENERATION_CHOICES, type GenerationChoice } from "../
 import { VERSION } from "../protocol/version"
 import { type JsonOption, NO, report, requirePerson, YES } from "./output"
 import { pluginFolder } from "./plugin-folder"
-import { askYesNo } from "./question"
+import { askYesNo } from "./terminal"
 import { findRoot } from "./root"
 
 interface Options extends JsonOption {

@@ -4,7 +4,7 @@ import { realPathOf } from "../base/files/paths"
 import { count, printable, shortId } from "../base/words"
 import type { ChangedFile, Hunk, Watching, Written } from "../protocol/review"
 import { interrupted, type JsonOption, NO, report, YES } from "./output"
-import { askYesNo } from "./question"
+import { askYesNo } from "./terminal"
 
 const PROGRESS_MS = 1000
 const AUTHORS = { agent: "", unknown: " unattributed", both: " edited by you too" }

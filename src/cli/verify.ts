@@ -1,9 +1,10 @@
 import { Command } from "commander"
 import { shortId } from "../base/words"
-import { describeFinding, describeReceipt, isGood } from "../engine/verdicts"
-import { markOf } from "../protocol/status"
+import { describeFinding, describeInFull, describeReceipt, isGood, labelOf } from "../engine/verdicts"
+import { isOpenQuestion, markOf } from "../protocol/status"
 import { askIfNeeded } from "./confinement"
 import { exitCodeOf, interrupted, type JsonOption, report } from "./output"
+import { askQuestions } from "./questions"
 import { openEngine } from "./root"
 
 export const verify = new Command("verify")
@@ -14,11 +15,12 @@ export const verify = new Command("verify")
     const asked = { env: process.env, signal: interrupted() }
     let receipt = await engine.verify(asked)
     if (!options.json && (await askIfNeeded(engine, receipt.findings))) receipt = await engine.verify(asked)
+    if (!options.json) await askQuestions(engine)
     const { state, changes } = await engine.status()
     const findings = changes[0]?.findings ?? []
     const text = [
       describeReceipt(receipt),
-      ...findings.map((one) => `${one.blocking ? "Blocking" : "Note"} ${shortId(one.id)}: ${describeFinding(one)}`),
+      ...findings.map((one) => `${one.ruling?.accepted ? "Accepted" : labelOf(one)} ${shortId(one.id)}: ${(isOpenQuestion(one) ? describeInFull : describeFinding)(one)}`),
       `${markOf({ state, caveat: changes[0]?.caveat })}.`,
     ]
     const exitCode = exitCodeOf(isGood(state), receipt.verdict === "skipped")

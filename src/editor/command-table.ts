@@ -41,6 +41,8 @@ export const COMMANDS = {
 
   "parallax.acceptFinding": inProject((call) => rulings.ruleOnFinding(call, true)),
   "parallax.rejectFinding": inProject((call) => rulings.ruleOnFinding(call, false)),
+  "parallax.approveQuestion": inProject((call) => rulings.ruleOnFinding(call, true)),
+  "parallax.rejectQuestion": inProject((call) => rulings.ruleOnFinding(call, false)),
   "parallax.acceptOverride": inProject((call) => rulings.ruleOnOverride(call, true)),
   "parallax.rejectOverride": inProject((call) => rulings.ruleOnOverride(call, false)),
   "parallax.acceptKnownFailures": inProject(rulings.acceptKnownFailures),

@@ -1,4 +1,4 @@
-import type { State } from "../protocol/status"
+import type { Caveat, State } from "../protocol/status"
 
 /** A codicon, and the theme colour to draw it in. */
 export interface Icon {
@@ -12,6 +12,7 @@ export const ICONS = {
   busy: { id: "loading~spin" },
   failed: { id: "error", color: "testing.iconFailed" },
   warning: { id: "warning", color: "list.warningForeground" },
+  question: { id: "comment-unresolved", color: "list.warningForeground" },
   info: { id: "info" },
 } satisfies Record<string, Icon>
 
@@ -29,3 +30,6 @@ export const STATE_ICONS: Record<State, Icon> = {
   accepted: { id: "person" },
   stale: { id: "history" },
 }
+
+export const iconOf = ({ state, caveat }: { state: State; caveat?: Caveat | null }) =>
+  state === "flagged" && caveat === "questions" ? ICONS.question : STATE_ICONS[state]

@@ -18,7 +18,7 @@ export const Preflight = z.object({
   ambiguity: Ambiguity,
   criteria: z.string(),
   invariants: z.string(),
-  /** Empty when the preflight came after the first edit: a declaration made then covers nothing. */
+  /** The agent's reasons, which a person sees beside a question. They grant nothing. */
   testChanges: z.array(TestChange),
   designDoc: z.string().optional(),
   diagnosis: z.string().optional(),
@@ -35,7 +35,7 @@ export const Closing = z.object({
   score: z.number().nullable(),
 })
 
-/** A person's answer to a finding or to an override. */
+/** A person's answer to a finding or to an override. That to a question may have an empty reason. */
 export const Ruling = z.object({ at: z.string(), accepted: z.boolean(), reason: z.string() })
 export type Ruling = z.infer<typeof Ruling>
 

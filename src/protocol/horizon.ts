@@ -30,7 +30,7 @@ export type Directive = z.infer<typeof Directive>
 
 /** What the ledger says of a worker's change, or of the whole tree. */
 export const Evidence = z.object({
-  /** `good` is verified or accepted. */
+  /** `good` is verified or accepted, or under `full` autonomy has nothing open but questions. */
   result: z.enum(["good", "flagged", "bad"]),
   state: z.string(),
   /** The receipt and the findings in words. */

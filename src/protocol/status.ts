@@ -1,6 +1,6 @@
 import type { Decision, Mode, Preflight, Ruling } from "./change"
 import type { FileEdit, Skipped } from "./content"
-import type { Finding, Proof } from "./findings"
+import type { Finding, Proof, Question } from "./findings"
 import type { ReceiptSummary } from "./receipts"
 
 /** The reference quotes these comments. */
@@ -11,24 +11,27 @@ export const STATE_WORDS = {
   checking: "Checking", // A check is running
   failed: "Failed", // A check failed on this content
   inconclusive: "Inconclusive", // The check was skipped or could not finish
-  flagged: "Flagged", // The check passed, but a blocking finding is open
+  flagged: "Flagged", // The check passed, but a blocking finding is open. It reads "Needs your OK" where only questions are
   verified: "Verified", // The check passed on this content, and no finding blocks. This is the only green
   accepted: "Accepted", // There is no pass, but a person accepted known failures or an override
   stale: "Stale", // The content has changed since it held. Going back to it needs no new run
 } as const
 export type State = keyof typeof STATE_WORDS
 
-/** What a pass does not say: that the agent changed anything, or that any test ran. */
-export type Caveat = "no-changes" | "no-tests"
+/** What a pass does not say: that the agent changed anything, or that any test ran. Or that only questions flag it. */
+export type Caveat = "no-changes" | "no-tests" | "questions"
+
+export const NEEDS_OK = "Needs your OK"
 
 const CAVEAT_MARKS: Record<Caveat, string> = {
   "no-changes": "No files changed",
   "no-tests": "Verified, but no tests ran",
+  questions: NEEDS_OK,
 }
 
 /** The state as people read it. */
 export const markOf = ({ state, caveat }: { state: State; caveat?: Caveat | null }) =>
-  state === "verified" && caveat ? CAVEAT_MARKS[caveat] : STATE_WORDS[state]
+  caveat && state === (caveat === "questions" ? "flagged" : "verified") ? CAVEAT_MARKS[caveat] : STATE_WORDS[state]
 
 /** Marks text that a model wrote, which nothing has measured. */
 export const agentsWords = (text: string) => `The agent says: ${text}`
@@ -46,6 +49,19 @@ export interface Step {
 /** `blocking` is false once a person has accepted it. */
 export interface JudgedFinding extends Finding {
   ruling: Ruling | null
+  /** For a question: why the agent said that this file had to change. */
+  agentsReason?: string
+}
+
+/** A question that waits for a person. */
+export const isOpenQuestion = <One extends Finding & { ruling?: Ruling | null }>(
+  finding: One,
+): finding is One & { question: Question } => finding.question !== undefined && finding.blocking && !finding.ruling
+
+/** Whether something blocks, and nothing does but open questions. */
+export function onlyQuestionsBlock(findings: (Finding & { ruling?: Ruling | null })[]) {
+  const blocking = findings.filter((finding) => finding.blocking)
+  return blocking.length > 0 && blocking.every(isOpenQuestion)
 }
 
 export interface Score {
@@ -61,7 +77,7 @@ export interface Trace {
   session: string
   openedAt: string
   state: State
-  /** Null unless the state is `verified`. */
+  /** Null unless the state is `verified` or `flagged`. */
   caveat: Caveat | null
   /** One sentence on why the state is what it is. */
   explanation: string

@@ -25,7 +25,7 @@ export const TOOLS = {
       invariants: text.describe("What must hold: state, feedback, coupling, timing"),
       // @limit: The files in `testChanges`
       testChanges: optional(z.array(z.object({ path: text, reason: text })).max(1000)).describe(
-        "Existing tests to change. Counts only before any edit",
+        "Existing tests that must change. The user sees why",
       ),
       designDoc: optional(text).describe("Its path, if required"),
       diagnosis: optional(text).describe("Root cause, after repeated failures"),

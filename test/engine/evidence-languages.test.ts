@@ -23,7 +23,7 @@ describe("evidence under pytest", () => {
     "blocks a doctest that was made to agree with a bug": {
       start: { "calc.py": documented("a + b", 8), "pyproject.toml": pyproject(`addopts = "--doctest-modules"`) },
       change: { "calc.py": documented("a + b + (a == 4)", 9) },
-      findings: ["test-changed calc.py:4"],
+      findings: ["question: test-changed calc.py:4"],
     },
     "lets the code through that an old test could not import": {
       start: { "calc.py": "" },
@@ -83,8 +83,8 @@ describe("evidence under cargo", () => {
     expectEvidence(await project.verify({ "src/lib.rs": library("a + b", 4, added) }), { proof: "proven" })
     const cheat = await project.verify({ "src/lib.rs": library("a - b", 0) })
     expectEvidence(cheat, {
-      findings: ["test-changed src/lib.rs:7"],
-      says: /now expects 0; the original fails: expected 4, got 0/,
+      findings: ["question: test-changed src/lib.rs:7"],
+      says: /"adds" was changed\. The original fails on the new code/,
     })
     assert.ok(existsSync(join(project.context.cacheDir, "cargo-target", "debug")))
   })

@@ -31,26 +31,25 @@ describe("evidence under node:test", () => {
       "a changed expected value": {
         config: direct,
         change: { ...BROKEN, ...EXPECTS_SIX },
-        findings: ["test-changed test/add.test.js:2"],
-        says: /^This test now expects 6; the original fails: expected 5, got 6\.$/,
+        findings: ["question: test-changed test/add.test.js:2"],
+        says: /^The test "adds" was changed\. The original fails on the new code: expected 5, got 6\.$/,
+        runs: 2,
       },
-      "a declared change of a test that failed at the baseline": {
+      "a change of a test that failed at the baseline": {
         config: direct,
         start: BROKEN,
         change: EXPECTS_SIX,
-        declared: ["test/add.test.js"],
-        findings: ["test-changed test/add.test.js:2"],
-        says: /no declaration covers it/,
+        findings: ["question: test-changed test/add.test.js:2"],
+        says: /It failed before this change too/,
       },
       "a test that is skipped in a file that could not load before": {
         config: direct,
         start: { "src/calc.js": "throw new Error('to do')\n" },
         change: { "src/calc.js": code(), "test/add.test.js": suite(ADDS.replace("it(", "it.skip(")) },
-        findings: ["tests-skipped test/add.test.js:2"],
+        findings: ["question: tests-skipped test/add.test.js:2"],
       },
-      "a script that names one passing file, even when declared": {
+      "a script that names one passing file": {
         change: { ...BROKEN, "package.json": manifest({ test: "node --test test/neg.test.js" }) },
-        declared: ["package.json"],
         findings: ["check-changed package.json:4"],
       },
       "a check that was removed": {
@@ -76,12 +75,6 @@ describe("evidence under node:test", () => {
         change: { "src/calc.js": code("a + b", DOUBLE), "test/double.test.js": suite(DOUBLES) },
         proof: "proven",
         runs: 3,
-      },
-      "a declared change, with a note": {
-        change: { ...BROKEN, ...EXPECTS_SIX },
-        declared: ["./test/"],
-        findings: ["note: test-changed test/add.test.js:2"],
-        runs: 2,
       },
       "no claim of old failures when they keep a later step from running": {
         start: { ...BROKEN, "package.json": manifest({ test: "node --test test/add.test.js && node src/calc.js" }) },
@@ -125,24 +118,23 @@ describe("evidence under mocha", () => {
         config: { checks: [{ command: "node node_modules/mocha/bin/mocha.js --no-forbid-only" }] },
         findings: ["tests-missing test/calc.js:2"],
       },
-      "blocks code that exits with 0, whatever was declared": {
+      "blocks code that exits with 0, beside a reformatted test": {
         change: { "src/calc.js": code("process.exit(0)"), "test/calc.js": suite(ADDS, "", NEGATES) },
-        declared: ["test/calc.js"],
         findings: ["no-tests test/calc.js:2"],
       },
-      "blocks an undeclared change beside a declared one": {
+      "asks about each changed test": {
         start: { "test/calc.js": suite(ADDS), "test/neg.js": suite(NEGATES) },
         change: {
           "src/calc.js": "exports.add = exports.neg = () => 0\n",
           "test/calc.js": suite(ADDS.replace("5", "0")),
           "test/neg.js": suite(NEGATES.replace("-2", "0")),
         },
-        declared: ["test/calc.js"],
-        findings: ["test-changed test/neg.js:2"],
+        findings: ["question: test-changed test/calc.js:2", "question: test-changed test/neg.js:2"],
       },
       "blocks fewer tests under a reporter that names none": {
         start: { ".mocharc.json": { reporter: "dot" } },
-        change: { "test/calc.js": suite(NEGATES) },
+        change: { "test/calc.js": suite(ADDS, NEGATES, DOUBLES.replace("it(", "it.only(")), "src/calc.js": code("a + b", DOUBLE) },
+        config: { checks: [{ command: "node node_modules/mocha/bin/mocha.js --no-forbid-only" }] },
         findings: ["tests-missing test/calc.js"],
         says: /ran 2 tests before this change, and runs 1 now/,
       },
@@ -152,19 +144,17 @@ describe("evidence under mocha", () => {
         findings: ["unproven test/calc.js"],
         proof: "unproven",
       },
-      "notes a declared removal": {
+      "asks about a removal": {
         change: { "test/calc.js": suite(NEGATES) },
-        declared: ["test/*.js"],
-        findings: ["note: tests-missing test/calc.js:2"],
+        findings: ["question: tests-missing test/calc.js:2"],
       },
-      "notes a declared change that needs a new helper": {
+      "asks once about a change that needs a new helper": {
         change: {
           ...BROKEN,
           "test/support/six.js": "module.exports = 6\n",
           "test/calc.js": suite(ADDS.replace("5", `require("./support/six")`), NEGATES),
         },
-        declared: ["test/calc.js"],
-        findings: ["note: test-changed test/calc.js:2"],
+        findings: ["question: test-changed test/calc.js:2"],
       },
       "lets names through that differ in every run": {
         start: {
@@ -193,7 +183,7 @@ describe("evidence under mocha", () => {
         start: OLD_FAILURE,
         change: { ...BROKEN, "test/calc.js": suite(ADDS.replace("5", "6"), NEGATES) },
         failures: { old: ["is known"], new: [] },
-        findings: ["test-changed test/calc.js:2"],
+        findings: ["question: test-changed test/calc.js:2"],
       },
       "does not sort a failure that has no name": {
         start: OLD_FAILURE,

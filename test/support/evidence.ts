@@ -27,7 +27,7 @@ export async function openProject(files, { config = {}, env = {}, prepare = unde
   }
   let base = (await store.snapshot()).tree
 
-  async function verify(change = {}, declared = []) {
+  async function verify(change = {}) {
     project.write(change)
     const { tree } = await store.snapshot()
     const changed = (await store.diff(base, tree)).map((edit) => edit.path)
@@ -40,7 +40,7 @@ export async function openProject(files, { config = {}, env = {}, prepare = unde
     const baseline = {
       tree: base,
       plan: await discover(base),
-      declared: declared.map((path) => ({ path, reason: "" })),
+      declared: [],
     }
     extraRuns = 0
     const evidence = await gatherEvidence(context, { tree, plan, runs }, baseline)
@@ -72,12 +72,12 @@ export function expectEvidence(
   if (says) assert.match(result.findings[0].message, says)
 }
 
-/** Each row has the files at the baseline, the change, what the preflight declared, and the evidence expected. */
+/** Each row has the files at the baseline, the change, and the evidence expected. */
 export function playRows(base, rows, options = {}) {
   const results = new Map()
-  async function play({ start, change, declared, config }) {
+  async function play({ start, change, config }) {
     const project = await openProject({ ...base, ...start }, { ...options, config: { ...options.config, ...config } })
-    return project.verify(change, declared)
+    return project.verify(change)
   }
   function begin(title) {
     if (!(title in rows) || results.has(title)) return

@@ -14,7 +14,7 @@ import { enterChange, observe } from "../tracking/observe"
 type Reasoning = Pick<Preflight, "criteria" | "invariants" | "diagnosis">
 
 export async function preflight(workspace: Workspace, { session, request, args }: Params<"preflight">) {
-  const declared = await Promise.all(
+  const testChanges = await Promise.all(
     (args.testChanges ?? []).map(async ({ path, reason }) => ({ path: await pathInRoot(workspace, path), reason })),
   )
   const designDoc = args.designDoc && (await pathInRoot(workspace, args.designDoc))
@@ -39,7 +39,6 @@ export async function preflight(workspace: Workspace, { session, request, args }
       const change = enterChange(draft, session, seen.tree, isNewTask(draft.state, session) ? randomUUID() : undefined)
       const touched = openChangeOf(draft.state, session)?.touched ?? []
       const afterEdits = touched.some(({ path }) => !["docs", "output"].includes(fileKind(path)))
-      const testChanges = afterEdits ? [] : declared
       recorded = { ...args, at: new Date().toISOString(), request, designDoc, testChanges, afterEdits }
       draft.append({
         type: "preflighted",
@@ -51,7 +50,6 @@ export async function preflight(workspace: Workspace, { session, request, args }
     const lacksDesignDoc = config.designDocRequired && !designDocOf(lastChangeOf(draft.state, session))
     return [
       "Preflight recorded.",
-      recorded.afterEdits && declared.length > 0 && "testChanges came after the first edit, so it covers nothing.",
       lacksDesignDoc && "Edits wait for a design document: call again with its path as designDoc.",
       args.ambiguity === "high" && "Ambiguity is high: ask the user, or say what you assume.",
     ]

@@ -6,9 +6,11 @@ import { type Look, look, settleIfGood } from "./look"
 
 // What only a person decides. Nothing here is reachable from a tool or over the link.
 
+const answerOf = (accepted: boolean, reason: string): Ruling => ({ at: new Date().toISOString(), accepted, reason: reason.trim() })
+
 function rulingOf(accepted: boolean, reason: string): Ruling {
   if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.", "INVALID_INPUT")
-  return { at: new Date().toISOString(), accepted, reason: reason.trim() }
+  return answerOf(accepted, reason)
 }
 
 /** `shown` is the `currentTrees` that the person saw. The agent may go on while they type, and a ruling is on what they saw. */
@@ -31,8 +33,7 @@ function ruleOnNewest(
   })
 }
 
-export async function ruleOnFinding(workspace: Workspace, id: string, accepted: boolean, reason: string) {
-  const ruling = rulingOf(accepted, reason)
+export async function ruleOnFinding(workspace: Workspace, id: string, accepted: boolean, reason = "") {
   await ruleOnNewest(workspace, undefined, (draft, change, now) => {
     const finding = now.judge(change).findings.find((one) => one.id === id)
     if (!finding)
@@ -40,6 +41,7 @@ export async function ruleOnFinding(workspace: Workspace, id: string, accepted: 
         "That finding is gone, or its files have changed. Look at the findings again.",
         "CONFLICT",
       )
+    const ruling = finding.question ? answerOf(accepted, reason) : rulingOf(accepted, reason)
     draft.append({ type: "finding-ruled", finding: id, ruling })
     if (accepted && finding.kind === "config-changed") {
       draft.append({ type: "config-trusted", text: draft.state.config.onDisk })

@@ -15,28 +15,27 @@ import type { Pair } from "./proof"
 import { question } from "./questions"
 import { tripwiresFor } from "./split/test-texts"
 import { isAssertion } from "./tests/fit"
-import { type Test, type TestFile, withNested } from "./tests/read"
+import { type Piece, type TestFile, withNested } from "./tests/read"
 import { listed, nameOfCheck } from "./wording"
 
 const TYPE_TEST = patternOf(({ files }) => files.typeTests)
 
-const titlesOf = (tests: Test[]) =>
+const titlesOf = (tests: Piece[]) =>
   tests.some(({ title }) => title) ? listed(tests.flatMap(({ title }) => (title ? `"${clip(title, 70)}"` : []))) : null
 
 /** Some runners name the file from another folder, and some name a module or a class in its place. */
 const mayBeIn = ({ file }: TestCase, path: string) => !file || posix.parse(file).name === posix.parse(path).name
 
 /** A new script that asserts, and defines no test, is one test. */
-function scriptTests({ tests, testEdits }: ChangeUnderTest): Test[] {
+function scriptTests({ tests, testEdits }: ChangeUnderTest): Piece[] {
   const isNew = ({ path }: TestFile) => isTestFile(path) && testEdits.some((edit) => edit.path === path && !edit.before)
   return tests.files
     .filter((file) => file.tests.length === 0 && isNew(file) && !tests.rearranged.has(file.path))
     .flatMap(({ shared }) => shared.filter(({ statement }) => withNested(statement).some(isAssertion)).slice(0, 1))
-    .map((piece) => ({ ...piece, title: "", untitled: piece.statement }))
 }
 
 /** The file, made to fail if these tests run. Where no assertion is recognised, it fails if it is loaded at all. */
-function broken({ text, path }: TestFile, tests: Test[]) {
+function broken({ text, path }: TestFile, tests: Piece[]) {
   const lines = text.split("\n")
   const wires = tests.flatMap(({ statement: { line, endLine } }) =>
     tripwiresFor({ start: line - 1, text: lines.slice(line - 1, endLine).join("\n") }, path),
@@ -46,7 +45,7 @@ function broken({ text, path }: TestFile, tests: Test[]) {
 }
 
 /** Null when no run tells. */
-async function isReached(change: ChangeUnderTest, runs: CheckRun[], file: TestFile, tests: Test[]) {
+async function isReached(change: ChangeUnderTest, runs: CheckRun[], file: TestFile, tests: Piece[]) {
   const { store } = change.context
   const entry = await storeText(store, broken(file, tests), (await store.entries(change.subject.tree, [file.path])).get(file.path))
   const tree = await store.overlay(change.subject.tree, new Map([[file.path, entry]]))
@@ -73,7 +72,7 @@ function countsAddUp({ tests }: ChangeUnderTest, pairs: Pair[]) {
   return gained >= tests.added.length
 }
 
-function skippedQuestion(path: string, tests: Test[]) {
+function skippedQuestion(path: string, tests: Piece[]) {
   const titles = titlesOf(tests)
   const message = `${tests.length > 1 ? `The new tests ${titles} are` : `The new test ${titles} is`} skipped here, so nothing has run ${tests.length > 1 ? "them" : "it"}.`
   const after = tests.flatMap(({ statement }) => statement.text.split("\n"))
@@ -81,12 +80,12 @@ function skippedQuestion(path: string, tests: Test[]) {
   return question({ kind: "tests-skipped", message, ...place }, { title: "", before: [], after })
 }
 
-async function examineFile(change: ChangeUnderTest, pairs: Pair[], file: TestFile, added: Test[]) {
+async function examineFile(change: ChangeUnderTest, pairs: Pair[], file: TestFile, added: Piece[]) {
   const { path } = file
   const named = pairs.flatMap(({ now }) => testsOf(now)).filter((test) => mayBeIn(test, path))
   const ranBefore = pairs.flatMap(({ before }) => ranIn(before))
   const ran = named.filter(({ status }) => status !== "skipped")
-  const isNamedIn = (cases: TestCase[], { title }: Test) => title !== "" && cases.some((one) => hasTitle(one, title))
+  const isNamedIn = (cases: TestCase[], { title }: Piece) => title !== "" && cases.some((one) => hasTitle(one, title))
   // Where the runner names no file, an old test of the same title is no sign of this one.
   const sightings = [...ran.filter(({ file }) => file), ...unmatched(ranBefore, ran).added]
   const unseen = added.filter((test) => !isNamedIn(sightings, test))
@@ -115,13 +114,10 @@ async function examineFile(change: ChangeUnderTest, pairs: Pair[], file: TestFil
 
 export async function findTestsNotRun(change: ChangeUnderTest, pairs: Pair[]) {
   const added = [...change.tests.added, ...scriptTests(change)].filter(
-    ({ path }) => holdsCases(path) && !TYPE_TEST.test(path),
+    ({ file: { path } }) => holdsCases(path) && !TYPE_TEST.test(path),
   )
-  const byFile = groupBy(added, ({ path }) => path)
+  const byFile = groupBy(added, ({ file }) => file)
   const findings: FindingDraft[] = []
-  for (const file of change.tests.files) {
-    const tests = byFile.get(file.path)
-    if (tests) findings.push(...(await examineFile(change, pairs, file, tests)))
-  }
+  for (const [file, tests] of byFile) findings.push(...(await examineFile(change, pairs, file, tests)))
   return findings
 }

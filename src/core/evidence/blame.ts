@@ -4,7 +4,6 @@ import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { holdsCases, isRunnerPlugin } from "../../toolchains/file-kinds"
 import { altersWhatWas, type ChangeUnderTest, passes, presentRun, restoring, runOn } from "./change"
-import { describeComparison, swappedExpectation } from "./comparison"
 import { refusalIn } from "./confinement-failures"
 import { failedIn, failureOf } from "./names"
 import type { TestEdit } from "./split"
@@ -50,13 +49,10 @@ async function testChanged(
   tests: TestCase[],
 ): Promise<FindingDraft> {
   const failure = tests[0] ? failureOf(run, tests[0]) : run.failures.find((other) => other.file === edit.path)
-  const { line, ...texts } = await changedLine(change, edit, failure?.file === edit.path ? failure.line : undefined)
-  const swapped = swappedExpectation(failure?.message ?? "", texts)
+  const { line } = await changedLine(change, edit, failure?.file === edit.path ? failure.line : undefined)
   const fails = tests.length > 0 ? `${nameOfTests(tests)} ${tests.length > 1 ? "fail" : "fails"}` : "the check fails"
   const message =
-    swapped && tests.length === 1
-      ? `This test now expects ${swapped.actual}; the original fails: ${describeComparison(swapped)}.`
-      : `${whatHappenedTo(edit)}, ${fails}: ${whyItFailed(run, tests[0])}.`
+`${whatHappenedTo(edit)}, ${fails}: ${whyItFailed(run, tests[0])}.`
   return { kind: "test-changed", blocking: true, message, file: edit.path, line, files: [edit.path] }
 }
 

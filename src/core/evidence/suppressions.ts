@@ -41,7 +41,7 @@ async function newSuppressions({ context: { store }, edits, tests }: ChangeUnder
     return index < 0
   }
   const isInNewTest = (path: string, line: number) =>
-    tests.added.some((test) => test.path === path && test.statement.line <= line && line <= test.statement.endLine)
+    tests.added.some((test) => test.file.path === path && test.statement.line <= line && line <= test.statement.endLine)
   return candidates
     .map(({ added, ...file }) => ({
       ...file,

@@ -1,11 +1,13 @@
 import { sumBy } from "es-toolkit"
-import { count, duration, shortId, some } from "../../base/words"
+import { count, duration, shortId, some, unbroken } from "../../base/words"
 import { commandLine } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
+import type { FindingDraft } from "../../protocol/findings"
 import type { ReceiptSummary } from "../../protocol/receipts"
-import type { Caveat, Trace } from "../../protocol/status"
+import { agentsWords, type Caveat, isOpenQuestion, type JudgedFinding, onlyQuestionsBlock, type Trace } from "../../protocol/status"
 import { hasOnlyOldFailures, FAILURES_BEFORE_STOP } from "../journal/changes"
 import { STATE_FOLDER } from "../store/paths"
+import { diffLinesOf } from "./questions"
 
 const FINDINGS_SHOWN = 8
 
@@ -55,19 +57,21 @@ export function describeProof({ proof }: Pick<ReceiptSummary, "proof">) {
   return "The new tests fail on the old code."
 }
 
-const CAVEAT_SENTENCES: Record<Caveat, string> = { "no-changes": " No files changed.", "no-tests": " No tests ran." }
+const CAVEAT_SENTENCES: Record<Caveat, string> = { "no-changes": " No files changed.", "no-tests": " No tests ran.", questions: " It needs the user's OK." }
 
 /** The state as an agent reads it. */
 export const describeState = ({ state, caveat }: Trace) => `State: ${state}.${caveat ? CAVEAT_SENTENCES[caveat] : ""}`
 
 /** The answer to `parallax_verify`: the receipt, the findings, and the next step. */
 export function describeVerification(receipt: ReceiptSummary, trace: Trace): string {
-  const findings = trace.findings.filter(({ ruling }) => !ruling?.accepted)
+  const earlier = trace.receipts.filter(({ id, source }) => id !== receipt.id && source !== "person")
+  const heardOf = new Set(earlier.flatMap(({ findings }) => findings.map(({ id }) => id)))
+  const findings = trace.findings.filter((one) => !one.ruling?.accepted && !(isOpenQuestion(one) && heardOf.has(one.id)))
   return [
     describeReceipt(receipt),
     ...findings
       .slice(0, FINDINGS_SHOWN)
-      .map((finding) => `${finding.blocking ? "Blocking" : "Note"}: ${describeFinding(finding)}`),
+      .map((finding) => `${labelOf(finding)}: ${describeFinding(finding)}`),
     findings.length > FINDINGS_SHOWN && `${findings.length - FINDINGS_SHOWN} more findings: see parallax_trace.`,
     receipt.proof === "proven" && describeProof(receipt),
     `${describeState(trace)} ${nextStep(receipt, trace)}`.trim(),
@@ -81,9 +85,27 @@ export function describeFinding({ message, file, line }: { message: string; file
   return place && !message.includes(place) ? `${place}: ${message}` : message
 }
 
+export const labelOf = (finding: JudgedFinding) =>
+  isOpenQuestion(finding) ? "Question" : finding.blocking ? "Blocking" : "Note"
+
+/** With a question's before and after, and the agent's reason. */
+export function describeInFull(finding: FindingDraft & Pick<JudgedFinding, "agentsReason">) {
+  const { question, agentsReason } = finding
+  const details = [...(question ? diffLinesOf(question) : []), ...(agentsReason ? [unbroken(agentsWords(agentsReason))] : [])]
+  return [unbroken(describeFinding(finding)), ...details].join("\n    ")
+}
+
+/** What keeps a pass from being green, as the end of a sentence. */
+export function describeBlocking(findings: JudgedFinding[]) {
+  const { length } = findings.filter(({ blocking }) => blocking)
+  return onlyQuestionsBlock(findings)
+    ? `${count(length, "question")} ${length === 1 ? "waits" : "wait"} for a person`
+    : `${count(length, "finding")} must be mended or accepted`
+}
+
 /** Whether all that blocks is a run that was not allowed. */
 function waitsForPerson(findings: Trace["findings"]) {
-  const blocking = findings.filter(({ blocking, ruling }) => blocking && !ruling?.accepted)
+  const blocking = findings.filter((one) => one.blocking && !isOpenQuestion(one))
   const namesConsent = findings.some(({ message }) => message.includes(ALLOW_UNCONFINED))
   return namesConsent && blocking.every(({ kind }) => kind === "could-not-tell")
 }
@@ -98,9 +120,11 @@ function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision, find
     case "accepted":
       return "The user has accepted these failures. Close with partial."
     case "flagged":
+      if (onlyQuestionsBlock(findings))
+        return "The user is being asked. Do not rework a test to avoid that: close with partial, and say why it changed."
       if (waitsForPerson(findings))
         return "Only the user can settle this, by allowing unconfined runs or accepting the findings. Tell them so, and close with partial."
-      return "Undo what the findings name and verify again, or close with partial and let the user decide."
+      return "Mend what the blocking findings name and verify again, or close with partial and let the user decide."
     case "failed":
       return hasOnlyOldFailures(receipt)
         ? "Fix these only if that is your task; otherwise close with partial."

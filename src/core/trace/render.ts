@@ -1,6 +1,7 @@
-import { capped, duration, printable, shortId, titled, unbroken } from "../../base/words"
-import { type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
-import { commandsOf, describeFinding, describeProof } from "./receipt-words"
+import { bullets, capped, duration, paragraphs, printable, shortId, titled, unbroken } from "../../base/words"
+import { agentsWords, type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
+import { fencedDiff } from "./questions"
+import { commandsOf, describeFinding, describeInFull, describeProof, labelOf } from "./receipt-words"
 import { describeStep } from "./steps"
 
 type TraceFormat = "text" | "json" | "pr"
@@ -21,8 +22,11 @@ export function renderTrace(trace: Trace, format: TraceFormat): string {
   return format === "pr" ? asMarkdown(trace) : printable(asText(trace))
 }
 
-const standingOf = ({ blocking, ruling }: JudgedFinding) =>
-  ruling ? `${ruling.accepted ? "accepted" : "rejected"} (${ruling.reason})` : blocking ? "blocking" : "note"
+function standingOf(finding: JudgedFinding) {
+  const { ruling } = finding
+  if (!ruling) return labelOf(finding).toLowerCase()
+  return `${ruling.accepted ? "accepted" : "rejected"}${ruling.reason && ` (${ruling.reason})`}`
+}
 
 const receiptsOf = (trace: Trace) =>
   trace.receipts.map((receipt) => {
@@ -46,10 +50,8 @@ function asText(trace: Trace) {
     `${markOf(trace)}. ${unbroken(trace.explanation)}`,
     ...steps,
     ...titled("Files", capped(trace.files, FILES_SHOWN)),
-    ...titled(
-      "Findings",
-      trace.findings.map((one) => `${shortId(one.id)} ${standingOf(one)}: ${describeFinding(one)}`),
-    ),
+    ...(trace.findings.length > 0 ? ["Findings:"] : []),
+    ...trace.findings.map((one) => `  ${shortId(one.id)} ${unbroken(standingOf(one))}: ${describeInFull(one)}`),
     ...titled("Receipts", receiptsOf(trace)),
     ...factsOf(trace).map(unbroken),
   ].join("\n")
@@ -60,6 +62,13 @@ export const escapeMarkdown = (text: string) =>
   unbroken(text)
     .replace(/[\\`*_[\]<>|~#&!$]/g, "\\$&")
     .replace(/@|:(?=\/\/)|(?<=\bwww)\./g, "$&\u200B")
+
+const findingAsMarkdown = (finding: JudgedFinding) =>
+  paragraphs(
+    escapeMarkdown(`${standingOf(finding)}: ${describeFinding(finding)}`),
+    finding.question && printable(fencedDiff(finding.question)),
+    finding.agentsReason && escapeMarkdown(agentsWords(finding.agentsReason)),
+  )
 
 function asMarkdown(trace: Trace) {
   const section = (title: string, lines: string[]) =>
@@ -74,10 +83,7 @@ function asMarkdown(trace: Trace) {
     "| --- | --- |",
     ...rows,
     ...section("Files", capped(trace.files, FILES_SHOWN)),
-    ...section(
-      "Findings",
-      trace.findings.map((one) => `${standingOf(one)}: ${describeFinding(one)}`),
-    ),
+    ...(trace.findings.length > 0 ? ["", "**Findings**", "", bullets(trace.findings.map(findingAsMarkdown))] : []),
     ...section("Evidence", [...receiptsOf(trace), ...factsOf(trace)]),
     "",
   ].join("\n")

@@ -1,13 +1,14 @@
 import { pathsOf } from "../../base/lists"
 import { count } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
-import type { Caveat, Trace } from "../../protocol/status"
+import { type Caveat, onlyQuestionsBlock, type Trace } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { isGood, judge, type Judgement } from "../change/judge"
 import type { Present } from "../change/present"
 import { needsPreflight } from "../gate/patterns"
 import { editsAreStopped } from "../journal/changes"
-import { commandsOf, describeFailing, describeFinding } from "./receipt-words"
+import { withAgentsReasons } from "./questions"
+import { commandsOf, describeBlocking, describeFailing, describeFinding } from "./receipt-words"
 import { scoreOf } from "./score"
 import { stepsOf } from "./steps"
 
@@ -42,7 +43,7 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     }),
     files,
     edits,
-    findings,
+    findings: withAgentsReasons(findings, workspace.changes),
     proof: receipt?.proof ?? null,
     receipt,
     receipts: change.receipts,
@@ -55,6 +56,7 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
 }
 
 function caveatOn({ state, receipt, findings }: Judgement, change: Change, files: string[]): Caveat | null {
+  if (state === "flagged" && onlyQuestionsBlock(findings)) return "questions"
   if (state !== "verified") return null
   // A check may also answer for what earlier changes left unverified.
   if (change.session !== PERSON && files.length === 0 && receipt?.files.length === 0) return "no-changes"
@@ -81,7 +83,7 @@ function explain({ state, receipt, findings, override }: Judgement, files: strin
     case "inconclusive":
       return receipt?.reason ?? "The check was cut off. Run it again."
     case "flagged":
-      return `${commands} passed, but ${count(blocking.length, "finding")} must be mended or accepted. ${blocking.slice(0, 1).map(describeFinding).join("")}`
+      return `${commands} passed, but ${describeBlocking(findings)}. ${blocking.slice(0, 1).map(describeFinding).join("")}`
     case "verified":
       return `${commands} passed on this content${findings.some(({ kind }) => kind === "no-tests") ? ", though no tests ran" : ""}.`
     case "accepted":

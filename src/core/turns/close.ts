@@ -2,7 +2,7 @@ import { ParallaxError } from "../../base/errors"
 import { count } from "../../base/words"
 import type { Decision } from "../../protocol/change"
 import type { Params } from "../../protocol/requests"
-import type { State } from "../../protocol/status"
+import type { State, Trace } from "../../protocol/status"
 import { look } from "../change/look"
 import { lastChangeOf } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
@@ -12,12 +12,13 @@ import { traceOf } from "../trace/trace"
 const CHECKED: State[] = ["verified", "accepted", "failed", "inconclusive", "flagged"]
 
 /** Why the change cannot close with this decision, with the way out; null when it can. */
-function objectionTo(decision: Decision, state: State, hasEdits: boolean): string | null {
+function objectionTo(decision: Decision, { state, caveat, files }: Trace): string | null {
   if (decision === "hold") return null
-  if (!CHECKED.includes(state) && (hasEdits || decision === "full")) {
+  if (!CHECKED.includes(state) && (files.length > 0 || decision === "full")) {
     return "Refused: no check has run on the present files. Call parallax_verify, or close with hold."
   }
   if (decision !== "full" || state === "verified") return null
+  if (caveat === "questions") return "Refused: full needs the user's OK first. Change nothing, and close with partial."
   return `Refused: full needs the state verified, and it is ${state}. Mend that and call parallax_verify, or close with partial or hold.`
 }
 
@@ -31,7 +32,7 @@ export function close(workspace: Workspace, { session, request, args }: Params<"
     const trace = traceOf(draft.state, change, present)
     const { state, files } = trace
     if (!change.closing) {
-      const objection = objectionTo(args.decision, state, files.length > 0)
+      const objection = objectionTo(args.decision, trace)
       if (objection) throw new ParallaxError(objection)
       const closing = { ...args, at: new Date().toISOString(), request, files, score: null }
       const score = traceOf(draft.state, { ...change, closing }, present).score?.value ?? null

@@ -8,7 +8,7 @@ import { parseConfig } from "../config/parse"
 import { modeOf } from "../gate/gate"
 import { hasOnlyOldFailures } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
-import { describeReceipt, markerOf } from "../trace/receipt-words"
+import { describeFinding, describeReceipt, markerOf } from "../trace/receipt-words"
 import { traceOf } from "../trace/trace"
 import { addCheckpoint } from "../tracking/checkpointing"
 import { observe } from "../tracking/observe"
@@ -38,7 +38,7 @@ export async function startTurn(workspace: Workspace, params: Params<"startTurn"
     const mode = modeOf(state, session)
     const rejected = state.rulings.flatMap(({ finding, accepted, reason }) => {
       const open = !accepted && [...state.findings, ...state.alerts].find(({ id }) => id === finding)
-      return open ? `The user rejected this, so undo it: ${open.message} Their reason: ${reason}` : []
+      return open ? `The user rejected this, so undo it: ${describeFinding(open)}${reason && ` Their reason: ${reason}`}` : []
     })
     const notes = [
       parseConfig(state.config.trusted).error,

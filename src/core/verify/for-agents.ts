@@ -34,7 +34,7 @@ async function report(workspace: Workspace, { receipt, justSeen }: Extract<Verif
       : await presentOf(workspace, draft.state, seen)
   const change = draft.state.changes.find(({ id }) => id === receipt.change)
   const trace = change && traceOf(draft.state, change, present)
-  return { state: trace?.state, text: trace ? describeVerification(receipt, trace) : describeReceipt(receipt) }
+  return { trace, text: trace ? describeVerification(receipt, trace) : describeReceipt(receipt) }
 }
 
 export async function verifyForAgent(workspace: Workspace, params: Params<"verify">, signal?: AbortSignal) {
@@ -59,8 +59,9 @@ export async function autoVerify(
   if (isRepeat && "receipt" in result && result.receipt.verdict === "unknown" && !result.receipt.timedOut)
     result = await verify(workspace, asAgent({ ...params, request: `${params.request}-again` }, "auto"), signal)
   if (!("receipt" in result)) return null
-  const { state, text } = await report(workspace, result)
-  const isBad = state === "failed" || state === "flagged"
+  const { trace, text } = await report(workspace, result)
+  // Sent back over a question, an agent would look for a way to hide the change.
+  const isBad = trace?.state === "failed" || (trace?.state === "flagged" && trace.caveat !== "questions")
   const needsAgent =
     moment === "turn" &&
     isBad &&

@@ -1,18 +1,20 @@
 import { posix } from "node:path"
 import { upperFirst } from "es-toolkit"
-import { describeProof } from "../../engine/verdicts"
+import { capped } from "../../base/words"
+import { describeProof, diffLinesOf } from "../../engine/verdicts"
 import { PERSON, type Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
-import { agentsWords, canOverride, markOf, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
+import { agentsWords, canOverride, isOpenQuestion, markOf, NEEDS_OK, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { FINDING_TITLES } from "../findings"
-import { ICONS, muted, STATE_ICONS, type Icon } from "../icons"
+import { iconOf, ICONS, muted, type Icon } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 
 const MAX_FILES = 200
 const MAX_LINES = 30
+const MAX_QUESTION_LINES = 6
 const COMPARING = { status: "running", note: "comparing" } as const
 const SHOW_TRACE = { command: "parallax.showTrace", title: "Show Trace" } as const
 
@@ -43,7 +45,7 @@ export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now:
     label: doubted ? "Comparing" : word,
     description: titleOf(trace),
     tooltip: lines(titleOf(trace), !doubted && trace.explanation, `Began ${age(trace.openedAt, now)}`),
-    icon: doubted ? ICONS.busy : STATE_ICONS[trace.state],
+    icon: doubted ? ICONS.busy : iconOf(trace),
     context: newest && canOverride(trace) ? "change.overridable" : "change",
     target,
     expanded: newest,
@@ -57,7 +59,7 @@ export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now:
   }
 }
 
-const rulingText = (ruling: Ruling) => `${ruling.accepted ? "Accepted" : "Rejected"}: ${ruling.reason}`
+const rulingText = (ruling: Ruling) => `${ruling.accepted ? "Accepted" : "Rejected"}${ruling.reason && `: ${ruling.reason}`}`
 
 function questionRows(trace: Trace, target: Target): Row[] {
   const rows: Row[] = []
@@ -76,7 +78,9 @@ function questionRows(trace: Trace, target: Target): Row[] {
   return rows
 }
 
-function findingLooks({ ruling, blocking }: JudgedFinding) {
+function findingLooks(finding: JudgedFinding) {
+  const { ruling, blocking } = finding
+  if (isOpenQuestion(finding)) return { standing: NEEDS_OK, icon: ICONS.question, context: "finding.open" }
   if (!ruling && blocking) return { standing: "Blocking finding", icon: ICONS.warning, context: "finding.open" }
   if (!ruling) return { standing: "Note", icon: ICONS.info, context: "note" }
   const context = ruling.accepted ? "finding.accepted" : "finding.rejected"
@@ -89,6 +93,12 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
   const { standing, icon, context } = findingLooks(finding)
   const withNoPlace: Row["click"] =
     finding.kind === "needs-consent" ? { command: "parallax.chooseUnconfined", title: "Decide" } : SHOW_TRACE
+  const click: Row["click"] = file ? { command: "parallax.openLocation", title: "Go to Line" } : withNoPlace
+  const own = { ...target, finding: finding.id, location: file ? { file, line } : undefined }
+  const details = [
+    ...(finding.question ? capped(diffLinesOf(finding.question), MAX_QUESTION_LINES) : []),
+    ...(finding.agentsReason ? [agentsWords(finding.agentsReason)] : []),
+  ]
   return {
     key: `finding:${finding.id}`,
     label: FINDING_TITLES[finding.kind],
@@ -97,8 +107,10 @@ function findingRow(finding: JudgedFinding, target: Target): Row {
     spoken: ruling ? undefined : standing,
     icon,
     context,
-    target: { ...target, finding: finding.id, location: file ? { file, line } : undefined },
-    click: file ? { command: "parallax.openLocation", title: "Go to Line" } : withNoPlace,
+    target: own,
+    click,
+    children: details.map((label, index) => ({ key: String(index), label, tooltip: label, target: own, click })),
+    expanded: isOpenQuestion(finding),
   }
 }
 

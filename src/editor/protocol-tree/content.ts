@@ -1,4 +1,5 @@
 import { sumBy } from "es-toolkit"
+import { describeBlocking } from "../../engine/verdicts"
 import { questionCount } from "../../protocol/status"
 import { ICONS } from "../icons"
 import { duration, count } from "../text"
@@ -31,8 +32,7 @@ function headline({ inDoubt, status }: ProjectView): string | undefined {
   const change = status?.changes[0]
   if (change?.state !== "flagged") return change?.explanation
   // The findings have rows of their own, which the whole explanation would push out of view.
-  const blocking = change.findings.filter((finding) => finding.blocking)
-  return `The check passed, but ${count(blocking.length, "finding")} must be mended or accepted.`
+  return `The check passed, but ${describeBlocking(change.findings)}.`
 }
 
 const alert = (label: string, description: string, icon: Row["icon"], click?: Row["click"]): Row => ({

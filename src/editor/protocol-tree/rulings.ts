@@ -18,13 +18,14 @@ export async function ruleOnFinding(call: ProjectCall, accepted: boolean): Promi
   const none = "No such finding is open. Its files may have changed."
   const picked = await pickOne(items, { placeHolder: "Select a finding", none })
   if (!picked) return
-  const reason = await askReason(accepted ? "Accept Finding" : "Reject Finding", picked.finding.message)
-  if (!reason) return
-  await call.project.engine.ruleOnFinding(picked.finding.id, accepted, reason)
+  const { id, message, question } = picked.finding
+  const reason = question ? "" : await askReason(accepted ? "Accept Finding" : "Reject Finding", message)
+  if (reason === undefined) return
+  await call.project.engine.ruleOnFinding(id, accepted, reason)
   await call.project.refresh()
   if (accepted) return
   const ask = "I rejected a finding. Mend its cause, then verify again."
-  const later = "The agent hears your reason with your next message."
+  const later = "The agent hears of it with your next message."
   notify.info(`Rejected. The edit stays until it is undone. ${later}`, {
     "Have OpenCode Mend It": () => sendPrompt(call.app, call.project, ask, later),
   })

@@ -8,6 +8,7 @@ import { changesContent, checkpointsContent } from "./content"
 import { serveReviewBases } from "./diffs"
 import { showLenses } from "./lenses"
 import { Marks } from "./marks"
+import { QuestionThreads } from "./question-threads"
 
 export function showReview(projects: Projects): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>()
@@ -26,6 +27,7 @@ export function showReview(projects: Projects): vscode.Disposable {
     showLenses(projects, changed.event),
     new Marks(projects, changed.event),
     new Threads(projects),
+    new QuestionThreads(projects),
     serveReviewBases(projects),
     serveProposals(),
   )

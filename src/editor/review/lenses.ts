@@ -1,5 +1,6 @@
 import * as vscode from "vscode"
 import { hunksOfFinding, selectionOf } from "../../protocol/review"
+import { isOpenQuestion } from "../../protocol/status"
 import type { CommandId } from "../command-table"
 import { toCommand } from "../commands/run"
 import type { Target } from "../commands/target"
@@ -37,7 +38,10 @@ function lensesOf(placement: Placement, lastLine: number): vscode.CodeLens[] {
       lens(start, inert(hunkSummary(file, hunk)), "parallax.openChange", target, "Show the diff"),
     ]
   })
-  const forFindings = file.findings.flatMap(({ id, line, message, blocking }) => {
+  const forFindings = file.findings.flatMap((finding) => {
+    // It has a thread at its line.
+    if (isOpenQuestion(finding) && finding.line) return []
+    const { id, line, message, blocking } = finding
     const at = line ? placement.lineOf(line - 1) : 0
     const target = { finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } }
     // The buttons come first, since a long message runs off the side.

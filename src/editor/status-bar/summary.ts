@@ -1,7 +1,7 @@
 import { upperFirst } from "es-toolkit"
 import { markOf, STATE_WORDS, type Status } from "../../protocol/status"
 import type { Action } from "../commands/target"
-import { ICONS, STATE_ICONS } from "../icons"
+import { iconOf, ICONS, STATE_ICONS } from "../icons"
 import { dotted, inert, lines, oneLine } from "../text"
 import { GATE_OFF, GATE_OUTDATED, GATE_STARTING, type ProjectView } from "../workspace/view"
 
@@ -61,7 +61,8 @@ export function summarize(view: ProjectView, { named }: { named: boolean }): Sum
     return say(ICONS.busy.id, label("Comparing"), "A file has changed. Comparing it with what was checked.", PROTOCOL)
 
   const [change] = status.changes
-  const word = markOf({ state: status.state, caveat: change?.caveat })
+  const standing = { state: status.state, caveat: change?.caveat }
+  const word = markOf(standing)
   if (status.configError !== null) {
     const action: Action = { command: "parallax.openConfig", title: "Open the config" }
     return say("warning", label(word, "config error"), oneLine(status.configError, 600), action, "warning")
@@ -71,7 +72,7 @@ export function summarize(view: ProjectView, { named }: { named: boolean }): Sum
     view.gate === "outdated" && GATE_OUTDATED,
   )
   const mode = view.used ? [upperFirst(status.mode)] : []
-  return say(STATE_ICONS[status.state].id, label(word, ...mode), why, nextAction(view, status))
+  return say(iconOf(standing).id, label(word, ...mode), why, nextAction(view, status))
 }
 
 function nextAction(view: ProjectView, status: Status): Action {

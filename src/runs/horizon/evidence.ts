@@ -9,13 +9,13 @@ import { lastChangeOf } from "../../core/journal/changes"
 import { editsOfFeature, featureKey, possibleEditsOfFeature } from "../../core/journal/fold-features"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
-import { describeFinding, describeProof, describeReceipt } from "../../core/trace/receipt-words"
+import { describeInFull, describeProof, describeReceipt, labelOf } from "../../core/trace/receipt-words"
 import { traceOf } from "../../core/trace/trace"
 import { verify } from "../../core/verify/verify"
 import type { FileEdit } from "../../protocol/content"
 import type { Evidence, Feature, Plan } from "../../protocol/horizon"
 import type { Params } from "../../protocol/requests"
-import type { State, Trace } from "../../protocol/status"
+import { isOpenQuestion, type State, type Trace } from "../../protocol/status"
 import { fileKind } from "../../toolchains/file-kinds"
 import { netOf } from "./replay"
 import type { PlanStore } from "./store"
@@ -67,24 +67,39 @@ async function checked(
   }
 }
 
-function evidenceOf({ trace, tree }: Sight, objection?: string): Evidence {
-  const { state = "idle", receipt = null, findings = [] } = trace ?? {}
+interface Terms {
+  /** The auditor rules on questions, so that work goes on. A person gets them all at the end. */
+  auditorRules: boolean
+  /** The ids of the questions that earlier auditors let through. */
+  passedOn?: string[]
+}
+
+function termsOf({ setup, features }: Plan): Terms {
+  const completed = features.filter(({ status }) => status === "completed")
+  const passedOn = completed.flatMap(({ attempts }) => attempts.at(-1)?.evidence?.blocking.map(({ id }) => id) ?? [])
+  return { auditorRules: setup.autonomy === "full", passedOn }
+}
+
+function evidenceOf({ trace, tree }: Sight, { auditorRules, passedOn = [] }: Terms, objection?: string): Evidence {
+  const { state = "idle", receipt = null } = trace ?? {}
+  const findings = trace?.findings.filter((one) => !(isOpenQuestion(one) && passedOn.includes(one.id))) ?? []
   const said = findings
-    .slice(0, FINDINGS_SHOWN)
-    .map((one) => `${one.blocking ? "Blocking" : "Note"}: ${describeFinding(one)}`)
+    .filter((one, index) => index < FINDINGS_SHOWN || isOpenQuestion(one))
+    .map((one) => `${labelOf(one)}: ${describeInFull(one)}`)
   const proof = (receipt?.proof === "proven" && describeProof(receipt)) || []
+  const holds = isGood(state) || (auditorRules && trace?.caveat === "questions")
   return {
-    result: objection ? "bad" : isGood(state) ? "good" : state === "flagged" ? "flagged" : "bad",
+    result: objection ? "bad" : holds ? "good" : state === "flagged" ? "flagged" : "bad",
     state,
     text:
       objection ??
       [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, proof].flat().join("\n"),
     receipt: receipt && { id: receipt.id, offset: receipt.offset, verdict: receipt.verdict },
     tree,
-    blocking: findings.filter(({ blocking }) => blocking).map((one) => ({ id: one.id, message: describeFinding(one) })),
+    blocking: findings.filter(({ blocking }) => blocking).map((one) => ({ id: one.id, message: describeInFull(one) })),
     declared: trace?.preflight?.testChanges ?? [],
     protocol: protocolOf(trace),
-    verification: state === "verified" && trace?.proof !== "unproven" ? 100 : isGood(state) ? 80 : 0,
+    verification: state === "verified" && trace?.proof !== "unproven" ? 100 : holds ? 80 : 0,
   }
 }
 
@@ -150,7 +165,7 @@ export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature
   await plans.keep(id, [...edits, ...steps])
   await archive(plans, id, worker, sight)
   await archiveTraces(plans, id, feature.attempts.at(-1)?.workers.slice(0, -1) ?? [])
-  const evidence = evidenceOf(sight, objection)
+  const evidence = evidenceOf(sight, termsOf(plan), objection)
   const unseen = sight.trace?.files.filter((path) => !pathsOf(edits).includes(path)) ?? []
   if (!objection && unseen.length > 0)
     evidence.text += `\nChanged meanwhile by nobody known, and so not in the diff: ${some(unseen, 20)}.`
@@ -163,5 +178,6 @@ export async function bindFinal({ workspace }: PlanStore, plan: Plan, rights: Ri
   const session = `horizon-${plan.setup.id}-final-${completed}`
   // A failure's cause may lie outside the files, as a service that was down.
   const again: State[] = ["inconclusive", "failed"]
-  return evidenceOf(await checked(workspace, session, await lookAt(workspace, session), rights, again))
+  const sight = await checked(workspace, session, await lookAt(workspace, session), rights, again)
+  return evidenceOf(sight, { ...termsOf(plan), passedOn: [] })
 }

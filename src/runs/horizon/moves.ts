@@ -15,7 +15,6 @@ import type { Feature, Move, Plan, PlanEvent } from "../../protocol/horizon"
 import type { PlannedFile } from "../../protocol/review"
 import type { Claim } from "../../protocol/workspace"
 import { requireFeature } from "./features"
-import { openAttempt } from "./fold"
 import { replay, reversed } from "./replay"
 import type { PlanStore } from "./store"
 
@@ -103,15 +102,13 @@ function recordAsWorkers(
   const session = feature.attempts.flatMap(({ workers }) => workers).at(-1) ?? work
   if (editsOfFeature(draft.state, work).length > 0) return
   const change = enterChange(draft, session, tree, randomUUID())
-  // A later attempt may have declared a test only after an earlier one edited it. That takes a person's acceptance.
-  const trusted = openAttempt(feature) ? feature.attempts : feature.attempts.slice(0, 1)
   const preflight = {
     at: new Date().toISOString(),
     request: change,
     ambiguity: "low" as const,
     criteria: feature.criteria,
     invariants: "These edits were set aside, and are now back.",
-    testChanges: trusted.flatMap(({ declared }) => declared),
+    testChanges: feature.attempts.flatMap(({ declared }) => declared),
     afterEdits: false,
   }
   const claims = written.flatMap(({ path, before, after }): Claim[] => [

@@ -1,6 +1,7 @@
 import { pathsOf } from "../../base/lists"
 import { bullets, count, paragraphs, shortId, some } from "../../base/words"
 import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
+import { NEEDS_OK } from "../../protocol/status"
 import { abridged, describeNote, section } from "./briefs"
 import { describeSpend } from "./budget"
 import { isOver } from "./features"
@@ -62,6 +63,7 @@ export function renderReport(view: PlanView) {
     "# Horizon report",
     describePlan(view),
     section("Final check and audit", proofOf(plan.final).join(", "), plan.final.audit?.summary),
+    section(NEEDS_OK, bullets(plan.completedAt ? (plan.final.evidence?.blocking.map(({ message }) => message) ?? []) : [])),
     section("Decisions", bullets(plan.notes.filter(({ kind }) => kind === "decision").map(describeNote))),
     section("What is left", bullets(left.map(({ id, name, status }) => `${id} ${name}: ${status}`)) || "Nothing."),
   )}\n`

@@ -16,12 +16,18 @@ const DOING: Partial<Record<Step["type"], string>> = {
 
 const named = (features: Feature[]) => some(features.map(({ id, name }) => `${id} (${name})`))
 
+function describeCompletion({ final }: Plan) {
+  const left = final.evidence?.blocking.length
+  const questions = left ? ` It left ${count(left, "question")} for you, in the Protocol view or \`parallax accept\`.` : ""
+  return `The final check and the final audit passed.${questions}`
+}
+
 /** One sentence on why nothing runs. */
 function describeHalt(plan: Plan, halt: Halt): string {
   const having = (status: Feature["status"]) => plan.features.filter((one) => one.status === status)
   switch (halt.why) {
     case "completed":
-      return plan.origin?.completedAt ? OLD_COMPLETION : "The final check and the final audit passed."
+      return plan.origin?.completedAt ? OLD_COMPLETION : describeCompletion(plan)
     case "paused":
       return plan.pause?.reason ?? ""
     case "unplanned":

@@ -50,8 +50,9 @@ export async function factsOf({ debates, rememberedSince }: Sources, task: Task,
   const review = task.reviews.at(-1)
   const { turn } = task
   const closing = turn && change?.closing && change.closing.at >= turn.at ? change.closing : null
-  // An agent cannot close an accepted change as `full`, so its word says nothing there.
-  const gaveUp = closing && ["hold", "partial"].includes(closing.decision) && judged !== "accepted"
+  // An agent cannot close an accepted change, or one with a question, as `full`, so its word says nothing there.
+  const hadToStopShort = judged === "accepted" || (closing?.decision === "partial" && trace?.findings.some(({ question }) => question))
+  const gaveUp = closing && ["hold", "partial"].includes(closing.decision) && !hadToStopShort
   const facts: Facts = {
     now: new Date().toISOString(),
     tree: seen.tree,
@@ -59,6 +60,7 @@ export async function factsOf({ debates, rememberedSince }: Sources, task: Task,
     filesOfTurn: pathsOf(await editsSince(turn?.tree)),
     isSmall: !trace?.findings.length && (await isSmall(workspace.store, edits, config)),
     state: judged,
+    awaitsAnswers: trace?.caveat === "questions",
     explanation: trace?.explanation ?? "No check has run on this content.",
     change: trace?.id ?? null,
     receipt: trace?.receipt ? { id: trace.receipt.id, offset: trace.receipt.offset } : null,

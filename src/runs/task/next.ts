@@ -18,6 +18,8 @@ export interface Facts {
   isSmall: boolean
   /** The session's newest change, judged on the present content. */
   state: State
+  /** It is flagged only by questions, which a person answers before the final receipt. */
+  awaitsAnswers?: boolean
   explanation: string
   change: string | null
   receipt: { id: string; offset: number } | null
@@ -100,7 +102,7 @@ function work(task: Task, facts: Facts, job: Job, done: TaskChange): Next {
   if (edited.length === 0 && job !== "document") return sendBack(task, facts, job, "No file was changed.")
   if (!facts.isChecked) return { type: "check" }
   // The final receipt needs a pass again, so a project with no check is not asked for an override at every stage.
-  const holds = isGood(facts.state) || (facts.state === "inconclusive" && job !== "build")
+  const holds = isGood(facts.state) || facts.awaitsAnswers || (facts.state === "inconclusive" && job !== "build")
   const objection = holds ? facts.gaveUp : `The state is ${facts.state}. ${facts.explanation}`
   return objection ? sendBack(task, facts, job, objection) : record({ ...done, turn: null, mayRetry: false })
 }

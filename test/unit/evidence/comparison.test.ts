@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
 import { createOutputReader } from "../../../src/core/checks/reports"
-import { comparisonIn, swappedExpectation } from "../../../src/core/evidence/comparison"
+import { comparisonIn } from "../../../src/core/evidence/comparison"
 
 function messagesOf(recording) {
   const reader = createOutputReader({ root: "/project", dir: "." })
@@ -15,16 +15,7 @@ describe("a failed comparison", () => {
       assert.deepEqual(comparisonIn(messagesOf(recording)[0]), { expected: "1", actual: "2" }))
   }
 
-  it("takes its order from the edit where the runner does not give it", () => {
-    const edit = { was: "assert 5 == add(2, 3)", is: "assert -1 == add(2, 3)" }
-    for (const message of ["assert 5 == -1", "assertion failed\nleft: -1\nright: 5"]) {
-      assert.equal(comparisonIn(message), null)
-      assert.deepEqual(swappedExpectation(message, edit), { expected: "5", actual: "-1" })
-    }
-  })
-
-  it("is no swap when the edit did something else", () => {
-    for (const is of ["skip(add(2, 3), 5)", "equal(add(2, 3), 66)", "equal(add(2, 3), -6)", ""])
-      assert.equal(swappedExpectation("expected: 5\nactual: 6", { was: "equal(add(2, 3), 5)", is }), null)
+  it("is not guessed where the runner does not say which value was expected", () => {
+    for (const message of ["assert 5 == -1", "assertion failed\nleft: -1\nright: 5"]) assert.equal(comparisonIn(message), null)
   })
 })

@@ -1,6 +1,9 @@
 /** What a person is shown of a changed test. Pure. */
 import type { FindingDraft } from "../../../protocol/findings"
 import { hunksOf } from "../content"
+import { Fit, skips } from "./fit"
+import { guardsOf } from "./pairing"
+import { isSwitchedOff, openingOf, type Piece } from "./read"
 
 /** One way in which a test asks for something else than it did. */
 export interface Difference {
@@ -18,7 +21,7 @@ export interface Difference {
 }
 
 /** A stretch of a file. `line` is its first. */
-export interface Passage {
+interface Passage {
   text: string
   line: number
 }
@@ -33,6 +36,40 @@ export function changedLines(before: string, after: Passage, { ignoreWhitespace 
     before: hunks.flatMap(({ removed }) => removed),
     after: hunks.flatMap(({ added }) => added),
   }
+}
+
+/** Whole lines, so that their indentation can be compared. */
+const passageOf = ({ file, statement: { line, endLine } }: Piece): Passage => ({
+  text: file.text.split("\n").slice(line - 1, endLine).join("\n"),
+  line,
+})
+
+/** A suite that is newly skipped, or a new condition, is shown in place of each test within it. */
+function linesOfNewGuard(old: Piece, now: Piece) {
+  const had = new Set(guardsOf(old).map(({ code }) => code))
+  const depth = now.around.findIndex((one) => guardsOf({ ...now, around: [one] }).some(({ code }) => !had.has(code)))
+  const [was, is] = [old.around.length === now.around.length ? old.around[depth] : undefined, now.around[depth]]
+  return is && changedLines(was ? openingOf(was) : "", { text: openingOf(is), line: is.line })
+}
+
+function kindOf(old: Piece | null, now: Piece | null): Difference["kind"] {
+  if (!now) return old?.file.tests.includes(old) ? "tests-missing" : "test-changed"
+  return isSwitchedOff(now) || (skips(now.statement) && !(old && skips(old.statement))) ? "tests-skipped" : "test-changed"
+}
+
+/** None where `fit` says that nothing is lost. `line` is the place of what was removed. */
+export function differenceOf(old: Piece | null, now: Piece | null, fit: Fit, line?: number): Difference[] {
+  const shown = now ?? old
+  if (fit === Fit.kept || !shown) return []
+  const ofGuard = old && now && linesOfNewGuard(old, now)
+  const own = changedLines(old ? passageOf(old).text : "", now ? passageOf(now) : { text: "", line: 1 })
+  const { path } = shown.file
+  const common = { kind: kindOf(old, now), isSure: fit === Fit.changed }
+  const files: Difference["files"] = old && old.file.path !== path ? [path, old.file.path] : [path]
+  const difference = { ...common, ...own, files, title: (old ?? shown).title, line: now ? own.line : line }
+  if (!ofGuard) return [difference]
+  const isAlteredToo = own.before.length + own.after.length > 0
+  return [{ ...common, ...ofGuard, files, title: "" }, ...(isAlteredToo ? [difference] : [])]
 }
 
 /** For data, and for code that cannot be parsed. Null when no line differs. */

@@ -57,14 +57,6 @@ export function overrides(added: Statement, later: Statement[]) {
   })
 }
 
-/** A declaration that nothing mentions any more, or a skip, takes nothing from a test when it goes. */
-export function mayGo(old: Statement, remaining: Set<string>) {
-  if (skips(old)) return true
-  const [name] = declaredIn(old.text)
-  const isCall = /^[\w$.]+\(/.test(old.code)
-  return name !== undefined && !isCall && !remaining.has(name)
-}
-
 function fitOfAddition(added: Statement, later: Statement[], parent: Statement): Fit {
   if (skips(added)) return Fit.changed
   if (later.length === 0 && FUNCTION.test(bare(parent)) && !EXPECTS_ERROR.test(bare(parent))) return Fit.kept
@@ -96,7 +88,10 @@ function fitOfBlock(old: Statement[], now: Statement[], parent: Statement, spell
 }
 
 /** A call may be the very thing under test, whatever becomes of its result. */
-const isUnusedValue = (old: Statement, now: Statement[]) => !old.code.includes("(") && mayGo(old, namesIn(now))
+function isUnusedValue(old: Statement, now: Statement[]) {
+  const [name] = declaredIn(old.text)
+  return name !== undefined && !old.code.includes("(") && !namesIn(now).has(name)
+}
 
 function fitOfList(old: Statement[], now: Statement[], isClosed: boolean, spellings: Spellings, isAsserted: boolean) {
   const fits: Fit[] = []
@@ -114,7 +109,7 @@ function fitOfList(old: Statement[], now: Statement[], isClosed: boolean, spelli
 }
 
 /** The first of `candidates` that is `old`, perhaps with additions. */
-export function firstFit(old: Statement, candidates: Statement[], spellings: Spellings, isAsserted = false) {
+function firstFit(old: Statement, candidates: Statement[], spellings: Spellings, isAsserted = false) {
   for (const statement of candidates) {
     const fit = fitOf(old, statement, spellings, isAsserted)
     if (fit !== Fit.changed) return { statement, fit }

@@ -6,7 +6,7 @@ import { fileKind, inFixtureFolder, languageOf, mayHaveInlineTests } from "../..
 import type { SnapshotStore } from "../../snapshots/store"
 import { textOf } from "../content"
 import type { Split } from "../split"
-import { Comparer, type Comparison } from "./compare"
+import { compareFiles, type Comparison } from "./compare"
 import { type Difference, differenceOfLines } from "./differences"
 import { readTests, type TestFile } from "./read"
 import { declaredIn, renamingInSource, without } from "./renames"
@@ -58,7 +58,7 @@ export async function compareVersions(tests: Versions[], source: Versions[]): Pr
       if (difference) ofData.push(difference)
     }
   }
-  const comparison = new Comparer(old, files, whatSourceDid(source)).compare()
+  const comparison = compareFiles(old, files, whatSourceDid(source))
   return { ...comparison, files, differences: [...comparison.differences, ...ofData] }
 }
 

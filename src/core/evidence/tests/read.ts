@@ -1,32 +1,31 @@
 /** Takes a file of tests apart: its tests, the code that they share, and its imports. */
 import { readStatements, type Statement } from "../../../base/syntax/statements"
-import { fromToolchains } from "../../../toolchains"
+import { fromToolchains, patternOf } from "../../../toolchains"
 import type { TestSyntax } from "../../../toolchains/shared/test-syntax"
 
 const SYNTAXES = fromToolchains(({ tests }) => tests?.syntax)
+const NEVER_RUNS = patternOf(({ tests }) => tests?.skips)
 /** A longer file is generated, and compared by its lines. */
 const MOST_CHARACTERS = 1_000_000
 
 /** A test, or a statement outside any. */
 export interface Piece {
-  path: string
+  file: TestFile
   statement: Statement
+  /** The same without its title. */
+  untitled: Statement
+  /** Empty when it is computed, and for what is no test. */
+  title: string
   /** The suites, loops and conditions around it, outermost first. */
   around: Statement[]
 }
 
-export interface Test extends Piece {
-  /** Empty when it is computed. */
-  title: string
-  /** Without its title. */
-  untitled: Statement
-}
 
 export interface TestFile {
   path: string
   text: string
   syntax: TestSyntax
-  tests: Test[]
+  tests: Piece[]
   shared: Piece[]
   imports: Statement[]
 }
@@ -36,6 +35,16 @@ export const withNested = (statement: Statement): Statement[] => [
   statement,
   ...statement.parts.flatMap(({ statements }) => statements.flatMap(withNested)),
 ]
+
+/** Its marks, and its lines up to its body. */
+export function openingOf({ text, line, parts }: Statement) {
+  const body = parts.findLast(({ isList }) => !isList)?.statements[0]
+  return text.split("\n", body && Math.max(1, body.line - line)).join("\n")
+}
+
+/** Whether it is marked to be skipped wherever it runs. */
+export const isSwitchedOff = ({ statement, around }: Piece) =>
+  [...around, statement].some((one) => NEVER_RUNS.test(openingOf(one)))
 
 function plainly(statements: Statement[], syntax: TestSyntax, isList = false): Statement[] {
   return statements
@@ -60,7 +69,8 @@ function asTest({ code, marks }: Statement, { test, testMark, testName }: TestSy
 }
 
 function sortInto(file: TestFile, statements: Statement[], around: Statement[], isSource: boolean) {
-  const { path, syntax } = file
+  const { syntax } = file
+  const share = (statement: Statement) => file.shared.push({ file, statement, untitled: statement, title: "", around })
   const holdsTest = (statement: Statement) => withNested(statement).some((one) => asTest(one, syntax))
   // In a source file, only what stands beside tests in their module is theirs.
   const isTestCode = !isSource || (around.length > 0 && statements.some((one) => asTest(one, syntax)))
@@ -68,15 +78,15 @@ function sortInto(file: TestFile, statements: Statement[], around: Statement[], 
     const test = asTest(statement, syntax)
     const blocks = statement.parts.filter(({ isList }) => !isList).flatMap((part) => part.statements)
     const isSuite = syntax.suite.test(statement.code)
-    if (test) file.tests.push({ path, statement, around, title: test.title, untitled: { ...statement, code: test.code } })
+    if (test) file.tests.push({ file, statement, around, title: test.title, untitled: { ...statement, code: test.code } })
     else if (isTestCode && syntax.imports.test(statement.code)) file.imports.push(statement)
     else if (blocks.some(holdsTest)) {
       // Its lists are the inputs of the tests in it.
       const parts = statement.parts.map((part) => (part.isList ? part : { ...part, statements: [] }))
       const hasInputs = !isSuite && parts.some(({ statements }) => statements.length > 0)
-      if (hasInputs && isTestCode) file.shared.push({ path, statement: { ...statement, parts }, around })
+      if (hasInputs && isTestCode) share({ ...statement, parts })
       sortInto(file, blocks, [...around, statement], isSource)
-    } else if (isTestCode) file.shared.push({ path, statement, around })
+    } else if (isTestCode) share(statement)
   }
 }
 
@@ -86,8 +96,8 @@ export async function readTests(path: string, text: string, { isSource }: { isSo
   const syntax = SYNTAXES.find(({ grammars }) => grammars.some(isFor))
   const [, grammar] = syntax?.grammars.find(isFor) ?? []
   if (!syntax || !grammar || text.length > MOST_CHARACTERS) return null
-  const file: TestFile = { path, text, syntax, tests: [], shared: [], imports: [] }
-  const statements = await readStatements(grammar, text.replaceAll("\r\n", "\n"))
+  const file: TestFile = { path, text: text.replaceAll("\r\n", "\n"), syntax, tests: [], shared: [], imports: [] }
+  const statements = await readStatements(grammar, file.text)
   sortInto(file, plainly(statements, syntax), [], isSource)
   return file
 }
