@@ -1,33 +1,39 @@
-// The shop: `total(5, 3)` should be 15.
+// The project that the tests of questions work on: `total` multiplies, and its test says so.
+import { quickConfig } from "./adder"
 import { startWork } from "./engine"
 
-export const total = (formula = "price * count") => `exports.total = (price, count) => ${formula}\n`
-export const BROKEN = total("price + count")
-export const TIDIED = total("count * price")
+export const SOURCE = "src/shop.js"
+export const TEST = "test/shop.test.js"
 
-export const testOfTotal = (from = "../src/shop", options = "{}") => `const assert = require("node:assert")
-const { test } = require("node:test")
-const { total } = require("${from}")
+export const shopCode = (body = "price * count", name = "total") => `exports.${name} = (price, count) => ${body}\n`
 
-test("multiplies", ${options}, () => assert.strictEqual(total(5, 3), 15))
-`
+export const MULTIPLIES = `test("multiplies", () => {\n  assert.strictEqual(total(5, 3), 15)\n})\n`
+export const shopTests = (...tests) =>
+  `const assert = require("node:assert")\nconst { test } = require("node:test")\nconst { total } = require("../src/shop")\n\n${tests.join("\n")}`
 
-export const checkedBy = (command = "node --test") => ({ ".parallax/config.json": { checks: [{ command }] } })
+export const shop = (files = {}) => ({
+  ...quickConfig(),
+  [SOURCE]: shopCode(),
+  [TEST]: shopTests(MULTIPLIES),
+  ...files,
+})
 
-/** An agent that has made its preflight. `verify` gives the state, and what the agent is told. */
-export async function atWork(files, { env = {}, prepare = undefined, ...options } = {}) {
-  const work = await startWork(files, options)
-  if (prepare) await work.betweenTurns(() => prepare(work.project))
-  await work.agent.preflight()
-  async function verify(edits = {}) {
+/** The code adds, and the test is made to agree. */
+export const ADDING = { [SOURCE]: shopCode("price + count"), [TEST]: shopTests(MULTIPLIES.replace("15", "8")) }
+
+export async function openShop(files = {}, options = {}) {
+  const work = await startWork(shop(files), options)
+  /** One change up to its check. Resolves with what the agent is told. */
+  async function change(edits, preflight = {}) {
+    await work.agent.preflight(preflight)
     await work.agent.edit(edits)
-    const told = await work.agent.verify({ env: { ...process.env, CI: undefined, ...env } })
-    return { state: await work.state(), told }
+    return work.agent.verify()
   }
-  async function expect(state, edits = {}, says = /./) {
-    const result = await verify(edits)
-    if (result.state !== state || !says.test(result.told))
-      throw new Error(`Expected ${state}, saying ${says}. It is ${result.state}:\n${result.told}`)
-  }
-  return { ...work, expect }
+  /** Such as `question: test-changed test/a.js:3`. */
+  const findings = async () =>
+    (await work.trace()).findings.map(
+      ({ question, blocking, kind, file, line }) =>
+        `${!blocking ? "note" : question ? "question" : "blocks"}: ${kind} ${file}${line ? `:${line}` : ""}`,
+    )
+  return { ...work, change, findings }
 }
