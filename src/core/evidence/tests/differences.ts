@@ -1,5 +1,6 @@
 /** What a person is shown of a changed test. Pure. */
 import type { FindingDraft } from "../../../protocol/findings"
+import { isBlank } from "../../../toolchains/shared/text"
 import { hunksOf } from "../content"
 import { Fit, skips } from "./fit"
 import { guardsOf } from "./pairing"
@@ -30,11 +31,12 @@ export function changedLines(before: string, after: Passage, { ignoreWhitespace 
   const ended = (text: string) => text && `${text.replaceAll("\r\n", "\n").replace(/\n$/, "")}\n`
   const hunks = hunksOf(ended(before), ended(after.text), { ignoreWhitespace })
   const telling = hunks.find(({ removed }) => removed.length > 0) ?? hunks[0]
+  const counts = (line: string) => !ignoreWhitespace || !isBlank(line)
   const lastLine = after.text.trimEnd().split("\n").length
   return {
     line: after.line - 1 + Math.min(telling?.newLine ?? 1, lastLine),
-    before: hunks.flatMap(({ removed }) => removed),
-    after: hunks.flatMap(({ added }) => added),
+    before: hunks.flatMap(({ removed }) => removed).filter(counts),
+    after: hunks.flatMap(({ added }) => added).filter(counts),
   }
 }
 

@@ -3,9 +3,11 @@ import { bareCode } from "../split/patches"
 
 const DECLARATIONS = [
   /\b(?:const|let(?: mut)?|var|function\*?|def|func|fn|class|struct|enum|type|trait|interface|mod|module|namespace|package|record|#define) (?:self\.)?([\w$]+)/g,
-  /\bexports\.([\w$]+) =|\.prototype\.([\w$]+) =|\bfunc \([^()]*\) (\w+)/g,
+  /\bexports\.([\w$]+) =|(?:\.prototype|\bthis|\bself)\.#?([\w$]+) = |\bfunc \([^()]*\) (\w+)/g,
   // An assignment, with or without a type.
   /^[ \t]*(?:[\w<>[\]:.]+[ *&]+){0,3}([\w$]+(?:, \w+)*)(?:: [^=\n]+)? :?= /gm,
+  // A field or a constant in a block of declarations.
+  /^\t(?!return\b)(\w+)(?: +[\w.*[\]]+)?(?: += .*)? *\r?$/gm,
   // A method, with or without a type.
   /^[ \t]*(?!(?:if|for|while|switch|catch|return|else)\b)(?:[\w<>[\]:,?]+[ *&]+){0,6}#?([\w$]+)\([^()\n]*\)[^;()\n=]*\{?[ \t]*\r?(?:(?<=\{\s*)$|\n\s*\{)/gm,
 ]
