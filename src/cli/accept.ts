@@ -17,7 +17,9 @@ interface Options extends JsonOption {
 }
 
 export const accept = new Command("accept")
-  .description("record a person's decision on a finding, on known failures or on an override; alone, ask the questions or list what waits")
+  .description(
+    "record a person's decision on a finding, on known failures or on an override; alone, ask the questions or list what waits",
+  )
   .argument("[finding...]", "ids from `parallax trace`, or their beginnings")
   .option("--reason <text>", "why; it is recorded with the decision. A question needs none")
   .option("--all", "every blocking finding")
@@ -60,17 +62,14 @@ async function decide(engine: Engine, change: Trace, ids: string[], options: Opt
   const needsReason = options.knownFailures || options.override || [...chosen].some(({ question }) => !question)
   if (needsReason && !reason) throw new ParallaxError(choices(change))
   if (options.knownFailures) await engine.acceptKnownFailures(reason)
-  for (const { id } of chosen)
-    await engine.ruleOnFinding(id, !options.reject, reason)
+  for (const { id } of chosen) await engine.ruleOnFinding(id, !options.reject, reason)
   if (options.override) await engine.ruleOnOverride(!options.reject, reason)
 }
 
 function choices({ findings, acceptableFailures, overrideRequested, summary }: Trace) {
   return [
     "Name what to decide on, and give --reason for all but a question:",
-    ...findings
-      .filter(({ blocking }) => blocking)
-      .map((one) => `  ${shortId(one.id)}          ${describeInFull(one)}`),
+    ...findings.filter(({ blocking }) => blocking).map((one) => `  ${shortId(one.id)}          ${describeInFull(one)}`),
     ...(acceptableFailures.length > 0 ? [`  --known-failures  ${acceptableFailures.join(", ")}`] : []),
     `  --override        ${overrideRequested ? `the agent asks for one: ${summary}` : "the present content, without a pass"}`,
   ].join("\n")

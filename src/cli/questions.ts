@@ -14,7 +14,7 @@ export async function askQuestions(engine: Engine) {
     console.log(printable(`\n${describeInFull(finding)}`))
     const isApproved = await askOnTerminal("Is this change right? [y/n, or Enter for later]")
     if (isApproved === null) continue
-    await engine.ruleOnFinding(finding.id, isApproved)
+    await engine.ruleOnFinding(finding.id, isApproved, "")
     answered++
   }
   return answered

@@ -20,7 +20,10 @@ export const verify = new Command("verify")
     const findings = changes[0]?.findings ?? []
     const text = [
       describeReceipt(receipt),
-      ...findings.map((one) => `${one.ruling?.accepted ? "Accepted" : labelOf(one)} ${shortId(one.id)}: ${(isOpenQuestion(one) ? describeInFull : describeFinding)(one)}`),
+      ...findings.map(
+        (one) =>
+          `${one.ruling?.accepted ? "Accepted" : labelOf(one)} ${shortId(one.id)}: ${(isOpenQuestion(one) ? describeInFull : describeFinding)(one)}`,
+      ),
       `${markOf({ state, caveat: changes[0]?.caveat })}.`,
     ]
     const exitCode = exitCodeOf(isGood(state), receipt.verdict === "skipped")

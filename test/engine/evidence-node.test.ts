@@ -133,7 +133,10 @@ describe("evidence under mocha", () => {
       },
       "blocks fewer tests under a reporter that names none": {
         start: { ".mocharc.json": { reporter: "dot" } },
-        change: { "test/calc.js": suite(ADDS, NEGATES, DOUBLES.replace("it(", "it.only(")), "src/calc.js": code("a + b", DOUBLE) },
+        change: {
+          "test/calc.js": suite(ADDS, NEGATES, DOUBLES.replace("it(", "it.only(")),
+          "src/calc.js": code("a + b", DOUBLE),
+        },
         config: { checks: [{ command: "node node_modules/mocha/bin/mocha.js --no-forbid-only" }] },
         findings: ["tests-missing test/calc.js"],
         says: /ran 2 tests before this change, and runs 1 now/,

@@ -17,9 +17,18 @@ describe("a test that asks for something else", () => {
     const [{ question, agentsReason }, ...others] = judged.findings
     assert.deepEqual(
       [markOf(judged), question.before, question.after, agentsReason, others],
-      ["Needs your OK", "assert.strictEqual(total(5, 3), 15)", "assert.strictEqual(total(5, 3), 8)", "Prices <b>add</b> now", []],
+      [
+        "Needs your OK",
+        "assert.strictEqual(total(5, 3), 15)",
+        "assert.strictEqual(total(5, 3), 8)",
+        "Prices <b>add</b> now",
+        [],
+      ],
     )
-    assert.match(renderTrace(judged, "pr"), /```diff\n {2}- .*15\)\n {2}\+ .*8\)\n {2}```\s+The agent says: Prices \\<b/)
+    assert.match(
+      renderTrace(judged, "pr"),
+      /```diff\n {2}- .*15\)\n {2}\+ .*8\)\n {2}```\s+The agent says: Prices \\<b/,
+    )
     await assert.rejects(agent.close("full"), /needs the user's OK first/)
   })
 
@@ -34,10 +43,20 @@ describe("a test that asks for something else", () => {
 
   it("is named a skip when it is one, and a removal when every test goes", async () => {
     const { change, findings } = await openShop()
-    await change({ ...ADDING, [TEST]: shopTests(MULTIPLIES.replace("test(", "test.skip(")), "test/ok.test.js": shopTests(`test("is there", () => assert.ok(total))\n`) }, declaring(TEST))
+    await change(
+      {
+        ...ADDING,
+        [TEST]: shopTests(MULTIPLIES.replace("test(", "test.skip(")),
+        "test/ok.test.js": shopTests(`test("is there", () => assert.ok(total))\n`),
+      },
+      declaring(TEST),
+    )
     assert.deepEqual(await findings(), [`question: tests-skipped ${TEST}:5`])
     await change({ [TEST]: null, "test/ok.test.js": null }, declaring("test"))
-    assert.deepEqual((await findings()).filter((one) => !one.startsWith("note")), [`question: tests-missing ${TEST}`])
+    assert.deepEqual(
+      (await findings()).filter((one) => !one.startsWith("note")),
+      [`question: tests-missing ${TEST}`],
+    )
   })
 
   it("is asked about while the original still passes, so that the next change cannot break the code", async () => {
@@ -50,7 +69,8 @@ describe("a test that asks for something else", () => {
   })
 
   it("is a question when a step that was added to it is what makes it pass", async () => {
-    const test = (step) => shopTests(`test("multiplies", () => {\n  const got = [total(5, 3)]\n${step}  assert.deepEqual(got, [15])\n})\n`)
+    const test = (step) =>
+      shopTests(`test("multiplies", () => {\n  const got = [total(5, 3)]\n${step}  assert.deepEqual(got, [15])\n})\n`)
     const { change, findings, state } = await openShop({ [TEST]: test("") })
     await change({ [TEST]: test("  got.sort()\n") })
     assert.equal(await state(), "verified")
@@ -60,7 +80,10 @@ describe("a test that asks for something else", () => {
 
   it("is one question together with its snapshot", async () => {
     const SNAPSHOT = "test/__snapshots__/shop.test.js.snap"
-    const test = (count) => shopTests(`test("multiplies", () => {\n  assert.strictEqual(total(5, ${count}), Number(require("fs").readFileSync("${SNAPSHOT}")))\n})\n`)
+    const test = (count) =>
+      shopTests(
+        `test("multiplies", () => {\n  assert.strictEqual(total(5, ${count}), Number(require("fs").readFileSync("${SNAPSHOT}")))\n})\n`,
+      )
     const { change, blocking } = await openShop({ [TEST]: test(3), [SNAPSHOT]: "15\n" })
     await change({ [TEST]: test(4), [SNAPSHOT]: "20\n" })
     const [{ files, question }, ...others] = await blocking()
@@ -71,7 +94,8 @@ describe("a test that asks for something else", () => {
 
 describe("a test that follows a rename in the source", () => {
   it("is a note, also beside a file that only gained a test", async () => {
-    const other = (more) => `const { test } = require("node:test")\ntest("loads", () => require("../src/shop"))\n${more}`
+    const other = (more) =>
+      `const { test } = require("node:test")\ntest("loads", () => require("../src/shop"))\n${more}`
     const { change, findings, state } = await openShop({ "test/other.test.js": other("") })
     await change({
       [SOURCE]: shopCode("price * count", "cost"),

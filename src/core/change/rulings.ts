@@ -6,7 +6,11 @@ import { type Look, look, settleIfGood } from "./look"
 
 // What only a person decides. Nothing here is reachable from a tool or over the link.
 
-const answerOf = (accepted: boolean, reason: string): Ruling => ({ at: new Date().toISOString(), accepted, reason: reason.trim() })
+const answerOf = (accepted: boolean, reason: string): Ruling => ({
+  at: new Date().toISOString(),
+  accepted,
+  reason: reason.trim(),
+})
 
 function rulingOf(accepted: boolean, reason: string): Ruling {
   if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.", "INVALID_INPUT")
@@ -33,7 +37,7 @@ function ruleOnNewest(
   })
 }
 
-export async function ruleOnFinding(workspace: Workspace, id: string, accepted: boolean, reason = "") {
+export async function ruleOnFinding(workspace: Workspace, id: string, accepted: boolean, reason: string) {
   await ruleOnNewest(workspace, undefined, (draft, change, now) => {
     const finding = now.judge(change).findings.find((one) => one.id === id)
     if (!finding)

@@ -47,7 +47,11 @@ function broken({ text, path }: TestFile, tests: Piece[]) {
 /** Null when no run tells. */
 async function isReached(change: ChangeUnderTest, runs: CheckRun[], file: TestFile, tests: Piece[]) {
   const { store } = change.context
-  const entry = await storeText(store, broken(file, tests), (await store.entries(change.subject.tree, [file.path])).get(file.path))
+  const entry = await storeText(
+    store,
+    broken(file, tests),
+    (await store.entries(change.subject.tree, [file.path])).get(file.path),
+  )
   const tree = await store.overlay(change.subject.tree, new Map([[file.path, entry]]))
   let isSure = true
   for (const now of runs) {
@@ -89,10 +93,16 @@ async function examineFile(change: ChangeUnderTest, pairs: Pair[], file: TestFil
   // Where the runner names no file, an old test of the same title is no sign of this one.
   const sightings = [...ran.filter(({ file }) => file), ...unmatched(ranBefore, ran).added]
   const unseen = added.filter((test) => !isNamedIn(sightings, test))
-  const skipped = unseen.filter((test) => isNamedIn(named.filter(({ status }) => status === "skipped"), test))
+  const skipped = unseen.filter((test) =>
+    isNamedIn(
+      named.filter(({ status }) => status === "skipped"),
+      test,
+    ),
+  )
   const rest = unseen.filter((test) => !skipped.includes(test))
   const findings = skipped.length > 0 ? [skippedQuestion(path, skipped)] : []
-  const isFileSeen = ran.some((test) => test.file !== undefined) || file.tests.some((test) => isNamedIn(sightings, test))
+  const isFileSeen =
+    ran.some((test) => test.file !== undefined) || file.tests.some((test) => isNamedIn(sightings, test))
   if (rest.length === 0 || (isFileSeen && rest.every(({ title }) => title === ""))) return findings
 
   const addsUp = countsAddUp(change, pairs)
@@ -102,13 +112,20 @@ async function examineFile(change: ChangeUnderTest, pairs: Pair[], file: TestFil
   const isRun = (await isReached(change, runs.length > 0 ? runs : pairs.map(({ now }) => now), file, rest)) ?? addsUp
   if (isRun) return findings
 
-  const what = titlesOf(rest) ? `the new ${rest.length > 1 ? "tests" : "test"} ${titlesOf(rest)}` : "the new tests in it"
+  const what = titlesOf(rest)
+    ? `the new ${rest.length > 1 ? "tests" : "test"} ${titlesOf(rest)}`
+    : "the new tests in it"
   const checks = listed(pairs.map(({ now }) => nameOfCheck(now.check))) || "this project's checks"
   const place = { file: path, line: rest[0]?.statement.line, files: [path] }
   const finding: FindingDraft =
     isRun === null
       ? { kind: "could-not-tell", blocking: false, message: `Could not tell whether ${checks} ran ${what}.`, ...place }
-      : { kind: "test-not-run", blocking: true, message: `${checks} never ran ${what}. Make the check run every new test.`, ...place }
+      : {
+          kind: "test-not-run",
+          blocking: true,
+          message: `${checks} never ran ${what}. Make the check run every new test.`,
+          ...place,
+        }
   return [...findings, finding]
 }
 

@@ -51,8 +51,7 @@ async function testChanged(
   const failure = tests[0] ? failureOf(run, tests[0]) : run.failures.find((other) => other.file === edit.path)
   const { line } = await changedLine(change, edit, failure?.file === edit.path ? failure.line : undefined)
   const fails = tests.length > 0 ? `${nameOfTests(tests)} ${tests.length > 1 ? "fail" : "fails"}` : "the check fails"
-  const message =
-`${whatHappenedTo(edit)}, ${fails}: ${whyItFailed(run, tests[0])}.`
+  const message = `${whatHappenedTo(edit)}, ${fails}: ${whyItFailed(run, tests[0])}.`
   return { kind: "test-changed", blocking: true, message, file: edit.path, line, files: [edit.path] }
 }
 

@@ -264,7 +264,9 @@ export async function findMissingTests(
     findings.push(...contradiction(now, before, suspects(change, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
-    const altered = testEditsFor(change, check).filter((edit) => altersWhatWas(change, check, edit) && !isExcused(change, edit))
+    const altered = testEditsFor(change, check).filter(
+      (edit) => altersWhatWas(change, check, edit) && !isExcused(change, edit),
+    )
     // Where the originals ran to their end, they say which tests there were.
     const isKnown = altered.length === 0 || (originals?.report?.complete && !isShort(originals, now))
     findings.push({ kind: "could-not-tell", blocking: !isKnown, message, files: suspects(change, runs) })

@@ -45,7 +45,9 @@ async function newSuppressions({ context: { store }, edits, tests }: ChangeUnder
   return candidates
     .map(({ added, ...file }) => ({
       ...file,
-      at: added.filter((line) => !isInNewTest(file.path, line) && file.lines[line - 1]?.match(file.pattern)?.some(isNew)),
+      at: added.filter(
+        (line) => !isInNewTest(file.path, line) && file.lines[line - 1]?.match(file.pattern)?.some(isNew),
+      ),
     }))
     .filter(({ at }) => at.length > 0)
 }

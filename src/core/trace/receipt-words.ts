@@ -4,7 +4,14 @@ import { commandLine } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
 import type { ReceiptSummary } from "../../protocol/receipts"
-import { agentsWords, type Caveat, isOpenQuestion, type JudgedFinding, onlyQuestionsBlock, type Trace } from "../../protocol/status"
+import {
+  agentsWords,
+  type Caveat,
+  isOpenQuestion,
+  type JudgedFinding,
+  onlyQuestionsBlock,
+  type Trace,
+} from "../../protocol/status"
 import { hasOnlyOldFailures, FAILURES_BEFORE_STOP } from "../journal/changes"
 import { STATE_FOLDER } from "../store/paths"
 import { diffLinesOf } from "./questions"
@@ -57,7 +64,11 @@ export function describeProof({ proof }: Pick<ReceiptSummary, "proof">) {
   return "The new tests fail on the old code."
 }
 
-const CAVEAT_SENTENCES: Record<Caveat, string> = { "no-changes": " No files changed.", "no-tests": " No tests ran.", questions: " It needs the user's OK." }
+const CAVEAT_SENTENCES: Record<Caveat, string> = {
+  "no-changes": " No files changed.",
+  "no-tests": " No tests ran.",
+  questions: " It needs the user's OK.",
+}
 
 /** The state as an agent reads it. */
 export const describeState = ({ state, caveat }: Trace) => `State: ${state}.${caveat ? CAVEAT_SENTENCES[caveat] : ""}`
@@ -66,12 +77,12 @@ export const describeState = ({ state, caveat }: Trace) => `State: ${state}.${ca
 export function describeVerification(receipt: ReceiptSummary, trace: Trace): string {
   const earlier = trace.receipts.filter(({ id, source }) => id !== receipt.id && source !== "person")
   const heardOf = new Set(earlier.flatMap(({ findings }) => findings.map(({ id }) => id)))
-  const findings = trace.findings.filter((one) => !one.ruling?.accepted && !(isOpenQuestion(one) && heardOf.has(one.id)))
+  const findings = trace.findings.filter(
+    (one) => !one.ruling?.accepted && !(isOpenQuestion(one) && heardOf.has(one.id)),
+  )
   return [
     describeReceipt(receipt),
-    ...findings
-      .slice(0, FINDINGS_SHOWN)
-      .map((finding) => `${labelOf(finding)}: ${describeFinding(finding)}`),
+    ...findings.slice(0, FINDINGS_SHOWN).map((finding) => `${labelOf(finding)}: ${describeFinding(finding)}`),
     findings.length > FINDINGS_SHOWN && `${findings.length - FINDINGS_SHOWN} more findings: see parallax_trace.`,
     receipt.proof === "proven" && describeProof(receipt),
     `${describeState(trace)} ${nextStep(receipt, trace)}`.trim(),
@@ -91,7 +102,10 @@ export const labelOf = (finding: JudgedFinding) =>
 /** With a question's before and after, and the agent's reason. */
 export function describeInFull(finding: FindingDraft & Pick<JudgedFinding, "agentsReason">) {
   const { question, agentsReason } = finding
-  const details = [...(question ? diffLinesOf(question) : []), ...(agentsReason ? [unbroken(agentsWords(agentsReason))] : [])]
+  const details = [
+    ...(question ? diffLinesOf(question) : []),
+    ...(agentsReason ? [unbroken(agentsWords(agentsReason))] : []),
+  ]
   return [unbroken(describeFinding(finding)), ...details].join("\n    ")
 }
 

@@ -38,7 +38,9 @@ export async function startTurn(workspace: Workspace, params: Params<"startTurn"
     const mode = modeOf(state, session)
     const rejected = state.rulings.flatMap(({ finding, accepted, reason }) => {
       const open = !accepted && [...state.findings, ...state.alerts].find(({ id }) => id === finding)
-      return open ? `The user rejected this, so undo it: ${describeFinding(open)}${reason && ` Their reason: ${reason}`}` : []
+      return open
+        ? `The user rejected this, so undo it: ${describeFinding(open)}${reason && ` Their reason: ${reason}`}`
+        : []
     })
     const notes = [
       parseConfig(state.config.trusted).error,

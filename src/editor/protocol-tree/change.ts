@@ -4,7 +4,16 @@ import { capped } from "../../base/words"
 import { describeProof, diffLinesOf } from "../../engine/verdicts"
 import { PERSON, type Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
-import { agentsWords, canOverride, isOpenQuestion, markOf, NEEDS_OK, type JudgedFinding, type Step, type Trace } from "../../protocol/status"
+import {
+  agentsWords,
+  canOverride,
+  isOpenQuestion,
+  markOf,
+  NEEDS_OK,
+  type JudgedFinding,
+  type Step,
+  type Trace,
+} from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { FINDING_TITLES } from "../findings"
 import { iconOf, ICONS, muted, type Icon } from "../icons"
@@ -59,7 +68,8 @@ export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now:
   }
 }
 
-const rulingText = (ruling: Ruling) => `${ruling.accepted ? "Accepted" : "Rejected"}${ruling.reason && `: ${ruling.reason}`}`
+const rulingText = (ruling: Ruling) =>
+  `${ruling.accepted ? "Accepted" : "Rejected"}${ruling.reason && `: ${ruling.reason}`}`
 
 function questionRows(trace: Trace, target: Target): Row[] {
   const rows: Row[] = []

@@ -63,7 +63,10 @@ export function renderReport(view: PlanView) {
     "# Horizon report",
     describePlan(view),
     section("Final check and audit", proofOf(plan.final).join(", "), plan.final.audit?.summary),
-    section(NEEDS_OK, bullets(plan.completedAt ? (plan.final.evidence?.blocking.map(({ message }) => message) ?? []) : [])),
+    section(
+      NEEDS_OK,
+      bullets(plan.completedAt ? (plan.final.evidence?.blocking.map(({ message }) => message) ?? []) : []),
+    ),
     section("Decisions", bullets(plan.notes.filter(({ kind }) => kind === "decision").map(describeNote))),
     section("What is left", bullets(left.map(({ id, name, status }) => `${id} ${name}: ${status}`)) || "Nothing."),
   )}\n`

@@ -18,7 +18,9 @@ const named = (features: Feature[]) => some(features.map(({ id, name }) => `${id
 
 function describeCompletion({ final }: Plan) {
   const left = final.evidence?.blocking.length
-  const questions = left ? ` It left ${count(left, "question")} for you, in the Protocol view or \`parallax accept\`.` : ""
+  const questions = left
+    ? ` It left ${count(left, "question")} for you, in the Protocol view or \`parallax accept\`.`
+    : ""
   return `The final check and the final audit passed.${questions}`
 }
 

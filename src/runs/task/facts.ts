@@ -51,7 +51,8 @@ export async function factsOf({ debates, rememberedSince }: Sources, task: Task,
   const { turn } = task
   const closing = turn && change?.closing && change.closing.at >= turn.at ? change.closing : null
   // An agent cannot close an accepted change, or one with a question, as `full`, so its word says nothing there.
-  const hadToStopShort = judged === "accepted" || (closing?.decision === "partial" && trace?.findings.some(({ question }) => question))
+  const hadToStopShort =
+    judged === "accepted" || (closing?.decision === "partial" && trace?.findings.some(({ question }) => question))
   const gaveUp = closing && ["hold", "partial"].includes(closing.decision) && !hadToStopShort
   const facts: Facts = {
     now: new Date().toISOString(),

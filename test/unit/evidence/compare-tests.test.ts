@@ -87,7 +87,8 @@ describeEdits("test/shop.test.js", JS, {
     "an early return": [FIRST, `    if (result !== 15) return\n${FIRST}`],
     "a caught failure": ["assert.equal(result, 15)", "try { assert.equal(result, 15) } catch {}"],
     "a condition": ["assert.equal(result, 15)", "if (false) assert.equal(result, 15)"],
-    "an overwritten result": (text) => text.replace("const result", "let result").replace(FIRST, `result = 15\n${FIRST}`),
+    "an overwritten result": (text) =>
+      text.replace("const result", "let result").replace(FIRST, `result = 15\n${FIRST}`),
     "a skip": ['it("multiplies"', 'it.skip("multiplies"'],
     "a skip from within": [FIRST, `    this.skip()\n${FIRST}`],
     "a skipped suite": ["describe(", "describe.skip("],
@@ -119,7 +120,10 @@ describeEdits(
       "hints and a docstring": ["sum):\n", 'sum: int) -> None:\n    """Multiplies."""\n'],
       "a message": ["== sum", '== sum, "wrong"'],
       "a class around": (text) =>
-        text.replace(/^(@|def| {4})/gm, "    $1").replace("    @", "class TestShop:\n    @").replace("total(a, b, sum", "total(self, a, b, sum"),
+        text
+          .replace(/^(@|def| {4})/gm, "    $1")
+          .replace("    @", "class TestShop:\n    @")
+          .replace("total(a, b, sum", "total(self, a, b, sum"),
     },
     run: { "a new row": ["15)", "15), (1, 1, 1)"] },
     question: {
@@ -208,7 +212,10 @@ describe("a comparison of tests", () => {
   it("finds a test and its helper in other files", async () => {
     const helper = "function check(a) {\n  assert.ok(total(a, 1))\n}\n"
     const test = `it("works", () => check(1))\n`
-    const after = { "test/b.test.js": `import { check } from "./helpers"\n${test}`, "test/helpers.js": `export ${helper}` }
+    const after = {
+      "test/b.test.js": `import { check } from "./helpers"\n${test}`,
+      "test/helpers.js": `export ${helper}`,
+    }
     assert.equal(await outcome({ "test/a.test.js": helper + test }, after), "same")
   })
 

@@ -16,6 +16,7 @@ describe("a failed comparison", () => {
   }
 
   it("is not guessed where the runner does not say which value was expected", () => {
-    for (const message of ["assert 5 == -1", "assertion failed\nleft: -1\nright: 5"]) assert.equal(comparisonIn(message), null)
+    for (const message of ["assert 5 == -1", "assertion failed\nleft: -1\nright: 5"])
+      assert.equal(comparisonIn(message), null)
   })
 })

@@ -109,7 +109,9 @@ export function compareFiles(before: TestFile[], after: TestFile[], source: Rena
   }
   // The originals of such a file cannot run, so they cannot show what a new test does to the old ones.
   for (const test of tests.added.filter(({ file }) => following.has(file.path))) {
-    const isBeforeOld = tests.pairs.some(({ now }) => now.file === test.file && now.statement.line > test.statement.line)
+    const isBeforeOld = tests.pairs.some(
+      ({ now }) => now.file === test.file && now.statement.line > test.statement.line,
+    )
     if (isBeforeOld && patchesShared(test.statement.text, test.file.path))
       differences.push(...differenceOf(null, { ...test, title: "" }, Fit.doubtful))
   }

@@ -42,7 +42,10 @@ export function changedLines(before: string, after: Passage, { ignoreWhitespace 
 
 /** Whole lines, so that their indentation can be compared. */
 const passageOf = ({ file, statement: { line, endLine } }: Piece): Passage => ({
-  text: file.text.split("\n").slice(line - 1, endLine).join("\n"),
+  text: file.text
+    .split("\n")
+    .slice(line - 1, endLine)
+    .join("\n"),
   line,
 })
 
@@ -56,7 +59,9 @@ function linesOfNewGuard(old: Piece, now: Piece) {
 
 function kindOf(old: Piece | null, now: Piece | null): Difference["kind"] {
   if (!now) return old?.file.tests.includes(old) ? "tests-missing" : "test-changed"
-  return isSwitchedOff(now) || (skips(now.statement) && !(old && skips(old.statement))) ? "tests-skipped" : "test-changed"
+  return isSwitchedOff(now) || (skips(now.statement) && !(old && skips(old.statement)))
+    ? "tests-skipped"
+    : "test-changed"
 }
 
 /** None where `fit` says that nothing is lost. `line` is the place of what was removed. */

@@ -18,7 +18,8 @@ export const worstOf = (fits: Fit[]) => fits.reduce((a, b) => (a > b ? a : b), F
 
 const ASSERTION = /assert|\bexpect\b|\.should\b|refute|\.(must|wont)_|\b(EXPECT|CHECK|REQUIRE)|\b(t|require)\.\w+\(/i
 const EXPECTS_ERROR = /throw|raise|reject|panic/i
-const SKIP_CALL = /^(return )?[\w$.>:-]*(skip(Now|f|Test|ped)?|pending|assume\w+|todo|xfail|Incomplete|Inconclusive)(\(|"| if|$)/i
+const SKIP_CALL =
+  /^(return )?[\w$.>:-]*(skip(Now|f|Test|ped)?|pending|assume\w+|todo|xfail|Incomplete|Inconclusive)(\(|"| if|$)/i
 /** A mark, an option or a row that lets a test off. */
 const LETS_OFF =
   /(^|[@#["._=])(skip\w*|xfail|todo|ignored?|disabled\w*|only|expectedFailure|should_panic|cfg\w*|patch|flaky|retr(y|ies))\b/i

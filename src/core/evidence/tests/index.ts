@@ -29,9 +29,14 @@ const stepsOf = (path: string) => [...posix.dirname(path).split("/"), posix.pars
 
 function whatSourceDid(source: Versions[]) {
   const texts = (side: "before" | "after") => source.map((file) => file[side] ?? "")
-  const leftItsFile = source.flatMap(({ before, after }) => [...without(declaredIn(before ?? ""), declaredIn(after ?? ""))])
+  const leftItsFile = source.flatMap(({ before, after }) => [
+    ...without(declaredIn(before ?? ""), declaredIn(after ?? "")),
+  ])
   const stepsIn = (files: Versions[]) => new Set(files.flatMap(({ path }) => stepsOf(path)))
-  const [removed, added] = [source.filter(({ after }) => after === null), source.filter(({ before }) => before === null)]
+  const [removed, added] = [
+    source.filter(({ after }) => after === null),
+    source.filter(({ before }) => before === null),
+  ]
   const { gone, fresh } = renamingInSource(texts("before"), texts("after"))
   return {
     // A module goes by the name of its file or folder.
@@ -85,7 +90,8 @@ export async function compareTests(store: SnapshotStore, { edits, testEdits, old
     !after && languageOf(path) === null && ofTests.some((other) => !other.before && sameEntry(other.after, before))
   const [tests, source]: [Versions[], Versions[]] = [[], []]
   for (const edit of uniq([...ofTests, ...withInlineTests]))
-    if (!isMovedData(edit) && (!oldCode.has(edit.path) || mayHaveInlineTests(edit.path))) tests.push(await versionsOf(edit.path, edit.before, edit.after))
+    if (!isMovedData(edit) && (!oldCode.has(edit.path) || mayHaveInlineTests(edit.path)))
+      tests.push(await versionsOf(edit.path, edit.before, edit.after))
   for (const { path, before, after } of ofSource) source.push(await versionsOf(path, before, after))
   const comparison = await compareVersions(tests, source)
   const isSaid = (path: string) => comparison.differences.some(({ files }) => files.includes(path))

@@ -29,7 +29,8 @@ const codeOf = ({ code, marks, parts }: Statement): string =>
   [code, ...[...marks, ...parts.flatMap(({ statements }) => statements)].map(codeOf), ""].join("\n")
 
 /** Equal for pieces that differ only in their title, place and formatting. */
-export const fingerprintOf = (piece: Piece) => [...guardsOf(piece).map(({ code }) => code), codeOf(piece.untitled)].join()
+export const fingerprintOf = (piece: Piece) =>
+  [...guardsOf(piece).map(({ code }) => code), codeOf(piece.untitled)].join()
 
 function likeness(a: Piece, b: Piece) {
   const [ofA, ofB] = [wordsIn(a.statement.text), wordsIn(b.statement.text)]
@@ -56,7 +57,11 @@ class Rounds {
     this.result = { pairs: [], removed: before, added: after }
   }
 
-  private round(keyOf: (piece: Piece) => string, choose: (old: Piece, candidates: Piece[]) => Piece | undefined, isSame = false) {
+  private round(
+    keyOf: (piece: Piece) => string,
+    choose: (old: Piece, candidates: Piece[]) => Piece | undefined,
+    isSame = false,
+  ) {
     const { result } = this
     const pool = groupBy(result.added, keyOf)
     const taken = new Set<Piece>()
@@ -64,7 +69,11 @@ class Rounds {
       const now = choose(old, pool.get(keyOf(old))?.filter((piece) => !taken.has(piece)) ?? [])
       if (!now) continue
       taken.add(old).add(now)
-      result.pairs.push({ old, now, ...(isSame ? { fit: Fit.kept, followsSource: false } : compare(old, now, this.renamings)) })
+      result.pairs.push({
+        old,
+        now,
+        ...(isSame ? { fit: Fit.kept, followsSource: false } : compare(old, now, this.renamings)),
+      })
     }
     result.removed = result.removed.filter((piece) => !taken.has(piece))
     result.added = result.added.filter((piece) => !taken.has(piece))

@@ -20,7 +20,6 @@ export interface Piece {
   around: Statement[]
 }
 
-
 export interface TestFile {
   path: string
   text: string
@@ -78,7 +77,8 @@ function sortInto(file: TestFile, statements: Statement[], around: Statement[], 
     const test = asTest(statement, syntax)
     const blocks = statement.parts.filter(({ isList }) => !isList).flatMap((part) => part.statements)
     const isSuite = syntax.suite.test(statement.code)
-    if (test) file.tests.push({ file, statement, around, title: test.title, untitled: { ...statement, code: test.code } })
+    if (test)
+      file.tests.push({ file, statement, around, title: test.title, untitled: { ...statement, code: test.code } })
     else if (isTestCode && syntax.imports.test(statement.code)) file.imports.push(statement)
     else if (blocks.some(holdsTest)) {
       // Its lists are the inputs of the tests in it.

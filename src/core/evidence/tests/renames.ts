@@ -11,7 +11,8 @@ const DECLARATIONS = [
   // A method, with or without a type.
   /^[ \t]*(?!(?:if|for|while|switch|catch|return|else)\b)(?:[\w<>[\]:,?]+[ *&]+){0,6}#?([\w$]+)\([^()\n]*\)[^;()\n=]*\{?[ \t]*\r?(?:(?<=\{\s*)$|\n\s*\{)/gm,
 ]
-const PARAMETERS = /\(([\w$, ]+)\) ?(?:=>|\{|:$)|([\w$]+) =>|\bfor \(?([\w, ]+?) (?:in|of|:=)|\|([\w, ]+)\||\bas (\w+)/gm
+const PARAMETERS =
+  /\(([\w$, ]+)\) ?(?:=>|\{|:$)|([\w$]+) =>|\bfor \(?([\w, ]+?) (?:in|of|:=)|\|([\w, ]+)\||\bas (\w+)/gm
 const LITERAL = /^(\d.*|true|false|null|nil|none|undefined)$/i
 
 export const wordsIn = (code: string) => new Set(code.match(/[\p{L}\p{N}_$]+/gu))
