@@ -9,8 +9,9 @@ import { Workspace, type WorkspaceOptions } from "../core/journal/workspace"
 import { Reviewer } from "../core/review"
 import { gateOnChange } from "../core/trace/gate"
 import { gradeOf } from "../core/trace/score"
+import { configInForce } from "../core/tracking/config-in-force"
 import { observe } from "../core/tracking/observe"
-import { claimSave } from "../core/turns/calls"
+import { claimSave, versionBeforeSave } from "../core/turns/saves"
 import { recordCutOffChecks, statusOf, traceOfSession } from "../core/turns/status"
 import { setPersonsMode } from "../core/turns/turns"
 import { answerUnconfined, unconfinedAnswer } from "../core/verify/consent"
@@ -21,6 +22,7 @@ import { importInto } from "../features/import"
 import { clearStorage, storageOf } from "../features/storage/storage"
 import { type Mode, PERSON } from "../protocol/change"
 import type { Environment } from "../protocol/checks"
+import type { Entry } from "../protocol/content"
 import type { ReceiptSummary } from "../protocol/receipts"
 import { Debates } from "../runs/debate/debates"
 import { Goals } from "../runs/goal/goals"
@@ -39,6 +41,7 @@ export class Engine {
   readonly goals: Goals
   private readonly closing = new AbortController()
   private readonly atWork = new Set<Promise<unknown>>()
+  private readonly beforeSaves = new Map<string, Entry | null | undefined>()
 
   /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
   private constructor(readonly workspace: Workspace) {
@@ -157,9 +160,7 @@ export class Engine {
 
   /** The config in force, which an agent's write does not change. */
   async config() {
-    const draft = await this.workspace.journal.preview()
-    if (await this.isUsed()) await observe(this.workspace, draft)
-    return requireConfig(draft.state.config.trusted)
+    return requireConfig(await configInForce(this.workspace))
   }
 
   storage() {
@@ -174,8 +175,15 @@ export class Engine {
     return this.workspace.store.read(blob)
   }
 
+  /** The editor is about to save the file. Without this, nothing tells what was typed from what was there. */
+  async userWillSave(file: string) {
+    if (await this.isUsed()) this.beforeSaves.set(file, await versionBeforeSave(this.workspace, file))
+  }
+
   async userSaved(file: string) {
-    if (await this.isUsed()) await claimSave(this.workspace, file)
+    const before = this.beforeSaves.get(file)
+    this.beforeSaves.delete(file)
+    if (await this.isUsed()) await claimSave(this.workspace, file, before)
   }
 
   verify({ env, signal }: { env: Environment; signal?: AbortSignal }): Promise<ReceiptSummary> {

@@ -22,3 +22,11 @@ export const Merge = z.object({
   ours: z.string().optional(),
 })
 export type Merge = z.infer<typeof Merge>
+
+/** Other people's commits: those after `fork`, up to `tip`. */
+export const Span = z.object({ fork: z.string(), tip: z.string() })
+export type Span = z.infer<typeof Span>
+
+/** `home` is where HEAD was before agents moved it in this turn, and `spans` are what it has gained since. */
+export const Gained = z.object({ home: z.string(), spans: z.array(Span) })
+export type Gained = z.infer<typeof Gained>

@@ -3,7 +3,7 @@ import { Change, Closing, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
 import { Finding, TestChange } from "./findings"
-import { Head, Merge } from "./head"
+import { Gained, Head, Merge } from "./head"
 import { Owner } from "./owner"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
 import { ReviewEvent, ReviewState } from "./review"
@@ -16,7 +16,12 @@ export const Tracked = z.object({ path: z.string(), base: Entry.nullable(), agen
 export type Tracked = z.infer<typeof Tracked>
 
 /** An edit that is not the user's. With no `agents` it is unattributed. */
-export const AgentEdit = FileEdit.extend({ agents: z.array(Agent), ignored: z.boolean() })
+export const AgentEdit = FileEdit.extend({
+  agents: z.array(Agent),
+  ignored: z.boolean(),
+  /** A change of branch made it. Checks answer for it, but it is no part of any change's work. */
+  checkedOut: z.literal(true).optional(),
+})
 export type AgentEdit = z.infer<typeof AgentEdit>
 
 /** What a change is judged against: the present content with `files` put back. */
@@ -56,10 +61,12 @@ export const Call = Agent.extend({
   targets: z.array(z.object({ path: z.string(), before: Entry.nullable() })).nullable(),
   /** Files that snapshots do not see: targets outside the root, or Parallax's own records. */
   marks: z.array(FileMark),
+  /** For a command: the commits at which refs stood when it began. */
+  tips: StoredRecord.optional(),
 })
 export type Call = z.infer<typeof Call>
 
-/** A write whose author is known, waiting for the next snapshot. A user's save has no `agent` and no `before`. */
+/** A write whose author is known, waiting for the next snapshot. A user's save has no `agent`. */
 export const Claim = z.object({
   path: z.string(),
   before: Entry.nullable().optional(),
@@ -69,6 +76,10 @@ export const Claim = z.object({
   onBehalf: z.literal(true).optional(),
 })
 export type Claim = z.infer<typeof Claim>
+
+/** What a person changed in the editor and saved, while HEAD was at `commit`. */
+export const Typed = FileEdit.extend({ commit: z.string().nullable() })
+export type Typed = z.infer<typeof Typed>
 
 export const StartedCheck = z.object({
   id: z.string(),
@@ -97,6 +108,9 @@ const Seen = z.object({
   surroundings: StoredRecord.optional(),
   merge: Merge.optional(),
   stashes: z.array(z.object({ commit: z.string(), byAgent: z.boolean() })).optional(),
+  gained: Gained.optional(),
+  /** The sessions whose commands may have left a process running. */
+  jobs: z.array(z.string()).optional(),
 })
 export type Seen = z.infer<typeof Seen>
 
@@ -120,6 +134,10 @@ export const WorkspaceState = z.object({
   /** What agents were told at the end of their latest calls, for a request that comes again after its reply was lost. */
   callNotes: z.array(z.object({ call: z.string(), note: z.string() })).default([]),
   claims: z.array(Claim).default([]),
+  /** Oldest first. */
+  typed: z.array(Typed).default([]),
+  /** Passes whose ledger went with all the other ignored records, as in `git clean -X`. */
+  sweptPasses: z.array(z.string()).default([]),
   checks: z.array(StartedCheck).default([]),
   /** Oldest first. */
   changes: z.array(Change).default([]),
@@ -196,6 +214,8 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("call-started", { call: Call }),
   event("call-ended", { call: z.string(), note: z.string().optional() }),
   event("claimed", { claims: z.array(Claim) }),
+  event("typed", { save: Typed }),
+  event("swept", { passes: z.array(z.string()) }),
   event("refused", { refusal: Refusal }),
   event("config-trusted", { text: z.string().nullable() }),
   event("baseline-set", { change: z.string(), files: z.array(Tracked), declared: z.array(TestChange) }),

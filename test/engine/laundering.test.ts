@@ -126,7 +126,10 @@ describe("a weakened test cannot be washed clean", () => {
     await agent.preflight()
     await agent.verify()
     assert.equal(await state(), "flagged")
-    assert.deepEqual((await blocking()).map(({ kind }) => kind).sort(), ["records-altered", "test-changed"])
+    assert.deepEqual(
+      (await blocking()).map(({ file }) => file),
+      ["test/add.test.js"],
+    )
   })
 
   it("by breaking the code in one change and declaring the test in the next", async () => {

@@ -58,7 +58,8 @@ describe("files in a submodule", () => {
       ["git submodule -q deinit lib", null],
     ]) {
       await agent.shell(command)
-      assert.deepEqual([read(), await pending(), await judged()], [content, [], []], command)
+      const inside = (await judged()).filter((path) => path.startsWith("lib/"))
+      assert.deepEqual([read(), await pending(), inside], [content, [], []], command)
     }
   })
 

@@ -12,18 +12,20 @@ import { fileKind, isRunnerPlugin, PACKAGE_FOLDERS } from "../../toolchains/file
 import { inFolderNamed } from "../../toolchains/shared/patterns"
 import type { Workspace } from "../journal/workspace"
 import { CONFIG_PATH } from "../store/paths"
+import { wasSweptSince } from "../store/swept"
 
 // Findings about what lies outside the content, which no check can speak for.
 
 const DEPENDENCY = inFolderNamed(["vendor", ...PACKAGE_FOLDERS])
 
-/** Parallax only ever appends sealed lines to its records. */
-export async function wasTamperedWith(workspace: Workspace, mark: FileMark) {
+/** Parallax only ever appends sealed lines to its records. After a sweep they begin again. */
+export async function wasTamperedWith(workspace: Workspace, mark: FileMark, markedAt: number) {
   const { stat } = await markFile(mark.file)
   if (digest(stat) === digest(mark.stat)) return false
-  if (!stat || (mark.stat && (stat.inode !== mark.stat.inode || stat.size <= mark.stat.size))) return true
+  const earlier = (await wasSweptSince(workspace.paths, markedAt)) ? null : mark.stat
+  if (earlier && (stat?.inode !== earlier.inode || stat.size <= earlier.size)) return true
   const sealer = await workspace.sealer({ create: false })
-  for await (const { text } of linesFrom(mark.file, mark.stat?.size)) if (sealer.open(text) === undefined) return true
+  for await (const { text } of linesFrom(mark.file, earlier?.size)) if (sealer.open(text) === undefined) return true
   return false
 }
 

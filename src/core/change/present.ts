@@ -72,7 +72,11 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
   for (const change of state.changes) {
     const receipt = change.receipts.findLast(speaksForNow)
     // Losing a record of the journal or the ledger may take a pass away, and must never bring an earlier one back.
-    if (receipt && (receipt.verdict !== "pass" || (await workspace.ledger.holds(receipt, speaksForNow))))
+    if (
+      receipt &&
+      (receipt.verdict !== "pass" ||
+        (await workspace.ledger.holds(receipt, speaksForNow, state.sweptPasses.includes(receipt.id))))
+    )
       receipts.add(receipt.id)
     if (await hasDesignDoc(workspace, designDocOf(change))) designDocs.add(change.id)
   }

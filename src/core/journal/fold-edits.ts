@@ -1,21 +1,30 @@
 import { uniq } from "es-toolkit"
 import { byPath } from "../../base/lists"
 import type { Change } from "../../protocol/change"
-import type { AgentEdit, Call, Claim, Observed, WorkspaceState } from "../../protocol/workspace"
+import { sameEntry } from "../../protocol/content"
+import type { AgentEdit, Call, Claim, Observed, Typed, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../../toolchains/file-kinds"
 import { markSuspect, newBaseline } from "./fold-baselines"
 import { track } from "./tracked-files"
 
 const COMMITS_KEPT = 500
+const SAVES_KEPT = 200
+
+/** An edit that does not is there to bring somebody's commits into the baselines. */
+const changesFile = ({ before, after }: AgentEdit) => !sameEntry(before, after)
+
+export const isWork = (edit: AgentEdit) => changesFile(edit) && !edit.checkedOut
 
 export function applyObserved(state: WorkspaceState, event: Observed): WorkspaceState {
-  const { seen, config, edits, userCommit } = event
+  const { seen, config, userCommit } = event
+  const edits = event.edits.filter(changesFile)
   const incoming = new Set(event.incoming)
   const latest = byPath(edits)
   // Other agents are not held to the protocol: the next change takes their work as its baseline.
   const held = edits.filter(({ agents }) => agents.length === 0 || agents.some(({ gated }) => gated))
   const changes = state.changes.map((change) => recordEdits(state, change, event))
-  const unsettles = held.some(({ agents }) => agents.length > 0 || state.turns.some(({ gated }) => gated))
+  const isAtWork = state.turns.some(({ gated }) => gated) || Boolean(state.seen?.jobs)
+  const unsettles = held.some(({ agents }) => agents.length > 0 || isAtWork)
   // After a crash, or from a background job, an edit can come before any change has begun.
   const standing = unsettles && state.baselines.length === 0 ? [newBaseline("unowned", [])] : state.baselines
   const baselines = standing.map((baseline) => ({
@@ -60,6 +69,13 @@ export function afterSaves(calls: Call[], claims: Claim[]): Call[] {
   return calls.map((call) => ({ ...call, targets: call.targets?.map(updated) ?? null }))
 }
 
+/** Saves of a file that follow one another on the same commit make one. */
+export function withSave(typed: Typed[], save: Typed): Typed[] {
+  const last = typed.findLast(({ path }) => path === save.path)
+  if (last?.commit !== save.commit || !sameEntry(last.after, save.before)) return [...typed, save].slice(-SAVES_KEPT)
+  return [...typed.filter((one) => one !== last), { ...save, before: last.before }]
+}
+
 /** A check's outputs are nobody's work. */
 export function forgetOutputs(state: WorkspaceState, paths: string[]): WorkspaceState {
   const outputs = new Set(paths)
@@ -77,9 +93,9 @@ const without = <T extends { path: string }>(items: T[], paths: Set<string>) =>
 function ownEdits(state: WorkspaceState, change: Change, edits: AgentEdit[]) {
   if (change.closing) return []
   const isAtWork = state.turns.some(({ session }) => session === change.session)
-  return edits.filter(({ agents }) =>
-    agents.length === 0 ? isAtWork : agents.some(({ session }) => session === change.session),
-  )
+  return edits
+    .filter(isWork)
+    .filter(({ agents }) => (agents.length === 0 ? isAtWork : agents.some(({ session }) => session === change.session)))
 }
 
 function recordEdits(state: WorkspaceState, change: Change, event: Observed): Change {

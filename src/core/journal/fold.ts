@@ -4,7 +4,7 @@ import type { ReviewEvent } from "../../protocol/review"
 import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
 import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
-import { afterSaves, applyObserved, forgetOutputs } from "./fold-edits"
+import { afterSaves, applyObserved, forgetOutputs, withSave } from "./fold-edits"
 import { applyFeatureEvent, recordFeatureEdits } from "./fold-features"
 import { isReviewEvent, withReview } from "./fold-review"
 
@@ -62,6 +62,10 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
         claims: [...state.claims, ...event.claims],
       }
     }
+    case "typed":
+      return { ...state, typed: withSave(state.typed, event.save) }
+    case "swept":
+      return { ...state, sweptPasses: event.passes }
     case "refused":
       return { ...state, refusal: event.refusal }
     case "config-trusted":

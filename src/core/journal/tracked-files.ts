@@ -1,5 +1,5 @@
 import { byPath } from "../../base/lists"
-import { type Entry, sameEntry } from "../../protocol/content"
+import type { Entry } from "../../protocol/content"
 import type { AgentEdit, Observed, Tracked } from "../../protocol/workspace"
 
 /** Names the question "what is this file's original, now that the user has turned the agent's version into that?" */
@@ -18,6 +18,6 @@ export function track(files: Tracked[], { edits, rebased }: Pick<Observed, "edit
 export function trackOne(file: Tracked | undefined, edit: AgentEdit, bases: Map<string, Entry | null>): Tracked {
   const { path, before, after } = edit
   if (!file) return { path, base: before, agent: after }
-  const rebased = sameEntry(file.agent, before) ? undefined : bases.get(rebaseKey(file, before))
+  const rebased = bases.get(rebaseKey(file, before))
   return { path, base: rebased === undefined ? file.base : rebased, agent: after }
 }

@@ -1,25 +1,20 @@
 import { join } from "node:path"
 import { parsePatch } from "diff"
-import { uniq } from "es-toolkit"
 import { readText } from "../../base/files/files"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import { sameEntry } from "../../protocol/content"
 import type { Params, Result } from "../../protocol/requests"
 import type { ProposedEdit } from "../../protocol/review"
-import { readConfigText } from "../config/file"
 import { parseConfig } from "../config/parse"
 import { matchesAny } from "../gate/patterns"
 import { locate } from "../gate/targets"
 import type { Workspace } from "../journal/workspace"
+import { configInForce } from "../tracking/config-in-force"
 import { unsavedPaths } from "../write/unsaved-paths"
 
-/** From the config in force, without the snapshot that would tell who changed it last: so from both texts. */
-export async function confirmPatternsOf({ journal, paths }: Workspace) {
-  const [{ config }, onDisk] = await Promise.all([journal.read(), readConfigText(paths.config)])
-  const texts = config.trusted === config.onDisk ? [onDisk] : [config.trusted, onDisk]
-  return uniq(texts.flatMap((text) => parseConfig(text).config?.confirmPatterns ?? []))
-}
+export const confirmPatternsOf = async (workspace: Workspace) =>
+  parseConfig(await configInForce(workspace)).config?.confirmPatterns ?? []
 
 /** Has the editor show an edit that OpenCode asks about. Null leaves the question to OpenCode's own prompt. */
 export async function confirmEdit(

@@ -58,10 +58,11 @@ export class Ledger {
     return tally
   }
 
-  /** Whether the receipt still stands as it was sealed, and no later one of its change takes its place. */
+  /** Whether the receipt still stands as it was sealed, and no later one of its change takes its place. With `wasSwept`, only the latter. */
   async holds(
     { id, change }: Pick<Receipt, "id" | "change">,
     takesItsPlace: (later: Receipt) => boolean = () => false,
+    wasSwept = false,
   ): Promise<boolean> {
     const classify = await this.classifier()
     for await (const line of linesBefore(this.file)) {
@@ -71,7 +72,7 @@ export class Ledger {
       if (receipt.id === id) return true
       if (takesItsPlace(receipt)) return false
     }
-    return false
+    return wasSwept
   }
 
   private async *lines(before?: number): AsyncGenerator<LedgerLine> {

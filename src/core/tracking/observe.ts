@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto"
-import { uniq } from "es-toolkit"
+import { omit, pick, uniq } from "es-toolkit"
 import { byPath, pathsOf } from "../../base/lists"
 import { isAlive } from "../../base/process/owner"
 import type { Entry, FileEdit, Skipped } from "../../protocol/content"
@@ -7,14 +7,19 @@ import type { AgentEdit, Observed, Seen, WorkspaceState } from "../../protocol/w
 import { fileKind } from "../../toolchains/file-kinds"
 import { readConfigText } from "../config/file"
 import { openChangeOf } from "../journal/changes"
+import { isWork } from "../journal/fold-edits"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
 import { readGitState } from "../snapshots/git-state"
 import { readHead } from "../snapshots/history"
 import { CONFIG_PATH } from "../store/paths"
+import { isSwept } from "../store/swept"
 import { settleCutOffWrite } from "../write/settle"
 import { writtenAfterTurns } from "./after-turns"
 import { attribute, type Author, authorByDefault, type AuthoredEdit } from "./attribute"
 import { explainHeadMove } from "./commits"
+import { followGains } from "./gains"
+import { sessionsWithJobs } from "./jobs"
+import { editsToJudge } from "./judged"
 import { entriesIn, rebaseAll } from "./originals"
 import { reviewStepsOf } from "./steps"
 import { commandsIn, isForReview, type Look, type Step } from "./steps/step"
@@ -39,6 +44,7 @@ export async function observe(
   const { root, store, paths } = workspace
   await settleCutOffWrite(workspace, draft)
   const { state } = draft
+  const jobs = await sessionsWithJobs(state)
   const takenAt = Date.now()
   const [{ tree, skipped }, head, git, configText] = await Promise.all([
     store.snapshot(),
@@ -52,32 +58,30 @@ export async function observe(
   const { files, ignored, outsideContent } = await compare(workspace, state, tree)
   const configEdit = await configEditOf(workspace, state.config.onDisk, configText)
   const move = await explainHeadMove(workspace, state, { head, tree, edits: [...files, ...configEdit] })
+  const gains = await followGains(workspace, state, { head, merge: git.merge, tree, agentCommits: move.agentCommits })
 
   const author = authorByDefault(state, isAlive)
   const later = await writtenAfterTurns(root, state, pathsOf([...files, ...configEdit]))
-  const attributed = (some: FileEdit[]) =>
-    attribute(some, state, (path) => (later.has(path) ? "user" : author), isAlive)
+  const authorOf = (path: string) => (later.has(path) ? "user" : author)
+  const attributed = (some: FileEdit[]) => attribute(some, state, authorOf, isAlive)
   const edits = attributed(files)
   const outputs = new Set(state.outputs)
   // A check may read what it once created, so an agent's write to such a file makes it content again.
   const isOutput = ({ path, after }: FileEdit, by: Author) =>
     outputs.has(path) &&
     (by === "user" || by.length === 0 || state.checks.length > 0 || !after || fileKind(path) === "output")
-  const agentEdits = edits.flatMap(({ author, ...edit }): AgentEdit[] =>
-    author === "user" || move.incoming.has(edit.path) || isOutput(edit, author)
-      ? []
-      : [{ ...edit, agents: author, ignored: outsideContent.has(edit.path) }],
-  )
-  const isUsersConfig =
-    !state.seen || (configEdit[0] && (author === "user" || later.has(CONFIG_PATH) || move.incoming.has(CONFIG_PATH)))
+  const sight = { state, head, move, gains, files, outsideContent, authorOf, isOutput }
+  const { agentEdits, excused, isPersons } = await editsToJudge(workspace, sight)
+  const isUsersConfig = !state.seen || (configEdit[0] && isPersons(CONFIG_PATH))
   const config = { trusted: isUsersConfig ? configText : state.config.trusted, onDisk: configText }
-  const seen: Seen = { tree, head, ignored, surroundings, ...followGit(state, git) }
+  const seen: Seen = { tree, head, ignored, surroundings, ...followGit(state, git), gained: gains.gained, jobs }
   const look: Look = { state, seen, move, files, outsideContent, attribute: attributed, isOutput }
   const forReview = await reviewStepsOf(workspace, look)
 
   const isAsSeen = JSON.stringify([seen, config]) === JSON.stringify([state.seen, state.config])
   if (state.claims.length + forReview.steps.length > 0 || !isAsSeen) {
-    for (const session of sessionsAtWork(agentEdits)) enterChange(draft, session, state.seen?.tree ?? tree)
+    for (const session of sessionsAtWork(agentEdits.filter(isWork)))
+      enterChange(draft, session, state.seen?.tree ?? tree)
     const versions = [...agentEdits, ...forReview.steps.filter(isForReview)].flatMap(({ before, after }) => [
       before,
       after,
@@ -86,13 +90,19 @@ export async function observe(
     const lists = draft.state.baselines.map((baseline) => baseline.files)
     const rebased = await rebaseAll(store, lists, agentEdits)
     const tracked = new Set([...lists, ...state.changes.map(({ touched }) => touched)].flatMap(pathsOf))
-    const incoming = [...move.incoming].filter((path) => tracked.has(path))
+    const incoming = [...excused].filter((path) => tracked.has(path))
     const undoable = state.works.length > 0 ? undoableOf(forReview.steps) : undefined
-    const event: Observed = { type: "observed", ...move, seen, config, edits: agentEdits, undoable, rebased, incoming }
+    const event: Observed = {
+      type: "observed",
+      ...pick(move, ["agentCommits", "userCommit"]),
+      ...{ seen, config, undoable, rebased, incoming },
+      edits: agentEdits.map((edit) => omit(edit, ["carried"])),
+    }
     draft.append(event)
     await trackReview(workspace, draft, look, forReview)
   }
   forgetTheDead(draft)
+  await noteSweep(workspace, draft)
   return { seen, skipped, edits }
 }
 
@@ -128,6 +138,16 @@ const sessionsAtWork = (edits: AgentEdit[]) =>
       .filter(({ path }) => fileKind(path) !== "output")
       .flatMap(({ agents }) => agents.filter(({ gated }) => gated).map(({ session }) => session)),
   )
+
+/** A journal with damaged lines may lack a later failure, so it cannot stand in for the ledger. */
+async function noteSweep({ paths, journal }: Workspace, draft: WorkspaceDraft) {
+  const { changes, sweptPasses } = draft.state
+  const passes = changes.flatMap(({ receipts }) =>
+    receipts.flatMap(({ id, verdict }) => (verdict === "pass" ? id : [])),
+  )
+  if (passes.every((id) => sweptPasses.includes(id)) || journal.damagedLines > 0) return
+  if (await isSwept(paths)) draft.append({ type: "swept", passes })
+}
 
 function forgetTheDead(draft: WorkspaceDraft) {
   const dead = [...draft.state.turns, ...draft.state.calls].filter(({ owner }) => !isAlive(owner))

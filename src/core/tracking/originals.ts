@@ -2,6 +2,7 @@ import { byPath, pathsOf } from "../../base/lists"
 import { type Entry, type FileEdit, NOT_STORED, sameEntry, SYMLINK } from "../../protocol/content"
 import type { AgentEdit, Observed, Seen, Tracked } from "../../protocol/workspace"
 import { withoutAgentEdits } from "../hunks/merge"
+import { withWinningEdit } from "../hunks/three-way"
 import { rebaseKey, trackOne } from "../journal/tracked-files"
 import type { SnapshotStore } from "../snapshots/store"
 
@@ -21,15 +22,24 @@ async function originalOf(store: SnapshotStore, { base, agent }: Tracked, now: E
   return { mode, blob: await store.write(withoutAgentEdits(baseBytes, agentBytes, nowBytes)) }
 }
 
-/** Works out, for the pure fold, the originals of files that agents edit again after the user did. */
-export async function rebaseAll(store: SnapshotStore, lists: Tracked[][], edits: AgentEdit[]) {
+/** An agent's edit. With `carried`, its command first brought other people's edits to the version `was`. */
+export type JudgedEdit = AgentEdit & { carried?: { was: Entry | null; edits: FileEdit[] } }
+
+export async function withAll(store: SnapshotStore, entry: Entry | null, edits: FileEdit[]) {
+  for (const edit of edits) entry = await withWinningEdit(store, entry, edit)
+  return entry
+}
+
+/** Works out, for the pure fold, the originals of files that agents edit again after somebody else did. */
+export async function rebaseAll(store: SnapshotStore, lists: Tracked[][], edits: JudgedEdit[]) {
   const bases = new Map<string, Entry | null>()
   for (const list of edits.length > 0 ? lists : []) {
     const tracked = byPath(list)
     for (const edit of edits) {
       const file = tracked.get(edit.path)
-      if (file && !sameEntry(file.agent, edit.before)) {
-        bases.set(rebaseKey(file, edit.before), await originalOf(store, file, edit.before))
+      if (file && (edit.carried || !sameEntry(file.agent, edit.before))) {
+        const { was, edits: others } = edit.carried ?? { was: edit.before, edits: [] }
+        bases.set(rebaseKey(file, edit.before), await withAll(store, await originalOf(store, file, was), others))
       }
       tracked.set(edit.path, trackOne(file, edit, bases))
     }

@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import { uniq } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { markFile } from "../../base/files/files"
@@ -8,7 +7,6 @@ import { sameEntry } from "../../protocol/content"
 import type { Params } from "../../protocol/requests"
 import type { Call, Claim, WorkspaceState } from "../../protocol/workspace"
 import { configAltered, recordsAltered, wasTamperedWith, wroteOutside } from "../change/alerts"
-import { readConfigText } from "../config/file"
 import { parseConfig, requireConfig } from "../config/parse"
 import { hasDesignDoc } from "../gate/design-doc"
 import { designDocOf, modeOf, refusalOf } from "../gate/gate"
@@ -17,6 +15,7 @@ import { locate, type Target } from "../gate/targets"
 import { openChangeOf } from "../journal/changes"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
 import type { AuthoredEdit } from "../tracking/attribute"
+import { recordTips } from "../tracking/commits"
 import { observe } from "../tracking/observe"
 import { missingFolders, noteFolders } from "../write/folders"
 import { takeNotices } from "../write/notices"
@@ -42,13 +41,14 @@ export async function startCall(workspace: Workspace, params: Params<"startCall"
     const outside = gated ? at("outside") : []
     const records = [paths.ledger, ...workspace.imported.ledgers, paths.session(session)]
     const unseen = targets ? outside : records
-    const [marks, inside] = await Promise.all([
+    const [marks, inside, tips] = await Promise.all([
       Promise.all(unseen.map(markFile)),
       Promise.all(at("inside").map(async (path) => ({ path, before: await store.capture(path) }))),
+      gated && !targets ? recordTips(workspace) : undefined,
     ])
     const made = await missingFolders(workspace.root, pathsOf(inside.filter(({ before }) => !before)))
     noteFolders(draft, { made, removed: [], work: null })
-    const started = { call, session, gated, owner, marks, startedAt: Date.now(), targets: targets && inside }
+    const started = { call, session, gated, owner, marks, tips, startedAt: Date.now(), targets: targets && inside }
     draft.append({ type: "call-started", call: started })
   })
 }
@@ -63,18 +63,6 @@ export async function endCall(workspace: Workspace, id: string): Promise<string 
     const note = told.length > 0 ? `Parallax: ${told.join(" ")}` : undefined
     draft.append({ type: "call-ended", call: id, note })
     return note ?? null
-  })
-}
-
-/** A save in the editor is the user's, even while an agent works. */
-export async function claimSave(workspace: Workspace, file: string): Promise<void> {
-  const { place, path, asked } = await locate(workspace, file)
-  const isConfig = join(workspace.root, asked) === workspace.paths.config || path === workspace.paths.config
-  const { turns, calls, checks } = await workspace.journal.read()
-  if (!isConfig && (place !== "inside" || turns.length + calls.length + checks.length === 0)) return
-  await workspace.journal.transact(async (draft) => {
-    if (isConfig) draft.append({ type: "config-trusted", text: await readConfigText(workspace.paths.config) })
-    else draft.append({ type: "claimed", claims: [{ path, after: await workspace.store.capture(path), agent: null }] })
   })
 }
 
@@ -114,7 +102,7 @@ async function endShell(workspace: Workspace, draft: WorkspaceDraft, call: Call)
   const { edits } = await observe(workspace, draft)
   const findings = draft.state.config.onDisk === configBefore ? [] : configAltered(draft.state)
   for (const mark of call.marks) {
-    if (!(await wasTamperedWith(workspace, mark))) continue
+    if (!(await wasTamperedWith(workspace, mark, call.startedAt))) continue
     const finding = recordsAltered(workspace, mark.file)
     draft.append({ type: "alerted", finding })
     findings.push(finding)

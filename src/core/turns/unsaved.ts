@@ -3,7 +3,8 @@ import type { Params, Result } from "../../protocol/requests"
 import { locate } from "../gate/targets"
 import type { Workspace } from "../journal/workspace"
 import { unsavedPaths } from "../write/unsaved-paths"
-import { claimSave, enforceGate } from "./calls"
+import { enforceGate } from "./calls"
+import { claimSave } from "./saves"
 
 /** Holds an edit until the user has saved or reverted its files, or refused it. No lock is held meanwhile. */
 export async function waitForUnsaved(

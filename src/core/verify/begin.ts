@@ -4,12 +4,14 @@ import { type Change, PERSON } from "../../protocol/change"
 import type { TestChange } from "../../protocol/findings"
 import type { ReceiptSource } from "../../protocol/receipts"
 import type { WorkspaceState } from "../../protocol/workspace"
+import { isGood } from "../change/judge"
 import { look } from "../change/look"
 import { requireConfig } from "../config/parse"
 import { lastChangeOf } from "../journal/changes"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
 import { treeOfCommit } from "../snapshots/history"
 import { enterChange, observe } from "../tracking/observe"
+import { withTypedTests } from "./typed"
 
 /** Finds or opens the change that a check belongs to, and makes it the newest. */
 export async function enterChangeToCheck(
@@ -29,7 +31,7 @@ export async function enterChangeToCheck(
   return change
 }
 
-/** Outside any agent's change, everything that differs from HEAD is judged. */
+/** Outside any agent's change, everything that differs from HEAD is judged, but for tests that the person typed. */
 async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft, against?: string) {
   const { seen, judge } = await look(workspace, draft)
   requireConfig(draft.state.config.trusted)
@@ -41,8 +43,12 @@ async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft, again
 
   const { root, store } = workspace
   const head = against ?? (seen.head ? await treeOfCommit(store, root, seen.head.commit, seen.tree) : seen.tree)
+  // Checking the same thing again makes no new change, so that cancelling it loses nothing.
+  const isRepeat = newest?.session === PERSON && [newest.start, seen.tree].includes(head)
+  if (isRepeat && !against && isGood(judge(newest).state)) return
   const outputs = new Set(draft.state.outputs)
-  const edits = (await store.diff(head, seen.tree)).filter(({ path }) => !outputs.has(path))
+  const base = await withTypedTests(store, draft.state, head, seen.tree)
+  const edits = (await store.diff(base, seen.tree)).filter(({ path }) => !outputs.has(path))
   const change = enterChange(draft, PERSON, head, randomUUID())
   const files = edits.map(({ path, before, after }) => ({ path, base: before, agent: after }))
   draft.append({

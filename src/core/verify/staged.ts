@@ -16,6 +16,7 @@ import { traceOf } from "../trace/trace"
 import { standingDeclarations } from "./begin"
 import { summarise } from "./execute"
 import { bindFindings, notCovered } from "./findings"
+import { withTypedTests } from "./typed"
 import { evidenceContext } from "./verify"
 
 export interface StagedJudgement {
@@ -70,7 +71,7 @@ export async function judgeStaged(
     return { ok: false, reason: `The staged content could not be checked. ${reason}`, findings: [] }
   }
   const baseline = {
-    tree: head,
+    tree: await withTypedTests(store, state, head, staged),
     declared: await standingDeclarations(workspace, state, staged),
     plan: await discover(head),
   }

@@ -154,6 +154,12 @@ export class Project extends Owner {
     else if (kind === "content") this.contentChanged()
   }
 
+  async fileWillSave(uri: vscode.Uri): Promise<void> {
+    const path = this.pathOf(uri)
+    if (path === null || !this.used) return
+    await this.engine.userWillSave(join(this.engine.root, path)).catch((error) => this.report(error))
+  }
+
   async fileSaved(uri: vscode.Uri): Promise<void> {
     const path = this.pathOf(uri)
     if (path === null || !this.used) return

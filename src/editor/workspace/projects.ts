@@ -23,6 +23,8 @@ export class Projects extends Owner {
     this.own({ dispose: () => Promise.all(this.projects.map((project) => project.dispose())) })
     this.own(workspace.onDidChangeWorkspaceFolders(() => this.sync()))
     this.own(workspace.onDidGrantWorkspaceTrust(() => this.sync()))
+    this.own(workspace.onWillSaveTextDocument((save) => save.waitUntil(this.fileWillSave(save.document.uri))))
+    this.own(workspace.onWillSaveNotebookDocument((save) => save.waitUntil(this.fileWillSave(save.notebook.uri))))
     this.own(workspace.onDidSaveTextDocument(({ uri }) => this.fileSaved(uri)))
     this.own(workspace.onDidSaveNotebookDocument(({ uri }) => this.fileSaved(uri)))
     const { onDidOpenTextDocument, onDidChangeTextDocument, onDidSaveTextDocument, onDidCloseTextDocument } = workspace
@@ -90,6 +92,10 @@ export class Projects extends Owner {
     const picked = await pickOne(items, { placeHolder: "Select a folder", none })
     this.setActive(picked?.project)
     return picked?.project
+  }
+
+  private async fileWillSave(uri: vscode.Uri): Promise<void> {
+    await Promise.all(this.projects.map((project) => project.fileWillSave(uri)))
   }
 
   private fileSaved(uri: vscode.Uri): void {

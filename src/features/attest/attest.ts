@@ -65,7 +65,8 @@ async function presentChange(workspace: Workspace, repository: Repository) {
     onDisk: seen.tree,
     /** The snapshot that the verdict is about. */
     judged: trace.receipt?.tree ?? change.override?.tree ?? seen.tree,
-    baselines: baselines.map(({ tree }) => tree),
+    // The baseline of a person's check differs from its commit by the tests that they typed.
+    baselines: [...baselines.map(({ tree }) => tree), ...(change.session === PERSON ? [change.start] : [])],
     oldestBaseline: baselines.find(({ tree }) => tree !== subject)?.tree ?? null,
     comparing: { store: workspace.store, repository, outputs: new Set(state.outputs) },
   }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors"
-import { readConfigText } from "../../core/config/file"
 import { parseConfig } from "../../core/config/parse"
 import type { Workspace } from "../../core/journal/workspace"
+import { configInForce } from "../../core/tracking/config-in-force"
 import { packsOn } from "../../protocol/packs"
 import type { ToolArgs } from "../../protocol/tools"
 import type { Pack, PackCall, PackTool } from "./pack"
@@ -18,7 +18,7 @@ export type Packs = Awaited<ReturnType<typeof openPacks>>
 /** The packs that are on at this moment. The list of tools must not change during a session, so call it once. */
 export async function openPacks(workspace: Workspace) {
   // A config that cannot be read is reported by the gate, which refuses edits until it is mended.
-  const text = await readConfigText(workspace.paths.config).catch(() => null)
+  const text = await configInForce(workspace).catch(() => null)
   const names = packsOn(parseConfig(text).config?.packs ?? {})
   const packs: Pack[] = await Promise.all(names.map(async (name) => (await PACKS[name]()).default))
   const tools = packs.flatMap((pack) => Object.entries(pack.tools))

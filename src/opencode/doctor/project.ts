@@ -7,6 +7,7 @@ import { gitIn, NO_USER_CONFIG, splitNul } from "../../base/git"
 import { some } from "../../base/words"
 import { CONFIG_PATH } from "../../engine/paths"
 import {
+  configInForce,
   discoverChecks,
   findProgram,
   findRepository,
@@ -30,10 +31,10 @@ export async function lookAtGit({ root }: Workspace) {
 
 export async function lookAtConfig(workspace: Workspace) {
   const text = await readConfigText(workspace.paths.config)
-  const { error } = parseConfig(text)
+  const inForce = await configInForce(workspace)
+  const { error } = parseConfig(inForce)
   if (error) return broken(error, `Mend ${CONFIG_PATH}. No edit or check is allowed until then.`)
-  const { trusted, onDisk } = (await workspace.journal.read()).config
-  if (trusted !== onDisk && onDisk === text)
+  if (inForce !== text)
     return warn(
       `${CONFIG_PATH} changed while an agent was working, so the new text has no effect.`,
       "Restore it, or accept the finding with `parallax accept`.",
@@ -45,7 +46,7 @@ export async function lookAtChecks(workspace: Workspace, env: Environment) {
   const { root } = workspace
   if (root === dirname(root) || root === (await realpath(homedir()).catch(() => null)))
     return notApplicable("This is not a project's folder.")
-  const { config } = parseConfig(await readConfigText(workspace.paths.config))
+  const { config } = parseConfig(await configInForce(workspace))
   if (!config) return unknown("The config cannot be read.", "Mend the config first.")
   const { checks, advice } = await discoverChecks(await filesOn(root), [], config.checks)
   if (checks.length === 0) return warn("There is no check, so no change can be verified.", advice ?? "Add tests.")

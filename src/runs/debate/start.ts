@@ -3,7 +3,7 @@ import { ParallaxError } from "../../base/errors"
 import { digest } from "../../base/hash"
 import { requireConfig } from "../../core/config/parse"
 import type { Workspace } from "../../core/journal/workspace"
-import { observe } from "../../core/tracking/observe"
+import { configInForce } from "../../core/tracking/config-in-force"
 import type { Setup } from "../../protocol/debate"
 import { MAX_TOPIC } from "../../protocol/debate-requests"
 import { SYNTHESISER } from "../../protocol/debate-view"
@@ -36,7 +36,7 @@ export async function startDebate(
   if (file.error) throw new ParallaxError(`${file.error} Debates are off until that file is mended.`, "INVALID_INPUT")
   const set = setFor(file, asked.set)
   const topic = await topicOf(workspace, asked)
-  const config = await trustedConfig(workspace)
+  const config = requireConfig(await configInForce(workspace))
 
   const id = digest([asked.session, asked.request], 8)
   const session = occupantOf(models, asked.model.id, asked.model.variant)
@@ -123,11 +123,4 @@ async function topicOf({ root }: Workspace, { kind, topic }: Params<"startDebate
   if (text.length > MAX_TOPIC)
     throw new ParallaxError(`The topic is longer than ${MAX_TOPIC} characters. Shorten it.`, "INVALID_INPUT")
   return text
-}
-
-/** An agent cannot raise the cap by writing the config. */
-async function trustedConfig(workspace: Workspace) {
-  const draft = await workspace.journal.preview()
-  if (await workspace.isUsed()) await observe(workspace, draft)
-  return requireConfig(draft.state.config.trusted)
 }

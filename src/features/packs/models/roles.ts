@@ -7,6 +7,7 @@ import { readConfigText, setJsonValue } from "../../../core/config/file"
 import { parseConfig, parseSettings } from "../../../core/config/parse"
 import type { Workspace } from "../../../core/journal/workspace"
 import { MODELS_FILE } from "../../../core/store/paths"
+import { configInForce } from "../../../core/tracking/config-in-force"
 import { AUDITOR, SUPERVISOR, WORKER } from "../../../protocol/horizon"
 import type { ConnectedModel } from "../../../protocol/models"
 import { AgentRole, type ModelScope, ModelsFile, RoleSetting } from "../../../protocol/roles"
@@ -49,8 +50,8 @@ async function readRoles(workspace: Workspace, scope: ModelScope) {
   return rolesIn(file, await readConfigText(file))
 }
 
-async function horizonModels({ paths }: Workspace): Promise<Partial<Record<AgentRole, string>>> {
-  const { supervisor, worker, auditor } = parseConfig(await readConfigText(paths.config)).config?.horizon.models ?? {}
+async function horizonModels(workspace: Workspace): Promise<Partial<Record<AgentRole, string>>> {
+  const { supervisor, worker, auditor } = parseConfig(await configInForce(workspace)).config?.horizon.models ?? {}
   return { [SUPERVISOR]: supervisor, [WORKER]: worker, [AUDITOR]: auditor }
 }
 

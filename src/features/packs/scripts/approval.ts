@@ -8,6 +8,7 @@ import type { Workspace } from "../../../core/journal/workspace"
 import { doubtAboutEntry, recordApproval } from "./authorship"
 import { type Limits, limitsOf } from "./limits"
 import {
+  checkoutsOf,
   folderInForce,
   manifestIn,
   readManifest,
@@ -36,10 +37,10 @@ export async function approvedScript(workspace: Workspace, name: string): Promis
   if (!manifest)
     throw new ParallaxError(`${folder} has no manifest, so ${name} cannot run. ${howToApprove(name)}`, "INVALID_STATE")
   if (!manifest.has(name)) throw new ParallaxError(`${name} is not in the manifest. ${howToApprove(name)}`, "CONFLICT")
-  const script = await readScript(folder, name)
+  const found = await readScript(folder, name)
+  if (!found) throw new ParallaxError(`${name} is approved, but is missing from ${folder}. Restore it.`, "CORRUPT_DATA")
+  const script = checkoutsOf(found).find(({ hash }) => hash === manifest.get(name))
   if (!script)
-    throw new ParallaxError(`${name} is approved, but is missing from ${folder}. Restore it.`, "CORRUPT_DATA")
-  if (script.hash !== manifest.get(name))
     throw new ParallaxError(`${name} has changed since it was approved. ${howToApprove(name)}`, "CORRUPT_DATA")
   const doubt = await doubtAboutEntry(workspace, script)
   if (doubt) throw new ParallaxError(`${doubt} ${howToApprove(name)}`, "ESCALATE")

@@ -75,3 +75,11 @@ export async function readScript(folder: string, name: string): Promise<Script |
   const bytes = await readFile(join(folder, name))
   return { name, bytes, hash: sha256(bytes) }
 }
+
+/** The script as it is, and with the other line ends that git may have given it where it was approved. */
+export function checkoutsOf(script: Script): Script[] {
+  const converted = ["\n", "\r\n"].map((end) =>
+    Buffer.from(script.bytes.toString("latin1").replace(/\r?\n/g, end), "latin1"),
+  )
+  return [script, ...converted.map((bytes) => ({ ...script, bytes, hash: sha256(bytes) }))]
+}
