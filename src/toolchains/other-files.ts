@@ -3,12 +3,8 @@ import type { FileNames } from "./toolchain"
 /** Files of ecosystems that have no toolchain. They are told apart, but only a configured check or a task runs them. */
 export const OTHER_FILES: FileNames = {
   languages: {
-    c: ["c", "h"],
-    cpp: ["cc", "cpp", "cxx", "hh", "hpp", "hxx", "cu"],
     objc: ["m", "mm"],
     swift: ["swift"],
-    ruby: ["rb"],
-    php: ["php"],
     perl: ["pl", "pm"],
     lua: ["lua"],
     dart: ["dart"],
@@ -25,17 +21,12 @@ export const OTHER_FILES: FileNames = {
     html: ["html", "htm", "ejs", "hbs", "pug", "njk", "jinja", "j2", "erb", "cshtml", "razor"],
     schema: ["proto", "graphql", "gql", "prisma"],
   },
-  checkedBy: [
-    [/\b(phpunit|pest)\b/, ["php"]],
-    [/\brspec\b/, ["ruby"]],
-  ],
-  checkNames: [/^(CMakeLists\.txt|meson\.build|Gemfile|Rakefile|\.rspec|composer\.json|phpunit\.xml(\.dist)?)$/],
-  testNames: /_(spec|test)\.rb$|_test\.(c|cc|cpp|dart|exs)$|\.bats$/,
-  runsAsTest: (path) => /(Tests?\d*|TestCase|IT|Spec)\.(php|swift)$/.test(path),
+  checkNames: [/^meson\.build$/],
+  testNames: /_test\.(dart|exs)$|\.bats$/,
+  runsAsTest: (path) => /(Tests?\d*|TestCase|IT|Spec)\.swift$/.test(path),
   remadeFolders: ["Pods", ".terraform", ".dart_tool"],
   remadeBeside: [
     [/^site$/, ["mkdocs.yml"]],
     [/^public$/, ["hugo.toml", "hugo.yaml"]],
-    [/^(tmp|log)$/, ["Gemfile"]],
   ],
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
+import { LANGUAGE_SAMPLES } from "./language-samples"
 
 export const OWN_TOOLS = resolve("node_modules/.bin")
 
@@ -147,6 +148,7 @@ export const SAMPLES = {
       printed: "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 9 ms - Calc.dll\n",
     },
   },
+  ...LANGUAGE_SAMPLES,
   make: {
     Make: {
       tool: "make",

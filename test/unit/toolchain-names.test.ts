@@ -17,6 +17,11 @@ const NAMES = {
   go: /\bgo\\?\.(mod|sum|work)|\\?\.go\b|\bGO[A-Z]{2,}\b(?<!GOAL|GONE)/,
   jvm: /maven|gradle|\bmvn|pom\\?\.xml|\bjava\b/i,
   dotnet: /dotnet|csproj|nuget/i,
+  cmake: /cmakelists|\bctest\b/i,
+  ruby: /gemfile|rakefile|\brspec|minitest|\\?\.rb\b/i,
+  php: /\bphp|composer/i,
+  bun: /bun:test|bunfig/i,
+  deno: /deno\\?\.\w/i,
   make: /makefile|justfile|MAKEFLAGS/i,
 }
 
@@ -26,6 +31,10 @@ const EXCEPTIONS = {
   "base/confinement/sockets.ts": ["node", "rust", "jvm"],
   // A folder that `compileall` leaves out, in a command line that users may have approved.
   "toolchains/python/discover.ts": ["node"],
+  // A native addon is built from its CMakeLists.txt.
+  "toolchains/node/discover.ts": ["cmake"],
+  // It finds tests only where a package.json has no script for them.
+  "toolchains/bun/index.ts": ["node"],
   // Where credentials are kept, and how they begin.
   "core/checks/secret-files.ts": ["node", "python"],
   "core/checks/secrets.ts": ["node"],

@@ -26,9 +26,9 @@ export const files: FileNames = {
   checkedBy: [[/\b(node-gyp|cmake-js|prebuildify)\b/, NATIVE_LANGUAGES]],
   lockfiles: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
   checkNames: [
-    /^(package|lerna|nx|turbo|rush|angular|biome|deno|[tj]sconfig([.-].+)?)\.jsonc?$|^pnpm-workspace\.yaml$/,
+    /^(package|lerna|nx|turbo|rush|angular|biome|[tj]sconfig([.-].+)?)\.jsonc?$|^pnpm-workspace\.yaml$/,
     /^\.(npmrc|yarnrc|pnpmfile|mocharc|eslintrc|prettierrc|babelrc|swcrc|nycrc|c8rc|taprc|stylelintrc|oxlintrc)(\.\w+)?$/,
-    /^\.(eslint|prettier|stylelint)ignore$|^(bunfig\.toml|mocha\.opts|jasmine\.json|binding\.gyp|node\.config\.json)$/,
+    /^\.(eslint|prettier|stylelint)ignore$|^(mocha\.opts|jasmine\.json|binding\.gyp|node\.config\.json)$/,
     /^(jest|vitest|vite|ava|playwright|cypress|karma|wdio|nyc)([.-][\w.-]+)?\.(config|conf|workspace)(\.[\w-]+)*\.\w+$/,
     /^(babel|eslint|prettier|stylelint|webpack|rollup|tsup|esbuild)\.config\.[\w.]+$|^([Gg]ulp|Grunt)file\.\w+$/,
   ],
