@@ -37,7 +37,7 @@ for (const [toolchain, samples] of Object.entries(LANGUAGE_SAMPLES)) {
           [[true, bad[0], 4]],
         )
         const made = Object.keys(contentOf(project.root)).filter((name) => !before.includes(name))
-        assert.deepEqual(made, sample.files.Gemfile ? ["Gemfile.lock"] : [])
+        assert.deepEqual(made, [])
       })
 
       it("is not verified when it skips that test", async () => {

@@ -50,16 +50,16 @@ const phpSample = (manifest) => ({
   prepare: ({ root }) => execFileSync("composer", ["dump-autoload", "--no-interaction"], { cwd: root, stdio: "pipe" }),
 })
 
-const typescript = ["calc.ts", (sum) => `export const add = (a: number, b: number) => ${sum}\n`]
 const bunTest = (name, args, sum) =>
   `import { expect, test } from "bun:test"\nimport { add } from "./calc"\ntest("${name}", () => {\n  expect(add(${args})).toBe(${sum})\n})\n`
 const denoTest = (name, args, sum) =>
-  `import { add } from "./calc.ts"\n\nDeno.test("${name}", () => {\n  if (add(${args}) !== ${sum}) throw new Error("want ${sum}")\n})\n`
+  `import { add } from "./calc.js"\n\nDeno.test("${name}", () => {\n  if (add(${args}) !== ${sum}) throw new Error("want ${sum}")\n})\n`
 const denoSample = {
   tool: "deno",
-  source: typescript,
-  good: ["good_test.ts", denoTest("good", "2, 2", 4)],
-  bad: ["bad_test.ts", denoTest("bad", "20, 21", 41)],
+  // Checking types would take seconds a run.
+  source: ["calc.js", (sum) => `export const add = (a, b) => ${sum}\n`],
+  good: ["good_test.js", denoTest("good", "2, 2", 4)],
+  bad: ["bad_test.js", denoTest("bad", "20, 21", 41)],
   skip: (text) => text.replace("Deno.test", "Deno.test.ignore"),
 }
 
@@ -117,7 +117,7 @@ export const LANGUAGE_SAMPLES = {
       command: "bun test",
       manifest: "bunfig.toml",
       files: { "package.json": { name: "calc" } },
-      source: typescript,
+      source: ["calc.ts", (sum) => `export const add = (a: number, b: number) => ${sum}\n`],
       good: ["good.test.ts", bunTest("good", "2, 2", 4)],
       bad: ["bad.test.ts", bunTest("bad", "20, 21", 41)],
       skip: (text) => text.replace("\ntest(", "\ntest.skip("),

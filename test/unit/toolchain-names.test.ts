@@ -22,7 +22,7 @@ const NAMES = {
   php: /\bphp|composer/i,
   bun: /bun:test|bunfig/i,
   deno: /deno\\?\.\w/i,
-  make: /makefile|justfile|MAKEFLAGS/i,
+  make: /(?<!c)makefile|justfile|MAKEFLAGS/i,
 }
 
 /** Each names the toolchains beside it for a reason that is not about running their checks. */

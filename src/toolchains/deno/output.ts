@@ -95,5 +95,5 @@ export const output: Output = {
   },
   failure: /^ ERRORS $|TS\d+ \[ERROR\]/,
   noise: [/^Check \S+$|^Download https:|^\s+at .*\(ext:|\.\.\. ok \(\d+m?s\)$/],
-  foreignPaths: /^(ext|https?|jsr|npm):/,
+  foreignPaths: /^(ext|https?|jsr):/,
 }
