@@ -29,15 +29,17 @@ for (const [toolchain, samples] of Object.entries(LANGUAGE_SAMPLES)) {
       it("fails at the line of the test that it breaks, and leaves the tree as it was", async () => {
         const project = await openProject(working, { prepare })
         project.write({ [path]: code("a * b") })
-        const before = Object.keys(contentOf(project.root))
+        const before = contentOf(project.root)
         const [{ verdict, failures, output }] = (await project.verify()).runs
         assert.equal(verdict, "fail", output)
         assert.deepEqual(
           failures.map(({ test, file, line }) => [/bad/.test(test), file, line]),
           [[true, bad[0], 4]],
         )
-        const made = Object.keys(contentOf(project.root)).filter((name) => !before.includes(name))
-        assert.deepEqual(made, [])
+        const after = contentOf(project.root)
+        // Bundler writes it wherever it runs.
+        after.delete(project.path("Gemfile.lock"))
+        assert.deepEqual(after, before)
       })
 
       it("is not verified when it skips that test", async () => {

@@ -1,7 +1,7 @@
 import { failAt, type ReaderFactory, Run } from "../shared/tally"
 import type { Output } from "../toolchain"
 
-const RESULT = /^ *\d+\/\d+ Test +#\d+: (.+?) \.*(?: {3}|\*{3})(\S.*?) +[\d.]+ sec$/
+const RESULT = /^ *\d+\/\d+ Test +#\d+: (.{1,500}?) \.+ {0,3}\*{0,3}(\w.{0,80}?) +[\d.]+ sec$/
 const SUMMARY = /^\d+% tests passed(, \d+ tests? failed)? out of \d+$/
 const CMAKE_ERROR = /^CMake Error at (.+):(\d{1,9}) \(\w+\):$/
 
@@ -20,7 +20,7 @@ const ctest: ReaderFactory = (tally) => {
       const status = result === "Passed" ? "passed" : /^Skipped|Disabled/.test(result) ? "skipped" : "failed"
       run ??= new Run(tally)
       run.test([name], status)
-      if (status === "failed") tally.fail([name], result)
+      if (status === "failed") tally.fail([name], result.replace(/\*{3}Exception:$/, ""))
       return true
     },
     end: () => close(false),

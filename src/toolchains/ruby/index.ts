@@ -5,8 +5,7 @@ import { plan } from "./launch"
 import { output } from "./output"
 
 const RUBY = /\.rb$/
-const MISSING_GEM =
-  /Could not find (?:gem )?'?([\w.-]+).*(?:in locally installed gems|in any of the (?:gem )?sources)|bundler: command not found: (\S+)|(\S+) \(at \S+\) is not yet checked out/
+const MISSING_GEMS = /^Install missing gems with `bundle install`|^bundler: command not found: |is not yet checked out/m
 
 export const ruby: Toolchain = {
   name: "ruby",
@@ -32,10 +31,10 @@ export const ruby: Toolchain = {
     // Spring keeps old code loaded, and Bootsnap trusts time stamps.
     variables: { DISABLE_SPRING: "1", DISABLE_BOOTSNAP_COMPILE_CACHE: "1" },
     launch: { handles: ({ command }) => /^(bundle|rspec|rake|ruby|rails)$/.test(posix.basename(command)), plan },
-    explainMissing(text, report) {
-      const gem = MISSING_GEM.exec(text)?.slice(1).find(Boolean)
-      return gem && !report ? `The gem ${gem} is not installed. Run "bundle install".` : undefined
-    },
+    explainMissing: (text, report) =>
+      !report && MISSING_GEMS.test(text)
+        ? 'Some gems of the Gemfile are not installed. Run "bundle install".'
+        : undefined,
   },
   output,
   tests: {

@@ -65,5 +65,7 @@ export async function plan(check: Check, place: LaunchPlace): Promise<Launch> {
   env.RUBYLIB = [env.RUBYLIB, folder].filter(Boolean).join(delimiter)
   env.RUBYOPT = `${env.RUBYOPT ?? ""} -rparallax_recorder`.trim()
   env.PARALLAX_RUBY_REPORTS = reports
-  return { read }
+  // It says in a few words what `bundle exec` would bury in a backtrace.
+  const steps = check.args[0] === "exec" ? [{ command: check.command, args: ["check", "--dry-run"] }] : []
+  return { steps, read }
 }
