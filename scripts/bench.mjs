@@ -1,4 +1,4 @@
-// npm run bench [-- name ...]
+// npm run bench [-- name ...]. What follows `oracle` is its own arguments.
 import { readdirSync } from "node:fs"
 import os from "node:os"
 import { join } from "node:path"
@@ -10,18 +10,24 @@ const SUFFIX = ".bench.ts"
 const known = readdirSync(join(ROOT, "bench"))
   .filter((file) => file.endsWith(SUFFIX))
   .map((file) => file.slice(0, -SUFFIX.length))
-const asked = process.argv.slice(2)
+const words = process.argv.slice(2)
+const asked = words.includes("oracle") ? words.slice(0, words.indexOf("oracle") + 1) : words
 const unknown = asked.find((name) => !known.includes(name))
 if (unknown) fail(`There is no benchmark named ${unknown}. Usage: npm run bench [-- ${known.join(" ")}]`, 2)
 
-/** A benchmark that breaks or measures nothing counts as a miss. */
+/** A benchmark that breaks, or measures nothing and does not say why, counts as a miss. */
 async function rowsOf(name) {
   try {
     const { default: measure } = await import(pathToFileURL(join(ROOT, "bench", name + SUFFIX)).href)
-    const rows = await measure()
+    const rows = await measure(name === "oracle" ? words.slice(asked.length) : undefined)
+    if (rows?.skipped) {
+      console.log(rows.skipped)
+      return []
+    }
     if (!rows?.length) throw new Error(`${name} returned no rows`)
     return rows
   } catch (error) {
+    if (name === "oracle" && error instanceof ParallaxError) fail(error.message, 2)
     console.error(error)
     return [{ measure: name, value: "broke", target: "runs", met: false }]
   }
@@ -39,6 +45,7 @@ process.chdir(ROOT)
 install()
 runScript("build.mjs")
 await enableTypeScript()
+const { ParallaxError } = await import("../src/base/errors.ts")
 
 const cpu = `${os.cpus()[0]?.model.trim()}, ${os.availableParallelism()} cores`
 const system = `${os.type()} ${os.arch()}, Node.js ${process.versions.node}`
@@ -48,7 +55,7 @@ const all = []
 for (const name of asked.length ? asked : known) {
   console.log(`\n${name}\n`)
   const rows = await rowsOf(name)
-  printTable(rows)
+  if (rows.length > 0) printTable(rows)
   all.push(...rows)
 }
 const missed = all.filter(({ met }) => !met).length
