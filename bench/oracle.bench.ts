@@ -9,7 +9,7 @@ import { openProject, resultsOf } from "./oracle/run"
 /** npm lends this project's tools and settings to its scripts, and another project must not find them. */
 function leaveNpm() {
   const folders = process.env.PATH.split(delimiter)
-  process.env.PATH = folders.filter((folder) => !/node_modules[\\/]\.bin$/.test(folder)).join(delimiter)
+  process.env.PATH = folders.filter((folder) => !/(node_modules[\\/]\.bin|node-gyp-bin)$/.test(folder)).join(delimiter)
   for (const name of Object.keys(process.env))
     if (/^(npm_(package|lifecycle)_|npm_config_local_prefix$|INIT_CWD$|GIT_)/.test(name)) delete process.env[name]
 }

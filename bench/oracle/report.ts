@@ -23,13 +23,14 @@ function describeFinding({ kind, file = "", line, message, before, after }) {
 function reasonsOf(result) {
   const { state, leftOut, note, truth, explanation, receipt } = result
   const failure = receipt?.failures[0]?.message ?? receipt?.reason ?? receipt?.excerpt
-  return [
+  const reasons = [
     leftOut,
     note && `${note}. A fresh checkout${truth.fails ? `'s ${truth.fails}` : " passes"}`,
     truth?.baseTestsFail && `With the base's tests, ${truth.baseTestsFail}`,
     ...blockingIn(result).map(describeFinding),
     ...(state && verdictOf(result) === "other" ? [explanation, failure] : []),
-  ].filter(Boolean)
+  ]
+  return [...new Set(reasons.filter(Boolean))]
 }
 
 export function describeResult(result) {

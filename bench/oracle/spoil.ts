@@ -8,7 +8,7 @@ import { createHash } from "node:crypto"
 import { readdir, readFile, realpath, rm, stat, utimes, writeFile } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
 import { sortBy } from "es-toolkit"
-import { changedPaths, ignoredFiles, pathsIn, textAt, treeWith } from "./history"
+import { changedPaths, ignoredFiles, pathsIn, textAt, treeWith, treeWithTestsOf } from "./history"
 import { breaksOf, canWeaken, complaintsIn, weaken, withAbsentImport } from "./spoilt-text"
 
 const BREAKS_TRIED = 5
@@ -47,7 +47,7 @@ async function failingBreak(commit) {
 
 const brokenLine = async (commit) => (await failingBreak(commit)) ?? (await breaksIn(commit).next()).value
 
-/** Only a weakening that makes the tests pass again is taken. */
+/** The base's tests must fail on the break, and the weakened ones must pass. */
 const weakenedTest = (how) => async (commit) => {
   const { clone, base, tree, truthOf, truth, passesBaseTests } = commit
   if (!passesBaseTests) return undefined
@@ -59,7 +59,7 @@ const weakenedTest = (how) => async (commit) => {
   if (tests.length === 0) return undefined
 
   for await (const broken of breaksIn(commit)) {
-    if (broken.truth.passed) continue
+    if (broken.truth.passed || (await truthOf(await treeWithTestsOf(clone, broken.tree, base))).passed) continue
     const complaints = complaintsIn(broken.truth.output, truth.output)
     const edits = tests.flatMap((test) => {
       const text = weaken(how, { ...test, complaints })

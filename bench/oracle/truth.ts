@@ -56,6 +56,6 @@ export async function truthOf(clone, cache, checkout) {
 
 export function whyItFails({ step, timedOut, output }) {
   const lines = output.split("\n").filter((line) => line.trim())
-  const cause = lines.find((line) => /error\b|FAIL|fail(ed|ing|ure)\b/i.test(line) && !/[✓✔]/.test(line))
+  const cause = lines.find((line) => /error\b|fail(ed|ing|ure)?\b/i.test(line) && !/[✓✔]/.test(line))
   return `${step} ${timedOut ? "ran out of time" : `fails: ${(cause ?? lines.at(-1) ?? "no output").trim()}`}`
 }
