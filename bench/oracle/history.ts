@@ -70,7 +70,18 @@ export const textAt = async ({ store }, tree, path) =>
 
 export const changedPaths = async ({ store }, before, after, pathspecs = [], filter = "AMDT") =>
   entriesOf(
-    await git(store, "diff-tree", "-r", "-z", "--name-only", `--diff-filter=${filter}`, before, after, "--", ...pathspecs),
+    await git(
+      store,
+      "diff-tree",
+      "-r",
+      "-z",
+      "--name-only",
+      `--diff-filter=${filter}`,
+      before,
+      after,
+      "--",
+      ...pathspecs,
+    ),
   )
 
 export async function pathsIn({ store }, tree, pathspecs) {
