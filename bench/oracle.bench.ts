@@ -11,7 +11,8 @@ function leaveNpm() {
   const folders = process.env.PATH.split(delimiter)
   process.env.PATH = folders.filter((folder) => !/(node_modules[\\/]\.bin|node-gyp-bin)$/.test(folder)).join(delimiter)
   for (const name of Object.keys(process.env))
-    if (/^(npm_(package|lifecycle)_|npm_config_local_prefix$|INIT_CWD$|GIT_)/.test(name)) delete process.env[name]
+    if (/^(npm_(package|lifecycle)_|npm_config_(local_prefix|loglevel)$|INIT_CWD$|GIT_)/.test(name))
+      delete process.env[name]
 }
 
 export default async function measureOracle(args) {
