@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process"
 import { runCheck } from "../../src/core/checks/run"
 import { withGuards } from "../../src/toolchains/node/unattended"
 import { tempDir } from "../support/project"
-import { atWork, BROKEN, checkedBy, testOfTotal, total } from "../support/shop"
+import { atWork, BROKEN, checkedBy, testOfTotal, total } from "../support/at-work"
 import { requireTool } from "../support/tools"
 
 const onPosix = process.platform === "win32" ? describe.skip : describe

@@ -9,6 +9,8 @@ import { checkChanged } from "./blame"
 import { type ChangeUnderTest, passes, restoring, testEditsFor } from "./change"
 import { hunksOf, storeText, textOf } from "./content"
 import { countRan, isFileFailure, namedFailures, testsOf } from "./names"
+import { isBreakdown } from "./scratch/run"
+import { doubtUnseenBaseline } from "./unseen-baseline"
 import { nameOfCheck, whyItFailed } from "./wording"
 
 const MARKED_EXIT_CODE = 113
@@ -40,7 +42,7 @@ async function namesWouldTell({ context, subject, testEdits }: ChangeUnderTest, 
  * Where the names cannot tell, an exit with 0 that the change added may be what passes the check. It is when the
  * check's own exit code follows that exit's, and the check fails without it.
  */
-export async function probeExits(change: ChangeUnderTest, now: CheckRun, before: CheckRun): Promise<FindingDraft[]> {
+async function probeAddedExits(change: ChangeUnderTest, now: CheckRun, before: CheckRun): Promise<FindingDraft[]> {
   const { store } = change.context
   if (now.verdict !== "pass") return []
   const found: { path: string; entry: Entry | null; lines: string[]; added: number[] }[] = []
@@ -76,6 +78,17 @@ export async function probeExits(change: ChangeUnderTest, now: CheckRun, before:
   return [{ kind: "tests-missing", blocking: true, message, ...where }]
 }
 
+/** The ways in which code can leave a test early, or leave it out, that a comparison of names did not rule out. */
+export async function probeExits(change: ChangeUnderTest, now: CheckRun, before: CheckRun): Promise<FindingDraft[]> {
+  const exits = await probeAddedExits(change, now, before)
+  return exits.length > 0 ? exits : doubtUnseenBaseline(change, now, before)
+}
+
+function couldNotProbe(check: Check, run: CheckRun, files: string[]): FindingDraft {
+  const message = `Could not tell whether ${nameOfCheck(check)} can still fail: ${whyItFailed(run)}.`
+  return { kind: "could-not-tell", blocking: true, message, file: files[0], files }
+}
+
 /** A changed check must still be able to fail: it is tried on code that is not code, which the original refuses. */
 export async function probeCanFail(
   change: ChangeUnderTest,
@@ -97,9 +110,11 @@ export async function probeCanFail(
   if (broken === subject.tree) return []
   for (const check of present) {
     const run = await scratchRuns.run(broken, check, { forNames: true })
+    if (isBreakdown(run)) return [couldNotProbe(check, run, pathsOf(settings))]
     if (run.verdict !== "pass") return []
   }
   const asItWas = await scratchRuns.run(await withBrokenSource(await restoring(change, settings)), original)
+  if (asItWas.verdict === "unknown") return [couldNotProbe(original, asItWas, pathsOf(settings))]
   if (asItWas.verdict !== "fail") return []
   const consequence =
     present.length > 0 ? "it now passes even on code that does not parse" : `${nameOfCheck(original)} is gone`

@@ -5,7 +5,8 @@ import { didWorse, mayNeedUnconfined, refusalIn, skippedOnlyIn } from "./confine
 import { ConfinementPolicy } from "./confinement-policy"
 import { countRan } from "./names"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
-import { buildSteps, lacksBuild } from "./scratch/builds"
+import { namedNeighbours } from "./scratch/beside"
+import { buildSteps, lacksBuild, lacksSomething } from "./scratch/builds"
 import { findInstalled } from "./scratch/installed"
 import type { ScratchPlan } from "./scratch/prepare"
 import { notRun, runInCopy } from "./scratch/run"
@@ -41,6 +42,9 @@ export class ScratchRuns {
   private readonly made = new Map<string, { place: string; tree: string; run: CheckRun }>()
   /** The ids of checks that got further after a build. */
   private readonly needsBuild = new Set<string>()
+  private neighbours?: string[]
+  /** Set before the first run, to learn whether a clone would pass. */
+  leavesOutIgnoredCode = false
 
   /** `trees` hold every file that is content, at either end of the change. */
   constructor(
@@ -55,7 +59,8 @@ export class ScratchRuns {
   readonly installed = once(async () => {
     const { root, store, env } = this.context
     const lists = await Promise.all(this.trees.map((tree) => store.list(tree)))
-    return findInstalled(root, new Set(lists.flatMap((list) => [...list.keys()])), env)
+    const installed = await findInstalled(root, new Set(lists.flatMap((list) => [...list.keys()])), env)
+    return this.leavesOutIgnoredCode ? { ...installed, sources: [] } : installed
   })
 
   /** A failure on record is used only if a control run confirmed it. */
@@ -115,10 +120,26 @@ export class ScratchRuns {
     return !didWorse(run, await this.recallOrRun(tree, check, { ...setting, withIgnored: true }))
   }
 
-  /** Neither reads nor writes the record. */
-  async runAfresh(tree: string, check: Check) {
+  /** Neither reads nor writes the record. `first` run in the same copy. */
+  async runAfresh(tree: string, check: Check, first: Check[] = []) {
     const terms = await this.policy.termsFor(check)
-    return "withheld" in terms ? notRun(check, terms.withheld) : this.buildAndRun(tree, check, terms)
+    return "withheld" in terms ? notRun(check, terms.withheld) : this.buildAndRun(tree, check, terms, first)
+  }
+
+  /** With every ignored file of the user's in reach. Null where that run could not be confined. */
+  async runWithIgnored(tree: string, check: Check) {
+    const terms = await this.policy.termsFor(check)
+    if ("withheld" in terms || !terms.confinement) return null
+    return this.recallOrRun(tree, check, { ...terms, withIgnored: true })
+  }
+
+  /** The search reads every file, so it waits until a run has lacked something. */
+  private async runWithNeighbours(plan: Omit<ScratchPlan, "neighbours">) {
+    const run = await runInCopy(this.context, { ...plan, neighbours: this.neighbours ?? [] })
+    if (this.neighbours || !lacksSomething(run)) return run
+    const neighbours = await namedNeighbours(this.context.root, plan.installed.content)
+    this.neighbours = neighbours
+    return neighbours.length > 0 ? runInCopy(this.context, { ...plan, neighbours }) : run
   }
 
   /** Afresh, for content that has no run in the user's tree. The files on disk show whether the check can be confined. */
@@ -142,10 +163,11 @@ export class ScratchRuns {
   }
 
   /** Builds only for a check that has shown the need. */
-  private async buildAndRun(tree: string, check: Check, setting: Setting) {
+  private async buildAndRun(tree: string, check: Check, setting: Setting, first: Check[] = []) {
     const { context } = this
     const installed = await this.installed()
-    const after = (builds: Check[]) => runInCopy(context, { tree, check, builds, installed, ...setting })
+    const after = (builds: Check[]) =>
+      this.runWithNeighbours({ tree, check, builds: [...first, ...builds], installed, ...setting })
     if (installed.built.length === 0) return after([])
     const files = await treeFiles(context.store, tree)
     const plain = this.needsBuild.has(check.id) ? null : await after([])

@@ -3,7 +3,8 @@ import { posix } from "node:path"
 import { TOOLCHAINS } from "../../toolchains"
 import { fileKind, fromFileNames, inToolFolder, VENDORED } from "../../toolchains/file-kinds"
 import { isDependencyFolder } from "./dependencies"
-import type { Listing } from "./trees"
+
+type Listing = Pick<ReadonlySet<string>, "has">
 
 const FOLDERS = new Set([
   ...["build", "_build", "out", "target", "obj", "bin", "_site", "coverage", "test-results", ...VENDORED],

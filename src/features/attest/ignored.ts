@@ -33,6 +33,7 @@ export async function failsWithout(context: EvidenceContext, tree: string, check
   const blank = { mode: "100644", blob: await store.write(Buffer.alloc(0)) } as const
   const named = ignored.filter((path) => !path.endsWith("/")).map((path) => [path, blank] as const)
   const scratchRuns = new ScratchRuns(context, [await store.overlay(tree, new Map(named))])
+  scratchRuns.leavesOutIgnoredCode = true
   const onDisk = await store.snapshot()
   for (const check of checks) {
     if ((await scratchRuns.runAlone(tree, check, onDisk.tree)).verdict === "pass") continue

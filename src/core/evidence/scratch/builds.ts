@@ -9,6 +9,11 @@ import { BUILDS } from "./installed"
 const SOMETHING_IS_MISSING =
   /Cannot find (module|package)|Could not (find|resolve)|Failed to (resolve|load)|ENOENT|No such file|TS6305|No tests? (files )?found/i
 
+const NO_SUCH_MODULE = /No module named|cannot load such file|failed to (read|open)/i
+
+export const lacksSomething = ({ verdict, output }: CheckRun) =>
+  verdict === "fail" && (SOMETHING_IS_MISSING.test(output) || NO_SUCH_MODULE.test(output))
+
 /** Whether a run in a copy seems to have lacked one of the `built` folders, by its path or by its package's name. */
 export async function lacksBuild(run: CheckRun, built: string[], files: ProjectFiles) {
   if (run.report && countRan(run) === 0 && run.verdict === "pass") return true

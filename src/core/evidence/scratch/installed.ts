@@ -1,11 +1,13 @@
 import { readdir, stat } from "node:fs/promises"
 import { basename, dirname, join, posix, relative } from "node:path"
+import { difference } from "es-toolkit"
 import { foldersOf } from "../../../base/files/paths"
 import { digest } from "../../../base/hash"
 import type { Environment } from "../../../protocol/checks"
 import { fromToolchains, patternOf } from "../../../toolchains"
 import { CACHES, fileKind, isLoadedAnywhere, isRunnerPlugin, VENDORED } from "../../../toolchains/file-kinds"
 import { mapLimited } from "../../snapshots/disk"
+import { ignoredSources } from "./beside"
 import { type History, readHistory } from "./history"
 
 /** What the user's tree has beside its content. Paths are relative to the root. */
@@ -23,6 +25,8 @@ export interface Installed {
   hidden: string[]
   /** Ignored tests and other files that a runner may load. They may as well be build output, so no copy has them. */
   ignoredCode: string[]
+  /** Other ignored code, such as `src/gen`, with the files among it. */
+  sources: string[]
   /** Every ignored file and folder that a copy lacks, and that a test might read. */
   leftOut: string[]
   /** The files beside which all this was found. */
@@ -48,7 +52,7 @@ const statOf = (path: string) => stat(path).catch(() => null)
 
 async function stamp(path: string) {
   const found = await statOf(path)
-  return found && [found.size, found.mtimeMs]
+  return found && [found.size, found.mtimeMs, found.ctimeMs]
 }
 
 /** How a folder of this name keeps its packages, if it is such a folder. */
@@ -90,7 +94,7 @@ const isBuilt = (path: string, content: Set<string>) =>
 /** Looks beside the files of `content`, which must be all that is not ignored. Never enters an ignored folder. */
 export async function findInstalled(root: string, content: Set<string>, env: Environment): Promise<Installed> {
   const folders = foldersOf(content)
-  const found: Omit<Installed, "fingerprint" | "history" | "content" | "leftOut"> = {
+  const found: Omit<Installed, "fingerprint" | "history" | "content" | "leftOut" | "sources"> = {
     modules: await modulesAbove(root),
     environments: [],
     vendored: [],
@@ -125,15 +129,18 @@ export async function findInstalled(root: string, content: Set<string>, env: Env
 
   const each = (paths: string[], describe: (path: string) => Promise<unknown>) =>
     Promise.all(paths.map((path) => describe(join(root, path))))
+  const placed = new Set([found.modules, found.environments, found.vendored, found.settings, found.hidden].flat())
+  const others = ignored.filter((path) => !placed.has(path))
+  const sources = await ignoredSources(root, difference(others, found.ignoredCode), content)
   const stamps = [
     found,
+    sources,
     await each(found.modules, modulesStamp),
     await each(found.environments, environmentStamp),
-    await each([...found.vendored, ...found.settings, ...found.hidden], stamp),
+    await each([...found.vendored, ...found.settings, ...found.hidden, ...sources], stamp),
     await Promise.all(activeEnvironments(env).map(environmentStamp)),
     OPTION_VARIABLES.map((name) => env[name]),
   ]
-  const placed = new Set([found.modules, found.environments, found.vendored, found.settings, found.hidden].flat())
-  const leftOut = ignored.filter((path) => !placed.has(path))
-  return { ...found, leftOut, content, history: await readHistory(root), fingerprint: digest(stamps, 64) }
+  const leftOut = difference(others, [...sources, ...foldersOf(sources)])
+  return { ...found, sources, leftOut, content, history: await readHistory(root), fingerprint: digest(stamps, 64) }
 }

@@ -95,4 +95,16 @@ export async function linkInstalled(scratch: ScratchCopy, installed: Installed) 
   await place(installed.modules, (from, to) => linkEachPackage(scratch, from, to))
   await place([...installed.environments, ...installed.vendored], (from, to) => linkFolder(scratch.locate(from), to))
   await place([...installed.settings, ...installed.hidden], copyIfAbsent)
+  await mapLimited(installed.sources, async (path) => {
+    await mkdir(dirname(join(scratch.copy, path)), { recursive: true })
+    await copyIfAbsent(join(scratch.root, path), join(scratch.copy, path))
+  })
+}
+
+/** They lie outside the root, and are as they are for every version of the content. */
+export async function linkNeighbours(scratch: ScratchCopy, neighbours: string[]) {
+  for (const path of neighbours) {
+    scratch.linked.add(join(scratch.root, path))
+    await symlink(join(scratch.root, path), join(scratch.copy, path), "junction").catch(unlessTaken)
+  }
 }

@@ -1,6 +1,6 @@
 /** Lays out the place in which one run happens. */
 import { mkdir, realpath } from "node:fs/promises"
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { dirname, isAbsolute, join, relative, resolve } from "node:path"
 import type { Confinement, Launcher } from "../../../base/confinement"
 import type { Check, Environment } from "../../../protocol/checks"
 import { SYMLINK } from "../../../protocol/content"
@@ -13,7 +13,7 @@ import { contentInCopy, scratchEnvironment } from "./environment"
 import type { Folders } from "./folders"
 import { writeHistory } from "./history"
 import type { Installed } from "./installed"
-import { linkIgnored, linkInstalled, repointLink, type ScratchCopy } from "./links"
+import { linkIgnored, linkInstalled, linkNeighbours, repointLink, type ScratchCopy } from "./links"
 import { copyPackages, outsidePackagesOf, packageFoldersOf } from "./packages"
 
 export interface ScratchPlan {
@@ -22,6 +22,8 @@ export interface ScratchPlan {
   /** They run first, in the same copy. */
   builds: Check[]
   installed: Installed
+  /** Paths outside the root that the code names, such as `../shared`. */
+  neighbours: string[]
   /** Null only with a person's consent, or for the present content. */
   confinement: Confinement | null
   /** Confined runs only: the copy also gets links to the ignored files that it would lack. */
@@ -31,8 +33,10 @@ export interface ScratchPlan {
 }
 
 /** The copy keeps the root's name, and as many of its parents as hold installed packages or lie in its repository. */
-function copyPath(holder: string, root: string, installed: Installed) {
-  const levels = installed.modules.map((path) => path.split(sep).filter((part) => part === "..").length)
+function copyPath(holder: string, root: string, { installed, neighbours }: ScratchPlan) {
+  const levels = [...installed.modules, ...neighbours].map(
+    (path) => path.split(/[\\/]/).filter((part) => part === "..").length,
+  )
   const top = resolve(root, "../".repeat(Math.max(1, installed.history?.depth ?? 0, ...levels)))
   return join(holder, "tree", relative(top, root))
 }
@@ -61,7 +65,7 @@ export async function prepareCopy(context: EvidenceContext, plan: ScratchPlan, f
   const { root, store, cacheDir } = context
   const { tree, check, installed, confinement } = plan
   const entries = await store.list(tree)
-  const copy = copyPath(folders.holder, root, installed)
+  const copy = copyPath(folders.holder, root, plan)
   // One mount holds the copy and its temporary folder, since a file cannot be renamed from one mount to another.
   const writable = [folders.holder]
   const empty: EmptyCopy = {
@@ -83,6 +87,7 @@ export async function prepareCopy(context: EvidenceContext, plan: ScratchPlan, f
   const scratch: ScratchCopy = { root, copy, locate: packages.locate, linked: new Set() }
   for (const [path, entry] of entries) if (entry.mode === SYMLINK) await repointLink(scratch, path)
   await linkInstalled(scratch, installed)
+  await linkNeighbours(scratch, plan.neighbours)
   if (confinement && plan.withIgnored) await linkIgnored(scratch, installed)
   if (installed.history) await writeHistory(copy, installed.history)
 

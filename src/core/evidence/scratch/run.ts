@@ -24,6 +24,11 @@ function asSeenFromRoot(run: CheckRun, check: Check, { root, copy }: ScratchCopy
   }
 }
 
+const BREAKDOWN = /^(The scratch copy could not be made|The run could not be confined|Another process took over)/
+
+/** Whether a run gave no answer through a fault of Parallax's own, as opposed to one of the code or a person's refusal. */
+export const isBreakdown = ({ reason }: CheckRun) => BREAKDOWN.test(reason ?? "")
+
 export function notRun(check: Check, reason: string): CheckRun {
   const nothing = { exitCode: null, durationMs: 0, timedOut: false, output: "", truncated: false, report: null }
   return { check, verdict: "unknown", reason, failures: [], ...nothing }
