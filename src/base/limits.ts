@@ -35,6 +35,8 @@ export const LIMITS = {
   reply: MB,
   // @cutoff bytes: `packages` in `pnpm-workspace.yaml`. Packages are found only by their `package.json`
   workspaceList: 32 * 1024,
+  // @cutoff bytes: A workflow of GitHub or GitLab. Receipts name it as not checked
+  workflow: 256 * 1024,
   /** The YAML parser takes quadratic time over many keys. */
   // @limit bytes: A script's header
   scriptHeader: 16 * 1024,

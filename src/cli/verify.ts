@@ -1,6 +1,8 @@
 import { Command } from "commander"
-import { shortId } from "../base/words"
+import { shortId, titled } from "../base/words"
 import { describeFinding, describeInFull, describeReceipt, isGood, labelOf } from "../engine/verdicts"
+import { nameOf } from "../protocol/checks"
+import { firstFoundChecks } from "../protocol/receipts"
 import { isOpenQuestion, markOf } from "../protocol/status"
 import { askIfNeeded } from "./confinement"
 import { exitCodeOf, interrupted, type JsonOption, report } from "./output"
@@ -18,7 +20,9 @@ export const verify = new Command("verify")
     if (!options.json) await askQuestions(engine)
     const { state, changes } = await engine.status()
     const findings = changes[0]?.findings ?? []
+    const found = firstFoundChecks(await engine.receipts({ limit: 5 })).map(nameOf)
     const text = [
+      ...titled('Checks found (to change them, name your own "checks" in .parallax/config.json)', found),
       describeReceipt(receipt),
       ...findings.map(
         (one) =>

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto"
 import * as vscode from "vscode"
 import type { App } from "./app"
 import { CheckOutput } from "./checks/output"
+import { showFirstChecks } from "./checks/first-checks"
 import { offerAfterTimeouts } from "./checks/timeout-offer"
 import { offerUnconfined } from "./checks/unconfined"
 import { DebateSurfaces } from "./debates/surfaces"
@@ -54,6 +55,7 @@ export async function showSurfaces(context: vscode.ExtensionContext, statusBar: 
     serveBlobs(projects),
     serveRecords(projects),
     offerAfterTimeouts(projects, context.workspaceState),
+    showFirstChecks(projects, context.workspaceState),
     offerUnconfined(projects, context.workspaceState),
     vscode.workspace.onDidGrantWorkspaceTrust(() => startFromEnvironment(app)),
     output,

@@ -17,8 +17,20 @@ export const Check = z.object({
   runsTests: z.boolean(),
   /** A JUnit XML file, or a folder of them, relative to `dir`. */
   junit: z.string().optional(),
+  /** `command` is a line for a shell, and there are no `args`. */
+  shell: z.boolean().optional(),
+  /** The variables that CI sets for it. */
+  env: z.record(z.string(), z.string()).optional(),
+  /** The files that make it a check: a workflow, and those through which that calls it. */
+  namedIn: z.array(z.string()).optional(),
+  /** It is a check only where these programs are installed. */
+  needs: z.array(z.string()).optional(),
 })
 export type Check = z.infer<typeof Check>
+
+/** Something that a pull request must pass, and that a receipt does not speak for. */
+export const NotChecked = z.object({ what: z.string(), why: z.string() })
+export type NotChecked = z.infer<typeof NotChecked>
 
 /** Where a test or a compiler complained. `file` is relative to the root and `line` starts at 1. */
 export const Failure = z.object({
@@ -66,9 +78,16 @@ export const CheckRun = z.object({
   /** Null when no known runner was recognised. */
   report: TestReport.nullable(),
   failures: z.array(Failure),
+  /** It counts as a pass, since it reported only errors that the baseline has too. */
+  hasOldErrors: z.boolean().optional(),
 })
 export type CheckRun = z.infer<typeof CheckRun>
 
 export type Environment = Record<string, string | undefined>
 
 export const commandLine = (check: { command: string; args: string[] }) => [check.command, ...check.args].join(" ")
+
+export const nameOf = (check: Pick<Check, "command" | "args" | "dir">) =>
+  commandLine(check) + (check.dir === "." ? "" : ` in ${check.dir}`)
+
+export const describeNotChecked = ({ what, why }: NotChecked) => `${what} (${why})`

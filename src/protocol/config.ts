@@ -12,7 +12,7 @@ export const ConfiguredCheck = z.strictObject({
   name: z.string().min(1).optional().describe("Shown on receipts. Defaults to the command."),
   command: z
     .union([z.string().trim().min(1), z.array(z.string()).min(1)], 'Give a command, such as "make test"')
-    .describe("The program and its arguments. No shell runs it, so pipes and && belong in a script."),
+    .describe("A command, a shell line, or a list of words that no shell reads."),
   cwd: z.string().optional().describe("Where it runs, relative to the root."),
   files: globs.optional().describe("The files that this check covers. Without it, every file."),
   junit: z.string().optional().describe("A JUnit XML report that the command writes, relative to its cwd."),

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { Check, Failure, TestCounts, Verdict } from "./checks"
+import { Check, Failure, NotChecked, TestCounts, Verdict } from "./checks"
 import { ObjectId } from "./content"
 import { Finding, Proof } from "./findings"
 
@@ -50,6 +50,7 @@ export const Receipt = BaseReceipt.extend({
   /** Hashes of the originals that the evidence was judged against. Against any other, the receipt says nothing. */
   basis: z.array(z.string()),
   runs: z.array(RunSummary),
+  notChecked: z.array(NotChecked).optional(),
   /** The part of the output that explains a failure. */
   excerpt: z.string(),
   failures: z.array(Failure),
@@ -74,3 +75,12 @@ export type LedgerLine = { offset: number } & (
   | { integrity: "history" | "altered"; receipt: BaseReceipt }
   | { integrity: "damaged"; receipt: null }
 )
+
+/** The checks that were discovered for a project's first run. Empty once the ledger holds a second. */
+export function firstFoundChecks(ledger: LedgerLine[]): Check[] {
+  const [first, ...others] = ledger.flatMap((line) =>
+    line.integrity === "sealed" && line.receipt.runs.length > 0 ? line.receipt : [],
+  )
+  const checks = others.length === 0 ? (first?.runs.map(({ check }) => check) ?? []) : []
+  return checks.filter(({ ecosystem }) => ecosystem !== "configured")
+}

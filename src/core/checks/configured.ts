@@ -7,24 +7,17 @@ import { joinDir } from "../../toolchains/shared/packages"
 
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g
 const QUOTED = /"([^"]*)"|'([^']*)'/g
+const SHELL_SYNTAX = /[|&;<>`\n]|\$[({\w]|^\w+=|^[(!]/
 
-function refuse(command: string, fault: string): never {
-  throw new ParallaxError(
-    `The check "${command}" in .parallax/config.json ${fault}, but no shell runs it. ` +
-      `Put it in a script and name that, or give the command as a list of words.`,
-    "INVALID_INPUT",
-  )
-}
-
-/** Quotes group words. A backslash is an ordinary character, so Windows paths survive. */
-function splitCommand(command: string) {
-  const unquoted = command.replace(QUOTED, "_")
-  if (/["']/.test(unquoted)) refuse(command, "has an unclosed quote")
-  const operator = /&&|\|\||[|&;<>`]|\$[({\w]\w*/.exec(unquoted)?.[0]
-  if (operator) refuse(command, `uses the shell syntax ${operator}`)
-  if (unquoted.includes("\n")) refuse(command, "has several lines")
-  if (/^\w+=/.test(unquoted)) refuse(command, "sets a variable")
-  return (command.match(WORD) ?? []).map((word) => word.replace(QUOTED, "$1$2"))
+/** Quotes group words. Where no shell is needed, a backslash is an ordinary character, so Windows paths survive. */
+function readCommand(given: string | string[]): Pick<Check, "command" | "args" | "shell"> {
+  if (typeof given !== "string") return { command: given[0] ?? "", args: given.slice(1) }
+  const line = given.trim().replaceAll("\r\n", "\n")
+  const unquoted = line.replace(QUOTED, "_")
+  if (SHELL_SYNTAX.test(unquoted)) return { command: line, args: [], shell: true }
+  if (/["']/.test(unquoted))
+    throw new ParallaxError(`The check "${line}" in .parallax/config.json has an unclosed quote.`, "INVALID_INPUT")
+  return readCommand((line.match(WORD) ?? []).map((word) => word.replace(QUOTED, "$1$2")))
 }
 
 function insideRoot(base: string, path: string, field: string) {
@@ -39,8 +32,8 @@ function insideRoot(base: string, path: string, field: string) {
 export function toChecks(configured: ConfiguredCheck[]) {
   const ids = new Set<string>()
   return configured.map(({ name, command: given, cwd, files, junit }) => {
-    const [command, ...args] = typeof given === "string" ? splitCommand(given.trim()) : given
-    if (!command)
+    const call = readCommand(given)
+    if (!call.command)
       throw new ParallaxError(
         `A check in .parallax/config.json has an empty "command". Name a program.`,
         "INVALID_INPUT",
@@ -48,19 +41,21 @@ export function toChecks(configured: ConfiguredCheck[]) {
     const dir = insideRoot(".", cwd ?? ".", "cwd")
     if (junit) insideRoot(dir, junit, "junit")
 
-    const base = `${dir}:configured:${name ?? commandLine({ command, args })}`
+    const base = `${dir}:configured:${name ?? commandLine(call)}`
     let id = base
     for (let repeat = 2; ids.has(id); repeat++) id = `${base}:${repeat}`
     ids.add(id)
 
-    const check: Check = { id, command, args, dir, ecosystem: "configured", runsTests: true, ...(junit && { junit }) }
+    const check: Check = { id, ...call, dir, ecosystem: "configured", runsTests: true, ...(junit && { junit }) }
     return { check, covers: (path: string) => !files || matchesGlobs(path, files) }
   })
 }
 
 function matchesGlobs(path: string, globs: string[]) {
-  const matches = (glob: string) =>
-    [path, posix.basename(path)].some((name) => minimatch(name, glob.replace(/^\.\//, ""), { dot: true }))
+  function matches(glob: string) {
+    const pattern = glob.replace(/\/$/, "/**").replace(/^\.\//, "")
+    return [path, posix.basename(path)].some((name) => minimatch(name, pattern, { dot: true }))
+  }
   const included = globs.filter((glob) => !glob.startsWith("!"))
   const excluded = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1))
   return (included.some(matches) || (included.length === 0 && excluded.length > 0)) && !excluded.some(matches)

@@ -1,14 +1,18 @@
 import { posix } from "node:path"
 import { setImmediate as nextTurn } from "node:timers/promises"
+import { groupBy, memoize } from "es-toolkit"
 import { isWithin } from "../../base/files/paths"
-import type { Check } from "../../protocol/checks"
+import { type Check, nameOf, type NotChecked } from "../../protocol/checks"
 import type { ConfiguredCheck } from "../../protocol/config"
 import { fromToolchains, TOOLCHAINS } from "../../toolchains"
-import { fileKind, inToolFolder, isProgram, isThirdParty } from "../../toolchains/file-kinds"
+import { fileKind, inToolFolder, isProgram, isTestFile, isThirdParty } from "../../toolchains/file-kinds"
 import { projectOf } from "../../toolchains/project"
+import { oncePerList } from "../../toolchains/shared/path-index"
 import type { Package, ProjectFiles } from "../../toolchains/toolchain"
+import { withCiChecks } from "./ci"
+import { withoutRepeats } from "./ci/units"
 import { toChecks } from "./configured"
-import { checksForFile, checksForFolder } from "./selection"
+import { checksForFile, checksForFolder, reserveOf, testFileFor } from "./selection"
 
 export interface CheckPlan {
   checks: Check[]
@@ -16,6 +20,14 @@ export interface CheckPlan {
   uncovered: string[]
   /** Changed browser scripts that no check runs, and that do parse. They are not in `uncovered`. */
   onlyParsed?: string[]
+  /** What CI asks of a pull request beyond `checks`. */
+  notChecked?: NotChecked[]
+  /** By a check's id, the changed source for which only that step of CI vouches. */
+  coveredByCi?: Record<string, string[]>
+  /** By a check's id, a test file that shows that it has tests to run. */
+  testFiles?: Record<string, string | undefined>
+  /** They run only if the checks that they stepped back for run no test. */
+  reserve?: Check[]
   /** What to add when there is no check; otherwise null. */
   advice: string | null
 }
@@ -32,15 +44,47 @@ const needsCover = (path: string) =>
 
 const isInert = (path: string) => fileKind(path) === "docs" || inToolFolder(path)
 
-function configuredPlan(configured: ConfiguredCheck[], changed: string[]): CheckPlan {
+const testsIn = oncePerList((paths) =>
+  paths.filter((path) => /test|spec/i.test(path) && isTestFile(path) && !isThirdParty(path)),
+)
+
+const testFilesOf = (checks: Check[], { paths }: ProjectFiles, packages: Package[]) =>
+  Object.fromEntries(checks.map((check) => [check.id, testFileFor(check, testsIn(paths), packages)]))
+
+/** The config decides what runs, and the receipt still says what CI asks beyond that. */
+async function beyondConfigured(files: ProjectFiles, changed: string[], chosen: Check[]): Promise<NotChecked[]> {
+  const { checks, notChecked } = await withCiChecks(projectOf(files), changed, {
+    chosen,
+    all: chosen,
+    isConfigured: true,
+  })
+  const why = '"checks" in .parallax/config.json leaves it out'
+  return [
+    ...checks.filter((check) => !chosen.includes(check)).map((check) => ({ what: nameOf(check), why })),
+    ...notChecked,
+  ]
+}
+
+async function configuredPlan(
+  files: ProjectFiles,
+  configured: ConfiguredCheck[],
+  changed: string[],
+): Promise<CheckPlan> {
   const all = toChecks(configured)
   const unclaimed = changed.filter((path) => !all.some(({ covers }) => covers(path)))
   const relevant = all.filter(({ covers }) => changed.some(covers))
   // Nothing says which check an unclaimed manifest, lockfile or test affects.
   const chosen =
     relevant.length === 0 || unclaimed.some((path) => !isInert(path) && fileKind(path) !== "source") ? all : relevant
+  const checks = chosen.map(({ check }) => check)
   return {
-    checks: chosen.map(({ check }) => check),
+    checks,
+    notChecked: await beyondConfigured(
+      files,
+      changed.filter((path) => !isInert(path)),
+      checks,
+    ),
+    testFiles: testFilesOf(checks, files, []),
     uncovered: unclaimed,
     advice: all.length > 0 ? null : '"checks" in .parallax/config.json is empty. Name a command there, or remove it.',
   }
@@ -53,9 +97,11 @@ function adviceFor(packages: Package[], changed: string[]) {
 }
 
 async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<CheckPlan> {
+  // CI leads to the same manifests many times.
+  const project = projectOf({ paths: files.paths, read: memoize((path: string) => files.read(path)) })
   const packages: Package[] = []
   for (const toolchain of TOOLCHAINS) {
-    packages.push(...(await toolchain.discover(projectOf(files))))
+    packages.push(...(await toolchain.discover(project)))
     await nextTurn()
   }
 
@@ -71,14 +117,24 @@ async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<C
     for (const check of answer.checks) checks.add(check)
     if (!answer.covered) uncovered.push(path)
   }
-  const unchecked = uncovered.filter(needsCover)
+  const chosen = await withoutRepeats([...checks], project)
+  const ci = await withCiChecks(project, changed, { chosen, all: packages.flatMap((pkg) => pkg.checks) })
+  const { "": unchecked = [], ...coveredByCi } = groupBy(uncovered.filter(needsCover), (path) => ci.coverOf(path) ?? "")
   const parsed = TOOLCHAINS.map(async (toolchain) => (await toolchain.parsesAlone?.(unchecked, files, packages)) ?? [])
   const onlyParsed = (await Promise.all(parsed)).flat()
   return {
-    checks: [...checks],
-    uncovered: uncovered.filter((path) => !onlyParsed.includes(path)),
+    checks: ci.checks,
+    notChecked: ci.notChecked,
+    coveredByCi,
+    testFiles: testFilesOf(
+      ci.checks.filter((check) => check.runsTests || !check.needs),
+      files,
+      packages,
+    ),
+    reserve: reserveOf(ci.checks, packages),
+    uncovered: unchecked.filter((path) => !onlyParsed.includes(path)),
     ...(onlyParsed.length > 0 && { onlyParsed }),
-    advice: checks.size > 0 ? null : adviceFor(packages, changed),
+    advice: ci.checks.length > 0 ? null : adviceFor(packages, changed),
   }
 }
 
@@ -89,7 +145,7 @@ export async function discoverChecks(
   configured: ConfiguredCheck[] | undefined,
 ): Promise<CheckPlan> {
   const active = changed.filter((path) => !isInert(path))
-  const plan = configured ? configuredPlan(configured, changed) : await discoveredPlan(files, active)
+  const plan = configured ? await configuredPlan(files, configured, changed) : await discoveredPlan(files, active)
   const present = new Set(plan.uncovered.length > 0 ? files.paths : [])
   return { ...plan, uncovered: plan.uncovered.filter((path) => present.has(path) && needsCover(path)) }
 }

@@ -4,12 +4,15 @@ import { describePath, firstExecutable, isReachable, onPath, type SearchPlace } 
 import type { Check } from "../../protocol/checks"
 import { fromToolchains, TOOLCHAINS } from "../../toolchains"
 import { inFolderNamed } from "../../toolchains/shared/patterns"
+import { findShell } from "./shell"
 
 const OWN_SEARCHES = new Map(TOOLCHAINS.flatMap(({ run }) => Object.entries(run?.programs ?? {})))
 const PROGRAM_FOLDER = inFolderNamed(fromToolchains(({ installed }) => installed?.programFolders))
 
 /** The file that a check's command stands for. Throws a `ParallaxError` that says where it looked. */
-export async function findProgram({ command, dir }: Pick<Check, "command" | "dir">, place: SearchPlace) {
+export async function findProgram(check: Pick<Check, "command" | "dir" | "shell">, place: SearchPlace) {
+  const { command, dir } = check
+  if (check.shell) return findShell(place)
   const findOwn = OWN_SEARCHES.get(command)
   if (findOwn) return findOwn(dir, place)
   if (!/[\\/]/.test(command)) {

@@ -16,6 +16,7 @@ import { outcomeOf } from "./outcome"
 import { findProgram } from "./program"
 import { createOutputReader, readJUnit } from "./reports"
 import { type Secret, Secrets } from "./secrets"
+import { argumentsToStart, withOwnTools } from "./shell"
 
 export interface RunOptions {
   root: string
@@ -49,11 +50,12 @@ async function execute(
   try {
     if (!(await isReachable(cwd)))
       throw new ParallaxError(`The check's folder ${cwd} is missing. Restore it or change the check.`, "UNAVAILABLE")
+    Object.assign(env, await withOwnTools(check, { cwd, dependenciesRoot, env }))
     for (const { run } of TOOLCHAINS) cleanUps.push(await run?.prepare?.(check, cwd, env))
     const place = { cwd, dependenciesRoot, env }
     let timeLeft = timeoutMs
     for (const command of await launched.commandsFor(check, place)) {
-      const found = { program: await findProgram(command, place), args: command.args }
+      const found = { program: await findProgram(command, place), args: argumentsToStart(command) }
       const { program, args } = (await options.launcher?.wrap(found)) ?? found
       const started = performance.now()
       const ending = await supervise(program, args, { cwd, env, timeoutMs: timeLeft, signal, onText, safeLength })

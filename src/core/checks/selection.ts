@@ -59,6 +59,27 @@ export function checksForFolder(dir: string, all: Package[]): Check[] {
   return [...chosen, ...[...members, ...dependentsOf(untested, all)].filter(runsTests)].flatMap((pkg) => pkg.checks)
 }
 
+/** The task runners' checks that stepped back for `chosen`. */
+export function reserveOf(chosen: Check[], all: Package[]): Check[] {
+  const tasks = all.filter(isTaskFile)
+  const near = new Set(chosen.flatMap(({ dir }) => nearest(tasks, dir)).flatMap((pkg) => pkg.checks))
+  return [...near].filter(({ id }) => !chosen.some((check) => check.id === id))
+}
+
+/** One of the project's `tests` that it falls to this check to run, or that no check runs. */
+export function testFileFor(check: Check, tests: string[], all: Package[]) {
+  const own = all.find((pkg) => pkg.checks.some(({ id }) => id === check.id))
+  const speaks = (pkg: Package, path: string) =>
+    pkg.languages === "any" || pkg.languages.includes(languageOf(path) ?? "")
+  const testers = all.filter((pkg) => runsTests(pkg) && (!check.runsTests || !isWithin(pkg.dir, check.dir)))
+  return tests.find(
+    (path) =>
+      isWithin(check.dir, path) &&
+      (!own || speaks(own, path)) &&
+      !testers.some((pkg) => isWithin(pkg.dir, path) && speaks(pkg, path)),
+  )
+}
+
 /** For a file of no package's language. It can still break the nearest package. */
 function checksNear(dir: string, all: Package[]) {
   const owners = nearest(all, dir)

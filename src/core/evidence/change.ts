@@ -3,6 +3,7 @@ import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import { patternOf, TOOLCHAINS } from "../../toolchains"
 import { holdsCases, mayHaveInlineTests } from "../../toolchains/file-kinds"
 import { passesBut } from "./names"
+import { addsNoError } from "./same-errors"
 import { signatureOf } from "./run-cache"
 import type { ScratchRuns } from "./scratch-runs"
 import type { Split, TestEdit } from "./split"
@@ -31,7 +32,10 @@ export interface ChangeUnderTest extends Split {
 export const presentRun = ({ subject }: Pick<ChangeUnderTest, "subject">, check: Check) =>
   subject.runs.find((run) => signatureOf(run.check) === signatureOf(check)) ?? null
 
-export const passes = (change: ChangeUnderTest, run: CheckRun) => passesBut(run, change.oldFailures)
+export function passes(change: ChangeUnderTest, run: CheckRun) {
+  const now = presentRun(change, run.check)
+  return passesBut(run, change.oldFailures) || (now?.hasOldErrors === true && addsNoError(run, now))
+}
 
 /** Whether an edit may bear on the tests that were there, going by its text. */
 export function altersWhatWas(change: ChangeUnderTest, check: Check, edit: TestEdit) {

@@ -1,10 +1,12 @@
 /** Tells the failures that the baseline had already from those that the change brought. */
 import { posix } from "node:path"
 import type { CheckRun, TestCase } from "../../protocol/checks"
+import type { FileEdit } from "../../protocol/content"
 import { fromToolchains, manifestOf, toolchainOf, TOOLCHAINS } from "../../toolchains"
 import { listsDependencies } from "../../toolchains/file-kinds"
 import { readText } from "../../toolchains/shared/packages"
 import { treeFiles } from "../checks/tree-files"
+import type { SnapshotStore } from "../snapshots/store"
 import { type ChangeUnderTest, presentRun } from "./change"
 import { refusalIn } from "./confinement-failures"
 import { textOf } from "./content"
@@ -32,7 +34,7 @@ const isFetchedForEachBuild = (path: string) =>
   })
 
 /** A scratch copy of the baseline runs with today's packages, so an upgrade can make an old test fail there too. */
-async function replacedDependencies({ context: { store }, edits }: ChangeUnderTest) {
+export async function replacedDependencies(store: SnapshotStore, edits: FileEdit[]) {
   let addsOne = false
   for (const { path, before, after } of edits) {
     if (!manifestOf(path)?.dependencies) continue
@@ -67,7 +69,7 @@ async function sortOne(change: ChangeUnderTest, now: CheckRun) {
   if (before.verdict === "unknown" || (before.verdict === "fail" && !before.report?.complete)) return null
   const { old } = sorted(before)
   if (old.length === 0) return sorted(before)
-  if (await replacedDependencies(change)) return null
+  if (await replacedDependencies(change.context.store, change.edits)) return null
   if (await mayOweToConfinement(change, before, old)) return null
   if (failsAlike(old, now, before)) return sorted(before)
   // They fail in another way there. That may be the scratch copy's doing.

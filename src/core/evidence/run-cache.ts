@@ -17,7 +17,8 @@ const StoredRun = z.object({ version: z.literal(1), at: z.number(), run: Run, is
 type TreeList = "trusted" | "checked"
 const Trees = z.object({ version: z.literal(1), trees: z.array(z.string()) })
 
-export const signatureOf = (check: Check) => JSON.stringify([check.dir, check.command, check.args])
+export const signatureOf = ({ dir, command, args, env }: Check) =>
+  JSON.stringify([dir, command, args, ...(env ? [env] : [])])
 
 /** Runs by content. It is only a cache: whatever is missing or damaged is run again. */
 export class RunCache {

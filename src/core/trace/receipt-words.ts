@@ -1,6 +1,6 @@
 import { sumBy } from "es-toolkit"
 import { count, duration, shortId, some, unbroken } from "../../base/words"
-import { commandLine } from "../../protocol/checks"
+import { commandLine, describeNotChecked } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
 import type { ReceiptSummary } from "../../protocol/receipts"
@@ -39,6 +39,10 @@ export function describeFailing(receipt: ReceiptSummary): string {
   return old.length > 0 ? `New failures: ${some(fresh, 5)}. Failing before this change too: ${some(old, 5)}.` : ""
 }
 
+/** What a pull request must pass, and this receipt does not speak for. Empty if there is nothing. */
+export const describeGaps = ({ notChecked = [] }: ReceiptSummary, limit: number) =>
+  notChecked.length > 0 ? `Not checked: ${some(notChecked.map(describeNotChecked), limit)}.` : ""
+
 export function describeReceipt(receipt: ReceiptSummary): string {
   const { verdict, runs, excerpt, reason } = receipt
   const passed = sumBy(runs, ({ counts }) => counts?.passed ?? 0)
@@ -52,6 +56,7 @@ export function describeReceipt(receipt: ReceiptSummary): string {
     reason && !excerpt.includes(reason) && reason,
     verdict !== "pass" && excerpt,
     describeFailing(receipt),
+    describeGaps(receipt, 3),
     verdict !== "pass" && runs.length > 0 && `Full log: ${STATE_FOLDER}/logs/${receipt.id}.log`,
   ]
     .filter(Boolean)

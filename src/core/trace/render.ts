@@ -1,7 +1,7 @@
 import { bullets, capped, duration, paragraphs, printable, shortId, titled, unbroken } from "../../base/words"
 import { agentsWords, type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
 import { fencedDiff } from "./questions"
-import { commandsOf, describeFinding, describeInFull, describeProof, labelOf } from "./receipt-words"
+import { commandsOf, describeFinding, describeGaps, describeInFull, describeProof, labelOf } from "./receipt-words"
 import { describeStep } from "./steps"
 
 type TraceFormat = "text" | "json" | "pr"
@@ -37,6 +37,7 @@ const receiptsOf = (trace: Trace) =>
 function factsOf({ receipt, score, override, overrideRequested, editsStopped }: Trace) {
   return [
     receipt && describeProof(receipt),
+    receipt?.notChecked && describeGaps(receipt, 10),
     score && `Score: ${score.value} (${score.grade})`,
     override && `Override ${override.accepted ? "accepted" : "rejected"}: ${override.reason}`,
     overrideRequested && "The agent asks for an override, which a person decides.",

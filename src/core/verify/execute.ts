@@ -7,16 +7,19 @@ import { failureExcerpt } from "../checks/excerpt"
 import { runCheck } from "../checks/run"
 import { secretsOnDisk } from "../checks/secret-files"
 import type { EvidenceContext } from "../evidence"
+import { describeOldErrors } from "../evidence/old-errors"
 import type { Workspace } from "../journal/workspace"
 import { observe } from "../tracking/observe"
 import { weigh } from "./findings"
 import { type Job, planJob } from "./plan"
 import type { Outcome } from "./record"
+import { inStepWith, runPlan } from "./run-plan"
 import { distrustTimeStamps } from "./time-stamps"
 import { sortWrites } from "./writes"
 
 const EXCERPT_CHARS = 3000
 const FAILURES_KEPT = 100
+const NOT_CHECKED_KEPT = 50
 
 /** Runs the checks in the user's tree, once more if the content moved under them, and weighs the result. */
 export async function execute(
@@ -30,8 +33,8 @@ export async function execute(
   const outputs: string[] = []
   for (;;) {
     await distrustTimeStamps(workspace, job)
-    const runs = await runAll(context, job)
-    const result = summarise(runs, job)
+    const { plan, runs } = await runAll(context, job)
+    const result = summarise(runs, { plan })
     const { seen, state, writes } = await sortWritesOfCheck(workspace, job, lastTime)
     outputs.push(...writes.outputs)
     const unknown = (reason: string): Outcome => ({ ...result, verdict: "unknown", reason, outputs, tree: seen.tree })
@@ -42,10 +45,10 @@ export async function execute(
         `${some(writes.content)} changed while the check ran, twice over. Stop what is writing there, then verify again.`,
       )
     }
-    const next = seen.tree === job.seen.tree ? job : await planJob(workspace, state, change, seen)
+    const next = seen.tree === job.seen.tree ? job : await planJob(workspace, state, change, seen, context.env)
     if (writes.content.length === 0) {
       // The runs answer the plan that they were made for, whatever a report on disk would add to it.
-      job = { ...next, plan: job.plan }
+      job = { ...next, plan, baselines: inStepWith({ plan }, next.baselines) }
       const { failures: failing, ...weighed } = await weigh(workspace, context, { job, runs, verdict: result.verdict })
       return { ...result, ...weighed, failing, outputs, tree: seen.tree, basis: job.basis, files: job.files }
     }
@@ -58,15 +61,12 @@ export async function execute(
   }
 }
 
-async function runAll(context: EvidenceContext, { plan, config, seen }: Job) {
+async function runAll(context: EvidenceContext, { plan, config, seen, subject, baselines }: Job) {
   const content = new Set((await context.store.list(seen.tree)).keys())
-  const runs: CheckRun[] = []
-  for (const check of plan.checks) {
+  return runPlan(context, { tree: subject, plan }, baselines, async (check) => {
     const secrets = await secretsOnDisk(context.root, content)
-    runs.push(await runCheck(check, { ...context, secrets, timeoutMs: config.timeoutMs }))
-    if (context.signal?.aborted || runs.at(-1)?.timedOut) break
-  }
-  return runs
+    return runCheck(check, { ...context, secrets, timeoutMs: config.timeoutMs })
+  })
 }
 
 function sortWritesOfCheck(workspace: Workspace, job: Job, lastTime: Set<string>) {
@@ -90,9 +90,13 @@ function sortWritesOfCheck(workspace: Workspace, job: Job, lastTime: Set<string>
 /** One failing check fails the whole, and only all passing passes. */
 export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcome {
   const worst = (["fail", "unknown"] as Verdict[]).flatMap((verdict) => runs.filter((run) => run.verdict === verdict))
-  const deciding = worst[0] ?? runs[0]
-  if (!deciding)
-    return { verdict: "skipped", command: null, args: [], reason: plan.advice ?? "No check covers these files." }
+  const deciding = worst[0] ?? runs.find((run) => run.check.runsTests) ?? runs[0]
+  const notChecked = [...runs.filter((run) => run.hasOldErrors).map(describeOldErrors), ...(plan.notChecked ?? [])]
+  const gaps = notChecked.length > 0 && { notChecked: notChecked.slice(0, NOT_CHECKED_KEPT) }
+  if (!deciding) {
+    const reason = plan.advice ?? "No check covers these files."
+    return { verdict: "skipped", command: null, args: [], reason, ...gaps }
+  }
   const { check, verdict, exitCode, output, truncated, reason } = deciding
   if (verdict === "pass" && runs.length < plan.checks.length)
     return { verdict: "unknown", reason: "The check was cancelled." }
@@ -104,6 +108,7 @@ export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcom
     output,
     truncated,
     reason,
+    ...gaps,
     timedOut: runs.some((run) => run.timedOut),
     durationMs: sumBy(runs, (run) => run.durationMs),
     excerpt: worst.map((run) => failureExcerpt(run, EXCERPT_CHARS / worst.length)).join("\n\n"),

@@ -2,13 +2,15 @@ import { uniq } from "es-toolkit"
 import { digest } from "../../base/hash"
 import { lastPerKey, pathsOf } from "../../base/lists"
 import type { Change } from "../../protocol/change"
-import { commandLine } from "../../protocol/checks"
+import type { Environment } from "../../protocol/checks"
 import type { Config } from "../../protocol/config"
 import type { Entry } from "../../protocol/content"
 import type { Seen, WorkspaceState } from "../../protocol/workspace"
 import { fileKind } from "../../toolchains/file-kinds"
 import { basisOf, editsByChange, sameContent } from "../change/present"
-import { type CheckPlan, discoverChecks } from "../checks/discover"
+import type { CheckPlan } from "../checks/discover"
+import { checksOn } from "../checks/installed"
+import { commandsIn } from "../checks/shell"
 import { treeFiles } from "../checks/tree-files"
 import { requireConfig } from "../config/parse"
 import type { Baseline } from "../evidence"
@@ -31,8 +33,14 @@ export interface Job {
   commands: string[]
 }
 
-export async function planJob(workspace: Workspace, state: WorkspaceState, change: Change, seen: Seen): Promise<Job> {
-  const { store } = workspace
+export async function planJob(
+  workspace: Workspace,
+  state: WorkspaceState,
+  change: Change,
+  seen: Seen,
+  env: Environment = process.env,
+): Promise<Job> {
+  const { root, store } = workspace
   const config = requireConfig(state.config.trusted)
   const edits = await editsByChange(workspace, state, seen)
   const ignored = new Set(pathsOf(seen.ignored))
@@ -44,7 +52,7 @@ export async function planJob(workspace: Workspace, state: WorkspaceState, chang
 
   const reports = state.outputs.filter((path) => fileKind(path) === "output")
   const subject = await store.overlay(seen.tree, new Map(reports.map((path) => [path, null])))
-  const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), changed, config.checks)
+  const discover = async (tree: string) => checksOn({ root, env }, await treeFiles(store, tree), changed, config.checks)
   const plan = await discover(subject)
   const baselines: Baseline[] = []
   const tainted = new Map<string, Entry | null>()
@@ -70,7 +78,7 @@ export async function planJob(workspace: Workspace, state: WorkspaceState, chang
     baselines: lastPerKey(baselines.toReversed(), ({ tree, declared }) => digest([tree, declared])).reverse(),
     basis: basisOf(edits.values(), seen),
     files,
-    commands: uniq(checks.map(commandLine)),
+    commands: uniq(checks.flatMap(commandsIn)),
   }
 }
 

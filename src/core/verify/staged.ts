@@ -4,7 +4,7 @@ import type { FindingDraft } from "../../protocol/findings"
 import { configAltered } from "../change/alerts"
 import { isGood } from "../change/judge"
 import { look } from "../change/look"
-import { discoverChecks } from "../checks/discover"
+import { checksOn } from "../checks/installed"
 import { treeFiles } from "../checks/tree-files"
 import { requireConfig } from "../config/parse"
 import { gatherEvidence, runInScratch } from "../evidence"
@@ -16,6 +16,8 @@ import { traceOf } from "../trace/trace"
 import { standingDeclarations } from "./begin"
 import { summarise } from "./execute"
 import { bindFindings, notCovered } from "./findings"
+import { findingsOnPlan } from "./plan-findings"
+import { inStepWith, runPlan } from "./run-plan"
 import { withTypedTests } from "./typed"
 import { evidenceContext } from "./verify"
 
@@ -60,21 +62,18 @@ export async function judgeStaged(
   }
 
   const context = evidenceContext(workspace, { config, env, signal })
-  const discover = async (tree: string) => discoverChecks(await treeFiles(store, tree), files, config.checks)
-  const plan = await discover(staged)
-  const runs = []
+  const discover = async (tree: string) => checksOn({ root, env }, await treeFiles(store, tree), files, config.checks)
+  const declared = await standingDeclarations(workspace, state, staged)
+  const before = { tree: await withTypedTests(store, state, head, staged), declared, plan: await discover(head) }
   // What is on disk may run with the user's rights, as it does at every verification.
   const own = isOnDisk ? { ...context, mayRunUnconfined: () => Promise.resolve(true) } : context
-  for (const check of plan.checks) runs.push(await runInScratch(own, staged, check))
+  const planned = { tree: staged, plan: await discover(staged) }
+  const { plan, runs } = await runPlan(context, planned, [before], (check) => runInScratch(own, staged, check))
   const { verdict, reason, excerpt } = summarise(runs, { plan })
   if (verdict === "skipped" || verdict === "unknown") {
     return { ok: false, reason: `The staged content could not be checked. ${reason}`, findings: [] }
   }
-  const baseline = {
-    tree: await withTypedTests(store, state, head, staged),
-    declared: await standingDeclarations(workspace, state, staged),
-    plan: await discover(head),
-  }
+  const [baseline = before] = inStepWith({ plan }, [before])
   const evidence = await gatherEvidence(context, { tree: staged, plan, runs }, baseline)
   const { old = [], new: fresh = [] } = evidence.failures ?? {}
   const areKnown = old.length > 0 && fresh.length === 0 && old.every((test) => state.knownFailures.includes(test))
@@ -82,7 +81,8 @@ export async function judgeStaged(
     return { ok: false, reason: `The staged content fails its check.\n${excerpt}`, findings: [] }
 
   const accepted = new Set(state.rulings.filter((ruling) => ruling.accepted).map(({ finding }) => finding))
-  const found = await bindFindings(workspace, [...evidence.findings, ...notCovered({ plan, files })], staged)
+  const ofPlan = findingsOnPlan({ plan, files, baselines: [baseline] }, runs, evidence.findings)
+  const found = await bindFindings(workspace, [...evidence.findings, ...notCovered({ plan, files }), ...ofPlan], staged)
   const findings = found.filter(({ id, blocking }) => blocking && !accepted.has(id))
   const passes =
     verdict === "pass" ? "The staged content passes its check" : "The staged content has only accepted failures"

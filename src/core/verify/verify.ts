@@ -52,7 +52,7 @@ export async function verify(workspace: Workspace, asked: VerifyRequest, signal?
     if (entered.receipt) return { receipt: entered.receipt }
     const { change, state } = entered
     if (!state.seen) throw new Error("A change was entered with no snapshot")
-    const job = await planJob(workspace, state, change, state.seen)
+    const job = await planJob(workspace, state, change, state.seen, asked.env)
     const { denied = [], toAsk = [] } = asked.rules
       ? permissionFor(job.commands, asked.rules, state.approvedCommands)
       : {}

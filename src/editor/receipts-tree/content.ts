@@ -87,8 +87,22 @@ function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target
       ...failures,
       ...(more ? [{ key: "more", label: `${more} more in the log…`, target, click: OPEN_LOG }] : []),
       ...(runs.length > 1 ? runs.map((run) => ({ ...run, key: run.label, target, click: OPEN_LOG })) : []),
+      ...notCheckedRows(receipt, target),
     ],
   }
+}
+
+function notCheckedRows({ notChecked = [] }: Receipt, target: Target): Row[] {
+  if (notChecked.length === 0) return []
+  const children = notChecked.map(({ what, why }) => ({
+    key: what,
+    label: what,
+    description: why,
+    tooltip: lines(what, why),
+    target,
+  }))
+  const description = String(notChecked.length)
+  return [{ key: "not-checked", label: "Not checked", description, icon: muted("debug-step-over"), target, children }]
 }
 
 function failureRow({ test, message, file, line }: Failure, receipt: Receipt, target: Target, stale: boolean): Row {

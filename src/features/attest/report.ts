@@ -1,7 +1,8 @@
 // A gate's result as text, and as GitHub Actions takes it. Titles, reasons and paths come from others and stay text.
 import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
-import { printable, shortId, unbroken } from "../../base/words"
+import { capped, printable, shortId, unbroken } from "../../base/words"
+import { describeNotChecked } from "../../protocol/checks"
 import { describeFinding } from "../../core/trace/receipt-words"
 import { escapeMarkdown } from "../../core/trace/render"
 import type { CommitStanding } from "../../protocol/attestation"
@@ -23,6 +24,9 @@ function shown(commits: CommitStanding[]) {
 const derived = ({ rerun }: GateResult) =>
   rerun?.findings.map((one) => `${one.blocking ? "blocking" : "note"}: ${describeFinding(one)}`) ?? []
 
+const notCheckedIn = ({ rerun }: GateResult) =>
+  capped(rerun?.notChecked.map((one) => `not checked: ${describeNotChecked(one)}`) ?? [], 10)
+
 const caveat = ({ ok, rerun }: GateResult) => (ok && !rerun ? [UNSIGNED] : [])
 
 export function gateText(result: GateResult) {
@@ -33,7 +37,7 @@ export function gateText(result: GateResult) {
       `  ${shortId(one.commit)} ${one.standing}: ${unbroken(one.title)}`,
       ...[one.reason, ...findingsOf(one).map(describeAttestedFinding)].map((line) => `    ${unbroken(line)}`),
     ]),
-    ...[...rest, ...derived(result)].map((line) => `  ${unbroken(line)}`),
+    ...[...rest, ...derived(result), ...notCheckedIn(result)].map((line) => `  ${unbroken(line)}`),
     ...(result.rerun?.excerpt ? [result.rerun.excerpt] : []),
     ...caveat(result),
   ].join("\n")
@@ -53,7 +57,7 @@ export function gateSummary(result: GateResult) {
     [escapeMarkdown(result.reason)],
     rows.length > 0 ? ["| Commit | Title | Standing | Details |", "| --- | --- | --- | --- |", ...rows] : [],
     rest,
-    [...derived(result), ...failures].map((line) => `- ${escapeMarkdown(line)}`),
+    [...derived(result), ...failures, ...notCheckedIn(result)].map((line) => `- ${escapeMarkdown(line)}`),
     caveat(result),
   ]
   return paragraphs.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n\n` : [])).join("")

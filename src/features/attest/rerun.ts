@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { ParallaxError } from "../../base/errors"
 import { pathsOf } from "../../base/lists"
 import { count, shortId } from "../../base/words"
-import { discoverChecks } from "../../core/checks/discover"
+import { checksOn } from "../../core/checks/installed"
 import { treeFiles } from "../../core/checks/tree-files"
 import { parseConfig, settingsOf } from "../../core/config/parse"
 import { gatherEvidence, runInScratch } from "../../core/evidence"
@@ -15,9 +15,11 @@ import { CONFIG_PATH } from "../../core/store/paths"
 import { commandsOf } from "../../core/trace/receipt-words"
 import { isCiMachine, unconfinedAnswer } from "../../core/verify/consent"
 import { summarise } from "../../core/verify/execute"
-import { notCovered, noTests } from "../../core/verify/findings"
+import { notCovered } from "../../core/verify/findings"
+import { findingsOnPlan } from "../../core/verify/plan-findings"
+import { inStepWith, runPlan } from "../../core/verify/run-plan"
 import { evidenceContext } from "../../core/verify/verify"
-import type { Environment, Failure, Verdict } from "../../protocol/checks"
+import type { Environment, Failure, NotChecked, Verdict } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { configAt, contentOf } from "./content"
 import { ranNoTests } from "./statement"
@@ -29,6 +31,7 @@ export interface Rerun {
   findings: FindingDraft[]
   failures: Failure[]
   excerpt: string
+  notChecked: NotChecked[]
 }
 
 const CONFIG_CHANGED: FindingDraft = {
@@ -46,7 +49,7 @@ export async function rerun(
   { base, tip }: Range,
   { env, signal }: { env: Environment; signal?: AbortSignal },
 ): Promise<Rerun> {
-  const { store } = workspace
+  const { root, store } = workspace
   const { config, error } = parseConfig(await configAt(repository, base))
   if (!config)
     throw new ParallaxError(`The base's config decides the checks, and it is not valid. ${error}`, "CORRUPT_DATA")
@@ -56,21 +59,21 @@ export async function rerun(
   const tree = await contentOf(store, repository, tip, (await store.snapshot()).tree, { isBase: false })
   const before = await contentOf(store, repository, base, tree, { isBase: true })
   const files = pathsOf(await store.diff(before, tree))
-  const discover = async (one: string) => discoverChecks(await treeFiles(store, one), files, config.checks)
-  const plan = await discover(tree)
+  const discover = async (one: string) => checksOn({ root, env }, await treeFiles(store, one), files, config.checks)
+  const planned = { tree, plan: await discover(tree) }
+  const original = { tree: before, declared: [], plan: await discover(before) }
   const cacheDir = await mkdtemp(join(tmpdir(), "parallax-rerun-"))
   try {
     const answer = (await unconfinedAnswer(workspace)) ?? ((await isCiMachine(workspace, env)) || null)
     const mayRunUnconfined = () => Promise.resolve(answer)
     const context = { ...evidenceContext(workspace, { config, env, signal }), cacheDir, mayRunUnconfined }
-    const runs = []
-    for (const check of plan.checks) runs.push(await runInScratch(context, tree, check))
+    const { plan, runs } = await runPlan(context, planned, [original], (check) => runInScratch(context, tree, check))
     const outcome = summarise(runs, { plan })
-    const { verdict, failures = [], excerpt = "" } = outcome
-    const result = { verdict, failures, excerpt, findings: ofConfig }
+    const { verdict, failures = [], excerpt = "", notChecked = [] } = outcome
+    const result = { verdict, failures, excerpt, notChecked, findings: ofConfig }
     const commands = commandsOf({ command: null, args: [], runs: [], ...outcome })
     if (verdict === "fail") return { ...result, state: "failed", reason: `${commands} fails on ${shortId(tip.id)}.` }
-    const baseline = { tree: before, declared: [], plan: await discover(before) }
+    const [baseline = original] = inStepWith({ plan }, [original])
     if (verdict === "skipped" && baseline.plan.checks.length > 0)
       return { ...result, state: "flagged", reason: `${shortId(tip.id)} removes the check that its base had.` }
     if (verdict !== "pass") {
@@ -79,8 +82,8 @@ export async function rerun(
     }
 
     const evidence = await gatherEvidence(context, { tree, plan, runs }, baseline)
-    const unrun = evidence.findings.some(({ kind }) => kind === "no-tests") ? [] : noTests(runs)
-    const findings = [...ofConfig, ...evidence.findings, ...notCovered({ plan, files }), ...unrun]
+    const ofPlan = findingsOnPlan({ plan, files, baselines: [baseline] }, runs, evidence.findings)
+    const findings = [...ofConfig, ...evidence.findings, ...notCovered({ plan, files }), ...ofPlan]
     const blocking = findings.filter((finding) => finding.blocking).length
     const passes = `${commands} passes on ${shortId(tip.id)}, judged against ${base ? shortId(base.id) : "an empty project"}`
     return blocking > 0

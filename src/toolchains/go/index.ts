@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
 import type { Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { discover } from "./discover"
 import { goTest } from "./output"
 import { suppressions, syntax } from "./test-syntax"
@@ -24,6 +25,7 @@ export const go: Toolchain = {
     testNames: /_test\.go$/,
   },
   discover,
+  ci,
   manifests: [{ name: /^go\.mod$/, startsPackage: () => true }],
   run: {
     narrow,

@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import type { Check } from "../../protocol/checks"
 import { wordsOf } from "../shared/text"
 import type { Package, Project, Toolchain } from "../toolchain"
+import { followTargets } from "./follow"
 import { outdateObjects } from "./headers"
 
 const TARGETS = ["verify", "test", "check"]
@@ -71,6 +72,7 @@ export const make: Toolchain = {
   ecosystems: ["make", "just"],
   files: { checkNames: [RECIPE_FILE] },
   discover,
+  ci: { follow: followTargets },
   advice: 'a "test" target in a Makefile',
   run: {
     removedVariables: [/^(MAKEFLAGS|MFLAGS|MAKELEVEL)$/],

@@ -123,34 +123,53 @@ function adviceFor({ dir, error }: PackageJson, scripts: Scripts) {
   return `Add a "test" or "verify" script to ${file}, such as "node --test".`
 }
 
+export function scriptCheck(dir: string, manager: string, name: string, extra: string[] = []): Check {
+  const separator = manager === "npm" && extra.length > 0 ? ["--"] : []
+  return {
+    id: [`${dir}:${manager}:${name}`, ...extra].join(" "),
+    command: manager,
+    args: ["run", name, ...separator, ...extra],
+    dir,
+    ecosystem: "node",
+    runsTests: name === "test" || name === "verify",
+  }
+}
+
 function toPackage(project: Project, manifest: PackageJson, manager: string, hasAddon: boolean): Package {
   const { dir } = manifest
   const scripts = scriptsOf(manifest.json)
   const names = chooseScripts(scripts)
-  const checks = names.map((name): Check => ({
-    id: `${dir}:${manager}:${name}`,
-    command: manager,
-    args: ["run", name],
-    dir,
-    ecosystem: "node",
-    runsTests: name === "test" || name === "verify",
-  }))
+  const checks = names.map((name) => scriptCheck(dir, manager, name))
   const commands = names.map((name) => commandsOf(scripts, name))
   const fansOut = (command: string) => FAN_OUT.some((pattern) => pattern.test(command))
+  // One that also builds the packages, or runs their other scripts, does more than their own checks.
+  const onlyRepeats = (name: string, own: string[] = []) =>
+    own.every((command) => fansOut(command) && (own.length === 1 || command.split(" ").includes(name)))
   const text = commands.flat().join("\n")
   return {
     dir,
     ecosystem: "node",
     languages: [...Object.keys(LANGUAGES), ...project.languagesCheckedBy(text), ...(hasAddon ? NATIVE_LANGUAGES : [])],
     checks,
-    fanOut: checks.filter((_, index) => commands[index]?.every(fansOut)),
+    fanOut: checks.filter((_, index) => onlyRepeats(names[index] ?? "", commands[index])),
     onlyDelegates: commands.flat().every(fansOut) && !OWN_COMMAND.test(text),
     advice: checks.length === 0 ? adviceFor(manifest, scripts) : undefined,
     broken: manifest.error !== undefined,
   }
 }
 
-export async function discover(project: Project): Promise<Package[]> {
+const discovered = new WeakMap<Project, Promise<Package[]>>()
+
+export function discover(project: Project): Promise<Package[]> {
+  const packages = discovered.get(project) ?? findPackages(project)
+  discovered.set(project, packages)
+  return packages
+}
+
+export const membersOf = async (project: Project, dir: string) =>
+  (await discover(project)).find((pkg) => pkg.dir === dir)?.members ?? []
+
+async function findPackages(project: Project): Promise<Package[]> {
   const paths = setOf(project.paths)
   const manifests = new Map<string, PackageJson>()
   const dirs = dirsOf(project.own(/(^|\/)(package\.json|pnpm-workspace\.yaml)$/))

@@ -5,6 +5,7 @@ import { isReachable } from "../../base/process/programs"
 import type { Toolchain } from "../toolchain"
 import { soundBrowserScripts } from "./browser-scripts"
 import { buildSteps, packageNames } from "./builds"
+import { ci } from "./ci"
 import { discover } from "./discover"
 import { BUILD_OUTPUT, files } from "./files"
 import { packageJson, readScripts } from "./manifest"
@@ -18,6 +19,7 @@ export const node: Toolchain = {
   ecosystems: ["node"],
   files,
   discover,
+  ci,
   advice: 'a "test" script in package.json',
   parsesAlone: soundBrowserScripts,
   manifests: [packageJson],

@@ -27,7 +27,7 @@ async function poetryEnvironment(dir: string, place: SearchPlace) {
   return failed || !stdout.trim() ? [] : [stdout.trim()]
 }
 
-async function findPython(dir: string, place: SearchPlace) {
+export async function findPython(dir: string, place: SearchPlace) {
   const { env, dependenciesRoot } = place
   const interpreter = (home: string) => join(home, isWindows ? "Scripts" : "bin", "python")
   const names = [env.UV_PROJECT_ENVIRONMENT, ".venv", "venv"].filter((name): name is string => Boolean(name))

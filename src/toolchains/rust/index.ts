@@ -5,6 +5,7 @@ import { readText } from "../shared/packages"
 import { failAt } from "../shared/tally"
 import { position } from "../shared/text"
 import type { ProjectFiles, Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { discover } from "./discover"
 import { cargoToml } from "./manifest"
 import { cargoTest } from "./output"
@@ -35,6 +36,7 @@ export const rust: Toolchain = {
     outputNames: /\.profraw$/,
   },
   discover,
+  ci,
   manifests: [cargoToml],
   run: { removedVariables: [/^CARGO_TERM_COLOR$/], narrow },
   output: {

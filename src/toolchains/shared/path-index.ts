@@ -2,7 +2,7 @@ import { posix } from "node:path"
 import { groupBy } from "../../base/lists"
 
 /** Snapshots that differ only in content share one list of paths, and so what is worked out from it. */
-function oncePerList<T>(work: (paths: string[]) => T) {
+export function oncePerList<T>(work: (paths: string[]) => T) {
   const known = new WeakMap<string[], T>()
   return (paths: string[]) => {
     const result = known.get(paths) ?? work(paths)

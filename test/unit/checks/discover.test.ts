@@ -68,7 +68,7 @@ describe("discovery in Node projects", () => {
 
   it("adds dependents, transitively, and the root's own tests", async () => {
     assert.deepEqual(await dirs(workspace("jest"), ["p/core/a.js"]), [".", "p/app", "p/core"])
-    assert.deepEqual(await dirs(workspace("jest && npm test -ws"), ["p/other/a.json"]), [".", "p/other"])
+    assert.deepEqual(await dirs(workspace("jest && npm test -ws"), ["p/other/a.json"]), ["."])
   })
 
   it("leaves out a root that only fans out", async () => {
@@ -231,8 +231,8 @@ describe("configured checks", () => {
     assert.deepEqual([check.command, ...check.args], ["bin\\t.exe", "-k", "a | b", "--x=c d", "*.js", ""])
   })
 
-  it("refuse shell syntax and folders outside the root", async () => {
-    const commands = ["a && b", "a|b", "a > b", "a; b", "a $(b)", "a $B", "A=1 b", "a 'b", "a\nb", [""]]
+  it("refuse a broken command and folders outside the root", async () => {
+    const commands = ["a 'b", [""]]
     const folders = ["..", "a/../../b", "/tmp", "C:\\a", "..\\a"]
     for (const check of [...commands.map((command) => ({ command })), ...folders.map((cwd) => ({ command: "a", cwd }))])
       await assert.rejects(plan({}, [], [check]), ParallaxError, JSON.stringify(check))

@@ -2,13 +2,14 @@
 import { posix } from "node:path"
 import { escapeRegExp, partition } from "es-toolkit"
 import { isWithin } from "../../../base/files/paths"
-import type { Check } from "../../../protocol/checks"
+import { type Check, commandLine } from "../../../protocol/checks"
 import { fromToolchains, patternOf } from "../../../toolchains"
 import { fileKind, inFixtureFolder, isTestFile } from "../../../toolchains/file-kinds"
 import { readText } from "../../../toolchains/shared/packages"
 import { byFolder, matching, setOf } from "../../../toolchains/shared/path-index"
 import { wordsOf } from "../../../toolchains/shared/text"
 import type { ProjectFiles } from "../../../toolchains/toolchain"
+import { foldersEntered } from "../../checks/shell"
 import { executedWords, mentionedWords } from "./commands"
 
 export interface Definition {
@@ -139,10 +140,10 @@ class Walk {
 /** `changed` adds the packages around those files, whose scripts a check at the root may call. */
 export async function readDefinition(files: ProjectFiles, checks: Check[], changed: string[]): Promise<Definition> {
   const walk = new Walk(files)
-  for (const check of checks) await walk.command([check.command, ...check.args].join(" "), check.dir)
+  for (const check of checks) for (const dir of foldersEntered(check)) await walk.command(commandLine(check), dir)
   const packages = matching(files.paths, WITH_SCRIPTS).map((path) => posix.dirname(path))
   const touched = packages.filter((dir) => !inFixtureFolder(`${dir}/`) && changed.some((path) => isWithin(dir, path)))
-  const dirs = new Set([...checks.map((check) => check.dir), ...touched])
+  const dirs = new Set([...checks.flatMap(foldersEntered), ...touched])
   for (let isGrowing = checks.length > 0; isGrowing;) {
     isGrowing = false
     for (const dir of dirs) if (await walk.scripts(dir)) isGrowing = true

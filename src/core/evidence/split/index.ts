@@ -9,6 +9,7 @@ import { fileKind, inTestFolder, isLoadedAnywhere, isTestFile, listsDependencies
 import { projectOf } from "../../../toolchains/project"
 import { byFolder } from "../../../toolchains/shared/path-index"
 import type { Manifest, ProjectFiles, SourceEdit } from "../../../toolchains/toolchain"
+import { filesThatNamed } from "../../checks/ci/dropped"
 import { treeFiles } from "../../checks/tree-files"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
@@ -144,12 +145,14 @@ export async function splitChange(
     definition.isCalled(script) || presentChecks.some(({ args }) => args.includes(script))
   const splitter = new Splitter(store, edits, isCalled, { baseline: projectOf(before), commands: definition.text })
   const shadows = (path: string) => checks.some((check) => SHADOWS_RUNNER.test(posix.relative(check.dir, path)))
+  const workflows = filesThatNamed(checks, presentChecks)
 
   for (const edit of edits) {
     const { path } = edit
     const manifest = manifestOf(path)
     const isTest = fileKind(path) === "test"
-    const isSetting = fileKind(path) === "check" || RUNNER_SETTINGS.test(path) || definition.tooling.has(path)
+    const isSetting =
+      fileKind(path) === "check" || RUNNER_SETTINGS.test(path) || definition.tooling.has(path) || workflows.has(path)
     if (packages.some((dir) => isWithin(dir, path)) && !isLoadedAnywhere(path)) {
       if (!isTest && !isSetting && !manifest?.restoreCheck) splitter.oldCode.set(path, null)
     } else if (manifest?.restoreCheck && !isTest) await splitter.manifest(edit, manifest)
