@@ -4,11 +4,11 @@ import { makeProject } from "../support/project"
 import { requireTool } from "../support/tools"
 
 /** Through `env`, a runner is called as a script would call it, and only its text is read. */
-async function run(context, line, files) {
+async function run(context, line, files, ecosystem = "configured") {
   const [command, ...args] = line.split(" ")
   requireTool(context, command === "env" ? args[0] : command)
   const { root } = makeProject(files, { git: false })
-  const check = { id: "check", command, args, dir: ".", ecosystem: "configured", runsTests: true }
+  const check = { id: "check", command, args, dir: ".", ecosystem, runsTests: true }
   const { report, failures, ...rest } = await runCheck(check, { root, env: process.env, timeoutMs: 100_000 })
   return {
     ...rest,
@@ -51,6 +51,13 @@ describe("what a runner reports", () => {
       [verdict, reason],
       ["unknown", `Some gems of the Gemfile are not installed. Run "bundle install".`],
     )
+  })
+
+  it("is unknown when Composer has installed nothing", async function () {
+    const files = { "composer.json": { "require-dev": { "phpunit/phpunit": "^9" } }, "tests/ATest.php": "" }
+    const { verdict, reason } = await run(this, "phpunit tests", files, "php")
+    assert.equal(verdict, "unknown")
+    assert.match(reason, /composer install/)
   })
 
   it("has PHPUnit's data sets, and passes a test that only asserts nothing", async function () {

@@ -1,18 +1,18 @@
 import { constants, cp, lstat, realpath, rm } from "node:fs/promises"
-import { join, resolve } from "node:path"
+import { join } from "node:path"
 import { ParallaxError } from "../../base/errors"
 import { describePath, firstExecutable, isReachable, onPath, type SearchPlace } from "../../base/process/programs"
 import { upFrom } from "../shared/packages"
 import { wordsOf } from "../shared/text"
 import type { ReadyCopy, Toolchain } from "../toolchain"
 import { discover } from "./discover"
-import { handles, plan } from "./launch"
+import { handles, NOT_INSTALLED, plan, vendorFolders } from "./launch"
 import { composerJson, readScripts } from "./manifest"
 import { output } from "./output"
 
 /** The one beside the files under test, since it loads the classes of the project that it is installed in. */
 async function findPhpunit(dir: string, place: SearchPlace) {
-  const installed = upFrom(dir).map((_, depth) => resolve(place.cwd, "../".repeat(depth), "vendor/bin/phpunit"))
+  const installed = vendorFolders(dir, place.cwd).map((vendor) => join(vendor, "bin", "phpunit"))
   const found = await firstExecutable([...installed, ...onPath("phpunit", place)], place.env)
   if (found) return found
   throw new ParallaxError(
@@ -55,7 +55,7 @@ export const php: Toolchain = {
     launch: { handles, plan },
     explainMissing: (text) =>
       /(Cannot open|Failed opening required|Failed to open stream).*vendor\/autoload\.php/.test(text)
-        ? 'The project\'s packages are not installed. Run "composer install".'
+        ? NOT_INSTALLED
         : undefined,
   },
   output,

@@ -1,7 +1,10 @@
 import { readFile } from "node:fs/promises"
 import { join, posix } from "node:path"
+import { ParallaxError } from "../../base/errors"
+import { isReachable } from "../../base/process/programs"
 import type { Check } from "../../protocol/checks"
 import { casesIn, children, type Element, parseJUnit, textOf } from "../shared/junit-xml"
+import { upFrom } from "../shared/packages"
 import type { Place } from "../shared/place"
 import { Run, type Tally } from "../shared/tally"
 import { brief, position } from "../shared/text"
@@ -10,6 +13,12 @@ import { readScripts } from "./manifest"
 
 const PLAIN_CALL = /^(@php +)?(\S*\/)?phpunit( [^\n;&|<>#]*)?$/
 const FRAME = /^\S.*\.php:\d+$/
+
+export const NOT_INSTALLED = `The project's packages are not installed. Run "composer install".`
+
+/** Those of the check's folder and of the folders above it, nearest first. */
+export const vendorFolders = (dir: string, cwd: string) =>
+  upFrom(dir).map((_, depth) => join(cwd, "../".repeat(depth), "vendor"))
 
 export const handles = ({ command }: Check) => /^(phpunit|composer)$/.test(posix.basename(command))
 
@@ -40,17 +49,26 @@ function read(reports: string[], tally: Tally, place: Place) {
 }
 
 /** Composer passes arguments to every line of a script, so only one that is a single call can take ours. */
-async function callsOnlyPhpunit({ args }: Check, cwd: string) {
-  const { commands } = readScripts(await readFile(join(cwd, "composer.json"), "utf8").catch(() => ""))
+function callsOnlyPhpunit({ args }: Check, manifest: string) {
+  const { commands } = readScripts(manifest)
   const script = commands.get(args.at(-1) ?? "") ?? ""
   const call = commands.get(script.replace(/^@/, "")) ?? script
   return PLAIN_CALL.test(call) && !call.includes("--log-junit") && !args.includes("--")
 }
 
+/** A PHPUnit on PATH would start without them, and fail on the first class that it cannot load. */
+async function requirePackages({ dir }: Check, cwd: string, manifest: string) {
+  if (!manifest.includes('"phpunit/phpunit"') || manifest.includes('"vendor-dir"')) return
+  const found = await Promise.all(vendorFolders(dir, cwd).map((vendor) => isReachable(join(vendor, "autoload.php"))))
+  if (!found.includes(true)) throw new ParallaxError(NOT_INSTALLED, "UNAVAILABLE")
+}
+
 export async function plan(check: Check, { cwd, reports }: LaunchPlace): Promise<Launch> {
+  const manifest = await readFile(join(cwd, "composer.json"), "utf8").catch(() => "")
+  if (check.ecosystem === "php") await requirePackages(check, cwd, manifest)
   // The cache of results would be written into the project, and can change the order of its tests.
   const options = ["--do-not-cache-result", "--log-junit", join(reports, "phpunit.xml")]
   if (posix.basename(check.command) === "composer")
-    return (await callsOnlyPhpunit(check, cwd)) ? { args: [...check.args, "--", ...options], read } : {}
+    return callsOnlyPhpunit(check, manifest) ? { args: [...check.args, "--", ...options], read } : {}
   return check.args.some((arg) => arg.startsWith("--log-junit")) ? {} : { args: [...options, ...check.args], read }
 }

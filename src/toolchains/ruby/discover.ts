@@ -7,7 +7,10 @@ import type { Package, Project } from "../toolchain"
 const SPEC = /^spec\/.*_spec\.rb$/
 const TEST = /^test\/(.*\/)?(test_(?!helper\.)[^/]*|[^/]*_test)\.rb$/
 const TEST_TASK =
-  /\bTestTask\.(?:new|create)\b[ (]*(?::(\w+)|["'](\w+)["']|(\w+):)?|\btask[ (]+(?::test\b|test:|["']test["'])/g
+  /\bTestTask\.(?:new|create)\b[ (]*(?::(\w+)|["'](\w+)["']|(\w+):)?|\btask[ (]+[:"']?(test|spec)\b(?![:.-]\w)/g
+
+/** Without --build-all, a file task trusts time stamps. */
+const rake = (task: string) => ["rake", "--build-all", task]
 
 /** What `rake test` does, for a project with no such task. */
 const loadAll = (folder: string, glob: string) => [
@@ -32,11 +35,11 @@ async function commandsFor(project: Project, dir: string, paths: string[]) {
 
   const rakefile = (await readText(project, dir, "Rakefile")).replace(/^\s*#.*/gm, "")
   const tasks = [...rakefile.matchAll(TEST_TASK)].map((match) => match.slice(1).find(Boolean) ?? "test")
-  const task = ["test", "spec"].find((name) => tasks.includes(name))
-  // Without --build-all, a file task trusts time stamps.
-  if (task && (hasTests || areMinitest || specs.length === 0)) return [...commands, ["rake", "--build-all", task]]
-  if (hasTests) commands.push(loadAll("test", "{test_*,*_test}"))
-  if (areMinitest) commands.push(loadAll("spec", "*_spec"))
+  const hasTestTask = tasks.includes("test")
+  if (hasTestTask && (hasTests || areMinitest || specs.length === 0)) commands.push(rake("test"))
+  else if (hasTests) commands.push(loadAll("test", "{test_*,*_test}"))
+  if (areMinitest && tasks.includes("spec")) commands.push(rake("spec"))
+  else if (areMinitest && !hasTestTask) commands.push(loadAll("spec", "*_spec"))
   return commands
 }
 
@@ -54,7 +57,7 @@ export async function discover(project: Project): Promise<Package[]> {
     const usesBundler = upFrom(dir).some((folder) => has(folder, "Gemfile"))
     const checks = commands.map((words): Check => {
       const [command = "", ...args] = usesBundler ? ["bundle", "exec", ...words] : words
-      const name = [words[0], ...words.filter((word) => /^-I(spec|test)$/.test(word))].join("")
+      const name = [words[0], ...words.flatMap((word) => /^(?:-I)?(spec|test)$/.exec(word)?.[1] ?? [])].join(":")
       return { id: `${dir}:ruby:${name}`, command, args, dir, ecosystem: "ruby", runsTests: true }
     })
     const gemfile = await readText(project, dir, "Gemfile")
