@@ -15,7 +15,7 @@ const ROWS: [title: string, files: Record<string, string>, commands: string[]][]
   [
     "a CMake test folder that is a project of its own",
     { "CMakeLists.txt": "project(a)", "test/CMakeLists.txt": "\uFEFFPROJECT(b)\r\nADD_TEST(NAME b COMMAND b)\r\n" },
-    ["cmake --build", "ctest --output-on-failure"],
+    ["ctest --output-on-failure"],
   ],
   [
     "RSpec beside minitest",
