@@ -10,6 +10,12 @@ const INERT_ENV = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_NO_REPL
 
 export const NO_USER_CONFIG = { GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: "/dev/null", GIT_ATTR_NOSYSTEM: "1" }
 
+export const notFetched = (what: string) =>
+  new ParallaxError(
+    `This partial clone lacks ${what}, and Parallax downloads nothing. Run \`git fetch --refetch --no-filter\`, or clone without a filter.`,
+    "UNAVAILABLE",
+  )
+
 /** Runs git in `cwd` with `baseEnv` in place of every inherited GIT_* variable. */
 export function gitIn(cwd: string, baseEnv: Record<string, string>): Git {
   return (args, { input, env, okCodes = [0] } = {}) =>
@@ -32,6 +38,8 @@ export function gitIn(cwd: string, baseEnv: Record<string, string>): Git {
       child.on("close", (code, signal) => {
         if (code !== null && okCodes.includes(code)) return resolve(Buffer.concat(stdout))
         const cause = Buffer.concat(stderr).toString().trim() || `it ended with ${signal ?? code}`
+        const unfetched = /could not fetch (\w+) from promisor remote/.exec(cause)?.[1]
+        if (unfetched) return reject(notFetched(`the object ${unfetched}`))
         reject(
           new ParallaxError(
             `git ${args.find((arg) => /^[a-z-]{3,}$/.test(arg))} failed in ${cwd}: ${cause}`,

@@ -3,13 +3,15 @@ import { createReadStream } from "node:fs"
 import { join, resolve } from "node:path"
 import { chunk, uniq } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
-import { catObjects, joinLines, splitLines, splitNul } from "../../base/git"
+import { splitLines, splitNul } from "../../base/git"
+import { pathsOf } from "../../base/lists"
 import { Entry, NOT_STORED, sameEntry, SYMLINK } from "../../protocol/content"
 import { mapLimited, statOf } from "./disk"
+import { conversionsOf, readConverted, readSmall } from "./git-blobs"
 import { foldersAbove, isPrivate } from "./paths"
 import type { Repository } from "./repository"
 import type { SnapshotStore } from "./store"
-import { fingerprint, MAX_FILE_BYTES } from "./working-files"
+import { fingerprint } from "./working-files"
 
 /** A file as the user's git has it. `id` may be SHA-256, and its bytes may differ from those of a checkout. */
 type GitFile = { mode: string; id: string }
@@ -97,6 +99,13 @@ export async function heldVersions(
         : await isLargeCheckoutOf(store, repository, path, entry, file.id, blob)
       if (isHeld) held.add(path)
     }
+    const unlike = batch.filter(({ path, file }) => !held.has(path) && committed.has(file.id))
+    const conversions = await conversionsOf(repository, pathsOf(unlike))
+    await mapLimited(unlike, async ({ path, file, entry }) => {
+      const conversion = conversions.get(path)
+      const converted = conversion && (await readConverted(repository, path, file.id, conversion).catch(() => null))
+      if (converted && ours.get(entry.blob)?.equals(converted)) held.add(path)
+    })
   }
   return held
 }
@@ -124,8 +133,13 @@ export async function importTree(store: SnapshotStore, repository: Repository, f
       repository,
       batch.map(([, { id }]) => id),
     )
+    const conversions = await conversionsOf(
+      repository,
+      batch.flatMap(([path, { mode }]) => (mode === SYMLINK ? [] : path)),
+    )
     await mapLimited(batch, async ([path, { mode, id }]) => {
-      const bytes = blobs.get(id)
+      const conversion = blobs.has(id) && conversions.get(path)
+      const bytes = conversion ? await readConverted(repository, path, id, conversion) : blobs.get(id)
       changes.set(path, bytes ? Entry.parse({ mode, blob: await store.write(bytes) }) : fingerprint(`not stored ${id}`))
     })
   }
@@ -152,15 +166,6 @@ async function outsideSparseCheckout({ git, gitDir }: Repository) {
   if (!(await statOf(join(gitDir, "info", "sparse-checkout")))) return new Set<string>()
   const rows = splitNul(await git(["ls-files", "-t", "-z"]))
   return new Set(rows.filter((row) => row.startsWith("S ")).map((row) => row.slice(2)))
-}
-
-/** The bytes of those blobs that are present and small enough to store. */
-async function readSmall({ git }: Repository, ids: string[]) {
-  const rows = splitLines(await git(["cat-file", "--batch-check", "--buffer"], { input: joinLines(ids) }))
-  return catObjects(
-    git,
-    ids.filter((_, index) => Number(rows[index]?.split(" ")[2]) <= MAX_FILE_BYTES),
-  )
 }
 
 const lfsHashIn = (blob?: Buffer) => (blob && blob.length < 1024 ? LFS_POINTER.exec(blob.toString())?.[1] : undefined)

@@ -107,7 +107,8 @@ async function bringsOtherContent(
   present: string,
 ) {
   if (!known) return false
-  const target = await treeOfCommit(store, root, to.commit, present)
+  // A filter that fails must not stop every look at the disk.
+  const target = await treeOfCommit(store, root, to.commit, present).catch(() => present)
   // The old commit may be gone: amended and collected, or in a repository that was replaced.
   const source = from ? await treeOfCommit(store, root, from.commit, present).catch(() => known) : known
   const committed = await store.diff(source, target)

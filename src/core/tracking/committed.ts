@@ -1,4 +1,3 @@
-import { catObjects } from "../../base/git"
 import type { Layer, Pending } from "../../protocol/review"
 import type { Block } from "../hunks/blocks"
 import { narrow, openLayer } from "../hunks/layers"
@@ -6,6 +5,7 @@ import { editsBetween } from "../hunks/lines"
 import { overlap, splitLines } from "../hunks/merge"
 import { mapLayers, type Moves } from "../hunks/pending"
 import type { Workspace } from "../journal/workspace"
+import { readSmall } from "../snapshots/git-blobs"
 import { filesOfCommit, type GitFiles } from "../snapshots/git-content"
 import { committedPaths } from "../snapshots/history"
 import { findRepository, type Repository } from "../snapshots/repository"
@@ -47,8 +47,8 @@ export async function keepCommitted(
 }
 
 /** Tells whether a committed version has a hunk of `lines` as it is there. */
-async function holderOf({ git }: Repository, id: string | undefined, lines: string[]) {
-  const bytes = id && (await catObjects(git, [id])).get(id)
+async function holderOf(repository: Repository, id: string | undefined, lines: string[]) {
+  const bytes = id && (await readSmall(repository, [id])).get(id)
   if (!bytes) return () => false
   const differences = editsBetween(withLf(lines), withLf(splitLines(bytes)))
   // A diff may put lines that are still missing on either side of equal neighbours, so touching counts as differing.

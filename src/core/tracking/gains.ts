@@ -49,7 +49,9 @@ export async function followGains(workspace: Workspace, state: WorkspaceState, n
   const spans = await spansBeyond(repository, home, heads, new Set([...state.agentCommits, ...now.agentCommits]))
   const between = async (from: string, to: string) => {
     const treeOf = (commit: string) => treeOfCommit(workspace.store, workspace.root, commit, now.tree)
-    return workspace.store.diff(await treeOf(from), await treeOf(to))
+    // What cannot be read, as behind a filter that fails, excuses nothing.
+    const trees = await Promise.all([treeOf(from), treeOf(to)]).catch(() => null)
+    return trees ? workspace.store.diff(...trees) : []
   }
   const edits: FileEdit[][] = []
   for (const span of earlier) if (!isAmong(spans, span)) edits.push(await between(span.tip, span.fork))

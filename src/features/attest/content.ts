@@ -3,10 +3,11 @@
 import { join } from "node:path"
 import { chunk } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
-import { catObjects, splitLines } from "../../base/git"
-import { shortId } from "../../base/words"
+import { catObjects, notFetched, splitLines } from "../../base/git"
+import { shortId, some } from "../../base/words"
 import { type Commit, findCommit } from "../../core/snapshots/commits"
 import { statOf } from "../../core/snapshots/disk"
+import { presentAmong } from "../../core/snapshots/git-blobs"
 import { filesOfCommit, type GitFiles, heldVersions, importTree } from "../../core/snapshots/git-content"
 import { isPrivate } from "../../core/snapshots/paths"
 import { type Repository, repositoryAt } from "../../core/snapshots/repository"
@@ -82,6 +83,15 @@ export async function differences(store: SnapshotStore, repository: Repository, 
   return { extra, differing: differing.flatMap(({ part, paths }) => paths.map((path) => part.prefix + path)) }
 }
 
+async function requireFetched({ repository, prefix, files }: Part) {
+  const present = await presentAmong(
+    repository,
+    [...files.values()].map(({ id }) => id),
+  )
+  const lacking = [...files].filter(([, { id }]) => !present.has(id)).map(([path]) => prefix + path)
+  if (lacking.length > 0) throw notFetched(`the committed content of ${some(lacking)}`)
+}
+
 /** A commit as a tree of the store, in the line ends of `like` where that holds the same. Null is no content at all. */
 export async function contentOf(
   store: SnapshotStore,
@@ -92,6 +102,7 @@ export async function contentOf(
 ) {
   // A base may have a submodule that the change removed.
   const parts = commit ? await partsOf(repository, commit.id, isBase) : []
+  for (const part of parts) await requireFetched(part)
   const rough = await importTree(store, repository, parts[0]?.files ?? new Map<string, never>(), like)
   const { extra, differing } = await compare(store, parts, rough, false)
   const entries = await store.list(rough)
@@ -108,8 +119,7 @@ export async function contentOf(
     )
     for (const { path, mode, id } of files) {
       const bytes = blobs.get(id)
-      if (!bytes)
-        throw new ParallaxError(`This clone lacks the content of ${path}. Clone without a filter.`, "UNAVAILABLE")
+      if (!bytes) throw notFetched(path)
       changes.set(path, Entry.parse({ mode, blob: await store.write(bytes) }))
     }
   }
