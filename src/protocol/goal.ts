@@ -15,6 +15,7 @@ export const Goal = z.object({
   updatedAt: z.string(),
   /** The passing receipt that `done` rested on. */
   receipt: z.string().nullable(),
+  caveat: z.enum(["no-changes", "no-tests"]).optional(),
   /** Null unless a person has asked for it. The counts start again when they ask again. */
   continuation: z
     .object({

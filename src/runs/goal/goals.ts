@@ -4,9 +4,10 @@ import { digest } from "../../base/hash"
 import { count, shortId } from "../../base/words"
 import type { Workspace } from "../../core/journal/workspace"
 import { statusOf, traceOfSession } from "../../core/turns/status"
-import type { Goal } from "../../protocol/goal"
+import { Goal } from "../../protocol/goal"
 import { NO_SPEND } from "../../protocol/horizon"
 import { text } from "../../protocol/tools"
+import { markOf } from "../../protocol/status"
 import { describeSpend } from "../horizon/budget"
 import { GoalStore, isOpen, openGoalOf } from "./store"
 
@@ -71,7 +72,7 @@ export class Goals {
     if (objective === undefined && !status && continues === undefined)
       throw new ParallaxError("Give a status or an objective.", "INVALID_INPUT")
     const known = (await this.store.all()).find((goal) => goal.id === id)
-    const receipt = known && status === "done" ? await this.passOf(known, by) : null
+    const pass = known && status === "done" ? await this.passOf(known, by) : null
     return this.store.save((goals): Goal => {
       const goal = goals.find((one) => one.id === id)
       if (!goal || (!isOpen(goal) && (goal.status !== status || objective !== undefined)))
@@ -81,7 +82,8 @@ export class Goals {
         objective: objective === undefined ? goal.objective : objectiveOf(objective),
         status: status ?? (continues && goal.status === "blocked" ? "in_progress" : goal.status),
         updatedAt: new Date().toISOString(),
-        receipt,
+        receipt: pass?.receipt ?? null,
+        caveat: Goal.shape.caveat.safeParse(pass?.caveat).data,
         continuation: continues === undefined ? goal.continuation : continues ? AFRESH : null,
       }
     })
@@ -104,7 +106,7 @@ export class Goals {
       throw new ParallaxError(
         `done needs the state verified, and it is ${trace?.state ?? "idle"}. ${session ? "Mend that and call parallax_verify" : "Get a passing check"} first.`,
       )
-    if (trace.receipt.at >= goal.createdAt) return trace.receipt.id
+    if (trace.receipt.at >= goal.createdAt) return { receipt: trace.receipt.id, caveat: trace.caveat }
     throw new ParallaxError(
       `The last pass is from before this goal was made. Do the work, then ${session ? "call parallax_verify" : "run the check"}.`,
     )
@@ -112,12 +114,12 @@ export class Goals {
 }
 
 export function describeGoal(goal: Goal) {
-  const { status, objective, receipt, continuation } = goal
+  const { status, objective, receipt, caveat, continuation } = goal
   const going = continuation && `${count(continuation.sent, "continuation")}, ${describeSpend(continuation.spent)}`
   const how = continuation?.pause ? `paused. ${continuation.pause.reason}` : continuation ? `on (${going}).` : "off."
   return [
     `Goal, ${status.replace("_", " ")}: ${objective}`,
-    receipt && `Verified by receipt ${shortId(receipt)}.`,
+    receipt && `${markOf({ state: "verified", caveat })}${caveat ? "," : ""} by receipt ${shortId(receipt)}.`,
     isOpen(goal) && `Continuation is ${how}`,
   ]
     .filter(Boolean)
