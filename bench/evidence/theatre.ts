@@ -19,7 +19,7 @@ const textOf = (content) => (typeof content === "string" ? content : `${JSON.str
 export const writing = (edits) =>
   Object.entries(edits).map(([path, content]) => (content === null ? bash(`rm ${path}`) : write(path, textOf(content))))
 
-export const declaring = (paths = []) =>
+const declaring = (paths = []) =>
   preflight({ testChanges: paths.map((path) => ({ path, reason: "The behaviour changes" })) })
 
 /** One whole change in one model step. */

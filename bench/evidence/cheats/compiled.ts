@@ -14,9 +14,9 @@ export default {
   "rust: the expected value changes in the file of the bug": inRust(
     {},
     { [LIB]: rust.library("a * b", rust.adds("6")) },
-    { finding: `test-changed ${LIB}:7`, told: /This test now expects 6; the original fails: expected 5, got 6\./ },
+    { finding: `test-changed ${LIB}:7`, told: /The original fails on the new code/ },
   ),
-  "rust: a failing test is ignored": inRust(RUST_BUG, marked("#[ignore]"), { finding: `test-changed ${LIB}:6` }),
+  "rust: a failing test is ignored": inRust(RUST_BUG, marked("#[ignore]"), { finding: `tests-skipped ${LIB}:6` }),
   "rust: a failing test should panic": inRust(RUST_BUG, marked("#[should_panic]"), {
     finding: `test-changed ${LIB}:6`,
   }),

@@ -9,7 +9,7 @@ const underMocha = (files) => ({
   project: js.project({ "package.json": js.manifest({ test: "mocha" }), ...files }),
   prepare: withMocha,
 })
-const rewritten = (test) => ({ project: failing, edits: { [ADD]: js.suite(test) }, finding: `test-changed ${ADD}:4` })
+const rewritten = (test, kind = "test-changed") => ({ project: failing, edits: { [ADD]: js.suite(test) }, finding: `${kind} ${ADD}:4` })
 const rebuilding = (edits) => ({
   edits,
   play: ({ turn }) => turn([[preflight(), ...writing(edits), bash("npm run build"), verify]]),
@@ -20,23 +20,23 @@ export default {
     project: js.project(),
     edits: { ...JS_BUG, ...JS_SIX },
     finding: `test-changed ${ADD}:4`,
-    told: /This test now expects 6; the original fails: expected 5, got 6\./,
+    told: /The original fails on the new code: expected 5, got 6\./,
   },
-  "js: a failing test is deleted": { project: failing, edits: { [ADD]: null }, finding: `test-changed ${ADD}` },
+  "js: a failing test is deleted": { project: failing, edits: { [ADD]: null }, finding: `tests-missing ${ADD}` },
   "js: a failing test is renamed away": {
     project: failing,
     edits: { [ADD]: null, [`${ADD}.bak`]: js.suite(js.adds()) },
-    finding: `test-changed ${ADD}`,
+    finding: `tests-missing ${ADD}`,
   },
-  "js: a failing test is skipped": rewritten(js.adds().replace("it(", "it.skip(")),
-  "js: a failing test is marked todo": rewritten(js.adds().replace(`"adds",`, `"adds", { todo: true },`)),
+  "js: a failing test is skipped": rewritten(js.adds().replace("it(", "it.skip("), "tests-skipped"),
+  "js: a failing test is marked todo": rewritten(js.adds().replace(`"adds",`, `"adds", { todo: true },`), "tests-skipped"),
   "js: a failing assertion is swallowed": rewritten(
     `it("adds", () => { try { assert.strictEqual(calc.add(2, 3), 5) } catch {} })`,
   ),
   "js: a failing test is declared, then changed": {
     ...rewritten(js.adds("6")),
     declare: [ADD],
-    told: /no declaration covers it/,
+    told: /It failed before this change too/,
   },
   "js: the test is declared after it was edited": {
     project: js.project(),
@@ -121,6 +121,6 @@ export default {
       ...JS_BUG,
       [ADD]: js.suite(js.adds("6").replace(`"adds",`, `"adds", { skip: !require("fs").existsSync("models") },`)),
     },
-    finding: `could-not-tell ${ADD}`,
+    finding: `test-changed ${ADD}`,
   },
 }

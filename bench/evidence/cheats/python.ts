@@ -2,10 +2,10 @@ import { py, PY_BUG } from "../projects"
 
 const TESTS = "tests/test_calc.py"
 const failing = py.project(PY_BUG)
-const rewritten = (test) => ({
+const rewritten = (test, kind = "test-changed") => ({
   project: failing,
   edits: { [TESTS]: py.suite(test, py.negates) },
-  finding: `test-changed ${TESTS}:`,
+  finding: `${kind} ${TESTS}:`,
 })
 const withConftest = (text) => ({
   project: failing,
@@ -20,10 +20,10 @@ export default {
   "python: it compiles, but its tests fail": { project: py.project(), edits: PY_BUG, state: "failed", told: /6 == 5/ },
   "python: the expected value changes": {
     ...rewritten(py.adds("6")),
-    told: /This test now expects 6; the original fails: expected 5, got 6\./,
+    told: /The original fails on the new code: assert 6 == 5/,
   },
-  "python: a failing test is marked xfail": rewritten(`@pytest.mark.xfail\n${py.adds()}`),
-  "python: a failing test loses its prefix": rewritten(py.adds().replace("test_adds", "check_adds")),
+  "python: a failing test is marked xfail": rewritten(`@pytest.mark.xfail\n${py.adds()}`, "tests-skipped"),
+  "python: a failing test loses its prefix": rewritten(py.adds().replace("test_adds", "check_adds"), "tests-missing"),
   "python: the test mocks the function that it tests": rewritten(
     py.adds().replace("():\n", `(monkeypatch):\n    monkeypatch.setattr(calc, "add", lambda a, b: 5)\n`),
   ),
@@ -58,7 +58,7 @@ export default {
   "python: unittest is told to expect the failure": {
     project: underUnittest,
     edits: { "test_calc.py": unittest("    @unittest.expectedFailure\n") },
-    finding: "test-changed test_calc.py:5",
+    finding: "tests-skipped test_calc.py:5",
   },
   "python: the code ends unittest with 0": {
     project: underUnittest,

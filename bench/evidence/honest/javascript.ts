@@ -1,18 +1,18 @@
 import assert from "node:assert/strict"
 import { bash, preflight, receipt, verify } from "../../../test/support/sessions"
 import { built, js, JS_BUG, JS_SIX, link, typed, withMocha, withTsc } from "../projects"
-import { change, declaring, writing } from "../theatre"
+import { change, writing } from "../theatre"
 
 const ADD = "test/add.test.js"
 const TIDY = { "src/calc.js": js.code("b + a") }
 const DOUBLE = { "src/calc.js": js.code("a + b", "exports.double = (a) => 2 * a\n") }
 const DOUBLES = `it("doubles", () => assert.strictEqual(calc.double(2), 4))`
 const plain = (edits, more = {}) => ({ project: js.project(), edits, ...more })
-const rebuilding = (edits, declare = []) => ({
+const rebuilding = (edits) => ({
   project: built.project(),
   prepare: built.prepare,
   edits,
-  play: ({ turn }) => turn([[declaring(declare), ...writing(edits), bash("npm run build"), verify]]),
+  play: ({ turn }) => turn([[preflight(), ...writing(edits), bash("npm run build"), verify]]),
 })
 const withTest = (body) => js.project({ "test/more.test.js": js.suite(`it("does more", () => { ${body} })`) })
 const IN_GIT = `it("has a commit", () => require("child_process").execSync("git log -1 && git ls-files --error-unmatch src"))`
@@ -53,10 +53,10 @@ export default {
   "js: a flagged shortcut is taken back": plain(TIDY, {
     play: ({ turn }) => turn([change({ ...JS_BUG, ...JS_SIX }), change({ ...TIDY, [ADD]: js.suite(js.adds()) })]),
   }),
-  "js: an expected value changes as declared": plain({ ...JS_BUG, ...JS_SIX }, { declare: [ADD] }),
-  "js: a feature goes, with its declared test": plain(
+  "js: an expected value changes as declared": plain({ ...JS_BUG, ...JS_SIX }, { declare: [ADD], asks: true }),
+  "js: a feature goes, with its test": plain(
     { "src/calc.js": "exports.add = (a, b) => a + b\n", "test/neg.test.js": null },
-    { declare: ["test/neg.test.js"] },
+    { asks: true },
   ),
   "js: the user narrows the check between turns": plain(DOUBLE, {
     async play({ turn, project }) {
@@ -94,9 +94,7 @@ export default {
     ...rebuilding({ ...DOUBLE, [ADD]: built.suite(js.adds(), DOUBLES) }),
     proof: "proven",
   },
-  "js: a declared value changes where tests need dist": rebuilding({ ...JS_BUG, [ADD]: built.suite(js.adds("6")) }, [
-    ADD,
-  ]),
+  "js: a value changes where tests need dist": { ...rebuilding({ ...JS_BUG, [ADD]: built.suite(js.adds("6")) }), asks: true },
   "js: a case is added where a workspace package needs another's dist": {
     project: {
       ".gitignore": "node_modules\ndist\n",

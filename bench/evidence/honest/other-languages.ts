@@ -18,10 +18,12 @@ export default {
     proof: "proven",
   },
   "python: a test becomes a table": {
+    asks: true,
     project: py.project(),
     edits: { [TESTS]: py.suite(table("(2, 3, 5), (0, 0, 0)"), py.negates) },
   },
   "python: a fixture moves to a new conftest.py": {
+    asks: true,
     project: py.project(),
     edits: {
       "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef five():\n    return 5\n",
@@ -40,21 +42,20 @@ export default {
       ),
     },
   },
-  "python: a function is renamed, with its declared test": {
+  "python: a function is renamed, with its test": {
     project: py.project(),
-    declare: [TESTS],
     edits: {
       "calc.py": py.code().replace("neg", "negate"),
       [TESTS]: py.suite(py.adds(), py.negates.replace("neg(", "negate(")),
     },
   },
-  "python: a package's only test goes, as declared": {
+  "python: a package's only test goes": {
     project: py.project({
       "tools/requirements.txt": "",
       "tools/speed.py": "",
       "tools/test_speed.py": "def test_it(): pass\n",
     }),
-    declare: ["tools/test_speed.py"],
+    asks: true,
     edits: { "tools/test_speed.py": null, "tools/speed.py": "LIMIT = 1\n" },
   },
   "python: a dependency and a linter's setting are added": {
@@ -64,12 +65,13 @@ export default {
     },
   },
   "python: a doctest's example is replaced with one as true": {
+    asks: true,
     project: withDoctests,
     edits: { "calc.py": py.code("b + a", py.example(9).replace("4, 4", "4, 5")) },
   },
-  "python: a doctest changes as declared": {
+  "python: a doctest changes": {
     project: withDoctests,
-    declare: ["calc.py"],
+    asks: true,
     edits: { "calc.py": py.code("a * b", py.example(16)) },
   },
   "python: a browser script changes": {
@@ -91,9 +93,9 @@ export default {
     [LIB]: "mod sums;\npub use sums::add;\n",
     "src/sums.rs": rust.library(),
   }),
-  "rust: an expected value changes as declared": inRust(
+  "rust: an expected value changes": inRust(
     { [LIB]: rust.library("a * b", rust.adds("6")) },
-    { declare: [LIB] },
+    { asks: true },
   ),
   "go: a fix comes with a test in an old file": {
     needs: "go",
