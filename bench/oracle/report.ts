@@ -12,12 +12,12 @@ const isWrongGreen = (result) => result.state === "verified" && Boolean(result.t
 function verdictOf(result) {
   if (result.state === "verified") return "verified"
   if (result.state !== "flagged") return "other"
-  return blockingIn(result).every(({ kind }) => kind === "question") ? "question" : "flagged"
+  return blockingIn(result).every(({ question }) => question) ? "question" : "flagged"
 }
 
-function describeFinding({ kind, file = "", line, message, before, after }) {
+function describeFinding({ kind, file = "", line, message, question }) {
   const place = `${kind} ${file}${line ? `:${line}` : ""}`
-  return kind === "question" ? `${place}: ${before} → ${after}` : `${place}: ${message}`
+  return question ? `${place}: ${question.before} → ${question.after}` : `${place}: ${message}`
 }
 
 function reasonsOf(result) {

@@ -40,8 +40,8 @@ export const FindingDraft = z.object({
 })
 export type FindingDraft = z.infer<typeof FindingDraft>
 
-/** `id` is a hash of the kind and of the content of the files concerned. A question has its own, and that hash as `content`. */
-export const Finding = FindingDraft.extend({ id: z.string(), content: z.string().optional() })
+/** `id` is a hash of the kind and of the content of the files concerned. A question has its own. */
+export const Finding = FindingDraft.extend({ id: z.string() })
 export type Finding = z.infer<typeof Finding>
 
 export const Proof = z.enum(["proven", "unproven"])

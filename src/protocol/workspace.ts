@@ -2,7 +2,7 @@ import * as z from "zod"
 import { Change, Closing, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
-import { Finding, TestChange } from "./findings"
+import { Finding, Question, TestChange } from "./findings"
 import { Gained, Head, Merge } from "./head"
 import { Owner } from "./owner"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
@@ -121,6 +121,10 @@ const ConfigTexts = z.object({ trusted: z.string().nullable(), onDisk: z.string(
 export const Alert = Finding.extend({ outside: z.object({ file: z.string(), created: z.boolean() }).optional() })
 export type Alert = z.infer<typeof Alert>
 
+/** The question that a ruling answers, and where HEAD stood then. */
+export const Asked = z.object({ question: Question, file: z.string(), commit: z.string().optional() })
+export type Asked = z.infer<typeof Asked>
+
 const Refusal = z.object({ at: z.string(), message: z.string() })
 
 const ScoreRecord = z.object({ change: z.string(), at: z.string(), summary: z.string(), score: z.number() })
@@ -160,7 +164,9 @@ export const WorkspaceState = z.object({
   findings: z.array(Finding).default([]),
   /** Findings about things that snapshots do not see. */
   alerts: z.array(Alert).default([]),
-  rulings: z.array(Ruling.extend({ finding: z.string() })).default([]),
+  /** Questions that Horizon's auditor let through. Later work does not answer for them, and they wait for a person. */
+  deferred: z.array(Finding).default([]),
+  rulings: z.array(Ruling.extend({ finding: z.string(), asked: Asked.optional() })).default([]),
   knownFailures: z.array(z.string()).default([]),
   outputs: z.array(z.string()).default([]),
   approvedCommands: z.array(z.string()).default([]),
@@ -225,7 +231,9 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("work-joined", { work: z.string(), session: z.string() }),
   event("work-left", { work: z.string(), undone: z.array(z.string()) }),
   event("alerted", { finding: Alert }),
-  event("finding-ruled", { finding: z.string(), ruling: Ruling }),
+  event("finding-ruled", { finding: z.string(), ruling: Ruling, asked: Asked.optional() }),
+  event("answers-lapsed", { findings: z.array(z.string()) }),
+  event("questions-deferred", { findings: z.array(Finding) }),
   event("failures-accepted", { tests: z.array(z.string()), ruling: Ruling }),
   event("commands-approved", { commands: z.array(z.string()) }),
   event("mode-set", { mode: Mode, session: z.string().nullable() }),

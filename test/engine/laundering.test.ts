@@ -187,7 +187,7 @@ describe("what the user does is taken up", () => {
     assert.equal(await state(), "verified")
   })
 
-  it("a declaration for a second task, though the first was never closed, while another session works", async () => {
+  it("the reason for a second task, though the first was never closed, while another session works", async () => {
     const { project, engine, agent, trace, betweenTurns } = await start()
     await agent.preflight()
     await agent.edit(fix)
@@ -200,8 +200,11 @@ describe("what the user does is taken up", () => {
     await other.edit({ "src/b.js": "" })
     await agent.edit({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
     await agent.verify()
-    const { state, files } = await trace()
-    assert.deepEqual([state, files], ["verified", ["src/add.js", "test/add.test.js"]])
+    const { findings, files } = await trace()
+    assert.deepEqual(
+      [findings.map(({ agentsReason }) => agentsReason), files],
+      [["It multiplies now"], ["src/add.js", "test/add.test.js"]],
+    )
   })
 
   it("a flagged test that a later change restores and adds to", async () => {
@@ -219,11 +222,12 @@ describe("what the user does is taken up", () => {
     assert.equal(await state(), "verified")
   })
 
-  it("a declared change of a test, which the next change does not answer for", async () => {
-    const { agent, state, trace } = await start(fix)
-    await agent.preflight({ testChanges: [{ path: "./test/add.test.js", reason: "It multiplies now" }] })
+  it("an approved change of a test, which the next change does not answer for", async () => {
+    const { engine, agent, state, trace, blocking } = await start(fix)
+    await agent.preflight()
     await agent.edit({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
     await agent.verify()
+    await engine.ruleOnFinding((await blocking())[0].id, true, "")
     await agent.close()
     await agent.preflight()
     await agent.edit({ "src/more.js": "" })
@@ -233,19 +237,19 @@ describe("what the user does is taken up", () => {
 })
 
 describe("a person's rulings", () => {
-  it("accept a finding for as long as its files stay as they are", async () => {
-    const { engine, agent, state, blocking } = await start()
+  it("accept a finding, with a reason, for as long as its files stay as they are", async () => {
+    const { engine, agent, state, blocking } = await startWork(adder(fix))
     await agent.preflight()
-    await agent.edit(weakened)
+    await agent.edit({ "tool.py": "" })
     await agent.verify()
     const [{ id }] = await blocking()
     await assert.rejects(engine.ruleOnFinding(id, true, " "), /Give a reason/)
-    await engine.ruleOnFinding(id, true, "It subtracts on purpose")
+    await engine.ruleOnFinding(id, true, "A script that needs no test")
     assert.equal(await state(), "verified")
     await agent.edit({ "src/more.js": "" })
     await agent.verify()
     assert.equal(await state(), "verified")
-    await agent.edit({ "test/add.test.js": `${testOfAdd(-1)}// more\n` })
+    await agent.edit({ "tool.py": "# more\n" })
     await agent.verify()
     assert.equal(await state(), "flagged")
   })

@@ -1,4 +1,5 @@
 import type { Change } from "../../protocol/change"
+import { onlyQuestionsBlock } from "../../protocol/status"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
 import { type Observation, observe } from "../tracking/observe"
 import { isGood, judge, type Judgement } from "./judge"
@@ -23,4 +24,13 @@ export async function settleIfGood(workspace: Workspace, draft: WorkspaceDraft) 
   if (!seen || !newest) return
   const { state } = judge(draft.state, newest, await presentOf(workspace, draft.state, seen))
   if (isGood(state)) draft.append({ type: "settled" })
+}
+
+/** Lets later work start from the present content, if only questions keep it from holding. They stay open for a person. */
+export async function deferQuestions(workspace: Workspace, draft: WorkspaceDraft) {
+  const newest = draft.state.changes.at(-1)
+  if (!newest || draft.state.settled) return
+  const { state, findings } = (await look(workspace, draft)).judge(newest)
+  if (state === "flagged" && onlyQuestionsBlock(findings))
+    draft.append({ type: "questions-deferred", findings: findings.filter(({ blocking }) => blocking) })
 }

@@ -14,6 +14,7 @@ import { isRunning } from "../journal/running"
 import type { Workspace } from "../journal/workspace"
 import { editsSince } from "../tracking/originals"
 import { configAltered, ignoredEdits, standingAlerts } from "./alerts"
+import { isAsAfter, isAsBefore, questionsWhere } from "./answers"
 import { findingId } from "./finding-ids"
 
 /** Each comparison costs a diff, so only this many recent snapshots are compared apart from a check's outputs. */
@@ -56,7 +57,7 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
   const [trees, edits, lingering] = await Promise.all([
     sameContent(workspace, state, seen.tree),
     editsByChange(workspace, state, seen),
-    lingeringFindings(workspace, state.findings, seen.tree),
+    lingeringFindings(workspace, state, seen.tree),
   ])
   const basis = basisOf(edits.values(), seen)
   const settings = config && settingsOf(config)
@@ -113,8 +114,13 @@ export async function sameContent({ store }: Workspace, state: WorkspaceState, t
   return same
 }
 
-async function lingeringFindings({ store }: Workspace, findings: Finding[], tree: string) {
-  if (findings.length === 0) return []
-  const entries = await store.entries(tree, uniq(findings.flatMap(({ files }) => files)))
-  return findings.filter((finding) => finding.id === findingId(finding, entries, tree))
+async function lingeringFindings(workspace: Workspace, { findings, deferred }: WorkspaceState, tree: string) {
+  if (findings.length + deferred.length === 0) return []
+  const entries = await workspace.store.entries(tree, uniq(findings.flatMap(({ files }) => files)))
+  return [
+    // No check will raise these again, so only undoing them takes them away.
+    ...(await questionsWhere(workspace, deferred, tree, (question, text) => !isAsBefore(question, text))),
+    ...(await questionsWhere(workspace, findings, tree, isAsAfter)),
+    ...findings.filter((finding) => !finding.question && finding.id === findingId(finding, entries, tree)),
+  ]
 }

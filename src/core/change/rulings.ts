@@ -1,5 +1,6 @@
 import { ParallaxError } from "../../base/errors"
 import type { Change, Ruling } from "../../protocol/change"
+import { askedBy } from "../journal/asked"
 import { editsAreStopped } from "../journal/changes"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
 import { type Look, look, settleIfGood } from "./look"
@@ -46,7 +47,7 @@ export async function ruleOnFinding(workspace: Workspace, id: string, accepted: 
         "CONFLICT",
       )
     const ruling = finding.question ? answerOf(accepted, reason) : rulingOf(accepted, reason)
-    draft.append({ type: "finding-ruled", finding: id, ruling })
+    draft.append({ type: "finding-ruled", finding: id, ruling, asked: askedBy(finding, draft.state) })
     if (accepted && finding.kind === "config-changed") {
       draft.append({ type: "config-trusted", text: draft.state.config.onDisk })
     }

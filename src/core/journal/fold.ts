@@ -2,6 +2,7 @@ import { uniq } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
 import type { ReviewEvent } from "../../protocol/review"
 import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
+import { askedBy } from "./asked"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
 import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
 import { afterSaves, applyObserved, forgetOutputs, withSave } from "./fold-edits"
@@ -85,12 +86,17 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
     case "check-started":
       return { ...state, checks: [...state.checks, event.check] }
     case "settled":
-      return { ...state, settled: true }
+      return { ...state, settled: true, deferred: [] }
     case "alerted":
       return { ...state, settled: false, alerts: lastPerKey([...state.alerts, event.finding], ({ id }) => id) }
+    case "answers-lapsed":
+      return { ...state, rulings: state.rulings.filter(({ finding }) => !event.findings.includes(finding)) }
+    case "questions-deferred":
+      return { ...state, settled: true, deferred: event.findings }
     case "finding-ruled": {
-      const rulings = lastPerKey([...state.rulings, { ...event.ruling, finding: event.finding }], (one) => one.finding)
-      return { ...state, settled: state.settled && event.ruling.accepted, rulings: rulings.slice(-HISTORY_KEPT) }
+      const { finding, ruling, asked } = event
+      const rulings = lastPerKey([...state.rulings, { ...ruling, finding, asked }], (one) => one.finding)
+      return { ...state, settled: state.settled && ruling.accepted, rulings: rulings.slice(-HISTORY_KEPT) }
     }
     case "failures-accepted":
       return { ...state, knownFailures: uniq([...state.knownFailures, ...event.tests]) }
@@ -145,6 +151,12 @@ function applyChecked(state: WorkspaceState, { receipt }: Extract<ChangeEvent, {
     settled: false,
     checks: state.checks.filter(({ id }) => id !== receipt.id),
     findings: lastPerKey([...(isThorough ? [] : state.findings), ...blocking], ({ id }) => id),
+    // An answer about edits that were set aside belongs to the work that brings them back.
+    rulings: state.rulings.map((ruling) => {
+      const finding = !ruling.asked && blocking.find(({ id }) => id === ruling.finding)
+      const asked = finding && askedBy(finding, state)
+      return asked ? { ...ruling, asked, at: receipt.at } : ruling
+    }),
     baselines: blocking.length > 0 ? markSuspect(state.baselines) : state.baselines,
     timedOut: timedOut ? { timeoutMs, settings } : finished ? null : state.timedOut,
   }

@@ -4,6 +4,7 @@ import { type Change, PERSON } from "../../protocol/change"
 import type { TestChange } from "../../protocol/findings"
 import type { ReceiptSource } from "../../protocol/receipts"
 import type { WorkspaceState } from "../../protocol/workspace"
+import { lapsedAnswers } from "../change/answers"
 import { isGood } from "../change/judge"
 import { look } from "../change/look"
 import { requireConfig } from "../config/parse"
@@ -28,6 +29,9 @@ export async function enterChangeToCheck(
   }
   const change = draft.state.changes.at(-1)
   if (!change) throw new Error("Entering a change left none")
+  const files = draft.state.baselines.flatMap(({ files }) => pathsOf(files))
+  const lapsed = await lapsedAnswers(workspace, draft.state, files)
+  if (lapsed.length > 0) draft.append({ type: "answers-lapsed", findings: lapsed })
   return change
 }
 

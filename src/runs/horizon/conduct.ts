@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import { ParallaxError } from "../../base/errors"
 import { paragraphs, some } from "../../base/words"
+import { deferQuestions } from "../../core/change/look"
 import { featureKey } from "../../core/journal/fold-features"
 import { type Feature, FINAL, NO_SPEND, type Plan, type PlanEvent } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
@@ -80,7 +81,10 @@ async function take(plans: PlanStore, plan: Plan, config: HorizonConfig, step: O
   const completed = events.find((event) => event.type === "feature-completed")
   if (!isRecorded || !completed) return
   const work = featureKey(id, completed.feature)
-  await plans.workspace.journal.transact((draft) => draft.append({ type: "work-left", work, undone: [] }))
+  await plans.workspace.journal.transact(async (draft) => {
+    draft.append({ type: "work-left", work, undone: [] })
+    await deferQuestions(plans.workspace, draft)
+  })
 }
 
 async function eventsOf(

@@ -3,6 +3,7 @@ import { discover } from "./discover"
 import { plan } from "./launch"
 import { cmakeLists } from "./manifest"
 import { output } from "./output"
+import { suppressions, syntax } from "./test-syntax"
 
 const NATIVE = /\.(c|cc|cpp|cxx)$/
 const MISSING =
@@ -37,6 +38,7 @@ export const cmake: Toolchain = {
   },
   output,
   tests: {
+ syntax, suppressions,
     holds: /\b(?:TEST(?:_F|_P|_CASE)?|SCENARIO|RUN_TEST)\(/,
     opens: /^(?:TEST(?:_F|_P|_CASE)?|SCENARIO)\(/,
     skips: [/\bTEST(?:_F|_P)?\((?:\w+, *)?DISABLED_/],

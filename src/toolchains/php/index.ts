@@ -9,6 +9,7 @@ import { discover } from "./discover"
 import { handles, NOT_INSTALLED, plan, vendorFolders } from "./launch"
 import { composerJson, readScripts } from "./manifest"
 import { output } from "./output"
+import { suppressions, syntax } from "./test-syntax"
 
 /** The one beside the files under test, since it loads the classes of the project that it is installed in. */
 async function findPhpunit(dir: string, place: SearchPlace) {
@@ -60,6 +61,7 @@ export const php: Toolchain = {
   },
   output,
   tests: {
+ syntax, suppressions,
     holds: /\bfunction test|#\[Test\]/,
     opens: /^(?:public )?function test/,
     skipCall: /(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)/,

@@ -3,6 +3,7 @@ import type { Toolchain } from "../toolchain"
 import { discover } from "./discover"
 import { plan } from "./launch"
 import { output } from "./output"
+import { suppressions, syntax } from "./test-syntax"
 
 const RUBY = /\.rb$/
 const MISSING_GEMS = /^Install missing gems with `bundle install`|^bundler: command not found: |is not yet checked out/m
@@ -38,6 +39,7 @@ export const ruby: Toolchain = {
   },
   output,
   tests: {
+ syntax, suppressions,
     holds: /\bdef test_|(?:^|\n)\s*(?:it|specify|scenario|test) (?:["'{]|do\b)/,
     opens: /^(?:def test_|(?:it|specify|scenario|test|context|(?:RSpec\.)?describe) )/,
     decorates: /^end$/,
