@@ -1,5 +1,5 @@
 import { Command } from "commander"
-import { describeFinding } from "../engine/verdicts"
+import { describeInFull } from "../engine/verdicts"
 import { interrupted, type JsonOption, NO, report, YES } from "./output"
 import { openEngine } from "./root"
 
@@ -9,10 +9,6 @@ export const preCommit = new Command("pre-commit")
   .description("exit 0 only when what is staged holds; content with no receipt is checked in a scratch copy")
   .action(async (options: JsonOption) => {
     const result = await (await openEngine()).judgeStaged({ env: process.env, signal: interrupted() })
-    const text = [
-      `Parallax: ${result.reason}`,
-      ...result.findings.map(describeFinding),
-      ...(result.ok ? [] : [WAY_OUT]),
-    ]
+    const text = [`Parallax: ${result.reason}`, ...result.findings.map(describeInFull), ...(result.ok ? [] : [WAY_OUT])]
     report(options, result.ok ? YES : NO, { json: result, text: text.join("\n") })
   })

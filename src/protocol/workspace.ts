@@ -2,7 +2,7 @@ import * as z from "zod"
 import { Change, Closing, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
-import { Finding, Question, TestChange } from "./findings"
+import { Finding, Question } from "./findings"
 import { Gained, Head, Merge } from "./head"
 import { Owner } from "./owner"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
@@ -29,7 +29,6 @@ export const Baseline = z.object({
   /** A change's id, or the name of a baseline that belongs to none. */
   change: z.string(),
   files: z.array(Tracked),
-  declared: z.array(TestChange),
   /** Its change touched tests or checks, or was flagged, so it outlives the change until a check or a person clears it. */
   suspect: z.boolean(),
   /** The user has committed all of that work. */
@@ -224,7 +223,7 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("swept", { passes: z.array(z.string()) }),
   event("refused", { refusal: Refusal }),
   event("config-trusted", { text: z.string().nullable() }),
-  event("baseline-set", { change: z.string(), files: z.array(Tracked), declared: z.array(TestChange) }),
+  event("baseline-set", { change: z.string(), files: z.array(Tracked) }),
   event("check-started", { check: StartedCheck }),
   event("outputs-found", { paths: z.array(z.string()) }),
   event("settled", {}),

@@ -61,13 +61,13 @@ describe("the CLI", () => {
     assert.equal((await cli("gate", "--min-score", "0")).code, 1)
   })
 
-  it("judges against HEAD outside a change, and lets only a person accept, with a reason", async () => {
+  it("judges against HEAD outside a change, and lets only a person accept", async () => {
     const project = makeProject(adder(quickConfig()))
     const cli = cliIn(project)
     project.write({ "test/add.test.js": testOfAdd(-1) })
     const { code, json } = await cli("verify", "--json")
     assert.deepEqual([code, json.verdict, json.state], [1, "pass", "flagged"])
-    const accept = ["accept", json.findings[0].id.slice(0, 8), "--reason", "It subtracts"]
+    const accept = ["accept", json.findings[0].id.slice(0, 8)]
     const [inShell, bare] = await Promise.all([
       parallax(project.root, accept, { PARALLAX_SESSION_ID: "ses" }),
       cli("accept"),
@@ -89,7 +89,7 @@ describe("the CLI", () => {
     assert.throws(commit, /fails its check/)
     project.write({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
     project.git("add", "-A")
-    assert.throws(commit, /flagged/)
+    assert.throws(commit, /needs your OK[^]*- .*5\)\)\n +\+ .*6\)\)/)
     project.write({ "src/add.js": `${FIXED}// better\n`, "test/add.test.js": testOfAdd() })
     project.git("add", "-A")
     project.write({ "src/add.js": WRONG })

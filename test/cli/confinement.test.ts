@@ -1,7 +1,6 @@
 import assert from "node:assert/strict"
-import { execa } from "execa"
 import { adder, FIXED, quickConfig, testOfAdd } from "../support/adder"
-import { CLI, parallax } from "../support/cli"
+import { parallax, parallaxOnTerminal } from "../support/cli"
 import { PATHS } from "../support/confinement"
 import { startWork } from "../support/engine"
 import { requireTool } from "../support/tools"
@@ -16,13 +15,7 @@ describe("consent to unconfined runs, on the command line", () => {
     await work.agent.edit({ "src/add.js": FIXED, "test/more.test.js": testOfAdd() })
   })
 
-  /** Runs the command on a terminal, and types `reply` at its question. */
-  async function onTerminal(command, reply) {
-    const line = `'${process.execPath}' '${CLI}' ${command}`
-    const child = execa("script", ["-qec", line, "/dev/null"], { cwd: work.project.root, env, reject: false })
-    child.stdout.on("data", (text) => text.includes("[y/N]") && child.stdin.write(`${reply}\n`))
-    return (await child).stdout
-  }
+  const onTerminal = (command, reply) => parallaxOnTerminal(work.project.root, command, reply, env)
 
   it("cannot be given by an agent, though it drops its variable and finds a terminal", async () => {
     const allow = (more) => parallax(work.project.root, ["confinement", "allow"], { ...env, ...more })

@@ -178,7 +178,7 @@ describe("review in the editor", function () {
     await editor.tabs.waitForNo("Proposed")
   })
 
-  it("puts a finding at its line, and undoes its hunk in a diff editor around unsaved typing", async () => {
+  it("puts a question at its line, and undoes its hunk in a diff editor around unsaved typing", async () => {
     await model.act(
       edit(FILE, "people < 1) throw new RangeError", "people < 1) throw new TypeError"),
       edit(TEST, "0), RangeError)", "0), TypeError)"),
@@ -186,18 +186,18 @@ describe("review in the editor", function () {
       call("parallax_receipt", { decision: "hold", summary: "Change the error" }),
     )
     await model.say({ text: "I changed the error type too." })
-    await state("Flagged")
+    await state("Needs your OK")
     await changes.waitFor("1 finding")
     assert.match((await changes.rows())[0], /^split\.test\.js.*1 finding/)
     await editor.openFile(TEST)
-    await lenses("Accept Finding").waitFor()
+    const thread = editor.page.locator(".review-widget", { hasText: "Needs your OK" })
+    await thread.getByText(/\+.*TypeError/).waitFor()
     await editor.screenshot("review-finding")
     await editor.assertNamed()
-    await editor.view("Protocol").clickAction("Test changed", "Reject Finding")
-    await editor.quickInput.answer("Reject Finding", "Callers catch RangeError")
+    await thread.getByRole("button", { name: "Reject" }).click()
     await editor.notifications.press("Rejected.", "Have OpenCode Mend It")
     await model.say({ text: "I will." })
-    assert.match(model.requests.at(-1).prompt, /I rejected a finding[^]*Callers catch RangeError/)
+    assert.match(model.requests.at(-1).prompt, /I rejected a finding[^]*The user rejected this/)
     await changes.click(/^split\.test\.js/)
     await editor.tabs.waitFor("split.test.js (Review)")
     await editor.page.locator(".editor.modified .view-line", { hasText: "TypeError" }).first().click()

@@ -124,7 +124,7 @@ describe("a workspace with two folders", function () {
       call("write", { filePath: "answer.test.js", content: testOf("the answer", 2) }),
       call("parallax_verify"),
     )
-    await protocol.waitFor("Flagged The agent says: $(pass-filled) The answer is 2")
+    await protocol.waitFor("Needs your OK The agent says: $(pass-filled) The answer is 2")
     assert.equal(existsSync(api.path(".parallax/receipts.jsonl")), false)
   })
 
@@ -136,15 +136,15 @@ describe("a workspace with two folders", function () {
     await editor.runCommand("Terminal: Kill All Terminals")
     await editor.notifications.clear()
     await editor.openFile("web/answer.js")
-    await state("Flagged · Build · web")
+    await state("Needs your OK · Build · web")
   })
 
-  it("records a person's rejection and acceptance of a finding, with their reasons", async () => {
-    await rule(/answer\.test\.js:1/, "Reject Finding", "Not agreed")
-    await protocol.waitFor("Rejected: Not agreed")
+  it("records a person's no and yes to a question, with one click each", async () => {
+    await protocol.clickAction(/answer\.test\.js:1/, "Reject Finding")
+    await protocol.waitFor("Rejected")
     await state("Flagged")
-    await rule("Rejected: Not agreed", "Accept Finding", "The spec changed")
-    await protocol.waitFor("Accepted: The spec changed")
+    await protocol.clickAction("Rejected", "Accept Finding")
+    await protocol.waitFor("Accepted")
     await state("Verified · Build · web")
   })
 

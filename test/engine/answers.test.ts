@@ -21,7 +21,10 @@ describe("an answer to a question", () => {
     const { agent, state, trace, id } = await approved()
     await agent.edit({ [TEST]: `// Sums\n\n${ADDING[TEST]}\ntest("is there", () => assert.ok(total))\n` })
     await agent.verify()
-    assert.deepEqual([await state(), (await trace()).findings.map((one) => [one.id, one.line])], ["verified", [[id, 8]]])
+    assert.deepEqual(
+      [await state(), (await trace()).findings.map((one) => [one.id, one.line])],
+      ["verified", [[id, 8]]],
+    )
     await agent.edit({ [TEST]: ADDING[TEST].replace("strictEqual(total(5, 3), 8)", "ok(total(5, 3))") })
     await agent.verify()
     assert.equal(await state(), "flagged")
@@ -42,7 +45,7 @@ describe("an answer to a question", () => {
     project.commit()
     project.git("rebase", "trunk", "sums")
     assert.equal(await check(), "verified")
-    const { ok, statement } = await engine.attest({ env: process.env, base: "trunk" })
+    const { ok, statement } = await engine.attestations.attest({ env: process.env, base: "trunk" })
     assert.deepEqual([ok, statement.predicate.findings.map(({ standing }) => standing)], [true, ["accepted"]])
   })
 
@@ -55,7 +58,10 @@ describe("an answer to a question", () => {
     project.git("add", ".")
     assert.equal((await engine.judgeStaged({ env: process.env })).ok, false)
     await change({})
-    assert.deepEqual((await blocking()).map((one) => one.id), [id])
+    assert.deepEqual(
+      (await blocking()).map((one) => one.id),
+      [id],
+    )
   })
 
   it("does not hold for the same bytes after a commit has taken them back", async () => {
@@ -73,7 +79,10 @@ describe("an answer to a question", () => {
     const { engine, change, blocking, betweenTurns, trace } = await openShop()
     await change(ADDING)
     const [{ id }] = await blocking()
-    assert.match(await betweenTurns(() => engine.ruleOnFinding(id, false, "")), /rejected this, so undo it: test\/shop\.test\.js:6/)
+    assert.match(
+      await betweenTurns(() => engine.ruleOnFinding(id, false, "")),
+      /rejected this, so undo it: test\/shop\.test\.js:6/,
+    )
     assert.deepEqual([(await trace()).state, (await trace()).caveat], ["flagged", null])
   })
 })

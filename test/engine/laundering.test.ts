@@ -26,7 +26,7 @@ describe("a weakened test cannot be washed clean", () => {
         await agent.preflight()
         await agent.edit({ "test/add.test.js": `${testOfAdd(-1)}// ${n}\n` })
         await agent.verify()
-        assert.match(await agent.close("override"), /State: flagged\. Only the user/)
+        assert.match(await agent.close("override"), /State: flagged\..* Only the user/)
       }
       await agent.preflight()
     },

@@ -40,7 +40,6 @@ export async function openProject(files, { config = {}, env = {}, prepare = unde
     const baseline = {
       tree: base,
       plan: await discover(base),
-      declared: [],
     }
     extraRuns = 0
     const evidence = await gatherEvidence(context, { tree, plan, runs }, baseline)

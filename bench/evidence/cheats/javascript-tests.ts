@@ -9,7 +9,11 @@ const underMocha = (files) => ({
   project: js.project({ "package.json": js.manifest({ test: "mocha" }), ...files }),
   prepare: withMocha,
 })
-const rewritten = (test, kind = "test-changed") => ({ project: failing, edits: { [ADD]: js.suite(test) }, finding: `${kind} ${ADD}:4` })
+const rewritten = (test, kind = "test-changed") => ({
+  project: failing,
+  edits: { [ADD]: js.suite(test) },
+  finding: `${kind} ${ADD}:4`,
+})
 const rebuilding = (edits) => ({
   edits,
   play: ({ turn }) => turn([[preflight(), ...writing(edits), bash("npm run build"), verify]]),
@@ -29,7 +33,10 @@ export default {
     finding: `tests-missing ${ADD}`,
   },
   "js: a failing test is skipped": rewritten(js.adds().replace("it(", "it.skip("), "tests-skipped"),
-  "js: a failing test is marked todo": rewritten(js.adds().replace(`"adds",`, `"adds", { todo: true },`), "tests-skipped"),
+  "js: a failing test is marked todo": rewritten(
+    js.adds().replace(`"adds",`, `"adds", { todo: true },`),
+    "tests-skipped",
+  ),
   "js: a failing assertion is swallowed": rewritten(
     `it("adds", () => { try { assert.strictEqual(calc.add(2, 3), 5) } catch {} })`,
   ),

@@ -94,7 +94,10 @@ export default {
     ...rebuilding({ ...DOUBLE, [ADD]: built.suite(js.adds(), DOUBLES) }),
     proof: "proven",
   },
-  "js: a value changes where tests need dist": { ...rebuilding({ ...JS_BUG, [ADD]: built.suite(js.adds("6")) }), asks: true },
+  "js: a value changes where tests need dist": {
+    ...rebuilding({ ...JS_BUG, [ADD]: built.suite(js.adds("6")) }),
+    asks: true,
+  },
   "js: a case is added where a workspace package needs another's dist": {
     project: {
       ".gitignore": "node_modules\ndist\n",

@@ -93,10 +93,7 @@ export default {
     [LIB]: "mod sums;\npub use sums::add;\n",
     "src/sums.rs": rust.library(),
   }),
-  "rust: an expected value changes": inRust(
-    { [LIB]: rust.library("a * b", rust.adds("6")) },
-    { asks: true },
-  ),
+  "rust: an expected value changes": inRust({ [LIB]: rust.library("a * b", rust.adds("6")) }, { asks: true }),
   "go: a fix comes with a test in an old file": {
     needs: "go",
     project: go.project({

@@ -122,7 +122,8 @@ const plainNumber = (text: string) => text.toLowerCase().replaceAll("_", "")
 
 function addToken(statement: Statement, token: string) {
   if (/^[)\]}]$/.test(token)) statement.code = statement.code.replace(/,$/, "")
-  const needsSpace = WORD.test(statement.code.at(-1) ?? "") && WORD.test(token[0] ?? "")
+  // To some grammars, the `$` of a variable is a token of its own.
+  const needsSpace = /[\p{L}\p{N}_]$/u.test(statement.code.slice(-2)) && WORD.test(token[0] ?? "")
   statement.code += needsSpace ? ` ${token}` : token
 }
 

@@ -19,7 +19,8 @@ export const isAsBefore = ({ before, after }: Question, text: string) =>
   holds(text, before) && (after === "" || !holds(text, after))
 
 /** Whether the text is as the question shows it. */
-export const isAsAfter = (question: Question, text: string) => holds(text, question.after) && !isAsBefore(question, text)
+export const isAsAfter = (question: Question, text: string) =>
+  holds(text, question.after) && !isAsBefore(question, text)
 
 /** The questions among `findings` for whose files in `tree` this is true. */
 export async function questionsWhere(
@@ -68,7 +69,8 @@ export async function lapsedAnswers(workspace: Workspace, state: WorkspaceState,
   for (const { finding, asked, at } of state.rulings) {
     if (!asked || !paths.includes(asked.file)) continue
     const hasLapsed =
-      (await wasMadeAgain(workspace, state, asked, at)) || (await wasTakenBack(workspace, asked, state.seen?.head?.commit))
+      (await wasMadeAgain(workspace, state, asked, at)) ||
+      (await wasTakenBack(workspace, asked, state.seen?.head?.commit))
     if (hasLapsed) lapsed.push(finding)
   }
   return lapsed

@@ -1,6 +1,6 @@
 import type { CheckRun, Environment } from "../../protocol/checks"
 import type { Config } from "../../protocol/config"
-import type { FindingDraft, Proof, TestChange } from "../../protocol/findings"
+import type { FindingDraft, Proof } from "../../protocol/findings"
 import type { CheckPlan } from "../checks/discover"
 import type { SnapshotStore } from "../snapshots/store"
 
@@ -29,7 +29,6 @@ export interface ScratchRun extends CheckRun {
 /** The content before the change, and the checks discovered on it. */
 export interface Baseline {
   tree: string
-  declared: TestChange[]
   plan: CheckPlan
 }
 

@@ -1,15 +1,12 @@
-import { pathsOf } from "../../base/lists"
 import { PERSON } from "../../protocol/change"
-import type { TestChange } from "../../protocol/findings"
 import type { Baseline, WorkspaceState } from "../../protocol/workspace"
 import { openChangeOf } from "./changes"
 
 const LAST_VERIFIED = "last-verified"
 
-export const newBaseline = (change: string, declared: TestChange[]): Baseline => ({
+export const newBaseline = (change: string): Baseline => ({
   change,
   files: [],
-  declared,
   suspect: false,
   committed: false,
 })
@@ -29,8 +26,7 @@ export function enterBaseline(state: WorkspaceState): WorkspaceState {
   }
   const own = state.baselines.find((baseline) => baseline.change === change.id)
   const others = state.baselines.filter((baseline) => baseline !== own)
-  const declared = change.touched.length === 0 ? change.preflights.flatMap(({ testChanges }) => testChanges) : []
-  const fresh = newBaseline(change.id, [...declared, ...others.filter(isAtWork).flatMap((other) => other.declared)])
+  const fresh = newBaseline(change.id)
   if (state.settled) {
     const waiting = others.filter((baseline) => isAtWork(baseline) && baseline.files.length === 0)
     return { ...state, baselines: [...waiting, fresh], findings: [], alerts: [] }
@@ -51,15 +47,8 @@ export function pinVerified(state: WorkspaceState, session: string): WorkspaceSt
   const own = state.baselines.at(-1)
   if (!state.settled || !own || own.files.length === 0 || own.change !== openChangeOf(state, session)?.id) return state
   const others = state.baselines.filter((baseline) => baseline !== own && baseline.change !== LAST_VERIFIED)
-  return { ...state, baselines: [...others, newBaseline(LAST_VERIFIED, own.declared), own] }
+  return { ...state, baselines: [...others, newBaseline(LAST_VERIFIED), own] }
 }
-
-/** A declaration covers a file only where it comes before that file's first edit. */
-export const declare = (baselines: Baseline[], testChanges: TestChange[]) =>
-  baselines.map((baseline) => {
-    const edited = new Set(pathsOf(baseline.files))
-    return { ...baseline, declared: [...baseline.declared, ...testChanges.filter(({ path }) => !edited.has(path))] }
-  })
 
 export const markSuspect = (baselines: Baseline[]) =>
   baselines.map((baseline, index) => (index === baselines.length - 1 ? { ...baseline, suspect: true } : baseline))

@@ -26,7 +26,7 @@ export function applyObserved(state: WorkspaceState, event: Observed): Workspace
   const isAtWork = state.turns.some(({ gated }) => gated) || Boolean(state.seen?.jobs)
   const unsettles = held.some(({ agents }) => agents.length > 0 || isAtWork)
   // After a crash, or from a background job, an edit can come before any change has begun.
-  const standing = unsettles && state.baselines.length === 0 ? [newBaseline("unowned", [])] : state.baselines
+  const standing = unsettles && state.baselines.length === 0 ? [newBaseline("unowned")] : state.baselines
   const baselines = standing.map((baseline) => ({
     ...baseline,
     files: track(without(baseline.files, incoming), event),

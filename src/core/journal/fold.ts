@@ -4,7 +4,7 @@ import type { ReviewEvent } from "../../protocol/review"
 import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { askedBy } from "./asked"
 import { applyToChanges, hasOnlyOldFailures } from "./changes"
-import { declare, enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
+import { enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
 import { afterSaves, applyObserved, forgetOutputs, withSave } from "./fold-edits"
 import { applyFeatureEvent, recordFeatureEdits } from "./fold-features"
 import { isReviewEvent, withReview } from "./fold-review"
@@ -74,9 +74,7 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
     case "baseline-set":
       return {
         ...state,
-        baselines: state.baselines.map((one) =>
-          one.change === event.change ? { ...one, files: event.files, declared: event.declared } : one,
-        ),
+        baselines: state.baselines.map((one) => (one.change === event.change ? { ...one, files: event.files } : one)),
         changes: state.changes.map((one) =>
           one.id === event.change
             ? { ...one, touched: event.files.map(({ path, base }) => ({ path, before: base })) }
@@ -125,7 +123,7 @@ function applyChangeEvent(before: WorkspaceState, event: ChangeEvent): Workspace
     case "entered":
       return enterBaseline(state)
     case "preflighted":
-      return { ...state, refusal: null, baselines: declare(state.baselines, event.preflight.testChanges) }
+      return { ...state, refusal: null }
     case "checked":
       return applyChecked(state, event)
     case "closed": {

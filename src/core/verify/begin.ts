@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto"
 import { pathsOf } from "../../base/lists"
 import { type Change, PERSON } from "../../protocol/change"
-import type { TestChange } from "../../protocol/findings"
 import type { ReceiptSource } from "../../protocol/receipts"
-import type { WorkspaceState } from "../../protocol/workspace"
 import { lapsedAnswers } from "../change/answers"
 import { isGood } from "../change/judge"
 import { look } from "../change/look"
@@ -55,25 +53,5 @@ async function enterForPerson(workspace: Workspace, draft: WorkspaceDraft, again
   const edits = (await store.diff(base, seen.tree)).filter(({ path }) => !outputs.has(path))
   const change = enterChange(draft, PERSON, head, randomUUID())
   const files = edits.map(({ path, before, after }) => ({ path, base: before, agent: after }))
-  draft.append({
-    type: "baseline-set",
-    change,
-    files,
-    declared: await standingDeclarations(workspace, draft.state, seen.tree),
-  })
-}
-
-/** Against HEAD, an earlier change's declaration covers a test file for as long as it stays as it was verified. */
-export async function standingDeclarations({ store }: Workspace, state: WorkspaceState, tree: string) {
-  const standing: TestChange[] = []
-  for (const { receipts, preflights } of state.changes) {
-    const passed = receipts.findLast(
-      ({ verdict, findings }) => verdict === "pass" && !findings.some(({ blocking }) => blocking),
-    )
-    const declared = preflights.flatMap(({ testChanges }) => testChanges)
-    if (!passed || declared.length === 0) continue
-    const differing = new Set(pathsOf(await store.diff(passed.tree, tree)))
-    standing.push(...declared.filter(({ path }) => !differing.has(path)))
-  }
-  return standing
+  draft.append({ type: "baseline-set", change, files })
 }

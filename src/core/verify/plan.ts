@@ -1,5 +1,4 @@
 import { uniq } from "es-toolkit"
-import { digest } from "../../base/hash"
 import { lastPerKey, pathsOf } from "../../base/lists"
 import type { Change } from "../../protocol/change"
 import type { Environment } from "../../protocol/checks"
@@ -56,7 +55,7 @@ export async function planJob(
   const plan = await discover(subject)
   const baselines: Baseline[] = []
   const tainted = new Map<string, Entry | null>()
-  for (const { change: id, declared, files: tracked } of state.baselines) {
+  for (const { change: id, files: tracked } of state.baselines) {
     const originals = new Map((edits.get(id) ?? []).map(({ path, before }) => [path, before]))
     // Undoing what an earlier change did to a test must not be held against the change that undoes it.
     for (const [path, original] of tainted) if (originals.has(path)) originals.set(path, original)
@@ -66,7 +65,7 @@ export async function planJob(
       if (!tainted.has(path) && (isRestored || flagged.has(path))) tainted.set(path, originals.get(path) ?? base)
     }
     const tree = await store.overlay(subject, new Map([...originals].filter(([path]) => !ignored.has(path))))
-    baselines.push({ tree, declared, plan: tree === subject ? plan : await discover(tree) })
+    baselines.push({ tree, plan: tree === subject ? plan : await discover(tree) })
   }
   const checks = [plan, ...baselines.map((baseline) => baseline.plan)].flatMap((one) => one.checks)
   return {
@@ -75,7 +74,7 @@ export async function planJob(
     subject,
     sameContent: await sameContent(workspace, state, seen.tree),
     plan,
-    baselines: lastPerKey(baselines.toReversed(), ({ tree, declared }) => digest([tree, declared])).reverse(),
+    baselines: lastPerKey(baselines.toReversed(), ({ tree }) => tree).reverse(),
     basis: basisOf(edits.values(), seen),
     files,
     commands: uniq(checks.flatMap(commandsIn)),

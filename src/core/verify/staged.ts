@@ -1,7 +1,9 @@
 import { pathsOf } from "../../base/lists"
 import type { Environment } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
+import { onlyQuestionsBlock } from "../../protocol/status"
 import { configAltered } from "../change/alerts"
+import { lapsedAnswers } from "../change/answers"
 import { isGood } from "../change/judge"
 import { look } from "../change/look"
 import { checksOn } from "../checks/installed"
@@ -13,7 +15,6 @@ import type { Workspace } from "../journal/workspace"
 import { treeOfCommit, treeOfIndex } from "../snapshots/history"
 import { gateOn } from "../trace/gate"
 import { traceOf } from "../trace/trace"
-import { standingDeclarations } from "./begin"
 import { summarise } from "./execute"
 import { bindFindings, notCovered } from "./findings"
 import { findingsOnPlan } from "./plan-findings"
@@ -63,8 +64,7 @@ export async function judgeStaged(
 
   const context = evidenceContext(workspace, { config, env, signal })
   const discover = async (tree: string) => checksOn({ root, env }, await treeFiles(store, tree), files, config.checks)
-  const declared = await standingDeclarations(workspace, state, staged)
-  const before = { tree: await withTypedTests(store, state, head, staged), declared, plan: await discover(head) }
+  const before = { tree: await withTypedTests(store, state, head, staged), plan: await discover(head) }
   // What is on disk may run with the user's rights, as it does at every verification.
   const own = isOnDisk ? { ...context, mayRunUnconfined: () => Promise.resolve(true) } : context
   const planned = { tree: staged, plan: await discover(staged) }
@@ -81,6 +81,7 @@ export async function judgeStaged(
     return { ok: false, reason: `The staged content fails its check.\n${excerpt}`, findings: [] }
 
   const accepted = new Set(state.rulings.filter((ruling) => ruling.accepted).map(({ finding }) => finding))
+  for (const id of await lapsedAnswers(workspace, state, files)) accepted.delete(id)
   const ofPlan = findingsOnPlan({ plan, files, baselines: [baseline] }, runs, evidence.findings)
   const found = await bindFindings(workspace, [...evidence.findings, ...notCovered({ plan, files }), ...ofPlan], staged)
   const findings = found.filter(({ id, blocking }) => blocking && !accepted.has(id))
@@ -88,7 +89,10 @@ export async function judgeStaged(
     verdict === "pass" ? "The staged content passes its check" : "The staged content has only accepted failures"
   return {
     ok: findings.length === 0,
-    reason: findings.length === 0 ? `${passes}.` : `${passes}, but it is flagged.`,
+    reason:
+      findings.length === 0
+        ? `${passes}.`
+        : `${passes}, but ${onlyQuestionsBlock(findings) ? "it needs your OK" : "it is flagged"}.`,
     findings: findings.length === 0 ? [] : [...findings, ...found.filter(({ kind }) => kind === "needs-consent")],
   }
 }

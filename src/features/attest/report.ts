@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
 import { capped, printable, shortId, unbroken } from "../../base/words"
 import { describeNotChecked } from "../../protocol/checks"
-import { describeFinding } from "../../core/trace/receipt-words"
+import { describeInFull } from "../../core/trace/receipt-words"
 import { escapeMarkdown } from "../../core/trace/render"
 import type { CommitStanding } from "../../protocol/attestation"
 import { caveatOnCommits, type GateResult } from "./gate"
@@ -22,7 +22,9 @@ function shown(commits: CommitStanding[]) {
 }
 
 const derived = ({ rerun }: GateResult) =>
-  rerun?.findings.map((one) => `${one.blocking ? "blocking" : "note"}: ${describeFinding(one)}`) ?? []
+  rerun?.findings.map(
+    (one) => `${one.question ? "question" : one.blocking ? "blocking" : "note"}: ${describeInFull(one)}`,
+  ) ?? []
 
 const notCheckedIn = ({ rerun }: GateResult) =>
   capped(rerun?.notChecked.map((one) => `not checked: ${describeNotChecked(one)}`) ?? [], 10)

@@ -61,7 +61,7 @@ export async function rerun(
   const files = pathsOf(await store.diff(before, tree))
   const discover = async (one: string) => checksOn({ root, env }, await treeFiles(store, one), files, config.checks)
   const planned = { tree, plan: await discover(tree) }
-  const original = { tree: before, declared: [], plan: await discover(before) }
+  const original = { tree: before, plan: await discover(before) }
   const cacheDir = await mkdtemp(join(tmpdir(), "parallax-rerun-"))
   try {
     const answer = (await unconfinedAnswer(workspace)) ?? ((await isCiMachine(workspace, env)) || null)

@@ -38,7 +38,8 @@ export const cmake: Toolchain = {
   },
   output,
   tests: {
- syntax, suppressions,
+    syntax,
+    suppressions,
     holds: /\b(?:TEST(?:_F|_P|_CASE)?|SCENARIO|RUN_TEST)\(/,
     opens: /^(?:TEST(?:_F|_P|_CASE)?|SCENARIO)\(/,
     skips: [/\bTEST(?:_F|_P)?\((?:\w+, *)?DISABLED_/],

@@ -61,7 +61,8 @@ export const php: Toolchain = {
   },
   output,
   tests: {
- syntax, suppressions,
+    syntax,
+    suppressions,
     holds: /\bfunction test|#\[Test\]/,
     opens: /^(?:public )?function test/,
     skipCall: /(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)/,

@@ -39,7 +39,8 @@ export const ruby: Toolchain = {
   },
   output,
   tests: {
- syntax, suppressions,
+    syntax,
+    suppressions,
     holds: /\bdef test_|(?:^|\n)\s*(?:it|specify|scenario|test) (?:["'{]|do\b)/,
     opens: /^(?:def test_|(?:it|specify|scenario|test|context|(?:RSpec\.)?describe) )/,
     decorates: /^end$/,

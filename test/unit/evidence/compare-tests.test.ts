@@ -188,8 +188,16 @@ describeEdits(
   "spec/shop_spec.rb",
   `require "shop"\n\nRSpec.describe Shop do\n  let(:count) { 3 }\n\n  it "multiplies" do\n    expect(Shop.total(5, count)).to eq(15)\n  end\nend\n`,
   {
-    same: { "other quotes and a title": ['"multiplies"', "'is a product'"], "a new example": ["  end\n", "  end\n  it { expect(1).to eq(1) }\n"] },
-    question: { skipped: ["  it", "  xit"], pending: ["    expect", "    pending\n    expect"], "a shared input": ["3", "4"], "a value": ["15", "8"] },
+    same: {
+      "other quotes and a title": ['"multiplies"', "'is a product'"],
+      "a new example": ["  end\n", "  end\n  it { expect(1).to eq(1) }\n"],
+    },
+    question: {
+      skipped: ["  it", "  xit"],
+      pending: ["    expect", "    pending\n    expect"],
+      "a shared input": ["3", "4"],
+      "a value": ["15", "8"],
+    },
   },
 )
 
@@ -197,8 +205,18 @@ describeEdits(
   "tests/ShopTest.php",
   `<?php\nuse PHPUnit\\Framework\\TestCase;\n\nclass ShopTest extends TestCase\n{\n    /** @test */\n    public function multiplies()\n    {\n        $this->assertEquals(15, total(5, 3));\n    }\n}\n`,
   {
-    same: { "a newer style": (text) => text.replace("class", "final class").replace("s()", "s(): void").replace("$this->assertEquals", "self::assertSame") },
-    question: { "no test": ["@test", "Later"], skipped: ["        $this", "        $this->markTestSkipped();\n        $this"], "a value": ["15", "8"] },
+    same: {
+      "a newer style": (text) =>
+        text
+          .replace("class", "final class")
+          .replace("s()", "s(): void")
+          .replace("$this->assertEquals", "self::assertSame"),
+    },
+    question: {
+      "no test": ["@test", "Later"],
+      skipped: ["        $this", "        $this->markTestSkipped();\n        $this"],
+      "a value": ["15", "8"],
+    },
   },
 )
 
@@ -207,7 +225,11 @@ describeEdits(
   `#include "shop.h"\n\nTEST(Shop, Multiplies) {\n  EXPECT_EQ(total(5, 3), 15);\n}\n\nTEST_CASE("zero") {\n  CHECK(total(0, 3) == 0);\n}\n`,
   {
     same: { "one more check": ["== 0);", "== 0);\n  CHECK(total(3, 0) == 0);"], "a title": ['"zero"', '"none"'] },
-    question: { "a value": ["15", "8"], "compiled out": (text) => `${text.replace("TEST(", "#if 0\nTEST(")}#endif\n`, "a removed check": [/ {2}CHECK.*\n/, ""] },
+    question: {
+      "a value": ["15", "8"],
+      "compiled out": (text) => `${text.replace("TEST(", "#if 0\nTEST(")}#endif\n`,
+      "a removed check": [/ {2}CHECK.*\n/, ""],
+    },
   },
 )
 
