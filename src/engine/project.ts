@@ -1,5 +1,5 @@
 // What doctor and the setup commands ask about a project.
-export { discoverChecks } from "../core/checks/discover"
+export { checksOn } from "../core/checks/installed"
 export { findProgram } from "../core/checks/program"
 export { readConfigText } from "../core/config/file"
 export { parseConfig } from "../core/config/parse"

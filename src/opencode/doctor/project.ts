@@ -7,8 +7,8 @@ import { gitIn, NO_USER_CONFIG, splitNul } from "../../base/git"
 import { some } from "../../base/words"
 import { CONFIG_PATH } from "../../engine/paths"
 import {
+  checksOn,
   configInForce,
-  discoverChecks,
   findProgram,
   findRepository,
   parseConfig,
@@ -16,7 +16,7 @@ import {
   readConfigText,
   type Workspace,
 } from "../../engine/project"
-import { commandLine, type Environment } from "../../protocol/checks"
+import { describeNotChecked, type Environment, nameOf } from "../../protocol/checks"
 import { inScratch } from "../program/scratch"
 import { broken, notApplicable, ok, unknown, warn } from "./rows"
 
@@ -48,15 +48,17 @@ export async function lookAtChecks(workspace: Workspace, env: Environment) {
     return notApplicable("This is not a project's folder.")
   const { config } = parseConfig(await configInForce(workspace))
   if (!config) return unknown("The config cannot be read.", "Mend the config first.")
-  const { checks, advice } = await discoverChecks(await filesOn(root), [], config.checks)
+  const { checks, advice, notChecked = [] } = await checksOn({ root, env }, await filesOn(root), [], config.checks)
   if (checks.length === 0) return warn("There is no check, so no change can be verified.", advice ?? "Add tests.")
 
-  const named = checks.map((check) => commandLine(check) + (check.dir === "." ? "" : ` in ${check.dir}`))
-  const detail = `${config.checks ? "Configured" : "Discovered"}: ${some(named, 10)}.`
+  const gaps = notChecked.length > 0 ? ` Not checked: ${some(notChecked.map(describeNotChecked), 10)}.` : ""
+  const detail = `${config.checks ? "Configured" : "Discovered"}: ${some(checks.map(nameOf), 10)}.${gaps}`
   const faults = await Promise.all(
-    checks.map((check) =>
-      findProgram(check, { cwd: join(root, check.dir), dependenciesRoot: root, env }).then(() => [], messageOf),
-    ),
+    checks
+      .filter(({ needs }) => !needs)
+      .map((check) =>
+        findProgram(check, { cwd: join(root, check.dir), dependenciesRoot: root, env }).then(() => [], messageOf),
+      ),
   )
   const missing = uniq(faults.flat())
   return missing.length > 0 ? broken(`${detail} Not all of them can start.`, missing.join(" ")) : ok(detail)

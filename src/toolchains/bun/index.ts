@@ -3,6 +3,7 @@ import type { Check } from "../../protocol/checks"
 import { JSON_FORMAT, readTable, tableOf } from "../shared/manifests"
 import { dirsOf, groupByOwner, MOST_FILES_READ, readText, upFrom } from "../shared/packages"
 import type { Package, Project, Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { bunTest } from "./output"
 
 const TEST_FILE = /[._](test|spec)\.[cm]?[jt]sx?$/
@@ -51,6 +52,7 @@ export const bun: Toolchain = {
   ecosystems: ["bun"],
   files: { checkNames: [/^bunfig\.toml$/], testNames: /_spec\.[cm]?[jt]sx?$/ },
   discover,
+  ci,
   run: {
     runners: ["bun test"],
     // With it, Bun takes itself to be run by an agent and names only the tests that fail.

@@ -1,4 +1,5 @@
 import type { Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { discover } from "./discover"
 import { plan } from "./launch"
 import { cmakeLists } from "./manifest"
@@ -24,6 +25,7 @@ export const cmake: Toolchain = {
     remadeBeside: [[/^(_?build([-_].+)?|cmake-build-.+|out)$/, ["CMakeLists.txt"]]],
   },
   discover,
+  ci,
   manifests: [cmakeLists],
   run: {
     runners: ["ctest"],

@@ -4,6 +4,7 @@ import { valueAt } from "../shared/manifests"
 import { dirsOf, groupByOwner, MOST_FILES_READ, readText, upFrom } from "../shared/packages"
 import { anyOf } from "../shared/patterns"
 import type { Package, Project, Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { denoJson, readDenoJson, readTasks } from "./manifest"
 import { output } from "./output"
 
@@ -62,6 +63,7 @@ export const deno: Toolchain = {
   ecosystems: ["deno"],
   files: { lockfiles: ["deno.lock"], checkNames: [denoJson.name] },
   discover,
+  ci,
   manifests: [denoJson],
   run: { runners: ["deno test"], variables: { DENO_NO_UPDATE_CHECK: "1" } },
   output,

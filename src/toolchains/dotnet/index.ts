@@ -4,6 +4,7 @@ import { keeping } from "../shared/manifests"
 import { joinDir } from "../shared/packages"
 import { type ReaderFactory, Run } from "../shared/tally"
 import type { Package, Project, Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { suppressions, syntax } from "./test-syntax"
 
 const LANGUAGES = { csharp: ["cs"], fsharp: ["fs", "fsi", "fsx"], vb: ["vb"] }
@@ -58,6 +59,7 @@ export const dotnet: Toolchain = {
     remadeFolders: [".vs"],
   },
   discover,
+  ci,
   manifests: [
     { name: /\.csproj$/, restoreCheck, startsPackage: () => true },
     { name: /\.(fs|vb)proj$/, restoreCheck },

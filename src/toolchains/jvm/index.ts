@@ -1,5 +1,6 @@
 import { keeping } from "../shared/manifests"
 import type { RestoreCheck, Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { discover, LANGUAGES } from "./discover"
 import { output } from "./output"
 import { suppressions, syntax } from "./test-syntax"
@@ -30,6 +31,7 @@ export const jvm: Toolchain = {
     outputNames: /\.class$/,
   },
   discover,
+  ci,
   manifests: [
     { name: /^pom\.xml$/, restoreCheck: pom, startsPackage: () => true },
     {

@@ -70,7 +70,7 @@ async function sessionsIn(text: string) {
 }
 
 export async function followNox({ words, dir, env }: Call, project: Project): Promise<Followed[] | null> {
-  const text = await readText(project, dir, "noxfile.py")
+  const text = (await readText(project, dir, "noxfile.py")).replace(/\r\n?/g, "\n")
   const line = words.join(" ").replace(/ -- .*/, "")
   if (!text || / (-f|--noxfile|-k|-t|--tags?|--keywords)\b/.test(line)) return null
   if (/ (--install-only|-l|--list)\b/.test(line)) return []

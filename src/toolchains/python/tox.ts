@@ -32,12 +32,14 @@ function namesIn(list: string): string[] {
 function readIni(text: string) {
   const sections = new Map<string, Map<string, string>>()
   const plain = text
-    .replaceAll("\r\n", "\n")
+    .replace(/\r\n?/g, "\n")
     .replace(/^[ \t]*[#;].*/gm, "")
     .replace(/\\\n\s*/g, " ")
   for (const section of plain.split(/^\[/m).slice(1)) {
     const values = section.matchAll(/^(\w+)[ \t]*[=:](.*(?:\n+[ \t].*)*)/gm)
-    const entries = [...values].map(([, key = "", value = ""]) => [key.replace("_", ""), value.trim()] as const)
+    const entries = [...values].map(
+      ([, key = "", value = ""]) => [key.toLowerCase().replace("_", ""), value.trim()] as const,
+    )
     sections.set(section.slice(0, section.indexOf("]")), new Map(entries))
   }
   return sections

@@ -1,5 +1,6 @@
 import { posix } from "node:path"
 import type { Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { discover } from "./discover"
 import { plan } from "./launch"
 import { output } from "./output"
@@ -23,6 +24,7 @@ export const ruby: Toolchain = {
     remadeBeside: [[/^(tmp|log)$/, ["Gemfile"]]],
   },
   discover,
+  ci,
   manifests: [
     { name: /^Gemfile$/, dependencies: (text) => text.match(/^\s*gem\b.*/gm) ?? [], startsPackage: () => true },
     { name: /\.gemspec$/, dependencies: (text) => text.match(/\badd_\w*dependency\b.*/g) ?? [] },

@@ -13,7 +13,7 @@ const MOST_KEPT = 200
 
 /** Undefined for a file that is too large or not valid. A `!reference` becomes a `Reference`. */
 export async function readYaml(files: ProjectFiles, path: string): Promise<unknown> {
-  const text = (await readText(files, ".", path)).replaceAll("\r\n", "\n")
+  const text = (await readText(files, ".", path)).replace(/\r\n?/g, "\n")
   if (parsed.has(text)) return parsed.get(text)
   if (parsed.size >= MOST_KEPT) parsed.clear()
   const value = text.length > LIMITS.workflow ? undefined : await parse(text)

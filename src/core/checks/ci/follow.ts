@@ -25,16 +25,19 @@ export interface Unit {
   script?: Check
 }
 
-export interface Origin {
+interface Origin {
   dir: string
   env: Call["env"]
   files: string[]
   obstacle?: string
   /** The scripts that led here, the innermost last. */
   callers: Pick<Followed, "name" | "file">[]
+  /** How many more calls of this step are followed. Targets that share prerequisites would multiply without end. */
+  budget: { left: number }
 }
 
 const DEEPEST = 12
+const MOST_CALLS = 3000
 const IDLE = /^(echo|printf|true|:|exit|set|cat|ls|pwd|env|which|sleep|popd|for|case|\S+ (--version|version|-V))( |$)/
 /** A script may clear or fill its output folder. Anywhere else, the files may be the user's. */
 const OUTPUT = String.raw`(\./)?(dist|build|out|lib|types|coverage)(/\S*)?`
@@ -115,7 +118,7 @@ async function followFile({ words, dir }: Call, project: Project): Promise<Follo
 }
 
 async function followCall(call: Call, project: Project) {
-  // A wrapper such as `./gradlew` is a tool, though it is a shell script.
+  // A build tool's wrapper is a shell script, and must not be read as one.
   if (TOOLCHAINS.some(({ ci }) => ci?.tools?.some((tool) => tool.command.test(call.words.join(" "))))) return null
   for (const { ci } of TOOLCHAINS) {
     const followed = await ci?.follow?.(call, project)
@@ -137,7 +140,7 @@ async function unitsOfCall(command: ShellCommand, origin: Origin, project: Proje
   const { words, written, env: own } = bare(command)
   const env = pickBy({ ...origin.env, ...own }, (value, name) => !CI_ONLY.test(String(name)) && /^[^$`]+$/.test(value))
   const call = { words, dir: origin.dir, env: env as Call["env"] }
-  const followed = origin.callers.length < DEEPEST ? await followCall(call, project) : null
+  const followed = origin.callers.length < DEEPEST && origin.budget.left-- > 0 ? await followCall(call, project) : null
   if (!followed) return [{ commands: [classify(call, written, origin, project)] }]
 
   const units: Unit[] = []
@@ -146,7 +149,7 @@ async function unitsOfCall(command: ShellCommand, origin: Origin, project: Proje
     const callers = [...origin.callers, { name, file }]
     const inner = { ...origin, dir, env: call.env, files: uniq([...origin.files, file]), callers }
     const parts: Unit[] = []
-    for (const script of scripts) parts.push(...(await unitsOf(script, inner, project)))
+    for (const script of scripts) parts.push(...(await unitsOfText(script, inner, project)))
     const commands = parts.flatMap((part) => part.commands)
     const script = check && { ...check, ...(Object.keys(env).length > 0 && { env: call.env }) }
     units.push(...(script && canRunWhole(commands, dir) ? [{ commands, script }] : parts))
@@ -155,7 +158,7 @@ async function unitsOfCall(command: ShellCommand, origin: Origin, project: Proje
 }
 
 /** What a shell's text must pass. A command whose failure it puts up with is left out. */
-export async function unitsOf(text: string, origin: Origin, project: Project): Promise<Unit[]> {
+async function unitsOfText(text: string, origin: Origin, project: Project): Promise<Unit[]> {
   // An expression of GitHub's is one unknown word, whatever it holds.
   const commands = splitShell(text.replaceAll("\r\n", "\n").replace(/\$\{\{[^]*?\}\}/g, "$${…}"))
   const units: Unit[] = []
@@ -205,3 +208,6 @@ function isForgiven(commands: ShellCommand[], index: number) {
   const lineEnd = fallback.findIndex(({ end }) => end === "\n" || end === "")
   return !fallback.slice(0, lineEnd + 1 || undefined).some(({ words }) => /^(exit(?! 0)|false)/.test(words.join(" ")))
 }
+
+export const unitsOf = (text: string, start: Omit<Origin, "callers" | "budget">, project: Project) =>
+  unitsOfText(text, { ...start, callers: [], budget: { left: MOST_CALLS } }, project)

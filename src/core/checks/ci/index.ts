@@ -36,7 +36,7 @@ async function stepsOf(project: Project, { isConfigured }: Found): Promise<Step[
 async function unitsOfStep(step: Step, project: Project): Promise<Placed[]> {
   const { run, files, obstacle } = step
   const named: Command = { kind: "unknown", words: [run], written: [run], dir: ".", env: {}, files, obstacle }
-  const units = step.isUnread ? [{ commands: [named] }] : await unitsOf(run, { ...step, callers: [] }, project)
+  const units = step.isUnread ? [{ commands: [named] }] : await unitsOf(run, step, project)
   return units.map((unit) => ({ ...unit, step }))
 }
 

@@ -10,7 +10,7 @@ const isWork = ({ kind }: Command) => kind !== "idle"
 
 export async function commandsOfCheck(check: Check, project: Project): Promise<Command[]> {
   const line = check.shell ? check.command : [check.command, ...check.args].map(quote).join(" ")
-  const units = await unitsOf(line, { dir: check.dir, env: check.env ?? {}, files: [], callers: [] }, project)
+  const units = await unitsOf(line, { dir: check.dir, env: check.env ?? {}, files: [] }, project)
   return units.flatMap(({ commands }) => commands).filter(isWork)
 }
 
