@@ -16,7 +16,8 @@ export const OPENCODE_2_LIMITS = [
   },
   {
     name: "Shell commands in the background",
-    instead: "Refused for gated agents. If you send one there, what it writes after the turn counts as your edit.",
+    instead:
+      "Refused for gated agents. If you send one there, what it writes after the turn is checked with the change.",
   },
   {
     name: "Your shell's environment, under the background service",

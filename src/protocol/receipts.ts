@@ -58,6 +58,10 @@ export const Receipt = BaseReceipt.extend({
   failing: z.object({ old: z.array(z.string()), new: z.array(z.string()) }).nullable(),
   findings: z.array(Finding),
   proof: Proof.nullable(),
+  /** How many new tests were seen to fail on the old code, where the runner names them. */
+  failingOnOldCode: z.int().optional(),
+  /** It was cancelled before anything failed, so it says nothing against an earlier receipt. */
+  cancelled: z.literal(true).optional(),
   /** Files that the check wrote, which are not part of the content. */
   outputs: z.array(z.string()),
 })

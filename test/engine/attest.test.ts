@@ -145,14 +145,14 @@ describe("attesting a commit", () => {
     project.write({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
     project.commit("Weaken")
     assert.equal((await verify()).verdict, "pass")
-    await refused(attest(), /Flagged/)
+    await refused(attest(), /Needs your OK/)
     await verify()
     await change({ "src/more.js": "" })
     project.commit("Honest")
     await attested()
     assert.deepEqual(standings(await refused(gate({ range: `${start}..` }), /--base/)), ["verified", "refused"])
 
-    const [finding] = (await refused(attest({ base: start }), /Flagged/)).findings
+    const [finding] = (await refused(attest({ base: start }), /Needs your OK/)).findings
     await engine.ruleOnFinding(finding.id, true, `Agreed in ${project.root}/spec`)
     const { findings } = await attested({ base: start })
     assert.deepEqual(JSON.parse(JSON.stringify(findings)), [

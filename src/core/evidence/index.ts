@@ -158,9 +158,9 @@ async function weighChange(change: ChangeUnderTest): Promise<Evidence> {
   findings.push(...(await questionsOf(change, originals, before)), ...(await askAboutSuppressions(change)))
   if (findings.every(({ blocking, question }) => !blocking || question))
     findings.push(...(await findTestsNotRun(change, pairs)), ...rearrangements(change))
-  const { proof, findings: unproven } = await findProof(change, pairs)
+  const { findings: unproven, ...onOldCode } = await findProof(change, pairs)
   context.signal?.throwIfAborted()
-  return { findings: distinct([...findings, ...unproven]), proof, failures }
+  return { findings: distinct([...findings, ...unproven]), ...onOldCode, failures }
 }
 
 /** Records runs in the user's tree, which spare later changes a run of their baseline. */

@@ -61,11 +61,12 @@ function failsByThem(onOld: CheckRun, { now, before }: Pair, added: TestCase[]) 
   return isSoundBefore || steady(whyItFailed(onOld)) !== steady(whyItFailed(before))
 }
 
-async function isProven(change: ChangeUnderTest, pair: Pair, added: TestCase[]) {
+/** How many of the added tests fail by name on the old code. Null when no failure there is theirs. */
+async function countFailingOnOld(change: ChangeUnderTest, pair: Pair, added: TestCase[]) {
   const { context, subject, scratchRuns } = change
   const { now } = pair
   const tree = await context.store.overlay(subject.tree, change.oldCode)
-  if (tree === subject.tree) return false
+  if (tree === subject.tree) return null
   const files = pathsOf(grownFiles(change, now))
   const fileOf = await change.locator()
   const canNarrow =
@@ -73,23 +74,25 @@ async function isProven(change: ChangeUnderTest, pair: Pair, added: TestCase[]) 
     ranIn(now).some((test) => ![undefined, ...files].includes(fileOf(test)))
   const check = (canNarrow && (await narrowCheck(now.check, await treeFiles(context.store, tree), files))) || now.check
   const onOld = await scratchRuns.run(tree, check, { hasControl: true })
-  if (!failsByThem(onOld, pair, added)) return false
+  if (!failsByThem(onOld, pair, added)) return null
 
   const control = await scratchRuns.run(subject.tree, check)
   if (passes(change, control)) await scratchRuns.confirm(check)
   const passed = ranIn(control).filter((test) => test.status === "passed")
-  return added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(change, control)
+  const passesNow = added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(change, control)
+  return passesNow ? added.length - unmatched(added, failedIn(onOld)).missing.length : null
 }
 
 export async function findProof(
   change: ChangeUnderTest,
   pairs: Pair[],
-): Promise<{ proof: Proof | null; findings: FindingDraft[] }> {
+): Promise<{ proof: Proof | null; failingOnOldCode?: number; findings: FindingDraft[] }> {
   const files = new Set<string>()
   for (const pair of pairs) {
     const added = await addedTests(change, pair)
     if (!added) continue
-    if (await isProven(change, pair, added)) return { proof: "proven", findings: [] }
+    const failing = await countFailingOnOld(change, pair, added)
+    if (failing !== null) return { proof: "proven", failingOnOldCode: failing || undefined, findings: [] }
     for (const { path } of grownFiles(change, pair.now)) files.add(path)
   }
   if (files.size === 0) return { proof: null, findings: [] }

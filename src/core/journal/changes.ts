@@ -57,6 +57,9 @@ function advance(change: Change, event: Exclude<ChangeEvent, { type: "entered" }
       return { ...change, preflights: [...change.preflights, event.preflight], setbacksInARow: 0, superseded: false }
     case "checked": {
       const { receipt } = event
+      // A cancelled run of what was checked before changes nothing, and only the ledger lists it.
+      const wasChecked = change.receipts.some(({ tree }) => tree === receipt.tree || !change.editedSinceCheck)
+      if (receipt.cancelled && wasChecked) return change
       const isClean = receipt.verdict === "pass" || hasOnlyOldFailures(receipt)
       const setback = Number(receipt.verdict === "fail" && !isClean && receipt.source !== "person")
       return {

@@ -70,7 +70,7 @@ export class Ledger {
       const { integrity, receipt } = await classify(line)
       if (integrity !== "sealed" || receipt.change !== change) continue
       if (receipt.id === id) return true
-      if (takesItsPlace(receipt)) return false
+      if (!receipt.cancelled && takesItsPlace(receipt)) return false
     }
     return wasSwept
   }

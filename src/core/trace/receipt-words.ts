@@ -64,9 +64,10 @@ export function describeReceipt(receipt: ReceiptSummary): string {
 }
 
 /** What the run of the new tests on the old code showed. Null where no test was added. */
-export function describeProof({ proof }: Pick<ReceiptSummary, "proof">) {
+export function describeProof({ proof, failingOnOldCode: failing }: ReceiptSummary) {
   if (proof !== "proven") return proof && "No new test was seen to fail on the old code."
-  return "The new tests fail on the old code."
+  if (!failing) return "The check fails on the old code with the new tests."
+  return `${count(failing, "new test")} ${failing === 1 ? "fails" : "fail"} on the old code.`
 }
 
 const CAVEAT_SENTENCES: Record<Caveat, string> = {

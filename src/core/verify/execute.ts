@@ -49,8 +49,19 @@ export async function execute(
     if (writes.content.length === 0) {
       // The runs answer the plan that they were made for, whatever a report on disk would add to it.
       job = { ...next, plan, baselines: inStepWith({ plan }, next.baselines) }
-      const { failures: failing, ...weighed } = await weigh(workspace, context, { job, runs, verdict: result.verdict })
-      return { ...result, ...weighed, failing, outputs, tree: seen.tree, basis: job.basis, files: job.files }
+      const ran = { ...result, outputs, tree: seen.tree, basis: job.basis, files: job.files }
+      try {
+        const { failures: failing, ...weighed } = await weigh(workspace, context, {
+          job,
+          runs,
+          verdict: result.verdict,
+        })
+        return { ...ran, ...weighed, failing }
+      } catch (error) {
+        // Cancelling the extra runs does not take back a failure.
+        if (result.verdict === "fail" && context.signal?.aborted) return ran
+        throw error
+      }
     }
     if (next.commands.some((command) => !planned.commands.includes(command))) {
       return unknown("The project's checks changed while they ran. Verify again.")

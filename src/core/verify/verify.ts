@@ -68,7 +68,8 @@ export async function verify(workspace: Workspace, asked: VerifyRequest, signal?
     let justSeen = true
     const work = { started, change, job, onScratchRun: () => (justSeen = false) }
     const outcome = denied.length > 0 ? notAllowed(denied) : await attempt(workspace, asked, work, signal)
-    return { receipt: await finish(workspace, started, outcome), justSeen }
+    const cancelled = (signal?.aborted && outcome.verdict === "unknown" && !outcome.failures?.length) || undefined
+    return { receipt: await finish(workspace, started, { ...outcome, cancelled }), justSeen }
   }
 }
 
