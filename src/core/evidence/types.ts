@@ -42,6 +42,7 @@ export interface Subject {
 export interface Evidence {
   findings: FindingDraft[]
   proof: Proof | null
+  failingOnOldCode?: number
   /** Failing tests that failed at the baseline too, and the others. Null on a pass, or when that cannot be told. */
   failures: { old: string[]; new: string[] } | null
 }
