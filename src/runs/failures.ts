@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit"
 import { messageOf } from "../base/errors"
 import { firstLine } from "../base/words"
 import { secretHider } from "../core/checks/secrets"
@@ -8,11 +9,16 @@ export const CANCELLED: Failure = { kind: "cancelled", message: "The user cancel
 export const REJECTED: Failure = { kind: "permission", message: "The user rejected a permission." }
 
 const QUOTA = /quota|billing|credit|insufficient.(funds|balance)|usage.limit|payment/i
-const RATE_LIMIT = /rate.?limit|too many requests/i
-const PER_MINUTE = /per.?min/i
-const PER_DAY = /per.?day|daily/i
-/** As in "retry in 278ms", "try again in 1m4.77s" and "retry after 20 seconds". */
-const STATED_WAIT = /(?:retry|try again) (?:in|after) (?:(\d+)m(?=\d))?(\d+(?:\.\d+)?) ?(ms|s|seconds?)\b/i
+const RATE_LIMIT = /rate.?limit|too many (requests|tokens, please wait)|throttled|per (second|minute) limit/i
+/** Limits that lift within a minute. The last two are Alibaba's and Google's, which name no period. */
+const SHORT_LIMIT = /per.?(min|sec)|\b[RT]PM\b|(?<!free )allocated quota exceeded|resource has been exhausted/i
+const LONG_LIMIT = /(per|by).?(hour|day|week|month)|daily|weekly|monthly|\b[RT]PD\b/i
+/** One request is over the limit for a whole minute. */
+const NEVER_FITS = /request too large/i
+/** As in "retry in 278ms", "try again in 1h2m4.77s", "wait 20 seconds" and Google's `"retryDelay": "34s"`. */
+const STATED_WAIT =
+  /(?:(?:retry|try again|resets?) (?:in|after) |wait (?:for )?|retryDelay\W{1,8})((?:\d[\d.]{0,20} ?(?:ms|milliseconds?|s|sec(?:ond)?s?|m|min(?:ute)?s?|h|hours?|days?)(?![a-z]) ?){1,4})/i
+const UNIT_MS: Record<string, number> = { ms: 1, mil: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
 const USUAL_WAIT_MS = 20_000
 const LONGEST_WAIT_MS = 120_000
 const MAX_MESSAGE = 500
@@ -46,12 +52,17 @@ export function classify({ message: whole, status = 0, body = "", kind }: Provid
   return { kind: "provider", message }
 }
 
+function statedWait(words: string) {
+  const parts = [...(STATED_WAIT.exec(words)?.[1]?.toLowerCase() ?? "").matchAll(/([\d.]+) ?(ms|mil|[smhd])/g)]
+  const total = sumBy(parts, ([, amount = "", unit = ""]) => parseFloat(amount) * (UNIT_MS[unit] ?? 0))
+  return parts.length > 0 ? Math.ceil(total) : undefined
+}
+
 /** A limit by the minute often speaks of quota and billing too, so the wait that it names counts for more. */
 function waitFor(words: string) {
-  if (PER_DAY.test(words)) return undefined
-  const [, minutes = 0, amount, unit] = STATED_WAIT.exec(words) ?? []
-  if (amount === undefined) return PER_MINUTE.test(words) || !QUOTA.test(words) ? USUAL_WAIT_MS : undefined
-  const wait = Math.ceil(Number(minutes) * 60_000 + Number(amount) * (unit === "ms" ? 1 : 1000))
+  if (LONG_LIMIT.test(words) || NEVER_FITS.test(words)) return undefined
+  const wait = statedWait(words)
+  if (wait === undefined) return SHORT_LIMIT.test(words) || !QUOTA.test(words) ? USUAL_WAIT_MS : undefined
   return wait <= LONGEST_WAIT_MS ? wait : undefined
 }
 

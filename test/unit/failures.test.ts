@@ -22,6 +22,50 @@ describe("a provider's error", () => {
     [429, "You exceeded your current quota", "quota"],
     [429, "Quota exceeded: RequestsPerDay. Please retry in 34s.", "quota"],
     [429, "Rate limit reached. Please try again in 25m3s.", "quota"],
+    // Anthropic
+    [
+      429,
+      "This request would exceed the rate limit for your organization of 30,000 input tokens per minute.",
+      "quota",
+      20_000,
+    ],
+    [400, "Your credit balance is too low to access the Anthropic API.", "quota"],
+    [400, "You have reached your specified API usage limits.", "quota"],
+    // OpenAI and Groq
+    [429, "Rate limit reached on tokens per min (TPM). Please try again in 1h2m3s.", "quota"],
+    [429, "Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 41000.", "quota"],
+    [429, "Rate limit reached on tokens per day (TPD). Please try again in 1m4s.", "quota"],
+    // Azure and GitHub
+    [
+      429,
+      "Exceeded token rate limit. Please retry after 6 seconds. See https://aka.ms/oai/quotaincrease",
+      "quota",
+      6000,
+    ],
+    [
+      429,
+      "Rate limit of 10 per 60s exceeded for UserByModelByMinute. Please wait 46 seconds before retrying.",
+      "quota",
+      46_000,
+    ],
+    [
+      429,
+      "Rate limit of 50 per 86400s exceeded for UserByModelByDay. Please wait 52220 seconds before retrying.",
+      "quota",
+    ],
+    // Google
+    [429, 'You exceeded your current quota. {"retryDelay": "34s"}', "quota", 34_000],
+    [429, "Resource has been exhausted (e.g. check quota).", "quota", 20_000],
+    // Bedrock, Cerebras, Alibaba, OpenRouter and Moonshot
+    [undefined, "Too many tokens, please wait before trying again.", "quota", 20_000],
+    [429, "Too many tokens per day, please wait before trying again.", "quota"],
+    [429, 'Requests per second limit exceeded. {"code": "request_quota_exceeded"}', "quota", 20_000],
+    [429, "Allocated quota exceeded, please increase your quota limit.", "quota", 20_000],
+    [429, "Free allocated quota exceeded.", "quota"],
+    [429, "Rate limit exceeded: free-models-per-day. Add 10 credits to unlock more.", "quota"],
+    [429, "Your account reached organization max RPM: 3, please try again after 1 seconds", "quota", 1000],
+    [429, "Rate limit exceeded. Try again in 2 minutes.", "quota", 120_000],
+    [400, "Too many tokens: the prompt is longer than the context.", "provider"],
     [402, "Pay, and retry in 1s", "quota"],
     [401, "Bad key", "auth"],
     [404, "No such model", "model"],
