@@ -2,6 +2,7 @@ import type { Readable } from "node:stream"
 import { StringDecoder } from "node:string_decoder"
 import { setImmediate as nextTurn } from "node:timers/promises"
 import { execa } from "execa"
+import { isNetworkPath } from "./network-drive"
 import { startWatchdog } from "./watchdog"
 
 export type Ending =
@@ -74,6 +75,11 @@ function readOutput(streams: Readable[], { onText, safeLength }: Listener) {
 export async function supervise(program: string, args: string[], options: Options): Promise<Ending> {
   const { cwd, env, timeoutMs, signal } = options
   if (signal?.aborted) return { kind: "cancel" }
+  // cmd.exe would run the script in the Windows folder instead.
+  if (isNetworkPath(cwd) && /\.(cmd|bat)$/i.test(program)) {
+    const reason = `${program} cannot run in the network folder ${cwd}. Map that share to a drive letter.`
+    return { kind: "not-started", reason }
+  }
   const watchdog = startWatchdog()
   let child
   try {

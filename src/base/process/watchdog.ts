@@ -96,16 +96,32 @@ function posixWatchdog(): Watchdog {
   }
 }
 
+/**
+ * When this process dies, Windows ends the leader with it and spares the leader's children, which still name it as
+ * their parent. So may the children of an earlier or a later process with the same id.
+ */
+const orphansScript = (leader: number, began: Date) =>
+  [
+    "$all = Get-CimInstance Win32_Process",
+    `$heir = $all | Where-Object ProcessId -eq ${leader}`,
+    `$all | Where-Object { $_.ParentProcessId -eq ${leader} -and $_.CreationDate -ge [datetime]'${began.toISOString()}'` +
+      " -and -not ($heir -and $_.CreationDate -ge $heir.CreationDate) }" +
+      " | ForEach-Object { ./taskkill.exe /T /F /PID $_.ProcessId }",
+  ].join("; ")
+
 /** Windows finds a tree only through a living leader, and soon gives a dead one's id to another process. */
 function windowsWatchdog(): Watchdog {
   const system = join(process.env.SystemRoot ?? "C:\\Windows", "System32")
+  const began = new Date()
   let leader: number | undefined
   let guard: ReturnType<typeof spawn> | undefined
   return {
     env: { [`${MARK}WINDOWS`]: "1" },
     watch(pid) {
       leader = pid
-      guard = spawn(join(system, "cmd.exe"), ["/d", "/c", `set /p _= & taskkill /T /F /PID ${pid}`], {
+      const powershell = String.raw`WindowsPowerShell\v1.0\powershell.exe -NoProfile -NonInteractive -Command`
+      const line = `set /p _= & taskkill /T /F /PID ${pid} & ${powershell} "${orphansScript(pid, began)}"`
+      guard = spawn(join(system, "cmd.exe"), ["/d", "/c", line], {
         cwd: system,
         stdio: ["pipe", "ignore", "ignore"],
         detached: true,
