@@ -48,6 +48,8 @@ export const TestCase = z.object({
   /** Suites and title, joined by ` > `. Free of durations, ordinals and absolute paths. */
   name: z.string(),
   status: z.enum(["passed", "failed", "skipped"]),
+  /** It failed, and passed when the runner tried it again. */
+  isFlaky: z.boolean().optional(),
   file: z.string().optional(),
 })
 export type TestCase = z.infer<typeof TestCase>

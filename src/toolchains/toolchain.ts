@@ -195,6 +195,8 @@ export interface Running {
   forget?(root: string, changed: string[], files: ProjectFiles): Promise<void>
   /** How a tool says that it gave a stored result, though it was told not to, and what would stop that. Flags count. */
   replays?: { line: RegExp; remedy: string }[]
+  /** For its own checks: a pass without a report ran no test. */
+  reportsEveryRun?: boolean
   /** Commands that are not simply looked up on PATH. */
   programs?: Record<string, (dir: string, place: SearchPlace) => Promise<string>>
   /** For its own checks: where their scripts find programs, besides PATH. */
@@ -232,6 +234,14 @@ export interface Output {
   junit?: {
     /** Where the tests of a class may be written. `module` has slashes. */
     testFiles?(module: string, className?: string): string[]
+    /** The name of a suite in which the entries of one name are always one test. */
+    suiteOfUniqueNames?: string
+    /** Another name for an entry that stands for no test. */
+    rename?(name: string, className: string, testFile?: string): string | undefined
+    /** For its own checks: the folder of the module that wrote the report at this path. */
+    moduleOf?(reportPath: string): string | undefined
+    /** Folders, with a closing slash, whose XML is a project's own data. */
+    noReportsIn?: RegExp
     frames?(lines: string[], place: Place): Location[]
     explain?(lines: string[], place: Place, testFile?: string): { message: string; location: Location } | undefined
   }

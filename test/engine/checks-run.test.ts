@@ -148,6 +148,7 @@ onPosix("a check's processes", () => {
         stdin: { contents, resolveDir: "." },
         bundle: true,
         platform: "node",
+        mainFields: ["module", "main"],
         format: "esm",
         banner,
         outfile,

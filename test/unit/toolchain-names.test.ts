@@ -35,6 +35,8 @@ const EXCEPTIONS = {
   "toolchains/node/discover.ts": ["cmake"],
   // It finds tests only where a package.json has no script for them.
   "toolchains/bun/index.ts": ["node"],
+  // A TRX report has an element UnitTest.
+  "toolchains/dotnet/trx.ts": ["python"],
   // Where credentials are kept, and how they begin.
   "core/checks/secret-files.ts": ["node", "python"],
   "core/checks/secrets.ts": ["node"],

@@ -31,7 +31,7 @@ export class Launched {
   }
 
   /** What the reports say, or null when the run was to write none. */
-  async read(where: Where, hideSecrets: (text: string) => string): Promise<Reading | null> {
+  async read(where: Where, hideSecrets: (text: string) => string, exitedWithZero: boolean): Promise<Reading | null> {
     if (!this.folder) return null
     const entries = await readdir(join(this.folder, "reports"), { withFileTypes: true, recursive: true }).catch(
       () => [],
@@ -40,7 +40,7 @@ export class Launched {
     const texts: string[] = []
     // One that cannot be read counts as empty, which no reader takes for a finished run.
     for (const path of paths.sort()) texts.push(hideSecrets(await readFile(path, "utf8").catch(() => "")))
-    if (!this.launch.read) return readJUnit(texts, where)
+    if (!this.launch.read) return readJUnit(texts, where, exitedWithZero)
     const place = placeAt(where)
     const tally = new Tally(place)
     this.launch.read(texts, tally, place)

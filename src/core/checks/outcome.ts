@@ -3,12 +3,15 @@ import { describePath } from "../../base/process/programs"
 import type { Ending } from "../../base/process/supervise"
 import type { Check, CheckRun, Environment, TestReport } from "../../protocol/checks"
 import { fromToolchains, toolchainOf } from "../../toolchains"
+import { noCounts } from "../../toolchains/shared/tally"
 
 interface Facts {
   check: Check
   ending: Ending
   output: string
   report: TestReport | null
+  /** Why the report that the check should write cannot be read. */
+  reportFault?: string
   env: Environment
   timeoutMs: number
 }
@@ -49,20 +52,23 @@ const signalBehind = (code: number) =>
     (name) => constants.signals[name] + 128 === code,
   )
 
+const withoutTests = (runner: string): TestReport => ({ runner, counts: noCounts(), tests: [], complete: true })
+
+function outcomeOfSuccess({ check, output, report, reportFault }: Facts): Outcome {
+  const reason = storedResultIn(output) ?? reportFault
+  if (reason) return { verdict: "unknown", reason, report }
+  const ranNone = !report && check.runsTests && toolchainOf(check)?.run?.reportsEveryRun
+  return { verdict: "pass", reason: null, report: ranNone ? withoutTests(check.ecosystem) : report }
+}
+
 function outcomeOfExit(facts: Facts, code: number): Outcome {
   const { check, output, report } = facts
-  if (code === 0) {
-    const reason = storedResultIn(output)
-    return { verdict: reason ? "unknown" : "pass", reason, report }
-  }
+  if (code === 0) return outcomeOfSuccess(facts)
   // Mocha's exit code is its number of failures, so no code means anything else once a test has failed.
   if (report?.counts.failed) return { verdict: "fail", reason: null, report }
 
   const [runner] = fromToolchains(({ run }) => run?.foundNoTests?.(check, code, output))
-  if (runner) {
-    const empty = { runner, counts: { passed: 0, failed: 0, skipped: 0 }, tests: [], complete: true }
-    return { verdict: "pass", reason: null, report: report ?? empty }
-  }
+  if (runner) return { verdict: "pass", reason: null, report: report ?? withoutTests(runner) }
   const signal = signalBehind(code)
   const reason = signal ? killedBy(signal) : missingTool(facts, code)
   return { verdict: reason ? "unknown" : "fail", reason, report }

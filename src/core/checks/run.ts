@@ -2,6 +2,7 @@ import { resolve } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import type { Launcher } from "../../base/confinement"
 import { messageOf, ParallaxError } from "../../base/errors"
+import { byDriveLetter } from "../../base/process/network-drive"
 import { isReachable } from "../../base/process/programs"
 import { type Ending, supervise } from "../../base/process/supervise"
 import { type Check, type CheckRun, commandLine, type Environment } from "../../protocol/checks"
@@ -14,7 +15,8 @@ import { Launched } from "./launch"
 import { openLog } from "./log"
 import { outcomeOf } from "./outcome"
 import { findProgram } from "./program"
-import { createOutputReader, readJUnit } from "./reports"
+import { createOutputReader } from "./reports"
+import { combine, missedCoverageFloor } from "./reports/causes"
 import { type Secret, Secrets } from "./secrets"
 import { argumentsToStart, withOwnTools } from "./shell"
 
@@ -72,11 +74,12 @@ async function execute(
 }
 
 /** Runs one check to its end. A check's own trouble is a verdict with a reason, never an exception. */
-export async function runCheck(check: Check, options: RunOptions): Promise<CheckRun> {
+export async function runCheck(check: Check, given: RunOptions): Promise<CheckRun> {
+  const options = { ...given, root: await byDriveLetter(given.root) }
   const cwd = resolve(options.root, check.dir)
   const where = { root: options.root, dir: check.dir }
   const actual = { ...check, args: (await toolchainOf(check)?.run?.argumentsFor?.(check, cwd)) ?? check.args }
-  const newReports = check.junit ? await watchJUnit(resolve(cwd, check.junit)) : null
+  const newReports = await watchJUnit(check, where)
   const log = await openLog(
     options.logFile,
     `${options.note ?? ""}$ ${commandLine(actual)}${check.dir === "." ? "" : `  (in ${check.dir})`}`,
@@ -103,15 +106,14 @@ export async function runCheck(check: Check, options: RunOptions): Promise<Check
   const { text: output, truncated } = condenser.finish()
   const fault = ending.kind === "exit" && ending.code !== 0 && options.launcher?.ownFault?.exec(output)
   if (fault) ending = { kind: "not-started", reason: `The run could not be confined (${fault[0]}). Verify again.` }
-  const printed = reader.finish()
-  const reports = (await newReports?.()) ?? []
-  const inPrivate = await launched.read(where, secrets.hide).finally(() => launched.remove())
-  const written = reports.length > 0 ? readJUnit(reports.map(secrets.hide), where) : inPrivate
-  const report = written?.report ?? printed.report
-  const outcome = outcomeOf({ check, ending, output, report, env: options.env, timeoutMs: options.timeoutMs })
   const exitCode = ending.kind === "exit" ? ending.code : null
+  const inProject = await newReports?.(secrets.hide, exitCode === 0)
+  const inPrivate = await launched.read(where, secrets.hide, exitCode === 0).finally(() => launched.remove())
+  const { report, failures } = combine(inProject?.reading ?? inPrivate, reader.finish())
+  const { env, timeoutMs } = options
+  const outcome = outcomeOf({ check, ending, output, report, reportFault: inProject?.fault, env, timeoutMs })
+  if (outcome.verdict === "fail" && failures.length === 0) failures.push(...missedCoverageFloor(output))
   await log.close(`[${outcome.verdict}] ${outcome.reason ?? `exit code ${exitCode}`}\n`)
 
-  const failures = written?.failures.length ? written.failures : printed.failures
   return { check, ...outcome, exitCode, durationMs, timedOut: ending.kind === "timeout", output, truncated, failures }
 }

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer"
 import { readFile, writeFile } from "node:fs/promises"
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js"
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser"
 import { hasCode, messageOf, ParallaxError } from "../../base/errors"
+import { decode } from "../../base/files/decode"
 import { readBytes } from "../../base/files/files"
 import { writeWhole } from "../../base/files/write-whole"
 import { removeChild } from "../../base/jsonc/edit"
@@ -17,10 +17,6 @@ const TEMPLATE = `{
   "timeoutMs": 120000
 }
 `
-
-/** Windows PowerShell writes UTF-16. The byte order mark stays in the text, so that an edit or an undo keeps it. */
-export const decode = (bytes: Buffer) =>
-  new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { ignoreBOM: true }).decode(bytes)
 
 export async function readConfigText(file: string): Promise<string | null> {
   try {

@@ -16,6 +16,9 @@ import { nameOfTests } from "./wording"
 
 const beyond = (tests: TestCase[], run: CheckRun | null) => unmatched(tests, failedIn(run), EXACT).missing
 
+/** One test can fail in several subtests, and in its teardown too. */
+const timesFailed = (run: CheckRun, { name }: TestCase) => run.failures.filter(({ test }) => test === name).length
+
 function failsAlike(tests: TestCase[], one: CheckRun, other: CheckRun) {
   const how = (run: CheckRun, test: TestCase) => steady(failureOf(run, test)?.message ?? "")
   return beyond(tests, other).length === 0 && tests.every((test) => how(one, test) === how(other, test))
@@ -60,7 +63,9 @@ async function sortOne(change: ChangeUnderTest, now: CheckRun) {
   if (!failed) return null
   const recorded = await scratchRuns.inWorkspace(baseline.tree, now.check)
   const sorted = (before: CheckRun) => {
-    const fresh = beyond(failed, before)
+    const unknown = beyond(failed, before)
+    const failsMore = (test: TestCase) => timesFailed(now, test) > Math.max(1, timesFailed(before, test))
+    const fresh = failed.filter((test) => unknown.includes(test) || failsMore(test))
     return { old: failed.filter((test) => !fresh.includes(test)), fresh }
   }
   if (recorded?.report?.complete && failsAlike(sorted(recorded).old, now, recorded)) return sorted(recorded)

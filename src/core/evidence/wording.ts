@@ -7,6 +7,10 @@ import { comparisonIn, describeComparison } from "./comparison"
 import { hunksOf, textOf } from "./content"
 import { failureOf } from "./names"
 
+const TROUBLE = /\berror\b|Error\b|\bfail/i
+/** As in the summary of tests that all passed. */
+const NONE_FAILED = /\b0 (fail|error)\S*|\b(fail|error)\w*\W{1,8}0\b/gi
+
 const phrase = (text: string, max = 160) => clip(unbroken(text).replace(/[.:]$/, ""), max)
 
 export const nameOfCheck = (check: Check) =>
@@ -28,7 +32,7 @@ export function whyItFailed(run: CheckRun, test?: TestCase) {
   const comparison = !run.reason && comparisonIn(failure?.message ?? "")
   if (comparison) return describeComparison(comparison)
   const lines = run.output.split("\n").filter((line) => line.trim())
-  const telling = lines.find((line) => /\berror\b|Error\b|\bfail/i.test(line)) ?? lines.at(-1)
+  const telling = lines.find((line) => TROUBLE.test(line.replace(NONE_FAILED, ""))) ?? lines.at(-1)
   // A message's first line says what is wrong, unless it only introduces the next. The rest is a diff.
   const [first = "", ...rest] = failure?.message.replace(/^AssertionError( \[\w+\])?: /, "").split("\n") ?? []
   const message =

@@ -30,6 +30,7 @@ export async function weigh(
     ...notCovered(job),
     ...(verdict === "pass" && !fromEvidence.some(({ kind }) => kind === "no-tests") ? noTests(runs) : []),
     ...flaky(await workspace.journal.read(), job, verdict),
+    ...retried(runs),
     ...(await unsaved(workspace)),
   ]
   const findings = await bindFindings(workspace, drafts, job.seen.tree)
@@ -82,6 +83,15 @@ function flaky(state: WorkspaceState, job: Job, verdict: Verdict): FindingDraft[
     )
   if (!other) return []
   const message = `Flaky: this same content ${other.verdict === "pass" ? "passed" : "failed"} in receipt ${shortId(other.id)}.`
+  return [{ kind: "flaky", blocking: false, message, files: [] }]
+}
+
+function retried(runs: CheckRun[]): FindingDraft[] {
+  const names = runs
+    .flatMap(({ report }) => report?.tests ?? [])
+    .flatMap(({ name, isFlaky }) => (isFlaky ? `"${name}"` : []))
+  if (names.length === 0) return []
+  const message = `Flaky: ${some(names)} failed, and passed when the runner tried again.`
   return [{ kind: "flaky", blocking: false, message, files: [] }]
 }
 

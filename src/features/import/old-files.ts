@@ -2,10 +2,10 @@ import { readdirSync, realpathSync, statSync } from "node:fs"
 import { attempt } from "es-toolkit"
 import * as z from "zod"
 import { hasCode } from "../../base/errors"
+import { decode } from "../../base/files/decode"
 import { parseJson, readBytes } from "../../base/files/files"
 import { linesBefore, linesFrom } from "../../base/files/lines"
 import { digest } from "../../base/hash"
-import { decode } from "../../core/config/file"
 
 const MAX_BYTES = 32 * 2 ** 20
 

@@ -1,8 +1,10 @@
 import { keeping } from "../shared/manifests"
 import type { RestoreCheck, Toolchain } from "../toolchain"
 import { ci } from "./ci"
+import { copy } from "./copy"
 import { discover, LANGUAGES } from "./discover"
 import { output } from "./output"
+import { run } from "./run"
 import { suppressions, syntax } from "./test-syntax"
 
 /** The dependencies of a plugin or a profile belong to the check, so those sections are set aside first. */
@@ -40,6 +42,7 @@ export const jvm: Toolchain = {
       startsPackage: () => true,
     },
   ],
+  run,
   output,
   tests: {
     syntax,
@@ -47,8 +50,9 @@ export const jvm: Toolchain = {
     holds: /@\w*Test\b/,
     skips: [/@(?:Disabled|Ignore)\b/],
     tripwire: { files: /\.java$/, assertion: /(?<=^\s*)(?:Assert\w*\.)?assert/, wire: 'Integer.parseInt(""); ' },
+    fileFailure: /(^| > )(initializationError|executionError|classMethod)$/,
     exit: /\bSystem\.exit\(\s*(?:0\s*)?\)/,
   },
   definition: { settings: /(^|\/)\.mvn\/[^/]+\.config$/ },
-  copy: { buildsAfresh: true, cacheVariables: ["GRADLE_USER_HOME"] },
+  copy,
 }

@@ -19,9 +19,11 @@ const TASK_RUNNERS = [
     file: /(^|\/)\.?[Jj]ustfile$/,
     // Only recipes that can be called with no arguments.
     targetsOf: (text: string) =>
-      [...text.matchAll(/^@?([\w-]+)(?: +(?:\*\$?\w+|[+$]*\w+=(?:"[^"\n]*"|'[^'\n]*'|\w+)))* *:(?!=)/gm)].map(
-        (match) => match[1],
-      ),
+      [
+        ...text
+          .replace(/^alias +([\w-]+) *:=.*/gm, "$1:")
+          .matchAll(/^@?([\w-]+)(?: +(?:\*\$?\w+|[+$]*\w+=(?:"[^"\n]*"|'[^'\n]*'|\w+)))* *:(?!=)/gm),
+      ].map((match) => match[1]),
   },
 ] as const
 
@@ -32,7 +34,7 @@ async function discover(project: Project): Promise<Package[]> {
     for (const path of project.own(file)) {
       const dir = posix.dirname(path)
       if (project.isSample(dir) || packages.has(dir)) continue
-      const declared = targetsOf((await project.read(path)) ?? "")
+      const declared = targetsOf(((await project.read(path)) ?? "").replace(/^\uFEFF/, ""))
       const target = TARGETS.find((name) => declared.includes(name))
       if (!target) continue
       const id = `${dir}:${program}:${target}`
@@ -49,7 +51,11 @@ function recipesOf(text: string, called: Set<string>) {
   const expanded = text.replace(/\$[({](\w+)[)}]|\{\{\s*(\w+)\s*\}\}/g, (whole, make?: string, just?: string) => {
     return variables.get(make ?? just) ?? whole
   })
-  const rules = [...expanded.matchAll(/^@?([\w%][^:=\n]*):(?!=)(.*)((?:\r?\n[ \t].*|\r?\n(?=\s))*)/gm)]
+  const rules = [
+    ...expanded
+      .replace(/^alias +([\w-]+) *:=/gm, "$1:")
+      .matchAll(/^@?([\w%][^:=\n]*):(?!=)(.*)((?:\r?\n[ \t].*|\r?\n(?=\s))*)/gm),
+  ]
   const recipes = new Set<string>(
     expanded.match(/^-?(include|import) .*/gm)?.map((line) => line.replace(/^\S+/, "include")),
   )
@@ -75,7 +81,7 @@ export const make: Toolchain = {
   ci: { follow: followTargets },
   advice: 'a "test" target in a Makefile',
   run: {
-    removedVariables: [/^(MAKEFLAGS|MFLAGS|MAKELEVEL)$/],
+    removedVariables: [/^(MAKEFLAGS|MFLAGS|MAKELEVEL)$/, /^JUST_(DRY_RUN|JUSTFILE|WORKING_DIRECTORY|NO_DEPS)$/],
     forget: outdateObjects,
     replays: [{ line: /^\S*\/\/\S+\s+\(cached\) PASSED in /m, remedy: "Give bazel test --nocache_test_results" }],
     notFound: /^g?make(?:\[\d+\])?: (\S+): (?:No such file or directory|[Cc]ommand not found)$/m,

@@ -71,6 +71,7 @@ export const python: Toolchain = {
     failure: /^[ \t]*(Traceback \(|E {3})/,
     noise: [/::.* PASSED\b/],
     junit: {
+      suiteOfUniqueNames: "pytest",
       testFiles: (module) => [`${module}.py`],
       explain: (lines, place, file) =>
         lines.some((line) => line.startsWith("E ")) ? explainPytest(lines, place, file) : undefined,

@@ -6,10 +6,17 @@ import { pythonFrames } from "./frames"
 
 const BANNER = /^=+ ([^=]+) =+$/
 const SUMMARY = /^(?:no tests ran|\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*) in \d+\.\d\ds(?: \([\d:]+\))?$/
-const QUIET_PROGRESS = /^([.FEsxX]+) +\[ *(\d+)%\]$/
+const QUIET_PROGRESS = /^([.FEsxXRuy,-]+) +\[ *(\d+)%\]$/
+/** The marks of subtests and of attempts that were run again, which are no tests of their own. */
+const PART_MARKS = /[Ruy,-]/g
+const COLLECTED =
+  /^(?:collecting \.\.\. )?collected (\d+) items?(?:.* \/ (\d+) selected)?|^\d+ workers? \[(\d+) items?\]$/
 const NODE_ID = /^[^\s:]+\.\w+::/
 const OUTCOME = /(?:^| )(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?= \(| +\[ *\d|$)/
 const OUTCOME_FIRST = /^(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) (.+)$/s
+/** unittest's test counts as PASSED even then. */
+const FAILED_SUBTEST = /^(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?SUBFAIL(?:ED)?\b.*? ([^\s:]+\.py::.+)$/s
+const RERUN = /^(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?RERUN (.+)$|^(.+) RERUN(?: +\[|$)/s
 
 const statusOf = (word = ""): Status =>
   /^(?:PASSED|\.)$/.test(word) ? "passed" : /^[FE]/.test(word) ? "failed" : "skipped"
@@ -53,6 +60,8 @@ export const pytest: ReaderFactory = (tally, place) => {
     section: undefined as string[] | undefined,
     told: new Map<string, { message: string; file?: string }>(),
     brokenFiles: 0,
+    collected: undefined as number | undefined,
+    retried: new Set<string>(),
     /** `-qq` prints no summary, only a mark for each test. */
     marks: noCounts(),
     finished: false,
@@ -74,7 +83,7 @@ export const pytest: ReaderFactory = (tally, place) => {
 
   function close(counts?: TestCounts) {
     if (!state) return
-    const { run, told, sections, brokenFiles, quiet, finished, marks } = state
+    const { run, told, sections, brokenFiles, quiet, finished, marks, tests, collected, retried } = state
     const explained = new Set<string>()
     for (const { title, lines } of sections) {
       const broken = /^ERROR collecting (.+)$/.exec(title)?.[1]
@@ -86,14 +95,23 @@ export const pytest: ReaderFactory = (tally, place) => {
     }
     for (const [name, { message, file }] of told) if (!explained.has(name)) tally.fail([name], message, { file })
     run.cutShort ||= brokenFiles > 0
-    if (counts) tally.add("pytest", run, true, { ...counts, failed: counts.failed - brokenFiles })
+    for (const [id, test] of tests) if (test.status === "passed" && retried.has(id)) test.isFlaky = true
+    // The summary counts subtests and teardowns too.
+    const namesAll = tests.size > 0 && tests.size === collected && Boolean(counts?.failed) === Boolean(run.named.failed)
+    if (counts && namesAll) tally.add("pytest", run, true)
+    else if (counts) tally.add("pytest", run, true, { ...counts, failed: counts.failed - brokenFiles })
     else tally.add("pytest", run, quiet && finished, quiet ? marks : undefined)
     state = undefined
     hasRun = true
   }
 
   function readOutcome(text: string, current: NonNullable<typeof state>) {
-    const [, word, rest] = OUTCOME_FIRST.exec(text) ?? []
+    const [, all, selected, shared] = COLLECTED.exec(text) ?? []
+    if (all ?? shared) current.collected ??= Number(selected ?? all ?? shared)
+    const [, again = "", before = ""] = RERUN.exec(text) ?? []
+    if (NODE_ID.test(again + before) && current.retried.size < MAX_TESTS) current.retried.add(leadingId(again + before))
+    const subtest = FAILED_SUBTEST.exec(text)?.[1]
+    const [, word, rest] = subtest ? ["", "FAILED", subtest] : (OUTCOME_FIRST.exec(text) ?? [])
     if (rest && NODE_ID.test(rest)) {
       const id = leadingId(rest)
       return record(id, statusOf(word), rest.slice(id.length + " - ".length))
@@ -129,7 +147,7 @@ export const pytest: ReaderFactory = (tally, place) => {
       if (progress) {
         if (state?.finished) close()
         state ??= fresh(true)
-        for (const mark of progress[1] ?? "") state.marks[statusOf(mark)]++
+        for (const mark of progress[1]?.replace(PART_MARKS, "") ?? "") state.marks[statusOf(mark)]++
         state.finished = progress[2] === "100"
         return true
       }

@@ -83,6 +83,8 @@ export const run: Running = {
   forget: forgetBytecode,
   programs: { python: findPython },
   explainMissing(output, report) {
+    if (!report && output.includes("No module named 'django'"))
+      return "Django is not installed for this Python. Install it there, or create the project's .venv with it."
     const [, python, module] = NO_MODULE.exec(output) ?? []
     if (!module || report) return undefined
     return `${module} is not installed for ${python}. Install it there, or create the project's .venv with it.`

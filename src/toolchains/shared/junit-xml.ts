@@ -16,18 +16,23 @@ const PARSING: X2jOptions = {
 export const children = (element: Element, name: string) => (Array.isArray(element[name]) ? element[name] : [])
 export const textOf = (element: Element, name: string) => (typeof element[name] === "string" ? element[name] : "")
 
-/** Undefined for what is no whole report. */
-export function parseJUnit(text: string): Element | undefined {
+/** Undefined for what is no whole document. */
+export function parseXml(text: string): Element | undefined {
   const xml = text.replace(/^\uFEFF/, "")
   try {
     // Reports have no use for entities of their own, which can expand without bound.
     if (/^[^>]*(?:>\s*)?<!DOCTYPE[^>]*\[/.test(xml.slice(0, 1000)) || XMLValidator.validate(xml) !== true)
       return undefined
-    const document = new XMLParser(PARSING).parse(xml) as Element
-    return document.testsuites || document.testsuite ? document : undefined
+    return new XMLParser(PARSING).parse(xml) as Element
   } catch {
     return undefined
   }
+}
+
+/** Undefined for what is no whole report. */
+export function parseJUnit(text: string) {
+  const document = parseXml(text)
+  return (document?.testsuites ?? document?.testsuite) ? document : undefined
 }
 
 /** The test cases of every suite, however deep. */

@@ -1,12 +1,15 @@
+import { groupBy } from "../../../base/lists"
 import { fromToolchains } from "../../../toolchains"
 import { children, type Element, parseJUnit, textOf } from "../../../toolchains/shared/junit-xml"
 import { Place, type Where } from "../../../toolchains/shared/place"
-import { type Reading, Run, Tally } from "../../../toolchains/shared/tally"
+import { type Reading, Run, type Status, Tally } from "../../../toolchains/shared/tally"
 import { brief, until } from "../../../toolchains/shared/text"
 import { placeAt } from "./place"
 
 const DIALECTS = fromToolchains(({ output }) => output?.junit)
 const FRAME = /^\s+at /
+/** A row of a table without the name of its test, such as `[2] 5`. */
+const NUMBERED_ROW = /^\[\d+\]|^repetition \d/
 
 /** A class name is a package or module, which mirrors the file's path, and then the classes. */
 function identify(testcase: Element, suites: string[], place: Place) {
@@ -22,10 +25,12 @@ function identify(testcase: Element, suites: string[], place: Place) {
   const module = (firstClass < 0 ? parts : parts.slice(0, firstClass)).join("/")
   const classes = firstClass < 0 ? [] : parts.slice(firstClass).flatMap((part) => part.split("$"))
   const sources = DIALECTS.flatMap((dialect) => dialect.testFiles?.(module, classes[0]) ?? [])
+  const file = given ? place.file(given) : place.find(...sources)
+  const renamed = DIALECTS.map((dialect) => dialect.rename?.(name, classname, file)).find(Boolean)
   return {
     // node:test gives every test the class name "test", and nests its suites.
-    path: [...(classname === "test" ? suites : classes), name],
-    file: given ? place.file(given) : place.find(...sources),
+    path: [...(classname === "test" ? suites : classes), renamed ?? name],
+    file,
   }
 }
 
@@ -44,35 +49,86 @@ function explain(problem: Element, place: Place, file?: string) {
   }
 }
 
-/** Reads JUnit XML files as one report. A malformed one among them makes the report incomplete. */
-export function readJUnit(xmlTexts: string[], where: Where): Reading {
-  const place = placeAt(where)
-  const tally = new Tally(place)
+interface Attempt extends ReturnType<typeof identify> {
+  /** The same for each attempt at one test. */
+  key: string
+  status: Status
+  problems: Element[]
+  /** The runner itself says that it failed first. */
+  isFlaky: boolean
+  /** No other test of its runner has its name. */
+  isUnique: boolean
+}
 
-  function visit(element: Element, suites: string[], run: Run) {
-    for (const testcase of children(element, "testcase")) {
-      const { path, file } = identify(testcase, suites, place)
-      const [problem] = [...children(testcase, "failure"), ...children(testcase, "error")]
-      const isBrokenFile = problem && textOf(problem, "@message") === "collection failure"
-      if (isBrokenFile) run.cutShort = true
-      else run.test(path, testcase.skipped ? "skipped" : problem ? "failed" : "passed", file)
-      if (!problem || testcase.skipped || !tally.hasRoomForFailures) continue
+function attemptsIn(element: Element, suites: string[], place: Place): Attempt[] {
+  const isUnique = DIALECTS.some(({ suiteOfUniqueNames }) => suiteOfUniqueNames && suiteOfUniqueNames === suites.at(-1))
+  const own = children(element, "testcase").map((testcase): Attempt => {
+    const skips = children(testcase, "skipped")
+    // A test that is still to do is meant to fail. Any other can be skipped and then break its teardown.
+    const isToDo = skips.some((skip) => textOf(skip, "@type") === "todo")
+    const problems = isToDo ? [] : [...children(testcase, "failure"), ...children(testcase, "error")]
+    return {
+      ...identify(testcase, suites, place),
+      key: JSON.stringify([suites, ...["@file", "@line", "@classname", "@name"].map((name) => textOf(testcase, name))]),
+      status: problems.length > 0 ? "failed" : skips.length > 0 ? "skipped" : "passed",
+      problems,
+      isFlaky: Boolean(testcase.flakyFailure ?? testcase.flakyError),
+      isUnique,
+    }
+  })
+  return [
+    ...own,
+    ...children(element, "testsuites").flatMap((group) => attemptsIn(group, suites, place)),
+    ...children(element, "testsuite").flatMap((suite) => attemptsIn(suite, [...suites, textOf(suite, "@name")], place)),
+  ]
+}
+
+/**
+ * Makes one test of the entries that are one test's. Different tests can share a name, so a failure counts as
+ * retried only when a pass follows it and the runner, too, was content.
+ */
+function testsAmong(attempts: Attempt[], exitedWithZero: boolean): Attempt[] {
+  return [...groupBy(attempts, ({ key }) => key).values()].flatMap((group) => {
+    const last = group.at(-1)
+    if (!last || group.length === 1) return group
+    const failed = group.filter(({ status }) => status === "failed")
+    const mayBeRetry = exitedWithZero && last.status === "passed" && !NUMBERED_ROW.test(last.path.at(-1) ?? "")
+    if (mayBeRetry && failed.length === group.length - 1) return { ...last, isFlaky: true }
+    if (!last.isUnique) return group
+    return {
+      ...last,
+      status: failed.length > 0 ? "failed" : last.status,
+      problems: failed.flatMap((one) => one.problems),
+    }
+  })
+}
+
+/** Adds one report to the tally, and says whether it could be read. */
+export function addJUnit(xml: string, tally: Tally, place: Place, exitedWithZero: boolean) {
+  const document = parseJUnit(xml)
+  if (!document) {
+    tally.markIncomplete()
+    return false
+  }
+  const run = new Run(tally)
+  for (const { path, file, status, problems, isFlaky } of testsAmong(attemptsIn(document, [], place), exitedWithZero)) {
+    const isBrokenFile = problems.some((problem) => textOf(problem, "@message") === "collection failure")
+    if (isBrokenFile) run.cutShort = true
+    else Object.assign(run.test(path, status, file), isFlaky && status === "passed" && { isFlaky })
+    for (const problem of problems) {
+      if (!tally.hasRoomForFailures) break
       const { message, location } = explain(problem, place, file)
       tally.fail(isBrokenFile ? undefined : path, message, location)
     }
-    for (const group of children(element, "testsuites")) visit(group, suites, run)
-    for (const suite of children(element, "testsuite")) visit(suite, [...suites, textOf(suite, "@name")], run)
   }
+  tally.add("junit", run, true)
+  return true
+}
 
-  for (const xml of xmlTexts) {
-    const document = parseJUnit(xml)
-    if (!document) {
-      tally.markIncomplete()
-      continue
-    }
-    const run = new Run(tally)
-    visit(document, [], run)
-    tally.add("junit", run, true)
-  }
+/** Reads JUnit XML files as one report. A malformed one among them makes the report incomplete. */
+export function readJUnit(xmlTexts: string[], where: Where, exitedWithZero = false): Reading {
+  const place = placeAt(where)
+  const tally = new Tally(place)
+  for (const xml of xmlTexts) addJUnit(xml, tally, place, exitedWithZero)
   return tally.result()
 }

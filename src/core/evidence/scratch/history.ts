@@ -22,12 +22,14 @@ async function askGit(root: string): Promise<History> {
   const [own = "", common = "", format = "", prefix = ""] = splitLines(await git(["rev-parse", ...asked]))
   const shared = resolve(root, common)
   const indexes = (await readdir(own)).filter((name) => /^(HEAD|index|sharedindex\..+)$/.test(name))
+  const refs = await git(["for-each-ref", "--format=%(objectname) %(refname)"])
   return {
     depth: prefix.split("/").length - 1,
     objects: join(shared, "objects"),
     texts: {
       config: `[core]\nrepositoryformatversion = 1\n${format === "sha256" ? "[extensions]\nobjectformat = sha256\n" : ""}`,
-      "packed-refs": (await git(["for-each-ref", "--format=%(objectname) %(refname)"])).toString(),
+      // Git does without the first line, but the reader in the .NET SDK does not.
+      "packed-refs": `# pack-refs with: \n${refs.toString()}`,
       "objects/info/alternates": `${join(shared, "objects")}\n`,
     },
     copies: { shallow: join(shared, "shallow"), ...Object.fromEntries(indexes.map((name) => [name, join(own, name)])) },
