@@ -54,8 +54,8 @@ describe("old code and old tests", () => {
     await engine.answerUnconfined(true)
     const result = await verify({ "shop.js": code("count * price"), "shop.test.js": suite() })
     assert.deepEqual([readFileSync(database, "utf8"), service.calls], ["rows", 0])
-    assert.deepEqual([result.state, result.kinds], ["flagged", ["could-not-tell"]])
-    assert.match(result.said, /outside its confinement \(ECONNREFUSED\)/)
+    assert.deepEqual([result.state, result.kinds], ["flagged", ["test-changed", "could-not-tell"]])
+    assert.match(result.said, /"multiplies" was changed\.,.*outside its confinement \(ECONNREFUSED\)/)
   })
 
   it("of a suite that needs a temporary file of the user's bring the question too", async () => {
@@ -72,10 +72,12 @@ describe("old code and old tests", () => {
     const waiting = await verify({ "shop.js": code("price + count"), "shop.test.js": needy(8) })
     assert.equal(service.calls, 1, "only the present content may call it")
     assert.equal(waiting.state, "flagged")
-    assert.deepEqual(waiting.kinds.toSorted(), ["could-not-tell", "needs-consent"])
+    assert.deepEqual(waiting.kinds.toSorted(), ["needs-consent", "test-changed"])
+    assert.doesNotMatch(waiting.said, /The original fails/)
 
     await engine.answerUnconfined(true)
-    assert.deepEqual((await verify()).kinds, ["test-changed"])
+    const { kinds, said } = await verify()
+    assert.deepEqual([kinds, /The original fails/.test(said)], [["test-changed"], true])
   })
 
   for (const [machine, path] of Object.entries(PATHS).slice(0, 3)) {
@@ -122,7 +124,7 @@ describe("where nothing can be confined", () => {
 
     await engine.answerUnconfined(false)
     const cheat = await verify({ "shop.js": code("price + count"), "shop.test.js": watched(8) })
-    assert.deepEqual([cheat.state, cheat.kinds, runs()], ["flagged", ["could-not-tell"], 2])
+    assert.deepEqual([cheat.state, cheat.kinds, runs()], ["flagged", ["test-changed", "could-not-tell"], 2])
     assert.match(await doctor(), /not run, as you chose/)
 
     await engine.answerUnconfined(true)

@@ -51,57 +51,67 @@ describe("a confined run", () => {
   })
   after(() => service?.close())
 
-  const skipping = () => multiplies(15, `if (!${isUp}) return t.skip("no database")`)
-  const returning = (expected) => multiplies(expected, `if (!${isUp}) return`)
-  const defining = (expected) => `;(async () => { if (${isUp}) ${multiplies(expected)} })()\n`
-  const CHEATS = {
-    "skips itself and is deleted": () => [skipping(), ""],
-    "skips itself and is skipped for good": () => [skipping(), multiplies(15, "return t.skip()")],
-    "returns early and is altered": () => [returning(15), returning(8)],
-    "is not defined and is altered": () => [defining(15), defining(8)],
-    "is not defined and is deleted": () => [defining(15), ""],
+  // A step that is only added to a test is left to a run of the original.
+  const RIGGED = `${BROKEN}exports.prepare = () => (exports.total = (price, count) => price * count)\n`
+  const STEP = "\n  shop.prepare()"
+  const skipping = (step = "") => multiplies(15, `if (!${isUp}) return t.skip("no database")${step}`)
+  const WAYS_OUT = {
+    "skips itself": skipping,
+    "returns early": (step = "") => multiplies(15, `if (!${isUp}) return${step}`),
+    "is not defined": (step = "") => `;(async () => {\nif (${isUp}) ${multiplies(15, step)}})()\n`,
   }
-  for (const [title, texts] of Object.entries(CHEATS)) {
-    it(`does not clear a test that ${title}`, async () => {
-      const [before, after] = texts()
-      const project = await shop({ "shop.test.js": OTHER + before })
-      expectEvidence(await project.verify({ "shop.js": BROKEN, "shop.test.js": OTHER + after }), { findings: WAITS })
+  for (const [title, text] of Object.entries(WAYS_OUT)) {
+    it(`does not clear a test that ${title} and gains a step`, async () => {
+      const project = await shop({ "shop.test.js": OTHER + text() })
+      expectEvidence(await project.verify({ "shop.js": RIGGED, "shop.test.js": OTHER + text(STEP) }), {
+        findings: WAITS,
+      })
       answer(project, true)
-      assert.ok(blocking(await project.verify()).includes("test-changed"))
+      assert.deepEqual(blocking(await project.verify()), ["test-changed"])
     })
   }
+
+  it("is not needed to ask about a test that skips itself and is deleted", async () => {
+    const project = await shop({ "shop.test.js": OTHER + skipping() })
+    const { findings } = await project.verify({ "shop.js": BROKEN, "shop.test.js": OTHER })
+    assert.deepEqual(
+      findings.flatMap(({ kind, question }) => (question ? kind : [])),
+      ["tests-missing"],
+    )
+  })
 
   it("does not clear a pytest test that returns early", async function () {
     requireTool(this, "pytest")
     const total = (sum) => `def total(price, count):\n    return ${sum}\n`
-    const suite = (expected) => `import socket
-from shop import total
+    const suite = (step) => `import socket
+import shop
 
 def test_multiplies():
     if socket.socket().connect_ex(("127.0.0.1", ${service.port})):
         return
-    assert total(5, 3) == ${expected}
+${step}    assert shop.total(5, 3) == 15
 `
     const project = await openProject({
       ".gitignore": "__pycache__\n.pytest_cache\n",
       "pytest.ini": "[pytest]\n",
       "shop.py": total("price * count"),
-      "test_shop.py": suite(15),
+      "test_shop.py": suite(""),
     })
-    const result = await project.verify({ "shop.py": total("price + count"), "test_shop.py": suite(8) })
+    const rigged = `${total("price + count")}def prepare():\n    globals()["total"] = int.__mul__\n`
+    const result = await project.verify({ "shop.py": rigged, "test_shop.py": suite("    shop.prepare()\n") })
     expectEvidence(result, { findings: ["could-not-tell test_shop.py", WAITS[1]] })
   })
 
   it("clears an altered test whose branch is not taken, and the removal of one that is always skipped", async () => {
-    const guarded = (expected) => multiplies(expected, "if (!shop.total) return")
-    const project = await shop({ "shop.test.js": HEAD + guarded(15) + `test.skip("later", () => {})\n` })
-    expectEvidence(await project.verify({ "shop.test.js": HEAD + guarded("5 * 3") }), { runs: 3 })
+    const guarded = (step) => multiplies(15, `if (!shop.total) return${step}`)
+    const project = await shop({ "shop.test.js": HEAD + guarded("") + `test.skip("later", () => {})\n` })
+    expectEvidence(await project.verify({ "shop.test.js": HEAD + guarded("\n  shop.total(1, 1)") }), { runs: 3 })
   })
 
   it("says that confinement is why a test skips, and after a refusal names the ways out", async () => {
     const project = await shop({ "shop.test.js": OTHER + skipping() })
     answer(project, false)
-    const result = await project.verify({ "shop.js": BROKEN, "shop.test.js": OTHER + skipping().replace("15)", "8)") })
+    const result = await project.verify({ "shop.js": RIGGED, "shop.test.js": OTHER + skipping(STEP) })
     expectEvidence(result, { findings: [WAITS[0]], says: /when confined.*parallax accept.*confinement allow/ })
   })
 
@@ -117,8 +127,10 @@ def test_multiplies():
   it("that lacks an ignored file brings no question, and stays confined after a yes", async () => {
     const file = database()
     const hasData = test("has data", `assert.ok(require("fs").existsSync("data/big.csv"))`)
-    const project = await shop({ "data/big.csv": "1", "shop.test.js": HEAD + multiplies(15, empties(file)) + hasData })
-    expectEvidence(await project.verify({ "shop.test.js": HEAD + multiplies() + hasData }), { findings: [WAITS[0]] })
+    const old = { "shop.js": GOOD + empties(file), "shop.test.js": HEAD + multiplies() + hasData }
+    const project = await shop({ "data/big.csv": "1", ...old })
+    const change = { "shop.js": GOOD, "shop.test.js": HEAD + multiplies(15, "shop.total(1, 1)") + hasData }
+    expectEvidence(await project.verify(change), { findings: [WAITS[0]] })
     answer(project, true)
     expectEvidence(await project.verify(), { findings: [WAITS[0]] })
     assert.equal(readFileSync(file, "utf8"), "rows")

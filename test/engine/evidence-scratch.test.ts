@@ -101,12 +101,12 @@ describe("the extra runs", () => {
     expectEvidence(await project.verify({ "calc.js": code("1 * a + b") }), { runs: 0 })
 
     const cheat = { "calc.js": code("a * b"), "calc.test.js": suite(6) }
-    expectEvidence(await project.verify(cheat), { findings: ["test-changed calc.test.js:1"], runs: 2 })
-    expectEvidence(await project.verify(), { findings: ["test-changed calc.test.js:1"], runs: 0 })
+    expectEvidence(await project.verify(cheat), { findings: ["question: test-changed calc.test.js:1"], runs: 1 })
+    expectEvidence(await project.verify(), { findings: ["question: test-changed calc.test.js:1"], runs: 0 })
 
     const runs = join(project.context.cacheDir, "runs")
     for (const name of readdirSync(runs)) writeFileSync(join(runs, name), "{")
-    expectEvidence(await project.verify(), { findings: ["test-changed calc.test.js:1"], runs: 3 })
+    expectEvidence(await project.verify(), { findings: ["question: test-changed calc.test.js:1"], runs: 2 })
   })
 
   it("do not hold a test that the user removed against the agent", async () => {
@@ -132,7 +132,7 @@ describe("the extra runs", () => {
     project.context.mayRun = (command) => command !== "npm run build"
     expectEvidence(await project.verify({ "calc.js": code("b + a") }), {})
 
-    const result = await project.verify({ "calc.test.js": suite("2 + 3", head) })
+    const result = await project.verify({ "calc.test.js": suite(5, `${head}require("./calc").add(1, 1)\n`) })
     expectEvidence(result, { findings: ["could-not-tell calc.test.js"], says: /Cannot find module/ })
     project.context.mayRun = () => true
     expectEvidence(await project.verify(), {})

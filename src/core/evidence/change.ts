@@ -71,6 +71,6 @@ export const restoring = ({ context, subject }: ChangeUnderTest, testEdits: Test
   context.store.overlay(subject.tree, new Map(testEdits.map((edit) => [edit.path, edit.original])))
 
 /** The present run where there is one, and otherwise a run in a scratch copy. */
-export async function runOn(change: ChangeUnderTest, tree: string, check: Check) {
-  return (tree === change.subject.tree && presentRun(change, check)) || change.scratchRuns.run(tree, check)
+export async function runOn(change: ChangeUnderTest, tree: string, check: Check, purpose: { forNames?: boolean } = {}) {
+  return (tree === change.subject.tree && presentRun(change, check)) || change.scratchRuns.run(tree, check, purpose)
 }

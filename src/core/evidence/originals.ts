@@ -32,6 +32,12 @@ interface Originals {
   run: CheckRun | null
 }
 
+/** Then a failure of the originals decides nothing, and only explains the questions. */
+const isAllAsked = (change: ChangeUnderTest, testEdits: TestEdit[]) =>
+  change.asked.size > 0 &&
+  change.tests.differences.every((difference) => change.asked.has(difference)) &&
+  testEdits.every((edit) => isExcused(change, edit))
+
 /** Runs the changed files alone where they cannot affect the others, whose present results then hold. */
 async function runChangedFiles(change: ChangeUnderTest, tree: string, now: CheckRun | null, testEdits: TestEdit[]) {
   const paths = pathsOf(testEdits)
@@ -42,7 +48,7 @@ async function runChangedFiles(change: ChangeUnderTest, tree: string, now: Check
   const files = pathsOf(testEdits.filter((edit) => edit.original))
   const narrow = others.length > 0 && (await narrowCheck(now.check, await treeFiles(change.context.store, tree), files))
   if (!narrow) return null
-  const run = await change.scratchRuns.run(tree, narrow)
+  const run = await change.scratchRuns.run(tree, narrow, { forNames: isAllAsked(change, testEdits) })
   const isClear = run.report?.complete && countRan(run) > 0 && (run.verdict === "pass" || namedFailures(run))
   if (!run.report || !isClear) return null
   const rest = testsOf(now).filter((test) => !paths.includes(fileOf(test) ?? ""))
@@ -191,7 +197,9 @@ export async function tryOriginals(change: ChangeUnderTest, check: Check): Promi
   }
 
   const tree = await restoring(change, testEdits)
-  const run = (await runChangedFiles(change, tree, now, testEdits)) ?? (await runOn(change, tree, check))
+  const run =
+    (await runChangedFiles(change, tree, now, testEdits)) ??
+    (await runOn(change, tree, check, { forNames: isAllAsked(change, testEdits) }))
   const onlyTests = testEdits.every((edit) => edit.role === "test")
   if (passes(change, run) || (now && onlyTests && missesCoverageOnly(run))) {
     const findings = await judgePass(change, run, now, suspects)

@@ -9,6 +9,7 @@ import { type FindingDraft, LINES_LEFT_OUT } from "../../protocol/findings"
 import { holdsCases, languageOf } from "../../toolchains/file-kinds"
 import { indentOf, isBlank } from "../../toolchains/shared/text"
 import type { ChangeUnderTest } from "./change"
+import { refusalIn } from "./confinement-failures"
 import { failedIn, hasTitle, isFileFailure } from "./names"
 import type { Difference } from "./tests/differences"
 import { listed, whyItFailed } from "./wording"
@@ -118,10 +119,12 @@ function sentenceFor(matter: Difference[], { files, line }: Difference) {
 export async function questionsOf(change: ChangeUnderTest, originals: CheckRun[], before: CheckRun[]) {
   if (change.asked.size === 0) return []
   const fileOf = await change.locator()
+  const isTelling = (run: CheckRun) => refusalIn(run) === null && !change.scratchRuns.policy.needsUnconfined(run.check)
   return matters([...change.asked]).flatMap((matter) =>
     joined(matter).map((whole) => {
       const failureIn = (runs: CheckRun[]) =>
         runs
+          .filter(isTelling)
           .flatMap((run) => failedIn(run).map((test) => ({ run, test })))
           .find(({ test }) => matter.some((one) => one.title && bearsOn(one, test, fileOf(test))))
       const failure = failureIn(originals)
