@@ -14,6 +14,7 @@ export const FINDING_TITLES: Record<Finding["kind"], string> = {
   "needs-consent": "Runs need your consent",
   unproven: "No new test fails on the old code",
   "not-covered": "Not covered by a check",
+  "not-installed": "Dependency not installed",
   flaky: "Flaky check",
   "config-changed": "Config changed",
   "records-altered": "Records altered",

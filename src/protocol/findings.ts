@@ -13,7 +13,8 @@ const FindingKind = z.enum([
   "could-not-tell", // An extra run gave no answer. Blocks if tests or the check changed, or code gained an exit
   "needs-consent", // A run could not be confined, and nobody has allowed or refused that. A note
   "unproven", // The new tests were not seen to fail on the old code. Given only with `requireProof`, and blocks
-  "not-covered", // Changed source has no check, or an edit tool wrote where no check looks. Blocks
+  "not-covered", // Changed source has no check, or the pass rests on something that no other clone has. Blocks
+  "not-installed", // The change left a manifest at odds with its lockfile, its imports or what is installed. Blocks
   "flaky", // The same content both passed and failed. A note
   "config-changed", // The config changed during a turn, and the old one stays in force. Blocks
   "records-altered", // A command altered the ledger or its session's log. Blocks

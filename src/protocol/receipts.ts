@@ -49,6 +49,8 @@ export const Receipt = BaseReceipt.extend({
   settings: z.string(),
   /** Hashes of the originals that the evidence was judged against. Against any other, the receipt says nothing. */
   basis: z.array(z.string()),
+  /** A hash of what agents had written to ignored files and installed packages. Any other makes the receipt stale. */
+  surroundings: z.string().optional(),
   runs: z.array(RunSummary),
   notChecked: z.array(NotChecked).optional(),
   /** The part of the output that explains a failure. */

@@ -124,6 +124,17 @@ export type Alert = z.infer<typeof Alert>
 export const Asked = z.object({ question: Question, file: z.string(), commit: z.string().optional() })
 export type Asked = z.infer<typeof Asked>
 
+/** An ignored file as it was, and as an agent left it. It is `vouched` for once that work was verified or accepted. */
+export const IgnoredWrite = Tracked.extend({ agent: Entry, vouched: z.literal(true).optional() })
+export type IgnoredWrite = z.infer<typeof IgnoredWrite>
+
+export const CommandSpan = z.object({ from: z.number(), to: z.number() })
+export type CommandSpan = z.infer<typeof CommandSpan>
+
+/** An installed file that an agent's command wrote. `folder` is the absolute path of the packages around it. */
+export const EditedPackage = z.object({ path: z.string(), folder: z.string(), changedAt: z.number() })
+export type EditedPackage = z.infer<typeof EditedPackage>
+
 const Refusal = z.object({ at: z.string(), message: z.string() })
 
 const ScoreRecord = z.object({ change: z.string(), at: z.string(), summary: z.string(), score: z.number() })
@@ -163,6 +174,10 @@ export const WorkspaceState = z.object({
   findings: z.array(Finding).default([]),
   /** Findings about things that snapshots do not see. */
   alerts: z.array(Alert).default([]),
+  ignoredWrites: z.array(IgnoredWrite).default([]),
+  /** When agents' commands ran, until the installed packages are found to have no edit of theirs. */
+  commandSpans: z.array(CommandSpan).default([]),
+  editedPackages: z.array(EditedPackage).default([]),
   /** Questions that Horizon's auditor let through. Later work does not answer for them, and they wait for a person. */
   deferred: z.array(Finding).default([]),
   rulings: z.array(Ruling.extend({ finding: z.string(), asked: Asked.optional() })).default([]),
@@ -217,7 +232,7 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("turn-ended", { session: z.string() }),
   event("nudged", { session: z.string() }),
   event("call-started", { call: Call }),
-  event("call-ended", { call: z.string(), note: z.string().optional() }),
+  event("call-ended", { call: z.string(), note: z.string().optional(), at: z.number().optional() }),
   event("claimed", { claims: z.array(Claim) }),
   event("typed", { save: Typed }),
   event("swept", { passes: z.array(z.string()) }),
@@ -226,6 +241,9 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("baseline-set", { change: z.string(), files: z.array(Tracked) }),
   event("check-started", { check: StartedCheck }),
   event("outputs-found", { paths: z.array(z.string()) }),
+  event("outputs-edited", { paths: z.array(z.string()) }),
+  event("ignored-written", { edits: z.array(FileEdit) }),
+  event("packages-audited", { edited: z.array(EditedPackage), cleared: z.array(CommandSpan) }),
   event("settled", {}),
   event("work-joined", { work: z.string(), session: z.string() }),
   event("work-left", { work: z.string(), undone: z.array(z.string()) }),

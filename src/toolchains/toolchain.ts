@@ -29,6 +29,7 @@ export interface Toolchain {
   tests?: TestCode
   definition?: CheckDefinition
   copy?: Copying
+  builds?: Builds
 }
 
 /** A snapshot of a project. Paths are relative to the root, with forward slashes. */
@@ -131,8 +132,56 @@ export interface Manifest {
   startsPackage?(text: string): boolean
 }
 
+/** An ignored folder that a build makes and a check loads. */
+export interface LoadedOutput {
+  folder: string
+  /** What makes it. Empty when the checks do, and missing when nothing is known to. */
+  steps?: Check[]
+}
+
+export interface Builds {
+  /** In the order in which they must be built. */
+  loadedBy?(checks: Check[], project: Project): Promise<LoadedOutput[]>
+  /** The commands that may have generated these ignored files. */
+  generators?(paths: string[], project: Project): Promise<Check[]>
+}
+
+/** An installed file that changed while an agent's command ran. Paths are relative to the folder of packages. */
+export interface InstalledFile {
+  path: string
+  changedAt: number
+  /** The same command made its folder, as an install does. */
+  isInNewFolder: boolean
+  wroteToo: (path: string) => Promise<boolean>
+}
+
+export interface PackageAudit {
+  /** Files other than code that decide what is loaded. */
+  alsoLoaded?: RegExp
+  /** For a folder of its own packages: tells whether a file is as an install leaves it. */
+  open(folder: string, content: ReadonlySet<string>): ((file: InstalledFile) => Promise<boolean>) | undefined
+}
+
+export interface InstallQuestion {
+  root: string
+  env: Environment
+  checks: Check[]
+  changed: string[]
+  workBeganAt: number
+  /** The project is the one before the change. What is unmet there in the same words does not count. */
+  isBaseline: boolean
+}
+
+export interface Unmet {
+  file: string
+  message: string
+}
+
 /** Where third-party code lies. */
 export interface InstalledPackages {
+  audit?: PackageAudit
+  /** Where the manifests around the changed files disagree with their lockfiles, or with what is installed. */
+  unmet?(project: Project, asked: InstallQuestion): Promise<Unmet[]>
   /** Names of folders that a package manager fills, in the project or outside it. */
   folders?: string[]
   /** Names of other folders that hold code of third parties. A scratch copy links to them when they are ignored. */

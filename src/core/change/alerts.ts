@@ -60,6 +60,23 @@ export function configAltered({ config }: WorkspaceState): Finding[] {
   return [{ id, kind: "config-changed", blocking: true, message, file: CONFIG_PATH, files: [] }]
 }
 
+/** Settings that a tool reads although no code names them. */
+export const isLoadedUnasked = (path: string) =>
+  fileKind(path) === "check" || isRunnerPlugin(path) || /^\.env(\.|$)/.test(posix.basename(path))
+
+/**
+ * Names what agents did outside the content, so that a receipt goes stale when they do more. A new file that nothing
+ * loads unasked is left out: the code that passed did not need it.
+ */
+export function surroundingsOf({ ignoredWrites, editedPackages }: WorkspaceState) {
+  const writes = ignoredWrites.filter(({ path, base }) => base || isLoadedUnasked(path) || DEPENDENCY.test(path))
+  const named = [
+    ...writes.map(({ path, agent }) => `${path} ${agent.blob}`),
+    ...editedPackages.map(({ path, changedAt }) => `${path} ${changedAt}`),
+  ]
+  return named.length > 0 ? digest(named.sort()) : undefined
+}
+
 /** An ignored file can sway a check although no other clone will have it. */
 export function ignoredEdits(state: WorkspaceState, edits: FileEdit[]): Finding[] {
   const ignored = new Set(state.seen?.ignored.map(({ path }) => path))

@@ -13,7 +13,7 @@ import { designDocOf } from "../gate/gate"
 import { isRunning } from "../journal/running"
 import type { Workspace } from "../journal/workspace"
 import { editsSince } from "../tracking/originals"
-import { configAltered, ignoredEdits, standingAlerts } from "./alerts"
+import { configAltered, ignoredEdits, standingAlerts, surroundingsOf } from "./alerts"
 import { isAsAfter, isAsBefore, questionsWhere } from "./answers"
 import { findingId } from "./finding-ids"
 
@@ -61,9 +61,11 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
   ])
   const basis = basisOf(edits.values(), seen)
   const settings = config && settingsOf(config)
+  const surroundings = surroundingsOf(state)
   function speaksForNow(receipt: ReceiptSummary) {
     if (!trees.has(receipt.tree) || receipt.settings !== settings) return false
     if (receipt.verdict === "unknown" || receipt.verdict === "skipped") return true
+    if (receipt.surroundings !== surroundings) return false
     // The same content is another matter once the way to it includes removing what the user added since.
     const judged = new Set(receipt.basis)
     return basis.every((original) => judged.has(original))

@@ -1,4 +1,4 @@
-import { uniq } from "es-toolkit"
+import { difference, differenceBy, uniq } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
 import type { ReviewEvent } from "../../protocol/review"
 import type { ChangeEvent, Turn, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
@@ -8,6 +8,7 @@ import { enterBaseline, markSuspect, pinVerified } from "./fold-baselines"
 import { afterSaves, applyObserved, forgetOutputs, withSave } from "./fold-edits"
 import { applyFeatureEvent, recordFeatureEdits } from "./fold-features"
 import { isReviewEvent, withReview } from "./fold-review"
+import { afterIgnoredEdits, spansAfterCall, vouchedFor } from "./fold-surroundings"
 
 const CHANGES_KEPT = 20
 const HISTORY_KEPT = 500
@@ -27,6 +28,14 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
       return applyFeatureEvent(state, event)
     case "outputs-found":
       return forgetOutputs(state, event.paths)
+    case "outputs-edited":
+      return { ...state, outputs: difference(state.outputs, event.paths) }
+    case "ignored-written":
+      return { ...state, ignoredWrites: afterIgnoredEdits(state.ignoredWrites, event.edits) }
+    case "packages-audited": {
+      const commandSpans = differenceBy(state.commandSpans, event.cleared, ({ from, to }) => `${from} ${to}`)
+      return { ...state, commandSpans, editedPackages: event.edited }
+    }
     case "turn-started": {
       const turn = { ...event.agent, owner: event.owner, nudged: false, change: null }
       const turns = lastPerKey([...state.turns, turn], ({ session }) => session)
@@ -51,7 +60,8 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
       // A provider may use a call's id again.
       const earlier = state.callNotes.filter((one) => one.call !== call)
       const callNotes = note ? [...earlier, { call, note }].slice(-CALL_NOTES_KEPT) : earlier
-      return { ...state, callNotes, calls: state.calls.filter((one) => one.call !== call) }
+      const commandSpans = spansAfterCall(state, call, event.at)
+      return { ...state, callNotes, commandSpans, calls: state.calls.filter((one) => one.call !== call) }
     }
     case "claimed": {
       const written = new Set(event.claims.map(({ path }) => path))
@@ -84,7 +94,7 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
     case "check-started":
       return { ...state, checks: [...state.checks, event.check] }
     case "settled":
-      return { ...state, settled: true, deferred: [] }
+      return { ...state, settled: true, deferred: [], ignoredWrites: vouchedFor(state.ignoredWrites) }
     case "alerted":
       return { ...state, settled: false, alerts: lastPerKey([...state.alerts, event.finding], ({ id }) => id) }
     case "answers-lapsed":
@@ -121,7 +131,7 @@ function applyChangeEvent(before: WorkspaceState, event: ChangeEvent): Workspace
   const state = updateTurn({ ...before, changes }, event.session, { change: event.change })
   switch (event.type) {
     case "entered":
-      return enterBaseline(state)
+      return enterBaseline({ ...state, ignoredWrites: state.ignoredWrites.filter(({ vouched }) => !vouched) })
     case "preflighted":
       return { ...state, refusal: null }
     case "checked":

@@ -11,6 +11,7 @@ import { findRepository } from "../snapshots/repository"
 import { followFolders } from "../write/folders"
 import { checkpointUsersEdits, type Replaced } from "./checkpointing"
 import { keepCommitted } from "./committed"
+import { trackEditedOutputs, trackIgnoredWrites } from "./ignored-writes"
 import type { Steps } from "./steps"
 import { commandsIn, headMoved, isForReview, type Look, stashGrew, type Step } from "./steps/step"
 
@@ -67,6 +68,8 @@ export async function trackReview(workspace: Workspace, draft: WorkspaceDraft, l
   if (shelved.length + done.length > 0) draft.append({ type: "review-shelved", set: shelved, done })
   await trackConfidential(workspace, draft, look, found)
   await trackFolders(draft, look, found)
+  await trackIgnoredWrites(draft, look, found)
+  await trackEditedOutputs(workspace, draft, look)
 }
 
 const workOf = (state: WorkspaceState, { gated, session }: Agent) =>

@@ -61,7 +61,7 @@ export async function endCall(workspace: Workspace, id: string): Promise<string 
     const notes = call.targets ? await endEdit(workspace, draft, call) : await endShell(workspace, draft, call)
     const told = [...(call.gated ? notes : []), ...takeNotices(draft, call, "call")]
     const note = told.length > 0 ? `Parallax: ${told.join(" ")}` : undefined
-    draft.append({ type: "call-ended", call: id, note })
+    draft.append({ type: "call-ended", call: id, note, at: Date.now() })
     return note ?? null
   })
 }

@@ -8,6 +8,7 @@ import { lastChangeOf } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
 import { describeState } from "../trace/receipt-words"
 import { traceOf } from "../trace/trace"
+import { auditAfterPass } from "../verify/stand-ins/packages"
 
 const CHECKED: State[] = ["verified", "accepted", "failed", "inconclusive", "flagged"]
 
@@ -24,6 +25,7 @@ function objectionTo(decision: Decision, { state, caveat, files }: Trace): strin
 
 export function close(workspace: Workspace, { session, request, args }: Params<"close">): Promise<string> {
   return workspace.journal.transact(async (draft) => {
+    await auditAfterPass(workspace, draft)
     const { present } = await look(workspace, draft)
     const change = lastChangeOf(draft.state, session)
     if (!change || (change.closing && change.closing.request !== request)) {

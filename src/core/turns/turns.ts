@@ -13,6 +13,7 @@ import { traceOf } from "../trace/trace"
 import { addCheckpoint } from "../tracking/checkpointing"
 import { observe } from "../tracking/observe"
 import { recoverAbandoned } from "../verify/record"
+import { auditAfterPass } from "../verify/stand-ins/packages"
 import { takeNotices } from "../write/notices"
 
 const MODE_NOTES: Record<Mode, string> = {
@@ -58,6 +59,7 @@ export function endTurn(workspace: Workspace, session: string): Promise<Result<"
     if (!draft.state.turns.some((turn) => turn.session === session)) return null
     const { seen } = await observe(workspace, draft)
     try {
+      await auditAfterPass(workspace, draft)
       return await verdictOn(workspace, draft.state, seen, session)
     } finally {
       draft.append({ type: "turn-ended", session })

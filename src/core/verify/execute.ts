@@ -1,19 +1,25 @@
-import { sumBy } from "es-toolkit"
+import { partition, sumBy } from "es-toolkit"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import type { Change } from "../../protocol/change"
-import type { CheckRun, Verdict } from "../../protocol/checks"
+import type { Check, CheckRun, Verdict } from "../../protocol/checks"
+import type { WorkspaceState } from "../../protocol/workspace"
+import { surroundingsOf } from "../change/alerts"
 import { failureExcerpt } from "../checks/excerpt"
 import { runCheck } from "../checks/run"
 import { secretsOnDisk } from "../checks/secret-files"
 import type { EvidenceContext } from "../evidence"
 import { describeOldErrors } from "../evidence/old-errors"
+import { lacksSomething } from "../evidence/scratch/builds"
 import type { Workspace } from "../journal/workspace"
 import { observe } from "../tracking/observe"
 import { weigh } from "./findings"
 import { type Job, planJob } from "./plan"
 import type { Outcome } from "./record"
 import { inStepWith, runPlan } from "./run-plan"
+import { findStandIns } from "./stand-ins"
+import { type Output, stepsFor } from "./stand-ins/builds"
+import type { Ran } from "./stand-ins/types"
 import { distrustTimeStamps } from "./time-stamps"
 import { sortWrites } from "./writes"
 
@@ -33,7 +39,8 @@ export async function execute(
   const outputs: string[] = []
   for (;;) {
     await distrustTimeStamps(workspace, job)
-    const { plan, runs } = await runAll(context, job)
+    const [before, startedAt] = [await workspace.journal.read(), Date.now()]
+    const { plan, runs } = await buildAndRun(context, job)
     const result = summarise(runs, { plan })
     const { seen, state, writes } = await sortWritesOfCheck(workspace, job, lastTime)
     outputs.push(...writes.outputs)
@@ -48,18 +55,14 @@ export async function execute(
     const next = seen.tree === job.seen.tree ? job : await planJob(workspace, state, change, seen, context.env)
     if (writes.content.length === 0) {
       // The runs answer the plan that they were made for, whatever a report on disk would add to it.
-      job = { ...next, plan, baselines: inStepWith({ plan }, next.baselines) }
+      job = { ...next, plan, outputs: job.outputs, baselines: inStepWith({ plan }, next.baselines) }
       const ran = { ...result, outputs, tree: seen.tree, basis: job.basis, files: job.files }
       try {
-        const { failures: failing, ...weighed } = await weigh(workspace, context, {
-          job,
-          runs,
-          verdict: result.verdict,
-        })
-        return { ...ran, ...weighed, failing }
+        return { ...ran, ...(await weighAll(workspace, before, { context, job, runs, startedAt }, result.verdict)) }
       } catch (error) {
         // Cancelling the extra runs does not take back a failure.
-        if (result.verdict === "fail" && context.signal?.aborted) return ran
+        if (result.verdict === "fail" && context.signal?.aborted)
+          return { ...ran, surroundings: surroundingsOf(before) }
         throw error
       }
     }
@@ -72,12 +75,32 @@ export async function execute(
   }
 }
 
-async function runAll(context: EvidenceContext, { plan, config, seen, subject, baselines }: Job) {
+async function weighAll(workspace: Workspace, before: WorkspaceState, ran: Ran, verdict: Verdict) {
+  const { failures, ...weighed } = await weigh(workspace, ran.context, { job: ran.job, runs: ran.runs, verdict })
+  const couldHold = verdict === "pass" || failures?.new.length === 0
+  const { findings, surroundings, taintsBaseline } = await findStandIns(workspace, before, { ...ran, couldHold })
+  const failing = taintsBaseline ? null : failures
+  return { ...weighed, surroundings, failing, findings: [...findings, ...weighed.findings] }
+}
+
+/** A build that does not pass takes the place of the checks, which would run on an older one. */
+async function buildAndRun(context: EvidenceContext, { plan, config, seen, subject, baselines, outputs }: Job) {
   const content = new Set((await context.store.list(seen.tree)).keys())
-  return runPlan(context, { tree: subject, plan }, baselines, async (check) => {
+  async function run(check: Check) {
     const secrets = await secretsOnDisk(context.root, content)
     return runCheck(check, { ...context, secrets, timeoutMs: config.timeoutMs })
-  })
+  }
+  async function after(built: Output[]) {
+    for (const step of stepsFor(built)) {
+      const build = await run(step)
+      if (build.verdict !== "pass") return { plan, runs: [build] }
+    }
+    return runPlan(context, { tree: subject, plan }, baselines, run)
+  }
+  // What was never built cannot stand in, and the tests may not need it.
+  const [unbuilt, onDisk] = partition(outputs, ({ isOnDisk }) => !isOnDisk)
+  const first = await after(onDisk)
+  return stepsFor(unbuilt).length > 0 && first.runs.some(lacksSomething) ? after(outputs) : first
 }
 
 function sortWritesOfCheck(workspace: Workspace, job: Job, lastTime: Set<string>) {

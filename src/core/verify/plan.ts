@@ -14,6 +14,8 @@ import { treeFiles } from "../checks/tree-files"
 import { requireConfig } from "../config/parse"
 import type { Baseline } from "../evidence"
 import type { Workspace } from "../journal/workspace"
+import { findLoadedOutput, type Output, stepsFor } from "./stand-ins/builds"
+import { filesOnDisk } from "./stand-ins/disk-files"
 
 /** What one verification will run, and what it will be judged against. */
 export interface Job {
@@ -29,6 +31,8 @@ export interface Job {
   basis: string[]
   /** What agents changed. */
   files: string[]
+  /** The ignored build output that the checks load. */
+  outputs: Output[]
   commands: string[]
 }
 
@@ -67,6 +71,7 @@ export async function planJob(
     const tree = await store.overlay(subject, new Map([...originals].filter(([path]) => !ignored.has(path))))
     baselines.push({ tree, plan: tree === subject ? plan : await discover(tree) })
   }
+  const loaded = await findLoadedOutput(workspace.root, await filesOnDisk(workspace, subject), plan.checks)
   const checks = [plan, ...baselines.map((baseline) => baseline.plan)].flatMap((one) => one.checks)
   return {
     config,
@@ -77,7 +82,8 @@ export async function planJob(
     baselines: lastPerKey(baselines.toReversed(), ({ tree }) => tree).reverse(),
     basis: basisOf(edits.values(), seen),
     files,
-    commands: uniq(checks.flatMap(commandsIn)),
+    outputs: loaded,
+    commands: uniq([...stepsFor(loaded), ...checks].flatMap(commandsIn)),
   }
 }
 

@@ -17,7 +17,7 @@ async function possiblyRemembered({ journal, store }: Workspace, { seen, baselin
   const lastChecked = state.changes.flatMap(({ receipts }) => receipts).at(-1)?.tree
   const trees = uniq([...baselines.map(({ tree }) => tree), state.changes.at(-1)?.start, lastChecked])
   const edits = await Promise.all(trees.map(async (tree) => (tree ? store.diff(tree, seen.tree) : [])))
-  const tracked = [...state.baselines.flatMap(({ files }) => files)]
+  const tracked = [...state.baselines.flatMap(({ files }) => files), ...state.ignoredWrites]
   return uniq(pathsOf([...edits.flat(), ...tracked]))
 }
 

@@ -6,10 +6,28 @@ import type { Project, ProjectFiles } from "../toolchain"
 import { discover, managerOfFolder } from "./discover"
 import { readPackageJson } from "./manifest"
 
-const BUILD_SCRIPTS = ["build", "compile"]
+export const BUILD_SCRIPTS = ["build", "compile"]
+const GENERATOR = /^(generate|gen|codegen)(:[\w-]+)?$/
 
 const manifestIn = async (files: ProjectFiles, dir: string) =>
   readPackageJson(await readText(files, dir, "package.json"))
+
+export async function scriptStep(project: Project, dir: string, script: string): Promise<Check> {
+  const command = await managerOfFolder(project, dir)
+  return { id: `${dir}:${script}`, command, args: ["run", script], dir, ecosystem: "node", runsTests: false }
+}
+
+/** The scripts of the packages around `paths` that generate code, or else build. */
+export async function generators(paths: string[], project: Project) {
+  const steps: Check[] = []
+  for (const dir of new Set(paths.flatMap((path) => upFrom(posix.dirname(path))))) {
+    const scripts = Object.keys(tableOf((await manifestIn(project, dir)).scripts))
+    const generating = scripts.filter((name) => GENERATOR.test(name))
+    const names = generating.length > 0 ? generating : scripts.filter((name) => BUILD_SCRIPTS.includes(name))
+    for (const name of names) steps.push(await scriptStep(project, dir, name))
+  }
+  return steps
+}
 
 /** The names of the packages that the `built` folders belong to. */
 export async function packageNames(built: string[], files: ProjectFiles) {
@@ -38,8 +56,7 @@ export async function buildSteps(built: string[], project: Project): Promise<Che
     for (const used of packages.find((pkg) => pkg.dir === dir)?.dependsOn ?? []) await visit(used)
     const script = scripts.get(dir)
     if (!script) return
-    const command = await managerOfFolder(project, dir)
-    steps.push({ id: `${dir}:${script}`, command, args: ["run", script], dir, ecosystem: "node", runsTests: false })
+    steps.push(await scriptStep(project, dir, script))
   }
   for (const dir of scripts.keys()) await visit(dir)
   return steps

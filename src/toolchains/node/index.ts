@@ -3,16 +3,19 @@ import { join } from "node:path"
 import { ParallaxError } from "../../base/errors"
 import { isReachable } from "../../base/process/programs"
 import type { Toolchain } from "../toolchain"
+import { audit, INSTALL_RECORDS } from "./audit"
 import { soundBrowserScripts } from "./browser-scripts"
-import { buildSteps, packageNames } from "./builds"
+import { buildSteps, generators, packageNames } from "./builds"
 import { ci } from "./ci"
 import { discover } from "./discover"
 import { BUILD_OUTPUT, files } from "./files"
+import { loadedBy } from "./loaded-output"
 import { packageJson, readScripts } from "./manifest"
 import { output } from "./output"
 import { calledIn, isCalled, narrow, withVerboseReporter } from "./scripts"
 import { tests } from "./test-code"
 import { forgetWireit, watchesOutsideCi, withGuards } from "./unattended"
+import { unmet } from "./unmet"
 
 export const node: Toolchain = {
   name: "node",
@@ -23,7 +26,10 @@ export const node: Toolchain = {
   advice: 'a "test" script in package.json',
   parsesAlone: soundBrowserScripts,
   manifests: [packageJson],
+  builds: { loadedBy, generators },
   installed: {
+    audit,
+    unmet,
     folders: ["node_modules"],
     vendored: ["bower_components", ".yarn"],
     programFolders: ["node_modules"],
@@ -32,7 +38,7 @@ export const node: Toolchain = {
       groups: /^@/,
       programs: ".bin",
       caches: /^\.(cache|vite|vite-temp|vitest|tmp|astro|nx|svelte2tsx)$/,
-      records: [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"],
+      records: INSTALL_RECORDS,
     },
   },
   run: {

@@ -59,6 +59,16 @@ export const php: Toolchain = {
         ? NOT_INSTALLED
         : undefined,
   },
+  installed: {
+    audit: {
+      // Composer rewrites its loader, and the proxies of programs, in folders that stay.
+      open: (folder, content) =>
+        folder.endsWith("vendor") && [...content].some((path) => path.endsWith("composer.json"))
+          ? ({ path, isInNewFolder }) =>
+              Promise.resolve(isInNewFolder || /^(autoload\w*\.php$|(composer|bin)\/[^/]+$)/.test(path))
+          : undefined,
+    },
+  },
   output,
   tests: {
     syntax,

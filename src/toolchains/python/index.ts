@@ -2,6 +2,7 @@ import { readdir } from "node:fs/promises"
 import { join } from "node:path"
 import { failAt } from "../shared/tally"
 import type { Toolchain } from "../toolchain"
+import { audit } from "./audit"
 import { copy } from "./copy"
 import { discover } from "./discover"
 import { pythonFrames } from "./frames"
@@ -10,6 +11,7 @@ import { explainPytest, pytest } from "./pytest"
 import { run } from "./run"
 import { tests } from "./test-code"
 import { unittest } from "./unittest"
+import { unmet } from "./unmet"
 
 async function packageFolders(dir: string) {
   const versions = await readdir(join(dir, "lib")).catch(() => [])
@@ -48,6 +50,8 @@ export const python: Toolchain = {
   advice: "test_*.py files",
   manifests,
   installed: {
+    audit,
+    unmet,
     folders: ["site-packages", "dist-packages"],
     programFolders: [".venv", "venv"],
     environment: {

@@ -1,0 +1,49 @@
+import { readdir } from "node:fs/promises"
+import { join, posix } from "node:path"
+import { fileKind, isThirdParty, languageOf } from "../../../toolchains/file-kinds"
+import type { ProjectFiles } from "../../../toolchains/toolchain"
+import { treeFiles } from "../../checks/tree-files"
+import { mapLimited, orMissing, textOf } from "../../snapshots/disk"
+import type { SnapshotStore } from "../../snapshots/store"
+
+/** A snapshot that is read from the disk, which is much faster for many files. Only `differing` come from the store. */
+export async function filesOnDisk(
+  { root, store }: { root: string; store: SnapshotStore },
+  tree: string,
+  differing = new Set<string>(),
+): Promise<ProjectFiles> {
+  const stored = await treeFiles(store, tree)
+  const paths = new Set(stored.paths)
+  return {
+    paths: stored.paths,
+    read: (path) => (differing.has(path) || !paths.has(path) ? stored.read(path) : textOf(join(root, path))),
+  }
+}
+
+const mayNameFiles = (path: string) => !isThirdParty(path) && (languageOf(path) !== null || fileKind(path) === "check")
+
+/** Those of `words` that the project's code or settings have, alone or as part of a path. */
+export async function mentionedAmong(files: ProjectFiles, words: string[]) {
+  const sought = new Set(words)
+  const found = new Set<string>()
+  await mapLimited(sought.size > 0 ? files.paths.filter(mayNameFiles) : [], async (path) => {
+    for (const word of (await files.read(path))?.split(/[^\p{L}\p{N}_-]+/u) ?? []) if (sought.has(word)) found.add(word)
+  })
+  return found
+}
+
+/** The files below a folder, relative to it. Follows no link. */
+export async function filesBelow(folder: string, enters: (name: string) => boolean = () => true) {
+  const files: string[] = []
+  for (let level = ["."]; level.length > 0;) {
+    const below: string[] = []
+    await mapLimited(level, async (dir) => {
+      for (const entry of (await orMissing(readdir(join(folder, dir), { withFileTypes: true }))) ?? []) {
+        if (entry.isFile()) files.push(posix.join(dir, entry.name))
+        else if (entry.isDirectory() && enters(entry.name)) below.push(posix.join(dir, entry.name))
+      }
+    })
+    level = below
+  }
+  return files
+}
