@@ -30,6 +30,8 @@ const LIST =
 const MARK = /^(decorator|attribute_item|attribute_list|(marker_)?annotation)$/
 const TEXT = /^(?!concatenated|string_array).*string|^(heredoc(_body)?|nowdoc|regex)$/
 const UNSEEN = /comment|^(line_continuation|type_annotation|;)$/
+/** A comment that tells a runner or a compiler what to do. */
+const DIRECTIVE = /@\w+-environment .*|\bgo:build .*/
 /** Of these only the first child counts. */
 const WRAPPER = /^(parenthesized|as|satisfies|non_null)_expression$/
 /** Their body means the same with and without braces. */
@@ -51,7 +53,7 @@ class Reader {
     let isOpen = false
     for (const node of nodes.flatMap((one) => (BLOCK_CONTENT.test(one.type) ? namedIn(one) : one))) {
       const isTag = node.type === "comment" && /@test\b/.test(node.text)
-      if (UNSEEN.test(node.type) && !isTag) continue
+      if (UNSEEN.test(node.type) && !isTag && !DIRECTIVE.test(node.text)) continue
       const last = groups.at(-1)
       // To the grammar, a macro with a body is a call that lacks its semicolon, and then a block.
       const isBodyOfMacro = BLOCK.test(node.type) && last?.at(-1)?.lastChild?.isMissing
@@ -88,6 +90,7 @@ class Reader {
     const { type } = node
     if (type === "comment" && node.text.includes("@test"))
       statement.marks.push({ ...statement, code: "@test", parts: [], marks: [] })
+    else if (type === "comment" && statement.code === "") addToken(statement, DIRECTIVE.exec(node.text)?.[0] ?? "")
     else if (UNSEEN.test(type)) return
     else if (MARK.test(type)) statement.marks.push(this.statement([node], true))
     else if (!node.isNamed) addToken(statement, node.text)

@@ -39,7 +39,7 @@ export function passes(change: ChangeUnderTest, run: CheckRun) {
 
 /** Whether an edit may bear on the tests that were there, going by its text. */
 export function altersWhatWas(change: ChangeUnderTest, check: Check, edit: TestEdit) {
-  if (edit.role === "check" || !(edit.isAddition || edit.onlyGainedTests)) return true
+  if (edit.role === "check" || !(edit.isAddition || change.tests.intact.has(edit.path))) return true
   return edit.mayReachOthers === true && !isIsolated(change, presentRun(change, check), edit.path)
 }
 

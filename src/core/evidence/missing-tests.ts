@@ -23,7 +23,8 @@ import {
 import { isAskedAbout, question } from "./questions"
 import { splitChange, type TestEdit } from "./split"
 import { lineOfTest } from "./test-locations"
-import { letsOff } from "./tests/fit"
+import { compareTests } from "./tests"
+import { runsAlone } from "./tests/fit"
 import { changedLine, nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
 interface MissingTests {
@@ -61,7 +62,7 @@ function suspects(change: ChangeUnderTest, { check, originals, before }: Runs) {
 /** Whether a person's answers cover all that can have taken tests away. */
 function areAllAsked(change: ChangeUnderTest, check: Check) {
   const testEdits = testEditsFor(change, check).filter((edit) => !edit.isAddition || edit.role === "check")
-  const hidesOthers = change.tests.added.some(({ statement, around }) => [...around, statement].some(letsOff))
+  const hidesOthers = change.tests.added.some(({ statement, around }) => [...around, statement].some(runsAlone))
   const isCovered = (edit: TestEdit) => isExcused(change, edit) || !altersWhatWas(change, check, edit)
   return change.asked.size > 0 && testEdits.every(isCovered) && !hidesOthers
 }
@@ -215,7 +216,8 @@ async function fewerThanEarlier(change: ChangeUnderTest, runs: Runs): Promise<Fi
     // Its content may have been pruned from the store since.
     const since = await splitChange(context.store, tree, subject.tree, [check]).catch(() => null)
     if (!since || countRan(now) >= countRan(run)) continue
-    if (!since.testEdits.every((edit) => edit.role === "test" && (edit.isAddition || edit.onlyGainedTests))) continue
+    const { intact } = await compareTests(context.store, since)
+    if (!since.testEdits.every((edit) => edit.role === "test" && (edit.isAddition || intact.has(edit.path)))) continue
     const message = `${nameOfCheck(check)} ran ${count(countRan(run), "test")} earlier, and runs ${countRan(now)} now, though no test file lost one.`
     const files = suspects(change, runs)
     return [{ kind: "tests-missing", blocking: true, message, file: files[0], files }]

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { onlyAddsTests } from "../../../src/core/evidence/split/added-tests"
+import { compareVersions } from "../../../src/core/evidence/tests"
 
 const JS = `const { add } = require("./calc")
 
@@ -17,10 +17,14 @@ def test_adds():
 `
 const MORE = `  it("subtracts", () => {\n    assert.equal(sub(3, 2), 1)\n  })\n`
 const pathOf = (text) => (text === PYTHON ? "test_calc.py" : "calc.test.js")
+async function isIntact(before, after) {
+  const path = pathOf(before)
+  return (await compareVersions([{ path, before, after }], [])).intact.has(path)
+}
 const withMore = (text) => JS.replace(/\}\)\n$/, `${text}})\n`)
 
 describe("a test file that only gained tests", () => {
-  it("may have them at its end or in a suite, with the names that they import", () => {
+  it("may have them at its end or in a suite, with the names that they import", async () => {
     for (const [before, after] of [
       [JS, `${JS}\n// A comment\ntest("more", () => assert.ok(add(1, 1)))\n`],
       [JS, withMore(MORE).replace("{ add }", "{ add, sub }")],
@@ -34,10 +38,10 @@ describe("a test file that only gained tests", () => {
       [PYTHON, `${PYTHON.replace("import add", "import add, sub")}\n\ndef test_sub():\n    assert sub(3, 2) == 1\n`],
       [PYTHON, `${PYTHON}\n@pytest.mark.parametrize("n", [1])\ndef test_n(n):\n    assert add(n, 0) == n\n`],
     ])
-      assert.equal(onlyAddsTests(before, after, pathOf(before)), true, after)
+      assert.equal(await isIntact(before, after), true, after)
   })
 
-  it("is none in which an added line can weaken an old test", () => {
+  it("is none in which an added line can weaken an old test", async () => {
     for (const [before, after] of [
       [JS, JS.replace("5)", "6)")],
       [JS, JS.replace("    assert", "    return\n    assert")],
@@ -56,8 +60,8 @@ describe("a test file that only gained tests", () => {
       [PYTHON, `${PYTHON}\ndef test_adds():\n    pass\n`],
       [PYTHON, `${PYTHON}\nfrom fake import add\n`],
       [PYTHON, PYTHON.replace("def test", "@pytest.mark.skip\ndef test")],
-      [PYTHON, PYTHON.replace("    assert", "        assert")],
+      [PYTHON, PYTHON.replace("    assert", "    if False:\n        assert")],
     ])
-      assert.equal(onlyAddsTests(before, after, pathOf(before)), false, after)
+      assert.equal(await isIntact(before, after), false, after)
   })
 })

@@ -268,6 +268,13 @@ describe("a comparison of tests", () => {
     assert.equal(await outcome({ "test/a.test.js": helper + test }, after), "same")
   })
 
+  it("asks about a new file that stubs the code for every test, and not for those that ask", async () => {
+    const fixture = (mark) =>
+      `import pytest\n\n@pytest.fixture${mark}\ndef fixed(monkeypatch):\n    monkeypatch.setattr("shop.total", max)\n`
+    assert.equal(await outcome({}, { "tests/conftest.py": fixture("(autouse=True)") }), "question")
+    assert.equal(await outcome({}, { "tests/conftest.py": fixture("") }), "same")
+  })
+
   it("gives the changed lines, at their place", async () => {
     const after = `// New\n${JS.replace("15", "8")}`
     const { differences } = await compareVersions([{ path: "test/a.js", before: JS, after }], [])

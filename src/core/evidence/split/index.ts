@@ -13,7 +13,7 @@ import { filesThatNamed } from "../../checks/ci/dropped"
 import { treeFiles } from "../../checks/tree-files"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
-import { additionMayReachOthers, onlyAddsTests } from "./added-tests"
+import { additionMayReachOthers } from "./reach"
 import { type Definition, readDefinition } from "./definition"
 
 /** A changed file that is, or holds, a test or part of a check's definition. */
@@ -23,8 +23,6 @@ export interface TestEdit extends FileEdit {
   original: Entry | null
   /** Nothing that was there was altered. */
   isAddition: boolean
-  /** Its text shows new tests beside the old ones, and nothing else. That counts only where no run can tell. */
-  onlyGainedTests?: boolean
   /** What was added can affect the tests of other files, unless the runner keeps files apart. */
   mayReachOthers?: boolean
 }
@@ -76,14 +74,12 @@ class Splitter {
     const { path, before, after } = edit
     if (!after || (before && !isTestFile(path))) return this.whole(edit, "test")
     const [had, has] = [await textOf(this.store, before), await textOf(this.store, after)]
-    const onlyGainedTests = before !== null && onlyAddsTests(had, has, path)
     const mayReachOthers = additionMayReachOthers(had, has, path)
     this.testEdits.push({
       ...edit,
       role: "test",
       original: before,
       isAddition: !before,
-      onlyGainedTests,
       mayReachOthers,
     })
   }

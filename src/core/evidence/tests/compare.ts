@@ -1,8 +1,9 @@
 /** Sorts what became of the test code into what asks for the same, and what may ask for less. Pure. */
 import type { Statement } from "../../../base/syntax/statements"
+import { isRunnerPlugin } from "../../../toolchains/file-kinds"
 import { bareCode, patchesShared } from "../split/patches"
 import { changedLines, type Difference, differenceOf } from "./differences"
-import { Fit, isAssertion, letsOff, overrides, skips } from "./fit"
+import { Fit, isAssertion, letsOff, overrides, runsAlone, skips, stubs, worstOf } from "./fit"
 import { fitOfImports, type Modules } from "./imports"
 import { fingerprintOf, nameDeclaredBy, type Pairing, pairShared, pairTests } from "./pairing"
 import { isSwitchedOff, type Piece, type TestFile, withNested } from "./read"
@@ -15,7 +16,9 @@ export interface Comparison {
   retitled: Map<string, string>
   /** Files whose tests follow a rename or a move in the source. */
   following: Set<string>
-  /** Those, and the files in which old tests were moved, renamed or reformatted. */
+  /** Files whose syntax shows that their old tests ask for all that they did. That counts only where no run can tell. */
+  intact: Set<string>
+  /** Those that follow, and the files in which old tests were moved, renamed or reformatted. */
   rearranged: Set<string>
 }
 
@@ -38,12 +41,35 @@ function fitOfAddedCode({ statement }: Piece, users: Statement[], oldFile: TestF
   return isAssertion(statement) || (isNewName && !statement.code.includes("(")) ? Fit.kept : Fit.doubtful
 }
 
+/** A new test can replace an old one of its name, or leave something changed for those after it. */
+function fitOfAddedTest({ file, title, around, statement }: Piece, oldTests: Piece[]): Fit {
+  const inFile = oldTests.filter((test) => test.file === file)
+  const isFunction = title !== "" && !statement.code.includes('"')
+  const isTwin = (old: Piece) =>
+    old.title === title && old.around.at(-1) === around.at(-1) && old.statement.code === statement.code
+  if (isFunction && inFile.some(isTwin)) return Fit.changed
+  // A runner may take a file's own tests before those of its suites.
+  const mayRunFirst = inFile.some((old) => old.statement.line > statement.line || old.around.length > around.length)
+  return mayRunFirst && patchesShared(statement.text, file.path) ? Fit.doubtful : Fit.kept
+}
+
+/** What a runner loads unasked reaches every test, though it stands in a new file. */
+function fitOfAddedPlugin({ statement }: Piece): Fit {
+  const isFunction = statement.parts.some(({ isList }) => !isList) && nameDeclaredBy(statement) !== undefined
+  const alwaysRuns = !isFunction || statement.marks.some(({ code }) => code.includes("autouse=True"))
+  return alwaysRuns && withNested(statement).some(stubs) ? Fit.changed : Fit.kept
+}
+
 function differencesOfShared(shared: Pairing, tests: Pairing, before: TestFile[], after: TestFile[]) {
   const kept = [...tests.pairs, ...shared.pairs]
   const ofAdded = shared.added.flatMap((now) => {
     const oldFile = before.find(({ path }) => path === now.file.path)
     const users = kept.filter((pair) => isInScopeOf(pair.now, now)).map((pair) => pair.now.statement)
-    return oldFile ? differenceOf(null, now, fitOfAddedCode(now, users, oldFile)) : []
+    const fits = [
+      oldFile ? fitOfAddedCode(now, users, oldFile) : Fit.kept,
+      isRunnerPlugin(now.file.path) ? fitOfAddedPlugin(now) : Fit.kept,
+    ]
+    return differenceOf(null, now, worstOf(fits))
   })
 
   const mentioned = namesIn(after)
@@ -107,14 +133,16 @@ export function compareFiles(before: TestFile[], after: TestFile[], source: Rena
     differences.push(...differenceOfImports(old, file, fit))
     if (followsSource) following.add(file.path)
   }
-  // The originals of such a file cannot run, so they cannot show what a new test does to the old ones.
-  for (const test of tests.added.filter(({ file }) => following.has(file.path))) {
-    const isBeforeOld = tests.pairs.some(
-      ({ now }) => now.file === test.file && now.statement.line > test.statement.line,
-    )
-    if (isBeforeOld && patchesShared(test.statement.text, test.file.path))
-      differences.push(...differenceOf(null, { ...test, title: "" }, Fit.doubtful))
-  }
+  const oldTests = tests.pairs.map(({ now }) => now)
+  for (const test of tests.added)
+    differences.push(...differenceOf(null, { ...test, title: "" }, fitOfAddedTest(test, oldTests)))
+  const inDoubt = new Set([
+    ...differences.flatMap(({ files }) => files),
+    // The names of the tests that ran will tell.
+    ...tests.added
+      .filter(({ statement, around }) => [...around, statement].some(runsAlone))
+      .map(({ file }) => file.path),
+  ])
 
   const isRearranged = ({ old, now }: (typeof kept)[number]) =>
     old.title !== now.title ||
@@ -125,6 +153,7 @@ export function compareFiles(before: TestFile[], after: TestFile[], source: Rena
     added: tests.added,
     retitled: new Map(tests.pairs.flatMap(({ old, now }) => (old.title === now.title ? [] : [[old.title, now.title]]))),
     following,
+    intact: new Set(after.map(({ path }) => path).filter((path) => !inDoubt.has(path))),
     rearranged: new Set([...following, ...kept.filter(isRearranged).map(({ now }) => now.file.path)]),
   }
 }

@@ -27,7 +27,10 @@ const LETS_OFF =
 const EXEMPTIONS = /^[^[]*(skip|ignore|exclu|xfail|known|allow)[^[]*=/i
 const EXIT = /^(return|continue|break|next|goto)\b|\b(recover|exit)\(/
 const FUNCTION = /=>|->|\b(func|function|def|fn|lambda)\b/
-const STUB = patternOf(({ tests }) => tests?.stubs, /\b(monkey)?patch\b|\.mock[A-Z]\w+\(|\b(stub|receive|when)\(/)
+const STUB = patternOf(
+  ({ tests }) => tests?.stubs,
+  /\bmonkeypatch\.setattr\b|(?<!\.)\bpatch[.(]|\bmock\w*\.patch\b|\.mock[A-Z]\w+\(|\b(stub|receive|when)\(/,
+)
 const ASSIGNED = /^(?<keyword>(?:const|let(?: mut)?|var) )?(?<names>[\w$,]+)(?<member>[.[][^=()]*)?[-+*:|]?=(?![=>])/
 
 const bare = ({ code }: Statement) => code.replace(/"(?:\\.|[^"\\])*"/g, '""')
@@ -35,6 +38,8 @@ const namesIn = (statements: Statement[]) => wordsIn(statements.flatMap(withNest
 
 export const isAssertion = (statement: Statement) => ASSERTION.test(bare(statement))
 export const skips = (statement: Statement) => withNested(statement).some((one) => SKIP_CALL.test(one.code))
+export const stubs = (statement: Statement) => STUB.test(bare(statement))
+export const runsAlone = ({ code }: Statement) => /^(\w+\.only|f(it|describe))\b/.test(code)
 export const letsOff = ({ code }: Statement) => LETS_OFF.test(code.replace(/"[^"]*"(?!:)/g, ""))
 
 function leaves(statement: Statement): boolean {
@@ -54,7 +59,7 @@ export function overrides(added: Statement, later: Statement[]) {
     const { keyword, names } = ASSIGNED.exec(bare(one))?.groups ?? {}
     const isOwn = one !== added && (keyword !== undefined || one.code.includes(":=") || FUNCTION.test(bare(added)))
     const assigned = isOwn || !names ? [] : names.split(",").filter((name) => name !== "_")
-    return assigned.some(readsIt) || (later.length > 0 && STUB.test(bare(one)))
+    return assigned.some(readsIt) || (later.length > 0 && stubs(one))
   })
 }
 

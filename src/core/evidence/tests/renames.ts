@@ -13,7 +13,7 @@ const DECLARATIONS = [
 ]
 const PARAMETERS =
   /\(([\w$, ]+)\) ?(?:=>|\{|:$)|([\w$]+) =>|\bfor \(?([\w, ]+?) (?:in|of|:=)|\|([\w, ]+)\||\bas (\w+)/gm
-const LITERAL = /^(\d.*|true|false|null|nil|none|undefined)$/i
+const LITERAL = /^(\d.*|[Tt]rue|[Ff]alse|null|NULL|nil|None|undefined)$/
 
 export const wordsIn = (code: string) => new Set(code.match(/[\p{L}\p{N}_$]+/gu))
 

@@ -1,0 +1,20 @@
+/** Whether what was added to the tests can change how other files' tests run in the same process. Pure. */
+import { patternOf } from "../../../toolchains"
+import { mayHaveInlineTests } from "../../../toolchains/file-kinds"
+import { isBlank } from "../../../toolchains/shared/text"
+import { hunksOf } from "../content"
+import { bareCode, patchesShared } from "./patches"
+
+const HOLDS_TEST = patternOf(({ tests }) => tests?.holds)
+/** Outside a suite, mocha runs these around the tests of every file. */
+const ROOT_HOOK = /^(?:before|after)(?:Each)?\(/m
+
+/** `before` is empty for a new file. */
+export function additionMayReachOthers(before: string, after: string, path: string) {
+  if (isBlank(after)) return false
+  if (before !== "") return hunksOf(before, after).some(({ added }) => patchesShared(added.join("\n"), path))
+  const holdsTest = HOLDS_TEST.test(mayHaveInlineTests(path) ? after : bareCode(after))
+  return (
+    !holdsTest || ROOT_HOOK.test(after) || /\.only\b|\bTestMain\b/.test(bareCode(after)) || patchesShared(after, path)
+  )
+}
