@@ -120,6 +120,14 @@ describe("a test that the person typed and saved", () => {
     assert.deepEqual(await work.verdicts(), [false, false])
   })
 
+  it("may be a comment that silences a checker", async () => {
+    const checker = 'if (/^(?![^]*@ts-ignore)[^]*bad/.test(require("fs").readFileSync("src/add.js"))) throw "bad"\n'
+    const checks = [{ command: "node --test" }, { command: "node checker.js" }]
+    const work = await idle({ "checker.js": checker, ...quickConfig({ checks }) })
+    await type(work, { "src/add.js": `${FIXED}// @ts-ignore\nexports.bad = 1\n` })
+    assert.deepEqual(await work.verdicts(), [true, true])
+  })
+
   it("counts no more once it is thrown away", async () => {
     const work = await idle()
     await type(work, multiplies)

@@ -22,13 +22,14 @@ interface Silenced {
 const squeezed = (text: string) => text.replace(/\s/g, "")
 
 /** One that the change removes elsewhere has only moved. Those in new tests belong to these tests. */
-async function newSuppressions({ context: { store }, edits, tests }: ChangeUnderTest) {
+async function newSuppressions({ context: { store, withTyping }, edits, tests }: ChangeUnderTest) {
   const removed: string[] = []
   const candidates: (Silenced & { added: number[] })[] = []
   for (const { path, before, after } of edits) {
     const { pattern } = SUPPRESSIONS.find(({ files }) => files.test(path)) ?? {}
     if (!pattern || fileKind(path) !== "source" || isThirdParty(path)) continue
-    const [had, has] = [await textOf(store, before), await textOf(store, after)]
+    const approved = withTyping ? await withTyping({ path, before, after }) : before
+    const [had, has] = [await textOf(store, approved), await textOf(store, after)]
     if (`${had}\n${has}`.search(pattern) < 0) continue
     const hunks = hunksOf(had, has)
     removed.push(...hunks.flatMap((hunk) => hunk.removed.flatMap((line) => line.match(pattern)?.map(squeezed) ?? [])))

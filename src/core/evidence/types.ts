@@ -1,10 +1,13 @@
 import type { CheckRun, Environment } from "../../protocol/checks"
 import type { Config } from "../../protocol/config"
+import type { Entry, FileEdit } from "../../protocol/content"
 import type { FindingDraft, Proof } from "../../protocol/findings"
 import type { CheckPlan } from "../checks/discover"
 import type { SnapshotStore } from "../snapshots/store"
 
 export interface EvidenceContext {
+  /** Against a commit: the file as it was, with what a person typed in it. */
+  withTyping?: (edit: FileEdit) => Promise<Entry | null>
   root: string
   store: SnapshotStore
   /** Private to the user, and outside the workspace. */

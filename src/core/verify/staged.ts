@@ -19,7 +19,7 @@ import { summarise } from "./execute"
 import { bindFindings, notCovered } from "./findings"
 import { findingsOnPlan } from "./plan-findings"
 import { inStepWith, runPlan } from "./run-plan"
-import { withTypedTests } from "./typed"
+import { typingIn, withTypedTests } from "./typed"
 import { evidenceContext } from "./verify"
 
 export interface StagedJudgement {
@@ -62,7 +62,7 @@ export async function judgeStaged(
     return { ...gateOn(trace, config.minScore), findings: trace.findings.filter(({ blocking }) => blocking) }
   }
 
-  const context = evidenceContext(workspace, { config, env, signal })
+  const context = evidenceContext(workspace, { config, env, signal, withTyping: typingIn(store, state.typed) })
   const discover = async (tree: string) => checksOn({ root, env }, await treeFiles(store, tree), files, config.checks)
   const before = { tree: await withTypedTests(store, state, head, staged), plan: await discover(head) }
   // What is on disk may run with the user's rights, as it does at every verification.

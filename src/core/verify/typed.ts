@@ -1,6 +1,6 @@
 // Against a commit, everything that differs is judged, but for the tests that a person was seen to type.
-import { groupBy } from "../../base/lists"
-import { type Entry, sameEntry } from "../../protocol/content"
+import { groupBy, pathsOf } from "../../base/lists"
+import { type Entry, type FileEdit, sameEntry } from "../../protocol/content"
 import type { Typed, WorkspaceState } from "../../protocol/workspace"
 import { holdsCases } from "../../toolchains/file-kinds"
 import { discoverChecks } from "../checks/discover"
@@ -18,19 +18,28 @@ export async function withTypedTests(
   subject: string,
 ): Promise<string> {
   if (typed.length === 0) return base
-  const saves = groupBy(typed, ({ path }) => path)
+  const withTyping = typingIn(store, typed)
+  const saved = new Set(pathsOf(typed))
   const versions = new Map<string, Entry | null>()
   for (const { path, before, after } of await store.diff(base, subject)) {
-    const own = saves.get(path)
     // A new file of tests raises no question, and must still be seen to run.
-    if (!own || (!before && holdsCases(path))) continue
-    versions.set(path, await withSharedEdits(store, before, await replay(store, before, own), after))
+    if (!saved.has(path) || (!before && holdsCases(path))) continue
+    versions.set(path, await withTyping({ path, before, after }))
   }
   const tree = await store.overlay(base, versions)
   if (tree === base) return base
   const named = requireConfig(config.trusted).checks
   const { checks } = await discoverChecks(await treeFiles(store, base), [...versions.keys()], named)
   return store.overlay(tree, (await splitChange(store, base, tree, checks)).oldCode)
+}
+
+/** Gives a file's old version with the typed hunks that its new version still has. */
+export function typingIn(store: SnapshotStore, typed: Typed[]) {
+  const saves = groupBy(typed, ({ path }) => path)
+  return async ({ path, before, after }: FileEdit) => {
+    const own = saves.get(path)
+    return own ? withSharedEdits(store, before, await replay(store, before, own), after) : before
+  }
 }
 
 /** A save over lines that somebody else had changed vouches for nothing. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf, ParallaxError } from "../../base/errors"
 import { thisProcess } from "../../base/process/owner"
 import { some } from "../../base/words"
-import type { Change } from "../../protocol/change"
+import { type Change, PERSON } from "../../protocol/change"
 import type { Environment } from "../../protocol/checks"
 import type { ReceiptSource, ReceiptSummary } from "../../protocol/receipts"
 import type { ShellRule } from "../../protocol/rights"
@@ -20,6 +20,7 @@ import { execute } from "./execute"
 import { permissionFor } from "./permission"
 import { type Job, planJob } from "./plan"
 import { type Outcome, pruneLogs, record, recoverAbandoned } from "./record"
+import { typingIn } from "./typed"
 
 const WAIT_STEP_MS = 200
 const LONGEST_WAIT_MS = 15 * 60_000
@@ -121,7 +122,7 @@ const notAllowed = (commands: string[]): Outcome => ({
 
 export function evidenceContext(
   workspace: Workspace,
-  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun" | "onScratchRun">,
+  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun" | "onScratchRun" | "withTyping">,
 ) {
   const { root, store, paths } = workspace
   const { onOutput } = workspace.options
@@ -140,12 +141,13 @@ async function attempt(
     await mkdir(workspace.paths.logs, { recursive: true })
     await pruneLogs(workspace)
     const logFile = workspace.paths.log(started.id)
-    const { approvedCommands } = await workspace.journal.read()
+    const { approvedCommands, typed } = await workspace.journal.read()
+    const withTyping = change.session === PERSON ? typingIn(workspace.store, typed) : undefined
     const mayRun = (command: string) =>
       !rules || Object.values(permissionFor([command], rules, approvedCommands)).flat().length === 0
     return await execute(
       workspace,
-      evidenceContext(workspace, { config: job.config, env, signal, logFile, mayRun, onScratchRun }),
+      evidenceContext(workspace, { config: job.config, env, signal, logFile, mayRun, onScratchRun, withTyping }),
       change,
       job,
     )
