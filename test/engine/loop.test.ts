@@ -114,7 +114,7 @@ describe("the loop", () => {
     assert.deepEqual((await engine.trace("ses_b")).files, ["src/b.js"])
   })
 
-  it("lists an edit tool's write to an ignored file without making it content", async () => {
+  it("lists an edit tool's write to an ignored file, which ends a pass until the next check", async () => {
     const { agent, state, trace } = await startWork(
       adder({ ...quickConfig(), ".gitignore": ".env\n", ".env": "A=1\n" }),
     )
@@ -122,7 +122,9 @@ describe("the loop", () => {
     await agent.edit(fix)
     await agent.verify()
     await agent.edit({ ".env": "A=2\n" })
-    assert.deepEqual([(await trace()).files, await state()], [[".env", "src/add.js"], "verified"])
+    assert.deepEqual([(await trace()).files, await state()], [[".env", "src/add.js"], "stale"])
+    await agent.verify()
+    assert.equal(await state(), "verified")
   })
 
   it("writes nothing for another agent in a folder where it was never used", async () => {
