@@ -1,7 +1,7 @@
 import { uniq } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
 import { shortId, some } from "../../base/words"
-import { type CheckRun, commandLine, type Verdict } from "../../protocol/checks"
+import type { CheckRun, Verdict } from "../../protocol/checks"
 import type { Finding, FindingDraft } from "../../protocol/findings"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { findingId } from "../change/finding-ids"
@@ -9,6 +9,7 @@ import { type Evidence, type EvidenceContext, gatherEvidence, rememberRuns } fro
 import type { Workspace } from "../journal/workspace"
 import { unsavedPaths } from "../write/unsaved-paths"
 import type { Job } from "./plan"
+import { findingsOnPlan } from "./plan-findings"
 
 export interface Weighed extends Omit<Evidence, "findings"> {
   findings: Finding[]
@@ -28,7 +29,7 @@ export async function weigh(
   const drafts = [
     ...fromEvidence,
     ...notCovered(job),
-    ...(verdict === "pass" && !fromEvidence.some(({ kind }) => kind === "no-tests") ? noTests(runs) : []),
+    ...findingsOnPlan(job, runs, fromEvidence),
     ...flaky(await workspace.journal.read(), job, verdict),
     ...retried(runs),
     ...(await unsaved(workspace)),
@@ -62,14 +63,6 @@ export function notCovered({ plan, files }: Pick<Job, "plan" | "files">): Findin
       : `${file} parses, but no check of this project runs it. Try it in a browser.`
     return { kind: "not-covered", blocking, message, file, files: [file] }
   })
-}
-
-export function noTests(runs: CheckRun[]): FindingDraft[] {
-  const ranTests = ({ check, report }: CheckRun) =>
-    report ? report.counts.passed + report.counts.failed > 0 : check.runsTests
-  if (runs.some(ranTests)) return []
-  const message = `No tests ran: \`${some(runs.map(({ check }) => commandLine(check)))}\` passed without any.`
-  return [{ kind: "no-tests", blocking: false, message, files: [] }]
 }
 
 function flaky(state: WorkspaceState, job: Job, verdict: Verdict): FindingDraft[] {
