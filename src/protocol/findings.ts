@@ -9,7 +9,7 @@ const FindingKind = z.enum([
   "tests-skipped", // A question if a test's own text skips it. Blocks if other code does
   "test-not-run", // The check never ran a test that the change adds. Blocks
   "suppressed", // The pass depends on a new comment that silences a checker. A question
-  "no-tests", // The check ran no test. Blocks if it ran some before
+  "no-tests", // The check ran no test. Blocks if tests exist, or it ran some before
   "could-not-tell", // An extra run gave no answer. Blocks if tests or the check changed, or code gained an exit
   "needs-consent", // A run could not be confined, and nobody has allowed or refused that. A note
   "unproven", // The new tests were not seen to fail on the old code. Given only with `requireProof`, and blocks

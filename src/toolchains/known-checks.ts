@@ -70,9 +70,3 @@ export interface Followed {
   /** How to run it whole. Without this, its commands are run one by one. */
   check?: Check
 }
-
-declare module "./toolchain" {
-  interface Toolchain {
-    ci?: KnownChecks
-  }
-}

@@ -7,6 +7,7 @@
 import type { Launcher } from "../base/confinement"
 import type { SearchPlace } from "../base/process/programs"
 import type { Check, Environment, TestReport } from "../protocol/checks"
+import type { KnownChecks } from "./known-checks"
 import type { Location, Place } from "./shared/place"
 import type { ReaderFactory, Tally } from "./shared/tally"
 import type { Suppressions, TestSyntax } from "./shared/test-syntax"
@@ -22,6 +23,7 @@ export interface Toolchain {
   advice?: string
   /** Those of `paths`, which no check covers, that need only parse and do. */
   parsesAlone?(paths: string[], files: ProjectFiles, packages: Package[]): Promise<string[]>
+  ci?: KnownChecks
   manifests?: Manifest[]
   installed?: InstalledPackages
   run?: Running

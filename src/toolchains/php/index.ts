@@ -5,6 +5,7 @@ import { describePath, firstExecutable, isReachable, onPath, type SearchPlace } 
 import { upFrom } from "../shared/packages"
 import { wordsOf } from "../shared/text"
 import type { ReadyCopy, Toolchain } from "../toolchain"
+import { ci } from "./ci"
 import { discover } from "./discover"
 import { handles, NOT_INSTALLED, plan, vendorFolders } from "./launch"
 import { composerJson, readScripts } from "./manifest"
@@ -48,6 +49,7 @@ export const php: Toolchain = {
     outputNames: /^\.phpunit\.result\.cache$/,
   },
   discover,
+  ci,
   manifests: [composerJson],
   run: {
     runners: ["phpunit"],

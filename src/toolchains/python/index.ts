@@ -1,8 +1,10 @@
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
 import { failAt } from "../shared/tally"
+import { position } from "../shared/text"
 import type { Toolchain } from "../toolchain"
 import { audit } from "./audit"
+import { ci } from "./ci"
 import { copy } from "./copy"
 import { discover } from "./discover"
 import { pythonFrames } from "./frames"
@@ -47,6 +49,7 @@ export const python: Toolchain = {
     caches: ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"],
   },
   discover,
+  ci,
   advice: "test_*.py files",
   manifests,
   installed: {
@@ -68,7 +71,14 @@ export const python: Toolchain = {
       { read: pytest, looseness: 1 },
       { read: unittest, looseness: 2 },
     ],
+    errorLines: [
+      /^(\S+\.pyi?):(\d{1,9})(?::\d{1,9})?: (error: .*|[A-Z]+\d+:? .*)$/s,
+      /^ +(\S.*\.pyi?):(\d{1,9}):\d{1,9} - (error: .*)$/s,
+    ],
     readErrors: (tally, place) => (text, recent) => {
+      // ruff gives the place on the line after the rule.
+      const [arrow] = position(/^ *--> (.+\.pyi?:.+)$/.exec(text)?.[1] ?? "")
+      if (arrow) failAt(tally, place, arrow, recent.at(-1) ?? "")
       if (/^(?:Syntax|Indentation|Tab)Error: /.test(text))
         failAt(tally, place, pythonFrames(recent.slice(-3))[0] ?? {}, text)
     },
