@@ -67,7 +67,7 @@ describe("only what was measured is said", () => {
       }
     }
     for (const page of [rows.join("\n"), text, pr, answer]) {
-      assert.match(page, /fails on the old code/)
+      assert.match(page, /1 new test fails on the old code/)
       assert.doesNotMatch(page, /proven/i)
     }
     assert.equal((await work.trace()).proof, "proven")

@@ -39,7 +39,12 @@ export async function weigh(
     trusted: verdict === "pass" && !findings.some(({ blocking }) => blocking),
   })
   const own = gathered.at(-1)
-  return { findings, proof: own?.proof ?? null, failures: own?.failures ?? null }
+  return {
+    findings,
+    proof: own?.proof ?? null,
+    failingOnOldCode: own?.failingOnOldCode,
+    failures: own?.failures ?? null,
+  }
 }
 
 export async function bindFindings({ store }: Workspace, drafts: FindingDraft[], tree: string): Promise<Finding[]> {
