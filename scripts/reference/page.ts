@@ -70,7 +70,7 @@ function jsonRows() {
 const sectionsOf = ({ tools, agents, slashCommands, cli, config, settings, commands, attestation, memoryEntry }) => ({
   States: [meaningTable("State", "STATE_WORDS")],
   Findings: [
-    "[When a change is not green](evidence.md) says what to do about one, and how a test change is declared.",
+    "[When a change is not green](evidence.md) says what to do about one, and which are questions.",
     meaningTable("Kind", "FindingKind"),
   ],
   Config: [

@@ -326,10 +326,8 @@ export interface TestCode {
   /** Without it, a changed test is compared by its lines. */
   syntax?: TestSyntax
   suppressions?: Suppressions
-  /** Code that defines a test; the start of a line that opens a test or suite; and of one that belongs to the next. */
+  /** Code that defines a test. */
   holds?: RegExp
-  opens?: RegExp
-  decorates?: RegExp
   /** Marks that skip a test wherever it runs, and the call with which a test skips itself. */
   skips?: RegExp[]
   skipCall?: RegExp

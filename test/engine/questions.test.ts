@@ -78,6 +78,21 @@ describe("a test that asks for something else", () => {
     assert.deepEqual(await findings(), [`question: test-changed ${TEST}:7`])
   })
 
+  it("is a question in data that only tests name, and in a test within the source", async () => {
+    const inSource = (sum) =>
+      `${shopCode()}// import.meta.vitest\nif (global.it) {\n  it("is six", () => expect(total(2, 3)).toBe(${sum}))\n}\n`
+    const { change, findings } = await openShop({
+      [SOURCE]: inSource(6),
+      "data/total.json": "15\n",
+      [TEST]: shopTests(MULTIPLIES.replace("15", `require("../data/total.json")`)),
+    })
+    await change({ [SOURCE]: inSource(5).replace("*", "+"), "data/total.json": "8\n" })
+    assert.deepEqual((await findings()).sort(), [
+      "question: test-changed data/total.json:1",
+      `question: test-changed ${SOURCE}:4`,
+    ])
+  })
+
   it("is one question together with its snapshot", async () => {
     const SNAPSHOT = "test/__snapshots__/shop.test.js.snap"
     const test = (count) =>

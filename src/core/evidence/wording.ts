@@ -16,8 +16,6 @@ const phrase = (text: string, max = 160) => clip(unbroken(text).replace(/[.:]$/,
 export const nameOfCheck = (check: Check) =>
   `\`${phrase(commandLine(check), 60)}\`${check.dir === "." ? "" : ` in ${check.dir}`}`
 
-export const asDeclared = (message: string) => `As the preflight declared, ${message.replace(/^This/, "this")}`
-
 export function listed(items: string[]) {
   return items.length > 2 ? `${items.slice(0, 2).join(", ")} and ${items.length - 2} more` : items.join(" and ")
 }

@@ -43,7 +43,6 @@ export const cmake: Toolchain = {
     syntax,
     suppressions,
     holds: /\b(?:TEST(?:_F|_P|_CASE)?|SCENARIO|RUN_TEST)\(/,
-    opens: /^(?:TEST(?:_F|_P|_CASE)?|SCENARIO)\(/,
     skips: [/\bTEST(?:_F|_P)?\((?:\w+, *)?DISABLED_/],
     skipCall: /GTEST_SKIP|TEST_IGNORE/,
     exit: /\b(?:std::)?(?:_[eE]|quick_e|e)xit\(\s*0\s*\)/,

@@ -69,7 +69,6 @@ export const deno: Toolchain = {
   output,
   tests: {
     holds: /\bDeno\.test\b/,
-    opens: /^Deno\.test\(/,
     skips: [/\bDeno\.test\.ignore\(|\bignore: true\b/],
     exit: /\bDeno\.exit\(\s*(?:0\s*)?\)/,
     keepsFilesApart: (runner) => runner === "deno",

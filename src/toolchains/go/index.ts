@@ -47,7 +47,6 @@ export const go: Toolchain = {
     syntax,
     suppressions,
     holds: /\bfunc Test/,
-    opens: /^func Test/,
     skipCall: /t\.Skip/,
     rebindsIn: /\.go$/,
     tripwire: { files: /\.go$/, assertion: /(?<=^\s*)(?:if |assert\.|require\.)/, wire: "t.Fail(); " },

@@ -16,7 +16,6 @@ export const tests: TestCode = {
   syntax,
   suppressions,
   holds: /(?<![.\w])(?:test|it|specify)(?:\.\w+)*\(/,
-  opens: /^(?:test|it|describe|suite)(?:\.each\b|\()/,
   skips: [
     /\b(?:it|test|describe|suite|context)\.(?:skip|todo)\(\s*["'`]|\bx(?:it|describe)\(|\b(?:skip|todo): (?:true|["'`])/,
     // A test without a body.

@@ -14,6 +14,7 @@ export const syntax: TestSyntax = {
   ),
   suite: new RegExp(String.raw`^(await )?(test\.)?(${GROUP})\(`),
   imports: /^import\b(?!\()|^const(\{.*\}| [\w$]+)=(await import|require)\("[^"]*"\)(\.\w+)?$/,
+  inSource: "import.meta.vitest",
   inert: /^"use strict"$|^console\.\w+\(|^this\.(timeout|slow)\(|^(type|interface|declare) (?!.*(Expect|Assert))/,
   plain: (code) =>
     code

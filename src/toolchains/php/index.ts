@@ -76,7 +76,6 @@ export const php: Toolchain = {
     syntax,
     suppressions,
     holds: /\bfunction test|#\[Test\]/,
-    opens: /^(?:public )?function test/,
     skipCall: /(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)/,
     tripwire: { files: /\.php$/, assertion: /(?<=^\s*)(?:\$this->|self::|static::)assert/, wire: "self::fail(); " },
   },

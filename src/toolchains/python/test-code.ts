@@ -27,8 +27,6 @@ export const tests: TestCode = {
   syntax,
   suppressions,
   holds: /\bdef test/,
-  opens: /^(?:(?:async )?def test|class Test)/,
-  decorates: /^@pytest\.mark\.parametrize\b/,
   skips: [/@(?:pytest\.mark|unittest)\.(?:skip|xfail|expectedFailure)\b/],
   skipCall: /(?:self|pytest)\.skip/,
   // `monkeypatch` and `with patch` undo themselves.

@@ -44,8 +44,6 @@ export const ruby: Toolchain = {
     syntax,
     suppressions,
     holds: /\bdef test_|(?:^|\n)\s*(?:it|specify|scenario|test) (?:["'{]|do\b)/,
-    opens: /^(?:def test_|(?:it|specify|scenario|test|context|(?:RSpec\.)?describe) )/,
-    decorates: /^end$/,
     skips: [/\bx(?:it|specify|describe|context) ["']/],
     skipCall: /(?:skip|pending)(?: ["']|\s*\n)/,
     stubs: /\b(?:class_eval|module_eval|define_singleton_method|RSpec\.configure|at_exit)\b/,

@@ -11,6 +11,8 @@ export interface TestSyntax {
   /** What only groups tests, and has no say in whether they run. */
   suite: RegExp
   imports: RegExp
+  /** The text by which a source file shows that it holds tests, in a language whose files ordinarily do not. */
+  inSource?: string
   /** Statements and marks that ask for nothing, such as logging. */
   inert?: RegExp
   /** Gives one spelling to code that means the same. */

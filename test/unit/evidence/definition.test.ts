@@ -60,6 +60,15 @@ describe("the definition of a check", () => {
       },
       ["jest.config.js", "src/setup.js"],
     ],
+    [
+      "the tools that a program on the command line loads, and not the code",
+      "npm run test",
+      {
+        "package.json": { scripts: { test: `node -p "require('./tools/expect')(require('./total'))"` } },
+        ...empty("total.js", "tools/expect.js"),
+      },
+      ["tools/expect.js"],
+    ],
     ["a Python module", "python -m tools.check", empty("tools/check.py", "tools/other.py"), ["tools/check.py"]],
   ]) {
     it(`has ${title}`, async () => assert.deepEqual([...(await define(command, files)).tooling].sort(), tooling))

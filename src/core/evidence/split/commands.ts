@@ -16,10 +16,16 @@ const LOADS_FILE = patternOf(
   /^(-r|-c|-f|-p|--(config|config-file|rcfile|project|file|settings|env-file))$/,
 )
 
+/** A call in a program that is given on the command line. What it loads is no more the check than what a test loads. */
+const INLINE_CALL = /(?<=\w)\(\\?["'][^)]*\)/g
+
+export const loadedInline = (text: string) => wordsOf((text.match(INLINE_CALL) ?? []).join(" ").replaceAll("\\", " "))
+
 /** The words that stand where a program, a script or a file to load would. */
 export function executedWords(text: string) {
   const words: string[] = []
   const plain = text
+    .replace(INLINE_CALL, "")
     .replace(/\\\r?\n/g, " ")
     .replace(/\$\(dirname [^)]*\)|\$\{0%\/\*\}/g, ".")
     .replace(/\$\((\w+)\)/g, "$$$1")

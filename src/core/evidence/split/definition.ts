@@ -10,7 +10,7 @@ import { byFolder, matching, setOf } from "../../../toolchains/shared/path-index
 import { wordsOf } from "../../../toolchains/shared/text"
 import type { ProjectFiles } from "../../../toolchains/toolchain"
 import { foldersEntered } from "../../checks/shell"
-import { executedWords, mentionedWords } from "./commands"
+import { executedWords, loadedInline, mentionedWords } from "./commands"
 
 export interface Definition {
   /** Files that the checks execute or load as their own tooling. */
@@ -109,6 +109,7 @@ class Walk {
   async command(text: string, dir: string, route: Route = "command", from = dir) {
     this.note(text)
     await this.follow(executedWords(text), route, dir, from)
+    await this.follow(loadedInline(text), "tooling", dir, from)
     for (const name of RECIPES.flatMap((recipes) => recipes.readBy(text))) {
       const path = posix.join(dir, name)
       if (this.paths.has(path) && this.isFirstVisit(`${path} ${text}`)) await this.file(path, dir)

@@ -13,6 +13,7 @@ import { filesThatNamed } from "../../checks/ci/dropped"
 import { treeFiles } from "../../checks/tree-files"
 import type { SnapshotStore } from "../../snapshots/store"
 import { storeText, textOf } from "../content"
+import { dataOfTests } from "./test-data"
 import { additionMayReachOthers } from "./reach"
 import { type Definition, readDefinition } from "./definition"
 
@@ -141,12 +142,13 @@ export async function splitChange(
     definition.isCalled(script) || presentChecks.some(({ args }) => args.includes(script))
   const splitter = new Splitter(store, edits, isCalled, { baseline: projectOf(before), commands: definition.text })
   const shadows = (path: string) => checks.some((check) => SHADOWS_RUNNER.test(posix.relative(check.dir, path)))
+  const testData = await dataOfTests(before, pathsOf(edits.filter((edit) => edit.before)))
   const workflows = filesThatNamed(checks, presentChecks)
 
   for (const edit of edits) {
     const { path } = edit
     const manifest = manifestOf(path)
-    const isTest = fileKind(path) === "test"
+    const isTest = fileKind(path) === "test" || testData.includes(path)
     const isSetting =
       fileKind(path) === "check" || RUNNER_SETTINGS.test(path) || definition.tooling.has(path) || workflows.has(path)
     if (packages.some((dir) => isWithin(dir, path)) && !isLoadedAnywhere(path)) {

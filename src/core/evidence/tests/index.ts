@@ -1,14 +1,13 @@
 /** What a change does to the tests, going by their syntax trees. */
 import { posix } from "node:path"
-import { uniq } from "es-toolkit"
-import { type Entry, NOT_STORED, sameEntry } from "../../../protocol/content"
+import { type Entry, type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
 import { fileKind, inFixtureFolder, languageOf, mayHaveInlineTests } from "../../../toolchains/file-kinds"
 import type { SnapshotStore } from "../../snapshots/store"
 import { textOf } from "../content"
 import type { Split } from "../split"
 import { compareFiles, type Comparison } from "./compare"
 import { type Difference, differenceOfLines } from "./differences"
-import { readTests, type TestFile } from "./read"
+import { marksTestsInSource, readTests, type TestFile } from "./read"
 import { declaredIn, renamingInSource, without } from "./renames"
 
 export interface TestComparison extends Comparison {
@@ -83,15 +82,19 @@ export async function compareTests(store: SnapshotStore, { edits, testEdits, old
   })
   const ofTests = testEdits.filter(({ role, path }) => role === "test" && !ABOUT_TESTS.test(path))
   const ofSource = edits.filter(({ path }) => oldCode.has(path) && fileKind(path) === "source")
-  const withInlineTests = ofSource.filter(({ path, after }) => !after && mayHaveInlineTests(path))
+  const withInlineTests: FileEdit[] = []
+  for (const edit of ofSource.filter(({ before }) => before)) {
+    const isUnsplit = mayHaveInlineTests(edit.path) ? !edit.after : marksTestsInSource(await textOf(store, edit.before))
+    if (isUnsplit) withInlineTests.push(edit)
+  }
   if (ofTests.length + withInlineTests.length === 0) return compareVersions([], [])
 
-  const isMovedData = ({ path, before, after }: (typeof edits)[number]) =>
+  const isMovedData = ({ path, before, after }: FileEdit) =>
     !after && languageOf(path) === null && ofTests.some((other) => !other.before && sameEntry(other.after, before))
   const [tests, source]: [Versions[], Versions[]] = [[], []]
-  for (const edit of uniq([...ofTests, ...withInlineTests]))
-    if (!isMovedData(edit) && (!oldCode.has(edit.path) || mayHaveInlineTests(edit.path)))
-      tests.push(await versionsOf(edit.path, edit.before, edit.after))
+  const isParsed = ({ path }: FileEdit) => !oldCode.has(path) || mayHaveInlineTests(path)
+  for (const edit of [...ofTests.filter(isParsed), ...withInlineTests])
+    if (!isMovedData(edit)) tests.push(await versionsOf(edit.path, edit.before, edit.after))
   for (const { path, before, after } of ofSource) source.push(await versionsOf(path, before, after))
   const comparison = await compareVersions(tests, source)
   const isSaid = (path: string) => comparison.differences.some(({ files }) => files.includes(path))

@@ -90,6 +90,8 @@ function sortInto(file: TestFile, statements: Statement[], around: Statement[], 
   }
 }
 
+export const marksTestsInSource = (text: string) => SYNTAXES.some(({ inSource }) => inSource && text.includes(inSource))
+
 /** Null for a file in no known language. */
 export async function readTests(path: string, text: string, { isSource }: { isSource: boolean }) {
   const isFor = ([name]: TestSyntax["grammars"][number]) => name.test(path)
