@@ -50,7 +50,7 @@ async function testsAtStake(change: ChangeUnderTest, check: Check, { tree, run }
   const entries = await store.list(tree)
   const skipped = testsOf(run).filter(({ status }) => status === "skipped")
   const vanished = unmatched(skipped, testsOf(presentRun(change, check))).missing
-  const helpers = altered.filter(({ path, role }) => role === "test" && !holdsCases(path))
+  const helpers = altered.filter(({ path, role, isAddition }) => role === "test" && !isAddition && !holdsCases(path))
   const helperNames = helpers.map(({ path }) => posix.parse(path).name)
   const others = helpers.length + vanished.length > 0 ? [...entries.keys()].filter(isTestFile) : []
 
