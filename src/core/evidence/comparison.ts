@@ -9,6 +9,7 @@ const LABELLED = [
   /^expected: (?<expected>.{1,60})\n(?:actual|received): (?<actual>.{1,60})$/im,
   /\bexpected (?<actual>.{1,60}?) to (?:be|(?:deeply |strictly )?equal) (?<expected>.{1,60}?)(?: \/\/.*)?$/m,
   /values to be strictly equal:\n(?<actual>.{1,60}) !== (?<expected>.{1,60})$/m,
+  /strictly equal:\n\+ actual - expected\n+\+ (?<actual>.{1,60})\n- (?<expected>.{1,60})$/m,
   /\bgot (?<actual>.{1,60}), want (?<expected>.{1,60})$/m,
 ]
 

@@ -141,7 +141,7 @@ function nextStep(receipt: ReceiptSummary, { state, editsStopped, decision, find
       return "The user has accepted these failures. Close with partial."
     case "flagged":
       if (onlyQuestionsBlock(findings))
-        return "The user is being asked. Do not rework a test to avoid that: close with partial, and say why it changed."
+        return "Do not rework a test to avoid that: close with partial, and say why it changed."
       if (waitsForPerson(findings))
         return "Only the user can settle this, by allowing unconfined runs or accepting the findings. Tell them so, and close with partial."
       return "Mend what the blocking findings name and verify again, or close with partial and let the user decide."

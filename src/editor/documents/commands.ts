@@ -19,7 +19,7 @@ export async function openDiff({ project, target: { edit } }: ProjectCall): Prom
   await vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`)
 }
 
-export async function openLocation({ project, target: { location, change } }: ProjectCall): Promise<void> {
+export async function openLocation({ project, target: { location, change, finding } }: ProjectCall): Promise<void> {
   if (!location) return
   let uri = project.uriOf(location.file)
   if (!(await canOpen(uri))) {
@@ -32,6 +32,9 @@ export async function openLocation({ project, target: { location, change } }: Pr
   const line = location.line && Math.max(0, location.line - 1)
   const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0)
   await vscode.commands.executeCommand("vscode.open", uri, { selection })
+  // A question opens below its line, where the panel of comments would cover it.
+  const isQuestion = project.view.status?.changes[0]?.findings.some((one) => one.id === finding && one.question)
+  if (isQuestion && selection) vscode.window.activeTextEditor?.revealRange(selection, vscode.TextEditorRevealType.AtTop)
 }
 
 export async function openReceipt({ project, target }: ProjectCall): Promise<void> {

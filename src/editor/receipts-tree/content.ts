@@ -65,7 +65,7 @@ function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target
     description: dotted(
       verdictWord({ verdict }),
       check.dir !== "." && check.dir,
-      check.runsTests ? countsText(counts) : "no tests ran",
+      check.runsTests && countsText(counts),
       duration(durationMs),
     ),
   }))

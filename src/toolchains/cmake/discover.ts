@@ -19,7 +19,15 @@ async function standsApart(project: Project, dir: string) {
   const name = posix.basename(dir)
   if (!/^tests?$/.test(name)) return false
   const above = commandsIn(await readText(project, posix.dirname(dir), "CMakeLists.txt"))
-  return !above.some((command) => command.name === "add_subdirectory" && command.args[0]?.includes(name))
+  const own = commandsIn(await readText(project, dir, "CMakeLists.txt"))
+  const projectName = above.find((command) => command.name === "project")?.args[0]
+  // One that only looks for the project tests an installed copy of it.
+  const needsInstall =
+    own.some((command) => command.name === "find_package" && command.args[0] === projectName) &&
+    !own.some((command) => command.name === "add_subdirectory")
+  return (
+    !needsInstall && !above.some((command) => command.name === "add_subdirectory" && command.args[0]?.includes(name))
+  )
 }
 
 export async function discover(project: Project): Promise<Package[]> {

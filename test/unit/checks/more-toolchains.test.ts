@@ -13,6 +13,14 @@ const ROWS: [title: string, files: Record<string, string>, commands: string[]][]
     ["npm run test"],
   ],
   [
+    "a CMake project whose test folder needs it installed",
+    {
+      "CMakeLists.txt": "project(a)\nadd_test(NAME a)",
+      "test/CMakeLists.txt": "project(b)\nfind_package(a REQUIRED)\nadd_test(NAME b)",
+    },
+    ["ctest --output-on-failure"],
+  ],
+  [
     "a CMake test folder that is a project of its own",
     { "CMakeLists.txt": "project(a)", "test/CMakeLists.txt": "\uFEFFPROJECT(b)\r\nADD_TEST(NAME b COMMAND b)\r\n" },
     ["ctest --output-on-failure"],
