@@ -1,6 +1,6 @@
 /** What a toolchain knows of the commands in a project's CI. Patterns see a command's words, joined by spaces. */
 import type { SearchPlace } from "../base/process/programs"
-import type { Check } from "../protocol/checks"
+import type { Check, CheckRun } from "../protocol/checks"
 import type { Project } from "./toolchain"
 
 export interface KnownChecks {
@@ -24,6 +24,8 @@ export interface KnownChecks {
   toolFolders?(dir: string, place: SearchPlace): Promise<string[]> | string[]
   /** For its own checks: whether they find their tools in some other way, which cannot be looked into. */
   findsOwnTools?(root: string): Promise<boolean>
+  /** The package that a failed run could not load, if the project declares it and it is not installed under `root`. */
+  absentPackage?(run: CheckRun, project: Project, root: string): Promise<string | undefined>
   /** Output that shows that a checker gave up early, so that an old error may hide a new one. */
   gaveUp?: RegExp
 }
@@ -69,4 +71,6 @@ export interface Followed {
   scripts: string[]
   /** How to run it whole. Without this, its commands are run one by one. */
   check?: Check
+  /** The program that the step calls it with, which takes the arguments of `check` too. */
+  calledWith?: string
 }

@@ -134,7 +134,7 @@ export interface Manifest {
   startsPackage?(text: string): boolean
 }
 
-/** An ignored folder that a build makes and a check loads. */
+/** An ignored folder, or a single entry point, that a build makes and a check loads. */
 export interface LoadedOutput {
   folder: string
   /** What makes it. Empty when the checks do, and missing when nothing is known to. */

@@ -28,6 +28,10 @@ export interface CheckPlan {
   testFiles?: Record<string, string | undefined>
   /** They run only if the checks that they stepped back for run no test. */
   reserve?: Check[]
+  /** The ids of CI's steps that turned out to lack a package, and left `checks`. */
+  unstartable?: string[]
+  /** By a check's id, another program with which CI runs it. */
+  calledInCiWith?: Record<string, string>
   /** What to add when there is no check; otherwise null. */
   advice: string | null
 }
@@ -126,6 +130,7 @@ async function discoveredPlan(files: ProjectFiles, changed: string[]): Promise<C
     checks: ci.checks,
     notChecked: ci.notChecked,
     coveredByCi,
+    calledInCiWith: ci.calledWith,
     testFiles: testFilesOf(
       ci.checks.filter((check) => check.runsTests || !check.needs),
       files,

@@ -1,5 +1,6 @@
 import { once, uniq } from "es-toolkit"
 import { type Check, type CheckRun, commandLine } from "../../protocol/checks"
+import { absentPackageIn } from "../checks/absent-package"
 import { treeFiles } from "../checks/tree-files"
 import { didWorse, mayNeedUnconfined, refusalIn, skippedOnlyIn } from "./confinement-failures"
 import { ConfinementPolicy } from "./confinement-policy"
@@ -172,6 +173,7 @@ export class ScratchRuns {
     const files = await treeFiles(context.store, tree)
     const plain = this.needsBuild.has(check.id) ? null : await after([])
     if (plain && !(await lacksBuild(plain, installed.built, files))) return plain
+    if (plain && (await absentPackageIn(plain, files, context.root))) return plain
     const builds = await buildSteps(installed.built, files)
     const allowed = builds.filter((build) => context.mayRun?.(commandLine(build)) ?? true)
     if (plain && allowed.length === 0) return plain

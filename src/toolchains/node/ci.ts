@@ -4,6 +4,7 @@ import type { KnownChecks, KnownTool } from "../known-checks"
 import { readText, upFrom } from "../shared/packages"
 import { followScript } from "./follow"
 import { readScripts } from "./manifest"
+import { absentPackage } from "./unmet"
 
 /** Options whose value does not choose tests. */
 const HAS_OTHER_VALUE =
@@ -73,6 +74,7 @@ export const ci: KnownChecks = {
     ),
   // Yarn's Plug'n'Play keeps no folder of programs.
   findsOwnTools: (root) => isReachable(join(root, ".pnp.cjs")),
+  absentPackage,
   // With a syntax error anywhere, the compiler checks no types.
   gaveUp: /error TS1(00\d|1[0-6]\d|43\d):/,
 }

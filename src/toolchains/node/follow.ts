@@ -132,7 +132,9 @@ export async function followScript(given: Call, project: Project): Promise<Follo
   if (!request.filters) {
     // These managers run an installed tool by its name too.
     const asTool = [...request.names, ...request.extra].map(quote).join(" ")
-    if (found.length > 0 || !/^(pnpm|yarn|bun)$/.test(program)) return found.length > 0 ? found : null
+    const calledWith = /^(npm|pnpm|yarn|bun)$/.test(program) && request.extra.length === 0 ? program : undefined
+    if (found.length > 0) return found.map((one) => ({ ...one, calledWith }))
+    if (!/^(pnpm|yarn|bun)$/.test(program)) return null
     return standingFor([asTool], { ...call, dir: request.dir })
   }
   // Only the workspace's own tool knows in which order its packages build.

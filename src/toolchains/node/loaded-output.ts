@@ -3,6 +3,7 @@ import { posix } from "node:path"
 import { foldersOf, isWithin } from "../../base/files/paths"
 import type { Check } from "../../protocol/checks"
 import { joinDir, readText, upFrom } from "../shared/packages"
+import { setOf } from "../shared/path-index"
 import type { LoadedOutput, Project } from "../toolchain"
 import { BUILD_SCRIPTS, scriptStep } from "./builds"
 import { discover } from "./discover"
@@ -24,7 +25,7 @@ class Workspace {
   private readonly folders: Set<string>
 
   constructor(
-    project: Project,
+    private readonly project: Project,
     readonly manifests: Map<string, Record<string, unknown>>,
   ) {
     this.folders = foldersOf(project.paths)
@@ -43,11 +44,18 @@ class Workspace {
 
   outputOfPackage(dir: string) {
     const { main, module, exports, bin, types } = this.manifests.get(dir) ?? {}
-    return leavesOf([exports ?? [main, module, types], bin]).flatMap((entry) => this.outputAt(joinDir(dir, entry)))
+    return leavesOf([exports ?? [main, module, types], bin]).flatMap((entry) => this.outputOfEntry(joinDir(dir, entry)))
+  }
+
+  /** An entry point that the content lacks is built, even where it lies among the sources. */
+  private outputOfEntry(path: string) {
+    const folders = this.outputAt(path)
+    const isBuilt = /^(?!\.\.)[^*]+\.[cm]?js$/.test(path) && !setOf(this.project.paths).has(path)
+    return folders.length === 0 && isBuilt ? [path] : folders
   }
 
   /** The text of the script that a check runs, with its hook and the scripts that those call. */
-  commandsOf({ dir, command, args }: Check) {
+  commandsOf({ dir, command, args }: Pick<Check, "dir" | "command" | "args">) {
     const scripts = this.scriptsIn(dir)
     const lines = new Set([[command, ...args].join(" ")])
     for (const line of lines) {
@@ -89,13 +97,22 @@ async function stepsThatBuild(workspace: Workspace, project: Project, folder: st
     return names.flatMap((name) => (scripts.has(name) ? [{ dir, name, text: scripts.get(name) ?? "" }] : []))
   })
   if (!found) return undefined
+  const partsOf = (call: Pick<Check, "dir" | "command" | "args">) =>
+    workspace.commandsOf(call).split(/\s*(?:\n|&&|;)\s*/)
+  // A script that builds package after package may have a part for each, which the check calls by itself.
+  const ownFolder = ` ${posix.relative(found.dir, posix.dirname(folder))}/`
+  const parts = partsOf({ dir: found.dir, command: "npm", args: ["run", found.name] }).filter(
+    (part) => !/^(npm|pnpm|yarn|bun) (run )?[\w:-]+$/.test(part),
+  )
+  const ownParts = parts.every((part) => /\s[\w.-]+\//.test(part))
+    ? parts.filter((part) => part.includes(ownFolder))
+    : []
   const buildsIt = (check: Check) => {
-    const commands = workspace.commandsOf(check)
+    const commands = partsOf(check)
+    if (check.dir === found.dir && ownParts.length > 0 && ownParts.every((part) => commands.includes(part))) return true
     return (
       dirs.includes(check.dir) &&
-      commands
-        .split(/\s*(?:\n|&&|;)\s*/)
-        .some((one) => one === found.text || /^(npm|pnpm|yarn|bun|turbo)\b.* build$/.test(one))
+      commands.some((one) => one === found.text || /^(npm|pnpm|yarn|bun|turbo)\b.* build$/.test(one))
     )
   }
   return checks.some(buildsIt) ? [] : [await scriptStep(project, found.dir, found.name)]

@@ -4,6 +4,7 @@ import { isBuiltin } from "node:module"
 import { dirname, join, posix } from "node:path"
 import { satisfies, validRange } from "semver"
 import { isReachable } from "../../base/process/programs"
+import type { CheckRun } from "../../protocol/checks"
 import { type Table, tableOf } from "../shared/manifests"
 import { readText, upFrom } from "../shared/packages"
 import type { InstallQuestion, Project, Unmet } from "../toolchain"
@@ -35,6 +36,18 @@ async function findInstalled(dir: string, name: string): Promise<InstalledPackag
   if (!found) return dirname(dir) === dir ? null : findInstalled(dirname(dir), name)
   const { version } = await readManifest(join(folder, "package.json"))
   return { dir, version: typeof version === "string" ? version : null, installedAt: found.ctimeMs }
+}
+
+const NOT_FOUND = /Cannot find (?:module|package) '([^'\n]+)'/
+
+export async function absentPackage({ output, check }: CheckRun, project: Project, root: string) {
+  const name = packageOf(NOT_FOUND.exec(output)?.[1] ?? "")
+  if (!name) return undefined
+  const manifestsIn = (dirs: string[]) =>
+    Promise.all(dirs.map(async (dir) => readPackageJson(await readText(project, dir, "package.json"))))
+  const isDeclared = (await manifestsIn(upFrom(check.dir))).some((one) => rangesIn(one, DECLARED).has(name))
+  const isOwn = (await manifestsIn(packageDirs(project))).some((one) => one.name === name)
+  return isDeclared && !isOwn && !(await findInstalled(join(root, check.dir), name)) ? name : undefined
 }
 
 interface Subject {

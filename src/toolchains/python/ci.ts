@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path"
 import { onPath } from "../../base/process/programs"
 import type { KnownChecks, KnownTool } from "../known-checks"
 import { setOf } from "../shared/path-index"
+import { absentPackage } from "./absent"
 import { followNox } from "./nox"
 import { followHooks } from "./pre-commit"
 import { findPython } from "./run"
@@ -71,5 +72,6 @@ export const ci: KnownChecks = {
     // The system's own folder must keep its place on PATH.
     return python && !onPath(basename(python), place).includes(python) ? [dirname(python)] : []
   },
+  absentPackage,
   gaveUp: /errors prevented further checking|^(Syntax|Indentation|Tab)Error: /m,
 }

@@ -23,6 +23,7 @@ export interface Command extends Call {
 export interface Unit {
   commands: Command[]
   script?: Check
+  calledWith?: string
 }
 
 interface Origin {
@@ -144,7 +145,7 @@ async function unitsOfCall(command: ShellCommand, origin: Origin, project: Proje
   if (!followed) return [{ commands: [classify(call, written, origin, project)] }]
 
   const units: Unit[] = []
-  for (const { name, file, dir, scripts, check } of followed) {
+  for (const { name, file, dir, scripts, check, calledWith } of followed) {
     if (origin.callers.some((caller) => caller.name === name && caller.file === file)) continue
     const callers = [...origin.callers, { name, file }]
     const inner = { ...origin, dir, env: call.env, files: uniq([...origin.files, file]), callers }
@@ -152,7 +153,7 @@ async function unitsOfCall(command: ShellCommand, origin: Origin, project: Proje
     for (const script of scripts) parts.push(...(await unitsOfText(script, inner, project)))
     const commands = parts.flatMap((part) => part.commands)
     const script = check && { ...check, ...(Object.keys(env).length > 0 && { env: call.env }) }
-    units.push(...(script && canRunWhole(commands, dir) ? [{ commands, script }] : parts))
+    units.push(...(script && canRunWhole(commands, dir) ? [{ commands, script, calledWith }] : parts))
   }
   return units
 }

@@ -162,6 +162,8 @@ export interface CiPlan {
   notChecked: NotChecked[]
   /** The id of a check that CI added, whose tests vouch for the file. */
   coverOf: (path: string) => string | undefined
+  /** By a check's id, another program with which CI runs it. */
+  calledWith: Record<string, string>
 }
 
 export async function withCiChecks(project: Project, changed: string[], found: Found): Promise<CiPlan> {
@@ -184,5 +186,10 @@ export async function withCiChecks(project: Project, changed: string[], found: F
   const notChecked = uniqBy([...planner.notChecked, ...planner.unknown], ({ what }) => what).filter(
     ({ what }) => !ran.includes(what),
   )
-  return { checks, notChecked, coverOf }
+  const calls = [...jobs.values()]
+    .flat()
+    .flatMap(({ script, calledWith }) =>
+      script && calledWith && calledWith !== script.command ? [[script.id, calledWith] as const] : [],
+    )
+  return { checks, notChecked, coverOf, calledWith: Object.fromEntries(calls) }
 }

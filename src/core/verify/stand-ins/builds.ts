@@ -53,7 +53,8 @@ export async function findLoadedOutput(root: string, files: ProjectFiles, checks
 /** An incremental build keeps a file that was edited by hand, and the output of a source that is gone. */
 async function mayBeStale({ folder, steps }: Output, passed: Passed, lostSource: boolean) {
   const dir = join(passed.context.root, folder)
-  const stats = await mapLimited(await filesBelow(dir), (path) => statOf(join(dir, path)), STATS_AT_ONCE)
+  const paths = (await statOf(dir))?.isFile() ? ["."] : await filesBelow(dir)
+  const stats = await mapLimited(paths, (path) => statOf(join(dir, path)), STATS_AT_ONCE)
   const leftOver = stats.map((stat) => Number(stat?.ctimeMs)).filter((time) => time < passed.startedAt)
   if (leftOver.length === 0) return false
   const wasBuilt = steps !== undefined || leftOver.length < stats.length
