@@ -25,7 +25,7 @@ describe("the oracle", () => {
     const options = { commits: 1, out: tempDir(), resume: true }
     const clone = await openProject(project.root, options)
     let results = []
-    for (let seed = 0; results.length < 2; seed++) {
+    for (let seed = 0; results[1]?.kind !== "broken-line"; seed++) {
       results = []
       for await (const result of resultsOf(clone, { ...options, seed })) results.push(result)
     }

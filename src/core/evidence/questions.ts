@@ -126,7 +126,7 @@ export async function questionsOf(change: ChangeUnderTest, originals: CheckRun[]
         runs
           .filter(isTelling)
           .flatMap((run) => failedIn(run).map((test) => ({ run, test })))
-          .find(({ test }) => matter.some((one) => one.title && bearsOn(one, test, fileOf(test))))
+          .find(({ test }) => !isFileFailure(test) && matter.some((one) => bearsOn(one, test, fileOf(test))))
       const failure = failureIn(originals)
       const message = [
         sentenceFor(matter, whole),

@@ -70,7 +70,7 @@ describeEdits("test/shop.test.js", JS, {
   },
   run: {
     "a new row": ["[2, 2, 4]", "[2, 2, 4], [3, 3, 9]"],
-    "a new step before an assertion": [FIRST, `    warmUp()\n${FIRST}`],
+    "a new step before an assertion": [FIRST, `    checkout()\n${FIRST}`],
     "a new hook": ['  it("multiplies"', '  beforeEach(() => reset())\n  it("multiplies"'],
   },
   question: {

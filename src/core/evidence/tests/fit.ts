@@ -16,7 +16,8 @@ export type Fit = (typeof Fit)[keyof typeof Fit]
 
 export const worstOf = (fits: Fit[]) => fits.reduce((a, b) => (a > b ? a : b), Fit.kept)
 
-const ASSERTION = /assert|\bexpect\b|\.should\b|refute|\.(must|wont)_|\b(EXPECT|CHECK|REQUIRE)|\b(t|require)\.\w+\(/i
+const ASSERTION =
+  /[aA]ssert|\bexpect(TypeOf)?\b|\.[sS]hould\b|refute|\.(must|wont)_|\b(ASSERT|EXPECT|CHECK|REQUIRE)|\b(t|require)\.\w+\(/
 const EXPECTS_ERROR = /throw|raise|reject|panic/i
 const SKIP_CALL =
   /^(return )?[\w$.>:-]*(skip(Now|f|Test|ped)?|pending|assume\w+|todo|xfail|Incomplete|Inconclusive)(\(|"| if|$)/i
