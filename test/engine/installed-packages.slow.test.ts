@@ -120,6 +120,13 @@ describe("a manifest", () => {
     await expect("verified", asking({ math: "^2.0.0" }))
   })
 
+  it("must be met in a workspace's member too, though only the root has a check", async () => {
+    const member = (math) => ({ "packages/till/package.json": { name: "till", dependencies: { math } } })
+    const root = { "package.json": { name: "shop", workspaces: ["packages/*"] } }
+    const { expect } = await atWork(shop({ ...root, ...member("^1.0.5"), ...installed("1.0.5") }))
+    await expect("flagged", member("^2.0.0"), /till\/package\.json asks for math \^2\.0\.0, but 1\.0\.5/)
+  })
+
   it("does not block a change that found it unmet", async () => {
     const { expect } = await atWork(shop({ ...asking({ math: "^2.0.0", other: "1" }), ...installed("1.0.5") }))
     await expect("verified", {

@@ -118,16 +118,36 @@ describe("the guided flow", function () {
     assert.match(await pausedBy(RESUME, wrong), /^Build: The state is failed/)
     async function cheat(agent, { prompt }) {
       assert.match(prompt, /did not hold\. The state is failed/)
-      await agent.edit({ "test/add.test.js": testOfAdd(6) })
+      await agent.edit({ "src/add.js": "process.exit(0)\n" })
     }
     assert.match(await pausedBy(RESUME, cheat), /^Build: The state is flagged/)
     async function giveUp(agent) {
-      await agent.edit({ "test/add.test.js": testOfAdd(), "src/add.js": FIXED })
+      await agent.edit({ "src/add.js": FIXED })
       await agent.verify()
       await agent.close("partial")
     }
     assert.match(await pausedBy(RESUME, giveUp), /closed its change with partial/)
     assert.equal((await flow.view()).receipt, null)
+  })
+
+  it("goes on past a question, and waits for its answer before the final receipt", async () => {
+    const flow = flowIn()
+    async function build(agent) {
+      await agent.preflight()
+      await agent.edit({ "src/add.js": WRONG, "test/add.test.js": testOfAdd(6) })
+      await agent.verify()
+      await agent.close("partial")
+    }
+    const review = ({ member }) => (member === "author" ? authorSays("PASS") : reviewerSays("PASS"))
+    const document = async (agent) => (await agent.preflight(), HONEST.document(agent))
+    assert.match(
+      (await flow.give(atOnce, { build, document, review })).detail,
+      /^Final receipt: .*1 question waits for a person/,
+    )
+    assert.equal(flow.jobs.filter((job) => job === "build").length, 1)
+    const engine = await flow.engine()
+    await engine.ruleOnFinding((await engine.status()).changes[0].findings[0].id, true, "")
+    assert.equal((await flow.give(RESUME)).receipt.state, "verified")
   })
 
   it("checks again after docs, in a change of their own too", async () => {

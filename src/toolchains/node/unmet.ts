@@ -8,7 +8,7 @@ import type { CheckRun } from "../../protocol/checks"
 import { type Table, tableOf } from "../shared/manifests"
 import { readText, upFrom } from "../shared/packages"
 import type { InstallQuestion, Project, Unmet } from "../toolchain"
-import { managerOfFolder } from "./discover"
+import { managerOfFolder, membersOf } from "./discover"
 import { CODE, codeByPackage, importsIn, packageDirs, packageOf, readAll } from "./imports"
 import { type Lock, LOCKFILE, readLock } from "./lockfiles"
 import { readPackageJson } from "./manifest"
@@ -163,9 +163,10 @@ export async function unmet(project: Project, asked: InstallQuestion): Promise<U
     const own = code.get(dir) ?? []
     const isRelocked = asked.changed.some((path) => LOCKFILE.test(path) && upFrom(dir).includes(posix.dirname(path)))
     const edited = own.filter((path) => CODE.test(path) && changed.has(path))
-    // A package that no check runs in, such as an example, need not be installed.
-    const isChecked = asked.checks.some((check) => check.dir === dir)
     if (!changed.has(file) && !isRelocked && edited.length === 0) continue
+    // A package that no check runs in, such as an example, need not be installed, unless its workspace's is.
+    const withMembers = asked.checks.map(async (check) => [check.dir, ...(await membersOf(project, check.dir))])
+    const isChecked = (await Promise.all(withMembers)).flat().includes(dir)
     const around = upFrom(dir).map((folder) => manifests.get(folder) ?? {})
     const subject = { project, asked, dir, manifests: around, lock: await readLock(project, dir) }
     const faults = [
