@@ -81,7 +81,7 @@ describe("the editor's other commands", function () {
     await editor.dialog.waitFor("empty a database")
     await editor.screenshot("unconfined-question")
     await editor.dialog.press("Allow Unconfined Runs")
-    await editor.view("Protocol").waitFor("Proven")
+    await editor.view("Protocol").waitFor(/fails? on the old code/)
   })
 
   it("offers the missing check, attests HEAD, and pushes the note", async () => {

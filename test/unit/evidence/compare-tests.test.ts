@@ -275,6 +275,11 @@ describe("a comparison of tests", () => {
     assert.equal(await outcome({}, { "tests/conftest.py": fixture("") }), "same")
   })
 
+  it("leaves it to a run when old tests load a new helper", async () => {
+    const after = { "test/a.js": `import "./prepare.js"\n${JS}`, "test/prepare.js": "globalThis.rate = 1\n" }
+    assert.equal(await outcome({ "test/a.js": JS }, after), "run")
+  })
+
   it("gives the changed lines, at their place", async () => {
     const after = `// New\n${JS.replace("15", "8")}`
     const { differences } = await compareVersions([{ path: "test/a.js", before: JS, after }], [])

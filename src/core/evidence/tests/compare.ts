@@ -128,7 +128,8 @@ export function compareFiles(before: TestFile[], after: TestFile[], source: Rena
     ...differencesOfShared(shared, tests, before, after),
   ]
   for (const file of after) {
-    const old = before.find(({ path }) => path === file.path)?.imports ?? []
+    const old = before.find(({ path }) => path === file.path)?.imports
+    if (!old) continue
     const { fit, followsSource } = fitOfImports(old, file.imports, source)
     differences.push(...differenceOfImports(old, file, fit))
     if (followsSource) following.add(file.path)

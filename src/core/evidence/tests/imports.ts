@@ -15,6 +15,8 @@ export interface Modules {
   moved: Set<string>
   /** The names of new source files. */
   added: Set<string>
+  /** The names of new files among the tests. Loading one may change what the old tests see. */
+  helpers: Set<string>
 }
 
 interface Binding {
@@ -43,11 +45,12 @@ function bindingsIn(imports: Statement[]) {
 }
 
 /** `followsSource` says that a name is now imported from where the source has moved it. */
-export function fitOfImports(before: Statement[], after: Statement[], { moved, added }: Modules) {
-  const has = bindingsIn(after)
-  const fits: Fit[] = []
+export function fitOfImports(before: Statement[], after: Statement[], { moved, added, helpers }: Modules) {
+  const [had, has] = [bindingsIn(before), bindingsIn(after)]
+  const loadsNewHelper = [...has].some(([name, { module }]) => !had.has(name) && helpers.has(module))
+  const fits: Fit[] = [loadsNewHelper ? Fit.doubtful : Fit.kept]
   let followsSource = false
-  for (const [name, was] of bindingsIn(before)) {
+  for (const [name, was] of had) {
     const is = has.get(name)
     if (is && is.module === was.module && is.exported === was.exported) continue
     if (moved.has(was.exported) || (moved.has(was.module) && (!is || is.exported === was.exported)))

@@ -62,7 +62,8 @@ export async function compareVersions(tests: Versions[], source: Versions[]): Pr
       if (difference) ofData.push(difference)
     }
   }
-  const comparison = compareFiles(old, files, whatSourceDid(source))
+  const helpers = new Set(tests.flatMap(({ path, before }) => (before === null ? posix.parse(path).name : [])))
+  const comparison = compareFiles(old, files, { ...whatSourceDid(source), helpers })
   return { ...comparison, files, differences: [...comparison.differences, ...ofData] }
 }
 
