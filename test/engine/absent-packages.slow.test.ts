@@ -28,7 +28,7 @@ onPosix("a step of CI that needs a package which is declared and not installed",
     const { expect } = await atWork(shop())
     const listed = /Not checked: npm run test:spec \(spec-runner is not installed\)/
     await expect("verified", { "src/shop.js": TIDIED }, listed)
-    await expect("failed", { "src/shop.js": BROKEN }, /multiplies/)
+    await expect("failed", { "src/shop.js": BROKEN }, /^(?=.*multiplies)(?=.*Not checked)(?!.*Cannot find module)/s)
   })
 
   it("fails when the change brought the need", async () => {

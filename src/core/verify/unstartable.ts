@@ -29,13 +29,15 @@ async function packageLackedAllAlong(context: EvidenceContext, subject: Subject,
   return name
 }
 
-/** Moves those steps to "Not checked". One with tests goes only where another check's tests passed. */
+/** Moves those steps to "Not checked". One with tests goes only where another check with tests gave its verdict. */
 export async function withoutUnstartable(context: EvidenceContext, subject: Subject, baselines: Baseline[]) {
-  const hasPassed = (withTests: boolean) =>
-    subject.runs.some(({ verdict, check }) => verdict === "pass" && (check.runsTests || !withTests))
+  const decided = subject.runs.filter(
+    ({ verdict, check }) => verdict === "pass" || (verdict === "fail" && !check.needs),
+  )
+  const hasOther = (withTests: boolean) => decided.some(({ check }) => check.runsTests || !withTests)
   const reasons = new Map<string, string>()
   for (const run of baselines.length > 0 ? subject.runs : []) {
-    const isExtraStep = run.verdict !== "pass" && run.check.needs !== undefined && hasPassed(run.check.runsTests)
+    const isExtraStep = run.verdict !== "pass" && run.check.needs !== undefined && hasOther(run.check.runsTests)
     const name = isExtraStep && (await packageLackedAllAlong(context, subject, baselines, run))
     if (name) reasons.set(run.check.id, `${name} is not installed`)
   }
