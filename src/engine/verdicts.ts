@@ -10,6 +10,6 @@ export {
   describeProof,
   describeReceipt,
 } from "../core/trace/receipt-words"
-export { renderTrace } from "../core/trace/render"
+export { escapeMarkdown, renderTrace } from "../core/trace/render"
 export { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../features/attest/report"
 export { describeAttestedFinding } from "../features/attest/statement"

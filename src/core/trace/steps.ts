@@ -1,3 +1,4 @@
+import { lowerFirst } from "es-toolkit"
 import { firstLine } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
 import { agentsWords, type Caveat, markOf, type State, type Step } from "../../protocol/status"
@@ -57,7 +58,7 @@ export function stepsOf(change: Change, facts: Facts): Step[] {
       id: "gate",
       title: "Verification gate",
       status: GATE_STATUS[state] ?? "pending",
-      note: state === "ready" ? "no check yet" : markOf(facts).toLowerCase(),
+      note: state === "ready" ? "no check yet" : lowerFirst(markOf(facts)),
       text: preflight?.criteria ?? null,
     },
     {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode"
-import { fencedDiff } from "../../engine/verdicts"
+import { paragraphs } from "../../base/words"
+import { escapeMarkdown, fencedDiff } from "../../engine/verdicts"
 import type { Question } from "../../protocol/findings"
 import { withoutControls } from "../../protocol/safe-markdown"
 import { agentsWords, isOpenQuestion, type JudgedFinding, NEEDS_OK } from "../../protocol/status"
@@ -34,10 +35,13 @@ export class QuestionThreads extends Owner {
   }
 
   private create(project: Project, finding: JudgedFinding & { question: Question }, file: string, line: number) {
-    const body = new vscode.MarkdownString()
-      .appendText(withoutControls(finding.message))
-      .appendMarkdown(`\n\n${withoutControls(fencedDiff(finding.question))}\n\n`)
-      .appendText(finding.agentsReason ? withoutControls(agentsWords(finding.agentsReason)) : "")
+    // `appendText` would turn every space into one that does not break.
+    const text = paragraphs(
+      escapeMarkdown(finding.message),
+      withoutControls(fencedDiff(finding.question)),
+      finding.agentsReason && escapeMarkdown(agentsWords(finding.agentsReason)),
+    )
+    const body = new vscode.MarkdownString(text)
     const comment = { author: { name: "Parallax" }, body, mode: vscode.CommentMode.Preview }
     const thread = this.controller.createCommentThread(project.uriOf(file), lineRange(line - 1), [comment])
     thread.label = NEEDS_OK
