@@ -10,7 +10,7 @@ import { requireTool } from "../support/tools"
 
 const onPosix = process.platform === "win32" ? describe.skip : describe
 const NPM = "npm --offline --no-audit --no-fund --silent"
-const PNPM = `${resolve("node_modules/.bin/pnpm")} --offline --silent --store-dir=node_modules/.store`
+const PNPM = `${resolve("node_modules/.bin/pnpm")} --offline --silent --store-dir=node_modules/.store --config.frozen-lockfile=false`
 const sh = (command, cwd) => execFileSync("sh", ["-c", command], { cwd })
 const USES_MATH = `module.exports = require("math")\n`
 const NOTED = { "src/shop.js": `// The shop\n${USES_MATH}` }

@@ -8,6 +8,7 @@ export const syntax: TestSyntax = {
   inert: new RegExp(String.raw`^(r?${STRING}|pass|if __name__=="__main__":\{\})$|^print\(`),
   plain: (code) =>
     code
+      .replace(/^_=/, "")
       // A test's parameters are its fixtures.
       .replace(/^(?:async )?def (test\w*)\([\w,]*\)/, "def $1()")
       .replace(new RegExp(`^(assert\\b.*),f?${STRING}$`), "$1"),

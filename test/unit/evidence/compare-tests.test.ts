@@ -280,6 +280,11 @@ describe("a comparison of tests", () => {
     assert.equal(await outcome({ "test/a.js": JS }, after), "run")
   })
 
+  it("sees no change where a result that nothing reads loses its name", async () => {
+    const test = (call) => ({ "test_shop.py": `def test_loads():\n    ${call}\n` })
+    assert.equal(await outcome(test("_ = load()"), test("load()")), "same")
+  })
+
   it("gives the changed lines, at their place", async () => {
     const after = `// New\n${JS.replace("15", "8")}`
     const { differences } = await compareVersions([{ path: "test/a.js", before: JS, after }], [])
