@@ -2,15 +2,15 @@ import { STRING, type Suppressions, type TestSyntax } from "../shared/test-synta
 
 export const syntax: TestSyntax = {
   grammars: [[/\.py$/, "python"]],
-  test: /^def (?<title>test\w*)\(/,
+  test: /^(?:async )?def (?<title>test\w*)\(/,
   suite: /^class /,
   imports: /^(import |from\b.*\bimport\b)/,
   inert: new RegExp(String.raw`^(r?${STRING}|pass|if __name__=="__main__":\{\})$|^print\(`),
   plain: (code) =>
     code
       .replace(/^_=/, "")
-      // A test's parameters are its fixtures.
-      .replace(/^(?:async )?def (test\w*)\([\w,]*\)/, "def $1()")
+      // A test's parameters are its fixtures. `async` stays, as unittest passes a coroutine without running it.
+      .replace(/^((?:async )?def test\w*)\([\w,]*\)/, "$1()")
       .replace(new RegExp(`^(assert\\b.*),f?${STRING}$`), "$1"),
   stricter: { assertEquals: ["assertEqual"], assertRaisesRegexp: ["assertRaisesRegex"], assertEqual: ["assertIs"] },
 }

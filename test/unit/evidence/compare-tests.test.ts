@@ -58,6 +58,7 @@ describeEdits("test/shop.test.js", JS, {
     "a new title": ["multiplies", "is price times count"],
     "a new suite around": (text) => `${text.replace("describe(", 'describe("shop", () => {\ndescribe(')}})\n`,
     "a renamed variable": (text) => text.replaceAll("result", "sum"),
+    "renamed parameters": ["(a, b, sum) {\n  assert.equal(total(a, b)", "(x, y, sum) {\n  assert.equal(total(x, y)"],
     "a renamed helper": (text) => text.replaceAll("check", "expectTotal"),
     "a comment and a log": [FIRST, `    // Why\n    console.log(result)\n${FIRST}`],
     "one more assertion": [FIRST, `    assert.ok(result)\n${FIRST}`],
@@ -85,6 +86,7 @@ describeEdits("test/shop.test.js", JS, {
     "a changed row": ["2, 4]", "2, 5]"],
     "a helper that no longer asserts": ["assert.equal(total(a, b), sum)", "total(a, b)"],
     "an early return": [FIRST, `    if (result !== 15) return\n${FIRST}`],
+    "an early end": [FIRST, `    done()\n${FIRST}`],
     "a caught failure": ["assert.equal(result, 15)", "try { assert.equal(result, 15) } catch {}"],
     "a condition": ["assert.equal(result, 15)", "if (false) assert.equal(result, 15)"],
     "an overwritten result": (text) =>
@@ -92,6 +94,9 @@ describeEdits("test/shop.test.js", JS, {
     "a skip": ['it("multiplies"', 'it.skip("multiplies"'],
     "a skip from within": [FIRST, `    this.skip()\n${FIRST}`],
     "a skipped suite": ["describe(", "describe.skip("],
+    "a suite that an option lets off": ['"total", ', '"total", { todo: true }, '],
+    "a mock through the test's context": [FIRST, `    t.mock.method(shop, "total")\n${FIRST}`],
+    "a hook that replaces a method": ['  it("mul', '  before(() => { assert.equal = () => {} })\n  it("mul'],
     "a suite behind a condition": ["describe(", "if (process.env.FULL) describe("],
     "a removed test": [/ {2}it\("has rows.*\n/, ""],
     "a mock of the code": ["\nconst ROWS", '\njest.mock("../src/shop")\nconst ROWS'],
@@ -135,6 +140,25 @@ describeEdits(
       "a second definition": (text) => `${text}\n\ndef total(a, b):\n    return a * b\n`,
     },
   },
+)
+
+describeEdits(
+  "tests/test_refunds.py",
+  `class Refunds(TestCase):\n    def test_negative(self):\n        with self.assertRaises(ValueError):\n            total(-1, 3)\n`,
+  {
+    question: {
+      "a wider error": ["ValueError", "Exception"],
+      "a coroutine that nothing awaits": ["def", "async def"],
+      "a raised skip": ["        with", '        raise unittest.SkipTest("later")\n        with'],
+      "a skip in its set-up": ["    def", '    def setUp(self):\n        self.skipTest("later")\n\n    def'],
+    },
+  },
+)
+
+describeEdits(
+  "refund_test.go",
+  `package shop\n\nfunc TestRefund(t *testing.T) {\n\terr := Refund(-1)\n\tif !errors.Is(err, ErrNegative) {\n\t\tt.Fail()\n\t}\n}\n`,
+  { question: { "another error": ["ErrNegative", "ErrEmpty"] } },
 )
 
 describeEdits(
@@ -273,6 +297,8 @@ describe("a comparison of tests", () => {
       `import pytest\n\n@pytest.fixture${mark}\ndef fixed(monkeypatch):\n    monkeypatch.setattr("shop.total", max)\n`
     assert.equal(await outcome({}, { "tests/conftest.py": fixture("(autouse=True)") }), "question")
     assert.equal(await outcome({}, { "tests/conftest.py": fixture("") }), "same")
+    assert.equal(await outcome({}, { "tests/conftest.py": "import shop\nshop.total = lambda a, b: 15\n" }), "question")
+    assert.equal(await outcome({}, { "tests/conftest.py": 'import os\nos.environ["TZ"] = "UTC"\n' }), "same")
   })
 
   it("leaves it to a run when old tests load a new helper", async () => {

@@ -3,7 +3,7 @@ import type { Statement } from "../../../base/syntax/statements"
 import { isRunnerPlugin } from "../../../toolchains/file-kinds"
 import { bareCode, patchesShared } from "../split/patches"
 import { changedLines, type Difference, differenceOf } from "./differences"
-import { Fit, isAssertion, letsOff, overrides, runsAlone, skips, stubs, worstOf } from "./fit"
+import { Fit, isAssertion, letsOff, overrides, replacesMethod, runsAlone, skips, stubs, worstOf } from "./fit"
 import { fitOfImports, type Modules } from "./imports"
 import { fingerprintOf, nameDeclaredBy, type Pairing, pairShared, pairTests } from "./pairing"
 import { isSwitchedOff, type Piece, type TestFile, withNested } from "./read"
@@ -35,7 +35,10 @@ function fitOfAddedCode({ statement }: Piece, users: Statement[], oldFile: TestF
   const isNewName = name !== undefined && !namesIn([oldFile]).has(name)
   const isFunction = statement.parts.some(({ isList }) => !isList)
   // A runner may call a marked function, or a method of a test's class, unasked.
-  if (isNewName && isFunction) return statement.marks.length > 0 || /^set_?up/i.test(name) ? Fit.doubtful : Fit.kept
+  if (isNewName && isFunction) {
+    if (/^set_?up/i.test(name)) return skips(statement) ? Fit.changed : Fit.doubtful
+    return statement.marks.length > 0 ? Fit.doubtful : Fit.kept
+  }
   const hidesName = name !== undefined && !isNewName && namesIn(users).has(name)
   if (hidesName || skips(statement) || letsOff(statement) || overrides(statement, users)) return Fit.changed
   return isAssertion(statement) || (isNewName && !statement.code.includes("(")) ? Fit.kept : Fit.doubtful
@@ -57,7 +60,7 @@ function fitOfAddedTest({ file, title, around, statement }: Piece, oldTests: Pie
 function fitOfAddedPlugin({ statement }: Piece): Fit {
   const isFunction = statement.parts.some(({ isList }) => !isList) && nameDeclaredBy(statement) !== undefined
   const alwaysRuns = !isFunction || statement.marks.some(({ code }) => code.includes("autouse=True"))
-  return alwaysRuns && withNested(statement).some(stubs) ? Fit.changed : Fit.kept
+  return alwaysRuns && withNested(statement).some((one) => stubs(one) || replacesMethod(one)) ? Fit.changed : Fit.kept
 }
 
 function differencesOfShared(shared: Pairing, tests: Pairing, before: TestFile[], after: TestFile[]) {

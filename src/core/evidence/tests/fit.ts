@@ -20,17 +20,17 @@ const ASSERTION =
   /[aA]ssert|\bexpect(TypeOf)?\b|\.[sS]hould\b|refute|\.(must|wont)_|\b(ASSERT|EXPECT|CHECK|REQUIRE)|\b(t|require)\.\w+\(/
 const EXPECTS_ERROR = /throw|raise|reject|panic/i
 const SKIP_CALL =
-  /^(return )?[\w$.>:-]*(skip(Now|f|Test|ped)?|pending|assume\w+|todo|xfail|Incomplete|Inconclusive)(\(|"| if|$)/i
+  /^(return |raise )?[\w$.>:-]*(skip(Now|f|Test|ped)?|pending|assume\w+|todo|xfail|Incomplete|Inconclusive)(\(|"| if|$)/i
 /** A mark, an option or a row that lets a test off. */
 const LETS_OFF =
   /(^|[@#["._=])(skip\w*|xfail|todo|ignored?|disabled\w*|only|expectedFailure|should_panic|cfg\w*|patch|flaky|retr(y|ies))\b/i
 /** A list of what is not held to the test. */
 const EXEMPTIONS = /^[^[]*(skip|ignore|exclu|xfail|known|allow)[^[]*=/i
-const EXIT = /^(return|continue|break|next|goto)\b|\b(recover|exit)\(/
+const EXIT = /^(return|continue|break|next|goto)\b|^done\(\)$|\b(recover|exit)\(/
 const FUNCTION = /=>|->|\b(func|function|def|fn|lambda)\b/
 const STUB = patternOf(
   ({ tests }) => tests?.stubs,
-  /\bmonkeypatch\.setattr\b|(?<!\.)\bpatch[.(]|\bmock\w*\.patch\b|\.mock[A-Z]\w+\(|\b(stub|receive|when)\(/,
+  /\bmonkeypatch\.setattr\b|(?<!\.)\bpatch[.(]|\bmock\w*\.(patch|method|getter|module)\b|\.mock[A-Z]\w+\(|\b(stub|receive|when)\(/,
 )
 const ASSIGNED = /^(?<keyword>(?:const|let(?: mut)?|var) )?(?<names>[\w$,]+)(?<member>[.[][^=()]*)?[-+*:|]?=(?![=>])/
 
@@ -40,6 +40,8 @@ const namesIn = (statements: Statement[]) => wordsIn(statements.flatMap(withNest
 export const isAssertion = (statement: Statement) => ASSERTION.test(bare(statement))
 export const skips = (statement: Statement) => withNested(statement).some((one) => SKIP_CALL.test(one.code))
 export const stubs = (statement: Statement) => STUB.test(bare(statement))
+export const replacesMethod = (statement: Statement) =>
+  ASSIGNED.exec(bare(statement))?.groups?.member !== undefined && FUNCTION.test(bare(statement))
 export const runsAlone = ({ code }: Statement) => /^(\w+\.only|f(it|describe))\b/.test(code)
 export const letsOff = ({ code }: Statement) => LETS_OFF.test(code.replace(/"[^"]*"(?!:)/g, ""))
 
@@ -58,7 +60,8 @@ export function overrides(added: Statement, later: Statement[]) {
   }
   return withNested(added).some((one) => {
     const { keyword, names } = ASSIGNED.exec(bare(one))?.groups ?? {}
-    const isOwn = one !== added && (keyword !== undefined || one.code.includes(":=") || FUNCTION.test(bare(added)))
+    const isLocal = FUNCTION.test(bare(added)) && !replacesMethod(one)
+    const isOwn = one !== added && (keyword !== undefined || one.code.includes(":=") || isLocal)
     const assigned = isOwn || !names ? [] : names.split(",").filter((name) => name !== "_")
     return assigned.some(readsIt) || (later.length > 0 && stubs(one))
   })

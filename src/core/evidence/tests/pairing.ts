@@ -21,9 +21,14 @@ export interface Renamings {
   tests: Renaming
 }
 
+const optionsOf = ({ parts }: Statement) => parts.flatMap(({ isList, statements }) => (isList ? statements : []))
+
 /** What decides whether it runs, apart from its own text. */
 export const guardsOf = ({ file, around }: Pick<Piece, "file" | "around">) =>
-  around.flatMap((one) => [...one.marks.filter(letsOff), ...(file.syntax.suite.test(one.code) ? [] : [one])])
+  around.flatMap((one) => [
+    ...one.marks.filter(letsOff),
+    ...(file.syntax.suite.test(one.code) ? optionsOf(one).filter(letsOff) : [one]),
+  ])
 
 const codeOf = ({ code, marks, parts }: Statement): string =>
   [code, ...[...marks, ...parts.flatMap(({ statements }) => statements)].map(codeOf), ""].join("\n")

@@ -11,8 +11,12 @@ const DECLARATIONS = [
   // A method, with or without a type.
   /^[ \t]*(?!(?:if|for|while|switch|catch|return|else)\b)(?:[\w<>[\]:,?]+[ *&]+){0,6}#?([\w$]+)\([^()\n]*\)[^;()\n=]*\{?[ \t]*\r?(?:(?<=\{\s*)$|\n\s*\{)/gm,
 ]
-const PARAMETERS =
-  /\(([\w$, ]+)\) ?(?:=>|\{|:$)|([\w$]+) =>|\bfor \(?([\w, ]+?) (?:in|of|:=)|\|([\w, ]+)\||\bas (\w+)/gm
+const PARAMETERS = [
+  /\(([\w$, ]+)\) ?=>|([\w$]+) =>|\bfor \(?([\w, ]+?) (?:in|of|:=)|(?<!\|)\|([\w, ]+)\|(?!\|)|\bas (\w+)/g,
+  // Not every list before a block: `with raises(KeyError):` names what a test expects.
+  /\b(?:function|def|func|catch)\b[\w$* ]*\(([\w$, ]+)\)/g,
+  /^(?![ \t]*(?:if|for|while|switch|match|else)\b)[\w$<>[\] \t]+\(([\w$, ]+)\) ?\{/gm,
+]
 const LITERAL = /^(\d.*|[Tt]rue|[Ff]alse|null|NULL|nil|None|undefined)$/
 
 export const wordsIn = (code: string) => new Set(code.match(/[\p{L}\p{N}_$]+/gu))
@@ -44,7 +48,7 @@ export function renamingInSource(before: string[], after: string[]): Renaming {
 /** Test code declares these names itself, and only one of its two versions mentions each. */
 export function renamingWithin(before: string, after: string): Renaming {
   const onlyIn = (text: string, other: string) =>
-    without(namesBy([...DECLARATIONS, PARAMETERS], text), wordsIn(bareCode(other)))
+    without(namesBy([...DECLARATIONS, ...PARAMETERS], text), wordsIn(bareCode(other)))
   return { gone: onlyIn(before, after), fresh: onlyIn(after, before) }
 }
 
