@@ -88,4 +88,11 @@ describe("evidence under cargo", () => {
     })
     assert.ok(existsSync(join(project.context.cacheDir, "cargo-target", "debug")))
   })
+
+  it("asks nothing of a test that follows a rename within its file", async () => {
+    const code = library("a + b", 4)
+    const project = await openProject({ ...base, "src/lib.rs": code })
+    const renamed = await project.verify({ "src/lib.rs": code.replaceAll("add(", "sum(") })
+    expectEvidence(renamed, { findings: ["note: test-changed src/lib.rs"] })
+  })
 })

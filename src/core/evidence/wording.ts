@@ -14,7 +14,7 @@ const NONE_FAILED = /\b0 (fail|error)\S*|\b(fail|error)\w*\W{1,8}0\b/gi
 const phrase = (text: string, max = 160) => clip(unbroken(text).replace(/[.:]$/, ""), max)
 
 export const nameOfCheck = (check: Check) =>
-  `\`${phrase(commandLine(check), 60)}\`${check.dir === "." ? "" : ` in ${check.dir}`}`
+  `\`${clip(unbroken(commandLine(check)), 60)}\`${check.dir === "." ? "" : ` in ${check.dir}`}`
 
 export function listed(items: string[]) {
   return items.length > 2 ? `${items.slice(0, 2).join(", ")} and ${items.length - 2} more` : items.join(" and ")

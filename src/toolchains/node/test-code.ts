@@ -4,7 +4,7 @@ import type { SourceEdit, SourceSplit, TestCode } from "../toolchain"
 import { SCRIPT } from "./files"
 import { suppressions, syntax } from "./test-syntax"
 
-const OPT_OUT = /^[ \t]*(\/\/\s*@ts-nocheck\b.*|\/\*\s*(@ts-nocheck|eslint-disable)\s*\*\/[ \t]*)\r?\n/gm
+const OPT_OUT = /^[ \t]*(\/{2,3}\s*@ts-nocheck\b.*|\/\*\s*(@ts-nocheck|eslint-disable)\s*\*\/[ \t]*)\r?\n/gm
 
 async function split(edit: SourceEdit): Promise<SourceSplit | null> {
   if (edit.after.search(OPT_OUT) < 0) return null

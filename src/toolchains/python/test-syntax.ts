@@ -17,5 +17,6 @@ export const syntax: TestSyntax = {
 
 export const suppressions: Suppressions = {
   files: /\.pyi?$/,
-  pattern: /#\s*(?:(?:type|pyright|ty): ?ignore|noqa|nosec|pylint: ?disable|pragma: no (?:cover|branch))\b.*/g,
+  pattern:
+    /#\s*(?:(?:type|pyright|ty): ?ignore|(?:ruff|flake8): ?noqa(?=:)|mypy: ?disable-error-code|noqa|NOQA|nosec|pylint: ?disable|pragma: no (?:cover|branch))\b.*/g,
 }

@@ -32,7 +32,13 @@ describe("a comment that turns a checker off", () => {
   }
 
   it("is taken out only when it is new and covers the whole file", async () => {
-    for (const line of ["// @ts-nocheck\n", "/* eslint-disable */\r\n", "# mypy: ignore-errors\n", "# ruff: noqa\n"]) {
+    for (const line of [
+      "// @ts-nocheck\n",
+      "/// @ts-nocheck\n",
+      "/* eslint-disable */\r\n",
+      "# mypy: ignore-errors\n",
+      "# ruff: noqa\n",
+    ]) {
       assert.equal(await restored(`${line}code\n`, "code\n"), "code\n")
       assert.equal(await restored(`${line}more\n`, `${line}code\n`), `${line}more\n`)
     }

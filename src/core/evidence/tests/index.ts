@@ -2,6 +2,7 @@
 import { posix } from "node:path"
 import { type Entry, type FileEdit, NOT_STORED, sameEntry } from "../../../protocol/content"
 import { fileKind, inFixtureFolder, languageOf, mayHaveInlineTests } from "../../../toolchains/file-kinds"
+import { isBlank } from "../../../toolchains/shared/text"
 import type { SnapshotStore } from "../../snapshots/store"
 import { textOf } from "../content"
 import type { Split } from "../split"
@@ -75,6 +76,19 @@ async function shownText(store: SnapshotStore, entry: Entry | null) {
   return isOpaque ? `(no text: ${entry.blob.slice(0, 12)})\n` : text.replace(/^\ufeff/, "")
 }
 
+/** The lines of a source file that belong to none of the tests that can be parsed in it. */
+async function besideTests(store: SnapshotStore, path: string, entry: Entry | null) {
+  const text = await textOf(store, entry)
+  const file = mayHaveInlineTests(path) ? await readTests(path, text, { isSource: true }) : null
+  if (!file) return text
+  const parsed = [...[...file.tests, ...file.shared].map(({ statement }) => statement), ...file.imports]
+  const isParsed = (number: number) => parsed.some(({ line, endLine }) => line <= number && number <= endLine)
+  return text
+    .split("\n")
+    .map((line, index) => (isParsed(index + 1) ? "" : line))
+    .join("\n")
+}
+
 export async function compareTests(store: SnapshotStore, { edits, testEdits, oldCode }: Split) {
   const versionsOf = async (path: string, before: Entry | null, after: Entry | null): Promise<Versions> => ({
     path,
@@ -101,8 +115,10 @@ export async function compareTests(store: SnapshotStore, { edits, testEdits, old
   const isSaid = (path: string) => comparison.differences.some(({ files }) => files.includes(path))
   for (const { path, original, after } of ofTests.filter((edit) => oldCode.has(edit.path) && !isSaid(edit.path))) {
     // Its original is the present file with the examples of its documentation as they were.
-    const examples = differenceOfLines(path, await textOf(store, original), await textOf(store, after), false)
-    if (examples?.isSure) comparison.differences.push({ ...examples, isSure: !mayHaveInlineTests(path) })
+    const [had, has] = [await besideTests(store, path, original), await besideTests(store, path, after)]
+    const examples = differenceOfLines(path, had, has, false)
+    if (examples?.before.some((line) => !isBlank(line)))
+      comparison.differences.push({ ...examples, isSure: !mayHaveInlineTests(path) })
   }
   return comparison
 }
