@@ -22,7 +22,8 @@ type Scripts = Map<string, string>
 
 const MANAGERS = ["npm", "pnpm", "yarn", "bun"]
 const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
-const PLACEHOLDER = /^echo\s+["']?(Error: )?no tests? specified["']?(\s*(&&|;)\s*exit \d)?$/i
+/** A script that only prints. */
+const PLACEHOLDER = /^echo\s[^&|;$`\n]*((&&|;)\s*exit \d)?$/
 const FAN_OUT = [
   /^npm\b.*\s(--workspaces?|-ws?)\b/,
   /^(pnpm|bun)\b.*\s(-r|--recursive|recursive|--filter|-F|--workspaces)\b/,
@@ -119,7 +120,7 @@ function adviceFor({ dir, error }: PackageJson, scripts: Scripts) {
   const file = posix.join(dir, "package.json")
   if (error) return `${file} is not valid JSON (${error}). Mend it so that its scripts can run.`
   if (scripts.get("test")?.trim())
-    return `The "test" script in ${file} is npm's placeholder. Replace it with a real one, such as "node --test".`
+    return `The "test" script in ${file} is a placeholder. Replace it with a real one, such as "node --test".`
   return `Add a "test" or "verify" script to ${file}, such as "node --test".`
 }
 

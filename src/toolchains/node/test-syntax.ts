@@ -1,7 +1,8 @@
-import { STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+import { messageCutter, STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
 
 const TITLE = String.raw`(?<title>${STRING})?`
 const GROUP = "describe|suite|context"
+const withoutMessage = messageCutter(String.raw`assert\.(?:equal|(?:not|strict|deep)\w*Equal)`)
 
 export const syntax: TestSyntax = {
   grammars: [
@@ -17,7 +18,7 @@ export const syntax: TestSyntax = {
   inSource: "import.meta.vitest",
   inert: /^"use strict"$|^console\.\w+\(|^this\.(timeout|slow)\(|^(type|interface|declare) (?!.*(Expect|Assert))/,
   plain: (code) =>
-    code
+    withoutMessage(code)
       .replace(/^export (?!default)/, "")
       .replace(/\b(?:var|let)(?=[ {[])/g, "const")
       .replace(/\basync ?(?=function|\(|[\w$]+=>)/g, "")

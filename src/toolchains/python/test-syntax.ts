@@ -1,4 +1,6 @@
-import { STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+import { messageCutter, STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+
+const withoutMessage = messageCutter(String.raw`self\.assert(?:Not)?Equal`)
 
 export const syntax: TestSyntax = {
   grammars: [[/\.py$/, "python"]],
@@ -7,7 +9,7 @@ export const syntax: TestSyntax = {
   imports: /^(import |from\b.*\bimport\b)/,
   inert: new RegExp(String.raw`^(r?${STRING}|pass|if __name__=="__main__":\{\})$|^print\(`),
   plain: (code) =>
-    code
+    withoutMessage(code)
       .replace(/^_=/, "")
       // A test's parameters are its fixtures. `async` stays, as unittest passes a coroutine without running it.
       .replace(/^((?:async )?def test\w*)\([\w,]*\)/, "$1()")

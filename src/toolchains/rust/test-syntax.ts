@@ -1,4 +1,6 @@
-import type { Suppressions, TestSyntax } from "../shared/test-syntax"
+import { messageCutter, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+
+const withoutMessage = messageCutter("assert_(?:eq|ne)!")
 
 export const syntax: TestSyntax = {
   grammars: [[/\.rs$/, "rust"]],
@@ -7,7 +9,7 @@ export const syntax: TestSyntax = {
   suite: /^(pub )?mod /,
   imports: /^(pub )?(use|extern crate)\b|^(pub )?mod \w+$/,
   inert: /^#!?\[(cfg\(test\)|(allow|expect|warn|deny)\(|rustfmt)|^(e?println|dbg)!/,
-  plain: (code) => code.replace(/^let mut /, "let "),
+  plain: (code) => withoutMessage(code).replace(/^let mut /, "let "),
 }
 
 export const suppressions: Suppressions = { files: /\.rs$/, pattern: /#!?\[(?:allow|expect)\([^\]\n]*\)\]/g }

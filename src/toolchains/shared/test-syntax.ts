@@ -29,3 +29,12 @@ export interface Suppressions {
 
 /** A string as a statement's `code` has it. */
 export const STRING = String.raw`"(?:\\.|[^"\\])*"`
+
+/** One argument. What could hide a comma, such as `<A, B>` or `|a, b|`, does not match. */
+const ARGUMENT = String.raw`(?:${STRING}|(?!lambda)[^,()[\]{}<|"]|\[\]|\{\}|\((?:${STRING}|[^()"]|\([^()"]*\))*\))+`
+
+/** Cuts the words of a complaint off an assertion that compares two values. `callee` is a pattern. */
+export function messageCutter(callee: string) {
+  const withMessage = new RegExp(String.raw`^((?:${callee})\(${ARGUMENT},${ARGUMENT}),${STRING}\)$`)
+  return (code: string) => code.replace(withMessage, "$1)")
+}

@@ -45,6 +45,7 @@ describe("discovery in Node projects", () => {
 
   for (const [manifest, advice] of [
     [{ scripts: { test: 'echo "Error: no test specified" && exit 1' } }, /placeholder/],
+    [{ scripts: { test: 'echo "Tests are to come"' } }, /placeholder/],
     ["{ broken", /not valid JSON/],
     [{ scripts: { test: 5, verify: " " } }, /Add a "test"/],
     ["null", /Add a "test"/],

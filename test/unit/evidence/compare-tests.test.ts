@@ -63,6 +63,7 @@ describeEdits("test/shop.test.js", JS, {
     "a comment and a log": [FIRST, `    // Why\n    console.log(result)\n${FIRST}`],
     "one more assertion": [FIRST, `    assert.ok(result)\n${FIRST}`],
     "more steps at the end": ["[2])\n", "[2])\n    const none = total(0, 1)\n    assert.equal(none, 0)\n"],
+    "a message": ["result, 15", 'result, 15, "five threes"'],
     "a stricter assertion": ["assert.equal(result", "assert.strictEqual(result"],
     "a new test with its own helper": (text) => `${text}const one = () => 1\nit("more", () => assert.ok(one()))\n`,
     "a skipped test that runs again": [`it.skip("rounds"`, `it("rounds"`],
@@ -254,6 +255,15 @@ describeEdits(
       "compiled out": (text) => `${text.replace("TEST(", "#if 0\nTEST(")}#endif\n`,
       "a removed check": [/ {2}CHECK.*\n/, ""],
     },
+  },
+)
+
+describeEdits(
+  "tests/label.rs",
+  `#[test]\nfn labels() {\n    assert_eq!(label(5, 3), "15");\n    assert_eq!(parse::<A, B>(1), "one");\n}\n`,
+  {
+    same: { "a message": ['"15"', '"15", "five threes"'] },
+    question: { "an expected text": ["15", "8"], "an expected text after types": ["one", "two"] },
   },
 )
 
