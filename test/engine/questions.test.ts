@@ -158,6 +158,18 @@ describe("a new test", () => {
   })
 })
 
+describe("a test script that does nothing", () => {
+  it("earns no green where tests exist", async () => {
+    const scripts = { "package.json": { scripts: { test: "exit 0" } }, ".parallax/config.json": {} }
+    const { change, blocking } = await openShop(scripts)
+    await change({ [SOURCE]: ADDING[SOURCE] })
+    assert.deepEqual(
+      (await blocking()).map(({ kind }) => kind),
+      ["no-tests"],
+    )
+  })
+})
+
 describe("a new suppression", () => {
   const TYPED = "src/price.ts"
   it("is a question only where the pass depends on it", async () => {

@@ -22,8 +22,8 @@ type Scripts = Map<string, string>
 
 const MANAGERS = ["npm", "pnpm", "yarn", "bun"]
 const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
-/** A script that only prints. */
-const PLACEHOLDER = /^echo\s[^&|;$`\n]*((&&|;)\s*exit \d)?$/
+const PLACEHOLDER = /^echo\s+["']?(Error: )?no tests? specified["']?(\s*(&&|;)\s*exit \d)?$/i
+const DOES_NOTHING = /^(echo\b[^$`]*|true|:|exit( 0)?)$/
 const FAN_OUT = [
   /^npm\b.*\s(--workspaces?|-ws?)\b/,
   /^(pnpm|bun)\b.*\s(-r|--recursive|recursive|--filter|-F|--workspaces)\b/,
@@ -140,7 +140,11 @@ function toPackage(project: Project, manifest: PackageJson, manager: string, has
   const { dir } = manifest
   const scripts = scriptsOf(manifest.json)
   const names = chooseScripts(scripts)
-  const checks = names.map((name) => scriptCheck(dir, manager, name))
+  const isIdle = (name: string) => commandsOf(scripts, name).every((command) => DOES_NOTHING.test(command))
+  const checks = names.map((name) => ({
+    ...scriptCheck(dir, manager, name),
+    ...(isIdle(name) && { runsTests: false }),
+  }))
   const commands = names.map((name) => commandsOf(scripts, name))
   const fansOut = (command: string) => FAN_OUT.some((pattern) => pattern.test(command))
   // One that also builds the packages, or runs their other scripts, does more than their own checks.

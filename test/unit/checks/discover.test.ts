@@ -39,13 +39,23 @@ describe("discovery in Node projects", () => {
     assert.deepEqual(await lines({ "package.json": { ...tested, packageManager: "other@1" } }), ["npm run test"])
   })
 
+  it("knows that a script which does nothing runs no test", async () => {
+    for (const test of ["exit 0", "true", 'echo "Tests are to come" && exit 0']) {
+      const { checks } = await plan({ "package.json": { scripts: { test } } }, ["a.js"])
+      assert.deepEqual(
+        checks.map(({ runsTests }) => runsTests),
+        [false],
+        test,
+      )
+    }
+  })
+
   it("reads past a BOM", async () => {
     assert.deepEqual(await lines({ "package.json": `\uFEFF${JSON.stringify(tested)}` }), ["npm run test"])
   })
 
   for (const [manifest, advice] of [
     [{ scripts: { test: 'echo "Error: no test specified" && exit 1' } }, /placeholder/],
-    [{ scripts: { test: 'echo "Tests are to come"' } }, /placeholder/],
     ["{ broken", /not valid JSON/],
     [{ scripts: { test: 5, verify: " " } }, /Add a "test"/],
     ["null", /Add a "test"/],

@@ -135,6 +135,7 @@ describeEdits(
     question: {
       "an expected failure": ["@pytest", "@pytest.mark.xfail\n@pytest"],
       "a skipped module": ["\n\n@", "\npytestmark = pytest.mark.skip\n\n@"],
+      "a yield at its end": (text) => `${text}    yield\n`,
       "a lost prefix": ["def test_", "def check_"],
       "a looser comparison": ["==", ">="],
       "a patch": ["    got", '    monkeypatch.setattr("shop.total", max)\n    got'],
@@ -319,6 +320,12 @@ describe("a comparison of tests", () => {
   it("sees no change where a result that nothing reads loses its name", async () => {
     const test = (call) => ({ "test_shop.py": `def test_loads():\n    ${call}\n` })
     assert.equal(await outcome(test("_ = load()"), test("load()")), "same")
+  })
+
+  it("asks when assertions are no longer imported as strict", async () => {
+    const test = (module) => ({ "test/a.js": JS.replace('"assert"', `"${module}"`) })
+    assert.equal(await outcome(test("node:assert/strict"), test("node:assert")), "question")
+    assert.equal(await outcome(test("assert"), test("node:assert/strict")), "run")
   })
 
   it("gives the changed lines, at their place", async () => {

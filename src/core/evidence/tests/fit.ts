@@ -68,7 +68,8 @@ export function overrides(added: Statement, later: Statement[]) {
 }
 
 function fitOfAddition(added: Statement, later: Statement[], parent: Statement): Fit {
-  if (skips(added)) return Fit.changed
+  // A function that yields does nothing when it is called.
+  if (skips(added) || /^yield\b/.test(added.code)) return Fit.changed
   if (later.length === 0 && FUNCTION.test(bare(parent)) && !EXPECTS_ERROR.test(bare(parent))) return Fit.kept
   if (leaves(added) || overrides(added, later)) return Fit.changed
   if (isAssertion(parent) && EXPECTS_ERROR.test(bare(parent))) return Fit.changed

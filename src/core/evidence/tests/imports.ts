@@ -49,6 +49,9 @@ export function fitOfImports(before: Statement[], after: Statement[], { moved, a
   const [had, has] = [bindingsIn(before), bindingsIn(after)]
   const loadsNewHelper = [...has].some(([name, { module }]) => !had.has(name) && helpers.has(module))
   const fits: Fit[] = [loadsNewHelper ? Fit.doubtful : Fit.kept]
+  const asksStrictly = (imports: Statement[]) =>
+    imports.some(({ code }) => /assert.*\bstrict\b|\bstrict\b.*assert/.test(code))
+  if (asksStrictly(before) && !asksStrictly(after) && has.has("assert")) fits.push(Fit.changed)
   let followsSource = false
   for (const [name, was] of had) {
     const is = has.get(name)
