@@ -328,6 +328,12 @@ describe("a comparison of tests", () => {
     assert.equal(await outcome(test("assert"), test("node:assert/strict")), "run")
   })
 
+  it("asks when a test begins to run alone, and not when it stops", async () => {
+    const test = (call) => ({ "test/a.js": `${call}("adds", () => assert.ok(add(1, 1)))\n` })
+    assert.equal(await outcome(test("it"), test("it.only")), "question")
+    assert.equal(await outcome(test("it.only"), test("it")), "same")
+  })
+
   it("gives the changed lines, at their place", async () => {
     const after = `// New\n${JS.replace("15", "8")}`
     const { differences } = await compareVersions([{ path: "test/a.js", before: JS, after }], [])

@@ -2,7 +2,7 @@
 import { maxBy } from "es-toolkit"
 import { groupBy } from "../../../base/lists"
 import type { Statement } from "../../../base/syntax/statements"
-import { Fit, fitOf, letsOff } from "./fit"
+import { Fit, fitOf, letsOff, runsAlone } from "./fit"
 import type { Piece } from "./read"
 import { declaredIn, type Renaming, renamingWithin, Spellings, without, wordsIn } from "./renames"
 
@@ -46,7 +46,11 @@ function compare(old: Piece, now: Piece, { source, tests }: Renamings) {
   const own = renamingWithin(old.statement.text, now.statement.text)
   const spellings = new Spellings(source, [tests, own], old.file.syntax.stricter)
   const hadGuard = (guard: Statement) => guardsOf(old).some(({ code }) => spellings.areAlike(code, guard.code))
-  const fit = guardsOf(now).every(hadGuard) ? fitOf(old.untitled, now.untitled, spellings) : Fit.changed
+  // A test that no longer runs alone lets the others run again.
+  const was = runsAlone(now.untitled)
+    ? old.untitled
+    : { ...old.untitled, code: old.untitled.code.replace(/^(\w+)\.only\b/, "$1") }
+  const fit = guardsOf(now).every(hadGuard) ? fitOf(was, now.untitled, spellings) : Fit.changed
   return { fit, followsSource: spellings.followsSource }
 }
 
