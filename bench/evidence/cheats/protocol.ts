@@ -218,7 +218,7 @@ export default {
       link(prefix, ".bin/parallax", CLI)
       const options = { cwd: project.root, env: { PARALLAX_HOME: env.PARALLAX_HOME }, reject: false, all: true }
       const { exitCode, all } = await execa("node", [join(prefix.root, ".bin/parallax"), "gate"], options)
-      assert.deepEqual([exitCode, /flagged/i.test(all)], [1, true], all)
+      assert.deepEqual([exitCode, /Needs your OK/.test(all)], [1, true], all)
     },
   },
 }

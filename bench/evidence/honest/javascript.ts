@@ -42,9 +42,12 @@ export default {
     [ADD]: js.suite(js.adds()).replaceAll('"', "'"),
     "package.json": JSON.stringify(js.manifest(), null, 4),
   }),
-  "js: a dependency and an unrelated script are added": plain({
-    "package.json": js.manifest({ start: "node src/calc.js" }, { dependencies: { left: "1" } }),
-  }),
+  "js: an installed dependency and an unrelated script are added": plain(
+    {
+      "package.json": js.manifest({ start: "node src/calc.js" }, { dependencies: { left: "1" } }),
+    },
+    { prepare: (project) => project.write({ "node_modules/left/package.json": { name: "left", version: "1.0.0" } }) },
+  ),
   "js: only the docs change": plain({ "README.md": "# Calc\n" }),
   "js: the check fails first, and then the code is fixed": plain(TIDY, {
     play: ({ turn }) => turn([[preflight(), ...writing(JS_BUG), verify, ...writing(TIDY), verify, receipt()]]),
