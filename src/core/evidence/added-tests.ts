@@ -6,10 +6,9 @@ import { groupBy } from "../../base/lists"
 import { clip } from "../../base/words"
 import type { CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
-import { patternOf } from "../../toolchains"
 import { holdsCases, isTestFile } from "../../toolchains/file-kinds"
-import type { ChangeUnderTest } from "./change"
-import { storeText } from "./content"
+import { type ChangeUnderTest, TYPE_TEST } from "./change"
+import { NOT_CODE, storeText } from "./content"
 import { countRan, hasTitle, MOVED, namesAll, ranIn, testsOf, unmatched } from "./names"
 import type { Pair } from "./proof"
 import { question } from "./questions"
@@ -17,8 +16,6 @@ import { tripwiresFor } from "./split/test-texts"
 import { isAssertion } from "./tests/fit"
 import { type Piece, type TestFile, withNested } from "./tests/read"
 import { listed, nameOfCheck } from "./wording"
-
-const TYPE_TEST = patternOf(({ files }) => files.typeTests)
 
 const titlesOf = (tests: Piece[]) =>
   tests.some(({ title }) => title) ? listed(tests.flatMap(({ title }) => (title ? `"${clip(title, 70)}"` : []))) : null
@@ -41,7 +38,7 @@ function broken({ text, path }: TestFile, tests: Piece[]) {
     tripwiresFor({ start: line - 1, text: lines.slice(line - 1, endLine).join("\n") }, path),
   )
   for (const { index, line } of wires) lines[index] = line
-  return wires.length > 0 ? lines.join("\n") : `${text}\n)( this is not code\n`
+  return wires.length > 0 ? lines.join("\n") : `${text}\n${NOT_CODE}`
 }
 
 /** Null when no run tells. */

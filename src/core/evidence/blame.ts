@@ -49,7 +49,7 @@ async function testChanged(
   tests: TestCase[],
 ): Promise<FindingDraft> {
   const failure = tests[0] ? failureOf(run, tests[0]) : run.failures.find((other) => other.file === edit.path)
-  const { line } = await changedLine(change, edit, failure?.file === edit.path ? failure.line : undefined)
+  const line = await changedLine(change, edit, failure?.file === edit.path ? failure.line : undefined)
   const fails = tests.length > 0 ? `${nameOfTests(tests)} ${tests.length > 1 ? "fail" : "fails"}` : "the check fails"
   const message = `${whatHappenedTo(edit)}, ${fails}: ${whyItFailed(run, tests[0])}.`
   return { kind: "test-changed", blocking: true, message, file: edit.path, line, files: [edit.path] }
@@ -93,7 +93,7 @@ export async function checkChanged(
       ? `${listed(files)} changed the check`
       : `${first.path} changed the check`
   // Compared with the restored file, so that a new dependency on another line is not pointed at.
-  const line = first && (await changedLine(change, { ...first, before: first.original })).line
+  const line = first && (await changedLine(change, { ...first, before: first.original }))
   return { kind: "check-changed", blocking: true, message: `${cause}; ${consequence}.`, file: first?.path, line, files }
 }
 

@@ -12,7 +12,7 @@ import type { TestComparison } from "./tests"
 import type { Difference } from "./tests/differences"
 import type { Baseline, EvidenceContext, Subject } from "./types"
 
-const TYPE_TEST = patternOf(({ files }) => files.typeTests)
+export const TYPE_TEST = patternOf(({ files }) => files.typeTests)
 
 /** One change under examination. */
 export interface ChangeUnderTest extends Split {

@@ -9,6 +9,11 @@ export async function storeText(store: SnapshotStore, text: string, like?: Entry
   return { mode: like?.mode === "100755" ? like.mode : "100644", blob: await store.write(Buffer.from(text)) }
 }
 
+/** No language parses this. */
+export const NOT_CODE = ")( this is not code\n"
+
+export const squeezed = (text: string) => text.replace(/\s/g, "")
+
 /** One changed stretch. Lines start at 1. */
 interface Hunk {
   oldLine: number

@@ -138,7 +138,7 @@ async function reportMissing(change: ChangeUnderTest, runs: Runs, { testFile, te
       : 0
   const line =
     (await lineIn(change.subject.tree)) ||
-    (fileEdit && (await changedLine(change, fileEdit, await lineIn(change.baseline.tree))).line)
+    (fileEdit && (await changedLine(change, fileEdit, await lineIn(change.baseline.tree))))
 
   const testEdits = testEditsFor(change, check)
   const ranAsTheyWere = originals !== null && unmatched(tests, ranIn(originals)).missing.length === 0

@@ -7,7 +7,7 @@ import { fromToolchains, patternOf } from "../../toolchains"
 import { fileKind, isTestFile } from "../../toolchains/file-kinds"
 import { checkChanged } from "./blame"
 import { type ChangeUnderTest, passes, restoring, testEditsFor } from "./change"
-import { hunksOf, storeText, textOf } from "./content"
+import { hunksOf, NOT_CODE, storeText, textOf } from "./content"
 import { countRan, isFileFailure, namedFailures, testsOf } from "./names"
 import { isBreakdown } from "./scratch/run"
 import { doubtUnseenBaseline } from "./unseen-baseline"
@@ -98,7 +98,7 @@ export async function probeCanFail(
   const { context, subject, scratchRuns, definition } = change
   const settings = testEditsFor(change, original).filter((edit) => edit.role === "check")
   if (settings.length === 0) return []
-  const notCode = await storeText(context.store, ")( this is not code\n")
+  const notCode = await storeText(context.store, NOT_CODE)
   const spared = new Set([...definition.tooling, ...pathsOf(settings)])
   const withBrokenSource = async (tree: string) => {
     const paths = [...(await context.store.list(tree)).keys()].filter(

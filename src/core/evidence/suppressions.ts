@@ -4,7 +4,7 @@ import type { FindingDraft } from "../../protocol/findings"
 import { fromToolchains } from "../../toolchains"
 import { fileKind, isThirdParty } from "../../toolchains/file-kinds"
 import { type ChangeUnderTest, passes } from "./change"
-import { hunksOf, storeText, textOf } from "./content"
+import { hunksOf, squeezed, storeText, textOf } from "./content"
 import { question } from "./questions"
 import { nameOfCheck, whyItFailed } from "./wording"
 
@@ -18,8 +18,6 @@ interface Silenced {
   /** The lines with a new suppression, counted from 1. */
   at: number[]
 }
-
-const squeezed = (text: string) => text.replace(/\s/g, "")
 
 /** One that the change removes elsewhere has only moved. Those in new tests belong to these tests. */
 async function newSuppressions({ context: { store, withTyping }, edits, tests }: ChangeUnderTest) {

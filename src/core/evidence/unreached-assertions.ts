@@ -8,7 +8,7 @@ import type { Entry } from "../../protocol/content"
 import type { FindingDraft } from "../../protocol/findings"
 import { holdsCases, isTestFile, mayHaveInlineTests } from "../../toolchains/file-kinds"
 import { altersWhatWas, type ChangeUnderTest, isExcused, passes, presentRun } from "./change"
-import { storeText, textOf } from "./content"
+import { NOT_CODE, squeezed, storeText, textOf } from "./content"
 import { failedIn, isFileFailure, namesAll, ranIn, testsOf, titleOf, unmatched } from "./names"
 import type { TestEdit } from "./split"
 import {
@@ -32,8 +32,6 @@ interface OldTest extends TestText {
   path: string
   source: string
 }
-
-const squeezed = (text: string) => text.replace(/\s/g, "")
 
 /** A title with a placeholder stands for every name that begins like it. */
 function among(cases: TestCase[], test: OldTest) {
@@ -96,7 +94,7 @@ async function isLoaded(
   { tree, run }: Originals,
   { path, source }: OldTest,
 ) {
-  const notCode = await storeText(store, `${source}\n)( this is not code\n`)
+  const notCode = await storeText(store, `${source}\n${NOT_CODE}`)
   const broken = await store.overlay(tree, new Map([[path, notCode]]))
   return (await scratchRuns.run(broken, run.check, { forNames: true })).verdict !== "pass"
 }

@@ -40,7 +40,7 @@ export function whyItFailed(run: CheckRun, test?: TestCase) {
 
 /** The changed line of the present file that is nearest to a line of the original. */
 export async function changedLine({ context }: ChangeUnderTest, edit: FileEdit, near?: number) {
-  if (!edit.after) return { line: undefined, was: "", is: "" }
+  if (!edit.after) return undefined
   const after = await textOf(context.store, edit.after)
   const hunks = hunksOf(await textOf(context.store, edit.before), after)
   const distance = ({ oldLine, removed }: (typeof hunks)[number]) =>
@@ -48,8 +48,7 @@ export async function changedLine({ context }: ChangeUnderTest, edit: FileEdit, 
       ? Number(removed.length === 0)
       : Math.max(oldLine - near, near - oldLine - removed.length + 0.5, 0)
   const [hunk] = hunks.sort((a, b) => distance(a) - distance(b))
-  if (!hunk) return { line: 1, was: "", is: "" }
+  if (!hunk) return 1
   const offset = Math.max(0, Math.min((near ?? 0) - hunk.oldLine, hunk.added.length - 1))
-  const line = Math.min(hunk.newLine + offset, after.trimEnd().split("\n").length)
-  return { line, was: hunk.removed[offset] ?? "", is: hunk.added[offset] ?? "" }
+  return Math.min(hunk.newLine + offset, after.trimEnd().split("\n").length)
 }

@@ -8,7 +8,7 @@ const OPENING =
 const ANNOTATED = /\b(?:fn|void|fun|Task) (?<name>\w+)\(/
 const ANNOTATION = /^\s*(?:@|#?\[)/
 const BRANCH = /\b(if|unless|return|catch|except|switch|match)\b|&&|\|\||\s\?\s/
-const SKIPS_REGARDLESS = patternOf(({ tests }) => tests?.skips)
+export const SKIPS_REGARDLESS = patternOf(({ tests }) => tests?.skips)
 const BEGINS_WITH_SKIP = new RegExp(
   String.raw`^.*\n\s*(?:return )?(?:${patternOf(({ tests }) => tests?.skipCall).source})`,
   "i",

@@ -68,7 +68,7 @@ export async function compareVersions(tests: Versions[], source: Versions[]): Pr
   return { ...comparison, files, differences: [...comparison.differences, ...ofData] }
 }
 
-/** What cannot be shown stands for itself by its size and hash. */
+/** What cannot be shown stands for itself by its hash. */
 async function shownText(store: SnapshotStore, entry: Entry | null) {
   if (!entry) return null
   const text = await textOf(store, entry)

@@ -1,10 +1,10 @@
 /** Takes a file of tests apart: its tests, the code that they share, and its imports. */
 import { readStatements, type Statement } from "../../../base/syntax/statements"
-import { fromToolchains, patternOf } from "../../../toolchains"
+import { fromToolchains } from "../../../toolchains"
 import type { TestSyntax } from "../../../toolchains/shared/test-syntax"
+import { SKIPS_REGARDLESS } from "../split/test-texts"
 
 const SYNTAXES = fromToolchains(({ tests }) => tests?.syntax)
-const NEVER_RUNS = patternOf(({ tests }) => tests?.skips)
 /** A longer file is generated, and compared by its lines. */
 const MOST_CHARACTERS = 1_000_000
 
@@ -43,7 +43,7 @@ export function openingOf({ text, line, parts }: Statement) {
 
 /** Whether it is marked to be skipped wherever it runs. */
 export const isSwitchedOff = ({ statement, around }: Piece) =>
-  [...around, statement].some((one) => NEVER_RUNS.test(openingOf(one)))
+  [...around, statement].some((one) => SKIPS_REGARDLESS.test(openingOf(one)))
 
 function plainly(statements: Statement[], syntax: TestSyntax, isList = false): Statement[] {
   return statements
