@@ -143,6 +143,22 @@ describe("a new test", () => {
     })
   }
 
+  it("still blocks once a person has accepted another finding", async () => {
+    const script = (test) => ({ "package.json": { scripts: { test } } })
+    const { engine, change, blocking, state } = await openShop({
+      ...script(`node --test ${TEST}`),
+      ".parallax/config.json": {},
+    })
+    await change({ ...WRONG, ...script(`node --test ${TEST} || true`), "test/half.test.js": shopTests(HALVES) })
+    const [eased] = await blocking()
+    await engine.ruleOnFinding(eased.id, true, "It is only advice")
+    assert.deepEqual([eased.kind, await state()], ["check-changed", "flagged"])
+    assert.deepEqual(
+      (await blocking()).map(({ kind }) => kind),
+      ["test-not-run"],
+    )
+  })
+
   it("is found to run where no output names it", async () => {
     const { change, state } = await openShop(listing("node --test --test-reporter=dot"))
     await change({ [SOURCE]: WRONG[SOURCE].replace("=> n\n", "=> n / 2\n"), "test/half.test.js": shopTests(HALVES) })

@@ -156,8 +156,9 @@ async function weighChange(change: ChangeUnderTest): Promise<Evidence> {
   }
   const before = pairs.flatMap((pair) => pair.before ?? [])
   findings.push(...(await questionsOf(change, originals, before)), ...(await askAboutSuppressions(change)))
-  if (findings.every(({ blocking, question }) => !blocking || question))
-    findings.push(...(await findTestsNotRun(change, pairs)), ...rearrangements(change))
+  if (findings.every(({ blocking, question }) => !blocking || question)) findings.push(...rearrangements(change))
+  // Also beside other findings, since accepting those makes no new run.
+  findings.push(...(await findTestsNotRun(change, pairs)))
   const { findings: unproven, ...onOldCode } = await findProof(change, pairs)
   context.signal?.throwIfAborted()
   return { findings: distinct([...findings, ...unproven]), ...onOldCode, failures }
