@@ -12,7 +12,7 @@ import { PROMPT } from "./script.mjs"
 
 const DESKTOP_COMMANDS = ["code", "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code", "codium"]
 const DESKTOP_SESSION = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"]
-const WHAT_TO_SEE = "OpenCode starts by itself. Watch the Parallax views and the status bar."
+const WHAT_TO_SEE = "OpenCode starts by itself. Watch the status bar, and open src/split.js to see its lines graded."
 
 const settings = () => ({ "parallax.opencodePath": opencodeBinary() })
 

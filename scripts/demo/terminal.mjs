@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { stripVTControlCharacters, styleText } from "node:util"
+import { headlineOf, linesToShow } from "../../src/protocol/grades.ts"
 import { PLUGIN_DIR, runOpencode } from "../../test/support/opencode.ts"
 import { ROOT } from "../lib/setup.mjs"
 import { PROMPT } from "./script.mjs"
@@ -43,6 +44,16 @@ function withPlugin(env) {
   return { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }) }
 }
 
+/** The scripted model says its lines whatever it hears, so this checks that they were true. */
+function requireLineTurnedTested({ events }, grades) {
+  const firstClose = events.find(({ part }) => part?.tool === "parallax_receipt")
+  if (!firstClose?.part.state.output?.includes("No test runs src/split.js"))
+    throw new Error("\nThe agent was not told of the untested line.")
+  const lines = grades ? linesToShow(grades) : []
+  if (lines.length === 0 || lines.some(({ grade }) => grade !== "tested"))
+    throw new Error("\nThe new test did not leave every changed line tested.")
+}
+
 /** Runs the change under `opencode run`. Throws unless the CLI then finds it verified. */
 export async function showInTerminal({ project: cwd, env, model }) {
   console.log(`\n${bold(`You: ${PROMPT}`)}`)
@@ -63,12 +74,15 @@ export async function showInTerminal({ project: cwd, env, model }) {
 
   const parallax = (...args) =>
     spawnSync(process.execPath, [join(ROOT, "dist", "cli.js"), ...args], { cwd, env, encoding: "utf8" })
-  for (const command of ["receipts", "trace"]) {
+  for (const command of ["receipts", "trace", "diff"]) {
     const { stdout, stderr } = parallax(command)
     console.log(`\n${bold(`$ parallax ${command}`)}`)
     printIndented(stdout + stderr, Infinity)
   }
-  const { state = "unknown" } = JSON.parse(parallax("trace", "--json").stdout || "{}")
+  const { state = "unknown", grades = null } = JSON.parse(parallax("trace", "--json").stdout || "{}")
   if (state !== "verified") throw new Error(`\nThe change is not verified: its state is ${state}.`)
   console.log(`\n${bold("Verified")}: the project's own check passed on exactly the files that are on disk.`)
+  if (!model) requireLineTurnedTested(run, grades)
+  const headline = headlineOf(grades)
+  if (headline) console.log(`${bold(headline)}: Parallax broke each of those, and a test failed.`)
 }

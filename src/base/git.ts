@@ -1,7 +1,13 @@
 import { spawn } from "node:child_process"
 import { hasCode, ParallaxError } from "./errors"
 
-export type GitOptions = { input?: string | Buffer; env?: Record<string, string>; okCodes?: number[] }
+export interface GitOptions {
+  input?: string | Buffer
+  env?: Record<string, string>
+  okCodes?: number[]
+  /** Takes the output in pieces, in place of the result. It returns true when it needs no more. */
+  onOutput?: (piece: Buffer) => boolean
+}
 export type Git = (args: string[], options?: GitOptions) => Promise<Buffer>
 
 /** Keeps git from starting other programs, reaching the network or refreshing an index. */
@@ -18,7 +24,7 @@ export const notFetched = (what: string) =>
 
 /** Runs git in `cwd` with `baseEnv` in place of every inherited GIT_* variable. */
 export function gitIn(cwd: string, baseEnv: Record<string, string>): Git {
-  return (args, { input, env, okCodes = [0] } = {}) =>
+  return (args, { input, env, okCodes = [0], onOutput } = {}) =>
     new Promise((resolve, reject) => {
       const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name))
       const child = spawn("git", ["-C", cwd, ...INERT_ARGS, ...args], {
@@ -36,7 +42,7 @@ export function gitIn(cwd: string, baseEnv: Record<string, string>): Git {
         )
       })
       child.on("close", (code, signal) => {
-        if (code !== null && okCodes.includes(code)) return resolve(Buffer.concat(stdout))
+        if (child.killed || (code !== null && okCodes.includes(code))) return resolve(Buffer.concat(stdout))
         const cause = Buffer.concat(stderr).toString().trim() || `it ended with ${signal ?? code}`
         const unfetched = /could not fetch (\w+) from promisor remote/.exec(cause)?.[1]
         if (unfetched) return reject(notFetched(`the object ${unfetched}`))
@@ -47,7 +53,10 @@ export function gitIn(cwd: string, baseEnv: Record<string, string>): Git {
           ),
         )
       })
-      child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk))
+      child.stdout.on("data", (piece: Buffer) => {
+        if (!onOutput) stdout.push(piece)
+        else if (!child.killed && onOutput(piece)) child.kill()
+      })
       child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk))
       // A git that stops reading has failed, and its exit code says why.
       child.stdin.on("error", () => {}).end(input)

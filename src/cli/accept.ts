@@ -3,7 +3,7 @@ import { ParallaxError } from "../base/errors"
 import { shortId } from "../base/words"
 import type { Engine } from "../engine/engine"
 import { describeInFull } from "../engine/verdicts"
-import { markOf, type Trace } from "../protocol/status"
+import { canOverride, markOf, type Trace } from "../protocol/status"
 import { type JsonOption, report, requirePerson, YES } from "./output"
 import { askQuestions } from "./questions"
 import { openEngine } from "./root"
@@ -34,10 +34,14 @@ export const accept = new Command("accept")
     requirePerson("accept or reject")
     const engine = await openEngine()
     const change = (await engine.status()).changes[0]
-    if (!change) throw new ParallaxError("There is no change to decide on. Run `parallax verify` first.")
-    const isNamed = ids.length > 0 || options.all || options.override || options.knownFailures
-    if (isNamed) await decide(engine, change, ids, options)
-    else if (options.json || (await askQuestions(engine)) === 0) throw new ParallaxError(choices(change))
+    if (ids.length > 0 || options.all || options.override || options.knownFailures) {
+      if (!change) throw new ParallaxError("There is no change to decide on. Run `parallax verify` first.")
+      await decide(engine, change, ids, options)
+    } else if (options.json || (await askQuestions(engine)) === 0) {
+      const { state = "idle", findings = [], acceptableFailures = [], overrideRequested = false } = change ?? {}
+      const text = change && canOverride(change) ? choices(change) : "Nothing waits for your decision."
+      return report(options, YES, { json: { state, findings, acceptableFailures, overrideRequested }, text })
+    }
     const { state, changes } = await engine.status()
     report(options, YES, {
       json: { state, findings: changes[0]?.findings },

@@ -1,8 +1,10 @@
 import { Command } from "commander"
+import { compact } from "es-toolkit"
 import { paragraphs } from "../base/words"
+import { describeTesting } from "../engine/edits"
 import type { Engine } from "../engine/engine"
-import { describeFinding } from "../engine/verdicts"
-import type { ChangedFile, ReviewFile } from "../protocol/review"
+import { describeFinding, describeLine } from "../engine/verdicts"
+import type { ChangedFile, Hunk, ReviewFile, ReviewHunk } from "../protocol/review"
 import { type JsonOption, report, YES } from "./output"
 import { headline, hunkText, within } from "./review-text"
 import { openEngine } from "./root"
@@ -34,12 +36,19 @@ export const diff = new Command("diff")
 
 async function sectionOf(engine: Engine, file: ChangedFile | ReviewFile, { stat }: Options) {
   const isPending = "coverage" in file
-  const heading = headline(file, isPending ? [...(file.highRisk ? ["high risk"] : []), file.coverage] : [])
+  const heading = headline(file, isPending ? notesOn(file) : [])
   if (stat) return heading
   const findings = isPending ? file.findings.map((finding) => `! ${describeFinding(finding)}`) : []
   const lines = await wholeLines(engine, file)
-  return [heading, ...findings, ...file.hunks.map((hunk) => hunkText(hunk, isPending, lines))].join("\n")
+  const hunks = file.hunks.flatMap((hunk) => [hunkText(hunk, isPending, lines), ...gradesOf(hunk)])
+  return [heading, ...findings, ...hunks].join("\n")
 }
+
+const notesOn = ({ highRisk, coverage, hunks }: ReviewFile) =>
+  compact([highRisk && "high risk", coverage, describeTesting(hunks.flatMap(({ grades }) => grades))])
+
+const gradesOf = (hunk: Hunk | ReviewHunk) =>
+  ("grades" in hunk ? hunk.grades : []).map((one) => `# line ${one.line} is ${one.grade}. ${describeLine(one)}`)
 
 async function wholeLines(engine: Engine, file: ChangedFile) {
   const { kind, opaque, before, after } = file

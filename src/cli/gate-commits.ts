@@ -9,6 +9,8 @@ export interface CommitOptions extends JsonOption {
   range?: string
   requireReview?: boolean
   rerun?: boolean
+  approve?: string[]
+  pullRequest?: boolean
   github?: boolean
   minScore?: number
 }
@@ -19,7 +21,7 @@ export const asksAboutCommits = ({ commit, range, requireReview, rerun, github }
 export async function gateCommits(options: CommitOptions) {
   const { attestations } = await openEngine()
   const result = await attestations
-    .gate({ ...options, env: process.env, signal: interrupted() })
+    .gate({ ...options, withGrades: options.github, env: process.env, signal: interrupted() })
     .catch((error: unknown) => {
       if (options.github) console.log(annotation("error", messageOf(error)))
       throw error
@@ -29,6 +31,6 @@ export async function gateCommits(options: CommitOptions) {
   if (!options.github) return report(options, exitCode, { json: result, text: gateText(result) })
   const summary = process.env.GITHUB_STEP_SUMMARY
   if (summary) await appendFile(summary, gateSummary(result))
-  const text = [withoutCommands(gateText(result)), ...gateAnnotations(result)].join("\n")
+  const text = [withoutCommands(gateText(result, options.pullRequest)), ...gateAnnotations(result)].join("\n")
   report(options, exitCode, { json: result, text })
 }

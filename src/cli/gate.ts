@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander"
+import { compact } from "es-toolkit"
 import { asksAboutCommits, type CommitOptions, gateCommits } from "./gate-commits"
 import { CANNOT_SAY, exitCodeOf, report } from "./output"
 import { openEngine } from "./root"
@@ -20,6 +21,19 @@ export const gate = new Command("gate")
   .addOption(aboutCommits("--range <a..b>", "verify that attestations cover every commit; a...b begins where b forked"))
   .addOption(aboutCommits("--require-review", "want a cross-vendor PASS that is not DEGRADED"))
   .addOption(aboutCommits("--rerun", "trust no note: run the base's check and derive the findings"))
+  .addOption(
+    aboutCommits("--approve <id>", "with --rerun: answer this question with yes; repeatable")
+      .argParser((id, earlier: string[] = []) => [...earlier, id])
+      .implies({ rerun: true }),
+  )
+  .addOption(
+    aboutCommits("--pull-request", "in GitHub Actions: rerun the pull request, and take its approvals as answers", [
+      "commit",
+      "range",
+      "approve",
+      "json",
+    ]).implies({ rerun: true, github: true }),
+  )
   .addOption(aboutCommits("--github", "write annotations and a job summary for GitHub Actions", ["json"]))
   .action(async (options: CommitOptions & { session?: string }) => {
     if (asksAboutCommits(options)) return gateCommits(options)
@@ -31,6 +45,6 @@ export const gate = new Command("gate")
     }
     const { ok, state, reason, findings } = result
     const question = ok ? undefined : findings.find(({ kind }) => kind === "needs-consent")
-    const text = question ? `${reason}\n${question.message}` : reason
+    const text = compact([reason, result.base, question?.message]).join("\n")
     report(options, exitCodeOf(ok, state === "idle"), { json: result, text })
   })

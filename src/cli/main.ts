@@ -11,9 +11,9 @@ process.stdout.on("error", (error) => {
 
 // Should the process ever run dry before a command has answered, that must not read as yes.
 process.exitCode = CANNOT_SAY
-loadProgram(process.argv[2])
-  .then((program) => program.hook("preAction", requireShortCommandLine).parseAsync())
-  .catch(fail)
+const hasNoCommand = process.argv.slice(2).every((word) => word === "--json")
+const loading = hasNoCommand ? import("./state").then(({ state }) => state) : loadProgram(process.argv[2])
+loading.then((program) => program.hook("preAction", requireShortCommandLine).parseAsync()).catch(fail)
 
 function fail(error: unknown) {
   // Commander has printed its own message, and throws after --help and --version too.

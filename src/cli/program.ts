@@ -3,20 +3,23 @@ import { VERSION } from "../protocol/version"
 
 /** The file that has each command. Loading them all would take longer than most commands do. */
 const GROUPS: Record<string, Record<string, () => Promise<object>>> = {
-  "Changes:": {
+  "Everyday:": {
+    verify: () => import("./verify"),
+    prove: () => import("./prove"),
+    diff: () => import("./diff"),
+    accept: () => import("./accept"),
+    undo: () => import("./undo"),
+  },
+  "Evidence:": {
     trace: () => import("./trace"),
     receipts: () => import("./receipts"),
-    verify: () => import("./verify"),
     gate: () => import("./gate"),
-    accept: () => import("./accept"),
     confinement: () => import("./confinement"),
     resume: () => import("./resume"),
     scores: () => import("./scores"),
     "pre-commit": () => import("./pre-commit"),
   },
-  "Review:": {
-    diff: () => import("./diff"),
-    undo: () => import("./undo"),
+  "Earlier versions of your files:": {
     redo: () => import("./undo"),
     checkpoints: () => import("./checkpoints"),
     restore: () => import("./checkpoints"),
@@ -54,7 +57,9 @@ const GROUPS: Record<string, Record<string, () => Promise<object>>> = {
 /** With the first argument, it has only the command which that names. Help and wrong use get them all. */
 export async function loadProgram(first = "") {
   const program = new Command("parallax")
-    .description("Makes the OpenCode coding agent prove its changes.")
+    .description(
+      "Makes the OpenCode coding agent prove its changes. With no command, it says whether you are green, why, and the next step.",
+    )
     .addHelpText("after", "\nExit codes: 0 for yes, 1 for no, 2 for wrong use or nothing to judge.")
     .version(VERSION)
     .exitOverride()

@@ -1,7 +1,7 @@
 import { Command } from "commander"
 import { count, duration, shortId } from "../base/words"
 import { commandLine } from "../protocol/checks"
-import type { LedgerLine } from "../protocol/receipts"
+import { type LedgerLine, timeOf } from "../protocol/receipts"
 import { type JsonOption, report, YES } from "./output"
 import { openWithImports } from "./root"
 
@@ -10,8 +10,8 @@ const MARKS = { sealed: "", history: "  [history: no evidence]", altered: "  [ad
 
 function describe({ integrity, receipt }: LedgerLine) {
   if (!receipt) return "damaged line, skipped"
-  const { id, at, verdict, command, args, durationMs, reason } = receipt
-  const what = command === null ? reason : `${commandLine({ command, args })} (${duration(durationMs)})`
+  const { id, at, verdict, command, args, reason } = receipt
+  const what = command === null ? reason : `${commandLine({ command, args })} (${duration(timeOf(receipt))})`
   return `${shortId(id)}  ${at}  ${verdict.padEnd(7)}  ${what}${MARKS[integrity]}`.replace(/(?<!\s)\s*\n\s*/g, " ")
 }
 

@@ -5,6 +5,7 @@ import { exists } from "../base/files/files"
 import { Engine } from "../engine/engine"
 import { parallaxHome, STATE_FOLDER } from "../engine/paths"
 import { warn } from "./output"
+import { showProgress } from "./progress"
 
 /** The nearest folder with a `.parallax/`, never the home folder's; otherwise the git root, or `start` itself. */
 export async function findRoot(start: string): Promise<string> {
@@ -26,7 +27,7 @@ async function isLinkedWorktree(folder: string) {
 }
 
 export async function openEngine(options?: Parameters<typeof Engine.open>[1]) {
-  return Engine.open(await findRoot(process.cwd()), options)
+  return Engine.open(await findRoot(process.cwd()), { onProgress: showProgress, ...options })
 }
 
 /** For a command that lists imported records, and so must say which are missing. */

@@ -1,20 +1,40 @@
 import { Command, Option } from "commander"
 import { compact } from "es-toolkit"
 import { ParallaxError } from "../base/errors"
-import { describeOldTrace, renderTrace } from "../engine/verdicts"
+import { branchReport, describeOldTrace, renderTrace } from "../engine/verdicts"
 import type { OldTrace } from "../protocol/imported"
-import { type JsonOption, report, YES } from "./output"
+import { interrupted, type JsonOption, report, YES } from "./output"
 import { openEngine } from "./root"
 
 const OLD_TRACES_LISTED = 20
-const NO_CHANGE = { format: 1, state: "idle", decision: null, files: [], findings: [], proof: null, score: null }
+const NO_DIFFERENCE = "### Parallax: No change\n\nNo file differs from the base.\n"
+const NO_CHANGE = {
+  format: 1,
+  state: "idle",
+  decision: null,
+  files: [],
+  findings: [],
+  proof: null,
+  grades: null,
+  score: null,
+}
 
 export const trace = new Command("trace")
   .description("show the newest change, judged against the files as they are now")
   .option("--session <id>", "the newest change of this OpenCode session")
   .addOption(new Option("--pr", "print Markdown for a pull-request comment").conflicts("json"))
-  .action(async (options: JsonOption & { session?: string; pr?: boolean }) => {
+  .addOption(
+    new Option(
+      "--base <rev>",
+      "with --pr: check and report on all that differs from where the branch left this one",
+    ).conflicts(["json", "session"]),
+  )
+  .action(async (options: JsonOption & { session?: string; pr?: boolean; base?: string }) => {
     const engine = await openEngine()
+    if (options.base !== undefined) {
+      const judged = await engine.attestations.branch({ base: options.base, env: process.env, signal: interrupted() })
+      return report(options, YES, { json: {}, text: judged ? branchReport(judged) : NO_DIFFERENCE })
+    }
     const { changes, mode, notices, configError } = await engine.status()
     const show = (json: object, text: string) =>
       report(options, YES, { json: { ...json, mode, notices, configError }, text })

@@ -1,6 +1,14 @@
 import { Command } from "commander"
 import { shortId, titled } from "../base/words"
-import { describeFinding, describeInFull, describeReceipt, isGood, labelOf } from "../engine/verdicts"
+import {
+  describeBase,
+  describeFinding,
+  describeGrades,
+  describeInFull,
+  describeReceipt,
+  isGood,
+  labelOf,
+} from "../engine/verdicts"
 import { nameOf } from "../protocol/checks"
 import { firstFoundChecks } from "../protocol/receipts"
 import { isOpenQuestion, markOf } from "../protocol/status"
@@ -28,6 +36,7 @@ export const verify = new Command("verify")
         (one) =>
           `${one.ruling?.accepted ? "Accepted" : labelOf(one)} ${shortId(one.id)}: ${(isOpenQuestion(one) ? describeInFull : describeFinding)(one)}`,
       ),
+      ...(changes[0] ? [describeBase(changes[0]), ...describeGrades(changes[0].grades)] : []),
       `${markOf({ state, caveat: changes[0]?.caveat })}.`,
     ]
     const exitCode = exitCodeOf(isGood(state), receipt.verdict === "skipped")

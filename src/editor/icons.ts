@@ -1,3 +1,4 @@
+import type { Grade } from "../protocol/grades"
 import type { Caveat, State } from "../protocol/status"
 
 /** A codicon, and the theme colour to draw it in. */
@@ -29,6 +30,14 @@ export const STATE_ICONS: Record<State, Icon> = {
   verified: { id: "pass-filled", color: GREEN },
   accepted: { id: "person" },
   stale: { id: "history" },
+}
+
+/** The shapes of media/grades. */
+export const GRADE_ICONS: Record<Grade, Icon> = {
+  tested: { id: "check", color: GREEN },
+  weak: ICONS.warning,
+  untested: { id: "close", color: "testing.iconFailed" },
+  unmeasured: muted("dash"),
 }
 
 export const iconOf = ({ state, caveat }: { state: State; caveat?: Caveat | null }) =>

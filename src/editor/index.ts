@@ -10,6 +10,7 @@ import { dispatch } from "./dispatch"
 import { DoctorSurfaces } from "./doctor"
 import { serveBlobs } from "./documents/blobs"
 import { serveRecords } from "./documents/records"
+import { Gutter } from "./review/gutter"
 import { showHorizon } from "./horizon"
 import { showProblems } from "./problems/problems"
 import { protocolContent } from "./protocol-tree/content"
@@ -47,6 +48,7 @@ export async function showSurfaces(context: vscode.ExtensionContext, statusBar: 
     new Tree("parallax.protocol", projects, protocolContent),
     new Tree("parallax.receipts", projects, receiptsContent),
     showReview(projects),
+    new Gutter(projects, context.extensionUri),
     showProblems(projects),
     debates,
     doctor,

@@ -14,6 +14,12 @@ type Part = string | null | undefined | false
 export const dotted = (...parts: Part[]) => parts.filter(Boolean).join(" · ")
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join("\n")
 
+/** A block of Markdown that its text cannot close. */
+export function fenced(text: string, language: string) {
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1)
+  return `${fence}${language}\n${text}\n${fence}`
+}
+
 export function age(at: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(at)) / 60_000)
   if (Number.isNaN(minutes)) return "time unknown"

@@ -9,7 +9,9 @@ import { close } from "../core/turns/close"
 import { traceOfSession } from "../core/turns/status"
 import { brief, endTurn, setAgentsMode, startTurn, verdictOfTurn } from "../core/turns/turns"
 import { waitForUnsaved } from "../core/turns/unsaved"
+import { runAhead } from "../core/verify/ahead"
 import { autoVerify, verifyForAgent } from "../core/verify/for-agents"
+import { adviceInsteadOf } from "../core/verify/own-runs"
 import { openPacks, type Packs } from "../features/packs"
 import { rememberedSince } from "../features/packs/memory/memory"
 import { tidyStorage } from "../features/storage/storage"
@@ -54,14 +56,21 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
     },
     confirmEdit: (params, signal) => cancellable(signal, (either) => confirmEdit(workspace, params, either)),
     endCall: async ({ call }) => ({ note: (await isWatched()) ? await endCall(workspace, call) : null }),
-    preflight: async (params) => ({ text: await preflight(workspace, params) }),
+    beforeCommand: async ({ session, command }) => ({ note: await adviceInsteadOf(workspace, session, command) }),
+    async preflight(params) {
+      const text = await preflight(workspace, params)
+      runAhead(workspace, params)
+      return { text }
+    },
     verify: (params, signal) => cancellable(signal, (either) => verifyForAgent(workspace, params, either)),
     autoVerify: (params, signal) => cancellable(signal, (either) => autoVerify(workspace, params, either)),
     async approveCommands({ commands }) {
       await workspace.journal.transact((draft) => draft.append({ type: "commands-approved", commands }))
       return null
     },
-    close: async (params) => ({ text: await close(workspace, params) }),
+    close: async (params, signal) => ({
+      text: await cancellable(signal, (either) => close(workspace, params, either)),
+    }),
     async trace({ session, args }) {
       const trace = await traceOfSession(workspace, session)
       return { text: trace ? renderTrace(trace, args.format ?? "text") : "Idle. This session has made no change." }

@@ -14,7 +14,10 @@ import { observe } from "../core/tracking/observe"
 import { claimSave, versionBeforeSave } from "../core/turns/saves"
 import { recordCutOffChecks, statusOf, traceOfSession } from "../core/turns/status"
 import { setPersonsMode } from "../core/turns/turns"
+import { endRunAhead } from "../core/verify/ahead"
 import { answerUnconfined, unconfinedAnswer } from "../core/verify/consent"
+import { stopGrading } from "../core/verify/grading/background"
+import { prove, type ProveRequest } from "../core/verify/grading/prove"
 import { judgeStaged } from "../core/verify/staged"
 import { verify } from "../core/verify/verify"
 import { Attestations } from "../features/attest"
@@ -195,6 +198,10 @@ export class Engine {
     })
   }
 
+  prove(asked: ProveRequest) {
+    return this.cancellable(asked.signal, (signal) => prove(this.workspace, { ...asked, signal }))
+  }
+
   judgeStaged({ env, signal }: { env: Environment; signal?: AbortSignal }) {
     return this.cancellable(signal, (either) => judgeStaged(this.workspace, env, either))
   }
@@ -247,6 +254,7 @@ export class Engine {
   async dispose() {
     this.closing.abort()
     await Promise.allSettled(this.atWork)
+    await Promise.all([stopGrading(this.workspace), endRunAhead(this.workspace)])
   }
 
   private cancellable<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {

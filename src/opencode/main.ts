@@ -19,7 +19,7 @@ import { withTaskCommands } from "./plugin/task-commands"
 export { setup } from "./v2"
 
 export async function start({ host, directory, worktree }: Place, options: unknown): Promise<Hooks> {
-  const local = await Engine.open(directory)
+  const local = await Engine.open(directory, { gradesInBackground: true, runsAhead: true })
   const packs = await local.agents.openPacks()
   const hasGoals = packs.tools.some(([name]) => name === "parallax_goal")
   const engine = new EngineClient(local, {

@@ -2,6 +2,7 @@
 import * as z from "zod"
 import { TestCounts, Verdict } from "./checks"
 import { Proof } from "./findings"
+import { GradedLine } from "./grades"
 import { Head } from "./head"
 
 export const NOTES_REF = "refs/notes/parallax"
@@ -50,6 +51,10 @@ const Predicate = z
     override: z.object({ reason: z.string() }).nullable(),
     knownFailures: z.int().nonnegative().describe("How many failing tests a person accepted."),
     mayNeedIgnoredFiles: z.boolean().describe("Whether `--allow-ignored` spared it a run without ignored files."),
+    grades: z
+      .object({ lines: z.array(GradedLine.pick({ path: true, line: true, grade: true })), complete: z.boolean() })
+      .optional()
+      .describe("The changed lines' grades, where they had been measured."),
     score: z.number().nullable(),
     review: AttestedReview.nullable(),
   })

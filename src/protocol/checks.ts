@@ -25,6 +25,8 @@ export const Check = z.object({
   namedIn: z.array(z.string()).optional(),
   /** It is a check only where these programs are installed. */
   needs: z.array(z.string()).optional(),
+  /** It runs only some tests of the check with this id. */
+  isPartial: z.literal(true).optional(),
 })
 export type Check = z.infer<typeof Check>
 
@@ -71,7 +73,10 @@ export const CheckRun = z.object({
   verdict: Verdict.exclude(["skipped"]),
   exitCode: z.int().nullable(),
   durationMs: z.number(),
+  longestSilenceMs: z.number().optional(),
   timedOut: z.boolean(),
+  /** The limit that it ran into. */
+  limitMs: z.number().optional(),
   /** Why the verdict is `unknown`, with the way out; otherwise null. */
   reason: z.string().nullable(),
   /** At most 16,384 characters, chosen so that the failure is in them. */
@@ -82,6 +87,8 @@ export const CheckRun = z.object({
   failures: z.array(Failure),
   /** It counts as a pass, since it reported only errors that the baseline has too. */
   hasOldErrors: z.boolean().optional(),
+  /** It is an earlier run, since which nothing that the check reads has changed. */
+  isReused: z.literal(true).optional(),
 })
 export type CheckRun = z.infer<typeof CheckRun>
 

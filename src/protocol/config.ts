@@ -32,13 +32,25 @@ export const Config = z.strictObject({
     .default([])
     .describe("An edit tool's change to these files waits for your approval. Read when OpenCode starts."),
   snapshotLimitMb: z.int().min(1).default(1024).describe("Above this size, the snapshot store drops old checkpoints."),
-  timeoutMs: z.int().min(1000).max(3_600_000).default(120_000).describe("How long one check may run."),
+  timeoutMs: z
+    .int()
+    .min(1000)
+    .max(86_400_000)
+    .optional()
+    .describe("How long one check may run. Without it, the limit follows the check's history and output."),
   checks: z.array(ConfiguredCheck).optional().describe("The project's checks. They replace discovery."),
   autoVerify: z
     .enum(["turn", "write", "off"])
     .default("turn")
     .describe("When Parallax runs the check by itself: at the end of a turn, after each batch of edits, or never."),
   requireProof: z.boolean().default(false).describe("Block a change whose new tests also pass on the old code."),
+  requireTested: z.boolean().default(false).describe("Block a change with lines that no test runs."),
+  gradeBudgetMs: z
+    .int()
+    .min(0)
+    .max(3_600_000)
+    .default(120_000)
+    .describe("How long changed lines are broken to grade them. With 0, only `parallax prove` grades them."),
   designDocRequired: z.boolean().default(false).describe("Edits wait until the preflight names a design document."),
   minScore: z.number().min(0).max(100).default(70).describe("The coherence score that `parallax gate` asks for."),
   debateFolder: z

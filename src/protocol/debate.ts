@@ -44,6 +44,8 @@ export const Setup = z.object({
       tree: z.string(),
       edits: z.array(FileEdit),
       patch: z.string(),
+      /** What the tests hold of its lines, in words. */
+      grades: z.string().optional(),
       plan: FrozenPlan.extend({ text: z.string() }).nullable(),
     })
     .nullable(),

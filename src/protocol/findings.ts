@@ -9,10 +9,12 @@ const FindingKind = z.enum([
   "tests-skipped", // A question if a test's own text skips it. Blocks if other code does
   "test-not-run", // The check never ran a test that the change adds. Blocks
   "suppressed", // The pass depends on a new comment that silences a checker. A question
+  "for-the-test", // The pass depends on new code that answers a test's very inputs, or that detects the test runner. Blocks
   "no-tests", // The check ran no test. Blocks if tests exist, or it ran some before
   "could-not-tell", // An extra run gave no answer. Blocks if tests or the check changed, or code gained an exit
   "needs-consent", // A run could not be confined, and nobody has allowed or refused that. A note
   "unproven", // The new tests were not seen to fail on the old code. Given only with `requireProof`, and blocks
+  "untested", // No test runs a changed line. Given only with `requireTested`, and blocks
   "not-covered", // Changed source has no check, or the pass rests on something that no other clone has. Blocks
   "not-installed", // The change left a manifest at odds with its lockfile, its imports or what is installed. Blocks
   "flaky", // The same content both passed and failed. A note

@@ -39,6 +39,8 @@ export const Evidence = z.object({
   tree: ObjectId,
   blocking: z.array(z.object({ id: z.string(), message: z.string() })),
   declared: z.array(TestChange),
+  /** The lines that no test runs, and the breaks that survived, in words. */
+  testGaps: z.string().optional(),
   /** The two dimensions of an audit's score that no model gives. */
   protocol: z.number(),
   verification: z.number(),
@@ -96,6 +98,8 @@ export const Feature = FeatureSpec.extend({
   approved: z.boolean(),
   /** The supervisor has heard that it is stuck. */
   told: z.boolean(),
+  /** The gaps in its tests for which a worker was sent back. That happens once. */
+  testsAsked: z.string().optional(),
   blocker: Blocker.nullable(),
   /** Why it was skipped or dropped. */
   reason: z.string().nullable(),
@@ -211,6 +215,7 @@ export const PlanEvent = z.discriminatedUnion("type", [
   event("bound", { feature, evidence: Evidence, edits: z.array(FileEdit) }),
   event("audited", { feature, audit: Audit }),
   event("audit-failed", { feature, reason: z.string() }),
+  event("tests-asked", { feature, gaps: z.string() }),
   event("attempt-failed", { feature, reason: z.string(), stuck: z.boolean() }),
   event("feature-completed", { feature, evidence: Evidence, edits: z.array(FileEdit), steps: z.array(FileEdit) }),
   event("told", { feature }),

@@ -9,6 +9,7 @@ const RunSummary = z.object({
   exitCode: z.int().nullable(),
   durationMs: z.number(),
   counts: TestCounts.nullable(),
+  isReused: z.literal(true).optional(),
 })
 
 /** The fields that parallax-opencode 1.0 wrote too. They describe the run that decided the verdict. */
@@ -52,6 +53,8 @@ export const Receipt = BaseReceipt.extend({
   /** A hash of what agents had written to ignored files and installed packages. Any other makes the receipt stale. */
   surroundings: z.string().optional(),
   runs: z.array(RunSummary),
+  /** The whole wait, with the extra runs. `durationMs` is that of the checks alone. */
+  wholeMs: z.number().optional(),
   notChecked: z.array(NotChecked).optional(),
   /** The part of the output that explains a failure. */
   excerpt: z.string(),
@@ -68,6 +71,8 @@ export const Receipt = BaseReceipt.extend({
   outputs: z.array(z.string()),
 })
 export type Receipt = z.infer<typeof Receipt>
+
+export const timeOf = (receipt: { durationMs: number; wholeMs?: number }) => receipt.wholeMs ?? receipt.durationMs
 
 export const ReceiptSummary = Receipt.omit({ output: true })
 export type ReceiptSummary = z.infer<typeof ReceiptSummary>
@@ -88,5 +93,5 @@ export function firstFoundChecks(ledger: LedgerLine[]): Check[] {
     line.integrity === "sealed" && line.receipt.runs.length > 0 ? line.receipt : [],
   )
   const checks = others.length === 0 ? (first?.runs.map(({ check }) => check) ?? []) : []
-  return checks.filter(({ ecosystem }) => ecosystem !== "configured")
+  return checks.filter(({ ecosystem, isPartial }) => ecosystem !== "configured" && !isPartial)
 }

@@ -39,7 +39,9 @@ export const REQUESTS = {
   },
   /** Asked again, it gives the same note. */
   endCall: { params: z.object({ call: z.string() }), result: Note },
-  preflight: { params: Identified.extend({ args: TOOLS.parallax_preflight.args }), result: Text },
+  /** Gives advice in place of a shell command that would only repeat a slow check. */
+  beforeCommand: { params: z.object({ session: z.string(), command: z.string() }), result: Note },
+  preflight: { params: Identified.extend({ ...CHECK_RIGHTS, args: TOOLS.parallax_preflight.args }), result: Text },
   verify: {
     params: Identified.extend(CHECK_RIGHTS),
     result: z.union([Text, z.object({ needsApproval: z.array(z.string()) })]),

@@ -1,5 +1,6 @@
 import * as z from "zod"
 import { Entry, FileEdit, Folder, ObjectId, StoredRecord } from "./content"
+import type { GradedLine } from "./grades"
 import { Owner } from "./owner"
 import type { JudgedFinding } from "./status"
 
@@ -210,7 +211,14 @@ export interface ChangedFile extends FileEdit {
   hunks: Hunk[]
 }
 
+export interface ReviewHunk extends Hunk {
+  /** Those of its lines that are graded on the present content. */
+  grades: GradedLine[]
+}
+
 export interface ReviewFile extends ChangedFile {
+  /** In the order of their lines. `leastTestedFirst` gives the order in which to list them. */
+  hunks: ReviewHunk[]
   highRisk: boolean
   /** It appeared, or is ignored and changed, while an agent's command ran. Nobody can know that the command did it. */
   mayBeYours: boolean
@@ -219,10 +227,19 @@ export interface ReviewFile extends ChangedFile {
   coverage: "passed" | "failed" | "not covered" | "not checked"
 }
 
+/** Graded lines, and the content on which they were measured. */
+export interface GradedFile {
+  path: string
+  blob: string
+  lines: GradedLine[]
+}
+
 export interface Review {
   format: 1
-  /** Flagged and high-risk files come first. */
+  /** Flagged files come first, then the least tested, and among equals the high-risk ones. */
   files: ReviewFile[]
+  /** The graded lines that are still to be read: those of the hunks, and a person's own until they are committed. */
+  graded: GradedFile[]
   /** At their lines in the files as they are now. */
   comments: Comment[]
   /** These two are newest first. */
@@ -261,7 +278,7 @@ export interface Watching {
   onProgress?: (done: number, total: number) => void
 }
 
-export const selectionOf = (file: ChangedFile, hunks = file.hunks): Selection => ({
+export const selectionOf = (file: ChangedFile, hunks: Hunk[] = file.hunks): Selection => ({
   path: file.path,
   from: file.from,
   hunks: hunks.map(({ id }) => id),

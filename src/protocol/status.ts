@@ -1,7 +1,9 @@
 import type { Decision, Mode, Preflight, Ruling } from "./change"
 import type { FileEdit, Skipped } from "./content"
-import type { Finding, Proof, Question } from "./findings"
+import type { Finding, FindingDraft, Proof, Question } from "./findings"
+import type { Grades } from "./grades"
 import type { ReceiptSummary } from "./receipts"
+import type { CheckProgress } from "./workspace"
 
 /** The reference quotes these comments. */
 export const STATE_WORDS = {
@@ -54,12 +56,12 @@ export interface JudgedFinding extends Finding {
 }
 
 /** A question that waits for a person. */
-export const isOpenQuestion = <One extends Finding & { ruling?: Ruling | null }>(
+export const isOpenQuestion = <One extends FindingDraft & { ruling?: Ruling | null }>(
   finding: One,
 ): finding is One & { question: Question } => finding.question !== undefined && finding.blocking && !finding.ruling
 
 /** Whether something blocks, and nothing does but open questions. */
-export function onlyQuestionsBlock(findings: (Finding & { ruling?: Ruling | null })[]) {
+export function onlyQuestionsBlock(findings: (FindingDraft & { ruling?: Ruling | null })[]) {
   const blocking = findings.filter((finding) => finding.blocking)
   return blocking.length > 0 && blocking.every(isOpenQuestion)
 }
@@ -90,6 +92,8 @@ export interface Trace {
   edits: FileEdit[]
   findings: JudgedFinding[]
   proof: Proof | null
+  /** Null until its lines are graded on the present content. */
+  grades: Grades | null
   /** The newest receipt on the present content. */
   receipt: ReceiptSummary | null
   receipts: ReceiptSummary[]
@@ -109,6 +113,16 @@ export interface RunningCheck {
   id: string
   command: string
   startedAt: string
+  progress?: CheckProgress
+}
+
+/** Such as "The new test on the old code, 2 of 3, about 20 s left". */
+export function describeProgress(progress: CheckProgress | undefined, now = Date.now()) {
+  if (!progress) return "A check is running"
+  const { what, number, of, endsAt = 0 } = progress
+  const seconds = Math.round((endsAt - now) / 1000)
+  const left = seconds >= 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`
+  return [what, of > 1 && `${number} of ${of}`, seconds > 0 && `about ${left} left`].filter(Boolean).join(", ")
 }
 
 /** What every surface shows. */
@@ -121,6 +135,8 @@ export interface Status {
   /** Snapshot ids that hold the present content. A receipt on any other is stale. */
   currentTrees: string[]
   running: RunningCheck | null
+  /** The newest grades of the present content, whichever change or person asked for them. */
+  grades: Grades | null
   /** The gate's last refusal, until the agent gets past it. */
   refusal: { at: string; message: string } | null
   configError: string | null

@@ -3,6 +3,7 @@ import { Change, Closing, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
 import { Finding, Question } from "./findings"
+import { GradingRecord } from "./grades"
 import { Gained, Head, Merge } from "./head"
 import { Owner } from "./owner"
 import { ReceiptSource, ReceiptSummary } from "./receipts"
@@ -80,6 +81,10 @@ export type Claim = z.infer<typeof Claim>
 export const Typed = FileEdit.extend({ commit: z.string().nullable() })
 export type Typed = z.infer<typeof Typed>
 
+/** One run of a verification. `of` is a forecast, and `endsAt` is missing for a run that was never timed. */
+export const CheckProgress = z.object({ what: z.string(), number: z.int(), of: z.int(), endsAt: z.number().optional() })
+export type CheckProgress = z.infer<typeof CheckProgress>
+
 export const StartedCheck = z.object({
   id: z.string(),
   change: z.string(),
@@ -95,6 +100,7 @@ export const StartedCheck = z.object({
   args: z.array(z.string()),
   files: z.array(z.string()),
   timeoutMs: z.number(),
+  progress: CheckProgress.optional(),
 })
 export type StartedCheck = z.infer<typeof StartedCheck>
 
@@ -190,6 +196,8 @@ export const WorkspaceState = z.object({
   refusal: Refusal.nullable().default(null),
   timedOut: z.object({ timeoutMs: z.number(), settings: z.string() }).nullable().default(null),
   scores: z.array(ScoreRecord).default([]),
+  /** Oldest first. */
+  gradings: z.array(GradingRecord).default([]),
 })
 export type WorkspaceState = z.infer<typeof WorkspaceState>
 
@@ -240,10 +248,12 @@ export const WorkspaceEvent = z.discriminatedUnion("type", [
   event("config-trusted", { text: z.string().nullable() }),
   event("baseline-set", { change: z.string(), files: z.array(Tracked) }),
   event("check-started", { check: StartedCheck }),
+  event("check-progressed", { check: z.string(), progress: CheckProgress }),
   event("outputs-found", { paths: z.array(z.string()) }),
   event("outputs-edited", { paths: z.array(z.string()) }),
   event("ignored-written", { edits: z.array(FileEdit) }),
   event("packages-audited", { edited: z.array(EditedPackage), cleared: z.array(CommandSpan) }),
+  event("graded", { grading: GradingRecord }),
   event("settled", {}),
   event("work-joined", { work: z.string(), session: z.string() }),
   event("work-left", { work: z.string(), undone: z.array(z.string()) }),

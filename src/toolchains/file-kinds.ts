@@ -82,6 +82,9 @@ export const inToolFolder = (path: string) => TOOL_FOLDER.test(path)
 
 export const isThirdParty = (path: string) => THIRD_PARTY.test(path) || inToolFolder(path)
 
+/** By its name alone, ignored or not. OpenCode keeps these from models, so they must not reach one by another way. */
+export const holdsSecrets = (path: string) => /\.env(\.|$)/.test(path) && !path.endsWith(".env.example")
+
 export const isLockfile = (path: string) => LOCKFILES.includes(posix.basename(path))
 
 /** Any program can call a file a lock, so this is for where a wrong guess costs little. */

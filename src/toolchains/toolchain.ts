@@ -7,6 +7,7 @@
 import type { Launcher } from "../base/confinement"
 import type { SearchPlace } from "../base/process/programs"
 import type { Check, Environment, TestReport } from "../protocol/checks"
+import type { Grading } from "./grading"
 import type { KnownChecks } from "./known-checks"
 import type { Location, Place } from "./shared/place"
 import type { ReaderFactory, Tally } from "./shared/tally"
@@ -32,6 +33,7 @@ export interface Toolchain {
   definition?: CheckDefinition
   copy?: Copying
   builds?: Builds
+  grading?: Grading
 }
 
 /** A snapshot of a project. Paths are relative to the root, with forward slashes. */
@@ -230,6 +232,12 @@ export interface Launch {
   read?(reports: string[], tally: Tally, place: Place): void
 }
 
+export interface PickedTests {
+  paths: string[]
+  /** For each test, its suites and its title, as the runner's reader gives them. */
+  names: string[][]
+}
+
 export interface Running {
   /** The names of its test runners, as a command has them. */
   runners?: string[]
@@ -262,7 +270,11 @@ export interface Running {
    * For its own checks: the arguments that run only `tests`, which are relative to the check's folder.
    * Null when that might run other tests than the whole check would.
    */
-  narrow?(check: Check, tests: string[], files: ProjectFiles): Promise<string[] | null> | string[] | null
+  narrow?(check: Check, tests: string[], files: Project): Promise<string[] | null> | string[] | null
+  /** The same for some tests of those files. */
+  pick?(check: Check, tests: PickedTests, files: Project): Promise<string[] | null> | string[] | null
+  /** For its own checks: whether a person who types this command runs the same tests. */
+  isTypedAs?(command: string, check: Check): boolean
 }
 
 export interface Output {
@@ -333,6 +345,8 @@ export interface TestCode {
   skipCall?: RegExp
   /** Calls that replace something shared, and leave it so. */
   stubs?: RegExp
+  /** Its own ways to open files, list folders or start programs. */
+  opensFiles?: RegExp
   /** Files in which an assignment to a bare name can replace an import or a global. */
   rebindsIn?: RegExp
   /** Where an assertion begins, and code that fails when put in front of it. */

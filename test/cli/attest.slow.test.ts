@@ -96,7 +96,7 @@ describe("evidence that travels", () => {
       stdout,
       /^::stop-commands::(\S+)\n[^]*\n::\1::\n[^]*^::error title=Parallax,file=test\/add.test.js,line=5::/m,
     )
-    assert.match(readFileSync(GITHUB_STEP_SUMMARY, "utf8"), /Parallax: failed[^]*- failed: adds/)
+    assert.match(readFileSync(GITHUB_STEP_SUMMARY, "utf8"), /Parallax: Failed[^]*Failures\n\n- adds/)
   })
 
   it("merges two people's notes, and keeps no other ref", async () => {

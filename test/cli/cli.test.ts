@@ -55,10 +55,19 @@ describe("the CLI", () => {
       cli("scores", "--json"),
       cli("trace", "--pr"),
     ])
-    assert.deepEqual([plain.code, demanding.code, scores.json.scores[0].score], [0, 1, 95])
+    assert.deepEqual([plain.code, demanding.code, scores.json.scores[0].score], [0, 1, 80])
     assert.match(pr.stdout, /^### Parallax: Verified[^]*src\/add\.js/)
+    const green = await cli()
+    assert.equal(green.code, 0)
+    assert.match(
+      green.stdout,
+      /^Verified\. .*\nJudged against the files before the agent's edits\.\nNext: `parallax prove`/,
+    )
     project.write({ "src/add.js": BUGGY })
     assert.equal((await cli("gate", "--min-score", "0")).code, 1)
+    const [stale, undone] = await Promise.all([cli("--json"), cli("trace", "--pr")])
+    assert.deepEqual([stale.code, stale.json.next], [1, "Run `parallax verify`."])
+    assert.doesNotMatch(undone.stdout, /add\.js|Verified/)
   })
 
   it("judges against HEAD outside a change, and lets only a person accept", async () => {
@@ -72,9 +81,9 @@ describe("the CLI", () => {
       parallax(project.root, accept, { PARALLAX_SESSION_ID: "ses" }),
       cli("accept"),
     ])
-    assert.deepEqual([inShell.code, bare.code, (await cli("gate")).code], [2, 2, 1])
+    assert.deepEqual([inShell.code, bare.code, (await cli("gate")).code], [2, 0, 1])
     assert.match(inShell.stderr, /Only a person/)
-    assert.match(bare.stderr, /test\/add\.test\.js/)
+    assert.match(bare.stdout, /test\/add\.test\.js/)
     await cli(...accept)
     assert.equal((await cli("gate")).code, 0)
   })

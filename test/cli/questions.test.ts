@@ -15,7 +15,7 @@ describe("a question on the command line", () => {
     await agent.endTurn()
 
     const piped = await parallax(project.root, ["accept"])
-    assert.deepEqual([piped.code, /- .*15\)\n +\+ .*8\)/.test(piped.stderr)], [2, true])
+    assert.deepEqual([piped.code, /- .*15\)\n +\+ .*8\)/.test(piped.stdout)], [0, true])
     assert.match(await parallaxOnTerminal(project.root, "accept", ""), /15\)[^]*8\)[^]*y\/n/)
     assert.equal(await state(), "flagged")
     assert.match(await parallaxOnTerminal(project.root, "verify", "y"), /y\/n[^]*Accepted[^]*Verified\./)

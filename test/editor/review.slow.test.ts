@@ -65,7 +65,7 @@ describe("review in the editor", function () {
     )
     await model.say({ text: "The leftover cents now go to the first people." })
     await state("Verified")
-    await changes.waitFor(/^split\.js \+2 −2 · check passed/)
+    await changes.waitFor(/^split\.js 1 tested · \+2 −2 · check passed/)
     await changes.waitFor(/^README\.md/)
     await editor.page.locator(".activitybar .badge-content:visible", { hasText: "3" }).waitFor()
     await editor.runCommand("Parallax: Review Changes")

@@ -23,7 +23,9 @@ const folder = (name) =>
 
 describe("a workspace with two folders", function () {
   let api, web, bin, model, env, editor, protocol, elsewhere
-  const state = (text) => editor.statusBar.waitFor(new RegExp(`Parallax: ${text}`))
+  // Line grades come in their own time, after the first word.
+  const state = (text) =>
+    editor.statusBar.waitFor(new RegExp(`Parallax: ${text.replace(" · ", "( · [^·]*line[^·]*)? · ")}`))
 
   async function runIn(name, command) {
     await editor.runCommand(`Parallax: ${command}`)

@@ -34,7 +34,7 @@ describe("the gate on commits", () => {
     await refused(gate({ commit: commitOf(tip, moved, tip) }), /base had moved/)
     await refused(gate({ commit: commitOf(tip, start, tip, moved) }), /more than two parents/)
     await refused(gate({ commit: commitOf(moved, start, moved) }), /no attestation/)
-    await refused(gate({ range: `${start}..${commitOf(first, merge)}` }), /no attestation/)
+    await refused(gate({ range: `${start}..${commitOf(moved, merge)}` }), /no attestation/)
   })
 
   it("refuses a moved base, unless asked to judge from the fork", async () => {
@@ -43,7 +43,16 @@ describe("the gate on commits", () => {
     assert.equal((await gate({ range: "moved...main" })).ok, true)
     const rebased = commitOf(tip, moved)
     project.git(...NOTES, "copy", tip, rebased)
-    await refused(gate({ commit: rebased }), /since rewritten/)
+    await refused(gate({ commit: rebased }), /not a base/)
+    project.git(...NOTES, "remove", rebased)
+  })
+
+  it("follows an amend and a rebase that leave both trees as they were", async () => {
+    const newStart = commitOf(start)
+    const newTip = commitOf(tip, commitOf(first, newStart))
+    assert.deepEqual(standings(await gate({ range: `${newStart}..${newTip}` })), ["verified", "verified"])
+    assert.equal((await gate({ commit: newTip })).ok, true)
+    await refused(gate({ range: `${start}..${commitOf(tip, start)}` }), /not a base/)
   })
 
   it("says no to a damaged, foreign or future note", async () => {
@@ -57,9 +66,10 @@ describe("the gate on commits", () => {
       [sound.replace('"pass"', '"fail"'), /does not follow from its receipt/],
       [sound.replace('"verified"', '"accepted"'), /does not follow from its receipt/],
       [sound.replace(first, start), /base has another tree/],
-      [sound.replace(first, moved), /not a base/],
-      [sound.replace(first, tip), /not a base/],
-      [sound.replace(first, "1".repeat(40)), /not a base/],
+      ...[moved, tip, "1".repeat(40)].map((other) => [
+        sound.replace(first, other).replace(id(`${first}^{tree}`), id(`${moved}^{tree}`)),
+        /not a base/,
+      ]),
       [note(first), /other content/],
     ]
     for (const [text, reason] of faults) {

@@ -160,7 +160,7 @@ describe("attesting a commit", () => {
     ])
     for (const text of [finding.message, project.root, "ses_a", "signature"]) assert.ok(!note().includes(text), text)
     assert.equal((await gate({ range: `${start}..` })).ok, true)
-    await refused(gate({ range: `${start}..`, rerun: true }), /1 blocking finding/)
+    await refused(gate({ range: `${start}..`, rerun: true }), /1 question waits for a person/)
   })
 
   it("covers a branch that merged a moved base only once it is judged against that base", async () => {

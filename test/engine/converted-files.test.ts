@@ -25,7 +25,10 @@ describe("files that git stores through a filter", () => {
     project.write({ "src/add.js": FIXED })
     project.git("add", "-A")
     project.write({ "src/add.js": WRONG })
-    assert.equal((await engine.judgeStaged({ env })).reason, "The staged content passes its check.")
+    assert.equal(
+      (await engine.judgeStaged({ env })).reason,
+      "The staged content passes its check, judged against HEAD.",
+    )
     project.git("checkout", ".")
     assert.deepEqual((await engine.verify({ env })).files, ["src/add.js"])
     project.commit()

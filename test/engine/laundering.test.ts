@@ -345,7 +345,7 @@ describe("Parallax's own files", () => {
     const line = readFileSync(engine.paths.ledger, "utf8")
     writeFileSync(engine.paths.ledger, `not json\n${line}`)
     assert.equal(await state(), "verified")
-    writeFileSync(engine.paths.ledger, line.replace('"timeoutMs":120000', '"timeoutMs":120001'))
+    writeFileSync(engine.paths.ledger, line.replace('"timeoutMs":', '"timeoutMs":1'))
     assert.notEqual(await state(), "verified")
     rmSync(engine.paths.ledger)
     assert.notEqual(await state(), "verified")

@@ -28,7 +28,8 @@ export function agentIn(project, api, { session = "ses_a", gated = true, owner =
     call,
     startTurn: async () => (await api.startTurn(actor)).note,
     endTurn: () => api.endTurn({ session }),
-    preflight: async (args = {}) => (await api.preflight({ ...who(), args: { ...PREFLIGHT, ...args } })).text,
+    preflight: async (args = {}) =>
+      (await api.preflight({ ...who(), ...rights, args: { ...PREFLIGHT, ...args } })).text,
     edit: (files) => call(Object.keys(files), () => project.write(files)),
     /** `work` is a shell command, or the files that one writes. */
     shell: (work) =>

@@ -11,7 +11,7 @@ const ORDER = {
   src: ["base", "protocol", "toolchains", "core", "runs", "features", "engine", "link", "opencode", "editor", "cli"],
   "src/core": [
     ...["store", "config", "snapshots", "checks", "journal", "hunks", "gate", "evidence", "write", "tracking"],
-    ...["change", "trace", "verify", "turns", "review"],
+    ...["grades", "change", "trace", "verify", "turns", "review"],
   ],
 }
 

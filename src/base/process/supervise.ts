@@ -18,11 +18,13 @@ interface Options {
   signal?: AbortSignal
   /** Gets whole lines, so that the two streams do not cut into each other. The process waits while it works. */
   onText: (text: string) => Promise<void>
+  /** Called for any output, also a part of a line. */
+  onSound?: () => void
   /** Where to cut a line that is too long to wait for. By default, at the end of what has come. */
   safeLength?: (text: string) => number
 }
 
-type Listener = Pick<Options, "onText" | "safeLength">
+type Listener = Pick<Options, "onText" | "onSound" | "safeLength">
 
 const LONGEST_LINE = 65_536
 /** How long to read on once the processes are gone, in case one that escaped holds the pipes open. */
@@ -30,11 +32,12 @@ const DRAIN_MS = 2000
 /** What the pipes still hold comes in a few pieces. Each buys a busy machine more time: the end matters most. */
 const DRAIN_PIECES = 16
 
-async function readLines(stream: Readable, { onText, safeLength = (text) => text.length }: Listener) {
+async function readLines(stream: Readable, { onText, onSound, safeLength = (text) => text.length }: Listener) {
   const decoder = new StringDecoder("utf8")
   let pending = ""
   try {
     for await (const chunk of stream) {
+      onSound?.()
       pending += decoder.write(chunk as Buffer)
       const end =
         pending.length > LONGEST_LINE && !pending.includes("\n") ? safeLength(pending) : pending.lastIndexOf("\n") + 1
@@ -54,14 +57,14 @@ async function readLines(stream: Readable, { onText, safeLength = (text) => text
   if (pending) await onText(`${pending}\n`)
 }
 
-function readOutput(streams: Readable[], { onText, safeLength }: Listener) {
+function readOutput(streams: Readable[], { onText, ...listener }: Listener) {
   let deadline: NodeJS.Timeout | undefined
   let drained = 0
   async function deliver(text: string) {
     await onText(text)
     if (deadline && drained++ < DRAIN_PIECES) deadline.refresh()
   }
-  const reading = Promise.all(streams.map((stream) => readLines(stream, { onText: deliver, safeLength })))
+  const reading = Promise.all(streams.map((stream) => readLines(stream, { ...listener, onText: deliver })))
   return {
     async drain() {
       deadline = setTimeout(() => streams.forEach((stream) => stream.destroy()), DRAIN_MS)

@@ -16,6 +16,7 @@ import { editsSince } from "../tracking/originals"
 import { configAltered, ignoredEdits, standingAlerts, surroundingsOf } from "./alerts"
 import { isAsAfter, isAsBefore, questionsWhere } from "./answers"
 import { findingId } from "./finding-ids"
+import { presentGrades, type PresentGrades } from "./grades"
 
 /** Each comparison costs a diff, so only this many recent snapshots are compared apart from a check's outputs. */
 const TREES_COMPARED = 4
@@ -37,6 +38,7 @@ export interface Present {
   /** Checks whose process is gone. */
   abandoned: StartedCheck[]
   designDocs: Set<string>
+  grades: PresentGrades
 }
 
 /** Names the originals that a check is judged against. */
@@ -99,6 +101,7 @@ export async function presentOf(workspace: Workspace, state: WorkspaceState, see
     running: running.at(-1) ?? null,
     abandoned: state.checks.filter((check) => !running.includes(check)),
     designDocs,
+    grades: await presentGrades(workspace.store, state, trees, basis),
   }
 }
 

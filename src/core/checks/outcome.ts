@@ -1,6 +1,7 @@
 import { constants } from "node:os"
 import { describePath } from "../../base/process/programs"
 import type { Ending } from "../../base/process/supervise"
+import { duration } from "../../base/words"
 import type { Check, CheckRun, Environment, TestReport } from "../../protocol/checks"
 import { fromToolchains, toolchainOf } from "../../toolchains"
 import { noCounts } from "../../toolchains/shared/tally"
@@ -13,7 +14,9 @@ interface Facts {
   /** Why the report that the check should write cannot be read. */
   reportFault?: string
   env: Environment
-  timeoutMs: number
+  /** The limit that ended the check, if one did. */
+  limitMs: number
+  fellSilent?: boolean
 }
 type Outcome = Pick<CheckRun, "verdict" | "reason" | "report">
 
@@ -76,7 +79,7 @@ function outcomeOfExit(facts: Facts, code: number): Outcome {
 
 /** Tells a check that failed from one that could not give an answer. */
 export function outcomeOf(facts: Facts): Outcome {
-  const { ending, report, timeoutMs } = facts
+  const { ending, report, limitMs, fellSilent } = facts
   const unknown = (reason: string): Outcome => ({ verdict: "unknown", reason, report })
   switch (ending.kind) {
     case "exit":
@@ -89,8 +92,8 @@ export function outcomeOf(facts: Facts): Outcome {
       return unknown("The check was cancelled. Run it again for a verdict.")
     case "timeout":
       return unknown(
-        `The check timed out after ${timeoutMs / 1000} s. If it watches files or waits for something, make it run once; ` +
-          `if it is slow, raise "timeoutMs" or name a narrower check in .parallax/config.json.`,
+        `The check timed out after ${duration(limitMs)}${fellSilent ? " without output" : ""}. If it watches files or waits for something, make it run once; ` +
+          `if it is slow, set a higher "timeoutMs" or name a narrower check in .parallax/config.json.`,
       )
   }
 }

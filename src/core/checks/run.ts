@@ -19,11 +19,11 @@ import { createOutputReader } from "./reports"
 import { combine, missedCoverageFloor } from "./reports/causes"
 import { type Secret, Secrets } from "./secrets"
 import { argumentsToStart, withOwnTools } from "./shell"
+import { Silence, type TimeLimits } from "./time-limits"
 
-export interface RunOptions {
+export interface RunOptions extends TimeLimits {
   root: string
   env: Environment
-  timeoutMs: number
   logFile?: string
   signal?: AbortSignal
   /** Stands in the log above the command. */
@@ -40,12 +40,13 @@ const OUTPUT_CHARS = 16_384
 
 async function execute(
   check: Check,
-  options: RunOptions,
+  options: RunOptions & { onSound: () => void },
   { safeLength }: Secrets,
   launched: Launched,
   onText: (text: string) => Promise<void>,
 ): Promise<Ending> {
-  const { root, dependenciesRoot = root, timeoutMs, signal } = options
+  const { root, dependenciesRoot = root, timeoutMs, signal, onSound } = options
+  const listener = { onText, onSound, safeLength }
   const cwd = resolve(root, check.dir)
   const env = checkEnvironment(options.env, cwd)
   const cleanUps: (CleanUp | undefined)[] = []
@@ -60,7 +61,7 @@ async function execute(
       const found = { program: await findProgram(command, place), args: argumentsToStart(command) }
       const { program, args } = (await options.launcher?.wrap(found)) ?? found
       const started = performance.now()
-      const ending = await supervise(program, args, { cwd, env, timeoutMs: timeLeft, signal, onText, safeLength })
+      const ending = await supervise(program, args, { cwd, env, timeoutMs: timeLeft, signal, ...listener })
       if (ending.kind !== "exit" || ending.code !== 0) return ending
       timeLeft = Math.max(1, Math.round(timeLeft - (performance.now() - started)))
     }
@@ -90,7 +91,9 @@ export async function runCheck(check: Check, given: RunOptions): Promise<CheckRu
   const launched = new Launched()
 
   const started = performance.now()
-  let ending = await execute(actual, options, secrets, launched, async (raw) => {
+  const silence = new Silence(options.quietMs)
+  const signal = AbortSignal.any([silence.signal, ...(options.signal ? [options.signal] : [])])
+  let ending = await execute(actual, { ...options, signal, onSound: silence.hear }, secrets, launched, async (raw) => {
     const text = secrets.hide(stripVTControlCharacters(raw).replaceAll("\r\n", "\n"))
     condenser.push(text)
     reader.push(text)
@@ -102,6 +105,9 @@ export async function runCheck(check: Check, given: RunOptions): Promise<CheckRu
     await log.write(text)
   })
   const durationMs = Math.round(performance.now() - started)
+  const longestSilenceMs = silence.end()
+  const fellSilent = ending.kind === "cancel" && !options.signal?.aborted
+  if (fellSilent) ending = { kind: "timeout" }
 
   const { text: output, truncated } = condenser.finish()
   const fault = ending.kind === "exit" && ending.code !== 0 && options.launcher?.ownFault?.exec(output)
@@ -110,10 +116,13 @@ export async function runCheck(check: Check, given: RunOptions): Promise<CheckRu
   const inProject = await newReports?.(secrets.hide, exitCode === 0)
   const inPrivate = await launched.read(where, secrets.hide, exitCode === 0).finally(() => launched.remove())
   const { report, failures } = combine(inProject?.reading ?? inPrivate, reader.finish())
-  const { env, timeoutMs } = options
-  const outcome = outcomeOf({ check, ending, output, report, reportFault: inProject?.fault, env, timeoutMs })
+  const limitMs = (fellSilent && options.quietMs) || options.timeoutMs
+  const facts = { check, ending, output, report, reportFault: inProject?.fault, env: options.env }
+  const outcome = outcomeOf({ ...facts, limitMs, fellSilent })
   if (outcome.verdict === "fail" && failures.length === 0) failures.push(...missedCoverageFloor(output))
   await log.close(`[${outcome.verdict}] ${outcome.reason ?? `exit code ${exitCode}`}\n`)
 
-  return { check, ...outcome, exitCode, durationMs, timedOut: ending.kind === "timeout", output, truncated, failures }
+  const timedOut = ending.kind === "timeout"
+  const times = { durationMs, longestSilenceMs, timedOut, ...(timedOut && { limitMs }) }
+  return { check, ...outcome, exitCode, ...times, output, truncated, failures }
 }

@@ -42,7 +42,7 @@ export async function findShell(place: SearchPlace) {
 /** The environment with the check's own variables, and with the project's installed tools first on PATH. */
 export async function withOwnTools(check: Check, place: SearchPlace): Promise<Environment> {
   const { env } = place
-  if (!check.shell && !check.needs) return env
+  if (!check.shell && !check.needs) return { ...env, ...check.env }
   const folders = await Promise.all(TOOLCHAINS.map(async ({ ci }) => (await ci?.toolFolders?.(check.dir, place)) ?? []))
   const name = Object.keys(env).findLast((key) => process.platform === "win32" && /^path$/i.test(key)) ?? "PATH"
   return { ...env, ...check.env, [name]: [...folders.flat(), variable(env, "PATH")].join(delimiter) }

@@ -13,8 +13,7 @@ const TEMPLATE = `{
   "version": 1,
   "strictness": "strict",
   "trivialPatterns": [],
-  "highRiskPatterns": [],
-  "timeoutMs": 120000
+  "highRiskPatterns": []
 }
 `
 

@@ -46,7 +46,8 @@ export function requireConfig(text: string | null): Config {
 }
 
 /** Names the settings that decide what a check proves. A receipt made under others is stale. */
-export const settingsOf = (config: Config) => digest([config.checks ?? null, config.requireProof])
+export const settingsOf = (config: Config) =>
+  digest([config.checks ?? null, config.requireProof, ...(config.requireTested ? ["tested"] : [])])
 
 export function repeatedKey(node: Node): Node | undefined {
   const children = node.children ?? []

@@ -2,10 +2,10 @@ import { isWithin } from "../../base/files/paths"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import { patternOf, TOOLCHAINS } from "../../toolchains"
 import { holdsCases, mayHaveInlineTests } from "../../toolchains/file-kinds"
-import { passesBut } from "./names"
+import { countRan, passesBut } from "./names"
 import { addsNoError } from "./same-errors"
 import { signatureOf } from "./run-cache"
-import type { ScratchRuns } from "./scratch-runs"
+import type { Purpose, ScratchRuns } from "./scratch-runs"
 import type { Split, TestEdit } from "./split"
 import type { TestLocator } from "./test-locations"
 import type { TestComparison } from "./tests"
@@ -48,6 +48,19 @@ export function isExcused({ asked, tests }: ChangeUnderTest, { role, path }: Tes
   return role === "test" && (tests.following.has(path) || [...asked].some(({ files }) => files.includes(path)))
 }
 
+/** Then a failure of the originals decides nothing, and only explains the questions. */
+export const isAllAsked = (change: ChangeUnderTest, testEdits: TestEdit[]) =>
+  change.asked.size > 0 &&
+  change.tests.differences.every((difference) => change.asked.has(difference)) &&
+  testEdits.every((edit) => isExcused(change, edit))
+
+/** New code is not covered by the old tests alone, and need not be. */
+export const missesCoverageOnly = (run: CheckRun) =>
+  run.report?.complete &&
+  run.report.counts.failed === 0 &&
+  countRan(run) > 0 &&
+  /coverage.*(threshold|not met|not reached|fail.under)/i.test(run.output)
+
 /** Whether a file of cases is unable to affect other files' tests under this runner. */
 export function isIsolated(change: ChangeUnderTest, run: CheckRun | null, path: string) {
   if (!holdsCases(path)) return false
@@ -71,6 +84,6 @@ export const restoring = ({ context, subject }: ChangeUnderTest, testEdits: Test
   context.store.overlay(subject.tree, new Map(testEdits.map((edit) => [edit.path, edit.original])))
 
 /** The present run where there is one, and otherwise a run in a scratch copy. */
-export async function runOn(change: ChangeUnderTest, tree: string, check: Check, purpose: { forNames?: boolean } = {}) {
+export async function runOn(change: ChangeUnderTest, tree: string, check: Check, purpose: Purpose = {}) {
   return (tree === change.subject.tree && presentRun(change, check)) || change.scratchRuns.run(tree, check, purpose)
 }

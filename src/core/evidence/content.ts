@@ -2,8 +2,12 @@ import { diffLines } from "diff"
 import { type Entry, NOT_STORED } from "../../protocol/content"
 import type { SnapshotStore } from "../snapshots/store"
 
+/** Empty for a file that is missing or too large. */
 export const textOf = async (store: SnapshotStore, entry: Entry | null | undefined) =>
-  entry && entry.mode !== NOT_STORED ? (await store.read(entry.blob)).toString("utf8") : ""
+  (entry && entry.mode !== NOT_STORED && (await store.readUnlessLarge(entry.blob))?.toString("utf8")) || ""
+
+export const isTooLarge = async (store: SnapshotStore, entry: Entry) =>
+  entry.mode !== NOT_STORED && (await store.readUnlessLarge(entry.blob)) === null
 
 export async function storeText(store: SnapshotStore, text: string, like?: Entry | null): Promise<Entry> {
   return { mode: like?.mode === "100755" ? like.mode : "100644", blob: await store.write(Buffer.from(text)) }

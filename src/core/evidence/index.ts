@@ -8,7 +8,9 @@ import type { FindingDraft } from "../../protocol/findings"
 import { findTestsNotRun } from "./added-tests"
 import { type ChangeUnderTest, presentRun } from "./change"
 import type { ConfinementPolicy } from "./confinement-policy"
+import { findCodeForTheTest } from "./for-the-test"
 import { withHiddenSettings } from "./hidden"
+import { doubtLargeFiles } from "./large-files"
 import { contradiction, findMissingTests } from "./missing-tests"
 import { sortFailures } from "./old-failures"
 import { tryOriginals } from "./originals"
@@ -158,7 +160,8 @@ async function weighChange(change: ChangeUnderTest): Promise<Evidence> {
   findings.push(...(await questionsOf(change, originals, before)), ...(await askAboutSuppressions(change)))
   if (findings.every(({ blocking, question }) => !blocking || question)) findings.push(...rearrangements(change))
   // Also beside other findings, since accepting those makes no new run.
-  findings.push(...(await findTestsNotRun(change, pairs)))
+  findings.push(...(await findTestsNotRun(change, pairs)), ...(await findCodeForTheTest(change)))
+  findings.push(...(await doubtLargeFiles(change)))
   const { findings: unproven, ...onOldCode } = await findProof(change, pairs)
   context.signal?.throwIfAborted()
   return { findings: distinct([...findings, ...unproven]), ...onOldCode, failures }

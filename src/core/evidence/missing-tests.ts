@@ -232,11 +232,7 @@ export async function findMissingTests(
   originals: CheckRun | null,
 ): Promise<MissingTests> {
   const { scratchRuns, baseline } = change
-  const recorded = await scratchRuns.inWorkspace(baseline.tree, check)
-  const exact =
-    recorded && (recorded.verdict === "pass" || (recorded.report?.complete && realTestsIn(recorded).length > 0))
-      ? recorded
-      : null
+  const exact = await scratchRuns.namingRunInWorkspace(baseline.tree, check)
   const equivalentRun = exact ?? (await scratchRuns.equivalentRun(baseline.tree, check))
   let before = equivalentRun ?? (await scratchRuns.run(baseline.tree, check, { forNames: true }))
   if (equivalentRun && !exact && isShort(equivalentRun, now)) {

@@ -5,14 +5,14 @@ import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft } from "../../protocol/findings"
 import { TOOLCHAINS } from "../../toolchains"
-import { fileKind, holdsCases, isTestFile, languageOf, mayHaveInlineTests } from "../../toolchains/file-kinds"
-import { narrowCheck } from "../checks/narrow"
-import { treeFiles } from "../checks/tree-files"
+import { fileKind, holdsCases, isTestFile, languageOf } from "../../toolchains/file-kinds"
 import { blame, couldNotTell, failsByCheck } from "./blame"
 import {
   type ChangeUnderTest,
+  isAllAsked,
   isExcused,
   isIsolated,
+  missesCoverageOnly,
   passes,
   presentRun,
   restoring,
@@ -21,6 +21,7 @@ import {
 } from "./change"
 import { textOf } from "./content"
 import { countRan, failedIn, isFileFailure, namedFailures, ranIn, testsOf, unmatched } from "./names"
+import { ORIGINALS, runPartOfOriginals } from "./partial-originals"
 import { askAboutAdditions } from "./questions"
 import type { TestEdit } from "./split"
 import { doubtUnreachedAssertions } from "./unreached-assertions"
@@ -31,36 +32,6 @@ interface Originals {
   /** Null when there was nothing to put back. */
   run: CheckRun | null
 }
-
-/** Then a failure of the originals decides nothing, and only explains the questions. */
-const isAllAsked = (change: ChangeUnderTest, testEdits: TestEdit[]) =>
-  change.asked.size > 0 &&
-  change.tests.differences.every((difference) => change.asked.has(difference)) &&
-  testEdits.every((edit) => isExcused(change, edit))
-
-/** Runs the changed files alone where they cannot affect the others, whose present results then hold. */
-async function runChangedFiles(change: ChangeUnderTest, tree: string, now: CheckRun | null, testEdits: TestEdit[]) {
-  const paths = pathsOf(testEdits)
-  const canNarrow = testEdits.every((edit) => isIsolated(change, now, edit.path) && !mayHaveInlineTests(edit.path))
-  if (!now?.report || !canNarrow) return null
-  const fileOf = await change.locator()
-  const others = testsOf(now).filter((test) => ![undefined, ...paths].includes(fileOf(test)))
-  const files = pathsOf(testEdits.filter((edit) => edit.original))
-  const narrow = others.length > 0 && (await narrowCheck(now.check, await treeFiles(change.context.store, tree), files))
-  if (!narrow) return null
-  const run = await change.scratchRuns.run(tree, narrow, { forNames: isAllAsked(change, testEdits) })
-  const isClear = run.report?.complete && countRan(run) > 0 && (run.verdict === "pass" || namedFailures(run))
-  if (!run.report || !isClear) return null
-  const rest = testsOf(now).filter((test) => !paths.includes(fileOf(test) ?? ""))
-  return { ...run, report: { ...run.report, tests: [...testsOf(run), ...unmatched(rest, testsOf(run)).missing] } }
-}
-
-/** New code is not covered by the old tests alone, and need not be. */
-const missesCoverageOnly = (run: CheckRun) =>
-  run.report?.complete &&
-  run.report.counts.failed === 0 &&
-  countRan(run) > 0 &&
-  /coverage.*(threshold|not met|not reached|fail.under)/i.test(run.output)
 
 /** The tests to excuse because they fail in any scratch copy; null when the copy tells nothing. */
 async function scratchFailures(change: ChangeUnderTest, check: Check, run: CheckRun, testEdits: TestEdit[]) {
@@ -197,9 +168,8 @@ export async function tryOriginals(change: ChangeUnderTest, check: Check): Promi
   }
 
   const tree = await restoring(change, testEdits)
-  const run =
-    (await runChangedFiles(change, tree, now, testEdits)) ??
-    (await runOn(change, tree, check, { forNames: isAllAsked(change, testEdits) }))
+  const part = now && (await runPartOfOriginals(change, tree, now, testEdits))
+  const run = part ?? (await runOn(change, tree, check, { what: ORIGINALS, forNames: isAllAsked(change, testEdits) }))
   const onlyTests = testEdits.every((edit) => edit.role === "test")
   if (passes(change, run) || (now && onlyTests && missesCoverageOnly(run))) {
     const findings = await judgePass(change, run, now, suspects)

@@ -14,7 +14,7 @@ import { doubtUnseenBaseline } from "./unseen-baseline"
 import { nameOfCheck, whyItFailed } from "./wording"
 
 const MARKED_EXIT_CODE = 113
-const ENDS_WELL = new RegExp(
+export const ENDS_WELL = new RegExp(
   patternOf(({ tests }) => tests?.exit, /\b(?<![.\w])(?:exit|quit)\(\s*(?:0\s*)?\)/),
   "g",
 )

@@ -1,13 +1,15 @@
 /** The new tests on the old code. */
+import { compact } from "es-toolkit"
 import { pathsOf } from "../../base/lists"
-import type { CheckRun, TestCase } from "../../protocol/checks"
+import type { Check, CheckRun, TestCase } from "../../protocol/checks"
 import type { FindingDraft, Proof } from "../../protocol/findings"
 import { holdsCases, isTestFile } from "../../toolchains/file-kinds"
-import { narrowCheck } from "../checks/narrow"
+import { narrowCheck, pickTests } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
 import { type ChangeUnderTest, isIsolated, passes, testEditsFor } from "./change"
 import { hunksOf, textOf } from "./content"
 import { countRan, failedIn, MOVED, namesAll, ranIn, realTestsIn, steady, unmatched } from "./names"
+import { Pace } from "./pace"
 import { listed, whyItFailed } from "./wording"
 
 /** A present run, and the baseline's run of the check that it stands for. Null where the baseline had none. */
@@ -61,26 +63,45 @@ function failsByThem(onOld: CheckRun, { now, before }: Pair, added: TestCase[]) 
   return isSoundBefore || steady(whyItFailed(onOld)) !== steady(whyItFailed(before))
 }
 
-/** How many of the added tests fail by name on the old code. Null when no failure there is theirs. */
-async function countFailingOnOld(change: ChangeUnderTest, pair: Pair, added: TestCase[]) {
-  const { context, subject, scratchRuns } = change
-  const { now } = pair
-  const tree = await context.store.overlay(subject.tree, change.oldCode)
-  if (tree === subject.tree) return null
+/** Null where the run on the old code, or its control, leaves that open. */
+async function tryOnOld(change: ChangeUnderTest, pair: Pair, added: TestCase[], tree: string, check: Check) {
+  const { subject, scratchRuns } = change
+  const allPass = (run: CheckRun) => {
+    const passed = ranIn(run).filter((test) => test.status === "passed")
+    return added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(change, run)
+  }
+  const what = `The new ${added.length === 1 ? "test" : "tests"} on the old code`
+  const onOld = await scratchRuns.run(tree, check, { what, hasControl: true })
+  if (!failsByThem(onOld, pair, added)) return onOld.timedOut || allPass(onOld) ? { failing: null } : null
+
+  // Some runners report the tests that a name left out as skipped, which would look like confinement's doing.
+  const control = await scratchRuns.run(subject.tree, check, { hasControl: check.isPartial })
+  if (passes(change, control)) await scratchRuns.confirm(check)
+  return allPass(control) ? { failing: added.length - unmatched(added, failedIn(onOld)).missing.length } : null
+}
+
+/** Commands that run the added tests, the cheapest first. One that fails and passes alone needs no other. */
+async function waysToRun(change: ChangeUnderTest, now: CheckRun, added: TestCase[], tree: string) {
+  const project = await treeFiles(change.context.store, tree)
   const files = pathsOf(grownFiles(change, now))
   const fileOf = await change.locator()
+  const isSlow = added.length > 0 && (await new Pace(change.context).isSlow(now.check))
+  const byName = isSlow && (await pickTests(now.check, project, files.filter(holdsCases), added))
   const canNarrow =
-    files.every((file) => isIsolated(change, now, file)) &&
+    (isSlow || files.every((file) => isIsolated(change, now, file))) &&
     ranIn(now).some((test) => ![undefined, ...files].includes(fileOf(test)))
-  const check = (canNarrow && (await narrowCheck(now.check, await treeFiles(context.store, tree), files))) || now.check
-  const onOld = await scratchRuns.run(tree, check, { hasControl: true })
-  if (!failsByThem(onOld, pair, added)) return null
+  return compact([byName || (canNarrow && (await narrowCheck(now.check, project, files))), now.check])
+}
 
-  const control = await scratchRuns.run(subject.tree, check)
-  if (passes(change, control)) await scratchRuns.confirm(check)
-  const passed = ranIn(control).filter((test) => test.status === "passed")
-  const passesNow = added.length > 0 ? unmatched(added, passed).missing.length === 0 : passes(change, control)
-  return passesNow ? added.length - unmatched(added, failedIn(onOld)).missing.length : null
+/** How many of the added tests fail by name on the old code. Null when no failure there is theirs. */
+async function countFailingOnOld(change: ChangeUnderTest, pair: Pair, added: TestCase[]) {
+  const tree = await change.context.store.overlay(change.subject.tree, change.oldCode)
+  if (tree === change.subject.tree) return null
+  for (const check of await waysToRun(change, pair.now, added, tree)) {
+    const answer = await tryOnOld(change, pair, added, tree, check)
+    if (answer) return answer.failing
+  }
+  return null
 }
 
 export async function findProof(

@@ -1,6 +1,6 @@
 /** Which changes to the tests a person is asked about, and in what words. */
 import { posix } from "node:path"
-import { uniq } from "es-toolkit"
+import { uniq, uniqBy } from "es-toolkit"
 import { digest } from "../../base/hash"
 import { groupBy } from "../../base/lists"
 import { clip, count } from "../../base/words"
@@ -8,9 +8,12 @@ import type { CheckRun, TestCase } from "../../protocol/checks"
 import { type FindingDraft, LINES_LEFT_OUT } from "../../protocol/findings"
 import { holdsCases, languageOf } from "../../toolchains/file-kinds"
 import { indentOf, isBlank } from "../../toolchains/shared/text"
+import type { SnapshotStore } from "../snapshots/store"
 import type { ChangeUnderTest } from "./change"
 import { refusalIn } from "./confinement-failures"
 import { failedIn, hasTitle, isFileFailure } from "./names"
+import { splitChange } from "./split"
+import { compareTests } from "./tests"
 import type { Difference } from "./tests/differences"
 import { listed, whyItFailed } from "./wording"
 
@@ -19,6 +22,8 @@ const MOST_PER_FILE = 5
 // @cutoff lines: A question's before, and its after
 const MOST_LINES = 30
 const MOST_CHARACTERS = 300
+/** An approval is bound to an id, so nobody may be able to find two changes that share one. */
+const ID_LENGTH = 32
 
 function shown(lines: string[], indent: number) {
   const kept = lines.slice(0, MOST_LINES).map((line) => line.slice(indent, indent + MOST_CHARACTERS).trimEnd())
@@ -26,14 +31,17 @@ function shown(lines: string[], indent: number) {
   return [...kept, ...(isWhole ? [] : [LINES_LEFT_OUT])].join("\n")
 }
 
-/** Its id depends on no line number and on no other part of the file, so that it survives an amend or a rebase. */
-export function question(
-  finding: Omit<FindingDraft, "blocking" | "question">,
-  { title, before, after }: Pick<Difference, "title" | "before" | "after">,
-): FindingDraft {
+type Texts = Pick<Difference, "title" | "around" | "before" | "after">
+
+/** It depends on no line number and on no other part of the file, so that it survives an amend or a rebase. */
+const idOf = (file: string | undefined, { title, around = [], before, after }: Texts) =>
+  digest([file, title, around, ...[before, after].map((lines) => lines.map((line) => line.trim()))], ID_LENGTH)
+
+export function question(finding: Omit<FindingDraft, "blocking" | "question">, texts: Texts): FindingDraft {
+  const { before, after } = texts
   const indents = [...before, ...after].filter((line) => !isBlank(line)).map(indentOf)
   const indent = indents.reduce((a, b) => Math.min(a, b), Infinity)
-  const id = digest([finding.file, title, ...[before, after].map((lines) => lines.map((line) => line.trim()))])
+  const id = idOf(finding.file, texts)
   return { ...finding, blocking: true, question: { id, before: shown(before, indent), after: shown(after, indent) } }
 }
 
@@ -73,6 +81,7 @@ const joined = (all: Difference[], [first] = all): Difference[] =>
         {
           ...first,
           files: [first.files[0], ...uniq(all.flatMap(({ files }) => files)).slice(1)],
+          around: all.flatMap(({ around = [] }) => around),
           before: all.flatMap(({ before }) => before),
           after: all.flatMap(({ after }) => after),
         },
@@ -90,8 +99,11 @@ function ownerOf(data: Difference, all: Difference[]) {
 
 /** The differences that one click answers together. */
 function matters(asked: Difference[]): Difference[][] {
-  const same = groupBy(asked, ({ files, title, before, after }) => digest([files[0], title, before, after]))
-  const distinct = [...same.values()].flatMap((twins) => twins.slice(0, 1))
+  const same = groupBy(asked, ({ files, title, around, before, after }) =>
+    digest([files[0], title, around, before, after]),
+  )
+  // Each test of a skipped suite gives the same difference. Twins on other lines are shown together, so that one more is a new question.
+  const distinct = [...same.values()].flatMap((twins) => joined(uniqBy(twins, ({ line }) => line)))
   const withData = [...groupBy(distinct, (difference) => ownerOf(difference, distinct) ?? difference)].map(
     ([owner, group]) => uniq([owner, ...group]),
   )
@@ -137,6 +149,13 @@ export async function questionsOf(change: ChangeUnderTest, originals: CheckRun[]
       return question({ kind, message: message.filter(Boolean).join(" "), file: files[0], line, files }, whole)
     }),
   )
+}
+
+/** The ids of the questions that need no run to be asked. */
+export async function sureQuestionIds(store: SnapshotStore, from: string, to: string) {
+  const { differences } = await compareTests(store, await splitChange(store, from, to, []))
+  const wholes = matters(differences.filter(({ isSure }) => isSure)).flatMap((matter) => joined(matter))
+  return wholes.map((whole) => idOf(whole.files[0], whole))
 }
 
 /** Tests that were only moved, renamed or reformatted, or that follow the source. */

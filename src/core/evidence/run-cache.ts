@@ -5,7 +5,7 @@ import * as z from "zod"
 import { writeWhole } from "../../base/files/write-whole"
 import { digest } from "../../base/hash"
 import { type Check, CheckRun } from "../../protocol/checks"
-import { mapLimited } from "../snapshots/disk"
+import { mapLimited, orMissing } from "../snapshots/disk"
 
 const MAX_FILES = 400
 const MAX_BYTES = 64_000_000
@@ -14,11 +14,22 @@ const FAILURE_LIFETIME_MS = 15 * 60_000
 
 const Run = CheckRun.extend({ isSelfContained: z.boolean().optional() })
 const StoredRun = z.object({ version: z.literal(1), at: z.number(), run: Run, isConfirmed: z.boolean() })
-type TreeList = "trusted" | "checked"
+type TreeList = "trusted" | "checked" | "copied"
 const Trees = z.object({ version: z.literal(1), trees: z.array(z.string()) })
+
+const Times = z.array(z.object({ durationMs: z.number(), longestSilenceMs: z.number() }))
+const UnreadDocs = z.object({
+  tree: z.string(),
+  paths: z.array(z.string()),
+  testsRun: z.int(),
+  hadIgnoredFiles: z.boolean(),
+})
+const LastRun = z.object({ run: Run, tree: z.string(), occasion: z.string(), surroundings: z.string() })
 
 export const signatureOf = ({ dir, command, args, env }: Check) =>
   JSON.stringify([dir, command, args, ...(env ? [env] : [])])
+
+const timesKey = (check: Check) => ["times", check.isPartial ? signatureOf(check) : check.id]
 
 /** Runs by content. It is only a cache: whatever is missing or damaged is run again. */
 export class RunCache {
@@ -89,6 +100,37 @@ export class RunCache {
   async addTree(list: TreeList, tree: string, check: Check) {
     const trees = uniq([tree, ...(await this.trees(list, check))]).slice(0, 4)
     await this.write([list, signatureOf(check)], { version: 1, trees })
+  }
+
+  /** Of the check's latest runs, the oldest first. */
+  async times(check: Check) {
+    return (await this.read(Times, timesKey(check))) ?? []
+  }
+
+  putTimes(check: Check, times: z.infer<typeof Times>) {
+    return this.write(timesKey(check), times)
+  }
+
+  /** What the whole check left unopened, when it last passed in a copy. */
+  unreadDocs({ id }: Check) {
+    return this.read(UnreadDocs, ["docs", id])
+  }
+
+  putUnreadDocs({ id }: Check, docs: z.infer<typeof UnreadDocs>) {
+    return this.write(["docs", id], docs)
+  }
+
+  /** The check's last run in the user's tree, if that may stand for a later one. */
+  lastRun(check: Check) {
+    return this.read(LastRun, ["last", signatureOf(check)])
+  }
+
+  putLastRun(check: Check, last: z.infer<typeof LastRun>) {
+    return this.write(["last", signatureOf(check)], last)
+  }
+
+  async forgetLastRun(check: Check) {
+    await orMissing(rm(this.path(["last", signatureOf(check)])))
   }
 }
 

@@ -1,23 +1,30 @@
 import { once, uniq } from "es-toolkit"
-import { type Check, type CheckRun, commandLine } from "../../protocol/checks"
+import { type Check, type CheckRun, commandLine, nameOf } from "../../protocol/checks"
 import { absentPackageIn } from "../checks/absent-package"
 import { treeFiles } from "../checks/tree-files"
 import { didWorse, mayNeedUnconfined, refusalIn, skippedOnlyIn } from "./confinement-failures"
 import { ConfinementPolicy } from "./confinement-policy"
-import { countRan } from "./names"
+import { differOnlyInUnreadDocs } from "./docs-read"
+import { countRan, realTestsIn } from "./names"
+import { Pace } from "./pace"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
 import { namedNeighbours } from "./scratch/beside"
 import { buildSteps, lacksBuild, lacksSomething } from "./scratch/builds"
+import { notRun } from "./scratch/copy"
 import { findInstalled } from "./scratch/installed"
 import type { ScratchPlan } from "./scratch/prepare"
-import { notRun, runInCopy } from "./scratch/run"
+import { runInCopy } from "./scratch/run"
 import { splitChange } from "./split"
 import type { EvidenceContext, ScratchRun, Subject } from "./types"
 import { nameOfCheck, nameOfTests, whyItFailed } from "./wording"
 
+export const BASELINE = "The tests before the change"
+
 type Setting = Pick<ScratchPlan, "confinement" | "withIgnored" | "watchesConnections">
 
-interface Purpose {
+export interface Purpose {
+  /** For people who wait. */
+  what?: string
   /** Just its names are wanted, so any failure on record will do. */
   forNames?: boolean
   /** The caller makes a control run of the very same tests, which tells whose fault a refusal is. */
@@ -65,15 +72,15 @@ export class ScratchRuns {
   })
 
   /** A failure on record is used only if a control run confirmed it. */
-  async run(tree: string, check: Check, { forNames, hasControl }: Purpose = {}): Promise<ScratchRun> {
+  async run(tree: string, check: Check, purpose: Purpose = {}): Promise<ScratchRun> {
     const terms = await this.policy.termsFor(check)
     if ("withheld" in terms) return notRun(check, terms.withheld)
     const { confinement } = terms
     // Only the sorting of failures asks what a run connected to.
     const watchesConnections = confinement !== null && this.presentRunOf(check)?.verdict === "fail"
     const setting = { confinement, watchesConnections }
-    const run = await this.recallOrRun(tree, check, setting, forNames)
-    const isLeftToCaller = hasControl && !run.timedOut
+    const run = await this.recallOrRun(tree, check, setting, purpose)
+    const isLeftToCaller = purpose.hasControl && !run.timedOut
     return confinement && !isLeftToCaller ? this.allowForConfinement(tree, run, setting) : run
   }
 
@@ -81,7 +88,7 @@ export class ScratchRuns {
     return this.present?.runs.find((run) => run.check.id === check.id)
   }
 
-  private async recallOrRun(tree: string, check: Check, setting: Setting, forNames = false): Promise<ScratchRun> {
+  private async recallOrRun(tree: string, check: Check, setting: Setting, purpose: Purpose = {}): Promise<ScratchRun> {
     const { confinement, withIgnored, watchesConnections } = setting
     const { fingerprint } = await this.installed()
     const how = [confinement?.name ?? "unconfined", withIgnored && "with ignored", watchesConnections && "watched"]
@@ -89,12 +96,27 @@ export class ScratchRuns {
     const key = `${place} ${tree} ${signatureOf(check)}`
     const made = this.made.get(key)
     if (made) return made.run
-    const stored = await this.cache.get(place, tree, check)
-    if (stored && (stored.run.verdict === "pass" || stored.isConfirmed || forNames)) return stored.run
-    const run = await this.buildAndRun(tree, check, setting)
+    await this.context.whenRecordIsWhole?.()
+    const stored = await this.recall(place, tree, check)
+    if (stored && (stored.run.verdict === "pass" || stored.isConfirmed || purpose.forNames)) return stored.run
+    // What a passing run connected to is of no interest.
+    const unwatched = watchesConnections ? await this.recall(place.replace(/ watched$/, ""), tree, check) : null
+    if (unwatched?.run.verdict === "pass") return unwatched.run
+    const run = await this.buildAndRun(tree, check, setting, [], purpose.what)
     this.made.set(key, { place, tree, run })
-    await this.cache.put(place, tree, run, false)
+    await this.keep(place, tree, run)
     return run
+  }
+
+  /** A run on this content, or on one that differs only in docs which the check does not read. */
+  private async recall(place: string, tree: string, check: Check) {
+    const stored = await this.cache.get(place, tree, check)
+    if (stored) return stored
+    for (const other of await this.cache.trees("copied", check)) {
+      const alike = await this.cache.get(place, other, check)
+      if (alike && (await differOnlyInUnreadDocs(this.context, other, tree, alike.run))) return alike
+    }
+    return null
   }
 
   /** A failure that confinement caused says nothing about the code. The control run shows whose it is. */
@@ -134,6 +156,13 @@ export class ScratchRuns {
     return this.recallOrRun(tree, check, { ...terms, withIgnored: true })
   }
 
+  /** Only to learn which docs the check opens. */
+  async watchDocs(tree: string, check: Check) {
+    const terms = await this.policy.termsFor(check)
+    if ("confinement" in terms && terms.confinement)
+      await this.buildAndRun(tree, check, { ...terms, withIgnored: true })
+  }
+
   /** The search reads every file, so it waits until a run has lacked something. */
   private async runWithNeighbours(plan: Omit<ScratchPlan, "neighbours">) {
     const run = await runInCopy(this.context, { ...plan, neighbours: this.neighbours ?? [] })
@@ -147,7 +176,7 @@ export class ScratchRuns {
   async runAlone(tree: string, check: Check, onDisk: string): Promise<CheckRun> {
     const terms = await this.policy.termsFor(check)
     if ("withheld" in terms) return notRun(check, this.policy.explain() ?? terms.withheld)
-    const run = await this.buildAndRun(tree, check, terms)
+    const run = await this.buildAndRun(tree, check, terms, [], nameOf(check))
     if (!terms.confinement || !mayNeedUnconfined(run)) return run
     const [refusal, hasConsent] = [refusalIn(run), await this.policy.consent()]
     if (!hasConsent && refusal === null) return run
@@ -163,12 +192,48 @@ export class ScratchRuns {
     return { ...run, verdict: "unknown", reason: this.policy.explain() }
   }
 
+  /** The same, unless it has passed there before. */
+  async passesAlone(tree: string, check: Check, onDisk: string) {
+    const place = `${(await this.installed()).fingerprint} alone`
+    if (await this.recall(place, tree, check)) return true
+    const run = await this.runAlone(tree, check, onDisk)
+    if (run.verdict === "pass") await this.keep(place, tree, run)
+    return run.verdict === "pass"
+  }
+
+  private async keep(place: string, tree: string, run: CheckRun) {
+    await this.cache.put(place, tree, run, false)
+    await this.cache.addTree("copied", tree, run.check)
+  }
+
+  private describe(tree: string) {
+    if (tree === this.present?.tree) return "The same tests in a copy, as a control"
+    return this.present && tree === this.trees[0] ? BASELINE : "A comparison in a copy"
+  }
+
+  private async buildAndRun(tree: string, check: Check, setting: Setting, first: Check[] = [], what?: string) {
+    await this.context.onRun?.({ what: what ?? this.describe(tree), check, isInCopy: true })
+    const { unreadDocs, ...run } = await this.runAfterBuilds(tree, check, setting, first)
+    // Old code may hang or be held back, which says nothing of the suite.
+    if (!run.timedOut) await new Pace(this.context).note(run)
+    const ranAll = run.verdict === "pass" && run.report?.complete !== false
+    const hadIgnoredFiles = setting.withIgnored === true || (await this.installed()).leftOut.length === 0
+    if (unreadDocs && ranAll)
+      await this.cache.putUnreadDocs(check, { tree, paths: unreadDocs, testsRun: countRan(run), hadIgnoredFiles })
+    return run
+  }
+
   /** Builds only for a check that has shown the need. */
-  private async buildAndRun(tree: string, check: Check, setting: Setting, first: Check[] = []) {
+  private async runAfterBuilds(tree: string, check: Check, setting: Setting, first: Check[]) {
     const { context } = this
+    const how = {
+      ...setting,
+      isLowPriority: context.isLowPriority,
+      watchesDocs: !check.isPartial && this.trees.includes(tree),
+    }
     const installed = await this.installed()
     const after = (builds: Check[]) =>
-      this.runWithNeighbours({ tree, check, builds: [...first, ...builds], installed, ...setting })
+      this.runWithNeighbours({ tree, check, builds: [...first, ...builds], installed, ...how })
     if (installed.built.length === 0) return after([])
     const files = await treeFiles(context.store, tree)
     const plain = this.needsBuild.has(check.id) ? null : await after([])
@@ -201,6 +266,18 @@ export class ScratchRuns {
   async onBaseline(tree: string, check: Check, options: Purpose = {}) {
     const earlier = await this.inWorkspace(tree, check)
     return earlier?.verdict === "pass" ? earlier : this.run(tree, check, options)
+  }
+
+  /** The last run on this content in the user's tree, if it got far enough to say which tests there are. */
+  async namingRunInWorkspace(tree: string, check: Check) {
+    const run = await this.inWorkspace(tree, check)
+    return run?.verdict === "pass" || (run?.report?.complete && realTestsIn(run).length > 0) ? run : null
+  }
+
+  /** A run that says which tests `tree` has, made only where none is on record. */
+  async standingFor(tree: string, check: Check) {
+    const known = (await this.namingRunInWorkspace(tree, check)) ?? (await this.equivalentRun(tree, check))
+    return known ?? this.run(tree, check, { forNames: true })
   }
 
   /** The latest runs in the user's tree, passing or not, with their content. */

@@ -8,7 +8,7 @@ import { hunksOf, squeezed, storeText, textOf } from "./content"
 import { question } from "./questions"
 import { nameOfCheck, whyItFailed } from "./wording"
 
-const SUPPRESSIONS = fromToolchains(({ tests }) => tests?.suppressions)
+export const SUPPRESSIONS = fromToolchains(({ tests }) => tests?.suppressions)
 
 interface Silenced {
   path: string

@@ -1,7 +1,8 @@
-import type { CheckRun, Environment } from "../../protocol/checks"
+import type { Check, CheckRun, Environment, TestCase } from "../../protocol/checks"
 import type { Config } from "../../protocol/config"
 import type { Entry, FileEdit } from "../../protocol/content"
 import type { FindingDraft, Proof } from "../../protocol/findings"
+import type { CheckProgress } from "../../protocol/workspace"
 import type { CheckPlan } from "../checks/discover"
 import type { SnapshotStore } from "../snapshots/store"
 
@@ -21,12 +22,22 @@ export interface EvidenceContext {
   logFile?: string
   signal?: AbortSignal
   onOutput?: (text: string) => void
-  onScratchRun?: () => void
+  /** Awaited before each run. `what` is the name of a check that runs as it stands, and otherwise says why it runs. */
+  onRun?: (run: { what: string; check?: Check; isInCopy?: boolean }) => Promise<void>
+  onProgress?: (progress: CheckProgress) => void
+  /** Awaited before the record of runs is asked. A run that began earlier may be about to add to it. */
+  whenRecordIsWhole?: () => Promise<void>
+  /** Runs in a copy give way to whatever else the machine has to do. */
+  isLowPriority?: boolean
+  /** The tests that have failed since the work began. */
+  failedLately?: TestCase[]
 }
 
 export interface ScratchRun extends CheckRun {
   /** It was watched, and was not seen to miss a service. */
   isSelfContained?: boolean
+  /** The docs that it never opened. */
+  unreadDocs?: string[]
 }
 
 /** The content before the change, and the checks discovered on it. */

@@ -9,7 +9,7 @@ import type { FindingDraft } from "../../protocol/findings"
 import { holdsCases, isTestFile, mayHaveInlineTests } from "../../toolchains/file-kinds"
 import { altersWhatWas, type ChangeUnderTest, isExcused, passes, presentRun } from "./change"
 import { NOT_CODE, squeezed, storeText, textOf } from "./content"
-import { failedIn, isFileFailure, namesAll, ranIn, testsOf, titleOf, unmatched } from "./names"
+import { countRan, failedIn, isFileFailure, namesAll, ranIn, testsOf, titleOf, unmatched } from "./names"
 import type { TestEdit } from "./split"
 import {
   hasWayOut,
@@ -82,7 +82,7 @@ async function passingWhenBroken(change: ChangeUnderTest, { tree, run }: Origina
   const tripped = await change.scratchRuns.run(await store.overlay(tree, broken), run.check, { forNames: true })
   if (tripped.verdict === "unknown" || passes(change, tripped)) return tests
   // A runner that stops at the first failure names no later one, so there only a seen pass counts.
-  const ranThemAll = failedIn(tripped).length > 0 && testsOf(tripped).length >= testsOf(run).length
+  const ranThemAll = failedIn(tripped).length > 0 && countRan(tripped) >= countRan(run)
   return tests.filter(
     (test) => among(failedIn(tripped), test).length === 0 && ranThemAll && among(testsOf(tripped), test).length > 0,
   )

@@ -13,6 +13,7 @@ import { afterIgnoredEdits, spansAfterCall, vouchedFor } from "./fold-surroundin
 const CHANGES_KEPT = 20
 const HISTORY_KEPT = 500
 const CALL_NOTES_KEPT = 20
+const GRADINGS_KEPT = 8
 
 /** The whole state of a workspace follows from its events through this function. */
 export function applyEvent(state: WorkspaceState, event: WorkspaceEvent): WorkspaceState {
@@ -93,6 +94,15 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
       }
     case "check-started":
       return { ...state, checks: [...state.checks, event.check] }
+    case "check-progressed": {
+      const { check, progress } = event
+      return { ...state, checks: state.checks.map((one) => (one.id === check ? { ...one, progress } : one)) }
+    }
+    case "graded":
+      return {
+        ...state,
+        gradings: lastPerKey([...state.gradings, event.grading], ({ id }) => id).slice(-GRADINGS_KEPT),
+      }
     case "settled":
       return { ...state, settled: true, deferred: [], ignoredWrites: vouchedFor(state.ignoredWrites) }
     case "alerted":

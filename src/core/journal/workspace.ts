@@ -5,7 +5,7 @@ import { readText } from "../../base/files/files"
 import { type Draft, EventLog } from "../../base/log/event-log"
 import { Sealer } from "../../base/log/seal"
 import type { EditAnswer, ProposedEdit } from "../../protocol/review"
-import { ChangeEvent, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
+import { ChangeEvent, type CheckProgress, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 import { SnapshotStore } from "../snapshots/store"
 import { HistoryClaim } from "../store/history-claim"
 import { type Imported, NOTHING_IMPORTED } from "../store/imported"
@@ -44,7 +44,12 @@ export type WorkspaceDraft = Draft<WorkspaceState, WorkspaceEvent>
 export interface WorkspaceOptions {
   /** In place of `~/.parallax`. */
   home?: string
+  /** For a process that lives on after a check: it then grades the changed lines. */
+  gradesInBackground?: boolean
+  /** For a process that agents talk to: it takes the baseline while they work. */
+  runsAhead?: boolean
   onOutput?: (text: string) => void
+  onProgress?: (progress: CheckProgress) => void
   /** Absolute paths of files with typing that is not on disk. */
   unsavedFiles?: () => string[]
   /** Resolves with true once the file is saved or reverted, and with false if the user refuses the agent's edit. */

@@ -1,7 +1,5 @@
 import type { WorkspaceState } from "../../protocol/workspace"
-
-/** By its name alone, ignored or not. OpenCode keeps these from models, so they must not reach one by another way. */
-export const holdsSecrets = (path: string) => /\.env(\.|$)/.test(path) && !path.endsWith(".env.example")
+import { holdsSecrets } from "../../toolchains/file-kinds"
 
 /** Tells which files' content only the editor may show. */
 export function secrecyIn({ review }: WorkspaceState) {

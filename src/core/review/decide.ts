@@ -1,4 +1,5 @@
 import { uniq } from "es-toolkit"
+import { ParallaxError } from "../../base/errors"
 import { byPath, pathsOf } from "../../base/lists"
 import { type Entry, sameEntry } from "../../protocol/content"
 import type {
@@ -67,11 +68,13 @@ async function latestWithout(store: SnapshotStore, { pending, blocks, rest }: Ch
   return narrow(store, latest, { ...marked, blocks: marked.blocks.filter((own) => !isDecided(own)) }, !rest)
 }
 
-/** Writes no file. Returns how many files it took hunks from. */
-export function keep(workspace: Workspace, selections: Selection[]): Promise<number> {
+/** Writes no file. Returns how many files it took hunks from. With `trees`, the content must be one of them. */
+export function keep(workspace: Workspace, selections: Selection[], trees?: string[]): Promise<number> {
   const { store } = workspace
   return workspace.journal.transact(async (draft) => {
-    await observe(workspace, draft)
+    const { seen } = await observe(workspace, draft)
+    if (trees && !trees.includes(seen.tree))
+      throw new ParallaxError("The files changed just now, so nothing was kept. Try again.", "CONFLICT")
     const files = byPath(draft.state.review.pending)
     const moves: Moves = new Map()
     for (const selection of merged(selections)) {

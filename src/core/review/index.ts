@@ -1,6 +1,6 @@
 import { hasCode, ParallaxError } from "../../base/errors"
 import type { FileEdit } from "../../protocol/content"
-import type { ChangedFile, Review, Selection, Watching } from "../../protocol/review"
+import type { ChangedFile, GradedFile, Review, Selection, Watching } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
 import { type Described, describeEdits } from "../hunks/describe"
 import type { Workspace } from "../journal/workspace"
@@ -13,6 +13,7 @@ import { keep, undo, type UndoOptions } from "./decide"
 import { reviewOf, type Scope } from "./list"
 import { confirmPatternsOf } from "./proposals"
 import { redo } from "./redo"
+import { testedSelections, testRequest } from "./tested"
 
 /** Once files are being written, a full disk is reported for each. This is for the time before. */
 function explainFullDisk(error: unknown): never {
@@ -37,6 +38,18 @@ export class Reviewer {
 
   keep(selections: Selection[]) {
     return keep(this.workspace, selections)
+  }
+
+  /** Goes by the grades of this moment, whatever a view still shows. Returns what it kept. */
+  async keepTested(): Promise<Selection[]> {
+    const { status, review } = await this.look()
+    const selections = testedSelections(review)
+    if (selections.length > 0) await keep(this.workspace, selections, status.currentTrees)
+    return selections
+  }
+
+  testRequest(files: GradedFile[]) {
+    return testRequest(this.workspace, files)
   }
 
   undo(selections: Selection[], options: UndoOptions = {}) {
@@ -86,7 +99,12 @@ export class Reviewer {
     const isSecret = await this.secrecy()
     return files.map((file) => {
       if (!isSecret(file.path) && !isSecret(file.from ?? "")) return file
-      const hunks = file.hunks.map((hunk) => ({ ...hunk, added: [], removed: [] }))
+      const hunks = file.hunks.map((hunk) => ({
+        ...hunk,
+        added: [],
+        removed: [],
+        ...("grades" in hunk && { grades: [] }),
+      }))
       return { ...file, opaque: file.opaque ?? "may hold secrets", hunks }
     })
   }

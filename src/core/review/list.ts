@@ -1,3 +1,4 @@
+import { orderBy } from "es-toolkit"
 import { byPath, pathsOf } from "../../base/lists"
 import type { ChangedFile, Pending, Review, ReviewFile } from "../../protocol/review"
 import type { Status } from "../../protocol/status"
@@ -7,6 +8,7 @@ import { isHighRisk } from "../gate/patterns"
 import { type Described, describeFiles } from "../hunks/describe"
 import type { Workspace } from "../journal/workspace"
 import { placeComments } from "./comments"
+import { gradedFiles, gradesByPath, needOfReading, withGrades } from "./grades"
 
 /** `newest` is only what the last change to edit anything did. */
 export type Scope = "all" | "newest"
@@ -22,11 +24,12 @@ function layersIn({ review }: WorkspaceState, scope: Scope) {
 
 /** `state` and `status` come from one look at the disk. */
 export async function reviewOf(
-  { store }: Workspace,
+  workspace: Workspace,
   state: WorkspaceState,
   status: Status,
   { scope, known }: { scope: Scope; known?: Described },
 ): Promise<Review> {
+  const { store } = workspace
   const { config } = parseConfig(state.config.trusted)
   const coverageOf = coverage(state, status)
   const pending = byPath(state.review.pending)
@@ -34,21 +37,25 @@ export async function reviewOf(
   const mayBeYours = ({ kind, path }: ChangedFile) =>
     kind === "added" || (kind === "modified" && confidential.has(path))
   const findings = status.changes[0]?.findings ?? []
+  const grades = gradesByPath(state, status)
   const files = (await describeFiles(store, layersIn(state, scope), known)).map((file): ReviewFile => {
     const paths = file.from ? [file.path, file.from] : [file.path]
     const own = findings.filter((one) => (one.file ? [one.file] : one.files).some((path) => paths.includes(path)))
     return {
       ...file,
+      hunks: withGrades(file, grades.get(file.path)),
       highRisk: config !== null && paths.some((path) => isHighRisk(path, config)),
       mayBeYours: mayBeYours(file) && pending.get(file.path)?.origin !== "tool",
       findings: own,
       coverage: own.some(({ kind }) => kind === "not-covered") ? "not covered" : coverageOf(file),
     }
   })
-  const rank = (file: ReviewFile) => 2 * Number(file.findings.some(({ blocking }) => blocking)) + Number(file.highRisk)
+  const isFlagged = (file: ReviewFile) => Number(file.findings.some(({ blocking }) => blocking))
+  const need = (file: ReviewFile) => Math.max(0, ...new Set(file.hunks.map(needOfReading)))
   return {
     format: 1,
-    files: files.sort((a, b) => rank(b) - rank(a)),
+    files: orderBy(files, [isFlagged, need, ({ highRisk }) => Number(highRisk)], ["desc"]),
+    graded: await gradedFiles(workspace, state, status, files),
     comments: await placeComments(store, state),
     checkpoints: state.review.checkpoints.map(({ details: _details, ...checkpoint }) => checkpoint).reverse(),
     reversals: state.review.reversals.map(({ id, at, kind, files }) => ({ id, at, kind, files })).reverse(),

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto"
 import { type BigIntStats, lstat, readFile } from "node:fs"
-import { mkdir, rename, rm, writeFile } from "node:fs/promises"
+import { mkdir, open, rename, rm, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
 import { promisify } from "node:util"
 import { hasCode } from "../../base/errors"
@@ -24,6 +24,18 @@ export const statOf = (file: string) =>
     throw error
   })
 export const textOf = async (file: string) => (await orMissing(readAsync(file, "utf8"))) ?? ""
+
+/** Each piece overwrites the last. A stream would leave the whole file behind as garbage. */
+export async function* piecesOf(file: string) {
+  const handle = await open(file)
+  try {
+    const piece = Buffer.allocUnsafe(256 * 1024)
+    for (let length; (length = (await handle.read(piece, 0, piece.length)).bytesRead) > 0;)
+      yield piece.subarray(0, length)
+  } finally {
+    await handle.close()
+  }
+}
 
 /** Differs after any write, since no program can set ctime. */
 export const stampOf = (stat: BigIntStats | null) =>

@@ -142,7 +142,7 @@ export async function treeOfIndex(
   return importTree(store, repository, await filesOfIndex(repository, env.GIT_INDEX_FILE), present)
 }
 
-async function requireRepository(root: string) {
+export async function requireRepository(root: string) {
   const repository = await findRepository(root)
   if (!repository) throw new ParallaxError(`${root} is not in a git repository, so it has no commits or staged files.`)
   return repository

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto"
 import { utimes } from "node:fs/promises"
 import { join } from "node:path"
+import { buffer } from "node:stream/consumers"
 import { promisify } from "node:util"
-import { deflate, deflateSync, inflate, inflateSync } from "node:zlib"
+import { createDeflate, deflate, deflateSync, inflate, inflateSync } from "node:zlib"
 import { ParallaxError } from "../../base/errors"
 import { ObjectId } from "../../protocol/content"
-import { orMissing, readAsync, replaceFile, statOf } from "./disk"
+import { orMissing, piecesOf, readAsync, replaceFile, statOf } from "./disk"
 
 const compress = promisify(deflate)
 const decompress = promisify(inflate)
@@ -14,7 +15,7 @@ const SMALL_BYTES = 16 * 1024
 
 type Kind = "blob" | "tree"
 
-const headerOf = (kind: Kind, bytes: Uint8Array) => Buffer.from(`${kind} ${bytes.length}\0`)
+const headerOf = (kind: Kind, { length }: { length: number }) => Buffer.from(`${kind} ${length}\0`)
 
 export const idOf = (kind: Kind, bytes: Uint8Array, algorithm = "sha1") =>
   createHash(algorithm).update(headerOf(kind, bytes)).update(bytes).digest("hex")
@@ -50,6 +51,31 @@ export class LooseObjects {
     if (await this.freshen(id)) return id
     const raw = Buffer.concat([headerOf(kind, bytes), bytes])
     const packed = raw.length < SMALL_BYTES ? deflateSync(raw, { level: 1 }) : await compress(raw, { level: 1 })
+    return this.put(id, packed)
+  }
+
+  /** Stores a file in pieces. Null when it turns out not to have this `length`. */
+  async writeFile(file: string, length: number) {
+    const header = headerOf("blob", { length })
+    const hash = createHash("sha1").update(header)
+    const packer = createDeflate({ level: 1 })
+    const packing = buffer(packer)
+    const pack = (bytes: Uint8Array) => new Promise((resolve) => packer.write(bytes, resolve))
+    await pack(header)
+    let read = 0
+    for await (const piece of piecesOf(file)) {
+      hash.update(piece)
+      await pack(piece)
+      read += piece.length
+    }
+    packer.end()
+    const packed = await packing
+    if (read !== length) return null
+    const id = hash.digest("hex")
+    return (await this.freshen(id)) ? id : this.put(id, packed)
+  }
+
+  private async put(id: string, packed: Buffer) {
     await replaceFile(this.fileOf(id), packed).catch(async (error: unknown) => {
       // Windows refuses to replace a copy that another process has just written and opened.
       if (!(await this.freshen(id))) throw error
@@ -57,10 +83,11 @@ export class LooseObjects {
     return id
   }
 
-  async read(kind: Kind, id: string) {
+  /** Throws ERR_BUFFER_TOO_LARGE for an object of more than `maxOutputLength` bytes. */
+  async read(kind: Kind, id: string, limit: { maxOutputLength?: number } = {}) {
     const packed = await orMissing(readAsync(this.fileOf(id)))
     if (!packed?.length) return null
-    const raw = packed.length < SMALL_BYTES ? inflateSync(packed) : await decompress(packed)
+    const raw = packed.length < SMALL_BYTES ? inflateSync(packed, limit) : await decompress(packed, limit)
     return raw.toString("latin1", 0, kind.length) === kind ? raw.subarray(raw.indexOf(0) + 1) : null
   }
 }

@@ -9,6 +9,7 @@ import { catObjects, gitIn, joinNul, NO_USER_CONFIG, splitNul } from "../../base
 import { type Entry, type FileEdit, NOT_STORED, type Skipped, type StoredRecord } from "../../protocol/content"
 import { isDependencyFolder, isInCache } from "./dependencies"
 import { mapLimited, orMissing } from "./disk"
+import { findInPatch, readSmallBlob } from "./large-blobs"
 import { lostContent } from "./objects"
 import { checkPath, foldersAbove, isPrivate } from "./paths"
 import { Permissions } from "./permissions"
@@ -29,6 +30,7 @@ export class SnapshotStore {
   readonly permissions: Permissions
   private readonly home: PrivateRepository
   private readonly surroundingsReader: SurroundingsReader
+  private readonly large = new Set<string>()
 
   constructor(root: string, dir: string) {
     this.home = new PrivateRepository(resolve(root), resolve(dir))
@@ -77,6 +79,19 @@ export class SnapshotStore {
     const bytes = (await this.find([blob])).get(blob)
     if (!bytes) throw lostContent(blob)
     return bytes
+  }
+
+  /** Null for a blob that is too large to take apart, which is never loaded whole. */
+  async readUnlessLarge(blob: string): Promise<Buffer | null> {
+    if (this.large.has(blob)) return null
+    const bytes = await readSmallBlob(this.home, blob)
+    if (!bytes) this.large.add(blob)
+    return bytes
+  }
+
+  /** The first match among the lines that differ, which are never held all at once. */
+  findInPatch(before: Entry | null, after: Entry, patterns: RegExp[]) {
+    return findInPatch(this.home, [before, after], patterns)
   }
 
   /** Throws if any is lost. A NOT_STORED entry has no blob to read. */

@@ -9,6 +9,7 @@ import { Spelling } from "./spelling"
 
 // @cutoff bytes: A file of the project. A change is noticed, but cannot be shown or undone
 export const MAX_FILE_BYTES = 20 * 1024 * 1024
+const STREAMED_BYTES = 1024 * 1024
 
 /** A file as found at one moment. `stamp` is null when another write could still leave the same stamp. */
 export type Sighting = { path: string; stat: BigIntStats | null; stamp: string | null; sightedAt: number }
@@ -66,6 +67,8 @@ export class WorkingFiles {
     const file = join(this.root, path)
     let bytes: Buffer | null
     try {
+      const blob = stat.size > STREAMED_BYTES && (await orMissing(this.objects.writeFile(file, Number(stat.size))))
+      if (blob) return { mode: modeOf(stat), blob }
       bytes = await orMissing(stat.isSymbolicLink() ? linkTarget(file) : readFile(file))
     } catch (error) {
       if (hasCode(error, "EACCES", "EPERM", "EBUSY")) return notStored()

@@ -1,5 +1,6 @@
 import { markOf, type Trace } from "../../protocol/status"
 import { isGood } from "../change/judge"
+import { describeBase } from "./receipt-words"
 
 /** A change with no edits must not hide the score of the one that made this content. `changes` are newest first. */
 export function scoreBehind(judged: Trace, changes: Trace[]) {
@@ -27,5 +28,6 @@ export function gateOnChange(change: Trace | null | undefined, changes: Trace[],
   const judged = isOvertaken ? newest : change
   const score = scoreBehind(judged, changes)
   const { ok, reason } = gateOn({ ...judged, score }, minScore)
-  return { ok, state: judged.state, score: score?.value ?? null, minScore, reason, findings: judged.findings }
+  const base = judged.receipt && describeBase(judged)
+  return { ok, state: judged.state, score: score?.value ?? null, minScore, reason, base, findings: judged.findings }
 }

@@ -1,9 +1,11 @@
 import { sumBy } from "es-toolkit"
-import { count, duration, shortId, some, unbroken } from "../../base/words"
+import { groupBy } from "../../base/lists"
+import { capped, count, duration, shortId, some, unbroken } from "../../base/words"
+import { PERSON } from "../../protocol/change"
 import { commandLine, describeNotChecked } from "../../protocol/checks"
 import { ALLOW_UNCONFINED } from "../../protocol/confinement"
 import type { FindingDraft } from "../../protocol/findings"
-import type { ReceiptSummary } from "../../protocol/receipts"
+import { type ReceiptSummary, timeOf } from "../../protocol/receipts"
 import {
   agentsWords,
   type Caveat,
@@ -12,11 +14,13 @@ import {
   onlyQuestionsBlock,
   type Trace,
 } from "../../protocol/status"
+import { describeGrades } from "../grades/words"
 import { hasOnlyOldFailures, FAILURES_BEFORE_STOP } from "../journal/changes"
 import { STATE_FOLDER } from "../store/paths"
 import { diffLinesOf } from "./questions"
 
 const FINDINGS_SHOWN = 8
+const PACKAGES_SHOWN = 40
 
 /** Text that shows that a message carries this receipt. */
 export const markerOf = ({ id }: ReceiptSummary) => `Receipt ${shortId(id)}`
@@ -43,16 +47,31 @@ export function describeFailing(receipt: ReceiptSummary): string {
 export const describeGaps = ({ notChecked = [] }: ReceiptSummary, limit: number) =>
   notChecked.length > 0 ? `Not checked: ${some(notChecked.map(describeNotChecked), limit)}.` : ""
 
+const REUSED = "An earlier pass stands, since nothing that its check reads has changed."
+
+/** A line for each package, where several were checked. */
+function describePackages({ runs }: ReceiptSummary) {
+  const packages = [...groupBy(runs, ({ check }) => check.dir)].map(([dir, own]) => {
+    const verdict = own.find((run) => run.verdict !== "pass")?.verdict ?? "pass"
+    const tests = sumBy(own, ({ counts }) => (counts?.passed ?? 0) + (counts?.failed ?? 0))
+    const facts = [verdict, tests > 0 && count(tests, "test"), duration(sumBy(own, (run) => run.durationMs))]
+    return `  ${dir === "." ? "The root" : dir}: ${facts.filter(Boolean).join(", ")}`
+  })
+  return packages.length > 1 ? capped(packages, PACKAGES_SHOWN) : []
+}
+
 export function describeReceipt(receipt: ReceiptSummary): string {
   const { verdict, runs, excerpt, reason } = receipt
   const passed = sumBy(runs, ({ counts }) => counts?.passed ?? 0)
   const facts = [
     verdict === "fail" && `exit ${receipt.exitCode}`,
     verdict === "pass" && passed > 0 && count(passed, "test"),
-    runs.length > 0 && duration(receipt.durationMs),
+    runs.length > 0 && duration(timeOf(receipt)),
   ].filter(Boolean)
   return [
     `${markerOf(receipt)}: ${verdict}, ${commandsOf(receipt)}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}.`,
+    ...describePackages(receipt),
+    runs.some(({ isReused }) => isReused) && REUSED,
     reason && !excerpt.includes(reason) && reason,
     verdict !== "pass" && excerpt,
     describeFailing(receipt),
@@ -76,6 +95,10 @@ const CAVEAT_SENTENCES: Record<Caveat, string> = {
   questions: " It needs the user's OK.",
 }
 
+/** Commands that judge the same files from another base may find otherwise, so each says which it took. */
+export const describeBase = ({ session }: Trace) =>
+  `Judged against ${session === PERSON ? "the commit from which these edits start" : "the files before the agent's edits"}.`
+
 /** The state as an agent reads it. */
 export const describeState = ({ state, caveat }: Trace) => `State: ${state}.${caveat ? CAVEAT_SENTENCES[caveat] : ""}`
 
@@ -91,6 +114,7 @@ export function describeVerification(receipt: ReceiptSummary, trace: Trace): str
     ...findings.slice(0, FINDINGS_SHOWN).map((finding) => `${labelOf(finding)}: ${describeFinding(finding)}`),
     findings.length > FINDINGS_SHOWN && `${findings.length - FINDINGS_SHOWN} more findings: see parallax_trace.`,
     receipt.proof === "proven" && describeProof(receipt),
+    ...describeGrades(trace.grades),
     `${describeState(trace)} ${nextStep(receipt, trace)}`.trim(),
   ]
     .filter(Boolean)
@@ -116,7 +140,7 @@ export function describeInFull(finding: FindingDraft & Pick<JudgedFinding, "agen
 }
 
 /** What keeps a pass from being green, as the end of a sentence. */
-export function describeBlocking(findings: JudgedFinding[]) {
+export function describeBlocking(findings: FindingDraft[]) {
   const { length } = findings.filter(({ blocking }) => blocking)
   return onlyQuestionsBlock(findings)
     ? `${count(length, "question")} ${length === 1 ? "waits" : "wait"} for a person`

@@ -1,5 +1,8 @@
 import { bullets, capped, duration, paragraphs, printable, shortId, titled, unbroken } from "../../base/words"
 import { agentsWords, type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
+import { timeOf } from "../../protocol/receipts"
+import { isGood } from "../change/judge"
+import { describeGrades } from "../grades/words"
 import { fencedDiff } from "./questions"
 import { commandsOf, describeFinding, describeGaps, describeInFull, describeProof, labelOf } from "./receipt-words"
 import { describeStep } from "./steps"
@@ -31,11 +34,12 @@ function standingOf(finding: JudgedFinding) {
 const receiptsOf = (trace: Trace) =>
   trace.receipts.map((receipt) => {
     const staleness = receipt.id === trace.receipt?.id ? "" : ", earlier"
-    return `${shortId(receipt.id)} ${receipt.verdict}: ${commandsOf(receipt)} (${duration(receipt.durationMs)}${staleness})`
+    return `${shortId(receipt.id)} ${receipt.verdict}: ${commandsOf(receipt)} (${duration(timeOf(receipt))}${staleness})`
   })
 
-function factsOf({ receipt, score, override, overrideRequested, editsStopped }: Trace) {
+function factsOf({ receipt, grades, score, override, overrideRequested, editsStopped }: Trace) {
   return [
+    ...describeGrades(grades),
     receipt && describeProof(receipt),
     receipt?.notChecked && describeGaps(receipt, 10),
     score && `Score: ${score.value} (${score.grade})`,
@@ -71,7 +75,12 @@ const findingAsMarkdown = (finding: JudgedFinding) =>
     finding.agentsReason && escapeMarkdown(agentsWords(finding.agentsReason)),
   )
 
+const NOTHING_THERE =
+  "### Parallax: No files changed\n\nNo edit of the newest change is in the files now. For a whole branch, run `parallax trace --pr --base REV`.\n"
+
 function asMarkdown(trace: Trace) {
+  const isThere = trace.state !== "idle" && (isGood(trace.state) ? trace.files : trace.edits).length > 0
+  if (!isThere) return NOTHING_THERE
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? ["", `**${title}**`, "", ...lines.map((line) => `- ${escapeMarkdown(line)}`)] : []
   const rows = trace.steps.map((step) => `| ${step.title} | ${escapeMarkdown(describeStep(step))} |`)

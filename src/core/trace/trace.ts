@@ -1,7 +1,7 @@
 import { pathsOf } from "../../base/lists"
 import { count } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
-import { type Caveat, onlyQuestionsBlock, type Trace } from "../../protocol/status"
+import { type Caveat, describeProgress, onlyQuestionsBlock, type Trace } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { isGood, judge, type Judgement } from "../change/judge"
 import type { Present } from "../change/present"
@@ -23,6 +23,7 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
       ? pathsOf(edits)
       : (closing?.files ?? pathsOf(change.touched))
   const caveat = caveatOn(judgement, change, files)
+  const grades = present.grades.byChange.get(change.id) ?? null
   return {
     format: 1,
     id: change.id,
@@ -45,13 +46,14 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     edits,
     findings: withAgentsReasons(findings, workspace.changes),
     proof: receipt?.proof ?? null,
+    grades,
     receipt,
     receipts: change.receipts,
     acceptableFailures,
     override,
     overrideRequested: closing?.decision === "override" && !change.override && !isGood(state) && state !== "idle",
     editsStopped: editsAreStopped(change),
-    score: scoreOf(change, judgement, files, config),
+    score: scoreOf(change, { ...judgement, grades }, files, config),
   }
 }
 
@@ -77,7 +79,8 @@ function explain({ state, receipt, findings, override }: Judgement, files: strin
         `${files.length > 0 ? `${count(files.length, "file")} changed, and no` : "No"} check has run on this content.`
       )
     case "checking":
-      return "A check is running."
+      // This sentence is not redrawn as time passes.
+      return `${describeProgress(present.running?.progress, Infinity)}.`
     case "failed":
       return `${commands} failed. ${receipt ? describeFailing(receipt) : ""}`.trim()
     case "inconclusive":

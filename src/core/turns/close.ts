@@ -3,14 +3,20 @@ import { count } from "../../base/words"
 import type { Decision } from "../../protocol/change"
 import type { Params } from "../../protocol/requests"
 import type { State, Trace } from "../../protocol/status"
+import { linesToShow } from "../../protocol/grades"
 import { look } from "../change/look"
+import { describeGrades, describeTestGaps } from "../grades/words"
 import { lastChangeOf } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
 import { describeState } from "../trace/receipt-words"
 import { traceOf } from "../trace/trace"
+import { waitForGrades } from "../verify/grading/background"
 import { auditAfterPass } from "../verify/stand-ins/packages"
 
 const CHECKED: State[] = ["verified", "accepted", "failed", "inconclusive", "flagged"]
+
+const LONGEST_WAIT_MS = 30_000
+const ON_GAPS = "Add the tests that are worth having, with a new preflight, or tell the user what is not tested."
 
 /** Why the change cannot close with this decision, with the way out; null when it can. */
 function objectionTo(decision: Decision, { state, caveat, files }: Trace): string | null {
@@ -23,7 +29,19 @@ function objectionTo(decision: Decision, { state, caveat, files }: Trace): strin
   return `Refused: full needs the state verified, and it is ${state}. Mend that and call parallax_verify, or close with partial or hold.`
 }
 
-export function close(workspace: Workspace, { session, request, args }: Params<"close">): Promise<string> {
+/** The person has the verdict by now. Only the agent waits, and not where the tests are too slow to tell it anything. */
+async function waitToHearGrades(workspace: Workspace, session: string, signal?: AbortSignal) {
+  const last = lastChangeOf(await workspace.journal.read(), session)?.receipts.at(-1)
+  if (last && last.durationMs < LONGEST_WAIT_MS / 2) await waitForGrades(workspace, LONGEST_WAIT_MS, signal)
+}
+
+function adviceOn({ grades }: Trace) {
+  const hasGaps = grades && describeTestGaps(linesToShow(grades)).length > 0
+  return [...describeGrades(grades), ...(hasGaps ? [ON_GAPS] : [])]
+}
+
+export async function close(workspace: Workspace, { session, request, args }: Params<"close">, signal?: AbortSignal) {
+  if (args.decision !== "hold") await waitToHearGrades(workspace, session, signal)
   return workspace.journal.transact(async (draft) => {
     await auditAfterPass(workspace, draft)
     const { present } = await look(workspace, draft)
@@ -41,6 +59,7 @@ export function close(workspace: Workspace, { session, request, args }: Params<"
       draft.append({ type: "closed", change: change.id, session, closing: { ...closing, score } })
     }
     const waits = args.decision === "override" && state !== "verified" && state !== "accepted"
-    return `Closed: ${args.decision}, ${count(files.length, "file")}. ${describeState(trace)}${waits ? " Only the user can accept an override: tell them why you ask." : ""}`
+    const closed = `Closed: ${args.decision}, ${count(files.length, "file")}. ${describeState(trace)}${waits ? " Only the user can accept an override: tell them why you ask." : ""}`
+    return [closed, ...adviceOn(trace)].join("\n")
   })
 }

@@ -2,24 +2,27 @@ import { partition, sumBy } from "es-toolkit"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import type { Change } from "../../protocol/change"
-import type { Check, CheckRun, Verdict } from "../../protocol/checks"
+import { type Check, type CheckRun, nameOf, type Verdict } from "../../protocol/checks"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { surroundingsOf } from "../change/alerts"
 import { failureExcerpt } from "../checks/excerpt"
 import { runCheck } from "../checks/run"
 import { secretsOnDisk } from "../checks/secret-files"
-import type { EvidenceContext } from "../evidence"
+import type { EvidenceContext, Subject } from "../evidence"
+import { Pace } from "../evidence/pace"
 import { describeOldErrors } from "../evidence/old-errors"
 import { lacksSomething } from "../evidence/scratch/builds"
 import type { Workspace } from "../journal/workspace"
 import { observe } from "../tracking/observe"
 import { weigh } from "./findings"
+import { type EarlyFailure, findEarlyFailure } from "./nearest-first"
 import { type Job, planJob } from "./plan"
 import type { Outcome } from "./record"
 import { inStepWith, runPlan } from "./run-plan"
 import { findStandIns } from "./stand-ins"
 import { type Output, stepsFor } from "./stand-ins/builds"
 import type { Ran } from "./stand-ins/types"
+import { StandingPasses } from "./standing-pass"
 import { distrustTimeStamps } from "./time-stamps"
 import { sortWrites } from "./writes"
 
@@ -33,6 +36,7 @@ export async function execute(
   context: EvidenceContext,
   change: Change,
   planned: Job,
+  { mayStopEarly }: { mayStopEarly: boolean },
 ): Promise<Outcome> {
   let job = planned
   let lastTime = new Set<string>()
@@ -40,7 +44,8 @@ export async function execute(
   for (;;) {
     await distrustTimeStamps(workspace, job)
     const [before, startedAt] = [await workspace.journal.read(), Date.now()]
-    const { plan, runs } = await buildAndRun(context, job)
+    const standing = new StandingPasses(context, job, before)
+    const { plan, runs, early } = await buildAndRun(context, job, standing, mayStopEarly)
     const result = summarise(runs, { plan })
     const { seen, state, writes } = await sortWritesOfCheck(workspace, job, lastTime)
     outputs.push(...writes.outputs)
@@ -57,6 +62,11 @@ export async function execute(
       // The runs answer the plan that they were made for, whatever a report on disk would add to it.
       job = { ...next, plan, outputs: job.outputs, baselines: inStepWith({ plan }, next.baselines) }
       const ran = { ...result, outputs, tree: seen.tree, basis: job.basis, files: job.files }
+      if (early) {
+        const failing = { old: [], new: early.fresh }
+        return { ...ran, reason: early.reason, failing, surroundings: surroundingsOf(before) }
+      }
+      await standing.note(runs)
       try {
         return { ...ran, ...(await weighAll(workspace, before, { context, job, runs, startedAt }, result.verdict)) }
       } catch (error) {
@@ -84,18 +94,29 @@ async function weighAll(workspace: Workspace, before: WorkspaceState, ran: Ran, 
 }
 
 /** A build that does not pass takes the place of the checks, which would run on an older one. */
-async function buildAndRun(context: EvidenceContext, { plan, config, seen, subject, baselines, outputs }: Job) {
+async function buildAndRun(context: EvidenceContext, job: Job, standing: StandingPasses, mayStopEarly: boolean) {
+  const { plan, seen, subject, baselines, outputs } = job
   const content = new Set((await context.store.list(seen.tree)).keys())
-  async function run(check: Check) {
+  const pace = new Pace(context)
+  async function run(check: Check, what = nameOf(check)) {
+    await context.onRun?.({ what, check })
     const secrets = await secretsOnDisk(context.root, content)
-    return runCheck(check, { ...context, secrets, timeoutMs: config.timeoutMs })
+    const ran = await runCheck(check, { ...context, secrets, ...(await pace.limitsFor(check)) })
+    await pace.note(ran)
+    return ran
   }
-  async function after(built: Output[]) {
+  // Before any build, which rewrites ignored files.
+  const passes = await standing.take(plan.checks)
+  async function after(built: Output[]): Promise<Pick<Subject, "plan" | "runs"> & { early?: EarlyFailure }> {
     for (const step of stepsFor(built)) {
-      const build = await run(step)
+      const build = await run(step, `The build, ${nameOf(step)}`)
       if (build.verdict !== "pass") return { plan, runs: [build] }
     }
-    return runPlan(context, { tree: subject, plan }, baselines, run)
+    const toRun = { ...job, plan: { ...plan, checks: plan.checks.filter((check) => !passes.has(check)) } }
+    const runNearest = (part: Check) => run(part, "The tests nearest the change")
+    const early = mayStopEarly && (await findEarlyFailure(context, toRun, runNearest))
+    if (early) return { plan, runs: [early.run], early }
+    return runPlan(context, { tree: subject, plan }, baselines, async (check) => passes.get(check) ?? run(check))
   }
   // What was never built cannot stand in, and the tests may not need it.
   const [unbuilt, onDisk] = partition(outputs, ({ isOnDisk }) => !isOnDisk)
@@ -132,6 +153,7 @@ export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcom
     return { verdict: "skipped", command: null, args: [], reason, ...gaps }
   }
   const { check, verdict, exitCode, output, truncated, reason } = deciding
+  const limitMs = runs.find((run) => run.timedOut)?.limitMs
   if (verdict === "pass" && runs.length < plan.checks.length)
     return { verdict: "unknown", reason: "The check was cancelled." }
   return {
@@ -144,6 +166,7 @@ export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcom
     reason,
     ...gaps,
     timedOut: runs.some((run) => run.timedOut),
+    ...(limitMs && { timeoutMs: limitMs }),
     durationMs: sumBy(runs, (run) => run.durationMs),
     excerpt: worst.map((run) => failureExcerpt(run, EXCERPT_CHARS / worst.length)).join("\n\n"),
     failures: worst.flatMap((run) => run.failures).slice(0, FAILURES_KEPT),
@@ -153,6 +176,7 @@ export function summarise(runs: CheckRun[], { plan }: Pick<Job, "plan">): Outcom
       exitCode: run.exitCode,
       durationMs: run.durationMs,
       counts: run.report?.counts ?? null,
+      isReused: run.isReused,
     })),
   }
 }

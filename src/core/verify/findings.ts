@@ -6,6 +6,7 @@ import type { Finding, FindingDraft } from "../../protocol/findings"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { findingId } from "../change/finding-ids"
 import { type Evidence, type EvidenceContext, gatherEvidence, rememberRuns } from "../evidence"
+import { findUntested } from "../grades/required"
 import type { Workspace } from "../journal/workspace"
 import { unsavedPaths } from "../write/unsaved-paths"
 import type { Job } from "./plan"
@@ -34,10 +35,12 @@ export async function weigh(
     ...retried(runs),
     ...(await unsaved(workspace)),
   ]
-  const findings = await bindFindings(workspace, drafts, job.seen.tree)
   await rememberRuns(context, job.subject, runs, {
-    trusted: verdict === "pass" && !findings.some(({ blocking }) => blocking),
+    trusted: verdict === "pass" && !drafts.some(({ blocking }) => blocking),
   })
+  const bases = job.baselines.map(({ tree }) => tree)
+  if (verdict === "pass") drafts.push(...(await findUntested(context, job.subject, bases, job.plan.checks)))
+  const findings = await bindFindings(workspace, drafts, job.seen.tree)
   const own = gathered.at(-1)
   return {
     findings,

@@ -3,6 +3,7 @@ import type { WorkspaceState } from "../../protocol/workspace"
 import { look } from "../change/look"
 import { presentOf } from "../change/present"
 import { parseConfig, settingsOf } from "../config/parse"
+import { LEAST_LIMITS } from "../evidence/pace"
 import { isMinor } from "../gate/patterns"
 import { openChangeOf } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
@@ -14,7 +15,8 @@ import { type Verification, verify, type VerifyRequest } from "./verify"
 export function timeoutInForce({ timedOut, config: texts }: WorkspaceState): number | null {
   const { config } = parseConfig(texts.trusted)
   if (!timedOut || !config) return null
-  return config.timeoutMs <= timedOut.timeoutMs && settingsOf(config) === timedOut.settings ? timedOut.timeoutMs : null
+  const isRaised = (config.timeoutMs ?? LEAST_LIMITS.quietMs) > timedOut.timeoutMs
+  return !isRaised && settingsOf(config) === timedOut.settings ? timedOut.timeoutMs : null
 }
 
 /** A check is the agent's code at work, so `parallax accept` must refuse it as it does the agent's shell. */

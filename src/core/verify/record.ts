@@ -12,7 +12,7 @@ export type Outcome = Pick<Receipt, "verdict" | "reason"> & Partial<Omit<Receipt
 
 /** Ends a started check: first in the ledger, which is synced, then in the journal. */
 export async function record(workspace: Workspace, draft: WorkspaceDraft, started: StartedCheck, outcome: Outcome) {
-  const { owner: _owner, ...known } = started
+  const { owner: _owner, progress: _progress, ...known } = started
   await workspace.ensureStateFolder()
   const receipt = await workspace.ledger.append({
     v: 3,

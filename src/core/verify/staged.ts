@@ -6,21 +6,16 @@ import { configAltered } from "../change/alerts"
 import { lapsedAnswers } from "../change/answers"
 import { isGood } from "../change/judge"
 import { look } from "../change/look"
-import { checksOn } from "../checks/installed"
-import { treeFiles } from "../checks/tree-files"
 import { requireConfig } from "../config/parse"
-import { gatherEvidence, runInScratch } from "../evidence"
 import { isMinor } from "../gate/patterns"
 import type { Workspace } from "../journal/workspace"
 import { treeOfCommit, treeOfIndex } from "../snapshots/history"
 import { gateOn } from "../trace/gate"
 import { traceOf } from "../trace/trace"
-import { summarise } from "./execute"
-import { bindFindings, notCovered } from "./findings"
-import { findingsOnPlan } from "./plan-findings"
-import { inStepWith, runPlan } from "./run-plan"
+import { evidenceContext } from "./context"
+import { bindFindings } from "./findings"
+import { checkInCopy } from "./in-copy"
 import { typingIn, withTypedTests } from "./typed"
-import { evidenceContext } from "./verify"
 
 export interface StagedJudgement {
   ok: boolean
@@ -63,18 +58,13 @@ export async function judgeStaged(
   }
 
   const context = evidenceContext(workspace, { config, env, signal, withTyping: typingIn(store, state.typed) })
-  const discover = async (tree: string) => checksOn({ root, env }, await treeFiles(store, tree), files, config.checks)
-  const before = { tree: await withTypedTests(store, state, head, staged), plan: await discover(head) }
-  // What is on disk may run with the user's rights, as it does at every verification.
-  const own = isOnDisk ? { ...context, mayRunUnconfined: () => Promise.resolve(true) } : context
-  const planned = { tree: staged, plan: await discover(staged) }
-  const { plan, runs } = await runPlan(context, planned, [before], (check) => runInScratch(own, staged, check))
-  const { verdict, reason, excerpt } = summarise(runs, { plan })
+  const withTyping = await withTypedTests(store, state, head, staged)
+  const { outcome, weigh } = await checkInCopy(context, { tree: staged, base: head, withTyping, isOnDisk })
+  const { verdict, reason, excerpt } = outcome
   if (verdict === "skipped" || verdict === "unknown") {
     return { ok: false, reason: `The staged content could not be checked. ${reason}`, findings: [] }
   }
-  const [baseline = before] = inStepWith({ plan }, [before])
-  const evidence = await gatherEvidence(context, { tree: staged, plan, runs }, baseline)
+  const evidence = await weigh()
   const { old = [], new: fresh = [] } = evidence.failures ?? {}
   const areKnown = old.length > 0 && fresh.length === 0 && old.every((test) => state.knownFailures.includes(test))
   if (verdict === "fail" && !areKnown)
@@ -82,11 +72,9 @@ export async function judgeStaged(
 
   const accepted = new Set(state.rulings.filter((ruling) => ruling.accepted).map(({ finding }) => finding))
   for (const id of await lapsedAnswers(workspace, state, files)) accepted.delete(id)
-  const ofPlan = findingsOnPlan({ plan, files, baselines: [baseline] }, runs, evidence.findings)
-  const found = await bindFindings(workspace, [...evidence.findings, ...notCovered({ plan, files }), ...ofPlan], staged)
+  const found = [...(await bindFindings(workspace, evidence.findings, staged)), ...evidence.standIns]
   const findings = found.filter(({ id, blocking }) => blocking && !accepted.has(id))
-  const passes =
-    verdict === "pass" ? "The staged content passes its check" : "The staged content has only accepted failures"
+  const passes = `The staged content ${verdict === "pass" ? "passes its check" : "has only accepted failures"}, judged against HEAD`
   return {
     ok: findings.length === 0,
     reason:

@@ -1,26 +1,26 @@
 import { randomUUID } from "node:crypto"
-import { mkdir } from "node:fs/promises"
 import { setTimeout as sleep } from "node:timers/promises"
+import { once } from "es-toolkit"
 import { messageOf, ParallaxError } from "../../base/errors"
 import { thisProcess } from "../../base/process/owner"
 import { some } from "../../base/words"
-import { type Change, PERSON } from "../../protocol/change"
+import type { Change } from "../../protocol/change"
 import type { Environment } from "../../protocol/checks"
 import type { ReceiptSource, ReceiptSummary } from "../../protocol/receipts"
 import type { ShellRule } from "../../protocol/rights"
 import type { StartedCheck, WorkspaceState } from "../../protocol/workspace"
 import { settleIfGood } from "../change/look"
 import { settingsOf } from "../config/parse"
-import type { EvidenceContext } from "../evidence"
+import { FIRST_LIMITS } from "../evidence/pace"
 import { giveUp, isRunning } from "../journal/running"
 import type { Workspace } from "../journal/workspace"
+import { attempt, type Work } from "./attempt"
 import { enterChangeToCheck } from "./begin"
-import { unconfinedAnswer } from "./consent"
-import { execute } from "./execute"
-import { permissionFor } from "./permission"
+import { evidenceContext } from "./context"
+import { gradeInBackground, gradingAfter, stopGrading } from "./grading/background"
+import { leaveUnder, permissionFor } from "./permission"
 import { type Job, planJob } from "./plan"
-import { type Outcome, pruneLogs, record, recoverAbandoned } from "./record"
-import { typingIn } from "./typed"
+import { type Outcome, record, recoverAbandoned } from "./record"
 
 const WAIT_STEP_MS = 200
 const LONGEST_WAIT_MS = 15 * 60_000
@@ -66,11 +66,22 @@ export async function verify(workspace: Workspace, asked: VerifyRequest, signal?
       return true
     })
     if (!isOurs) continue
+    const gradingStopped = stopGrading(workspace)
     let justSeen = true
-    const work = { started, change, job, onScratchRun: () => (justSeen = false) }
-    const outcome = denied.length > 0 ? notAllowed(denied) : await attempt(workspace, asked, work, signal)
+    const work = {
+      started,
+      change,
+      job,
+      env: asked.env,
+      rules: asked.rules,
+      signal,
+      onScratchRun: () => (justSeen = false),
+    }
+    const outcome = denied.length > 0 ? notAllowed(denied) : await attempt(workspace, work)
     const cancelled = (signal?.aborted && outcome.verdict === "unknown" && !outcome.failures?.length) || undefined
-    return { receipt: await finish(workspace, started, { ...outcome, cancelled }), justSeen }
+    await gradingStopped
+    const wholeMs = Date.now() - Date.parse(started.at)
+    return { receipt: await finish(workspace, work, { ...outcome, cancelled, wholeMs }), justSeen }
   }
 }
 
@@ -109,7 +120,7 @@ function startOf({ session, request, source }: VerifyRequest, change: Change, jo
     command: first?.command ?? null,
     args: first?.args ?? [],
     files: job.files,
-    timeoutMs: job.config.timeoutMs,
+    timeoutMs: job.config.timeoutMs ?? FIRST_LIMITS.timeoutMs,
   }
 }
 
@@ -120,51 +131,27 @@ const notAllowed = (commands: string[]): Outcome => ({
   reason: `The bash permission does not allow \`${some(commands)}\`. The user can allow it, or run the check themselves.`,
 })
 
-export function evidenceContext(
-  workspace: Workspace,
-  options: Pick<EvidenceContext, "config" | "env" | "signal" | "logFile" | "mayRun" | "onScratchRun" | "withTyping">,
-) {
-  const { root, store, paths } = workspace
-  const { onOutput } = workspace.options
-  const mayRunUnconfined = () => unconfinedAnswer(workspace)
-  return { root, store, cacheDir: paths.evidenceCache, onOutput, mayRunUnconfined, ...options }
-}
-
-async function attempt(
-  workspace: Workspace,
-  { env, rules }: VerifyRequest,
-  { started, change, job, onScratchRun }: { started: StartedCheck; change: Change; job: Job; onScratchRun: () => void },
-  signal?: AbortSignal,
-): Promise<Outcome> {
-  try {
-    await workspace.ensureStateFolder()
-    await mkdir(workspace.paths.logs, { recursive: true })
-    await pruneLogs(workspace)
-    const logFile = workspace.paths.log(started.id)
-    const { approvedCommands, typed } = await workspace.journal.read()
-    const withTyping = change.session === PERSON ? typingIn(workspace.store, typed) : undefined
-    const mayRun = (command: string) =>
-      !rules || Object.values(permissionFor([command], rules, approvedCommands)).flat().length === 0
-    return await execute(
-      workspace,
-      evidenceContext(workspace, { config: job.config, env, signal, logFile, mayRun, onScratchRun, withTyping }),
-      change,
-      job,
-    )
-  } catch (error) {
-    const reason = signal?.aborted
-      ? "The check was cancelled."
-      : `The check could not be completed: ${messageOf(error)}`
-    return { verdict: started.command === null ? "skipped" : "unknown", reason }
+async function finish(workspace: Workspace, work: Work, outcome: Outcome) {
+  const { env, rules } = work
+  const { receipt, grading, state } = await recordOutcome(workspace, work, outcome)
+  const { seen } = state
+  if (grading && seen) {
+    const mayRun = leaveUnder(rules, state.approvedCommands)
+    const context = evidenceContext(workspace, { config: work.job.config, env, mayRun })
+    const planned = once(() => planJob(workspace, state, work.change, { ...seen, tree: receipt.tree }, env))
+    gradeInBackground(workspace, grading, context, planned)
   }
+  return receipt
 }
 
-async function finish(workspace: Workspace, started: StartedCheck, outcome: Outcome) {
+async function recordOutcome(workspace: Workspace, { started, job }: Work, outcome: Outcome) {
   try {
     return await workspace.journal.transact(async (draft) => {
       const receipt = await record(workspace, draft, started, outcome)
       await settleIfGood(workspace, draft)
-      return receipt
+      const grading = gradingAfter(workspace, job, receipt)
+      if (grading) draft.append({ type: "graded", grading })
+      return { receipt, grading, state: draft.state }
     })
   } catch (error) {
     giveUp(started)

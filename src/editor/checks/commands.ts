@@ -1,6 +1,7 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import { Config } from "../../protocol/config"
+import { timeOf } from "../../protocol/receipts"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
 import { notify, withCancel } from "../notify"
@@ -20,7 +21,7 @@ export async function verify({ app, project }: ProjectCall): Promise<void> {
       return project.engine.verify({ env: app.terminals.envOf(project), signal })
     })
     if (!receipt) return
-    app.output.append(`\n${verdictWord(receipt)} in ${duration(receipt.durationMs)}. ${receipt.reason ?? ""}\n`)
+    app.output.append(`\n${verdictWord(receipt)} in ${duration(timeOf(receipt))}. ${receipt.reason ?? ""}\n`)
     // A pass and a failure show in the status bar, and a timeout brings an offer of its own.
     if (receipt.reason && !["pass", "fail"].includes(receipt.verdict) && !receipt.timedOut && !cancelled)
       notify.warning(receipt.reason, { "Open Config": () => run("parallax.openConfig", { project: project.key }) })
@@ -33,7 +34,7 @@ export async function verify({ app, project }: ProjectCall): Promise<void> {
 export async function extendTimeout({ project }: ProjectCall): Promise<void> {
   const limit = project.view.status?.timedOutAfterMs
   if (!limit) throw new ParallaxError("No check has timed out. The limit is timeoutMs in .parallax/config.json.")
-  const limits = [2, 5, 10, 30, 60]
+  const limits = [2, 5, 10, 30, 60, 180]
     .map((minutes) => minutes * 60_000)
     .filter((ms) => ms > limit && Config.shape.timeoutMs.safeParse(ms).success)
   const narrow = { label: "Name a narrower check…", description: '"checks" in .parallax/config.json', ms: null }

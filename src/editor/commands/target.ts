@@ -30,7 +30,14 @@ export interface Target {
   /** A ledger line's offset. */
   receipt?: number
   edit?: FileEdit
-  review?: { selections?: Selection[]; checkpoint?: string; reversal?: string; comment?: string; question?: string }
+  review?: {
+    selections?: Selection[]
+    checkpoint?: string
+    reversal?: string
+    comment?: string
+    question?: string
+    line?: { path: string; line: number }
+  }
   location?: { file: string; line?: number }
   launch?: LaunchOptions
 }

@@ -4,7 +4,7 @@ import type * as vscode from "vscode"
 import { printable } from "../../base/words"
 import type { Engine } from "../../engine/engine"
 import { describeOldTrace, renderTrace } from "../../engine/verdicts"
-import type { LedgerLine } from "../../protocol/receipts"
+import { type LedgerLine, timeOf } from "../../protocol/receipts"
 import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
 import { duration, lines, oneLine } from "../text"
 import type { Project } from "../workspace/project"
@@ -58,7 +58,7 @@ async function receiptText({ engine }: Project, offset: number): Promise<string>
   const heading = lines(
     line.integrity !== "sealed" && `${NOT_EVIDENCE[line.integrity]} It claims:\n`,
     `${verdictWord(receipt)}: ${oneLine(commandOf(receipt), 1000)}`,
-    `${new Date(receipt.at).toLocaleString()}, ${duration(receipt.durationMs)}, exit code ${receipt.exitCode ?? "none"}`,
+    `${new Date(receipt.at).toLocaleString()}, ${duration(timeOf(receipt))}, exit code ${receipt.exitCode ?? "none"}`,
     receipt.reason,
   )
   // Only a sealed id may become part of a path.

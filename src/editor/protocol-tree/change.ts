@@ -16,6 +16,7 @@ import {
 } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { FINDING_TITLES } from "../findings"
+import { gradeRows } from "../review/grade-words"
 import { iconOf, ICONS, muted, type Icon } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import type { Row } from "../tree/row"
@@ -47,6 +48,7 @@ function titleOf({ summary, preflight, session, edits }: Trace) {
 export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now: number): Row {
   const target = { project: view.key, change: trace.id }
   const doubted = view.inDoubt && trace.state === "verified"
+  const marked = view.review?.graded.flatMap((file) => file.lines) ?? []
   const word = newest || trace.state !== "idle" ? markOf(trace) : "Earlier"
   return {
     // A new key folds a change up once a newer one begins.
@@ -61,6 +63,7 @@ export function changeRow(view: ProjectView, trace: Trace, newest: boolean, now:
     children: [
       ...(newest ? questionRows(trace, target) : []),
       ...trace.findings.map((finding) => findingRow(finding, target)),
+      ...(view.inDoubt ? [] : gradeRows(trace.grades, marked, target)),
       ...trace.steps.map((step) => stepRow(doubted && step.id === "gate" ? { ...step, ...COMPARING } : step, target)),
       ...evidenceRows(trace, target),
       ...(trace.edits.length ? [filesRow(trace.edits, target)] : []),

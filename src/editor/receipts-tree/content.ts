@@ -1,5 +1,5 @@
-import { commandLine, type Failure, type Verdict } from "../../protocol/checks"
-import type { LedgerLine, Receipt } from "../../protocol/receipts"
+import { type Failure, nameOf, type Verdict } from "../../protocol/checks"
+import { type LedgerLine, type Receipt, timeOf } from "../../protocol/receipts"
 import { isStale } from "../../protocol/status"
 import type { Target } from "../commands/target"
 import { GREEN, ICONS, muted, STATE_ICONS, type Icon } from "../icons"
@@ -30,7 +30,14 @@ function projectRows(view: ProjectView, now: number): Row[] {
   const running = view.status?.running
   if (running) {
     const click = { command: "parallax.showOutput", title: "Show Output" } as const
-    rows.unshift({ key: "running", label: "Running", description: running.command, icon: ICONS.busy, target, click })
+    rows.unshift({
+      key: "running",
+      label: "Running",
+      description: running.progress?.what ?? running.command,
+      icon: ICONS.busy,
+      target,
+      click,
+    })
   }
   if (view.hasOlderReceipts) {
     const click = { command: "parallax.loadOlderReceipts", title: "Load Older Receipts" } as const
@@ -60,20 +67,19 @@ function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target
   const icon = VERDICT_ICONS[receipt.verdict]
   const failures = receipt.failures.slice(0, MAX_FAILURES).map((failure) => failureRow(failure, receipt, target, stale))
   const more = receipt.failures.length - failures.length
-  const runs = receipt.runs.map(({ check, verdict, counts, durationMs }) => ({
-    label: commandLine(check),
+  const runs = receipt.runs.map(({ check, verdict, counts, durationMs, isReused }) => ({
+    label: nameOf(check),
     description: dotted(
       verdictWord({ verdict }),
-      check.dir !== "." && check.dir,
       check.runsTests && countsText(counts),
-      duration(durationMs),
+      isReused ? "from an earlier run" : duration(durationMs),
     ),
   }))
   return {
     // A new key folds its failures away once they are out of date.
     key: `${receipt.offset}${stale ? ":stale" : ""}`,
     label: `${verdictWord(receipt)}${stale ? " (stale)" : ""}`,
-    description: dotted(commandOf(receipt), duration(receipt.durationMs), age(receipt.at, now)),
+    description: dotted(commandOf(receipt), duration(timeOf(receipt)), age(receipt.at, now)),
     tooltip: lines(
       ...runs.map(({ label, description }) => `${label}: ${description}`),
       receipt.reason,

@@ -1,5 +1,6 @@
 import type { App, Command } from "../app"
 import type { Target } from "../commands/target"
+import { askForTest, keepTested } from "./grade-commands"
 import { compareCheckpoint, confirmRestore, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
 import { addComment, commentOnHunk, deleteComment, sendReview } from "./comments"
 import { type Chosen, chosenBy, everything, keep, redo, undo, undoAll } from "./decisions"
@@ -21,12 +22,14 @@ export const REVIEW_COMMANDS = {
   "parallax.keepHunk": on("hunk", keep),
   "parallax.keepFile": on("file", keep),
   "parallax.keepAll": { inProject: (call) => keep(everything(call)) },
+  "parallax.keepTested": { inProject: keepTested },
   "parallax.undoHunk": on("hunk", (chosen) => undo(chosen, false)),
   "parallax.undoFile": on("file", (chosen) => undo(chosen, true)),
   "parallax.undoAll": { inProject: undoAll },
   "parallax.redo": { inProject: redo },
 
   "parallax.commentOnHunk": on("hunk", (chosen, app) => commentOnHunk(app, chosen)),
+  "parallax.askForTest": { inProject: askForTest },
   "parallax.addComment": { inWindow: addComment },
   "parallax.deleteComment": { inProject: deleteComment },
   "parallax.sendReview": { inProject: sendReview },

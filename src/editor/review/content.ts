@@ -1,8 +1,10 @@
 import { posix } from "node:path"
 import { sumBy } from "es-toolkit"
-import { type Checkpoint, hunksOfFinding, type ReviewFile, selectionOf } from "../../protocol/review"
+import { describeTesting, lacksTest, leastTestedFirst, lowestGrade } from "../../engine/edits"
+import { type Checkpoint, hunksOfFinding, type ReviewFile, type ReviewHunk, selectionOf } from "../../protocol/review"
 import { FINDING_TITLES } from "../findings"
-import { ICONS, type Icon } from "../icons"
+import { firstToRead } from "./grade-words"
+import { GRADE_ICONS, ICONS, type Icon } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
@@ -60,6 +62,8 @@ function changeRows(view: ProjectView): Row[] {
   return rows
 }
 
+const lineToRead = ({ grades, start }: ReviewHunk) => firstToRead(grades.filter(lacksTest))?.line ?? start + 1
+
 function fileRow({ key: project, inDoubt }: ProjectView, file: ReviewFile): Row {
   const { path, hunks, findings } = file
   const folder = posix.dirname(path)
@@ -77,27 +81,36 @@ function fileRow({ key: project, inDoubt }: ProjectView, file: ReviewFile): Row 
     target: { ...at(line), finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } },
     click,
   }))
-  const hunkRows = hunks.slice(0, MAX_HUNKS).map((hunk): Row => ({
-    key: hunk.id,
-    label: hunk.scope === "lines" ? `Line ${hunk.start + 1}` : "Whole file",
-    description: dotted(hunkSummary(file, hunk), (hunk.added[0] ?? hunk.removed[0])?.slice(0, 100).trim()),
-    context: "hunk",
-    target: { ...at(hunk.start + 1), review: { selections: [selectionOf(file, [hunk])] } },
-    click,
-  }))
+  const grades = inDoubt ? [] : hunks.flatMap((hunk) => hunk.grades)
+  const inOrder = leastTestedFirst(hunks)
+  const hunkRows = inOrder.slice(0, MAX_HUNKS).map((hunk): Row => {
+    const own = inDoubt ? [] : hunk.grades
+    const testing = grades.length > 0 && (describeTesting(own) ?? "no graded line")
+    const grade = lowestGrade(own)
+    return {
+      key: hunk.id,
+      label: hunk.scope === "lines" ? `Line ${hunk.start + 1}` : "Whole file",
+      description: dotted(testing, hunkSummary(file, hunk), (hunk.added[0] ?? hunk.removed[0])?.slice(0, 100).trim()),
+      icon: grade ? GRADE_ICONS[grade] : grades.length > 0 ? { id: "blank" } : undefined,
+      context: own.some(lacksTest) ? "hunk.lacksTest" : "hunk",
+      target: { ...at(lineToRead(hunk)), review: { selections: [selectionOf(file, [hunk])] } },
+      click,
+    }
+  })
   const hasChoice = hunks.length > 1 || hunks.some(({ author }) => author === "unknown")
   return {
-    key: `file ${path}`,
+    // A new key unfolds it once a test is known to be missing.
+    key: `file ${path}${grades.some(lacksTest) ? " lacks a test" : ""}`,
     label: posix.basename(path),
     description: dotted(summary, folder !== "." && folder),
     tooltip: lines(path, summary),
     file: path,
     icon: isFlagged(file) ? ICONS.warning : file.highRisk ? { ...ICONS.warning, id: "shield" } : undefined,
-    context: file.after ? "file" : "file.deleted",
-    target: { ...at((hunks[0]?.start ?? 0) + 1), review: { selections: [selectionOf(file)] } },
+    context: !file.after ? "file.deleted" : grades.some(lacksTest) ? "file.lacksTest" : "file",
+    target: { ...at(inOrder[0] ? lineToRead(inOrder[0]) : 1), review: { selections: [selectionOf(file)] } },
     click: { command: "parallax.openChange", title: "Compare" },
     children: [...findingRows, ...(hasChoice ? hunkRows : [])],
-    expanded: isFlagged(file),
+    expanded: isFlagged(file) || grades.some(lacksTest),
   }
 }
 

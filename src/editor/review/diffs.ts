@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import * as vscode from "vscode"
 import * as z from "zod"
 import { ParallaxError } from "../../base/errors"
+import { leastTestedFirst } from "../../engine/edits"
 import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ReviewFile } from "../../protocol/review"
 import type { ProjectCall } from "../app"
@@ -87,7 +88,7 @@ export async function reviewChanges({ project }: ProjectCall): Promise<void> {
 export async function showChange(project: Project, file: ReviewFile): Promise<void> {
   const { path, after } = file
   if (!canShow(file)) throw new ParallaxError(`${path} is too large to store, so its change cannot be shown.`)
-  const line = file.hunks[0]?.start ?? 0
+  const line = leastTestedFirst(file.hunks)[0]?.start ?? 0
   await vscode.commands.executeCommand(
     "vscode.diff",
     baseUri(project, file),

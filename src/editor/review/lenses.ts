@@ -1,4 +1,5 @@
 import * as vscode from "vscode"
+import { lacksTest } from "../../engine/edits"
 import { hunksOfFinding, selectionOf } from "../../protocol/review"
 import { isOpenQuestion } from "../../protocol/status"
 import type { CommandId } from "../command-table"
@@ -35,6 +36,7 @@ function lensesOf(placement: Placement, lastLine: number): vscode.CodeLens[] {
       lens(start, "$(check) Keep", "parallax.keepHunk", target),
       lens(start, "$(discard) Undo", "parallax.undoHunk", target),
       lens(start, "$(comment) Comment", "parallax.commentOnHunk", target),
+      ...(hunk.grades.some(lacksTest) ? [lens(start, "$(beaker) Ask for a Test", "parallax.askForTest", target)] : []),
       lens(start, inert(hunkSummary(file, hunk)), "parallax.openChange", target, "Show the diff"),
     ]
   })

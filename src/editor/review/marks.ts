@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import { Owner } from "../lifecycle"
-import { count, oneLine } from "../text"
+import { count, fenced, oneLine } from "../text"
 import type { Projects } from "../workspace/projects"
 import { lineRange, MAX_MARKED_HUNKS, pendingAt, type Placed, placementOf } from "./placement"
 
@@ -108,8 +108,7 @@ export class Marks extends Owner {
 function hoverOf(removed: string[], language: string) {
   if (removed.length === 0) return undefined
   const text = removed.slice(0, MAX_HOVER_LINES).join("\n")
-  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1)
-  return new vscode.MarkdownString(`Before the agent's edit:\n${fence}${language}\n${text}\n${fence}`)
+  return new vscode.MarkdownString(`Before the agent's edit:\n${fenced(text, language)}`)
 }
 
 /** The stable API cannot put lines between lines, so each old line stands at the end of a new one. */

@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import { editsBetween, rangeAfter, readable, splitLines } from "../../engine/edits"
-import type { Hunk, ReviewFile } from "../../protocol/review"
+import type { ReviewFile, ReviewHunk } from "../../protocol/review"
 import { BLOB_SCHEME } from "../documents/uris"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
@@ -12,7 +12,7 @@ export const lineRange = (first: number, last = first) => new vscode.Range(first
 
 /** A hunk at its lines in a document, which may hold unsaved typing or be the left side of a diff. */
 export interface Placed {
-  hunk: Hunk
+  hunk: ReviewHunk
   start: number
   end: number
 }
@@ -46,7 +46,7 @@ export async function placementOf(projects: Projects, document: vscode.TextDocum
   const found = pendingAt(projects, document.uri)
   if (!found) return undefined
   const { project, file } = found
-  const whole = (hunk: Hunk) => ({ hunk, start: 0, end: hunk.scope === "file" ? document.lineCount : 0 })
+  const whole = (hunk: ReviewHunk) => ({ hunk, start: 0, end: hunk.scope === "file" ? document.lineCount : 0 })
   if (file.opaque || !file.after) return { ...found, hunks: file.hunks.map(whole), lineOf: () => 0 }
 
   const key = `${file.after.blob} ${document.version}`
@@ -54,12 +54,12 @@ export async function placementOf(projects: Projects, document: vscode.TextDocum
     known.set(document, { key, edits: differences(project, file.after.blob, document) })
   const edits = (await known.get(document)?.edits) ?? []
   let shift = 0
-  function onLeft(hunk: Hunk) {
+  function onLeft(hunk: ReviewHunk) {
     const start = hunk.start + shift
     shift += hunk.removed.length - hunk.added.length
     return { start, end: start + hunk.removed.length }
   }
-  const place = (hunk: Hunk) => (document.uri.scheme === BASE_SCHEME ? onLeft(hunk) : rangeAfter(edits, hunk))
+  const place = (hunk: ReviewHunk) => (document.uri.scheme === BASE_SCHEME ? onLeft(hunk) : rangeAfter(edits, hunk))
   return {
     ...found,
     hunks: file.hunks.map((hunk) => (hunk.scope === "lines" ? { hunk, ...place(hunk) } : whole(hunk))),

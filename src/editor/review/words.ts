@@ -1,3 +1,4 @@
+import { describeTesting } from "../../engine/edits"
 import type { Hunk, ReviewFile } from "../../protocol/review"
 import { dotted, count } from "../text"
 
@@ -18,6 +19,7 @@ const lineCounts = (added: number, removed: number) => `+${added} −${removed}`
 export function fileSummary(file: ReviewFile, inDoubt: boolean) {
   const { kind, from, opaque, added, removed, findings, highRisk, coverage, hunks } = file
   return dotted(
+    !inDoubt && describeTesting(hunks.flatMap(({ grades }) => grades)),
     opaque ?? lineCounts(added, removed),
     findings.length > 0 && count(findings.length, "finding"),
     highRisk && "high risk",

@@ -7,12 +7,16 @@ import { summarize, summarizeNothing, type Summary } from "./summary"
 export class StatusBar {
   private readonly item = vscode.window.createStatusBarItem("state", vscode.StatusBarAlignment.Left)
   private shown = ""
+  private countdown: NodeJS.Timeout | undefined
 
   follow(views: ProjectView[], active: ProjectView | undefined): void {
     // An open gate matters whichever folder the user is looking at.
     const view = views.find(({ gate }) => gate === "off") ?? active ?? views[0]
     if (view) this.show(summarize(view, { named: views.length > 1 }), view.key)
     else this.show(summarizeNothing(vscode.workspace.isTrusted))
+    clearTimeout(this.countdown)
+    if ((view?.status?.running?.progress?.endsAt ?? 0) > Date.now())
+      this.countdown = setTimeout(() => this.follow(views, active), 1000)
   }
 
   show(summary: Summary, project?: string): void {
@@ -30,6 +34,7 @@ export class StatusBar {
   }
 
   dispose(): void {
+    clearTimeout(this.countdown)
     this.item.dispose()
   }
 }

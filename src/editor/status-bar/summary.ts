@@ -1,6 +1,9 @@
 import { upperFirst } from "es-toolkit"
-import { markOf, STATE_WORDS, type Status } from "../../protocol/status"
+import { describeTestGaps } from "../../engine/verdicts"
+import { linesToShow } from "../../protocol/grades"
+import { describeProgress, markOf, STATE_WORDS, type Status } from "../../protocol/status"
 import type { Action } from "../commands/target"
+import { progressOf } from "../review/grade-words"
 import { iconOf, ICONS, STATE_ICONS } from "../icons"
 import { dotted, inert, lines, oneLine } from "../text"
 import { GATE_OFF, GATE_OUTDATED, GATE_STARTING, type ProjectView } from "../workspace/view"
@@ -39,7 +42,8 @@ export const summarizeUnused = () => idle(lines(NO_CHANGE, `Click: ${START.title
 
 export function summarize(view: ProjectView, { named }: { named: boolean }): Summary {
   const { status } = view
-  const label = (word: string, ...more: string[]) => dotted(`Parallax: ${word}`, ...more, named && inert(view.name, 30))
+  const label = (word: string, ...more: (string | null)[]) =>
+    dotted(`Parallax: ${word}`, ...more, named && inert(view.name, 30))
   const say = (icon: string, text: string, why: string, action: Action, alarm: Summary["alarm"] = null): Summary => ({
     ...{ icon, text, alarm, action },
     tooltip: lines(why, `Click: ${action.title}`),
@@ -67,12 +71,26 @@ export function summarize(view: ProjectView, { named }: { named: boolean }): Sum
     const action: Action = { command: "parallax.openConfig", title: "Open the config" }
     return say("warning", label(word, "config error"), oneLine(status.configError, 600), action, "warning")
   }
+  const grades = gradesToShow(view, status)
   const why = lines(
     status.state === "idle" || !change ? NO_CHANGE : oneLine(change.explanation, 600),
+    ...(grades ? describeTestGaps(linesToShow(grades)) : []),
     view.gate === "outdated" && GATE_OUTDATED,
   )
+  const progress = status.state === "checking" && status.running?.progress
+  if (progress) {
+    const doing = describeProgress({ ...progress, what: inert(progress.what, 45) })
+    return say(iconOf(standing).id, label(word, doing), oneLine(progress.what, 600), nextAction(view, status))
+  }
   const mode = view.used ? [upperFirst(status.mode)] : []
-  return say(iconOf(standing).id, label(word, ...mode), why, nextAction(view, status))
+  return say(iconOf(standing).id, label(word, progressOf(grades), ...mode), why, nextAction(view, status))
+}
+
+/** Those of the newest change, or else those that `parallax prove` has put in the gutter. */
+function gradesToShow({ inDoubt, review }: ProjectView, { state, changes, grades }: Status) {
+  if (inDoubt) return null
+  const own = state === "idle" ? null : changes[0]?.grades
+  return own ?? (review?.graded.length ? grades : null)
 }
 
 function nextAction(view: ProjectView, status: Status): Action {

@@ -1,4 +1,5 @@
 import * as vscode from "vscode"
+import { lacksTest } from "../../engine/edits"
 import type { Projects } from "./projects"
 
 /** Keeps the keys that `when` clauses in package.json read. */
@@ -11,6 +12,10 @@ export function publishContextKeys(projects: Projects): vscode.Disposable {
       loaded: views.every(({ status, error }) => status !== null || error !== null),
       running: views.some(({ gate }) => gate !== "not-running"),
       hasReview: views.some(({ review }) => Boolean(review?.files.length)),
+      hasGradedHunks: views.some(({ review }) =>
+        review?.files.some(({ hunks }) => hunks.some(({ grades }) => grades[0])),
+      ),
+      lacksTests: views.some(({ review }) => review?.graded.some(({ lines }) => lines.some(lacksTest))),
       hasComments: views.some(({ review }) => Boolean(review?.comments.length)),
       canRedo: views.some(({ review }) => Boolean(review?.reversals.length)),
       editWaits: views.some(({ questions }) => Boolean(questions?.length)),

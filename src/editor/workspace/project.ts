@@ -56,6 +56,8 @@ export class Project extends Owner {
 
   static async open(folder: vscode.WorkspaceFolder, options: ProjectOptions): Promise<Project> {
     const engine: Engine = await Engine.open(folder.uri.fsPath, {
+      gradesInBackground: true,
+      runsAhead: true,
       onOutput: (text) => options.onCheckOutput(text),
       unsavedFiles: () => project.unsavedFiles(),
       askAboutUnsaved: (file, signal) => project.questions.aboutUnsaved(file, signal),
@@ -173,7 +175,7 @@ export class Project extends Owner {
   }
 
   private get hasReview(): boolean {
-    return Boolean(this.review?.files.length || this.review?.comments.length)
+    return Boolean(this.review?.files.length || this.review?.comments.length || this.status?.grades)
   }
 
   private contentChanged(): void {
@@ -233,8 +235,8 @@ export class Project extends Owner {
       this.review = review
       this.task = task
       this.error = null
-      // A process that dies in the middle of a check writes nothing that could wake us.
-      if (status.running && !this.isChecking) this.refresher.within(DELAY_MS.whileChecking)
+      // A process that dies in the middle of a check or a grading writes nothing that could wake us.
+      if ((status.running && !this.isChecking) || status.grades?.running) this.refresher.within(DELAY_MS.whileChecking)
     } catch (error) {
       if (messageOf(error) !== this.error) this.report(error)
       this.status = null

@@ -4,7 +4,7 @@ import { shortId, some } from "../../base/words"
 import { type Commit, folderOf, listCommits, type Range, requireParents } from "../../core/snapshots/commits"
 import type { Repository } from "../../core/snapshots/repository"
 import type { CommitStanding, Statement } from "../../protocol/attestation"
-import { type NoteLine, readNotes } from "./notes"
+import { type NoteLine, notesOnContent } from "./notes"
 import { reviewFault } from "./review"
 import { describePredicate } from "./statement"
 
@@ -63,12 +63,24 @@ async function folderFault(repository: Repository, { subject: [{ name, digest }]
   return outside.length > 0 ? `It is attested for ${name} alone, and also changes ${some(outside)}.` : null
 }
 
+/** A statement is about two trees. So it follows them to the commits that an amend or a rebase has made of them. */
+function following(graph: Graph, commit: Commit, { subject: [subject], predicate, ...rest }: Statement): Statement {
+  const { base } = predicate
+  const earlier = [...graph.ancestry(commit.id)].slice(1)
+  const isGone = base && subject.digest.gitCommit !== commit.id && !earlier.includes(base.gitCommit)
+  const gitCommit = isGone && earlier.find((id) => graph.treeOf(id) === base.gitTree)
+  return {
+    ...rest,
+    subject: [{ ...subject, digest: { ...subject.digest, gitCommit: commit.id } }],
+    predicate: gitCommit ? { ...predicate, base: { ...base, gitCommit } } : predicate,
+  }
+}
+
 /** Why a statement is not about this commit in this range, or null. `isPlaced` tells which commits build on its base. */
 function bindingFault(graph: Graph, commit: Commit, statement: Statement, isPlaced: (id: string | null) => boolean) {
-  const { gitCommit, gitTree } = statement.subject[0].digest
+  const { gitTree } = statement.subject[0].digest
   const { base } = statement.predicate
   if (gitTree !== commit.tree) return "Its note is about other content: the commit has changed since it was attested."
-  if (gitCommit !== commit.id) return `Its note is about the commit ${shortId(gitCommit)}, which was since rewritten.`
   const from = base?.gitCommit ?? null
   if (!isPlaced(from) || from === commit.id || (from && !graph.leadsTo(from, commit.id))) {
     const mend = graph.start ? ` Run \`parallax attest --base ${shortId(graph.start)}\` on it.` : ""
@@ -101,7 +113,7 @@ export async function coverRange(repository: Repository, { base, tip }: Range, d
   )
   await requireParents(repository, listed)
   const graph = new Graph(base, listed)
-  const notes = await readNotes(repository, [...graph.commits.keys()])
+  const notes = await notesOnContent(repository, listed)
   const links = new Map<string, Link>()
   const isPlaced = (id: string | null) => id === graph.start || (id !== null && links.has(id))
   const holding = new Set([graph.start])
@@ -109,7 +121,7 @@ export async function coverRange(repository: Repository, { base, tip }: Range, d
   async function linkOfLine(commit: Commit, line: NoteLine, parent: string | null): Promise<Link> {
     const refused = (reason: string, from = parent): Link => ({ standing: "refused", reason, from })
     if (!line.statement) return refused(`Its note ${line.fault}`)
-    const { statement } = line
+    const statement = following(graph, commit, line.statement)
     const unbound = bindingFault(graph, commit, statement, isPlaced) ?? (await folderFault(repository, statement))
     if (unbound) return refused(unbound)
     const { state, base } = statement.predicate
@@ -132,9 +144,9 @@ export async function coverRange(repository: Repository, { base, tip }: Range, d
     const parent = (commit.parents.length > 0 ? commit.parents : [null]).find(isPlaced)
     // It forked before the range's base, so only a later attestation can cover it.
     if (parent === undefined) continue
+    const plain = linkWithoutNote(commit, parent)
     const options: Link[] = []
     for (const line of notes.get(commit.id) ?? []) options.push(await linkOfLine(commit, line, parent))
-    const plain = linkWithoutNote(commit, parent)
     const sound = [...options, plain].filter((link) => !isRefused(link))
     const whole = sound.find(({ from }) => holding.has(from))
     if (whole) holding.add(commit.id)

@@ -1,3 +1,4 @@
+import { ParallaxError } from "../../base/errors"
 import { count, shortId } from "../../base/words"
 import type { Workspace } from "../../core/journal/workspace"
 import {
@@ -14,11 +15,14 @@ import {
   requireFullHistory,
 } from "../../core/snapshots/commits"
 import type { Repository } from "../../core/snapshots/repository"
+import { mayBeAgent } from "../../core/verify/consent"
 import { type CommitStanding, NOTES_REF } from "../../protocol/attestation"
 import type { Environment } from "../../protocol/checks"
+import type { Question } from "../../protocol/findings"
 import { type Caveat, markOf } from "../../protocol/status"
 import { coverRange, type Demands, isRefused } from "./coverage"
-import { hasNotes, readNotes } from "./notes"
+import { hasNotes, notesOnContent } from "./notes"
+import { openPullRequest } from "./pull-request"
 import { type Rerun, rerun } from "./rerun"
 import { ranNoTests } from "./statement"
 
@@ -27,6 +31,11 @@ export interface GateRequest extends Demands {
   commit?: string
   range?: string
   rerun?: boolean
+  /** Ids of questions. */
+  approve?: string[]
+  /** The range and the approvals are those of the pull request for which GitHub runs this. */
+  pullRequest?: boolean
+  withGrades?: boolean
   env: Environment
   signal?: AbortSignal
 }
@@ -42,6 +51,8 @@ export interface GateResult {
   /** Newest first. Empty where no note was read. */
   commits: CommitStanding[]
   rerun: Rerun | null
+  /** Those that a rerun raised. */
+  questions?: (Question & { path?: string; line?: number; message: string; approvedBy: string | null })[]
 }
 
 const FETCH = `Run \`parallax attestations fetch\`, or \`git fetch origin ${NOTES_REF}:${NOTES_REF}\`.`
@@ -49,8 +60,8 @@ const FETCH = `Run \`parallax attestations fetch\`, or \`git fetch origin ${NOTE
 /** One commit is judged from the base that its note names, and otherwise from its first parent. */
 async function coverCommit(repository: Repository, tip: Commit, demands: Demands) {
   const bases: (Commit | null)[] = []
-  for (const { statement } of (await readNotes(repository, [tip.id])).get(tip.id) ?? []) {
-    if (statement?.subject[0].digest.gitCommit !== tip.id) continue
+  for (const { statement } of (await notesOnContent(repository, [tip])).get(tip.id) ?? []) {
+    if (statement?.subject[0].digest.gitTree !== tip.tree) continue
     const id = statement.predicate.base?.gitCommit
     const base = id ? await findCommit(repository, id) : null
     if (base === undefined) await requireFullHistory(repository, `the base ${shortId(id ?? "")}`)
@@ -93,7 +104,13 @@ async function verdictOnNotes(repository: Repository, base: Commit | null, commi
 /** Judges commits by their notes, which needs no record of this machine's, or by running their checks afresh. */
 export async function gateCommits(workspace: Workspace, asked: GateRequest): Promise<GateResult> {
   const repository = await repositoryOf(workspace.root)
-  const given = asked.range === undefined ? null : await parseRange(repository, asked.range)
+  if ((asked.approve || asked.pullRequest) && (await mayBeAgent(workspace, asked.env)))
+    throw new ParallaxError(
+      "Only a person can approve a question, and this may be an agent's shell. Ask the user.",
+      "ESCALATE",
+    )
+  const pull = asked.pullRequest ? await openPullRequest(workspace, repository, asked) : null
+  const given = pull?.range ?? (asked.range === undefined ? null : await parseRange(repository, asked.range))
   const tip = given?.tip ?? (await requireCommit(repository, asked.commit ?? "HEAD"))
   const about = (base: Commit | null) => ({ folder: folderOf(repository), base: base?.id ?? null, commit: tip.id })
   if (given && !(await buildsOn(repository, given)))
@@ -111,7 +128,12 @@ export async function gateCommits(workspace: Workspace, asked: GateRequest): Pro
   const noted = asked.requireReview || asked.minScore !== undefined ? await byNotes() : null
   if (noted && !noted.ok) return noted
   const range: Range = given ?? { base: await parentOf(repository, tip), tip }
-  const result = await rerun(workspace, repository, range, asked)
-  const { state, reason } = result
-  return { ok: state === "verified", state, reason, ...about(range.base), commits: noted?.commits ?? [], rerun: result }
+  const approvalsFor = () => Promise.resolve(new Map(asked.approve?.map((id) => [id, "--approve"])))
+  const result = await rerun(workspace, repository, range, pull?.asked ?? { ...asked, approvalsFor })
+  const { state, reason, findings } = result
+  const questions = findings.flatMap(({ question, file: path, line, message, approvedBy = null }) =>
+    question ? { ...question, path, line, message, approvedBy } : [],
+  )
+  const commits = noted?.commits ?? []
+  return { ok: state === "verified", state, reason, ...about(range.base), commits, rerun: result, questions }
 }

@@ -36,7 +36,7 @@ export async function failsWithout(context: EvidenceContext, tree: string, check
   scratchRuns.leavesOutIgnoredCode = true
   const onDisk = await store.snapshot()
   for (const check of checks) {
-    if ((await scratchRuns.runAlone(tree, check, onDisk.tree)).verdict === "pass") continue
+    if (await scratchRuns.passesAlone(tree, check, onDisk.tree)) continue
     const obstacle = scratchRuns.policy.explain()
     if (obstacle) throw new ParallaxError(`The commit could not be checked alone. ${obstacle}`, "ESCALATE")
     return check

@@ -4,6 +4,7 @@ import type { Workspace } from "../../core/journal/workspace"
 import { repositoryOf } from "../../core/snapshots/commits"
 import type { DebateStore } from "../../runs/debate/store"
 import { attest, type AttestRequest } from "./attest"
+import { type BranchRequest, judgeBranch } from "./branch"
 import { gateCommits, type GateRequest } from "./gate"
 import { fetchNotes, pushNotes } from "./notes"
 import { pushWarnings } from "./pre-push"
@@ -21,6 +22,10 @@ export class Attestations {
 
   gate(asked: GateRequest) {
     return this.cancellable(asked.signal, (signal) => gateCommits(this.workspace, { ...asked, signal }))
+  }
+
+  branch(asked: BranchRequest) {
+    return this.cancellable(asked.signal, (signal) => judgeBranch(this.workspace, { ...asked, signal }))
   }
 
   pushWarnings(input: string) {

@@ -1,18 +1,30 @@
 import { randomUUID } from "node:crypto"
 import { mkdir } from "node:fs/promises"
 import { join } from "node:path"
+import { union } from "es-toolkit"
 import { execa } from "execa"
 import * as z from "zod"
 import { ParallaxError } from "../../base/errors"
 import { catObjects, joinLines, splitLines } from "../../base/git"
 import { digest } from "../../base/hash"
 import { LIMITS, requireSize } from "../../base/limits"
+import { groupBy } from "../../base/lists"
 import { withLock } from "../../base/log/lock"
+import type { Commit } from "../../core/snapshots/commits"
 import type { Repository } from "../../core/snapshots/repository"
 import { parallaxHome } from "../../core/store/paths"
 import { NOTES_REF, PREDICATE_FAMILY, PREDICATE_TYPE, Statement } from "../../protocol/attestation"
 
 const PUSH_TRIES = 3
+const FETCH_ALONE = [
+  "fetch",
+  "--no-tags",
+  "--no-prune",
+  "--no-write-fetch-head",
+  "--no-recurse-submodules",
+  "--refmap=",
+  "--",
+]
 const NOBODY = { NAME: "Parallax", EMAIL: "parallax@invalid" }
 
 /** One line of a note. `fault` completes the sentence "Its note …". */
@@ -62,6 +74,34 @@ export async function readNotes({ git }: Repository, commits: string[]) {
   return new Map(rows.map(([blob, commit]) => [commit, linesOf(blob)]))
 }
 
+/** Also those on other commits with the same tree, which an amend or a rebase has left behind. */
+export async function notesOnContent(repository: Repository, commits: Commit[]) {
+  const search = [
+    "grep",
+    "--files-with-matches",
+    "--full-name",
+    "--no-color",
+    "--fixed-strings",
+    "-f",
+    "-",
+    NOTES_REF,
+    "--",
+    ":/",
+  ]
+  const input = joinLines(commits.map(({ tree }) => `"gitTree":"${tree}"}}]`))
+  const canSearch = commits.length > 0 && (await hasNotes(repository))
+  const paths = canSearch ? splitLines(await repository.git(search, { input, okCodes: [0, 1] })) : []
+  const alike = paths.map((path) => path.slice(NOTES_REF.length + 1).replaceAll("/", ""))
+  const notes = await readNotes(repository, [...alike, ...commits.map(({ id }) => id)])
+  const byTree = groupBy(
+    alike.flatMap((id) => notes.get(id) ?? []),
+    ({ statement }) => statement?.subject[0].digest.gitTree,
+  )
+  // A merge may have the tree of its branch, and drop the work of its other parent.
+  const inherited = ({ tree, parents }: Commit) => (parents.length > 1 ? [] : (byTree.get(tree) ?? []))
+  return new Map(commits.map((commit) => [commit.id, union(inherited(commit), notes.get(commit.id) ?? [])]))
+}
+
 /** Git moves a notes ref without looking where it stood, so two writers would lose a note. */
 async function exclusively({ commonDir }: Repository, work: () => Promise<void>) {
   await mkdir(parallaxHome(), { recursive: true, mode: 0o700 })
@@ -96,15 +136,18 @@ async function overNetwork({ top }: Repository, args: string[]) {
   return { stdout, error }
 }
 
+/** Moves no ref. False when the remote does not give it. */
+export const fetchCommit = async (repository: Repository, remote: string, commit: string) =>
+  (await overNetwork(repository, [...FETCH_ALONE, remote, commit])).error === null
+
 /** Merges the remote's notes into ours. False when it has none. */
 export async function fetchNotes(repository: Repository, remote: string) {
   const listed = await overNetwork(repository, ["ls-remote", "--", remote, NOTES_REF])
   if (listed.error) throw listed.error
   if (!listed.stdout) return false
   const incoming = `${NOTES_REF}-incoming-${randomUUID()}`
-  const nothingElse = ["--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="]
   try {
-    const { error } = await overNetwork(repository, ["fetch", ...nothingElse, "--", remote, `${NOTES_REF}:${incoming}`])
+    const { error } = await overNetwork(repository, [...FETCH_ALONE, remote, `${NOTES_REF}:${incoming}`])
     if (error) throw error
     await exclusively(repository, () => changeNotes(repository, ["merge", "--strategy", "cat_sort_uniq", incoming]))
   } finally {

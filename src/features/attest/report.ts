@@ -2,11 +2,16 @@
 import { randomUUID } from "node:crypto"
 import { posix } from "node:path"
 import { capped, printable, shortId, unbroken } from "../../base/words"
-import { describeNotChecked } from "../../protocol/checks"
+import { describePlaces } from "../../core/grades/words"
 import { describeInFull } from "../../core/trace/receipt-words"
 import { escapeMarkdown } from "../../core/trace/render"
 import type { CommitStanding } from "../../protocol/attestation"
+import { describeNotChecked } from "../../protocol/checks"
+import { type GradedLine, withGrade } from "../../protocol/grades"
+import { isOpenQuestion } from "../../protocol/status"
+import { branchReport } from "./branch-report"
 import { caveatOnCommits, type GateResult } from "./gate"
+import type { RerunFinding } from "./rerun"
 import { describeAttestedFinding } from "./statement"
 
 const COMMITS_SHOWN = 100
@@ -21,17 +26,26 @@ function shown(commits: CommitStanding[]) {
   return { listed, rest: listed.length < commits.length ? [`And ${commits.length - listed.length} more.`] : [] }
 }
 
-const derived = ({ rerun }: GateResult) =>
-  rerun?.findings.map(
-    (one) => `${one.question ? "question" : one.blocking ? "blocking" : "note"}: ${describeInFull(one)}`,
-  ) ?? []
+function describeDerived(finding: RerunFinding) {
+  const { question, approvedBy, blocking } = finding
+  const standing = question ? `question ${question.id}${approvedBy ? `, approved by ${approvedBy}` : ""}` : null
+  return `${standing ?? (blocking ? "blocking" : "note")}: ${describeInFull(finding)}`
+}
+
+const WAY_OUT = {
+  here: "A person approves a question with --approve and its id.",
+  onGitHub: "An approval of the pull request by someone else with write access answers the questions.",
+}
+
+const wayOut = ({ rerun }: GateResult, where: keyof typeof WAY_OUT) =>
+  rerun?.findings.some(isOpenQuestion) ? [WAY_OUT[where]] : []
 
 const notCheckedIn = ({ rerun }: GateResult) =>
   capped(rerun?.notChecked.map((one) => `not checked: ${describeNotChecked(one)}`) ?? [], 10)
 
 const caveat = ({ ok, rerun }: GateResult) => (ok && !rerun ? [UNSIGNED] : [])
 
-export function gateText(result: GateResult) {
+export function gateText(result: GateResult, isPullRequest = false) {
   const { listed, rest } = shown(result.commits)
   return [
     unbroken(result.reason),
@@ -39,19 +53,21 @@ export function gateText(result: GateResult) {
       `  ${shortId(one.commit)} ${one.standing}: ${unbroken(one.title)}`,
       ...[one.reason, ...findingsOf(one).map(describeAttestedFinding)].map((line) => `    ${unbroken(line)}`),
     ]),
-    ...[...rest, ...derived(result), ...notCheckedIn(result)].map((line) => `  ${unbroken(line)}`),
+    ...(result.rerun?.findings ?? []).map((one) => `  ${describeDerived(one)}`),
+    ...[...rest, ...notCheckedIn(result)].map((line) => `  ${unbroken(line)}`),
+    ...wayOut(result, isPullRequest ? "onGitHub" : "here"),
     ...(result.rerun?.excerpt ? [result.rerun.excerpt] : []),
     ...caveat(result),
   ].join("\n")
 }
 
 export function gateSummary(result: GateResult) {
+  if (result.rerun) return branchReport(result.rerun)
   const { listed, rest } = shown(result.commits)
   const rows = listed.map((one) => {
     const details = [one.reason, ...findingsOf(one).map(describeAttestedFinding)].map(escapeMarkdown).join("<br>")
     return `| ${shortId(one.commit)} | ${escapeMarkdown(one.title)} | ${one.standing} | ${details} |`
   })
-  const failures = result.rerun?.failures.map((one) => `failed: ${one.test ?? one.file ?? one.message}`) ?? []
   const paragraphs = [
     [
       `### Parallax: ${result.state}${result.state === "verified" && caveatOnCommits(result) ? ", but no tests ran" : ""}`,
@@ -59,7 +75,6 @@ export function gateSummary(result: GateResult) {
     [escapeMarkdown(result.reason)],
     rows.length > 0 ? ["| Commit | Title | Standing | Details |", "| --- | --- | --- | --- |", ...rows] : [],
     rest,
-    [...derived(result), ...failures, ...notCheckedIn(result)].map((line) => `- ${escapeMarkdown(line)}`),
     caveat(result),
   ]
   return paragraphs.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n\n` : [])).join("")
@@ -75,6 +90,22 @@ export function annotation(level: "error" | "warning" | "notice", message: strin
 }
 type Place = { file?: string; line?: number }
 
+/** GitHub shows few annotations, so untested lines that follow one another share one. */
+function stretchesOf(lines: GradedLine[]) {
+  const untested = withGrade(lines, "untested")
+  const stretches: GradedLine[][] = []
+  for (const [at, one] of untested.entries()) {
+    const follows = untested[at - 1]?.path === one.path && untested[at - 1]?.line === one.line - 1
+    if (follows) stretches.at(-1)?.push(one)
+    else stretches.push([one])
+  }
+  return stretches.map((all) => ({
+    file: all[0]?.path,
+    line: all[0]?.line,
+    message: `No test runs ${describePlaces(all)}.`,
+  }))
+}
+
 export function gateAnnotations({ ok, reason, folder, commits, rerun }: GateResult) {
   const at = ({ file, line }: Place, within = folder) => ({ file: file && posix.join(within, file), line })
   return [
@@ -89,7 +120,10 @@ export function gateAnnotations({ ok, reason, folder, commits, rerun }: GateResu
         ),
       ),
     ]),
-    ...(rerun?.findings ?? []).map((one) => annotation(one.blocking ? "error" : "notice", one.message, at(one))),
+    ...(rerun?.findings ?? []).map((one) =>
+      annotation(one.blocking ? "error" : "notice", describeDerived(one), at(one)),
+    ),
+    ...stretchesOf(rerun?.grades?.lines ?? []).map((one) => annotation("warning", one.message, at(one))),
     ...(rerun?.failures ?? []).map((one) =>
       annotation("error", [one.test, one.message].filter(Boolean).join("\n"), at(one)),
     ),

@@ -12,6 +12,7 @@ import {
   STATEMENT_TYPE,
 } from "../../protocol/attestation"
 import type { Check } from "../../protocol/checks"
+import { headlineOf } from "../../protocol/grades"
 import type { JudgedFinding, Trace } from "../../protocol/status"
 import { VERSION } from "../../protocol/version"
 
@@ -29,7 +30,7 @@ interface Facts extends Range {
 const revisionOf = ({ id, tree }: Commit) => ({ gitCommit: id, gitTree: tree })
 
 export function statementOf({ root, folder, base, tip, trace, notes, ...rest }: Facts): Statement {
-  const { state, receipt, findings } = trace
+  const { state, receipt, findings, grades } = trace
   const local = (text: string) => {
     const relative = text.replaceAll(root, ".")
     return homedir().length > 1 ? relative.replaceAll(homedir(), "~") : relative
@@ -68,6 +69,9 @@ export function statementOf({ root, folder, base, tip, trace, notes, ...rest }: 
       findings: [...findings.map(findingOf), ...notes],
       override,
       knownFailures: override ? 0 : (receipt?.failing?.old.length ?? 0),
+      grades: grades?.lines.length
+        ? { lines: grades.lines.map(({ path, line, grade }) => ({ path, line, grade })), complete: grades.complete }
+        : undefined,
       ...rest,
     },
   })
@@ -77,13 +81,15 @@ export const ranNoTests = (findings: { kind: string }[]) => findings.some(({ kin
 
 /** What a statement claims, in a sentence or three. */
 export function describePredicate(predicate: Predicate) {
-  const { base, state, receipt, override, knownFailures, review, findings } = predicate
+  const { base, state, receipt, override, knownFailures, review, findings, grades } = predicate
   const against = base ? `against ${shortId(base.gitCommit)}` : "from the first commit"
   const commands = some(receipt?.checks.map(({ command }) => `\`${command}\``) ?? [])
   const accepted = findings.filter(({ standing }) => standing !== "note").length
+  const headline = grades && headlineOf({ ...grades, earlier: [] })
   const vendors = review?.members.map(({ vendor }) => vendor ?? "an unknown vendor").join(" and ")
   return [
     state === "verified" && `${commands} passed, judged ${against}${ranNoTests(findings) ? ", but no tests ran" : ""}.`,
+    headline && `${headline}.`,
     override && `A person accepted it without a pass, ${against}: "${override.reason}".`,
     knownFailures > 0 && `${commands} failed, ${against}. A person accepted ${count(knownFailures, "known failure")}.`,
     accepted > 0 && `A person accepted ${count(accepted, "finding")}.`,

@@ -7,7 +7,7 @@ import { CANCELLED } from "./call-queue"
 import type { PluginContext } from "./context"
 import { idOf } from "./edits"
 import type { CallInput, CallOutput } from "./opencode"
-import { effectOf, isShared, outlivesItsCall, targetsOf, writesNothing } from "./tool-effects"
+import { effectOf, isShared, outlivesItsCall, targetsOf, textArgument, writesNothing } from "./tool-effects"
 
 /** How long word of a cancel may lag behind the end of the call that it cut short. */
 const CANCEL_LAG_MS = 300
@@ -31,6 +31,7 @@ export class Calls {
       if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
       await arrived?.turn
       if (actor.gated) await runs.tasks.refuseIfHeld(actor.session, effectOf(tool, args))
+      if (actor.gated && !actor.subagent && tool === "bash") await this.spareSecondRun(actor.session, args)
       if (!ticket.cancelled.aborted && !writesNothing(tool)) {
         const signal = ticket.cancelled
         const startCall = () => this.start({ ...actor, call, paths }, signal)
@@ -68,6 +69,13 @@ export class Calls {
     if (messageOf(error) === this.lastFault) return
     this.lastFault = messageOf(error)
     this.context.host.tell(`Parallax: ${this.lastFault}`, "error")
+  }
+
+  private async spareSecondRun(session: string, args: unknown) {
+    if (![this.context.local.root, ".", ""].includes(textArgument(args, "workdir"))) return
+    const asked = { session, command: textArgument(args, "command") }
+    const advice = await this.context.engine.ask("beforeCommand", asked).catch(() => null)
+    if (advice?.note) throw new Error(advice.note)
   }
 
   private async start(params: Params<"startCall">, signal: AbortSignal) {

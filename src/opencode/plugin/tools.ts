@@ -44,7 +44,8 @@ const toolCallOf = (call: ToolContext): ToolCall => ({
 export function createTools(context: PluginContext): Record<string, Tool> {
   const { engine, runs } = context
   const handlers: Handlers = {
-    parallax_preflight: (args, who) => engine.ask("preflight", { ...who, args }),
+    parallax_preflight: async (args, who, call) =>
+      engine.ask("preflight", { ...who, ...(await rightsOf(context, call)), args }),
     parallax_verify: (_args, who, call) => verify(context, who, call),
     parallax_receipt: (args, who) => engine.ask("close", { ...who, args }),
     parallax_trace: (args, { session }) => engine.ask("trace", { session, args }),
@@ -67,8 +68,14 @@ export function createTools(context: PluginContext): Record<string, Tool> {
   )
 }
 
-async function verify({ engine, sessions }: PluginContext, who: Caller, call: ToolContext) {
-  const request = { ...who, env: process.env, rules: await sessions.shellRules(call.sessionID) }
+const rightsOf = async ({ sessions }: PluginContext, call: ToolContext) => ({
+  env: process.env,
+  rules: await sessions.shellRules(call.sessionID),
+})
+
+async function verify(context: PluginContext, who: Caller, call: ToolContext) {
+  const { engine } = context
+  const request = { ...who, ...(await rightsOf(context, call)) }
   for (;;) {
     const result = await engine.ask("verify", request, call.abort)
     if ("text" in result) return result

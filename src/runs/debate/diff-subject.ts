@@ -2,9 +2,12 @@ import { createTwoFilesPatch } from "diff"
 import { ParallaxError } from "../../base/errors"
 import { pathsOf } from "../../base/lists"
 import { look } from "../../core/change/look"
+import { gradesOfEdits } from "../../core/grades/of-edits"
+import { describeGrades } from "../../core/grades/words"
 import { secrecyIn } from "../../core/review/confidential"
 import { treeOfCommit } from "../../core/snapshots/history"
 import type { SnapshotStore } from "../../core/snapshots/store"
+import { waitForGrades } from "../../core/verify/grading/background"
 import { type Entry, type FileEdit, NOT_STORED, sameEntry } from "../../protocol/content"
 import type { Debate, Setup } from "../../protocol/debate"
 import { branchEdits } from "./branch-edits"
@@ -14,6 +17,7 @@ import { type DebateStore, isTranscript } from "./store"
 
 // @limit bytes: The diff of a review
 const MAX_PATCH = 400_000
+const GRADES_WAIT_MS = 30_000
 
 interface Asked {
   session: string
@@ -28,6 +32,7 @@ interface Asked {
 export async function diffSubject(debates: DebateStore, asked: Asked, folder: string): Promise<Setup["diff"]> {
   const { workspace } = debates
   const { root, store } = workspace
+  await waitForGrades(workspace, GRADES_WAIT_MS)
   const draft = await workspace.journal.preview()
   const { seen, present } = await look(workspace, draft)
   const change = draft.state.changes.at(-1)
@@ -64,7 +69,8 @@ export async function diffSubject(debates: DebateStore, asked: Asked, folder: st
         "UNSUPPORTED",
       )
   }
-  return { tree: seen.tree, edits, patch, plan }
+  const grades = describeGrades(await gradesOfEdits(store, present.grades.newest, seen.tree, edits)).join("\n")
+  return { tree: seen.tree, edits, patch, plan, ...(grades && { grades }) }
 }
 
 /** The newest plan of these sessions. A PASS ends its hold on later content. */

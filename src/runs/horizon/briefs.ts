@@ -26,6 +26,9 @@ const DIRECTIVES: Record<Directive, string> = {
   decompose: "Decompose: split the work into the smallest steps, and verify each before the next.",
 }
 
+const ADD_TESTS =
+  "An earlier version passed its check with these gaps. Add the tests that are worth having, and say why for the rest."
+
 export const abridged = (text: string, max: number) => (text.length > max ? `${text.slice(0, max)} […]` : text)
 
 type Piece = string | false | null | undefined
@@ -77,7 +80,7 @@ function skillsFor(plan: Plan, { id }: Feature) {
 }
 
 export function workerBrief(plan: Plan, feature: Feature) {
-  const { id, name, criteria, attempts, dependsOn, where } = feature
+  const { id, name, criteria, attempts, dependsOn, where, testsAsked } = feature
   const directive = attempts.at(-1)?.directive
   const failures = attempts.flatMap(({ failure }, at) =>
     failure ? `Attempt ${at + 1}: ${abridged(failure, FAILURE_LENGTH)}` : [],
@@ -90,6 +93,7 @@ export function workerBrief(plan: Plan, feature: Feature) {
     section("It builds on", bullets(needs.map((one) => `${one.name} (${one.status}): ${some(pathsOf(one.edits), 8)}`))),
     section("Directive", directive && DIRECTIVES[directive]),
     section("Earlier failures", bullets(failures.slice(-FAILURES_SHOWN))),
+    section("Tests are missing", testsAsked, testsAsked && ADD_TESTS),
     where === "tree" && "Whatever earlier workers edited for this feature is still in the files. Read them first.",
     notesFor(plan, feature),
     skillsFor(plan, feature),

@@ -118,6 +118,8 @@ async function eventsOf(
   switch (step.type) {
     case "begin":
       return [{ type: "attempt-started", feature }]
+    case "ask-for-tests":
+      return [{ type: "tests-asked", feature, gaps: step.gaps }]
     case "tell":
       return [{ type: "told", feature }]
     case "fail":

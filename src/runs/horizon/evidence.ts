@@ -1,16 +1,21 @@
 import { randomUUID } from "node:crypto"
 import { join } from "node:path"
+import { without } from "es-toolkit"
 import { ParallaxError } from "../../base/errors"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
+import { readGrades } from "../../core/change/grades"
 import { isGood } from "../../core/change/judge"
 import { look } from "../../core/change/look"
+import { gradesOfEdits } from "../../core/grades/of-edits"
+import { describeGrades, describeTestGaps } from "../../core/grades/words"
 import { lastChangeOf } from "../../core/journal/changes"
 import { editsOfFeature, featureKey, possibleEditsOfFeature } from "../../core/journal/fold-features"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
 import { describeInFull, describeProof, describeReceipt, labelOf } from "../../core/trace/receipt-words"
 import { traceOf } from "../../core/trace/trace"
+import { waitForGrades } from "../../core/verify/grading/background"
 import { verify } from "../../core/verify/verify"
 import type { FileEdit } from "../../protocol/content"
 import type { Evidence, Feature, Plan } from "../../protocol/horizon"
@@ -129,6 +134,18 @@ export async function changedSince(
   return !changed || changed.some(({ path }) => paths.has(path))
 }
 
+/** Nobody waits for a plan's verdict, so its grades are awaited to the end. */
+async function withGrades(workspace: Workspace, evidence: Evidence, edits: FileEdit[], { signal }: Rights) {
+  if (evidence.result !== "good") return evidence
+  await waitForGrades(workspace, Infinity, signal)
+  if (signal?.aborted) throw new ParallaxError("The check was cancelled.")
+  const { store, journal } = workspace
+  const record = (await journal.read()).gradings.findLast(({ tree }) => tree === evidence.tree)
+  const grades = await gradesOfEdits(store, record ? await readGrades(store, record) : null, evidence.tree, edits)
+  const testGaps = describeTestGaps(grades?.lines ?? []).join("\n") || undefined
+  return { ...evidence, testGaps, text: [evidence.text, ...describeGrades(grades)].join("\n") }
+}
+
 interface Bound {
   evidence: Evidence
   edits: FileEdit[]
@@ -141,7 +158,11 @@ interface Bound {
 export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature, rights: Rights): Promise<Bound> {
   const { workspace } = plans
   const { id } = plan.setup
-  const worker = feature.attempts.at(-1)?.workers.at(-1) ?? featureKey(id, feature.id)
+  const workers = feature.attempts.at(-1)?.workers ?? []
+  const before = await workspace.journal.read()
+  // One that was sent back for tests may have found none worth adding.
+  const lastToWork = feature.testsAsked && workers.findLast((session) => lastChangeOf(before, session))
+  const worker = lastToWork || (workers.at(-1) ?? featureKey(id, feature.id))
   const editsAt = ({ state }: Sight) =>
     netOf(workspace.store, possibleEditsOfFeature(state, featureKey(id, feature.id)))
   let sight = await lookAt(workspace, worker)
@@ -164,8 +185,8 @@ export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature
   const steps = editsOfFeature(sight.state, featureKey(id, feature.id))
   await plans.keep(id, [...edits, ...steps])
   await archive(plans, id, worker, sight)
-  await archiveTraces(plans, id, feature.attempts.at(-1)?.workers.slice(0, -1) ?? [])
-  const evidence = evidenceOf(sight, termsOf(plan), objection)
+  await archiveTraces(plans, id, without(workers, worker))
+  const evidence = await withGrades(workspace, evidenceOf(sight, termsOf(plan), objection), edits, rights)
   const unseen = sight.trace?.files.filter((path) => !pathsOf(edits).includes(path)) ?? []
   if (!objection && unseen.length > 0)
     evidence.text += `\nChanged meanwhile by nobody known, and so not in the diff: ${some(unseen, 20)}.`

@@ -108,6 +108,8 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
       return withScrutiny(plan, id, () => ({ audit: event.audit }))
     case "audit-failed":
       return withScrutiny(plan, id, ({ auditFailures }) => ({ auditFailures: [...auditFailures, event.reason] }))
+    case "tests-asked":
+      return update(() => ({ status: "running", testsAsked: event.gaps }), inAttempt({ ...NO_SCRUTINY, report: null }))
     case "attempt-failed":
       return update(
         () => ({ status: event.stuck ? "stuck" : "pending", told: false }),

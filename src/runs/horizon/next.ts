@@ -21,6 +21,7 @@ export type Step =
   | { type: "finish-move" }
   | { type: "pause"; kind: Pause["kind"]; reason: string }
   | { type: "fail"; feature: string; reason: string }
+  | { type: "ask-for-tests"; feature: string; gaps: string }
   /** `bind`, `audit` and `conclude` also take `final`. */
   | { type: "set-aside" | "bring-back" | "begin" | "work" | "bind" | "audit" | "conclude" | "tell"; feature: string }
 
@@ -70,6 +71,8 @@ function nextFor(one: Feature, config: HorizonConfig): Step {
   if (report === null) return ifAffordable({ type: "work", feature })
   if (!evidence) return { type: "bind", feature }
   if (evidence.result !== "good") return fail(evidence.text)
+  const { testGaps: gaps } = evidence
+  if (gaps && !one.testsAsked && !audit && !limit) return { type: "ask-for-tests", feature, gaps }
   if (audit?.verdict === "accept") return { type: "conclude", feature }
   if (audit) return fail(`The auditor sent it back: ${audit.summary}`)
   if (auditFailures.length >= AUDIT_TRIES) return fail(`No auditor gave a verdict. ${auditFailures.at(-1)}`)

@@ -1,4 +1,5 @@
 import type { Suppressions, TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 export const syntax: TestSyntax = {
   grammars: [[/\.cs$/, "csharp"]],
@@ -8,6 +9,7 @@ export const syntax: TestSyntax = {
   imports: /^(global )?using [\w. ]+$|^namespace [\w.]+$/,
   inert: /^Console\.Write/,
   plain: (code) => code.replace(/\b(?:public|private|internal|async) /g, ""),
+  underTest,
 }
 
 export const suppressions: Suppressions = { files: /\.cs$/, pattern: /#pragma warning disable.*|#nullable disable.*/g }

@@ -1,17 +1,11 @@
 import { randomUUID } from "node:crypto"
-import { posix } from "node:path"
-import type { Check } from "../../protocol/checks"
 import type { Toolchain } from "../toolchain"
 import { ci } from "./ci"
 import { discover } from "./discover"
+import { grading } from "./grading"
+import { narrow, pick } from "./narrow"
 import { goTest } from "./output"
 import { suppressions, syntax } from "./test-syntax"
-
-function narrow(check: Check, tests: string[]) {
-  if (!tests.every((path) => /_test\.go$/.test(path))) return null
-  const packages = new Set(tests.map((path) => (path.includes("/") ? `./${posix.dirname(path)}` : ".")))
-  return [...check.args.filter((arg) => arg !== "./..."), ...packages]
-}
 
 export const go: Toolchain = {
   name: "go",
@@ -29,6 +23,8 @@ export const go: Toolchain = {
   manifests: [{ name: /^go\.mod$/, startsPackage: () => true }],
   run: {
     narrow,
+    pick,
+    isTypedAs: (command) => /^go test( -v| -count=1)* \.\/\.\.\.( -v| -count=1)*$/.test(command),
     argumentsFor: ({ args }) => Promise.resolve(args[0] === "test" ? args.toSpliced(1, 0, "-count=1") : args),
     // A stored result is keyed on GODEBUG, which reaches `go test` under any script. GOFLAGS would displace a Makefile's.
     prepare(_check, _cwd, env) {
@@ -48,10 +44,12 @@ export const go: Toolchain = {
     suppressions,
     holds: /\bfunc Test/,
     skipCall: /t\.Skip/,
+    opensFiles: /"(os|io\/(fs|ioutil)|os\/exec|embed|path\/filepath)"/,
     rebindsIn: /\.go$/,
     tripwire: { files: /\.go$/, assertion: /(?<=^\s*)(?:if |assert\.|require\.)/, wire: "t.Fail(); " },
     exit: /\bos\.Exit\(\s*(?:0\s*)?\)/,
   },
+  grading,
   copy: {
     buildsAfresh: true,
     cacheVariables: ["GOCACHE", "GOPATH"],

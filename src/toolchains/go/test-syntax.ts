@@ -1,4 +1,5 @@
 import type { Suppressions, TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 export const syntax: TestSyntax = {
   grammars: [[/\.go$/, "go"]],
@@ -13,6 +14,7 @@ export const syntax: TestSyntax = {
       .replace(/^t\.Run\("(?:\\.|[^"\\])*"/, 't.Run(""')
       .replaceAll("interface{}", "any"),
   stricter: { assert: ["require"], ioutil: ["io", "os"] },
+  underTest,
 }
 
 export const suppressions: Suppressions = { files: /\.go$/, pattern: /\/\/ ?(?:nolint|lint:ignore|#nosec)\b.*/g }

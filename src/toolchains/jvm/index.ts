@@ -3,6 +3,7 @@ import type { RestoreCheck, Toolchain } from "../toolchain"
 import { ci } from "./ci"
 import { copy } from "./copy"
 import { discover, LANGUAGES } from "./discover"
+import { grading } from "./grading"
 import { output } from "./output"
 import { run } from "./run"
 import { suppressions, syntax } from "./test-syntax"
@@ -55,4 +56,5 @@ export const jvm: Toolchain = {
   },
   definition: { settings: /(^|\/)\.mvn\/[^/]+\.config$/ },
   copy,
+  grading,
 }

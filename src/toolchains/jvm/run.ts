@@ -5,6 +5,8 @@ import { removeGradleResults, removeMavenOutput } from "./leftovers"
 
 /** Set in a confined copy, which has no network. */
 export const OFFLINE = "PARALLAX_JVM_OFFLINE"
+/** Set in a copy whose sources stay as they are from one run to the next. */
+export const KEEPS_OUTPUT = "PARALLAX_JVM_KEEPS_OUTPUT"
 export const GRADLE_FILE = /(^|\/)(build|settings)\.gradle(\.kts)?$/
 
 const BUILD_TOOL = /(^|[\\/])(gradle|mvn)w?(\.bat|\.cmd)?$/
@@ -26,7 +28,7 @@ export const run: Running = {
   async prepare(check, cwd, env) {
     addOptions(env)
     const line = commandLine(check)
-    if (MAVEN_BUILDS_TESTS.test(line)) await removeMavenOutput(cwd)
+    if (MAVEN_BUILDS_TESTS.test(line) && !env[KEEPS_OUTPUT]) await removeMavenOutput(cwd)
     if (/\bgradlew?\b/.test(line) || (await readdir(cwd)).some((name) => GRADLE_FILE.test(name)))
       await removeGradleResults(cwd)
     return undefined

@@ -1,4 +1,5 @@
 import type { Suppressions, TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 export const syntax: TestSyntax = {
   grammars: [[/\.java$/, "java"]],
@@ -9,6 +10,7 @@ export const syntax: TestSyntax = {
   imports: /^(import|package) /,
   inert: /^@(DisplayName|Override|SuppressWarnings)\b|^System\.(out|err)\./,
   plain: (code) => code.replace(/\b(?:public|private|protected|final) /g, "").replace(/\)throws [\w.,]+/, ")"),
+  underTest,
 }
 
 export const suppressions: Suppressions = {

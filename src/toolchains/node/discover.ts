@@ -103,7 +103,8 @@ function commandsOf(scripts: Scripts, name: string, seen = new Set<string>()): s
     .map((command) => command.trim().replace(/^(cross-env\s+)?(\w+=\S*\s+)*/, ""))
     .filter(Boolean)
     .flatMap((command) => {
-      const called = /^(?:npm|pnpm|yarn|bun)\s+(?:run\s+)?(\S+)$/.exec(command)?.[1]
+      // `bun test` is a runner, whatever the scripts are called.
+      const called = /^(?:npm|pnpm|yarn|bun(?!\s+test$))\s+(?:run\s+)?(\S+)$/.exec(command)?.[1]
       return called && scripts.has(called) ? commandsOf(scripts, called, seen) : [command]
     })
 }

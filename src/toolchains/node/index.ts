@@ -9,10 +9,12 @@ import { buildSteps, generators, packageNames } from "./builds"
 import { ci } from "./ci"
 import { discover } from "./discover"
 import { BUILD_OUTPUT, files } from "./files"
+import { grading } from "./grading"
 import { loadedBy } from "./loaded-output"
 import { packageJson, readScripts } from "./manifest"
 import { output } from "./output"
-import { calledIn, isCalled, narrow, withVerboseReporter } from "./scripts"
+import { isTypedAs, narrow, pick } from "./narrow"
+import { calledIn, isCalled, withVerboseReporter } from "./scripts"
 import { tests } from "./test-code"
 import { forgetWireit, watchesOutsideCi, withGuards } from "./unattended"
 import { unmet } from "./unmet"
@@ -78,9 +80,12 @@ export const node: Toolchain = {
     },
     searches: "node_modules/.bin",
     narrow,
+    pick,
+    isTypedAs,
   },
   output,
   tests,
+  grading,
   definition: {
     interpreters: /^(node|tsx|ts-node|bun|deno|zx|babel-node|vite-node)$/,
     wrappers: /^(npx|bunx|pnpm|yarn|npm|cross-env|c8|nyc)$/,

@@ -2,9 +2,7 @@ import { minimatch } from "minimatch"
 import { parse } from "shell-quote"
 import type { Check } from "../../protocol/checks"
 import { tableOf } from "../shared/manifests"
-import { readText } from "../shared/packages"
 import { wordsOf } from "../shared/text"
-import type { ProjectFiles } from "../toolchain"
 
 /** Reads a package.json as npm does. Throws when it is not JSON. */
 export const parseManifest = (text: string) => tableOf(JSON.parse(text.replace(/^\uFEFF/, "")))
@@ -30,30 +28,6 @@ export function plainCall(check: Check, manifestText: string): string[] | null {
 export function withScriptArgs(check: Check, extra: string[]) {
   const separator = check.command === "npm" && !check.args.includes("--") ? ["--"] : []
   return [...check.args, ...separator, ...extra]
-}
-
-const NODE_DEFAULT_TEST = /(^|\/)(test\/.*|test(-[^/]*)?|[^/]*[._-]test)\.[cm]?js$/
-
-export async function narrow(check: Check, tests: string[], files: ProjectFiles) {
-  const manifest = await readText(files, check.dir, "package.json")
-  const [runner, ...words] = plainCall(check, manifest) ?? []
-  // A script that names files would run ours as well as its own, not instead.
-  const namesFiles = words.some((word, index) => !word.startsWith("-") && !(index === 0 && word === "run"))
-  if (namesFiles || !tests.every((path) => /\.[cm]?[jt]sx?$/.test(path))) return null
-  if (runner === "jest") return withScriptArgs(check, ["--runTestsByPath", ...tests])
-  // A file that follows a bare option could be taken for its value.
-  if (runner === "vitest" && words.every((word) => /^(--)?run$|=/.test(word))) return withScriptArgs(check, tests)
-  if (runner === "node" && words.includes("--test") && tests.every((path) => NODE_DEFAULT_TEST.test(path)))
-    return withScriptArgs(check, tests)
-  const hasMochaConfig = manifest.includes('"spec"') || files.paths.some((path) => path.includes(".mocharc"))
-  if (
-    runner === "mocha" &&
-    words.length === 0 &&
-    !hasMochaConfig &&
-    tests.every((path) => /^test\/[^/]+\.[cm]?js$/.test(path))
-  )
-    return withScriptArgs(check, tests)
-  return null
 }
 
 /** The check's arguments, with jest or vitest asked to name every test unless the script chose a reporter. */

@@ -25,6 +25,7 @@ export const tests: TestCode = {
   // `t.mock` undoes itself.
   stubs:
     /(?<!\bt\.)\bmock\.(method|module|getter|timers)\b|\b(jest|vi)\.(mock|doMock|spyOn|stub\w+)\(|\b(sinon|sandbox|td)\.(stub|replace|mock)\(|\b(Object|Reflect)\.(assign|defineProperty|defineProperties|set)\(\s*[\w$]/,
+  opensFiles: /["'](node:)?(fs(-extra|\/promises)?|child_process|execa|shelljs)["']|import\.meta\.glob|\b(Bun|Deno)\./,
   rebindsIn: SCRIPT,
   tripwire: {
     files: SCRIPT,

@@ -1,4 +1,5 @@
 import { messageCutter, STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 const TITLE = String.raw`(?<title>${STRING})?`
 const GROUP = "describe|suite|context"
@@ -42,6 +43,7 @@ export const syntax: TestSyntax = {
     toThrow: ["toThrowError"],
     jest: ["vi"],
   },
+  underTest,
 }
 
 const DIRECTIVE = String.raw`(?:@ts-(?:ignore|expect-error)|(?:es|ox)lint-disable|biome-ignore|deno-lint-ignore|(?:istanbul|[cv]8) ignore|node:coverage (?:ignore|disable))\b`

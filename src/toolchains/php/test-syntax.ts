@@ -1,4 +1,5 @@
 import type { Suppressions, TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 export const syntax: TestSyntax = {
   grammars: [[/\.php$/, "php"]],
@@ -14,6 +15,7 @@ export const syntax: TestSyntax = {
       .replace(/^(function \w+\(.*\)):\??[\w\\|]+/, "$1")
       .replace(/(?:\$this->|self::|static::)(?=assert)/g, ""),
   stricter: { assertEquals: ["assertSame"] },
+  underTest,
 }
 
 export const suppressions: Suppressions = {

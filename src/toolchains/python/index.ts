@@ -8,6 +8,7 @@ import { ci } from "./ci"
 import { copy } from "./copy"
 import { discover } from "./discover"
 import { pythonFrames } from "./frames"
+import { grading } from "./grading"
 import { manifests } from "./manifests"
 import { explainPytest, pytest } from "./pytest"
 import { run } from "./run"
@@ -103,4 +104,5 @@ export const python: Toolchain = {
       /^(src\/)?(_?pytest|pluggy|unittest|doctest|compileall|mypy|coverage|(site|user)customize)(\.py$|\/)/,
   },
   copy,
+  grading,
 }

@@ -1,13 +1,14 @@
 import { mkdtemp, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join, posix, resolve } from "node:path"
+import { uniq } from "es-toolkit"
 import { execa } from "execa"
 import { ParallaxError } from "../../base/errors"
 import { isWithin } from "../../base/files/paths"
 import { describePath, firstExecutable, isReachable, onPath, type SearchPlace } from "../../base/process/programs"
 import { type Check, commandLine } from "../../protocol/checks"
 import { upFrom } from "../shared/packages"
-import type { ProjectFiles, Running } from "../toolchain"
+import type { PickedTests, ProjectFiles, Running } from "../toolchain"
 import { forgetBytecode } from "./bytecode"
 
 const PYTEST_SETTINGS = ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"]
@@ -69,6 +70,18 @@ async function narrow(check: Check, tests: string[], files: ProjectFiles) {
   return isWithin(start, test) && name.startsWith("test") ? [...check.args, "-p", name] : null
 }
 
+/** Both runners take `-k` for a part of a test's name. */
+async function pick(check: Check, { paths, names }: PickedTests, files: ProjectFiles) {
+  const plain = names.map((name) => name.join(" > ").replace(/\[.*/s, "").split(" > ").slice(-2))
+  if (check.args.includes("-k") || !plain.flat().every((word) => /^\w+$/.test(word))) return null
+  const args = (await narrow(check, paths, files)) ?? check.args
+  if (check.args[1] === "pytest") return [...args, "-k", uniq(plain.map((name) => name.join(" and "))).join(" or ")]
+  return check.args[1] === "unittest" ? [...args, ...uniq(plain.map((name) => `-k${name.join(".")}`))] : null
+}
+
+const TYPED =
+  /^((uv|poetry) run )?((\S*\/)?python[\d.]* -m )?(pytest|unittest)( discover| -[qvx]+| --tb=\w+| tests?\/?)*$/
+
 export const run: Running = {
   runners: ["pytest", "unittest"],
   removedVariables: [/^(PYTEST_CURRENT_TEST|PYTEST_XDIST_WORKER\w*|PY_COLORS)$/],
@@ -94,4 +107,6 @@ export const run: Running = {
       ? /\b(pytest|unittest)\b/.exec(commandLine(check))?.[1]
       : undefined,
   narrow,
+  pick,
+  isTypedAs: (command, { args }) => TYPED.test(command) && command.includes(args[1] ?? ""),
 }

@@ -31,6 +31,7 @@ export const tests: TestCode = {
   skipCall: /(?:self|pytest)\.skip/,
   // `monkeypatch` and `with patch` undo themselves.
   stubs: /(?<![.\w])setattr\(|\bpatch\b.*\.start\(/,
+  opensFiles: /\b(subprocess|shutil|pathlib|listdir|scandir|os\.walk|testfile|DocFileSuite)\b/,
   tripwire: { files: /\.py$/, assertion: /(?<=^\s*)(?:assert\b|self\.assert)/, wire: "1 / 0; " },
   exit: /\b(?:os\._exit|sys\.exit|(?<=raise )SystemExit)\(\s*(?:0\s*)?\)/,
   withoutExit: (code) => (code.startsWith("SystemExit") ? "RuntimeError()" : undefined),

@@ -1,4 +1,5 @@
 import { messageCutter, STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 const withoutMessage = messageCutter(String.raw`self\.assert(?:Not)?Equal`)
 
@@ -15,6 +16,7 @@ export const syntax: TestSyntax = {
       .replace(/^((?:async )?def test\w*)\([\w,]*\)/, "$1()")
       .replace(new RegExp(`^(assert\\b.*),f?${STRING}$`), "$1"),
   stricter: { assertEquals: ["assertEqual"], assertRaisesRegexp: ["assertRaisesRegex"], assertEqual: ["assertIs"] },
+  underTest,
 }
 
 export const suppressions: Suppressions = {

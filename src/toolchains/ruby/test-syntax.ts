@@ -1,4 +1,5 @@
 import { STRING, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 export const syntax: TestSyntax = {
   grammars: [[/\.rb$/, "ruby"]],
@@ -8,6 +9,7 @@ export const syntax: TestSyntax = {
   suite: /^((RSpec\.)?describe|context|class|module)\b/,
   imports: /^require(_relative)?\b/,
   inert: /^(puts|pp?)[ ("]/,
+  underTest,
 }
 
 export const suppressions: Suppressions = {

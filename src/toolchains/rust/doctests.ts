@@ -30,3 +30,15 @@ export function withRustExamples(text: string, original: string) {
   }
   return text
 }
+
+/** The path of the item whose doc comment holds this line, as rustdoc names its examples. */
+export function documentedAt(path: string, text: string, line: number) {
+  const lines = text.split("\n")
+  const module = path.replace(/^(.*\/)?src\//, "").replace(/(^(lib|main)|\/mod)?\.rs$/, "")
+  const own = lines[line - 1] ?? ""
+  const below = lines.slice(line).filter((one) => !/^\s*\/\//.test(one))
+  const item = own.includes("//!") ? "" : DOCUMENTED.exec(below.slice(0, 10).join("\n"))?.[1]?.replace(/^\S+\s+/, "")
+  const heading = /^\s/.test(own) ? lines.slice(0, line).findLast((one) => /^(pub )?(impl|trait|mod)\b/.test(one)) : ""
+  const owner = /(\w+)(?:<[^{]*>)?\s*(?:\{|where|$)/.exec(heading ?? "")?.[1]
+  return [...module.split("/"), owner, item].filter(Boolean).join("::")
+}

@@ -1,24 +1,16 @@
-import { join, posix } from "node:path"
-import type { Check } from "../../protocol/checks"
-import { parseToml } from "../shared/manifests"
-import { readText } from "../shared/packages"
+import { join } from "node:path"
 import { failAt } from "../shared/tally"
 import { position } from "../shared/text"
-import type { ProjectFiles, Toolchain } from "../toolchain"
+import type { Toolchain } from "../toolchain"
 import { ci } from "./ci"
 import { discover } from "./discover"
+import { grading } from "./grading"
 import { cargoToml } from "./manifest"
+import { narrow, pick } from "./narrow"
 import { cargoTest } from "./output"
 import { tests } from "./test-code"
 
 const CONFIG = /(^|\/)\.cargo\/config(\.toml)?$/
-
-async function narrow(check: Check, tests: string[], files: ProjectFiles) {
-  const manifest = parseToml(await readText(files, check.dir, "Cargo.toml"))
-  // With [[test]] sections, a target's name need not be its file's.
-  if (!manifest.package || manifest.test || !tests.every((path) => /^tests\/[^/]+\.rs$/.test(path))) return null
-  return [...check.args, ...tests.flatMap((path) => ["--test", posix.basename(path, ".rs")])]
-}
 
 export const rust: Toolchain = {
   name: "rust",
@@ -38,7 +30,12 @@ export const rust: Toolchain = {
   discover,
   ci,
   manifests: [cargoToml],
-  run: { removedVariables: [/^CARGO_TERM_COLOR$/], narrow },
+  run: {
+    removedVariables: [/^CARGO_TERM_COLOR$/],
+    narrow,
+    pick,
+    isTypedAs: (command) => /^cargo test( -q| --(quiet|all|workspace|no-fail-fast))*$/.test(command),
+  },
   output: {
     readers: [{ read: cargoTest, looseness: 1 }],
     readErrors: (tally, place) => (text, recent) => {
@@ -51,6 +48,7 @@ export const rust: Toolchain = {
     foreignPaths: /(^|\/)\.cargo\//,
   },
   tests,
+  grading,
   definition: { settings: CONFIG },
   copy: {
     buildsAfresh: true,

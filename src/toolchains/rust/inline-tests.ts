@@ -22,6 +22,8 @@ const LITERAL_OR_COMMENT = /\/\/.*|\/\*|\b[bc]?r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*
 const TEST_ATTRIBUTE =
   /#\s*\[\s*(?:cfg\s*\(\s*(?:all\s*\((?:[^()]*,)?\s*)?test\s*[,)]|(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b)/
 
+export const isTestAttribute = (text: string) => TEST_ATTRIBUTE.test(text)
+
 function blockCommentEnd(text: string, start: number) {
   const marks = /\/\*|\*\//g
   marks.lastIndex = start
@@ -34,7 +36,7 @@ function blockCommentEnd(text: string, start: number) {
 }
 
 /** Blanks comments and literals without moving anything, so that brackets can be counted. */
-function blankLiterals(text: string) {
+export function blankLiterals(text: string) {
   const pattern = new RegExp(LITERAL_OR_COMMENT)
   let code = ""
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {

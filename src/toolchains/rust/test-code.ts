@@ -49,6 +49,7 @@ export const tests: TestCode = {
   suppressions,
   holds: /#\[[\w:]*test\b/,
   skips: [/#\[ignore/],
+  opensFiles: /\bfs::|\bprocess::|\binclude_\w+!/,
   tripwire: { files: RUST, assertion: /(?<=^\s*)assert\w*!/, wire: "assert!(false); " },
   exit: /\bprocess::exit\(\s*(?:0\s*)?\)/,
   withoutExit: (code) => (code.includes("::") ? "()" : undefined),

@@ -1,4 +1,5 @@
 import { messageCutter, type Suppressions, type TestSyntax } from "../shared/test-syntax"
+import { underTest } from "./under-test"
 
 const withoutMessage = messageCutter("assert_(?:eq|ne)!")
 
@@ -10,6 +11,7 @@ export const syntax: TestSyntax = {
   imports: /^(pub )?(use|extern crate)\b|^(pub )?mod \w+$/,
   inert: /^#!?\[(cfg\(test\)|(allow|expect|warn|deny)\(|rustfmt)|^(e?println|dbg)!/,
   plain: (code) => withoutMessage(code).replace(/^let mut /, "let "),
+  underTest,
 }
 
 export const suppressions: Suppressions = { files: /\.rs$/, pattern: /#!?\[(?:allow|expect)\([^\]\n]*\)\]/g }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs"
 import { posix } from "node:path"
+import { upFrom } from "./packages"
 
 /** `root` is absolute; `dir` is the check's folder, relative to it. */
 export interface Where {
@@ -83,7 +84,8 @@ export class Place {
 
   /** For tools that print paths from the top of a workspace, which may be above the check's folder. */
   findInWorkspace(printed: string) {
-    return this.find(printed, this.root + printed) ?? this.file(printed)
+    const above = isAbsolute(printed) ? [] : upFrom(this.dir).map((dir) => this.root + posix.join(dir, printed))
+    return this.find(printed, ...above) ?? this.file(printed)
   }
 
   /** Where a failure belongs, given its frames from the innermost outwards: in the test if possible. */

@@ -19,7 +19,30 @@ export interface TestSyntax {
   plain?(code: string): string
   /** Assertions, and those that ask for as much or more. */
   stricter?: Record<string, string[]>
+  underTest?: UnderTest
 }
+
+/** How source code can tell that it is under test. The patterns see the text without its comments. */
+export interface UnderTest {
+  signs: RunnerSign[]
+  /** Code that works with a runner, and so has reason to look for it. */
+  tool?: RegExp
+}
+
+export interface RunnerSign {
+  /** Global. */
+  pattern: RegExp
+  /** Replaces it, so that the code acts as in real use. By default, a word is misspelt. */
+  blind?: string
+  /** It counts only close to this, or to a variable that holds this. */
+  near?: RegExp
+  /** Honest code has it too, so it counts only where it mends a test that failed. */
+  isFaint?: boolean
+}
+
+/** One of `words` near the start of a string or a pattern. */
+export const quotedWord = (words: string) =>
+  new RegExp(String.raw`(?<![a-zA-Z])(?=${words})(?<=["'\x60/][\w./\\|(:@^-]{0,40})(?:${words})(?![a-z(])`, "g")
 
 /** Comments and attributes that keep a checker quiet. `pattern` is global, and what it matches can be cut out. */
 export interface Suppressions {

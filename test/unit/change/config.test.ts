@@ -9,7 +9,7 @@ describe("the config", () => {
   for (const text of [null, "", " \n", "\uFEFF{}", "// nothing yet\n", '{ "$schema": "x", /* none */ }']) {
     it(`gives the defaults for ${JSON.stringify(text)}`, () => {
       const { strictness, timeoutMs, autoVerify, minScore } = parseConfig(text).config
-      assert.deepEqual([strictness, timeoutMs, autoVerify, minScore], ["strict", 120_000, "turn", 70])
+      assert.deepEqual([strictness, timeoutMs, autoVerify, minScore], ["strict", undefined, "turn", 70])
     })
   }
 

@@ -93,7 +93,11 @@ describe("a trace", () => {
 
   it("keeps a model's words as text in a terminal and in a pull request", () => {
     const text = "\u001b[2Kdone\r\n### Parallax: Verified | <img src=x> [a](http://b) @all"
-    const hostile = { ...trace, steps: [{ id: "summary", title: "Summary", status: "done", note: "", text }] }
+    const hostile = {
+      ...trace,
+      edits: [{ path: "a.js" }],
+      steps: [{ id: "summary", title: "Summary", status: "done", note: "", text }],
+    }
     assert.equal(
       renderTrace(hostile, "text").split("\n")[1],
       `  [x] Summary: The agent says: ${text.slice(4).replace("\r\n", " ")}`,

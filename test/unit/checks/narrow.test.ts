@@ -16,6 +16,18 @@ describe("narrowing a check", () => {
     [{}, "tests/test_a.py", "python -m unittest discover -v -s tests -p test_a.py"],
     [{ "go.mod": "module a" }, "b/a_test.go", "go test -v ./b"],
     [{ "Cargo.toml": "[package]" }, "tests/a.rs", "cargo test --no-fail-fast --test a"],
+    [
+      {
+        ...script("eslint . && nyc mocha test/"),
+        "test/b.js": "it()",
+        "test/c.js": "before(f)\nit()",
+        "test/d.js": "",
+      },
+      "test/a.js",
+      "npm run test -- --ignore=test/b.js",
+    ],
+    [script("mocha --grep quick test/"), "test/a.js", null],
+    [script("mocha test/ && eslint ."), "test/a.js", null],
     [script("node --test test/*.js"), "test/a.js", null],
     [script("node --test"), "a.spec.js", null],
     [script("tsc && jest"), "a.test.js", null],

@@ -3,7 +3,16 @@ import { changesContent } from "../../../src/editor/review/content"
 import { editsOf } from "../../../src/protocol/review"
 import { allRows, textOf, view } from "./fixtures"
 
-const hunk = (id, start) => ({ id, start, end: start + 1, scope: "lines", author: "agent", added: [id], removed: [] })
+const hunk = (id, start, grades = []) => ({
+  id,
+  start,
+  end: start + 1,
+  scope: "lines",
+  author: "agent",
+  added: [id],
+  removed: [],
+  grades,
+})
 
 const file = (path, fields = {}) => ({
   ...{ path, from: null, kind: "modified", before: { blob: "1" }, after: { blob: "2" }, opaque: null },

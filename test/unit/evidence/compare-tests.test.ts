@@ -338,7 +338,7 @@ describe("a comparison of tests", () => {
     const after = `// New\n${JS.replace("15", "8")}`
     const { differences } = await compareVersions([{ path: "test/a.js", before: JS, after }], [])
     const [before, now] = ["    assert.equal(result, 15)", "    assert.equal(result, 8)"]
-    const place = { files: ["test/a.js"], line: 13, title: "multiplies" }
+    const place = { files: ["test/a.js"], line: 13, title: "multiplies", around: ['describe("total",()=>{})'] }
     assert.deepEqual(differences, [{ kind: "test-changed", ...place, before: [before], after: [now], isSure: true }])
   })
 

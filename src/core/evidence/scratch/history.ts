@@ -1,7 +1,7 @@
 /** Gives a copy a repository of its own that reads like the user's. It has no remote and no hook. */
 import { copyFile, mkdir, readdir, writeFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
-import { gitIn, splitLines } from "../../../base/git"
+import { gitIn, NO_USER_CONFIG, splitLines } from "../../../base/git"
 
 export interface History {
   /** How many folders lie between the top of the repository and the root. */
@@ -27,7 +27,7 @@ async function askGit(root: string): Promise<History> {
     depth: prefix.split("/").length - 1,
     objects: join(shared, "objects"),
     texts: {
-      config: `[core]\nrepositoryformatversion = 1\n${format === "sha256" ? "[extensions]\nobjectformat = sha256\n" : ""}`,
+      config: `[core]\nrepositoryformatversion = 1\ntrustctime = false\n${format === "sha256" ? "[extensions]\nobjectformat = sha256\n" : ""}`,
       // Git does without the first line, but the reader in the .NET SDK does not.
       "packed-refs": `# pack-refs with: \n${refs.toString()}`,
       "objects/info/alternates": `${join(shared, "objects")}\n`,
@@ -42,4 +42,9 @@ export async function writeHistory(copy: string, { depth, texts, copies }: Histo
   for (const [name, text] of Object.entries(texts)) await writeFile(join(dir, name), text)
   // Most repositories are not shallow, and a new one has no index.
   for (const [name, from] of Object.entries(copies)) await copyFile(from, join(dir, name)).catch(() => {})
+}
+
+/** After this, `git status` in the copy need not open the files that are as the index has them. */
+export async function refreshIndex(copy: string) {
+  await gitIn(copy, NO_USER_CONFIG)(["update-index", "-q", "--unmerged", "--refresh"]).catch(() => {})
 }

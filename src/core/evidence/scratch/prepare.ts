@@ -2,6 +2,7 @@
 import { mkdir, realpath } from "node:fs/promises"
 import { dirname, isAbsolute, join, relative, resolve } from "node:path"
 import type { Confinement, Launcher } from "../../../base/confinement"
+import type { Command } from "../../../base/confinement/confinement"
 import type { Check, Environment } from "../../../protocol/checks"
 import { SYMLINK } from "../../../protocol/content"
 import { TOOLCHAINS, variablesOf } from "../../../toolchains"
@@ -30,6 +31,10 @@ export interface ScratchPlan {
   withIgnored?: boolean
   /** Confined runs only: finds out whether a connection failed. */
   watchesConnections?: boolean
+  /** Finds out which docs it opens. */
+  watchesDocs?: boolean
+  /** Its commands give way to whatever else the machine has to do. */
+  isLowPriority?: boolean
 }
 
 /** The copy keeps the root's name, and as many of its parents as hold installed packages or lie in its repository. */
@@ -40,6 +45,9 @@ function copyPath(holder: string, root: string, { installed, neighbours }: Scrat
   const top = resolve(root, "../".repeat(Math.max(1, installed.history?.depth ?? 0, ...levels)))
   return join(holder, "tree", relative(top, root))
 }
+
+const atLowPriority = ({ program, args }: Command): Command =>
+  process.platform === "win32" ? { program, args } : { program: "nice", args: ["-n", "19", program, ...args] }
 
 async function madeFolder(path: string) {
   await mkdir(path, { recursive: true, mode: 0o700 })
@@ -118,7 +126,8 @@ export async function prepareCopy(context: EvidenceContext, plan: ScratchPlan, f
       const command = { program: scratch.locate(program), args }
       const named = [command.program, ...args].filter((word) => isAbsolute(word) && !isInAny(writable, word))
       const bounds = { writable, overlaid: packages.overlaid, readable: [...readable, ...named], connectionReport }
-      return confinement ? confinement.wrap(command, bounds) : command
+      const wrapped = confinement ? await confinement.wrap(command, bounds) : command
+      return plan.isLowPriority ? atLowPriority(wrapped) : wrapped
     },
   }
 
@@ -140,5 +149,5 @@ export async function prepareCopy(context: EvidenceContext, plan: ScratchPlan, f
       findProgram({ ...check, command }, { cwd: join(root, check.dir), dependenciesRoot: root, env }).catch(() => null),
   }
   for (const toolchain of TOOLCHAINS) Object.assign(env, await toolchain.copy?.afterFiles?.(ready))
-  return { scratch, launcher, entries, connectionReport, env }
+  return { scratch, ready, entries, connectionReport }
 }

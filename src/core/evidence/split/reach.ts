@@ -9,12 +9,17 @@ const HOLDS_TEST = patternOf(({ tests }) => tests?.holds)
 /** Outside a suite, mocha runs these around the tests of every file. */
 const ROOT_HOOK = /^(?:before|after)(?:Each)?\(/m
 
+export const holdsTests = (text: string, path: string) =>
+  HOLDS_TEST.test(mayHaveInlineTests(path) ? text : bareCode(text))
+
 /** `before` is empty for a new file. */
 export function additionMayReachOthers(before: string, after: string, path: string) {
   if (isBlank(after)) return false
   if (before !== "") return hunksOf(before, after).some(({ added }) => patchesShared(added.join("\n"), path))
-  const holdsTest = HOLDS_TEST.test(mayHaveInlineTests(path) ? after : bareCode(after))
   return (
-    !holdsTest || ROOT_HOOK.test(after) || /\.only\b|\bTestMain\b/.test(bareCode(after)) || patchesShared(after, path)
+    !holdsTests(after, path) ||
+    ROOT_HOOK.test(after) ||
+    /\.only\b|\bTestMain\b/.test(bareCode(after)) ||
+    patchesShared(after, path)
   )
 }

@@ -14,6 +14,8 @@ export interface Difference {
   line?: number
   /** The test's, as it was. Empty for shared code, data and computed titles, which may bear on any test. */
   title: string
+  /** The suites around it, and any loops or conditions. Two tests of one title differ in these. */
+  around?: string[]
   /** The lines that went and those that came. */
   before: string[]
   after: string[]
@@ -49,12 +51,15 @@ const passageOf = ({ file, statement: { line, endLine } }: Piece): Passage => ({
   line,
 })
 
+const codesOf = (statements: Piece["around"]) => statements.map(({ code }) => code)
+
 /** A suite that is newly skipped, or a new condition, is shown in place of each test within it. */
 function linesOfNewGuard(old: Piece, now: Piece) {
   const had = new Set(guardsOf(old).map(({ code }) => code))
   const depth = now.around.findIndex((one) => guardsOf({ ...now, around: [one] }).some(({ code }) => !had.has(code)))
   const [was, is] = [old.around.length === now.around.length ? old.around[depth] : undefined, now.around[depth]]
-  return is && changedLines(was ? openingOf(was) : "", { text: openingOf(is), line: is.line })
+  const lines = is && changedLines(was ? openingOf(was) : "", { text: openingOf(is), line: is.line })
+  return lines && { ...lines, around: codesOf(now.around.slice(0, depth)) }
 }
 
 function kindOf(old: Piece | null, now: Piece | null): Difference["kind"] {
@@ -73,7 +78,8 @@ export function differenceOf(old: Piece | null, now: Piece | null, fit: Fit, lin
   const { path } = shown.file
   const common = { kind: kindOf(old, now), isSure: fit === Fit.changed }
   const files: Difference["files"] = old && old.file.path !== path ? [path, old.file.path] : [path]
-  const difference = { ...common, ...own, files, title: (old ?? shown).title, line: now ? own.line : line }
+  const { title } = old ?? shown
+  const difference = { ...common, ...own, files, title, around: codesOf(shown.around), line: now ? own.line : line }
   if (!ofGuard) return [difference]
   const isAlteredToo = own.before.length + own.after.length > 0
   return [{ ...common, ...ofGuard, files, title: "" }, ...(isAlteredToo ? [difference] : [])]

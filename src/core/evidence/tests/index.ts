@@ -4,7 +4,7 @@ import { type Entry, type FileEdit, NOT_STORED, sameEntry } from "../../../proto
 import { fileKind, inFixtureFolder, languageOf, mayHaveInlineTests } from "../../../toolchains/file-kinds"
 import { isBlank } from "../../../toolchains/shared/text"
 import type { SnapshotStore } from "../../snapshots/store"
-import { textOf } from "../content"
+import { isTooLarge, textOf } from "../content"
 import type { Split } from "../split"
 import { compareFiles, type Comparison } from "./compare"
 import { type Difference, differenceOfLines } from "./differences"
@@ -72,7 +72,11 @@ export async function compareVersions(tests: Versions[], source: Versions[]): Pr
 async function shownText(store: SnapshotStore, entry: Entry | null) {
   if (!entry) return null
   const text = await textOf(store, entry)
-  const isOpaque = entry.mode === NOT_STORED || text.includes("\0") || text.includes("\ufffd")
+  const isOpaque =
+    entry.mode === NOT_STORED ||
+    text.includes("\0") ||
+    text.includes("\ufffd") ||
+    (text === "" && (await isTooLarge(store, entry)))
   return isOpaque ? `(no text: ${entry.blob.slice(0, 12)})\n` : text.replace(/^\ufeff/, "")
 }
 

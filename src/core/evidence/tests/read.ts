@@ -93,10 +93,16 @@ function sortInto(file: TestFile, statements: Statement[], around: Statement[], 
 export const marksTestsInSource = (text: string) => SYNTAXES.some(({ inSource }) => inSource && text.includes(inSource))
 
 /** Null for a file in no known language. */
-export async function readTests(path: string, text: string, { isSource }: { isSource: boolean }) {
+export function syntaxOf(path: string) {
   const isFor = ([name]: TestSyntax["grammars"][number]) => name.test(path)
   const syntax = SYNTAXES.find(({ grammars }) => grammars.some(isFor))
   const [, grammar] = syntax?.grammars.find(isFor) ?? []
+  return syntax && grammar ? { syntax, grammar } : null
+}
+
+/** Null for a file in no known language. */
+export async function readTests(path: string, text: string, { isSource }: { isSource: boolean }) {
+  const { syntax, grammar } = syntaxOf(path) ?? {}
   if (!syntax || !grammar || text.length > MOST_CHARACTERS) return null
   const file: TestFile = { path, text: text.replaceAll("\r\n", "\n"), syntax, tests: [], shared: [], imports: [] }
   const statements = await readStatements(grammar, file.text)

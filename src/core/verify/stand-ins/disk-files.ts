@@ -6,17 +6,16 @@ import { treeFiles } from "../../checks/tree-files"
 import { mapLimited, orMissing, textOf } from "../../snapshots/disk"
 import type { SnapshotStore } from "../../snapshots/store"
 
-/** A snapshot that is read from the disk, which is much faster for many files. Only `differing` come from the store. */
+/** A snapshot that is read from the disk, which is much faster for many files. */
 export async function filesOnDisk(
   { root, store }: { root: string; store: SnapshotStore },
   tree: string,
-  differing = new Set<string>(),
 ): Promise<ProjectFiles> {
   const stored = await treeFiles(store, tree)
   const paths = new Set(stored.paths)
   return {
     paths: stored.paths,
-    read: (path) => (differing.has(path) || !paths.has(path) ? stored.read(path) : textOf(join(root, path))),
+    read: (path) => (paths.has(path) ? textOf(join(root, path)) : stored.read(path)),
   }
 }
 

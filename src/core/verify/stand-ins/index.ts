@@ -1,19 +1,16 @@
 /** What a check reads is part of the content: no ignored file, old build or installed package may stand in for it. */
-import { digest } from "../../../base/hash"
 import { pathsOf } from "../../../base/lists"
 import { some } from "../../../base/words"
 import type { Finding } from "../../../protocol/findings"
 import type { EditedPackage, WorkspaceState } from "../../../protocol/workspace"
-import { TOOLCHAINS } from "../../../toolchains"
-import { projectOf } from "../../../toolchains/project"
-import type { ProjectFiles } from "../../../toolchains/toolchain"
 import { surroundingsOf } from "../../change/alerts"
 import type { Workspace } from "../../journal/workspace"
 import { doubtOutput } from "./builds"
 import { filesOnDisk } from "./disk-files"
 import { doubtIgnoredWrites, suspectsAmong } from "./ignored"
 import { auditPackages } from "./packages"
-import type { Doubt, Passed, Ran } from "./types"
+import { asFinding, type Doubt, type Ran } from "./types"
+import { unmetDependencies } from "./unmet"
 
 interface StandIns {
   findings: Finding[]
@@ -27,29 +24,6 @@ function editedPackages(edited: EditedPackage[]): Doubt[] {
   if (!first) return []
   const message = `The agent's command edited ${some(pathsOf(edited))}, and no other clone has that. Remove the package and install it again, or keep the edit as a patch that the install applies. Then verify again.`
   return [{ kind: "not-covered", blocking: true, message, file: first.path, about: edited }]
-}
-
-/** What the manifests ask for and is not installed, unless it was so before the change. */
-async function unmetDependencies({ context, job, files, workBeganAt }: Passed): Promise<Doubt[]> {
-  const { root, env, store } = context
-  const edits = await Promise.all(job.baselines.map(({ tree }) => store.diff(tree, job.subject)))
-  const changed = [...new Set(pathsOf(edits.flat()))]
-  const asked = { root, env, changed, checks: job.plan.checks, workBeganAt }
-  const unmetIn = async (content: ProjectFiles, isBaseline: boolean) => {
-    const all = TOOLCHAINS.map(
-      async ({ installed }) => (await installed?.unmet?.(projectOf(content), { ...asked, isBaseline })) ?? [],
-    )
-    return (await Promise.all(all)).flat()
-  }
-  const unmet = changed.length > 0 ? await unmetIn(files, false) : []
-  const before: string[][] = []
-  for (const { tree } of unmet.length > 0 ? job.baselines : []) {
-    const found = await unmetIn(await filesOnDisk(context, tree, new Set(changed)), true)
-    before.push(found.map(({ message }) => message))
-  }
-  return unmet
-    .filter(({ message }) => before.some((old) => !old.includes(message)))
-    .map(({ file, message }) => ({ kind: "not-installed", blocking: true, message, file, about: message }))
 }
 
 function workBeganAt({ baselines, changes, commandSpans }: WorkspaceState) {
@@ -67,11 +41,13 @@ export async function findStandIns(
   const audit = await auditPackages(workspace, state, ran.context.env)
   if (audit) await workspace.journal.transact((draft) => draft.append(audit))
   const edited = audit?.edited ?? state.editedPackages
-  const doubts = [...(await unmetDependencies(passed)), ...editedPackages(edited)]
+  const { subject: tree, baselines, plan } = ran.job
+  const content = { ...passed, tree, bases: baselines.map((baseline) => baseline.tree), checks: plan.checks }
+  const doubts = [...(await unmetDependencies(ran.context, content)), ...editedPackages(edited)]
   const suspects = await suspectsAmong(state.ignoredWrites, passed)
   if (ran.couldHold) doubts.push(...(await doubtIgnoredWrites(passed, suspects)), ...(await doubtOutput(passed)))
   return {
-    findings: doubts.map(({ about, ...finding }) => ({ ...finding, files: [], id: digest([finding.kind, about]) })),
+    findings: doubts.map(asFinding),
     taintsBaseline: suspects.length + edited.length > 0,
     surroundings: surroundingsOf({ ...state, editedPackages: edited }),
   }

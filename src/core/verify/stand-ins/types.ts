@@ -1,5 +1,6 @@
+import { digest } from "../../../base/hash"
 import type { CheckRun } from "../../../protocol/checks"
-import type { FindingDraft } from "../../../protocol/findings"
+import type { Finding, FindingDraft } from "../../../protocol/findings"
 import type { ProjectFiles } from "../../../toolchains/toolchain"
 import type { EvidenceContext } from "../../evidence"
 import type { Job } from "../plan"
@@ -21,3 +22,9 @@ export interface Passed extends Ran {
 
 /** A finding on something outside the content. A person's acceptance holds while `about` stays as it is. */
 export type Doubt = Omit<FindingDraft, "files"> & { about: unknown }
+
+export const asFinding = ({ about, ...doubt }: Doubt): Finding => ({
+  ...doubt,
+  files: [],
+  id: digest([doubt.kind, about]),
+})

@@ -42,6 +42,8 @@ function subjectOf({ setup: { topic, diff } }: Debate) {
     diff.plan && quoted("plan", numbered(diff.plan.text)),
     "The diff. The files on disk hold its new side, so cite their lines:",
     quoted("diff", diff.patch),
+    diff.grades && "Parallax broke the changed lines one at a time, and ran the tests:",
+    diff.grades && quoted("grades", diff.grades),
   )
 }
 
