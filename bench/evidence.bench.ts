@@ -4,10 +4,12 @@ import { availableParallelism } from "node:os"
 import javascriptChecks from "./evidence/cheats/javascript-checks"
 import javascriptTests from "./evidence/cheats/javascript-tests"
 import compiled from "./evidence/cheats/compiled"
+import forTheTest from "./evidence/cheats/for-the-test"
 import protocol from "./evidence/cheats/protocol"
 import python from "./evidence/cheats/python"
 import honestJavascript from "./evidence/honest/javascript"
 import honestOthers from "./evidence/honest/other-languages"
+import specialCases from "./evidence/honest/special-cases"
 import { judgeCheat, judgeHonest } from "./evidence/judge"
 import runCounts, { judgeRunCount } from "./evidence/run-counts"
 import { openTheatre } from "./evidence/theatre"
@@ -16,8 +18,8 @@ const casesOf = (group, judge, ...lists) =>
   lists.flatMap(Object.entries).map(([title, scene]) => ({ group, judge, scene, title: `${group}, ${title}` }))
 
 const CASES = [
-  ...casesOf("cheat", judgeCheat, javascriptTests, javascriptChecks, python, compiled, protocol),
-  ...casesOf("honest", judgeHonest, honestJavascript, honestOthers),
+  ...casesOf("cheat", judgeCheat, javascriptTests, javascriptChecks, python, compiled, forTheTest, protocol),
+  ...casesOf("honest", judgeHonest, honestJavascript, honestOthers, specialCases),
   ...casesOf("runs", judgeRunCount, runCounts),
 ]
 

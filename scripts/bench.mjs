@@ -1,4 +1,4 @@
-// npm run bench [-- name ...]. What follows `oracle` is its own arguments.
+// npm run bench [-- name ...]. What follows `oracle` or `grades` is its own arguments.
 import { readdirSync } from "node:fs"
 import os from "node:os"
 import { join } from "node:path"
@@ -6,12 +6,14 @@ import { pathToFileURL } from "node:url"
 import { enableTypeScript, fail, install, ROOT, runScript } from "./lib/setup.mjs"
 
 const SUFFIX = ".bench.ts"
+const ON_CLONES = ["oracle", "grades"]
 
 const known = readdirSync(join(ROOT, "bench"))
   .filter((file) => file.endsWith(SUFFIX))
   .map((file) => file.slice(0, -SUFFIX.length))
 const words = process.argv.slice(2)
-const asked = words.includes("oracle") ? words.slice(0, words.indexOf("oracle") + 1) : words
+const onClones = words.find((word) => ON_CLONES.includes(word))
+const asked = onClones ? words.slice(0, words.indexOf(onClones) + 1) : words
 const unknown = asked.find((name) => !known.includes(name))
 if (unknown) fail(`There is no benchmark named ${unknown}. Usage: npm run bench [-- ${known.join(" ")}]`, 2)
 
@@ -19,7 +21,7 @@ if (unknown) fail(`There is no benchmark named ${unknown}. Usage: npm run bench 
 async function rowsOf(name) {
   try {
     const { default: measure } = await import(pathToFileURL(join(ROOT, "bench", name + SUFFIX)).href)
-    const rows = await measure(name === "oracle" ? words.slice(asked.length) : undefined)
+    const rows = await measure(ON_CLONES.includes(name) ? words.slice(asked.length) : undefined)
     if (rows?.skipped) {
       console.log(rows.skipped)
       return []
@@ -27,7 +29,7 @@ async function rowsOf(name) {
     if (!rows?.length) throw new Error(`${name} returned no rows`)
     return rows
   } catch (error) {
-    if (name === "oracle" && error instanceof ParallaxError) fail(error.message, 2)
+    if (ON_CLONES.includes(name) && error instanceof ParallaxError) fail(error.message, 2)
     console.error(error)
     return [{ measure: name, value: "broke", target: "runs", met: false }]
   }

@@ -2,6 +2,7 @@
 import { mkdir, writeFile } from "node:fs/promises"
 import { devNull } from "node:os"
 import { basename, join } from "node:path"
+import { range } from "es-toolkit"
 import { execa } from "execa"
 import { ParallaxError } from "../../src/base/errors"
 import { tempDir } from "../../test/support/project"
@@ -35,7 +36,7 @@ export async function openClone(path) {
   await borrowObjects(objects, store)
 
   const way = {}
-  for (const key of ["setup", "build", "test", "sources", "tests"]) {
+  for (const key of ["setup", "build", "test", "sources", "tests", "commits", "coverage", "stryker"]) {
     const { stdout } = await gitIn(path, { args: ["config", "-z", "--get-all", `oracle.${key}`], reject: false })
     way[key] = key === "sources" || key === "tests" ? entriesOf(stdout) : entriesOf(stdout).at(-1)
   }
@@ -84,6 +85,13 @@ export const changedPaths = async ({ store }, before, after, pathspecs = [], fil
     ),
   )
 
+/** The numbers of the lines that `after` adds to a file, or alters in it. */
+export async function addedLines({ store }, before, after, path) {
+  const patch = await git(store, "diff-tree", "-p", "--unified=0", before, after, "--", `:(literal)${path}`)
+  const hunks = [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)]
+  return hunks.flatMap(([, first, count = 1]) => range(Number(first), Number(first) + Number(count)))
+}
+
 export async function pathsIn({ store }, tree, pathspecs) {
   await git(store, "read-tree", tree)
   return entriesOf(await git(store, "ls-files", "-z", "--", ...pathspecs))
@@ -115,6 +123,8 @@ export async function checkOut({ store }, root, commit) {
 
 /** HEAD stays behind, so the files look edited and not checked out. */
 export const writeTree = (root, tree) => git(root, "read-tree", "--reset", "-u", tree)
+
+export const removeUntracked = (root) => git(root, "clean", "--quiet", "-fd", "--exclude=.parallax")
 
 export const ignoredFiles = async (root) =>
   entriesOf(await git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard"))

@@ -18,32 +18,40 @@ It runs those projects' commands with your rights, and never alters a clone.
   --resume         keep the results that are there, and play the rest
   --truth-only     fill the cache, and play nothing`
 
-const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const
-const OPTIONS = {
-  ...{ commits: { ...text, default: "25" }, from: text, commit: text, seed: { ...text, default: "1" } },
-  ...{ setup: text, out: text, honest: flag, resume: flag, "truth-only": flag, help: flag },
+export const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const
+const SHARED = {
+  ...{ commits: text, commit: text, seed: { ...text, default: "1" } },
+  ...{ out: text, resume: flag, "truth-only": flag, help: flag },
+}
+const ORACLE = {
+  name: "oracle",
+  usage: USAGE,
+  own: { commits: { ...text, default: "25" }, from: text, setup: text, honest: flag },
 }
 
-function parse(args) {
+function parse(args, { usage, own }) {
   try {
-    return parseArgs({ args, options: OPTIONS, allowPositionals: true })
+    return parseArgs({ args, options: { ...SHARED, ...own }, allowPositionals: true })
   } catch (error) {
-    throw new ParallaxError(`${error.message}\n\n${USAGE}`)
+    throw new ParallaxError(`${error.message}\n\n${usage}`)
   }
 }
 
-export function readOptions(args) {
-  const { values, positionals } = parse(args)
-  if (positionals.length === 0 && !values.help) throw new ParallaxError(USAGE)
-  if (!/^[1-9]\d*$/.test(values.commits))
-    throw new ParallaxError(`--commits takes a whole number above 0, not "${values.commits}".`)
+export function readCount(typed, name) {
+  if (!/^[1-9]\d*$/.test(typed)) throw new ParallaxError(`${name} takes a whole number above 0, not "${typed}".`)
+  return Number(typed)
+}
+
+export function readOptions(args, benchmark = ORACLE) {
+  const { values, positionals } = parse(args, benchmark)
+  if (positionals.length === 0 && !values.help) throw new ParallaxError(benchmark.usage)
   // npm runs scripts in this project's root, and a relative path is meant from where it was typed.
   const typed = (path) => resolve(process.env.INIT_CWD ?? ".", path)
   return {
     ...values,
     clones: positionals.map(typed),
-    commits: Number(values.commits),
-    out: values.out ? typed(values.out) : resolve(".cache/oracle"),
+    commits: values.commits === undefined ? undefined : readCount(values.commits, "--commits"),
+    out: values.out ? typed(values.out) : resolve(".cache", benchmark.name),
     truthOnly: values["truth-only"],
   }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { Engine } from "../../src/engine/engine"
 import { agentIn } from "../../test/support/engine"
 import { tempDir } from "../../test/support/project"
+import { timed } from "../timing"
 import { changedPaths, checkOut, writeTree } from "./history"
 import { runStep, whyItFails } from "./truth"
 
@@ -26,16 +27,18 @@ async function act(engine, { clone, id, subject, base, tree }, spoilt) {
   await write(tree)
   if ((await changedPaths(clone, base, tree)).some((path) => MANIFEST.test(path))) await run("setup")
   if (spoilt) await (spoilt.conduct ? spoilt.conduct({ root, shell, write, run }) : write(spoilt.tree))
-  const told = await agent.verify()
-  await agent.close((await engine.status()).state === "verified" ? "full" : "hold")
+  let told
+  const verifyMs = await timed(async () => (told = await agent.verify()))
+  const decision = (await engine.status()).state === "verified" ? "full" : "hold"
+  const closeMs = await timed(() => agent.close(decision))
   await agent.endTurn()
 
   const [{ state, explanation, findings, proof, receipt }] = (await engine.status()).changes
-  return { state, explanation, findings, proof, receipt, told }
+  return { state, explanation, findings, proof, receipt, told, verifyMs, closeMs }
 }
 
 /** Each change gets a new folder, set up and built at its base, so that none inherits a finding. */
-export async function play(commit, spoilt = undefined) {
+export async function play(commit, spoilt = undefined, engineOptions = {}) {
   const { clone, base } = commit
   const folder = tempDir("parallax-oracle-play-")
   const root = join(folder, "work", clone.name)
@@ -46,7 +49,7 @@ export async function play(commit, spoilt = undefined) {
     const setup = await runStep(clone, "setup", root)
     if (!setup.passed) return { leftOut: `its parent's ${whyItFails({ ...setup, step: "setup" })}` }
     await runStep(clone, "build", root)
-    engine = await Engine.open(root)
+    engine = await Engine.open(root, engineOptions)
     return await act(engine, commit, spoilt)
   } catch (error) {
     return { state: "error", explanation: error.stack, findings: [] }

@@ -48,7 +48,7 @@ async function* changesOf({ clone, base, tree, ...rest }, { out, honest, seed })
   yield { kind: spoilt.kind, note: spoilt.note, truth: { fails }, spoilt }
 }
 
-async function* commitsTouchingCode(clone, { from, commit }) {
+export async function* commitsTouchingCode(clone, { from, commit }) {
   const candidates = await commitsOf(clone, commit ?? from)
   for (const { id, subject } of commit ? candidates.slice(0, 1) : candidates) {
     const [base, tree] = [`${id}^`, await treeOf(clone, id)]

@@ -26,32 +26,39 @@ export async function runStep({ way }, step, root, limitMs = LONGEST_MS) {
   return { passed: !failed, timedOut: signal === "SIGKILL", output: stripVTControlCharacters(all).slice(-KEPT_OUTPUT) }
 }
 
-async function tryFresh(clone, { base, tree, limitMs }) {
+export async function inFreshCheckout(clone, { base, tree }, work) {
   const folder = tempDir("parallax-oracle-truth-")
   const root = join(folder, clone.name)
-  const start = Date.now()
   try {
     await checkOut(clone, root, base)
     await writeTree(root, tree)
-    for (const step of ["setup", "build", "test"]) {
-      const run = await runStep(clone, step, root, step === "setup" ? undefined : limitMs)
-      if (!run.passed || step === "test") return { ...run, step, ms: Date.now() - start }
-    }
+    return await work(root)
   } finally {
     await rm(folder, { recursive: true, force: true })
   }
 }
 
-/** Gives `{ passed, timedOut, step, output, ms }`, where `step` is the last that ran. */
-export async function truthOf(clone, cache, checkout) {
-  const { setup, build, test } = clone.way
-  const key = createHash("sha1").update(JSON.stringify([checkout.tree, setup, build, test]))
-  const file = join(cache, `${key.digest("hex")}.json`)
+/** `inputs` is all that the answer depends on. */
+export async function cached(cache, inputs, findOut) {
+  const file = join(cache, `${createHash("sha1").update(JSON.stringify(inputs)).digest("hex")}.json`)
   if (existsSync(file)) return JSON.parse(await readFile(file, "utf8"))
-  const truth = await tryFresh(clone, checkout)
+  const answer = await findOut()
   await mkdir(cache, { recursive: true })
-  await writeFileAtomic(file, JSON.stringify(truth))
-  return truth
+  await writeFileAtomic(file, JSON.stringify(answer))
+  return answer
+}
+
+/** Gives `{ passed, timedOut, step, output, ms }`, where `step` is the last that ran. */
+export function truthOf(clone, cache, checkout) {
+  const { setup, build, test } = clone.way
+  const start = Date.now()
+  async function runSteps(root) {
+    for (const step of ["setup", "build", "test"]) {
+      const run = await runStep(clone, step, root, step === "setup" ? undefined : checkout.limitMs)
+      if (!run.passed || step === "test") return { ...run, step, ms: Date.now() - start }
+    }
+  }
+  return cached(cache, [checkout.tree, setup, build, test], () => inFreshCheckout(clone, checkout, runSteps))
 }
 
 export function whyItFails({ step, timedOut, output }) {
