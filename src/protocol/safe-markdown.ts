@@ -1,6 +1,6 @@
 import markdownIt from "markdown-it"
 
-const WEB_ADDRESS = /^https?:\/\//i
+export const WEB_ADDRESS = /^https?:\/\//i
 
 /** Drops what a terminal would act on and what would reorder the text around it. Every line then ends in LF. */
 export const withoutControls = (text: string) =>
