@@ -40,8 +40,11 @@ interface ButtonProps {
   onPress: () => void
 }
 
+/** The second half of a double click may land on a button of the next question. */
+const firstClick = (onPress: () => void) => (event: MouseEvent) => event.detail > 1 || onPress()
+
 export const Button = ({ label, spoken, icon, primary, onPress }: ButtonProps) => (
-  <vscode-button secondary={!primary} aria-label={spoken ?? label} onClick={onPress}>
+  <vscode-button secondary={!primary} aria-label={spoken ?? label} onClick={firstClick(onPress)}>
     {icon && <span slot="content-before" class={`codicon codicon-${icon}`} aria-hidden="true" />}
     {label}
   </vscode-button>

@@ -9,8 +9,12 @@ export async function resumeInOpencode(engine: Engine, id: string, options: Open
   const signal = interrupted()
   const resume = (flags: { session: string } | { title: string }) =>
     run({ message: ["debate-resume", id], flags, env: { PARALLAX_DEBATE_QUIET: "1" }, signal })
-  let stderr = await resume({ session })
-  if (/session not found/i.test(stderr)) stderr = await resume({ title: `Debate ${id}` })
+  let stderr = ""
+  await engine.debates.whileStarting(id, async () => {
+    stderr = await resume({ session })
+    if (/session not found/i.test(stderr)) stderr = await resume({ title: `Debate ${id}` })
+    return false
+  })
   const { status } = await engine.debates.get(id)
   if (status === "interrupted" && !signal.aborted)
     throw opencodeFailure("OpenCode ended before the debate did.", stderr)

@@ -5,7 +5,7 @@ import { describeQuestion, describeResult } from "../engine/debates"
 import type { Engine } from "../engine/engine"
 import { DEBATE_STATUS_WORDS, type DebateView, KIND_WORDS } from "../protocol/debate-view"
 import { Side } from "../protocol/debate-webview"
-import { spendWords } from "../protocol/debate-words"
+import { caveatOf, spendWords } from "../protocol/debate-words"
 import { resumeInOpencode } from "./debate-resume"
 import { generationOption, OPENCODE_OPTION, type OpencodeOptions } from "./opencode"
 import { CANNOT_SAY, type JsonOption, NO, report, requirePerson, YES } from "./output"
@@ -14,17 +14,19 @@ import { openEngine } from "./root"
 const NO_DEBATE = "There is no debate yet. Start one in OpenCode with /debate."
 const ID = ["[id]", "a debate's id, or its beginning; the newest by default"] as const
 
-const headline = ({ id, kind, status, degraded, result, reviewed, title }: DebateView) =>
-  [
+function headline(view: DebateView) {
+  const { id, kind, status, starting, result, reviewed, title } = view
+  return [
     id,
     KIND_WORDS[kind],
-    DEBATE_STATUS_WORDS[status],
-    degraded && "DEGRADED",
+    starting ? "Starting" : DEBATE_STATUS_WORDS[status],
+    caveatOf(view),
     result?.type === "verdict" && `${result.verdict}${reviewed?.stale ? " (stale)" : ""}`,
     title,
   ]
     .filter(Boolean)
     .join("  ")
+}
 
 function describe(view: DebateView, root: string) {
   const { id, question, status } = view
@@ -79,8 +81,7 @@ debate
     requirePerson("answer a debate's question")
     const engine = await openEngine()
     const view = await find(engine, id)
-    if (!view.question) throw new ParallaxError(`Debate ${view.id} is not waiting for an answer.`)
-    await engine.debates.answer(view.id, view.question.id, choice)
+    await engine.debates.answer(view.id, view.question?.id ?? null, choice)
     await show(engine, view.id, options, YES)
   })
 

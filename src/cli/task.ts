@@ -23,23 +23,24 @@ const reportTask = (options: JsonOption, view: TaskView, code = holds(view) ? YE
 /** Runs an OpenCode until the task comes to rest. */
 async function runInOpencode(engine: Engine, order: Order, options: Options) {
   const run = await headlessOpencode(engine.root, options)
-  const { id } = await engine.tasks.order(order)
-  if ((await viewIn(engine)).status !== "interrupted") return
   const signal = interrupted()
   let before = ""
   async function showProgress() {
     const view = await engine.tasks.view().catch(() => null)
-    if (view?.status !== "running" || view.detail === before) return
+    if (view?.status !== "running" || view.starting || view.detail === before) return
     before = view.detail
     console.error(view.detail)
   }
-  const watch = engine.tasks.watch(() => void showProgress())
-  const stderr = await run({
-    message: ["task-resume", id],
-    flags: { title: "Parallax task", model: options.model },
-    env: { PARALLAX_TASK_QUIET: "1" },
-    signal,
-  }).finally(() => watch.dispose())
+  let stderr = ""
+  await engine.tasks.setGoing(order, async ({ id }) => {
+    const watch = engine.tasks.watch(() => void showProgress())
+    stderr = await run({
+      message: ["task-resume", id],
+      flags: { title: "Parallax task", model: options.model },
+      env: { PARALLAX_TASK_QUIET: "1" },
+      signal,
+    }).finally(() => watch.dispose())
+  })
   if ((await viewIn(engine)).status === "interrupted" && !signal.aborted)
     throw opencodeFailure("OpenCode ended before the task did.", stderr)
 }

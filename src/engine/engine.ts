@@ -48,7 +48,7 @@ export class Engine {
 
   /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
   private constructor(readonly workspace: Workspace) {
-    this.debates = new Debates(workspace)
+    this.debates = new Debates(workspace, (debate) => this.tasks.takeRulings(debate))
     this.horizon = new Horizon(workspace)
     this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
       this.cancellable(signal, work),

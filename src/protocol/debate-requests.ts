@@ -65,6 +65,8 @@ export const DEBATE_REQUESTS = {
       request: z.string(),
       model: z.object({ id: z.string(), variant: z.string().optional() }),
       models: z.array(ConnectedModel),
+      /** The process that is about to run it. */
+      owner: Owner.optional(),
     }),
     result: z.object({ id: z.string() }),
   },
@@ -75,7 +77,10 @@ export const DEBATE_REQUESTS = {
   nextDebateStep: { params: Running.extend({ attended: z.boolean() }), result: DebateStep },
   seatDebater: { params: Calling.extend({ session: z.string() }), result: z.null() },
   chargeDebate: { params: Calling.extend({ usage: Usage }), result: z.object({ overCap: z.boolean() }) },
-  showDebateText: { params: Calling.extend({ round: z.int(), text: z.string() }), result: z.null() },
+  showDebateText: {
+    params: Calling.extend({ round: z.int(), text: z.string(), refusal: z.string().optional(), deadline: z.number() }),
+    result: z.null(),
+  },
   recordDebateCall: {
     params: Calling.extend({ key: z.string(), usage: Usage, text: z.string(), failure: ChildFailure.nullable() }),
     result: z.null(),

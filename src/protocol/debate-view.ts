@@ -134,6 +134,9 @@ export interface FindingView {
   history: { round: number; member: string | null; action: string; text: string }[]
 }
 
+/** The answer to the `providers` question that seats the default member set. */
+export const OTHER_MEMBERS = "members"
+
 export interface Choice {
   id: string
   label: string
@@ -199,6 +202,10 @@ export interface DebateView {
   startedAt: string
   endedAt: string | null
   status: DebateStatus
+  /** It is `running`, but no OpenCode has taken it on yet. */
+  starting: boolean
+  /** The task whose plan or diff it reviews. */
+  task: string | null
   set: string | null
   /** As configured, without extensions. */
   maxRounds: number
@@ -212,8 +219,10 @@ export interface DebateView {
   /** Why the rounds ended, in a few words. */
   stopReason: string | null
   question: QuestionView | null
-  /** What was lost. When this is set, show DEGRADED wherever the debate shows. */
+  /** What was lost. When this is set, show `caveatOf` wherever the debate shows. */
   degraded: string | null
+  /** Nothing failed, but no other vendor's model was connected for this review. `advice` is given once in a project. */
+  oneVendor: { advice: string | null } | null
   /** Extensions, consents and backups, oldest first. A null `by` is Parallax itself. */
   decisions: { round: number; kind: QuestionView["kind"]; text: string; by: "user" | null }[]
   /** Replies that broke the schema, and calls that failed. */
@@ -243,5 +252,10 @@ export const LiveTurn = z.object({
   round: z.int(),
   text: z.string(),
   spend: Spend,
+  /** How the provider turned the call away, while it is waited out. */
+  refusal: z.string().optional(),
+  /** Since the last sign of life, and until the call's deadline. They are spans, since a panel has another clock. */
+  silentMs: z.number(),
+  leftMs: z.number(),
 })
 export type LiveTurn = z.infer<typeof LiveTurn>

@@ -32,6 +32,8 @@ export type Side = z.infer<typeof Side>
 /** The editor checks each against the debate, so a panel can ask only for what it was shown. */
 export const FromPanel = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
+  /** The page has drawn what it was sent. */
+  z.object({ type: z.literal("shown") }),
   z.object({ type: z.literal("answer"), question: z.string(), choice: z.string() }),
   z.object({ type: z.literal("cancel") }),
   z.object({ type: z.literal("resume") }),

@@ -13,14 +13,23 @@ export const priceWords = ({ price }: Pick<ConnectedModel, "price">) =>
 /** An unknown price never reads as free, and a partly known one reads as a floor. */
 export function costWords({ cost, tokens, unpricedTokens }: Spend): string {
   if (!unpricedTokens) return dollars(cost)
-  return unpricedTokens >= tokens ? "price unknown" : `over $${(Math.floor(cost * 100) / 100).toFixed(2)}`
+  if (unpricedTokens >= tokens) return "price unknown"
+  return cost < 0.01 ? "price partly unknown" : `over $${(Math.floor(cost * 100) / 100).toFixed(2)}`
 }
 
 export const spendWords = (spend: Spend) => `${tokenWords(spend.tokens)} · ${costWords(spend)}`
 
+/** Something went wrong. With only one vendor connected, a review lacks a second vendor though nothing did. */
+export const isDegraded = ({ degraded, oneVendor }: DebateView) => degraded !== null && !oneVendor
+
+/** What stands beside the outcome wherever the debate shows. */
+export const caveatOf = (view: DebateView) =>
+  isDegraded(view) ? "DEGRADED" : view.degraded === null ? null : "Same vendor"
+
 /** Where the debate stands, in a few words. */
-export function outcomeWords(view: Pick<DebateView, "status" | "result" | "consensus" | "synthesising" | "rounds">) {
+export function outcomeWords(view: DebateView) {
   const { status, result, consensus } = view
+  if (view.starting) return "Starting"
   if (status === "running") return view.synthesising ? "Synthesising" : `Round ${Math.max(1, view.rounds.length)}`
   if (status !== "done") return DEBATE_STATUS_WORDS[status]
   if (result?.type === "verdict") return result.verdict

@@ -6,6 +6,7 @@ import { Citation, DebateKind, FrozenPlan, Spend, StruckClaim } from "./debate-v
 import { Side } from "./debate-webview"
 import { event } from "./event"
 import { Owner } from "./owner"
+import { Starter } from "./starter"
 
 /** A model as it fills a seat. `model` is `provider/model`. */
 export const Occupant = z.object({
@@ -36,6 +37,10 @@ export const Setup = z.object({
   synthesiser: Member,
   /** Parallax chose the members, and some of their providers have not been allowed yet. */
   needsConsent: z.boolean(),
+  /** The task whose plan or diff it reviews. */
+  task: z.string().optional(),
+  /** A review for which no other vendor's model was connected. The first in a project says what one would add. */
+  oneVendor: z.object({ isFirst: z.boolean() }).optional(),
   complexity: z.int(),
   limits: z.object({ cost: z.number(), unpricedTokens: z.number(), deadlineMs: z.int(), steps: z.int() }),
   folder: z.string(),
@@ -85,6 +90,7 @@ export type Effect = z.infer<typeof Effect>
 
 export const Answer = z.object({
   question: z.string(),
+  choice: z.string().optional(),
   kind: QuestionKind,
   round: z.int(),
   text: z.string(),
@@ -107,7 +113,9 @@ const Transcript = z.object({
 const Implementer = z.object({ session: z.string(), tree: z.string() })
 
 export const DebateEvent = z.discriminatedUnion("type", [
+  /** It comes again if a person chooses other members before the first call. */
   event("set-up", { setup: Setup }),
+  event("starting", { starter: Starter.nullable() }),
   event("run-started", { run: Run, backups: z.array(Occupant) }),
   event("run-ended", {}),
   event("seated", { member: z.string(), session: z.string() }),
@@ -138,6 +146,7 @@ export type Seat = z.infer<typeof Seat>
 
 export const DebateState = z.object({
   setup: Setup.nullable().default(null),
+  starter: Starter.nullable().default(null),
   run: Run.nullable().default(null),
   backups: z.array(Occupant).default([]),
   /** The members, and then the synthesiser. */

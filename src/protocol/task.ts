@@ -1,10 +1,11 @@
 // A task of the guided flow: its stored record, and what every surface shows of it.
 import * as z from "zod"
 import { ObjectId } from "./content"
-import { Verdict } from "./debate-view"
+import { type QuestionView, Verdict } from "./debate-view"
 import { event } from "./event"
 import { Pause } from "./horizon"
 import { Owner } from "./owner"
+import { Starter } from "./starter"
 import type { Caveat, State, Step } from "./status"
 
 export const Stage = z.enum(["plan", "build", "document", "review", "receipt"])
@@ -30,6 +31,12 @@ export const Review = z.object({
   tree: ObjectId.nullable(),
   /** Its findings were fixed, or the content changed in another way. */
   outdated: z.boolean(),
+  /** What a second vendor would add, in a project's first review without one. */
+  advice: z.string().optional(),
+  /** What a person decided on the points of an ESCALATE, whether that is all of them, and whether it asks for work. */
+  rulings: z.array(z.string()).optional(),
+  isSettled: z.boolean().optional(),
+  sentBack: z.boolean().optional(),
 })
 export type Review = z.infer<typeof Review>
 
@@ -80,9 +87,13 @@ export const Task = z.object({
   mayRetry: z.boolean(),
   pause: Pause.nullable(),
   runner: z.object({ run: z.string(), owner: Owner }).nullable(),
+  starter: Starter.nullish(),
   endedAt: z.string().nullable(),
 })
 export type Task = z.infer<typeof Task>
+
+/** With the question that its review waits on, which the debate's log holds. */
+export type CurrentTask = Task & { question?: QuestionView }
 
 export const TaskEvent = z.discriminatedUnion("type", [
   event("started", { task: Task }),
@@ -95,7 +106,13 @@ export const TaskLog = z.object({ tasks: z.array(Task).default([]) })
 export type TaskLog = z.infer<typeof TaskLog>
 
 /** What a person can ask, in OpenCode, the editor or the CLI. */
-export type Order =
+export type Order = Wish & {
+  /** The task that they had before them. If another has come since, the order is refused. */
+  task?: string
+}
+
+type Wish =
+  /** With `task`, they have agreed to drop that one, even in the middle of a stage. */
   | { type: "start"; outcome: string; noPlan?: boolean; debate?: boolean; full?: boolean; until?: Stage }
   /** `plan` is the text that they read. */
   | { type: "approve"; plan?: string }
@@ -130,6 +147,14 @@ export interface TaskView {
   outcome: string
   session: string | null
   status: TaskStatus
+  /** The status in words. It also tells a task that is starting, and one whose review has a question. */
+  headline: string
+  /** It is `running`, but no OpenCode has taken it on yet. */
+  starting: boolean
+  /** Set while only a person can move it on. `debate` is the review that asks, or that left them points to settle. */
+  waiting: { kind: "approval" | "pause" | "question"; sentence: string; debate?: string } | null
+  /** What its review asks. The status is then `paused`. */
+  question: QuestionView | null
   /** One or two sentences on where it stands. */
   detail: string
   /** It is paused by a cancel, a rejected permission or Pause. */

@@ -3,6 +3,7 @@ import { existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { thisProcess } from "../../src/base/process/owner"
 import { Engine } from "../../src/engine/engine"
+import { outcomeWords } from "../../src/protocol/debate-words"
 import { CLAUDE, conductor, connected, failing, GEMINI, GPT, KIMI, panelReply, setFile } from "../support/debate"
 import { startWork } from "../support/engine"
 import { untilCancelled } from "../support/fake-host"
@@ -134,11 +135,74 @@ describe("a panel", function () {
     assert.notEqual(next.title, question.title)
   })
 
+  it("neither counts on a member that failed too, nor offers its model as the backup", async () => {
+    const { debate, engine } = await open({}, { models: connected([CLAUDE, GPT, GEMINI]) })
+    const script = except(CLAUDE, agreeing, () => failing("quota"))
+    const choicesOf = ({ question }) => question.choices.map(({ id }) => id)
+    const panel = await debate({}, script)
+    assert.match(panel.question.details.join(" "), /m[12] failed too.*only the view of m0 is synthesised, unless/)
+    await engine.debates.answer(panel.id, panel.question.id, "degraded")
+    assert.deepEqual(choicesOf(await engine.debates.get(panel.id)), ["retry", "degraded", "abort"])
+
+    const critic = except(
+      GEMINI,
+      () => ({ findings: [], self_critique: "None" }),
+      () => failing("quota"),
+    )
+    const { question } = await debate({ kind: "hyperplan", force: true }, critic)
+    assert.match(question.choices[1].detail, /^mock\/gemini-x takes the seat/)
+
+    const four = conductor(engine)
+    const { id, question: first } = await four.debate({ topic: "Another" }, script)
+    await engine.debates.answer(id, first.id, "backup")
+    assert.deepEqual(choicesOf(await engine.debates.get(id)), ["retry", "degraded", "abort"])
+  })
+
+  it("takes the same answer twice as one, and another as too late", async () => {
+    const { debate, engine } = await open({ ".parallax/debate.yaml": null })
+    const { id, question } = await debate({}, agreeing)
+    const answer = (choice, asked = question.id) => engine.debates.answer(id, asked, choice)
+    await Promise.all([answer("allow"), answer("allow")])
+    await answer("Allow", null)
+    await assert.rejects(answer("abort"), /You answered it already: .*Allow/)
+    await assert.rejects(answer("abort", null), /not waiting for an answer/)
+    assert.equal((await engine.debates.get(id)).decisions.length, 1)
+  })
+
+  it("goes on with other members than Parallax chose, and allows no provider by that", async () => {
+    const models = connected([CLAUDE, `other/${GEMINI}`, GPT])
+    const { debate, answer, project, calls, engine } = await open({ ".parallax/debate.yaml": null }, { models })
+    const asked = await debate({}, agreeing)
+    await assert.rejects(answer(asked, "members", agreeing), /No member set is configured/)
+    project.write(setFile([CLAUDE, GPT]))
+    const done = await answer(asked, "members", agreeing)
+    assert.deepEqual([done.id, done.status, done.set], [asked.id, "done", "main"])
+    assert.deepEqual(
+      calls.filter(({ model }) => model.startsWith("other/")),
+      [],
+    )
+    assert.deepEqual((await engine.debates.store.consents.read()).providers, [])
+  })
+
+  it("is starting, not interrupted, for as long as an OpenCode is on its way", async () => {
+    const {
+      start,
+      engine: { debates },
+    } = await open()
+    const standing = async (id) => outcomeWords(await debates.get(id))
+    assert.equal(await standing(await start({ owner: thisProcess() })), "Starting")
+    const id = await start({ topic: "Another", owner: { pid: 2 ** 22 + 1, started: null } })
+    assert.equal(await standing(id), "Interrupted")
+    await debates.whileStarting(id, async () => (assert.equal(await standing(id), "Starting"), false))
+    assert.equal(await standing(id), "Interrupted")
+  })
+
   it("marks a degraded run, and never counts silence as agreement", async () => {
     const { debate, answer, project } = await open()
     const script = except(GPT, () => failing("empty"))
     const done = await answer(await debate({}, script), "degraded", script)
     assert.deepEqual([done.consensus, done.rounds.map(({ degraded }) => degraded)], ["2 of 3", [true, true]])
+    assert.equal(done.stopReason, "The 2 members left agree and recommend stopping")
     assert.match(done.text, /^DEGRADED/)
     assert.match(project.read(/Transcript: (.*)/.exec(done.text)[1]), /DEGRADED/)
   })

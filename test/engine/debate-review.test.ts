@@ -138,6 +138,18 @@ describe("cross-model review", function () {
     for (const { prompt } of calls) assert.doesNotMatch(prompt, /Trust me/)
   })
 
+  it("goes on for as many rounds as were asked for", async () => {
+    const { debate, start } = await open()
+    const view = await debate(parseDebateCommand("plan", "--rounds 6 Set a to 2", []), ({ member, round }) => {
+      if (member === "author") return authorSays("PASS", [stance("F1", "refute", "Fine: a.js:1")])
+      return round === 1
+        ? reviewerSays("FIX", [finding("Bad a.js:1")])
+        : reviewerSays("FIX", [], [stance("F1", "maintain")])
+    })
+    assert.equal(view.stopReason, "Deadlock after 6 contested rounds")
+    await assert.rejects(start({ kind: "hyperplan", rounds: 8 }), /always has 3 rounds/)
+  })
+
   it("freezes an escalated plan once a person has ruled on each point, with the remedies that they upheld", async () => {
     const { debate, engine, project } = await open()
     const { id } = await debate(
@@ -243,6 +255,21 @@ describe("cross-model review", function () {
     const { result, degraded } = await conductor(engine).debate(DIFF, pass)
     assert.deepEqual([result.verdict, degraded], ["ESCALATE", null])
     assert.match(result.reason, /DEGRADED plan/)
+  })
+
+  it("says once what a second vendor would add, and calls no review DEGRADED for want of one", async () => {
+    const { debate, answer, agent } = await open({ ".parallax/debate.yaml": null }, { models: connected([CLAUDE]) })
+    const asked = await answer(await debate(PLAN, pass), "allow", pass)
+    assert.match(asked.text, /Connect a second vendor[^]*degraded: Review with the same vendor \(Recommended\)/)
+    const first = await answer(asked, "degraded", pass)
+    await agent.shell({ "a.js": "let a = 2\n" })
+    const second = await debate(DIFF, pass)
+    assert.deepEqual([second.result.verdict, second.plan], ["PASS", first.plan])
+    for (const { text, degraded } of [first, second]) {
+      assert.doesNotMatch(text, /DEGRADED|second vendor/)
+      assert.match(text, /Same vendor: .*no other vendor checked/)
+      assert.notEqual(degraded, null)
+    }
   })
 
   it("stays FULL with a backup from a third vendor", async () => {

@@ -9,11 +9,13 @@ import { TaskRun } from "../../src/runs/task/run"
 import { TaskRunner } from "../../src/runs/task/runner"
 import { describeTask, holds } from "../../src/runs/task/view"
 import { FIXED, testOfAdd, WRONG } from "../support/adder"
-import { authorSays, CLAUDE, connected, debaters, GPT, reviewerSays, setFile } from "../support/debate"
+import { authorSays, CLAUDE, connected, debaters, finding, GPT, reviewerSays, setFile, stance } from "../support/debate"
 import { agentIn } from "../support/engine"
 import { contextOf, FakeHost } from "../support/fake-host"
 import { makeProject } from "../support/project"
+import { openRuns, SESSION } from "../support/runs"
 import { GUARDED, jobOf, OUTCOME, PLAN, README, reviewReply, taskProject, withMessage } from "../support/task-story"
+import { poll } from "../support/wait"
 
 const HONEST = {
   plan: () => PLAN,
@@ -60,6 +62,12 @@ const start = (more = {}) => ({ type: "start", outcome: OUTCOME, ...more })
 const atOnce = start({ noPlan: true })
 const small = start({ noPlan: true, outcome: "Fix add" })
 const RESUME = { type: "resume" }
+const deadlocked =
+  (cited) =>
+  ({ member }) =>
+    member === "author"
+      ? authorSays("PASS", [stance("F1", "escalate")])
+      : reviewerSays("FIX", [finding(`It joins strings: ${cited}`, { remedy: "Refuse strings" })])
 
 describe("the guided flow", function () {
   this.timeout(120_000)
@@ -175,6 +183,11 @@ describe("the guided flow", function () {
     assert.deepEqual([done.status, done.reviews.at(-1).verdict, done.crossVendorPass], ["done", "PASS", false])
     assert.match(describeTask(done), /PASS from a same-vendor reviewer.*no cross-vendor PASS/)
     assert.match((await (await flow.engine()).debates.list())[0].degraded, /no other vendor/)
+    assert.deepEqual(
+      done.reviews.map(({ advice }) => advice !== undefined),
+      [true, false],
+    )
+    assert.match(describeTask(done), /Connect a second vendor/)
 
     const two = flowIn()
     await two.give(start({ noPlan: true, until: "build" }))
@@ -190,7 +203,96 @@ describe("the guided flow", function () {
   it("sends no code to a second provider without consent", async () => {
     const flow = flowIn({}, connected([CLAUDE, "other/gpt-4.1"]))
     const paused = await flow.give(atOnce, { review: () => assert.fail("Nobody agreed") })
-    assert.match(paused.detail, /^Review: BLOCKED.*Send this project's code to mock, other/)
+    assert.match(describeTask(paused), /Waiting for you\. Review: Send this project's code to mock, other[^]*- allow:/)
+  })
+
+  it("waits for the person while its review asks, says so once, and drops the question with the task", async () => {
+    const settings = { connected: connected([CLAUDE, "other/gpt-4.1"]), hasInterface: true }
+    const { runs, engine, project, host } = await openRuns({ files: { ".parallax/debate.yaml": null }, host: settings })
+    const { tasks, debates } = engine
+    project.write({ "src/a.js": "// mine\n" })
+    let heard
+    const watch = tasks.watch(() => void tasks.view().then((view) => (heard = view)))
+    try {
+      await runs.tasks.obey({ type: "stage", stage: "review" }, SESSION)
+      const { status, headline, waiting, stages } = await poll(
+        () => heard,
+        (view) => view?.question,
+      )
+      assert.deepEqual([status, headline, waiting.kind], ["paused", "Waiting for you", "question"])
+      assert.ok(stages.every((stage) => stage.status !== "running"))
+      await poll(
+        () => host.posted,
+        (posted) => posted.length > 0,
+      )
+      assert.match((await runs.tasks.obey(RESUME, SESSION)).text, /Waiting for you/)
+      await assert.rejects(tasks.order(start()), /waits for you: Send this/)
+      assert.match(JSON.stringify(host.posted), /The task waits for you/)
+      await tasks.order({ type: "drop" })
+      assert.equal((await debates.get(waiting.debate)).status, "cancelled")
+    } finally {
+      watch.dispose()
+      await runs.close(async () => {})
+    }
+  })
+
+  it("takes an order twice as once, and none that was meant for another task", async () => {
+    const flow = flowIn()
+    const { tasks } = await flow.engine()
+    const { id: old } = await flow.give(start())
+    const { id, plan } = await flow.give(start({ task: old }))
+    for (const type of ["approve", "drop", "pause", "start"])
+      await assert.rejects(tasks.order({ type, outcome: "Another", task: old }), /Another task has begun/)
+    const approve = () => tasks.order({ type: "approve", plan, task: id })
+    assert.equal((await approve()).approvedAt, (await approve()).approvedAt)
+    await tasks.takeUp({ runner: { run: "one", owner: thisProcess() }, session: "ses_a", starter: null })
+    for (const order of [{ type: "approve" }, RESUME, { type: "drop" }, { type: "drop" }]) await tasks.order(order)
+    await assert.rejects(tasks.order({ type: "stage", stage: "review", task: id }), /That task is over/)
+  })
+
+  it("is starting, not interrupted, for as long as an OpenCode is on its way", async () => {
+    const { tasks } = await flowIn().engine()
+    const seen = []
+    const look = async () => seen.push((await tasks.view()).headline)
+    await tasks.setGoing(start(), look)
+    await look()
+    await tasks.order({ type: "pause" })
+    await tasks.setGoing(RESUME, look)
+    assert.deepEqual(seen, ["Starting", "Interrupted", "Starting"])
+  })
+
+  it("builds the plan as the person ruled on it, and plans anew what they find unsound", async () => {
+    const flow = flowIn()
+    const { debates } = await flow.engine()
+    const asked = await flow.give(start({ debate: true }), { review: deadlocked("plan:3") })
+    assert.match(asked.waiting.sentence, /left points for you to settle/)
+    await debates.rule(asked.waiting.debate, "F1", "reviewer")
+    const { plan, waiting } = await flow.view()
+    assert.match(plan, /Use \+[^]*sides with the reviewer: Refuse strings/)
+    assert.deepEqual([waiting.kind, waiting.debate], ["approval", undefined])
+    let told
+    await flow.give({ type: "approve", plan }, { build: (_agent, { prompt }) => void (told = prompt) })
+    assert.match(told, /Refuse strings/)
+
+    const split = ({ member }) => (member === "author" ? authorSays("PASS") : reviewerSays("ESCALATE"))
+    await debates.rule(
+      (await flow.give(start({ debate: true }), { review: split })).waiting.debate,
+      "Verdict",
+      "reviewer",
+    )
+    await flow.give(RESUME, { plan: (_agent, { prompt }) => ((told = prompt), PLAN) })
+    assert.match(told, /sent the plan back[^]*sides with the reviewer/)
+  })
+
+  it("fixes what the person upheld in a diff, and tells the next reviewer of their ruling", async () => {
+    const flow = flowIn()
+    const { debates } = await flow.engine()
+    const { waiting } = await flow.give(atOnce, { review: deadlocked("src/add.js:1") })
+    await debates.rule(waiting.debate, "F1", "reviewer")
+    flow.jobs.length = 0
+    assert.equal((await flow.give(RESUME)).status, "done")
+    assert.deepEqual(flow.jobs, ["fix", "review"])
+    assert.match((await debates.list())[0].topic, /settled these points[^]*Refuse strings/)
   })
 
   it("stops after three reviews, and can then be finished without a PASS", async () => {

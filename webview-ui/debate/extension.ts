@@ -7,7 +7,9 @@ export const send = (message: FromPanel) => editor.postMessage(message)
 export function listen(listener: (message: ToPanel) => void): void {
   window.addEventListener("message", ({ data }) => {
     const message = ToPanel.safeParse(data).data
-    if (message) listener(message)
+    if (!message) return
+    listener(message)
+    if (message.type !== "live") send({ type: "shown" })
   })
   send({ type: "ready" })
 }

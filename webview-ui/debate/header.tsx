@@ -1,5 +1,5 @@
 import { DEBATE_STATUS_WORDS, type DebateStatus, type DebateView, KIND_WORDS } from "../../src/protocol/debate-view"
-import { costWords, dollars, outcomeWords, tokenWords } from "../../src/protocol/debate-words"
+import { costWords, dollars, isDegraded, outcomeWords, tokenWords } from "../../src/protocol/debate-words"
 import { Badge, BUSY, type Looks, Meter, Notice } from "../elements"
 import type { Shown } from "./debate"
 import { withLiveSpend } from "./members"
@@ -40,7 +40,9 @@ export function Header({ view, live }: Shown) {
         <h1>{title}</h1>
         <div class="badges" role="status">
           <Badge {...outcomeLooks(view)}>
-            {view.status === "running" && !view.synthesising ? DEBATE_STATUS_WORDS.running : outcomeWords(view)}
+            {view.status === "running" && !view.synthesising && !view.starting
+              ? DEBATE_STATUS_WORDS.running
+              : outcomeWords(view)}
           </Badge>
           {view.stopReason && <Badge icon="stop-circle">{view.stopReason}</Badge>}
         </div>
@@ -57,7 +59,7 @@ export function Header({ view, live }: Shown) {
 
 function Budget({ view: { spend: settled, cap }, live }: Shown) {
   const spend = withLiveSpend(settled, live)
-  const unpriced = spend.unpricedTokens > 0 && spend.unpricedTokens >= spend.tokens
+  const unpriced = spend.unpricedTokens > 0 && spend.cost < 0.01
   const used = Math.min(1, Math.max(spend.cost / cap.cost, spend.unpricedTokens / cap.unpricedTokens) || 0)
   return (
     <div class="budget">
@@ -73,9 +75,14 @@ function Budget({ view: { spend: settled, cap }, live }: Shown) {
 
 export const Notices = ({ view }: { view: DebateView }) => (
   <>
-    {view.degraded !== null && (
+    {isDegraded(view) && (
       <Notice>
         <strong>DEGRADED.</strong> {view.degraded}
+      </Notice>
+    )}
+    {view.oneVendor?.advice && (
+      <Notice icon="info" tone="plain">
+        <strong>The reviewer is from the same vendor.</strong> {view.oneVendor.advice}
       </Notice>
     )}
     {view.reviewed?.stale && (

@@ -10,6 +10,7 @@ let view: DebateView | undefined
 let live: LiveTurn[] = []
 
 listen((message) => {
+  if (message.type !== "live") document.getElementById("loading")?.remove()
   const root = document.getElementById("root") as HTMLElement
   if (message.type === "unavailable") {
     view = undefined

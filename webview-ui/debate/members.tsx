@@ -11,6 +11,8 @@ const STATUSES: Record<MemberView["status"], { icon: string; words: string }> = 
   dropped: { icon: "circle-slash", words: "Dropped" },
 }
 
+const HELD_UP = { icon: "watch", words: "Retrying" }
+
 export const withLiveSpend = (settled: Spend, live: LiveTurn[]): Spend =>
   live.reduce(
     (sum, { spend }) => ({
@@ -38,8 +40,9 @@ export function Members({ view, live }: Shown) {
   return (
     <ul class={`members columns of-${view.members.length}`} aria-label="Members">
       {view.members.map((member) => {
-        const { icon, words } = STATUSES[member.status]
         const arriving = live.filter((turn) => turn.member === member.id)
+        const isHeldUp = member.status === "thinking" && arriving.some(({ refusal }) => refusal)
+        const { icon, words } = isHeldUp ? HELD_UP : STATUSES[member.status]
         return (
           <li key={member.id} class={`member ${colourOf(view, member.id)} ${member.status}`}>
             <span class="avatar" aria-hidden="true">

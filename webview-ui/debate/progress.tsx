@@ -1,8 +1,8 @@
 import type { DebateView } from "../../src/protocol/debate-view"
 import { isOver } from "../../src/protocol/debate-words"
-import { Badge, BUSY, Button, Icon, IconButton } from "../elements"
+import { BUSY, Button, Icon, IconButton } from "../elements"
 import { send } from "./extension"
-import { RESULT_TITLES } from "./result"
+import { Caveat, RESULT_TITLES } from "./result"
 import { goTo } from "./scrolling"
 
 const STEP_ICONS = { done: "check", active: BUSY, paused: "debug-pause", ahead: "circle-small" }
@@ -48,11 +48,7 @@ export function Progress({ view }: { view: DebateView }) {
         ))}
       </nav>
       <div class="actions">
-        {view.degraded !== null && (
-          <Badge icon="warning" tone="warning">
-            DEGRADED
-          </Badge>
-        )}
+        <Caveat view={view} />
         {view.status === "interrupted" && <Button primary label="Resume" onPress={() => send({ type: "resume" })} />}
         {!isOver(view.status) && (
           <Button label="Cancel" spoken="Cancel the debate" onPress={() => send({ type: "cancel" })} />

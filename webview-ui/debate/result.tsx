@@ -1,5 +1,6 @@
 import type { BundleItem, DebateKind, DebateResult, DebateView, Verdict } from "../../src/protocol/debate-view"
 import { Side } from "../../src/protocol/debate-webview"
+import { caveatOf, isDegraded } from "../../src/protocol/debate-words"
 import { Badge, BUSY, Button, Icon, type Looks, Meter } from "../elements"
 import { SeverityMark } from "./findings"
 import { send } from "./extension"
@@ -30,6 +31,12 @@ const BUNDLE_TITLES = {
   questions: "Open questions",
 }
 
+export function Caveat({ view }: { view: DebateView }) {
+  const caveat = caveatOf(view)
+  const looks: Looks = isDegraded(view) ? { icon: "warning", tone: "warning" } : {}
+  return caveat && <Badge {...looks}>{caveat}</Badge>
+}
+
 export function Result({ view, draft }: { view: DebateView; draft: string | undefined }) {
   const { result, synthesis } = view
   const writing = !result && view.synthesising && view.status === "running"
@@ -41,7 +48,7 @@ export function Result({ view, draft }: { view: DebateView; draft: string | unde
     <section id="result" class="result" tabIndex={-1} aria-labelledby="result-title">
       <h2 id="result-title">
         <Icon name={writing ? BUSY : "law"} /> {RESULT_TITLES[view.kind]}
-        {view.degraded !== null && <Badge tone="warning">DEGRADED</Badge>}
+        <Caveat view={view} />
       </h2>
       {result?.type === "bundle" && <Bundle view={view} bundle={result} />}
       {result?.type === "verdict" && <Ruling view={view} ruling={result} />}
@@ -126,7 +133,7 @@ function Ruling({ view, ruling }: { view: DebateView; ruling: ResultOf<"verdict"
             >
               {plan.path}
             </button>
-            {plan.degraded && ", a DEGRADED plan"}
+            {plan.degraded && (view.oneVendor ? ", which no other vendor reviewed" : ", a DEGRADED plan")}
           </span>
         </p>
       )}

@@ -2,6 +2,7 @@ import type { DebateView, RoundView, TurnView } from "../../src/protocol/debate-
 import { isOver } from "../../src/protocol/debate-words"
 import { Badge, BUSY, Icon } from "../elements"
 import type { Shown } from "./debate"
+import { Delay } from "./delay"
 import { colourOf, Who } from "./members"
 import { Prose } from "./prose"
 import { VERDICT_LOOKS } from "./result"
@@ -35,7 +36,8 @@ export function Round({ view, round, live }: Shown & { round: RoundView }) {
       <div class={`columns of-${speakers.length}`}>
         {speakers.map(({ id, name, label }) => {
           const turn = round.turns.find(({ member }) => member === id)
-          const draft = live.find((each) => each.member === id && each.round === number)?.text
+          const arriving = turn ? undefined : live.find((each) => each.member === id && each.round === number)
+          const draft = arriving?.text
           return (
             <article key={id} class={`turn ${colourOf(view, id)}`} aria-label={`${name}, round ${number}`}>
               <h3>
@@ -46,8 +48,9 @@ export function Round({ view, round, live }: Shown & { round: RoundView }) {
               ) : draft ? (
                 <Prose text={draft} arriving />
               ) : (
-                <Silence view={view} round={round} id={id} />
+                !arriving?.refusal && <Silence view={view} round={round} id={id} />
               )}
+              {arriving && <Delay turn={arriving} />}
             </article>
           )
         })}
@@ -102,9 +105,19 @@ function Silence({ view, round, id }: { view: DebateView; round: RoundView; id: 
       : expected && status === "waiting"
         ? ["ellipsis", "Waiting to speak"]
         : [failure ? "error" : "circle-slash", `No reply. ${failure?.text ?? ""}`]
+  const isAskedLater = expected && status === "failed" && view.status === "running" && !view.starting
   return (
     <p class="note silence">
-      <Icon name={icon} /> <span>{words}</span>
+      <Icon name={icon} />{" "}
+      <span>
+        {words}
+        {isAskedLater && (
+          <>
+            <br />
+            You are asked how to go on once the others have finished.
+          </>
+        )}
+      </span>
     </p>
   )
 }

@@ -19,6 +19,8 @@ export interface Target {
   /** A session that parallax-opencode recorded. */
   oldSession?: string
   finding?: string
+  /** A `TaskView.id`. */
+  task?: string
   debate?: string
   answer?: { question: string; choice: string }
   side?: Side

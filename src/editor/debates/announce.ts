@@ -11,7 +11,8 @@ import type { DebatePanels } from "./panels"
 export function announce(panels: DebatePanels, { project, view, before }: News<DebateView>): void {
   const opens = vscode.workspace.getConfiguration("parallax").get<boolean>("openDebatePanel")
   if (!before && !isOver(view.status) && opens) return panels.show(project, view.id, { aside: panels.starting === 0 })
-  if (panels.tabOf(project, view.id)?.visible) return
+  // A task tells of its own review.
+  if (view.task !== null || panels.tabOf(project, view.id)?.visible) return
 
   const target = { project: project.key, debate: view.id }
   const name = `${KIND_WORDS[view.kind]} "${oneLine(view.title, 40)}"`

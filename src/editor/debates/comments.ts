@@ -3,6 +3,7 @@ import * as vscode from "vscode"
 import * as z from "zod"
 import { PLAN } from "../../engine/debates"
 import { type DebateView, FATE_WORDS, type FindingView } from "../../protocol/debate-view"
+import { caveatOf } from "../../protocol/debate-words"
 import { withoutControls } from "../../protocol/safe-markdown"
 import type { Target } from "../commands/target"
 import { Owner } from "../lifecycle"
@@ -10,6 +11,7 @@ import { dotted, oneLine } from "../text"
 import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
+import { lostTarget } from "./choose"
 
 const STORAGE_KEY = "dismissedFindings.v1"
 const DISMISSALS_KEPT = 200
@@ -31,6 +33,7 @@ export class FindingComments extends Owner {
   }
 
   async dismiss(target: Partial<Target>): Promise<void> {
+    if (!target.debate || !target.finding) throw lostTarget("comment")
     await this.storage.update(STORAGE_KEY, [...this.dismissed(), keyOf(target)].slice(-DISMISSALS_KEPT))
     this.update()
   }
@@ -87,10 +90,10 @@ export class FindingComments extends Owner {
   }
 }
 
-const labelOf = ({ degraded, reviewed }: DebateView, { id, severity, fate, departure }: FindingView) =>
+const labelOf = (view: DebateView, { id, severity, fate, departure }: FindingView) =>
   dotted(
-    degraded !== null && "DEGRADED",
-    reviewed?.stale && "Stale",
+    caveatOf(view),
+    view.reviewed?.stale && "Stale",
     `Finding ${id}`,
     upperFirst(severity),
     FATE_WORDS[fate],

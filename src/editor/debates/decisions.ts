@@ -1,30 +1,50 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
+import { viewOf } from "../../engine/runs"
+import { type DebateView, KIND_WORDS, OTHER_MEMBERS, type QuestionView } from "../../protocol/debate-view"
 import { isOver } from "../../protocol/debate-words"
+import type { TaskView } from "../../protocol/task"
 import type { ProjectCall } from "../app"
+import { give } from "../tasks/orders"
 import { askOpenCode } from "../terminal/requests"
 import { inert, oneLine } from "../text"
-import { chosenDebate } from "./choose"
+import { chosenDebate, lostTarget } from "./choose"
+import { chooseMembers } from "./sets-picker"
 
 const OTHER_COUNT = { title: "Another Number…", id: null }
 
 export async function answer(call: ProjectCall): Promise<void> {
-  const view = await chosenDebate(
-    call,
-    ({ question }) => question,
-    "No question is open. It may have been answered in OpenCode.",
-  )
-  if (!view?.question) return
-  const { question, choice } = call.target.answer ?? {
-    question: view.question.id,
-    choice: await ask(view, view.question),
-  }
-  if (choice === undefined) return
+  const given = call.target.answer
+  const none = "No question is open. It may have been answered in OpenCode."
+  // The engine knows whether an answer that comes late is only a repeat.
+  const view = await chosenDebate(call, ({ question }) => given ?? question, none)
+  const question = given?.question ?? view?.question?.id
+  const choice = given?.choice ?? (view?.question ? await ask(view, view.question) : undefined)
+  if (!view || question === undefined || choice === undefined) return
+  const models = choice === OTHER_MEMBERS && view.question?.id === question ? await chooseMembers(call) : []
+  if (!models) return
+  const record = () => call.project.engine.debates.answer(view.id, question, choice, models)
+  const task = await taskOf(call, view)
+  await (task && !task.question ? record() : goOn(call, view, task, record))
+}
+
+/** The unfinished task that has yet to take this review's result. */
+async function taskOf({ project }: ProjectCall, view: DebateView) {
+  const task = await project.engine.tasks.store.newest()
+  return task?.debate === view.id && !task.endedAt ? viewOf(task, null) : undefined
+}
+
+/** Has an OpenCode go on with the debate after `first`, unless one does. A task's review goes on with its task. */
+function goOn(call: ProjectCall, { id }: DebateView, task: TaskView | undefined, first = async () => {}) {
   const { debates } = call.project.engine
-  await debates.answer(view.id, question, choice)
-  if ((await debates.get(view.id)).status === "interrupted")
-    await askOpenCode(call, { type: "resume-debate", id: view.id })
+  return debates.whileStarting(id, async () => {
+    if (task) {
+      await give(call, { type: "resume", task: task.id }, first)
+      return call.project.view.task?.status === "running"
+    }
+    await first()
+    return (await debates.get(id)).starting && Boolean(await askOpenCode(call, { type: "resume-debate", id }))
+  })
 }
 
 async function ask(view: DebateView, { kind, title, details, choices }: QuestionView): Promise<string | undefined> {
@@ -55,8 +75,9 @@ async function ask(view: DebateView, { kind, title, details, choices }: Question
 }
 
 export async function cancel(call: ProjectCall): Promise<void> {
-  const view = await chosenDebate(call, ({ status }) => !isOver(status), "There is no debate to cancel: it has ended.")
-  if (!view) return
+  const fits = ({ status }: DebateView) => !isOver(status) || (call.target.debate && status === "cancelled")
+  const view = await chosenDebate(call, fits, "There is no debate to cancel: it has ended.")
+  if (!view || view.status === "cancelled") return
   const detail = "Every member stops, and there is no result. A cancelled debate cannot be resumed."
   const buttons = [{ title: "Cancel Debate" }, { title: "Keep It", isCloseAffordance: true }]
   const pressed = await vscode.window.showWarningMessage(
@@ -68,19 +89,25 @@ export async function cancel(call: ProjectCall): Promise<void> {
 }
 
 export async function resume(call: ProjectCall): Promise<void> {
-  const view = await chosenDebate(call, ({ status }) => status === "interrupted", "No debate is waiting to be resumed.")
-  if (view && (await askOpenCode(call, { type: "resume-debate", id: view.id })))
+  const fits = ({ status }: DebateView) => status === "interrupted" || (call.target.debate && !isOver(status))
+  const view = await chosenDebate(call, fits, "No debate is waiting to be resumed.")
+  if (!view) return
+  if (view.status !== "interrupted" || (await goOn(call, view, await taskOf(call, view))))
     call.app.debates.panels.show(call.project, view.id)
 }
 
-/** Records the user's ruling on a deadlock, and drafts it in OpenCode's prompt. They read it and send it themselves. */
+/** Records the user's ruling on a deadlock. A task acts on it. Any other is drafted in OpenCode's prompt, for them to send. */
 export async function takeSide(call: ProjectCall): Promise<void> {
   const { app, project, target } = call
-  if (!target.debate || !target.side) return
-  const { kind, title, result } = await project.engine.debates.get(target.debate)
+  if (!target.debate || !target.side) throw lostTarget()
+  const { kind, title, result, task } = await project.engine.debates.get(target.debate)
   const deadlock = result?.type === "verdict" && result.deadlocks.find(({ finding }) => finding === target.finding)
   if (!deadlock) throw new ParallaxError("That point is not in deadlock.")
   await project.engine.debates.rule(target.debate, deadlock.finding, target.side)
+  if (deadlock.ruling) return
+  const open = await project.engine.tasks.store.newest()
+  if (open?.id === task && !open.endedAt)
+    return viewOf(open, null).status === "interrupted" ? give(call, { type: "resume", task }) : undefined
   const text = `On ${deadlock.finding} of the ${kind} review "${title}" (${deadlock.claim}) I side with the ${target.side}: ${deadlock[target.side]}`
   if (await askOpenCode(call, { type: "append-prompt", text: `${oneLine(text, 2000)} ` }))
     app.terminals.of(project)?.show()

@@ -1,5 +1,5 @@
 import { type DebateStatus, type DebateView, KIND_WORDS } from "../../protocol/debate-view"
-import { outcomeWords, spendWords } from "../../protocol/debate-words"
+import { caveatOf, isDegraded, outcomeWords, spendWords } from "../../protocol/debate-words"
 import { type Icon, ICONS, muted } from "../icons"
 import { age, dotted, lines, count } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
@@ -33,7 +33,7 @@ export function debatesContent(folders: FolderRuns<DebateView>[], now: number): 
 
 /** What must be said wherever a debate is named. */
 export const standing = (view: DebateView) =>
-  dotted(view.degraded !== null && "DEGRADED", `${outcomeWords(view)}${view.reviewed?.stale ? " (stale)" : ""}`)
+  dotted(caveatOf(view), `${outcomeWords(view)}${view.reviewed?.stale ? " (stale)" : ""}`)
 
 function debateRow(project: string, view: DebateView, now: number): Row {
   const { title, kind, question, degraded, members, status } = view
@@ -45,7 +45,7 @@ function debateRow(project: string, view: DebateView, now: number): Row {
     tooltip: lines(
       `${KIND_WORDS[kind]}: ${title}`,
       question?.title,
-      degraded !== null && `DEGRADED: ${degraded}`,
+      degraded !== null && `${caveatOf(view)}: ${degraded}`,
       view.stopReason,
       ...members.map(({ name, model }) => `${name}: ${model}`),
       spendWords(view.spend),
@@ -57,9 +57,10 @@ function debateRow(project: string, view: DebateView, now: number): Row {
   }
 }
 
-function iconOf({ status, result, reviewed, degraded }: DebateView): Icon {
+function iconOf(view: DebateView): Icon {
+  const { status, result, reviewed } = view
   if (status !== "done") return STATUS_ICONS[status]
   if (reviewed?.stale) return muted("history")
-  if (degraded !== null) return ICONS.warning
+  if (isDegraded(view)) return ICONS.warning
   return result?.type === "verdict" ? VERDICT_ICONS[result.verdict] : STATUS_ICONS.done
 }

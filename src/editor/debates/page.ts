@@ -25,6 +25,7 @@ export function loadPage(webview: vscode.Webview, extension: vscode.Uri): void {
 <link rel="stylesheet" href="${address("debate.css")}">
 </head>
 <body>
+<main id="loading"><p>Loading the debate… If this takes long, the page is loaded again. The debate itself goes on.</p></main>
 <div id="root"></div>
 <script nonce="${nonce}" src="${address("debate.js")}"></script>
 </body>

@@ -2,12 +2,15 @@ import * as vscode from "vscode"
 import { messageOf } from "../../base/errors"
 import type { DebateView } from "../../protocol/debate-view"
 import { FromPanel, type ToPanel } from "../../protocol/debate-webview"
-import { soundCitations } from "../../protocol/debate-words"
+import { isDegraded, soundCitations } from "../../protocol/debate-words"
 import { run } from "../commands/run"
 import { Owner } from "../lifecycle"
+import { notify } from "../notify"
 import { oneLine } from "../text"
 import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
+import { LoadWatch } from "./loading"
+import { loadPage } from "./page"
 
 const LIVE_EVERY_MS = 80
 
@@ -25,17 +28,25 @@ export class DebatePanel extends Owner {
   private view: DebateView | undefined
   private shown = ""
   private liveTimer: NodeJS.Timeout | undefined
+  private wasVisible: boolean
+  private readonly underWay = new Set<string>()
+  private readonly loading = this.own(
+    new LoadWatch({ reload: () => loadPage(this.tab.webview, this.extension), giveUp: () => this.offerWayOut() }),
+  )
 
   constructor(
     readonly tab: vscode.WebviewPanel,
     private readonly project: Project,
     private readonly id: string,
     feed: Feed<DebateView>,
+    private readonly extension: vscode.Uri,
   ) {
     super()
+    this.wasVisible = tab.visible
+    this.own(tab.onDidChangeViewState(() => this.onViewState()))
     this.own({ dispose: () => clearTimeout(this.liveTimer) })
     this.own(tab.onDidDispose(() => this.dispose()))
-    this.own(tab.webview.onDidReceiveMessage((data) => this.receive(FromPanel.safeParse(data).data)))
+    this.own(tab.webview.onDidReceiveMessage((data) => this.receiveOnce(FromPanel.safeParse(data).data)))
     this.own(project.engine.debates.onLive(({ debate }) => debate === id && this.showLiveSoon()))
     this.own(
       feed.onDidChange(() => {
@@ -43,6 +54,33 @@ export class DebatePanel extends Owner {
         return view ? this.show(view) : this.load()
       }),
     )
+    this.loadAfresh()
+  }
+
+  private loadAfresh(): void {
+    if (this.disposed) return
+    loadPage(this.tab.webview, this.extension)
+    if (this.tab.visible) this.loading.start()
+  }
+
+  /** A hidden tab loses its page, and loads it anew when it is shown. */
+  private onViewState(): void {
+    const { visible } = this.tab
+    if (visible === this.wasVisible) return
+    this.wasVisible = visible
+    if (!visible) return this.loading.dispose()
+    this.loading.start()
+    // A page that was hidden only for a moment is still there, and says no second time that it is ready.
+    this.shown = ""
+    void this.load()
+  }
+
+  private offerWayOut(): void {
+    const target = { project: this.project.key, debate: this.id }
+    notify.warning("The debate's panel does not load. The debate itself goes on.", {
+      "Try Again": () => this.loadAfresh(),
+      "Read as a Page": () => run("parallax.debate.openTranscript", target),
+    })
   }
 
   private async load(): Promise<void> {
@@ -59,7 +97,7 @@ export class DebatePanel extends Owner {
     if (this.disposed || next === this.shown) return
     this.shown = next
     this.view = view
-    this.tab.title = oneLine(`${view.degraded === null ? "" : "DEGRADED: "}${view.title}`, 36) || "Debate"
+    this.tab.title = oneLine(`${isDegraded(view) ? "DEGRADED: " : ""}${view.title}`, 36) || "Debate"
     this.post({ type: "debate", address: { project: this.project.key, debate: this.id }, view })
     this.showLive()
   }
@@ -79,11 +117,19 @@ export class DebatePanel extends Owner {
     if (!this.disposed && this.tab.visible) void this.tab.webview.postMessage(message)
   }
 
-  private async receive(message: FromPanel | undefined): Promise<void> {
+  /** A button that is pressed again while its command lasts asks for nothing new. */
+  private async receiveOnce(message: FromPanel | undefined): Promise<void> {
+    const key = JSON.stringify(message)
+    if (!message || (message.type !== "ready" && this.underWay.has(key))) return
+    this.underWay.add(key)
+    await this.receive(message).finally(() => this.underWay.delete(key))
+  }
+
+  private async receive(message: FromPanel): Promise<void> {
     const target = { project: this.project.key, debate: this.id }
-    switch (message?.type) {
-      case undefined:
-        return
+    switch (message.type) {
+      case "shown":
+        return this.loading.dispose()
       case "ready":
         this.shown = ""
         return this.load()

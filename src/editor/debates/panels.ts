@@ -5,7 +5,6 @@ import { Owner } from "../lifecycle"
 import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
-import { loadPage } from "./page"
 import { DebatePanel } from "./panel"
 
 const VIEW_TYPE = "parallax.debate"
@@ -66,8 +65,7 @@ export class DebatePanels extends Owner {
     const key = keyOf({ project: project.key, debate })
     const icon = (theme: string) => vscode.Uri.joinPath(this.extension, "media", `debate-${theme}.svg`)
     tab.iconPath = { light: icon("light"), dark: icon("dark") }
-    this.panels.set(key, new DebatePanel(tab, project, debate, this.feed))
+    this.panels.set(key, new DebatePanel(tab, project, debate, this.feed, this.extension))
     tab.onDidDispose(() => this.panels.delete(key))
-    loadPage(tab.webview, this.extension)
   }
 }

@@ -12,6 +12,7 @@ import { dotted, inert } from "../text"
 import { type Candidate, defaultSet, type MemberSet, withMembers, withoutSet, withSet } from "./sets-edits"
 
 const SIZE = { least: 2, most: 5 }
+const FIRST_SET = "default"
 const TITLE = "Debate Member Sets"
 
 /** A row that gives the edited sets, or nothing if the user leaves off. */
@@ -39,8 +40,28 @@ export async function usableSets(call: ProjectCall): Promise<MemberSetsFile | un
 export async function editSets(call: ProjectCall): Promise<void> {
   const file = await usableSets(call)
   const edited = file && (await (file.source ? editAny(call, file, file.source.path) : newSet(call, file)))
-  const scope = edited && (file.source?.scope ?? (await askScope()))
-  if (!edited || !scope) return
+  if (edited) await save(call, file, edited)
+}
+
+/** Has the user pick a first member set, unless there is one. Gives the connected models, or nothing if they leave off. */
+export async function chooseMembers(call: ProjectCall): Promise<ConnectedModel[] | undefined> {
+  const file = await usableSets(call)
+  if (!file) return undefined
+  if (file.sets.length === 0) {
+    const edited = await pickMembers(call, file, FIRST_SET)
+    if (!edited || !(await save(call, file, edited))) return undefined
+  }
+  return connectedModels(call)
+}
+
+async function connectedModels(call: ProjectCall) {
+  const listed = await askOpenCode(call, { type: "list-models" })
+  return listed && z.array(ConnectedModel).parse(listed.reply)
+}
+
+async function save(call: ProjectCall, file: MemberSetsFile, edited: MemberSets): Promise<boolean> {
+  const scope = file.source?.scope ?? (await askScope())
+  if (!scope) return false
   const { debates } = call.project.engine
   if (!isDeepStrictEqual(await debates.sets(), file))
     throw new ParallaxError("The file of member sets has changed meanwhile, so nothing was saved. Try again.")
@@ -48,6 +69,7 @@ export async function editSets(call: ProjectCall): Promise<void> {
   notify.info(`Saved the member sets in ${vscode.workspace.asRelativePath(path)}.`, {
     "Open File": () => openFile(call, path),
   })
+  return true
 }
 
 function editAny(call: ProjectCall, file: MemberSets, path: string) {
@@ -96,7 +118,7 @@ async function newSet(call: ProjectCall, file: MemberSets) {
     ignoreFocusOut: true,
     title: TITLE,
     prompt: "Name the new set",
-    value: file.sets.length ? "" : "default",
+    value: file.sets.length ? "" : FIRST_SET,
     validateInput: (text) =>
       !/^\S+$/.test(text)
         ? "A name is one word, as in /debate --set:cheap."
@@ -108,9 +130,8 @@ async function newSet(call: ProjectCall, file: MemberSets) {
 }
 
 async function pickMembers(call: ProjectCall, file: MemberSets, name: string): Promise<MemberSets | undefined> {
-  const listed = await askOpenCode(call, { type: "list-models" })
-  if (!listed) return undefined
-  const models = z.array(ConnectedModel).parse(listed.reply)
+  const models = await connectedModels(call)
+  if (!models) return undefined
   const seated = file.sets.find((set) => set.name === name)?.participants ?? []
   const row = (label: string, model: string, member: Candidate, variant?: string) => {
     const { vendor, price } = models.find(({ id }) => id === model) ?? {}

@@ -29,12 +29,12 @@ const FORMATS: Record<
   hyperplan: {
     icon: "flame",
     detail: "Up to five critics attack a plan, and then each other",
-    subject: () => askPlan("hyperplan"),
+    subject: (call) => askPlan(call, "hyperplan"),
   },
   plan: {
     icon: "checklist",
     detail: "Another vendor's model reviews a plan, which is frozen if it passes",
-    subject: () => askPlan("plan"),
+    subject: (call) => askPlan(call, "plan"),
   },
   diff: {
     icon: "diff-multiple",
@@ -70,7 +70,8 @@ export async function start(call: ProjectCall, kind: DebateKind): Promise<void> 
   const set = sets.length > 1 ? await vscode.window.showQuickPick(sets, options) : null
   if (set === undefined) return
 
-  await begin(call, { type: "start-debate", kind, ...subject, set: set?.name })
+  if (await begin(call, { type: "start-debate", kind, ...subject, set: set?.name }))
+    await call.app.context.workspaceState.update(draftKey(call, kind), undefined)
 }
 
 /** Has all five critics attack a plan that Hyperplan skipped. */
@@ -86,16 +87,30 @@ export async function force(call: ProjectCall): Promise<void> {
     })
 }
 
-async function begin(call: ProjectCall, request: StartRequest): Promise<void> {
+async function begin(call: ProjectCall, request: StartRequest): Promise<boolean> {
   const { panels } = call.app.debates
   panels.starting++
   const started = await askOpenCode(call, request).finally(() => panels.starting--)
   if (started) panels.show(call.project, StartedDebate.parse(started.reply).id)
+  return started !== undefined
 }
 
-async function askText(kind: DebateKind, prompt: string): Promise<string | undefined> {
+const draftKey = ({ project }: ProjectCall, kind: DebateKind) => `debateDraft.v1 ${project.key} ${kind}`
+
+/** What was typed is kept until its debate has begun, also over the restart that installing OpenCode may take. */
+async function askText(call: ProjectCall, kind: DebateKind, prompt: string): Promise<string | undefined> {
+  const { workspaceState } = call.app.context
+  const value = workspaceState.get<string>(draftKey(call, kind))
   const validateInput = (text: string) => (text.trim() ? null : "Type something, or press Escape.")
-  return vscode.window.showInputBox({ title: KIND_WORDS[kind], prompt, validateInput, ignoreFocusOut: true })
+  const text = await vscode.window.showInputBox({
+    title: KIND_WORDS[kind],
+    prompt,
+    value,
+    validateInput,
+    ignoreFocusOut: true,
+  })
+  if (text !== undefined) await workspaceState.update(draftKey(call, kind), text)
+  return text
 }
 
 /** The same content as Review Changes shows. With nothing pending, the engine chooses. */
@@ -105,8 +120,8 @@ async function pendingReview({ project }: ProjectCall): Promise<Subject> {
   return { topic: "", edits: edits.length > 0 ? edits : undefined }
 }
 
-async function askQuestion(): Promise<Subject | undefined> {
-  const topic = await askText("panel", "What should the panel debate?")
+async function askQuestion(call: ProjectCall): Promise<Subject | undefined> {
+  const topic = await askText(call, "panel", "What should the panel debate?")
   if (topic === undefined) return undefined
   const others = without(range(1, MAX_ROUNDS + 1), USUAL_ROUNDS)
   const items = [USUAL_ROUNDS, ...others].map((rounds) => ({ rounds, label: count(rounds, "round") }))
@@ -115,14 +130,14 @@ async function askQuestion(): Promise<Subject | undefined> {
   return picked && { topic, rounds: picked.rounds }
 }
 
-async function askPlan(kind: DebateKind): Promise<Subject | undefined> {
+async function askPlan(call: ProjectCall, kind: DebateKind): Promise<Subject | undefined> {
   const editor = vscode.window.activeTextEditor
   const name = editor && inert(vscode.workspace.asRelativePath(editor.document.uri))
   const selected = editor?.document.getText(editor.selection)
   const sources = [
     ...(selected?.trim() ? [{ label: "The selection", description: name, read: () => selected }] : []),
     ...(editor ? [{ label: "This file", description: name, read: () => editor.document.getText() }] : []),
-    { label: "Type it…", read: () => askText(kind, "What is the plan?") },
+    { label: "Type it…", read: () => askText(call, kind, "What is the plan?") },
     { label: "Choose a file…", read: readChosenFile },
   ]
   const source = await vscode.window.showQuickPick(sources, {

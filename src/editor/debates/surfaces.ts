@@ -6,7 +6,7 @@ import { Feed } from "../workspace/feed"
 import type { Projects } from "../workspace/projects"
 import { announce } from "./announce"
 import { FindingComments } from "./comments"
-import { servePlans } from "./documents"
+import { serveDocuments } from "./documents"
 import { debatesContent } from "./list"
 import { DebatePanels } from "./panels"
 
@@ -28,7 +28,7 @@ export class DebateSurfaces extends Owner {
     this.panels = this.own(new DebatePanels(context.extensionUri, projects, this.feed))
     this.comments = this.own(new FindingComments(projects, this.feed, context.workspaceState))
     this.own(new Tree("parallax.debates", this.feed, debatesContent))
-    this.own(servePlans(projects))
+    this.own(serveDocuments(projects, this.feed.onDidChange))
     this.own(this.feed.onNews((news) => announce(this.panels, news)))
     this.own(this.feed.onDidChange(() => this.publishContextKeys()))
   }

@@ -1,12 +1,18 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
+import { titleOf } from "../../engine/runs"
 import type { Order, Stage, TaskView } from "../../protocol/task"
 import type { ProjectCall } from "../app"
+import { agrees } from "../ask"
 import { run } from "../commands/run"
-import { closeTabs, otherColumn } from "../tabs"
+import { closePage, showPage } from "../documents/rendered"
+import { notify } from "../notify"
+import { otherColumn } from "../tabs"
 import { askOpenCode } from "../terminal/requests"
-import { planUri, receiptUri } from "./documents"
+import { inert } from "../text"
+import { type TaskPage, taskPageUri } from "./documents"
 import { manageGoals } from "./goals"
+import { freshTask, give, startFor } from "./orders"
 
 const PATHS = [
   { label: "Plan First", description: "You approve a short plan before anything is edited", flags: {} },
@@ -14,28 +20,31 @@ const PATHS = [
   { label: "Build at Once", description: "No plan, for a small task", flags: { noPlan: true } },
 ]
 
-async function freshTask({ project }: ProjectCall): Promise<TaskView> {
-  await project.refresh()
-  const { task, error } = project.view
-  if (task) return task
-  throw new ParallaxError(error ?? "There is no task here yet. Start one with Parallax: New Task.")
+const isUnfinished = (task: TaskView | undefined): task is TaskView =>
+  task !== undefined && task.status !== "done" && task.status !== "dropped"
+
+function agreesToDrop(task: TaskView, button: string) {
+  const detail = `${task.headline}. ${inert(task.detail)}\n\nA dropped task cannot be resumed. The files stay as they are.`
+  return agrees(inert(`Drop the unfinished task "${titleOf(task)}"?`), detail, button)
 }
 
-/** OpenCode submits no `--prompt` that is a bare command: its list of completions opens instead. */
-const startFor = ({ project }: ProjectCall, id: string) =>
-  run("parallax.start", { project: project.key, launch: { args: ["--prompt", `/task-resume ${id}`] } })
+async function drop(call: ProjectCall) {
+  const task = await freshTask(call)
+  if (!isUnfinished(task) || (await agreesToDrop(task, "Drop Task"))) await give(call, { type: "drop", task: task.id })
+}
 
-/** Records the order. If no OpenCode has the task, the folder's takes it up, and one is started if need be. */
-async function give(call: ProjectCall, order: Order) {
-  const { app, project } = call
-  const { id } = await project.engine.tasks.order(order)
-  if ((await freshTask(call)).status !== "interrupted") return
-  if (!app.terminals.of(project)) return startFor(call, id)
-  await askOpenCode(call, { type: "run-task" })
-  app.terminals.of(project)?.show()
+/** A review's question has to be answered before the task can go on. */
+async function resume(call: ProjectCall) {
+  const { id, question, waiting } = await freshTask(call)
+  if (question) return run("parallax.debate.answer", { project: call.project.key, debate: waiting?.debate })
+  await give(call, { type: "resume", task: id })
 }
 
 async function newTask(call: ProjectCall, until?: Stage) {
+  await call.project.refresh()
+  const before = call.project.view.task
+  // It is dropped only as the new one starts, so leaving off later loses nothing.
+  if (isUnfinished(before) && !(await agreesToDrop(before, "Drop It for a New Task"))) return
   const title = until ? "Plan a Task" : "New Task"
   const prompt = "What should be true when it is done?"
   const outcome = await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true })
@@ -48,25 +57,33 @@ async function newTask(call: ProjectCall, until?: Stage) {
   })
   if (!path) return
   await run("parallax.showProtocol")
-  await give(call, { type: "start", outcome, until, ...path.flags })
+  // If another task has begun meanwhile, the engine refuses to drop that one unasked.
+  await give(call, { type: "start", outcome, until, task: before?.id ?? "", ...path.flags })
 }
 
 /** The approval is for the text that was shown, so a plan that is revised meanwhile is not approved unread. */
 async function approve(call: ProjectCall) {
-  const { status, plan } = await freshTask(call)
+  const task = await freshTask(call)
+  const { status, plan, waiting } = task
+  const uri = taskPageUri("Plan", call.project.key, task)
+  if (plan !== null && task.stage !== "plan" && isUnfinished(task))
+    return notify.info("You have approved this plan already.")
   if (status !== "approval" || plan === null) throw new ParallaxError("No plan is waiting for approval.")
-  const uri = planUri(call.project.key)
-  await vscode.window.showTextDocument(uri, { viewColumn: otherColumn() })
-  const choices: (vscode.QuickPickItem & { order?: Order })[] = [
+  await showPage(uri, otherColumn())
+  const choices: (vscode.QuickPickItem & { order?: Order; debate?: string })[] = [
+    ...(waiting?.debate
+      ? [{ label: "Settle the Review's Points", description: "Your rulings go into the plan", debate: waiting.debate }]
+      : []),
     { label: "Approve", description: "Build this plan", order: { type: "approve", plan } },
     { label: "Debate It", description: "A reviewer goes over it first", order: { type: "debate" } },
     { label: "Ask for Changes", description: "Tell the agent in OpenCode" },
   ]
   const picked = await vscode.window.showQuickPick(choices, { title: "Task Plan", ignoreFocusOut: true })
   if (!picked) return
+  if (picked.debate) return run("parallax.debate.show", { project: call.project.key, debate: picked.debate })
   if (!picked.order) return showConversation(call)
-  await closeTabs(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString())
-  await give(call, picked.order)
+  await closePage(uri)
+  await give(call, { ...picked.order, task: task.id })
 }
 
 async function showConversation(call: ProjectCall) {
@@ -85,8 +102,8 @@ async function copyMessage(call: ProjectCall) {
 
 const ordering = (order: Order) => ({ inProject: (call: ProjectCall) => give(call, order) })
 
-const opening = (uriOf: (project: string) => vscode.Uri) => ({
-  inProject: (call: ProjectCall) => freshTask(call).then(() => vscode.window.showTextDocument(uriOf(call.project.key))),
+const opening = (page: TaskPage) => ({
+  inProject: async (call: ProjectCall) => showPage(taskPageUri(page, call.project.key, await freshTask(call))),
 })
 
 export const TASK_COMMANDS = {
@@ -98,11 +115,11 @@ export const TASK_COMMANDS = {
   "parallax.task.document": ordering({ type: "stage", stage: "document" }),
   "parallax.task.review": ordering({ type: "stage", stage: "review" }),
   "parallax.task.receipt": ordering({ type: "stage", stage: "receipt" }),
-  "parallax.task.resume": ordering({ type: "resume" }),
+  "parallax.task.resume": { inProject: resume },
   "parallax.task.pause": ordering({ type: "pause" }),
-  "parallax.task.drop": ordering({ type: "drop" }),
-  "parallax.task.openPlan": opening(planUri),
-  "parallax.task.openReceipt": opening(receiptUri),
+  "parallax.task.drop": { inProject: drop },
+  "parallax.task.openPlan": opening("Plan"),
+  "parallax.task.openReceipt": opening("Receipt"),
   "parallax.goals": { inProject: manageGoals },
   "parallax.task.copyMessage": { inProject: copyMessage },
 }

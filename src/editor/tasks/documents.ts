@@ -1,26 +1,31 @@
-import * as vscode from "vscode"
-import { describeTask } from "../../engine/runs"
-import { serveLiveText } from "../documents/providers"
+import type * as vscode from "vscode"
+import * as z from "zod"
+import { ParallaxError } from "../../base/errors"
+import { titleOf } from "../../engine/runs"
+import type { TaskView } from "../../protocol/task"
+import { pageUri, servePages } from "../documents/rendered"
 import type { Projects } from "../workspace/projects"
+import { planPage, receiptPage } from "./pages"
 
 const SCHEME = "parallax-task"
-const PLAN = "/Task plan.txt"
+const PAGES = { Plan: planPage, Receipt: receiptPage }
+const Query = z.object({ project: z.string(), task: z.string(), page: z.enum(["Plan", "Receipt"]) })
 
-// These are plain text, since a Markdown preview would load whatever a model's text points to.
-export const planUri = (project: string) => vscode.Uri.from({ scheme: SCHEME, path: PLAN, query: project })
-export const receiptUri = (project: string) =>
-  vscode.Uri.from({ scheme: SCHEME, path: "/Task receipt.txt", query: project })
+export type TaskPage = keyof typeof PAGES
 
-/** Serves the newest task's plan and receipt, which follow the task while they are open. */
+export const taskPageUri = (page: TaskPage, project: string, task: TaskView) =>
+  pageUri(SCHEME, `${page}: ${titleOf(task)}`, { project, task: task.id, page })
+
+/** Serves a task's plan and receipt, which follow that task while they are open. */
 export function serveTaskDocuments(projects: Projects): vscode.Disposable {
-  return serveLiveText(SCHEME, {
+  return servePages(SCHEME, {
     onDidChange: projects.onDidChange,
     async read(uri) {
-      const { task } = (await projects.get(uri.query)).view
-      if (!task) return "There is no task."
-      if (uri.path !== PLAN) return describeTask(task)
-      // The question of approval covers the first four lines.
-      return `Task ${task.id}\n\n${task.outcome}\n\n${task.plan ?? "This task has no plan."}`
+      const query = Query.parse(JSON.parse(uri.query))
+      const { task, status, error } = (await projects.get(query.project)).view
+      if (!status && !error) return "Loading…"
+      if (task?.id !== query.task) throw new ParallaxError(error ?? "A newer task has taken this one's place.")
+      return PAGES[query.page](task)
     },
   })
 }

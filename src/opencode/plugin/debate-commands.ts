@@ -96,11 +96,14 @@ export class DebateCommands {
     }
     const words = args.replace(/["']/g, "").split(/\s+/).filter(Boolean)
     const choice = command === "debate-answer" ? (words.pop() ?? "") : null
-    const open = (await debates.list()).filter(({ endedAt }) => endedAt === null)
+    const all = await debates.list()
+    const open = all.filter(({ endedAt }) => endedAt === null)
     const fitting = open.filter(
       ({ status }) => choice === "cancel" || (choice === null ? status !== "running" : status === "waiting"),
     )
-    const debate = words[0] ? await debates.get(words[0]) : fitting[0]
+    // With no question open, an answer may be the last one again.
+    const answered = choice && choice !== "cancel" ? all.find(({ decisions }) => decisions.some(({ by }) => by)) : null
+    const debate = words[0] ? await debates.get(words[0]) : (fitting[0] ?? answered)
     if (!debate)
       throw new ParallaxError(choice === null ? "No debate is interrupted." : "No debate is waiting for an answer.")
     if (choice === null) return { resume: debate.id }
@@ -111,11 +114,16 @@ export class DebateCommands {
         `Name one of ${fitting.map(({ id }) => id).join(", ")}: /debate-answer <id> <choice>`,
         "INVALID_INPUT",
       )
-    await (choice === "cancel"
-      ? debates.cancel(debate.id)
-      : debates.answer(debate.id, debate.question?.id ?? "", choice))
-    this.context.host.tell(`Debate ${debate.id}: ${choice}`, "info")
-    return (await debates.get(debate.id)).status === "interrupted" ? { resume: debate.id } : null
+    const { id, question, task } = debate
+    const isOursToRun = await debates.whileStarting(id, async () => {
+      await (choice === "cancel"
+        ? debates.cancel(id)
+        : debates.answer(id, question?.id ?? null, choice, await this.context.host.models()))
+      return task === null && (await debates.get(id)).starting
+    })
+    const isLeft = (await debates.get(id)).status === "interrupted"
+    this.context.host.tell(`Debate ${id}: ${choice}${isLeft ? ". Go on with /task-resume." : ""}`, "info")
+    return isOursToRun ? { resume: id } : null
   }
 
   private async bindPlan(message: MessageInfo, parts: Part[]) {

@@ -25,13 +25,15 @@ export const debateApi = ({ store, liveTurns }: Debates, cancellable: Cancellabl
       return null
     },
     chargeDebate: async (params) => ({ overCap: await charge(store, params) }),
-    showDebateText({ id, member, round, text }) {
+    showDebateText({ id, member, round, text, refusal, deadline }) {
       liveTurns.show({
         debate: id,
         member,
         round,
         text: member === SYNTHESISER ? text : readable(text),
         spend: NO_SPEND,
+        refusal,
+        deadline,
       })
       return Promise.resolve(null)
     },

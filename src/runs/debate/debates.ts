@@ -1,14 +1,18 @@
-import { ParallaxError } from "../../base/errors"
 import type { Workspace } from "../../core/journal/workspace"
-import type { DebateView, LiveTurn } from "../../protocol/debate-view"
+import type { Debate } from "../../protocol/debate"
+import { type DebateView, type LiveTurn, OTHER_MEMBERS } from "../../protocol/debate-view"
 import type { Side } from "../../protocol/debate-webview"
 import type { MemberSets } from "../../protocol/member-sets"
-import { answerEvents, endedEvent } from "./answers"
+import type { ConnectedModel } from "../../protocol/models"
+import type { Starter } from "../../protocol/starter"
+import { startingNow } from "../starting"
+import { answerEvents, idOf, requireRepeat } from "./answers"
 import { LiveTurns } from "./live"
 import { nextOf } from "./next"
 import { providersOf } from "./questions"
 import { recordRuling } from "./rulings"
 import { readSets, saveSets } from "./sets"
+import { reseatEvents } from "./start"
 import { DebateStore } from "./store"
 
 /** A person's side of debates. src/protocol/debate-view.ts describes it. */
@@ -16,7 +20,10 @@ export class Debates {
   readonly store: DebateStore
   readonly liveTurns = new LiveTurns()
 
-  constructor(private readonly workspace: Workspace) {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly onRuling?: (debate: Debate) => Promise<unknown>,
+  ) {
     this.store = new DebateStore(workspace)
   }
 
@@ -40,26 +47,48 @@ export class Debates {
     return this.liveTurns.of(id)
   }
 
-  async answer(id: string, questionId: string, choice: string): Promise<void> {
+  /**
+   * A null `question` is the open one, or else the last. The same answer again is no error, since a click may come twice.
+   * `models` tell the names and prices of other members.
+   */
+  async answer(id: string, question: string | null, choice: string, models: ConnectedModel[] = []): Promise<void> {
     const { setup } = await this.store.find(id)
     await this.store.transact(setup.id, async (draft) => {
       const next = nextOf(draft.state)
-      if (next.type !== "ask" || next.question.id !== questionId)
-        throw new ParallaxError("That question is no longer open. Look at the debate again.", "CONFLICT")
-      draft.append(...answerEvents(draft.state, next.question, choice, "user"))
-      if (next.question.kind !== "providers" || draft.state.end) return
+      if (next.type !== "ask" || next.question.id !== (question ?? next.question.id))
+        return requireRepeat(draft.state, question, choice)
+      const isConsent = next.question.kind === "providers"
+      const answered = answerEvents(draft.state, next.question, choice, "user")
+      if (isConsent && idOf(choice) === OTHER_MEMBERS)
+        return draft.append(...(await reseatEvents(this.store, draft.state, models)), ...answered)
+      draft.append(...answered)
+      if (!isConsent || draft.state.end) return
       const providers = providersOf(draft.state)
       await this.store.consents.transact((consents) => consents.append({ type: "allowed", providers }))
     })
   }
 
-  rule(id: string, finding: string, side: Side) {
-    return recordRuling(this.store, id, finding, side)
+  /** Until `bring` has failed or said that no OpenCode comes, the debate reads as starting and not as interrupted. */
+  async whileStarting(id: string, bring: () => Promise<boolean>): Promise<boolean> {
+    const mark = (starter: Starter | null) =>
+      this.store.transact(id, (draft) => draft.state.end ?? draft.append({ type: "starting", starter }))
+    await mark(startingNow())
+    let isComing = false
+    try {
+      isComing = await bring()
+      return isComing
+    } finally {
+      if (!isComing) await mark(null)
+    }
+  }
+
+  async rule(id: string, finding: string, side: Side): Promise<void> {
+    const ruled = await recordRuling(this.store, id, finding, side)
+    await this.onRuling?.(ruled)
   }
 
   async cancel(id: string): Promise<void> {
-    const { setup } = await this.store.find(id)
-    await this.store.transact(setup.id, (draft) => draft.state.end ?? draft.append(endedEvent(true, null)))
+    await this.store.cancel((await this.store.find(id)).setup.id)
   }
 
   sets() {

@@ -5,11 +5,18 @@ import { type Spend, SYNTHESISER } from "../../protocol/debate-view"
 export function applyDebateEvent(state: DebateState, event: DebateEvent): DebateState {
   switch (event.type) {
     case "set-up":
-      return { ...state, setup: event.setup, seats: [...event.setup.members, event.setup.synthesiser].map(emptySeat) }
+      return {
+        ...state,
+        setup: event.setup,
+        seats: [...event.setup.members, event.setup.synthesiser].map(emptySeat),
+        answers: [],
+      }
+    case "starting":
+      return { ...state, starter: event.starter }
     case "run-started":
-      return { ...state, run: event.run, backups: event.backups }
+      return { ...state, starter: null, run: event.run, backups: event.backups }
     case "run-ended":
-      return { ...state, run: null }
+      return { ...state, starter: null, run: null }
     case "seated":
       return withSeat({ ...state, sessions: [...state.sessions, event.session] }, event.member, () => ({
         session: event.session,
@@ -65,6 +72,19 @@ export const membersOf = ({ seats }: Debate) => seats.filter(({ id }) => id !== 
 
 export const activeIn = (debate: Debate, round: number) =>
   membersOf(debate).filter(({ droppedIn }) => droppedIn === null || droppedIn > round)
+
+export const setbacksOf = (debate: Debate, round: number, seat: Seat) =>
+  debate.setbacks.slice(seat.forgiven).filter((setback) => setback.round === round && setback.member === seat.id)
+
+/** Its calls in this round came to nothing, and no person has said how it goes on. */
+export const hasFailed = (debate: Debate, round: number, seat: Seat) =>
+  seat.droppedIn === null && !turnOf(debate, round, seat.id) && setbacksOf(debate, round, seat).length > 0
+
+/** Who would go on without this member, and which of those have not failed too. */
+export function othersOf(debate: Debate, round: number, seat: Seat) {
+  const left = activeIn(debate, round).filter(({ id }) => id !== seat.id)
+  return { left, working: left.filter((other) => !hasFailed(debate, round, other)) }
+}
 
 export function seatOf({ seats, setup }: Debate, id: string): Seat {
   const seat = seats.find((one) => one.id === id)

@@ -19,6 +19,16 @@ const RECORD = "\n\n## Debate record\n"
 
 const cell = (text: string) => text.replace(/\s+/g, " ").replaceAll("|", "\\|")
 
+/** The plan under review, with the findings that were accepted. */
+export function amendedPlan(debate: Debate) {
+  const amendments = acceptedFindings(debate)
+  return paragraphs(
+    debate.setup.topic.trim().replaceAll("\r\n", "\n"),
+    amendments.length > 0 &&
+      `## Amendments\n\nWhere these differ from the text above, they hold.\n\n${bullets(amendments)}`,
+  )
+}
+
 function frozenText(debate: Debate) {
   const { setup, turns, answers } = debate
   const amendments = acceptedFindings(debate)
@@ -42,11 +52,6 @@ function frozenText(debate: Debate) {
     return `| ${id} | ${cell(claim)} | Reviewer | ${FATE_WORDS[fate]} | ${cell(history.at(-1)?.text ?? "")} |`
   })
   const table = ["| # | Claim | Raised by | Outcome | Evidence |", "|---|---|---|---|---|", ...rows].join("\n")
-  const plan = paragraphs(
-    setup.topic.trim().replaceAll("\r\n", "\n"),
-    amendments.length > 0 &&
-      `## Amendments\n\nWhere these differ from the text above, they hold.\n\n${bullets(amendments)}`,
-  )
   const record = paragraphs(
     bullets(Object.entries(fields).map(([name, value]) => `**${name}:** ${value}`)),
     `### Resolved points\n\n${rows.length > 0 ? table : "None were raised."}`,
@@ -54,7 +59,7 @@ function frozenText(debate: Debate) {
       `### Escalated points (user-decided)\n\n| # | Question | Session position | Reviewer position | Owner's call |\n|---|---|---|---|---|\n${ruled.join("\n")}`,
     degraded && `### Degraded-mode note\n\n${degraded}`,
   )
-  return `${plan}${RECORD}\n${record}\n`.replaceAll("\r\n", "\n")
+  return `${amendedPlan(debate)}${RECORD}\n${record}\n`.replaceAll("\r\n", "\n")
 }
 
 /** Never writes over another plan. */
@@ -104,5 +109,5 @@ export async function bindImplementer(debates: DebateStore, session: string, pro
   await debates.transact(debate.setup.id, (draft) =>
     draft.append({ type: "implementing", implementer: { session, tree } }),
   )
-  return `The frozen plan ${debate.frozen.path}${debate.frozen.degraded ? " (DEGRADED)" : ""}:\n${quoted("plan", text)}`
+  return `The frozen plan ${debate.frozen.path}${debate.frozen.degraded && !debate.setup.oneVendor ? " (DEGRADED)" : ""}:\n${quoted("plan", text)}`
 }

@@ -2,7 +2,7 @@ import { bullets, paragraphs, quoted } from "../../base/words"
 import type { Debate, Seat, Setback } from "../../protocol/debate"
 import type { DebateCall } from "../../protocol/debate-requests"
 import { SYNTHESISER } from "../../protocol/debate-view"
-import { answerTo, isOverCap, isWrappingUp, seatOf, turnOf } from "./fold"
+import { answerTo, isOverCap, isWrappingUp, seatOf, setbacksOf, turnOf } from "./fold"
 import { formatOf } from "./formats"
 import type { Question, Stage } from "./formats/format"
 import { capQuestion, failureQuestion, providersQuestion, vendorQuestion } from "./questions"
@@ -70,9 +70,6 @@ function synthesiserIfDue(debate: Debate) {
   const isDone = seat.droppedIn !== null || debate.turns.some(({ member }) => member === SYNTHESISER)
   return formatOf(debate).synthesisPrompt && !isDone ? [seat] : []
 }
-
-const setbacksOf = (debate: Debate, round: number, seat: Seat) =>
-  debate.setbacks.slice(seat.forgiven).filter((setback) => setback.round === round && setback.member === seat.id)
 
 /** The failure or bad reply after which only a person can say how to go on. */
 function setbackForPerson(setbacks: Setback[]) {

@@ -1,9 +1,10 @@
 import { uniq } from "es-toolkit"
+import { some } from "../../base/words"
 import type { ChildFailure } from "../../protocol/children"
 import type { Debate, Effect, Occupant, Seat, Setback } from "../../protocol/debate"
-import { SYNTHESISER } from "../../protocol/debate-view"
+import { type Choice, OTHER_MEMBERS, SYNTHESISER } from "../../protocol/debate-view"
 import { dollars, spendWords, tokenWords } from "../../protocol/debate-words"
-import { capOf, degradationOf, membersOf, seatOf, spendOf } from "./fold"
+import { capOf, degradationOf, hasFailed, membersOf, seatOf, spendOf } from "./fold"
 import { formatOf } from "./formats"
 import type { Question } from "./formats/format"
 import { AUTHOR, REVIEWER } from "./formats/review-findings"
@@ -24,6 +25,9 @@ const FAILURES: Record<ChildFailure["kind"], string> = {
   budget: "was stopped",
   cancelled: "was interrupted",
 }
+
+export const SECOND_VENDOR =
+  "A model tends to miss its own kind of mistake. Connect a second vendor's model in OpenCode, and that one reviews instead."
 
 const choice = (id: string, label: string, detail: string, effect: Effect, recommended = false) => ({
   id,
@@ -46,7 +50,11 @@ export const providersQuestion = (debate: Debate): Question => ({
     `No member set is configured, so Parallax chose ${uniq(membersOf(debate).map(({ model }) => model)).join(", ")}.`,
     "These providers will receive the topic and whatever files the members read.",
   ],
-  choices: [choice("allow", "Allow", "You are not asked again for these providers in this project.", {}), abort],
+  choices: [
+    choice("allow", "Allow", "You are not asked again for these providers in this project.", {}),
+    choice(OTHER_MEMBERS, "Choose other members", "The debate goes on with a member set of your own.", {}),
+    abort,
+  ],
 })
 
 export function capQuestion(debate: Debate, round: number): Question {
@@ -70,8 +78,9 @@ export function capQuestion(debate: Debate, round: number): Question {
 }
 
 /** A backup keeps the debate whole: in a review it is from another vendor than the other seat. */
-function backupFor(debate: Debate, seat: Seat): Occupant | undefined {
-  const tried = [seat.model, ...seat.before]
+function backupFor(debate: Debate, round: number, seat: Seat): Occupant | undefined {
+  const failed = debate.seats.filter((one) => one === seat || one.droppedIn !== null || hasFailed(debate, round, one))
+  const tried = [...failed.map(({ model }) => model), ...debate.seats.flatMap(({ before }) => before)]
   const members = membersOf(debate)
   const others = members.filter(({ id }) => id !== seat.id)
   const { kind } = debate.setup
@@ -82,7 +91,7 @@ function backupFor(debate: Debate, seat: Seat): Occupant | undefined {
       : kind === "hyperplan" || seat.id === SYNTHESISER || others.every(({ model }) => model !== backup.model)
   const fitting = spare.filter((backup) => !tried.includes(backup.model) && fits(backup))
   // What failed is most often the provider.
-  const found = fitting.find(({ model }) => providerOf(model) !== providerOf(seat.model)) ?? fitting[0]
+  const found = fitting.find(({ model }) => !tried.map(providerOf).includes(providerOf(model))) ?? fitting[0]
   if (!found) return undefined
   const { name, model, variant, vendor, priced } = found
   return { name: kind === "hyperplan" ? seat.name : name, model, variant, vendor, priced }
@@ -96,7 +105,8 @@ const WITHOUT_SYNTHESIS = {
 
 function gate(debate: Debate, round: number, seat: Seat, about: { title: string; cause: string; retry: Effect }) {
   const member = seat.id
-  const backup = backupFor(debate, seat)
+  const backup = backupFor(debate, round, seat)
+  const alsoFailed = membersOf(debate).filter((other) => other !== seat && hasFailed(debate, round, other))
   const degraded = member === SYNTHESISER ? WITHOUT_SYNTHESIS : formatOf(debate).degrade(debate, round, seat)
   const useBackup = ({ model }: Occupant) =>
     choice(
@@ -115,6 +125,9 @@ function gate(debate: Debate, round: number, seat: Seat, about: { title: string;
     title: about.title,
     details: [
       about.cause,
+      ...(alsoFailed.length > 0
+        ? [`${some(alsoFailed.map(({ name }) => name))} failed too. You are asked about that next.`]
+        : []),
       ...(degraded ? [`In a degraded run, ${degraded.keeps}.`, `What is not verified: ${degraded.loses}.`] : []),
     ],
     choices: [
@@ -149,9 +162,23 @@ export function vendorQuestion(debate: Debate): Question | null {
   if (!debate.seats.some(({ id }) => id === REVIEWER) || degradationOf(debate)) return null
   const [author, reviewer] = [seatOf(debate, AUTHOR), seatOf(debate, REVIEWER)]
   if (areOtherVendors(author, reviewer)) return null
-  return gate(debate, 1, reviewer, {
+  const question = gate(debate, 1, reviewer, {
     title: "No reviewer from another vendor",
     cause: `The session uses ${author.model}, and no member is known to come from another maker. Connect another provider in OpenCode, and resume.`,
     retry: {},
   })
+  if (!debate.setup.oneVendor) return question
+  const reworded: Record<string, Partial<Choice>> = {
+    retry: { label: "Look again", detail: "Connect another provider in OpenCode first.", recommended: false },
+    degraded: {
+      label: "Review with the same vendor",
+      detail: "You are not asked again in this project.",
+      recommended: true,
+    },
+  }
+  return {
+    ...question,
+    details: [`${author.model} can review in a fresh session, and its citations are checked.`, SECOND_VENDOR],
+    choices: question.choices.map((one) => ({ ...one, ...reworded[one.id] })),
+  }
 }

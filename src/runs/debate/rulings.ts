@@ -9,7 +9,7 @@ import type { DebateStore } from "./store"
 /** Records whose side a person takes on a point that a review left to them. The last ruling on a plan freezes it. */
 export async function recordRuling(debates: DebateStore, id: string, finding: string, side: Side) {
   const { setup } = await debates.find(id)
-  await debates.transact(setup.id, async (draft) => {
+  return debates.transact(setup.id, async (draft) => {
     const points = deadlocksOf(draft.state)
     const point = points.find((one) => one.finding.toLowerCase() === finding.toLowerCase())
     if (points.length === 0) throw new ParallaxError(`Debate ${setup.id} has left nothing for you to settle.`)
@@ -23,13 +23,14 @@ export async function recordRuling(debates: DebateStore, id: string, finding: st
         "CONFLICT",
       )
     if (!point.ruling) draft.append({ type: "ruled", ruling: { finding: point.finding, side } })
-    if (setup.kind === "plan" && !draft.state.frozen && planStands(draft.state))
+    if (setup.kind === "plan" && !draft.state.frozen && subjectStands(draft.state))
       draft.append({ type: "frozen", plan: await freezePlan(debates.workspace.root, draft.state) })
+    return draft.state
   })
 }
 
-/** No amendment mends a plan that its author wants rewritten, or that the user agrees is unsound as a whole. */
-function planStands(debate: Debate) {
+/** No amendment mends a plan or a diff that its author wants rewritten, or that the user agrees is unsound as a whole. */
+export function subjectStands(debate: Debate) {
   const verdictOf = (side: Side) => wordOf(debate, debate.turns.at(-1)?.round ?? 0, side)?.verdict
   return deadlocksOf(debate).every(({ finding, ruling }) =>
     finding === WHOLE ? ruling && verdictOf(ruling) === "PASS" : ruling && verdictOf(AUTHOR) !== "FIX",

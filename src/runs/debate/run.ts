@@ -9,6 +9,7 @@ import { DEBATER, IMPLEMENTER, SYNTHESISER_AGENT } from "../../protocol/names"
 import type { ToolCall } from "../agent-host"
 import { Driver, type Run, type RunContext, type Step, type Wait } from "../driver"
 import type { Job } from "../job"
+import { Showing } from "./showing"
 
 const REMIND_EVERY_MS = 20_000
 /** A window that reloads is back within this time. */
@@ -22,6 +23,8 @@ export interface ParentRun {
   /** Gets a call's totals after each step, and says whether the parent's own budget is used up. */
   charge?(call: string, total: Spend): Promise<boolean>
   pause(pause: Pause): Promise<unknown>
+  /** Hears once of each question that waits for a person in OpenCode's interface. */
+  onQuestion?(question: string): Promise<unknown>
 }
 
 export interface DebateOptions {
@@ -38,8 +41,11 @@ export class DebateRun implements Run {
   readonly isParallel = true
   private readonly who: { id: string; run: string }
   private readonly driver: Driver
+  /** By member. */
+  private readonly unwatch = new Map<string, () => void>()
   private editorSeenAt = -Infinity
   private progress = ""
+  private asked = ""
   private fix: StepOf<"end">["fix"] = null
   private paused: Pause | null = null
 
@@ -56,7 +62,10 @@ export class DebateRun implements Run {
     const { engine, host } = this.context
     const { id } = this.who
     await engine.ask("claimDebate", { ...this.who, owner: thisProcess(), models: await host.models() })
-    const text = await this.driver.toEnd().finally(() => engine.ask("releaseDebate", this.who))
+    const text = await this.driver.toEnd().finally(() => {
+      for (const unwatch of this.unwatch.values()) unwatch()
+      return engine.ask("releaseDebate", this.who)
+    })
     if (text !== null) return this.fix ? `${text}\n\n${await this.sendBack(this.fix)}` : text
     if (this.paused?.kind === "error") throw new Error(this.paused.reason)
     const why = this.paused ? `${this.paused.reason} ` : ""
@@ -89,7 +98,7 @@ export class DebateRun implements Run {
     if (pause.kind !== "error") await this.options.parent?.pause(pause)
   }
 
-  private waitFor({ title, text, blocked }: StepOf<"ask">, canBeAnswered: boolean): Wait {
+  private waitFor({ question: id, title, text, blocked }: StepOf<"ask">, canBeAnswered: boolean): Wait {
     const { host } = this.context
     const wait = { type: "wait", text: blocked, canBeAnswered } as const
     const elsewhere = `${title}\nAnswer in the editor, or with: parallax debate answer ${this.who.id} <choice>`
@@ -99,7 +108,11 @@ export class DebateRun implements Run {
     return {
       ...wait,
       remindEveryMs: REMIND_EVERY_MS,
-      tell: () => host.tell(question, "warning", REMIND_EVERY_MS + 2000),
+      tell: async () => {
+        host.tell(question, "warning", REMIND_EVERY_MS + 2000)
+        if (this.asked !== id) await this.options.parent?.onQuestion?.(question)
+        this.asked = id
+      },
     }
   }
 
@@ -108,6 +121,7 @@ export class DebateRun implements Run {
     const { session: parentSession, parent } = this.options
     const { key, round, member } = call
     const who = { ...this.who, call: randomUUID(), member }
+    const showing = new Showing(this.context, { ...who, round, deadline: Date.now() + call.deadlineMs })
     return {
       name: member,
       session: call.session ?? { parent: parentSession, title: call.title },
@@ -121,10 +135,12 @@ export class DebateRun implements Run {
       // The host's own retry has the same parameters, and waits as long as the provider asks.
       providerRetries: call.mayRetry ? 1 : 0,
       handles: SETBACKS,
-      onSession: async (session) => session !== call.session && engine.ask("seatDebater", { ...who, session }),
-      onText(text) {
-        if (engine.hasEditor) engine.ask("showDebateText", { ...who, round, text }).catch(() => {})
+      onSession: async (session) => {
+        if (session !== call.session) await engine.ask("seatDebater", { ...who, session })
+        this.unwatch.get(member)?.()
+        this.unwatch.set(member, showing.follow(session))
       },
+      onText: (text) => showing.show(text),
       charge: async (total) => {
         const [isParentSpent, { overCap }] = await Promise.all([
           parent?.charge?.(who.call, { ...total, ms: 0 }),
@@ -134,7 +150,10 @@ export class DebateRun implements Run {
           this.driver.pause({ kind: "budget", reason: "The plan's budget is used up.", at: Date.now() })
         return overCap
       },
-      end: ({ text, failure, total }) => engine.ask("recordDebateCall", { ...who, key, usage: total, text, failure }),
+      end: ({ text, failure, total }) => {
+        this.unwatch.get(member)?.()
+        return engine.ask("recordDebateCall", { ...who, key, usage: total, text, failure })
+      },
     }
   }
 

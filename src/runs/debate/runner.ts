@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
+import { thisProcess } from "../../base/process/owner"
 import { firstLine } from "../../base/words"
 import type { DebateRequest } from "../../protocol/debate-requests"
 import { KIND_WORDS } from "../../protocol/debate-view"
@@ -22,7 +23,7 @@ export class DebateRunner {
   async start(asked: DebateRequest, who: { session: string; request: string }, model?: SessionModel) {
     const { engine, host } = this.context
     const models = await host.models()
-    const params = { ...asked, ...who, models, model: model ?? (await host.modelOf(who.session)) }
+    const params = { ...asked, ...who, models, owner: thisProcess(), model: model ?? (await host.modelOf(who.session)) }
     return (await engine.ask("startDebate", params)).id
   }
 

@@ -4,34 +4,38 @@ import { digest } from "../../base/hash"
 import { requireConfig } from "../../core/config/parse"
 import type { Workspace } from "../../core/journal/workspace"
 import { configInForce } from "../../core/tracking/config-in-force"
-import type { Setup } from "../../protocol/debate"
+import type { Debate, DebateEvent, Setup } from "../../protocol/debate"
 import { MAX_TOPIC } from "../../protocol/debate-requests"
 import { SYNTHESISER } from "../../protocol/debate-view"
+import type { ConnectedModel } from "../../protocol/models"
 import type { Params } from "../../protocol/requests"
-import { answerEvents } from "./answers"
+import { startingNow } from "../starting"
 import { diffSubject } from "./diff-subject"
 import { complexityOf } from "./formats/complexity"
-import { MAX_REVIEW_ROUNDS } from "./formats/review"
+import { criticsFor } from "./formats/hyperplan"
+import { setUpEvents } from "./one-vendor"
 import { BAD_ROUNDS, MAX_ROUNDS } from "./options"
-import { vendorQuestion } from "./questions"
 import { occupantOf, seatMembers, setFor } from "./seats"
 import { readSets } from "./sets"
 import { readSource } from "./sources"
 import { type DebateStore, isRunning } from "./store"
 import { providerOf } from "./vendors"
 
-const DEFAULT_ROUNDS = 3
+const USUAL_ROUNDS = { panel: 3, hyperplan: 3, plan: 4, diff: 4 }
 
 /** Records a debate, and calls no model. Asking again for one that was cut off gives that one. */
 export async function startDebate(
   debates: DebateStore,
   asked: Params<"startDebate">,
-  { forTask = false } = {},
+  { task }: { task?: string } = {},
 ): Promise<string> {
   const { workspace } = debates
   const { kind, rounds, models } = asked
   if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS))
     throw new ParallaxError(BAD_ROUNDS, "INVALID_INPUT")
+  if (kind === "hyperplan" && rounds !== undefined && rounds !== USUAL_ROUNDS.hyperplan)
+    throw new ParallaxError(`Hyperplan always has ${USUAL_ROUNDS.hyperplan} rounds. Leave rounds out.`, "INVALID_INPUT")
+  const forTask = task !== undefined
   const file = await readSets(workspace.paths)
   if (file.error) throw new ParallaxError(`${file.error} Debates are off until that file is mended.`, "INVALID_INPUT")
   const set = setFor(file, asked.set)
@@ -56,10 +60,13 @@ export async function startDebate(
     diff?.plan?.hash,
     ...(forTask ? ["task"] : []),
   ])
-  const cutOff = (await debates.all()).find(
-    (one) => one.setup.fingerprint === fingerprint && !one.end && !isRunning(one),
-  )
-  if (cutOff) return cutOff.setup.id
+  const earlier = await debates.all()
+  const starting: DebateEvent[] = asked.owner ? [{ type: "starting", starter: startingNow(asked.owner) }] : []
+  const cutOff = earlier.find((one) => one.setup.fingerprint === fingerprint && !one.end && !isRunning(one))
+  if (cutOff) {
+    await debates.transact(cutOff.setup.id, (draft) => draft.append(...starting))
+    return cutOff.setup.id
+  }
 
   const { providers } = await debates.consents.read()
   // The model that did the work has seen the code already.
@@ -73,15 +80,11 @@ export async function startDebate(
     fingerprint,
     set: set?.name ?? null,
     continuation: set?.continuation ?? "ask",
-    maxRounds:
-      kind === "panel"
-        ? (rounds ?? DEFAULT_ROUNDS)
-        : kind === "hyperplan"
-          ? 3
-          : Math.min(rounds ?? Infinity, MAX_REVIEW_ROUNDS),
+    maxRounds: rounds ?? USUAL_ROUNDS[kind],
     members,
     synthesiser: { ...session, id: SYNTHESISER, label: "Synthesis" },
     needsConsent: !set && !isAlone && members.some(({ model }) => !providers.includes(providerOf(model))),
+    task,
     complexity,
     limits: {
       cost: config.debateMaxCost,
@@ -94,14 +97,26 @@ export async function startDebate(
   }
   await workspace.ensureStateFolder()
   await debates.log(id).transact((draft) => {
-    if (draft.state.setup) return
-    draft.append({ type: "set-up", setup })
-    // A task takes a fresh reviewer of the same vendor over none. The result is marked DEGRADED all the same.
-    const debate = { ...draft.state, setup }
-    const oneVendor = forTask && vendorQuestion(debate)
-    if (oneVendor) draft.append(...answerEvents(debate, oneVendor, "degraded", null))
+    if (!draft.state.setup) draft.append(...setUpEvents(setup, models, earlier), ...starting)
   })
   return id
+}
+
+/** Seats the default member set in place of the members that Parallax chose, before any of them has been called. */
+export async function reseatEvents(debates: DebateStore, { setup, backups }: Debate, models: ConnectedModel[]) {
+  const file = await readSets(debates.workspace.paths)
+  const set = setFor(file, undefined)
+  if (!set)
+    throw new ParallaxError(
+      file.error ??
+        "No member set is configured. Run Parallax: Edit Debate Member Sets or write .parallax/debate.yaml, then answer again.",
+      "INVALID_INPUT",
+    )
+  const { id, kind, topic, complexity, synthesiser: session } = setup
+  const force = setup.members.length > criticsFor(complexity).length
+  const members = seatMembers({ id, request: { kind, topic, force }, complexity, file, models, session })
+  const reseated = { ...setup, members, set: set.name, continuation: set.continuation, needsConsent: false }
+  return setUpEvents(reseated, [...models, ...backups], await debates.all())
 }
 
 /** A plan may be given as the path of its file, which spares a model from typing it again. */

@@ -10,6 +10,8 @@ import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
 import { type Debate, DebateEvent, DebateState } from "../../protocol/debate"
 import type { DebateView } from "../../protocol/debate-view"
+import { isStarting } from "../starting"
+import { endedEvent } from "./answers"
 import { applyDebateEvent } from "./fold"
 import { viewOf } from "./view"
 
@@ -87,6 +89,10 @@ export class DebateStore {
     return this.log(id).transact((draft) => work(draft as DebateDraft))
   }
 
+  async cancel(id: string): Promise<void> {
+    await this.transact(id, (draft) => draft.state.end ?? draft.append(endedEvent(true, null)))
+  }
+
   watch(listener: () => void) {
     return watchFile(this.pulse, listener)
   }
@@ -105,7 +111,8 @@ export class DebateStore {
     const views: DebateView[] = []
     for (const debate of debates) {
       try {
-        views.push(viewOf(debate, { isRunning: isRunning(debate), isStale: await isStale(debate) }))
+        const life = { isRunning: isRunning(debate), isStarting: isStarting(debate.starter) }
+        views.push(viewOf(debate, { ...life, isStale: await isStale(debate) }))
       } catch (error) {
         if (!(error instanceof z.ZodError)) throw error
         const file = join(this.folder, fileNameFor(debate.setup.id) + EXTENSION)

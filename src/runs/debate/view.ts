@@ -9,10 +9,11 @@ import {
   SYNTHESISER,
   type TurnView,
 } from "../../protocol/debate-view"
-import { capOf, degradationOf, membersOf, spendOf, turnOf } from "./fold"
+import { capOf, degradationOf, hasFailed, membersOf, spendOf, turnOf } from "./fold"
 import { formatOf } from "./formats"
 import { consensusOf, ownExtensions, tallyOf } from "./formats/panel"
 import { courseOf, type Next, nextOf, type Round } from "./next"
+import { SECOND_VENDOR } from "./questions"
 
 const TITLE_LENGTH = 80
 const SLUG_LENGTH = 50
@@ -20,6 +21,7 @@ const SLUG_LENGTH = 50
 /** What the log cannot say. */
 interface Circumstances {
   isRunning: boolean
+  isStarting?: boolean
   isStale: boolean
 }
 
@@ -35,13 +37,14 @@ export function slugOf(setup: Setup) {
   return cut.slice(0, SLUG_LENGTH) || setup.kind
 }
 
-export function viewOf(debate: Debate, { isRunning, isStale }: Circumstances): DebateView {
+export function viewOf(debate: Debate, { isRunning, isStarting = false, isStale }: Circumstances): DebateView {
   const { setup, end, transcript } = debate
   const format = formatOf(debate)
   const next = nextOf(debate)
   const { rounds, after } = courseOf(debate)
   const roundsCompleted = rounds.filter(({ pending }) => pending.length === 0).length
   const conclusion = end && !end.cancelled ? format.conclude(debate) : null
+  const status = statusOf(debate, next, isRunning || isStarting)
   const isPanel = setup.kind === "panel"
   const thinking = isRunning && next.type === "calls" ? next.seats.map(({ id }) => id) : []
   const { text: _text, ...plan } = setup.diff?.plan ?? {}
@@ -54,7 +57,9 @@ export function viewOf(debate: Debate, { isRunning, isStale }: Circumstances): D
     slug: slugOf(setup),
     startedAt: setup.at,
     endedAt: end?.at ?? null,
-    status: statusOf(debate, next, isRunning),
+    status,
+    starting: status === "running" && !isRunning,
+    task: setup.task ?? null,
     set: setup.set,
     maxRounds: setup.maxRounds,
     roundsCompleted,
@@ -63,8 +68,9 @@ export function viewOf(debate: Debate, { isRunning, isStale }: Circumstances): D
     findings: format.findings?.(debate) ?? [],
     consensus: isPanel ? consensusOf(debate, roundsCompleted) : null,
     stopReason: end?.cancelled ? "Cancelled" : after?.type === "stop" ? after.reason : null,
-    question: next.type === "ask" ? questionOf(next) : null,
+    question: questionOf(next),
     degraded: degradationOf(debate),
+    oneVendor: oneVendorOf(debate),
     decisions: [
       ...debate.answers.map(({ round, kind, text, by }) => ({ round, kind, text, by })),
       ...(isPanel ? ownExtensions(debate, roundsCompleted) : []),
@@ -92,18 +98,26 @@ function statusOf({ end, setup }: Debate, next: Next, isRunning: boolean): Debat
   return next.type === "ask" ? "waiting" : isRunning ? "running" : "interrupted"
 }
 
-function questionOf({ question: { id, kind, title, details, choices } }: Extract<Next, { type: "ask" }>) {
+/** A person who was asked has read the advice in the question. */
+function oneVendorOf({ setup: { oneVendor }, answers }: Debate) {
+  const [consent, ...later] = answers.filter(({ effect }) => effect.degraded)
+  if (!oneVendor || !consent || later.length > 0 || answers.some(({ choice }) => choice === "backup")) return null
+  return { advice: oneVendor.isFirst && !consent.by ? SECOND_VENDOR : null }
+}
+
+export function questionOf(next: Next) {
+  if (next.type !== "ask") return null
+  const { id, kind, title, details, choices } = next.question
   return { id, kind, title, details, choices: choices.map(({ effect: _effect, ...choice }) => choice) }
 }
 
 function memberOf(debate: Debate, seat: Seat, round: Round | undefined, thinking: string[]): MemberView {
-  const { id, label, name, model, variant, vendor, before, droppedIn, forgiven } = seat
+  const { id, label, name, model, variant, vendor, before, droppedIn } = seat
   function status() {
     if (droppedIn !== null) return "dropped"
     if (thinking.includes(id)) return "thinking"
     if (!round?.pending.includes(seat)) return "done"
-    const hasFailed = debate.setbacks.slice(forgiven).some((one) => one.member === id && one.round === round.number)
-    return hasFailed ? "failed" : "waiting"
+    return hasFailed(debate, round.number, seat) ? "failed" : "waiting"
   }
   return {
     id,
@@ -129,9 +143,9 @@ function roundOf(debate: Debate, { number, title, speakers, pending }: Round): R
     members: members.map(({ id }) => id),
     turns: speakers.flatMap(({ id }) => turnOf(debate, number, id) ?? []).map((turn) => turnViewOf(debate, turn)),
     complete,
-    degraded: debate.answers.some(
-      ({ round, effect }) => effect.degraded && effect.member !== SYNTHESISER && round <= number,
-    ),
+    degraded:
+      !oneVendorOf(debate) &&
+      debate.answers.some(({ round, effect }) => effect.degraded && effect.member !== SYNTHESISER && round <= number),
     consensus: debate.setup.kind === "panel" && number > 1 && complete ? tallyOf(debate, number) : null,
   }
 }

@@ -1,7 +1,7 @@
 import { relative } from "node:path"
 import { bullets, count, paragraphs } from "../../base/words"
 import { type DebateView, KIND_WORDS, type QuestionView } from "../../protocol/debate-view"
-import { spendWords } from "../../protocol/debate-words"
+import { caveatOf, isDegraded, spendWords } from "../../protocol/debate-words"
 
 const BLOCKED = "BLOCKED/DEGRADED-NOT-AUTHORIZED"
 
@@ -25,7 +25,7 @@ export const describeBlocked = (id: string, question: QuestionView) =>
 /** What the main session gets. It holds no turn. */
 export function describeResult(view: DebateView, root: string) {
   const { id, kind, status, degraded, members, plan, reviewed, transcript, transcriptError } = view
-  const name = `${degraded ? "DEGRADED " : ""}${KIND_WORDS[kind]} ${id}`
+  const name = `${isDegraded(view) ? "DEGRADED " : ""}${KIND_WORDS[kind]} ${id}`
   if (status === "cancelled")
     return `${name} was cancelled by the user after ${spendWords(view.spend)}. There is no result.`
   if (status === "skipped") return `${name} was skipped. ${view.synthesis}`
@@ -36,7 +36,8 @@ export function describeResult(view: DebateView, root: string) {
   ]
   return paragraphs(
     `${name}: ${facts.filter(Boolean).join(" ")}`,
-    degraded && `DEGRADED: ${degraded}`,
+    degraded && `${caveatOf(view)}: ${degraded}`,
+    view.oneVendor?.advice,
     view.synthesis,
     view.result?.type === "verdict" &&
       view.result.deadlocks.some(({ ruling }) => !ruling) &&

@@ -10,7 +10,7 @@ const done = () => null
 export const taskApi = (tasks: TaskStore, sources: Sources, cancellable: Cancellable) =>
   ({
     nextTaskStep: (params, signal) => cancellable(signal, (either) => advance(tasks, sources, params, either)),
-    pollTask: async ({ run }) => restOf(await tasks.ofRun(run)),
+    pollTask: async ({ run }) => restOf(tasks, await tasks.ofRun(run)),
     endTaskTurn: (params) => endTurn(tasks, params).then(done),
     endTaskDebate: (params) => endDebate(tasks, sources.debates, params).then(done),
     stopTask: ({ run, stop }) =>

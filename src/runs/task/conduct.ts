@@ -10,12 +10,13 @@ import type { Params } from "../../protocol/requests"
 import type { Job, Task } from "../../protocol/task"
 import type { TaskStep } from "../../protocol/task-requests"
 import { REVIEWER } from "../debate/formats/review-findings"
-import { readFrozen } from "../debate/frozen-plans"
+import { amendedPlan } from "../debate/frozen-plans"
 import { startDebate } from "../debate/start"
 import type { DebateStore } from "../debate/store"
 import { factsOf, type Sources } from "./facts"
 import { awaitsApproval, nextOf, pauseAt, stageOf, waitOf } from "./next"
 import { commitMessageIn, JOB_WORDS, MESSAGE_HOLD, PLAN_HOLD, planIn, promptFor, subjectOf } from "./prompts"
+import { changeForRulings } from "./rulings"
 import type { TaskChange, TaskStore } from "./store"
 import { commitMessageOf, describeTask, titleOf, viewOf } from "./view"
 
@@ -28,11 +29,11 @@ const pauseNow = (kind: Parameters<typeof pauseAt>[1], reason: string) =>
 const TAKEN_OVER: TaskStep = { type: "end", text: "" }
 
 /** Where a run's task rests, or null while it can go on. */
-export function restOf(task: Task | undefined): TaskStep | null {
+export async function restOf(tasks: TaskStore, task: Task | undefined): Promise<TaskStep | null> {
   if (!task) return TAKEN_OVER
   if (!task.endedAt && !waitOf(task)) return null
   // Unless a review has amended it, the plan is the reply just above.
-  const text = describeTask(viewOf(task, null), { withPlan: task.planReview !== null })
+  const text = describeTask(viewOf(await tasks.withQuestion(task), null), { withPlan: task.planReview !== null })
   return { type: task.endedAt ? "end" : "wait", text }
 }
 
@@ -41,7 +42,7 @@ export async function advance(tasks: TaskStore, sources: Sources, asked: Asked, 
   for (let hasChecked = false; ;) {
     const task = await tasks.ofRun(asked.run)
     if (!task) return TAKEN_OVER
-    const rest = restOf(task)
+    const rest = await restOf(tasks, task)
     if (rest) return rest
     if (signal.aborted) throw new ParallaxError("The task was interrupted. Resume it.")
     // A person's order may have come while the disk was read. Then the step is worked out again.
@@ -91,8 +92,8 @@ function closeChange({ workspace }: TaskStore, task: Task) {
 function startReview(debates: DebateStore, task: Task, kind: "plan" | "diff", { edits }: Sight, asked: Asked) {
   const who = { session: task.session ?? "", request: `task:${task.id}:${task.debates}` }
   const topic = paragraphs(titleOf(task), kind === "plan" ? task.plan : subjectOf(task))
-  const seats = { model: task.author ?? asked.model, models: asked.models }
-  return startDebate(debates, { kind, topic, ...who, ...seats, ...(kind === "diff" && { edits }) }, { forTask: true })
+  const seats = { model: task.author ?? asked.model, models: asked.models, owner: task.runner?.owner }
+  return startDebate(debates, { kind, topic, ...who, ...seats, ...(kind === "diff" && { edits }) }, { task: task.id })
 }
 
 export async function endTurn(tasks: TaskStore, { run, text, model }: Params<"endTaskTurn">) {
@@ -113,15 +114,18 @@ export async function endTurn(tasks: TaskStore, { run, text, model }: Params<"en
 export async function endDebate(tasks: TaskStore, debates: DebateStore, { run, text }: Params<"endTaskDebate">) {
   const id = (await tasks.ofRun(run))?.debate
   if (!id) return
-  const view = await debates.view(await debates.read(id))
-  const { result, status, synthesis, plan: frozen } = view
-  const amended = view.kind === "plan" && frozen && (await readFrozen(tasks.workspace.root, frozen))
+  const debate = await debates.read(id)
+  const view = await debates.view(debate)
+  const { result, status, synthesis, question } = view
   await tasks.change((task) => {
     if (task.debate !== id) return null
     const over = { debate: null, wantsDebate: false }
     if (status === "cancelled")
       return { ...over, ...(view.kind === "diff" && pauseNow("cancelled", "You cancelled the review.")) }
-    if (view.question) return !task.pause && pauseNow(view.question.kind === "cap" ? "budget" : "error", text)
+    if (question)
+      return (
+        !task.pause && pauseNow(question.kind === "cap" ? "budget" : "error", `It stopped to ask: ${question.title}`)
+      )
     if (result?.type !== "verdict") return !task.pause && pauseNow("cancelled", text)
     const review = {
       debate: id,
@@ -131,13 +135,19 @@ export async function endDebate(tasks: TaskStore, debates: DebateStore, { run, t
       text: synthesis ?? result.reason,
       tree: view.reviewed?.tree ?? null,
       outdated: view.reviewed?.stale ?? false,
+      advice: view.oneVendor?.advice ?? undefined,
     }
-    if (view.kind === "plan")
-      return { ...over, planReview: review, plan: amended ? (planIn(amended) ?? amended) : task.plan }
+    if (view.kind === "plan") {
+      const amended = amendedPlan(debate)
+      return { ...over, planReview: review, plan: result.verdict === "FIX" ? task.plan : (planIn(amended) ?? amended) }
+    }
     const escalated =
       result.verdict === "ESCALATE" && pauseNow("conflict", `The review says ESCALATE. ${result.reason}`)
     return { ...over, reviews: [...task.reviews, review], ...escalated }
   })
+  // A person may have ruled while no OpenCode had the task.
+  const ruled = await debates.read(id)
+  await tasks.change((task) => changeForRulings(task, ruled))
 }
 
 /** The user's own messages can revise a waiting plan, or mend work that did not hold. */

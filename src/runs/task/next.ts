@@ -3,7 +3,7 @@ import { count } from "../../base/words"
 import { isGood } from "../../core/change/judge"
 import type { Pause } from "../../protocol/horizon"
 import type { State } from "../../protocol/status"
-import { type Job, Stage, type Task } from "../../protocol/task"
+import { type Job, type Review, Stage, type Task } from "../../protocol/task"
 import type { TaskChange } from "./store"
 
 const MAX_REVIEWS = 3
@@ -53,8 +53,10 @@ export function isDone(task: Task, stage: Stage): boolean {
 
 export const stageOf = (task: Task) => task.stages.find((stage) => !isDone(task, stage)) ?? null
 
-const needsNewPlan = ({ plan, planReview }: Task) =>
-  plan === null || (planReview?.verdict === "FIX" && !planReview.outdated)
+const asksForWork = (review: Review | null | undefined) =>
+  Boolean(review && !review.outdated && (review.verdict === "FIX" || review.sentBack))
+
+const needsNewPlan = ({ plan, planReview }: Task) => plan === null || asksForWork(planReview)
 
 export const awaitsApproval = (task: Task) =>
   !task.endedAt && stageOf(task) === "plan" && !needsNewPlan(task) && !task.wantsDebate
@@ -117,7 +119,7 @@ function review(task: Task, facts: Facts): Next {
   const last = task.reviews.at(-1)
   if (task.reviews.length - task.roundsFrom >= MAX_REVIEWS)
     return record(pauseAt(facts.now, "budget", `${count(MAX_REVIEWS, "review")} gave no PASS on the present files.`))
-  if (last?.verdict !== "FIX" || last.outdated) return { type: "debate", kind: "diff" }
+  if (!asksForWork(last)) return { type: "debate", kind: "diff" }
   // Someone has changed the files since, perhaps to fix them.
   if (facts.reviewIsStale && task.turn?.job !== "fix") return record(outdate(task))
   return work(task, facts, "fix", outdate(task))

@@ -1,7 +1,7 @@
 // What a person's order does to a task. It reads nothing and writes nothing.
 import { ParallaxError } from "../../base/errors"
 import { type Order, Stage, type Task } from "../../protocol/task"
-import { awaitsApproval, isAfter, pauseAt, stageOf } from "./next"
+import { awaitsApproval, isAfter, pauseAt, stageOf, waitOf } from "./next"
 import type { TaskChange } from "./store"
 
 // @limit characters: A task's outcome
@@ -50,6 +50,25 @@ export const looseTask = (id: string, at: string, stage: Stage, start: string): 
   stages: [stage],
   start,
 })
+
+/** The order stands carried out already, as after a double click. */
+export function isRepeat(task: Task, order: Order): boolean {
+  const isGoing = !task.endedAt && !waitOf(task)
+  switch (order.type) {
+    case "approve":
+      return !task.endedAt && task.approvedAt !== null && (order.plan ?? task.plan) === task.plan
+    case "debate":
+      return isGoing && task.wantsDebate
+    case "resume":
+      return isGoing
+    case "stage":
+      return isGoing && task.until === order.stage && stageOf(task) === order.stage
+    case "drop":
+      return task.endedAt !== null && stageOf(task) !== null
+    default:
+      return false
+  }
+}
 
 export function changeFor(task: Task, order: Exclude<Order, { type: "start" }>, now: string): TaskChange {
   const goOn = { pause: null, mayRetry: true, roundsFrom: task.reviews.length }

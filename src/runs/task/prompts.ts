@@ -1,5 +1,5 @@
 // Each prompt stands alone, since a task can go on in a session that has seen none of it.
-import { paragraphs, quoted, some } from "../../base/words"
+import { bullets, paragraphs, quoted, some } from "../../base/words"
 import type { Job, Task } from "../../protocol/task"
 
 const FILES_NAMED = 40
@@ -53,11 +53,14 @@ function instructionsFor(job: Job, task: Task, { files, hasMemory }: Occasion) {
   }
 }
 
-export const subjectOf = ({ outcome, plan, approvedAt }: Task) =>
-  paragraphs(
+export function subjectOf({ outcome, plan, approvedAt, reviews }: Task) {
+  const rulings = reviews.flatMap((review) => review.rulings ?? [])
+  return paragraphs(
     `The user's task:\n${quoted("task", outcome)}`,
     plan && `${approvedAt ? "The plan that they approved" : "Your plan so far"}:\n${quoted("plan", plan)}`,
+    rulings.length > 0 && `They have settled these points of earlier reviews:\n${quoted("rulings", bullets(rulings))}`,
   )
+}
 
 export const promptFor = (job: Job, task: Task, occasion: Occasion) =>
   paragraphs(

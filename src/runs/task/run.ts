@@ -2,7 +2,7 @@
 import { firstLine } from "../../base/words"
 import type { Pause } from "../../protocol/horizon"
 import type { TaskStep } from "../../protocol/task-requests"
-import { DebateRun } from "../debate/run"
+import { DebateRun, type ParentRun } from "../debate/run"
 import { Driver, type Run, type RunContext, type Step } from "../driver"
 import { CANCELLED, pauseFor } from "../failures"
 import type { Job } from "../job"
@@ -126,10 +126,14 @@ export class TaskRun implements Run {
 
   private async review(id: string, signal: AbortSignal) {
     const { engine, host } = this.context
-    const { run, session } = this.options
-    host.tell(`Parallax: review ${id} has begun.`, "info")
+    const { run, session, shown } = this.options
+    host.tell("Parallax: the review has begun.", "info")
     if (host.hasInterface) this.opens({ type: "busy" })
-    const parent = { pause: (pause: Pause) => Promise.resolve(this.driver?.pause(pause)) }
+    const parent: ParentRun = {
+      pause: (pause) => Promise.resolve(this.driver?.pause(pause)),
+      onQuestion: async (question) =>
+        host.isInTurn(shown) || host.post(shown, `The task waits for you. Its review asks: ${question}`, "person"),
+    }
     this.isReviewing = true
     const debate = new DebateRun({ ...this.context, closing: signal }, { id, session, parent })
     const text = await debate.toEnd().finally(() => (this.isReviewing = false))

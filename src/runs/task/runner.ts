@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto"
 import { thisProcess } from "../../base/process/owner"
 import { firstLine } from "../../base/words"
 import { IMPLEMENTER } from "../../protocol/names"
-import type { Order } from "../../protocol/task"
+import type { CurrentTask, Order } from "../../protocol/task"
 import type { AgentEvent } from "../agent-host"
 import type { RunContext } from "../driver"
 import { tellError } from "../failures"
 import type { Tasks } from "."
+import { isRepeat } from "./orders"
 import { type Opening, type TaskOptions, TaskRun } from "./run"
-import { describeTask, titleOf, viewOf } from "./view"
+import { describeTask, isAtWork, needsRunner, titleOf, viewOf } from "./view"
 
 /** What a tool call that is no edit may set going. The gate holds an edit itself. */
 export interface CallEffect {
@@ -33,17 +34,17 @@ export class TaskRunner {
   /** Says what becomes of the message that gave the order. */
   async obey(order: Order, shown: string): Promise<Opening> {
     const { host } = this.context
-    if (order.type === "pause" || order.type === "drop") {
-      const text = describeTask(viewOf(await this.tasks.order(order), null))
-      host.tell(firstLine(text), "info")
-      return { type: "report", text }
-    }
+    if (order.type === "pause" || order.type === "drop") return this.report(await this.tasks.order(order))
+    const before = await this.tasks.store.newest()
+    if (before && isAtWork(before) && isRepeat(before, order)) return this.report(before)
     // A single run exits after one turn, so anything more than a plan is done in a child, while the message waits.
     const isOneTurn = order.type === "start" && !order.noPlan && !order.debate
     const child = { parent: shown, title: "Parallax task", inherits: "all" } as const
     const session = host.isSingleRun && !isOneTurn ? await host.startSession(child) : shown
     const runner = { run: randomUUID(), owner: thisProcess() }
-    await this.tasks.order(order, { runner, session })
+    const { id } = await this.tasks.order(order, { runner, session, starter: null })
+    if (before && !before.endedAt && before.id !== id)
+      host.tell(`Parallax: this takes the place of the unfinished task "${titleOf(before)}".`, "warning")
     return new Promise((open, fail) => {
       this.begin({ run: runner.run, session, shown, open }).catch(fail)
     })
@@ -53,12 +54,12 @@ export class TaskRunner {
   async takeUp() {
     const { host } = this.context
     const task = await this.tasks.store.newest()
-    if (!task || viewOf(task, null).status !== "interrupted") return
+    if (!task || !needsRunner(task)) return
     const known = task.session && (await host.findSession(task.session))
     const session =
       task.session && known && !known.parent ? task.session : await host.startSession({ title: titleOf(task) })
     const runner = { run: randomUUID(), owner: thisProcess() }
-    if (!(await this.tasks.takeUp({ runner, session }))) return
+    if (!(await this.tasks.takeUp({ runner, session, starter: null }))) return
     void this.begin({ run: runner.run, session, shown: session })
     await host.show(session)
   }
@@ -84,6 +85,12 @@ export class TaskRunner {
 
   settled() {
     return Promise.all([this.over, this.noting])
+  }
+
+  private report(task: CurrentTask): Opening {
+    const text = describeTask(viewOf(task, null))
+    this.context.host.tell(firstLine(text), "info")
+    return { type: "report", text }
   }
 
   private begin(options: TaskOptions) {

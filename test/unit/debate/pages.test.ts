@@ -2,6 +2,8 @@ import assert from "node:assert/strict"
 import fc from "fast-check"
 import markdownIt from "markdown-it"
 import { inertMarkdown, inertPage } from "../../../src/runs/debate/transcript/inert"
+import { transcriptPage } from "../../../src/runs/debate/transcript/page"
+import { debateView } from "./views"
 
 const viewer = markdownIt({ html: true })
 viewer.validateLink = () => true
@@ -25,6 +27,13 @@ describe("a rendered page", () => {
   it("keeps Markdown, code and web links, also when it is made inert twice", () => {
     const text = "# Plan\n\n1. **Call** `a[0](<b>)`, see [docs](https://a.test/b)\n\n```js\nlet $a = b[0](<c>)\n```"
     assert.equal(shown(inertMarkdown(text)), viewer.render(text))
+  })
+
+  it("has a transcript's result first, its members by name, and a model's headings inside its turn", () => {
+    const html = shown(transcriptPage(debateView({ text: "## Result\n```js\nopen" })))
+    const outline = html.replace(/<blockquote>[^]*?<\/blockquote>/g, "").match(/(?<=<h\d>).*(?=<\/h)/g)
+    assert.deepEqual(outline.slice(0, 6), ["Tabs?", "Result", "Round 1: Replies", "ann", "bob", "cy"])
+    assert.doesNotMatch(html, /abc|consensus_reached|TOPIC/)
   })
 
   it("hides nothing that a person is to approve", () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict"
 import { debatesContent } from "../../../src/editor/debates/list"
+import { LoadWatch } from "../../../src/editor/debates/loading"
 import { withMembers, withSet } from "../../../src/editor/debates/sets-edits"
 import { costWords } from "../../../src/protocol/debate-words"
 import { markup } from "../../../webview-ui/debate/markup"
@@ -40,6 +41,14 @@ describe("a turn in the panel", () => {
   })
 })
 
+describe("a panel that stays blank", () => {
+  it("is loaded again, and at last says so", async () => {
+    let reloads = 0
+    await new Promise((giveUp) => new LoadWatch({ reload: () => reloads++, giveUp }, [1, 1, 1]).start())
+    assert.equal(reloads, 2)
+  })
+})
+
 describe("the Debates list", () => {
   const content = (...debates) => debatesContent([{ key: "k", name: "n", runs: debates, error: null }], Date.now())
   const passed = { kind: "diff", result: { type: "verdict", verdict: "PASS" } }
@@ -49,6 +58,7 @@ describe("the Debates list", () => {
       debateView(passed),
       debateView({ ...passed, reviewed: { stale: true } }),
       debateView({ ...passed, degraded: "One vendor" }),
+      debateView({ ...passed, degraded: "One vendor", oneVendor: { advice: null } }),
     )
     assert.deepEqual(
       rows.map(({ label, icon }) => [label, icon.id]),
@@ -56,6 +66,7 @@ describe("the Debates list", () => {
         ["PASS", "check"],
         ["PASS (stale)", "history"],
         ["DEGRADED · PASS", "warning"],
+        ["Same vendor · PASS", "check"],
       ],
     )
   })
@@ -70,8 +81,9 @@ describe("the Debates list", () => {
       [0, 10],
       [0.019, 5],
       [0.001, 0],
+      [0.009, 5],
     ].map(([cost, unpricedTokens]) => ({ tokens: 10, cost, unpricedTokens }))
-    assert.deepEqual(spends.map(costWords), ["price unknown", "over $0.01", "<$0.01"])
+    assert.deepEqual(spends.map(costWords), ["price unknown", "over $0.01", "<$0.01", "price partly unknown"])
   })
 })
 

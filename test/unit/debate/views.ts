@@ -21,5 +21,6 @@ export const debateView = ({ text = undefined, ...changes } = {}) => ({
   ...{ stopReason: null, question: null, degraded: null, decisions: [], problems: [], synthesising: false },
   ...{ result: { type: "synthesis" }, synthesis: "Tabs.", plan: null, reviewed: null, spend },
   ...{ cap: { cost: 5, unpricedTokens: 2e6 }, transcript: null, transcriptError: null },
+  ...{ starting: false, task: null, oneVendor: null },
   ...changes,
 })

@@ -2,7 +2,7 @@ import * as z from "zod"
 import { bullets, paragraphs, quoted } from "../../../base/words"
 import type { Debate, Seat, Turn } from "../../../protocol/debate"
 import { type BundleItem, type FindingView, Severity } from "../../../protocol/debate-view"
-import { activeIn, membersOf, turnOf, turnsIn } from "../fold"
+import { activeIn, membersOf, othersOf, turnOf, turnsIn } from "../fold"
 import { ALL_CRITICS_ABOVE, SKIP_BELOW } from "./complexity"
 import { type Format, numbered, replyAs, shuffled } from "./format"
 import { citationsIn, lackOfEvidence, onFindings, prose, unstruck } from "./replies"
@@ -224,10 +224,14 @@ export const hyperplan: Format = {
   },
 
   degrade(debate, round, seat) {
-    if (activeIn(debate, round).length < 2) return null
+    const { left, working } = othersOf(debate, round, seat)
+    if (left.length === 0) return null
     return {
       effect: { drop: true, degraded: `The ${seat.id} critic (${seat.model}) dropped out in round ${round}.` },
-      keeps: "the other critics' angles are still covered",
+      keeps:
+        working.length > 0
+          ? `these angles are still covered: ${working.map(({ id }) => id).join(", ")}`
+          : "no angle is covered unless another critic recovers",
       loses: `${ANGLES[seat.id]} are not examined further, so the confidence may be too high`,
     }
   },

@@ -1,8 +1,9 @@
+import { upperFirst } from "es-toolkit"
 import * as z from "zod"
 import { paragraphs, quoted } from "../../../base/words"
 import type { Debate, Turn } from "../../../protocol/debate"
 import { type DebateView, SYNTHESISER } from "../../../protocol/debate-view"
-import { activeIn, answerTo, degradationOf, membersOf, seatOf, turnsIn } from "../fold"
+import { activeIn, answerTo, degradationOf, membersOf, othersOf, seatOf, turnsIn } from "../fold"
 import { type Format, type Question, replyAs, shuffled, type Stage } from "./format"
 import { prose, unstruck } from "./replies"
 
@@ -79,10 +80,11 @@ function stage(debate: Debate, round: number): Stage {
   const { reached, stopping, of } = tallyOf(debate, last)
   const stop = (reason: string): Stage => ({ type: "stop", reason })
   if (of < 2) return stop("Only one member is left")
-  if (reached === of && stopping === of) return stop("All agree and recommend stopping")
+  const all = of === membersOf(debate).length ? "all" : `the ${of} members left`
+  if (reached === of && stopping === of) return stop(`${upperFirst(all)} agree and recommend stopping`)
   if (round <= limitAfter(debate, last).limit) return next
   if (last === 1) return stop("Round limit")
-  if (stopping === of) return stop("Round limit; all recommend stopping")
+  if (stopping === of) return stop(`Round limit; ${all} recommend stopping`)
   const answer = answerTo(debate, `continue-${last}`)
   if (answer) return stop(answer.by ? "Stopped by you" : "Round limit")
   return { type: "ask", question: continuation(debate, last) }
@@ -146,11 +148,16 @@ export const panel: Format = {
   },
 
   degrade(debate, round, seat) {
-    const left = activeIn(debate, round).length - 1
-    if (left === 0) return null
+    const { left, working } = othersOf(debate, round, seat)
+    if (left.length === 0) return null
+    const [first] = working
     return {
       effect: { drop: true, degraded: `${seat.name} (${seat.model}) dropped out in round ${round}.` },
-      keeps: left > 1 ? `the other ${left} members still test each other's claims` : "one member's view is synthesised",
+      keeps: !first
+        ? "nobody is left unless another member recovers"
+        : working.length > 1
+          ? `the other ${working.length} members still test each other's claims`
+          : `only the view of ${first.name} is synthesised${left.length > 1 ? ", unless another member recovers" : ""}`,
       loses: `nothing is tested against ${seat.name} from here on, and there can be no full consensus`,
     }
   },

@@ -1,7 +1,7 @@
 import { bullets, count, paragraphs, quoted } from "../../../base/words"
 import type { Debate, Turn } from "../../../protocol/debate"
 import type { DebateResult, Verdict } from "../../../protocol/debate-view"
-import { membersOf, seatOf, turnOf } from "../fold"
+import { degradationOf, membersOf, seatOf, turnOf } from "../fold"
 import { type Format, numbered, replyAs } from "./format"
 import { onFindings, unstruck } from "./replies"
 import {
@@ -16,7 +16,6 @@ import {
   reviewFindings,
 } from "./review-findings"
 
-export const MAX_REVIEW_ROUNDS = 4
 /** Stands for a finding's id where the deadlock is about the whole. */
 export const WHOLE = "Verdict"
 
@@ -148,7 +147,8 @@ function verdictOf(debate: Debate): Extract<DebateResult, { type: "verdict" }> {
   }
   if (kind === "diff" && accepted > 0) return give("FIX", `Both sides agree on ${count(accepted, "finding")}.`)
   if (author.verdict === "FIX") return give("FIX", `The session finds that the ${kind} needs more work.`)
-  if (diff?.plan?.degraded)
+  // Where there is no other vendor, the PASS itself says that it is from the same one.
+  if (diff?.plan?.degraded && !(debate.setup.oneVendor && degradationOf(debate)))
     return give(
       "ESCALATE",
       "No fault stands, but a DEGRADED plan cannot give a PASS. Have another vendor review the plan.",

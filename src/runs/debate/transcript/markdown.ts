@@ -9,7 +9,7 @@ import {
   type RoundView,
   type TurnView,
 } from "../../../protocol/debate-view"
-import { spendWords } from "../../../protocol/debate-words"
+import { caveatOf, isDegraded, spendWords } from "../../../protocol/debate-words"
 import { inertMarkdown, plain } from "./inert"
 import { RULE, SYNTHESIS, topicEnd, VERSION, VERSION_FIELD } from "./layout"
 
@@ -60,7 +60,7 @@ function header(view: DebateView, members: MemberView[]): string {
     Participants: members.map(participant).join(", "),
     "Consensus reached": view.consensus ?? (result?.type === "verdict" && result.verdict === "PASS" ? "Yes" : "No"),
     Format: KIND_WORDS[view.kind],
-    DEGRADED: view.degraded !== null && plain(view.degraded),
+    [caveatOf(view) ?? "DEGRADED"]: view.degraded !== null && plain(view.degraded),
     Verdict: result?.type === "verdict" && result.verdict,
     Confidence: result?.type === "bundle" && `${result.confidence} of 100`,
     Ended: view.stopReason !== null && plain(view.stopReason),
@@ -72,7 +72,7 @@ function header(view: DebateView, members: MemberView[]): string {
     [VERSION_FIELD]: VERSION,
   }
   return paragraphs(
-    `# Debate: ${view.degraded === null ? "" : "DEGRADED: "}${plain(view.title) || KIND_WORDS[view.kind]}`,
+    `# Debate: ${isDegraded(view) ? "DEGRADED: " : ""}${plain(view.title) || KIND_WORDS[view.kind]}`,
     ...Object.entries(fields).map(([name, value]) => value && `**${name}:** ${value}`),
   )
 }
@@ -108,7 +108,7 @@ function synthesisSection(view: DebateView, nameOf: (member: string) => string):
   })
   return paragraphs(
     `## ${SYNTHESIS}`,
-    view.degraded !== null && `> **DEGRADED:** ${plain(view.degraded)}`,
+    view.degraded !== null && `> **${caveatOf(view)}:** ${plain(view.degraded)}`,
     view.synthesis
       ? inertMarkdown(view.synthesis)
       : `_There is no synthesis. Status: ${DEBATE_STATUS_WORDS[view.status]}._`,
