@@ -5,6 +5,7 @@ import { isSynthesis } from "../support/debate"
 import { assertNamed, waitUntil } from "../support/editor"
 import { startModel } from "../support/model"
 import * as says from "./debaters"
+import { debatePanel, renderedPage } from "./frames"
 import { calmEnv, inOneWindow, sampleProject } from "./window"
 
 const USAGE = { prompt_tokens: 5200, completion_tokens: 420, total_tokens: 5620 }
@@ -15,16 +16,7 @@ describe("debates in the editor", function () {
   let project, model, editor, list, panel, script
   const pageErrors = []
 
-  /** Takes up the panel in sight whose heading has this text. */
-  async function findPanel(heading) {
-    async function find() {
-      for (const frame of editor.page.frames().slice(1)) {
-        const title = frame.locator("header h1", { hasText: heading })
-        if (await title.isVisible().catch(() => false)) return frame
-      }
-    }
-    panel = await waitUntil(find, Boolean, { what: `the panel of "${heading}"` })
-  }
+  const findPanel = async (heading) => (panel = await debatePanel(editor, heading))
   const shows = (selector, hasText) => panel.locator(selector, { hasText }).first().waitFor()
   const button = (name) => panel.getByRole("button", { name, exact: true })
 
@@ -63,7 +55,7 @@ describe("debates in the editor", function () {
       if (says.roundIn(request) !== 2 || says.vendorIn(request) !== "gemini") return { text, usage }
       return { text: text.slice(0, 60), rest: finished.then(() => text.slice(60)), usage }
     }
-    await button("Allow").press("Enter")
+    await button("Allow").dblclick()
     await shows("#round-2 .arriving", "One cent each is right for one bill.")
     await shows(".member.thinking", "Gemini")
     await shows(".member.done", /Claude.*11\.2K tokens · \$0\.04/)
@@ -103,7 +95,7 @@ describe("debates in the editor", function () {
 
   it("opens the transcript, and rebuilds its HTML", async () => {
     await button("Open the transcript").click()
-    await editor.shows("# Debate: Who should pay")
+    await renderedPage(editor, "Round 3: Replies")
     const html = `docs/debates/${readdirSync(project.path("docs/debates")).find((name) => name.endsWith(".html"))}`
     const first = project.read(html)
     rmSync(project.path(html))
@@ -153,6 +145,12 @@ describe("debates in the editor", function () {
     assert.ok(await panel.locator("html").evaluate((page) => page.scrollWidth <= page.clientWidth))
     assert.deepEqual(pageErrors, [])
     await editor.screenshot("debate-hostile")
+
+    await button("Open the transcript").click()
+    const page = (await renderedPage(editor, "<script>document.title='owned'</script>")).locator(".markdown-body")
+    assert.equal(await page.locator("img, script, iframe, b, [onerror], a:not([href^='https:'])").count(), 0)
+    assert.deepEqual(pageErrors, [])
+    await editor.runCommand("View: Close Editor Group")
   })
 
   it("skips a trivial plan, and shows the findings and their fates when forced", async () => {

@@ -1,22 +1,24 @@
 // One window, in which a task goes from the palette to its receipt.
 import assert from "node:assert/strict"
 import { BUGGY } from "../support/adder"
-import { CLAUDE, GPT, PROVIDERS, setFile } from "../support/debate"
+import { PROVIDERS } from "../support/debate"
 import { startModel } from "../support/model"
 import { makeProject } from "../support/project"
 import { GUARDED, jobOf, OUTCOME, taskProject, taskStory } from "../support/task-story"
+import { renderedPage } from "./frames"
 import { calmEnv, inOneWindow } from "./window"
 
 describe("the guided flow in the editor", function () {
   let project, model, editor, tree
 
   inOneWindow(this, async (openEditor) => {
-    project = makeProject(taskProject(setFile([CLAUDE, GPT])))
+    project = makeProject(taskProject())
     model = await startModel(taskStory())
     const env = calmEnv({ model, config: PROVIDERS })
     editor = await openEditor({
       folders: [project.root],
       env,
+      viewport: { width: 1400, height: 850 },
       settings: { "parallax.openDebatePanel": false },
     })
     tree = editor.view("Protocol")
@@ -35,17 +37,32 @@ describe("the guided flow in the editor", function () {
     await editor.assertNamed()
     assert.equal(project.read("src/add.js"), BUGGY)
 
-    await editor.notifications.press("waits for your approval", "Read and Decide")
-    await editor.shows("Use + in src/add.js")
+    for (const command of ["New Task", "Drop Task"]) {
+      await editor.runCommand(`Parallax: ${command}`)
+      await editor.dialog.waitFor(`Drop the unfinished task "${OUTCOME}"?`)
+      await editor.dialog.press("Cancel")
+    }
+
+    await editor.runCommand("Parallax: Approve Task Plan")
+    await renderedPage(editor, "Use + in src/add.js")
+    await editor.tabs.waitFor(`Plan: ${OUTCOME}`)
     await editor.screenshot("task-approve")
     await editor.quickInput.click(/^Approve/)
+    await editor.notifications.waitFor(/waits for you\. Review: Send this project's code/)
+    await tree.waitFor("Review waiting for you")
+    await editor.tabs.waitForNo("Plan:")
+    await editor.terminal.waitFor("The task waits for you")
+    await editor.screenshot("task-consent")
+    assert.equal((await editor.notifications.texts()).filter((text) => text.includes("Send this")).length, 1)
+    await editor.notifications.press("waits for you.", "Answer…")
+    await editor.dialog.press("Allow")
     await editor.notifications.waitFor(/is done\. Verified/)
     await tree.waitFor("Document updated README.md · 1 remembered")
-    await tree.waitFor(`Review PASS from another vendor (mock/${GPT}) · sent back once`)
+    await tree.waitFor(/Review PASS from another vendor .* · sent back once/)
     await tree.waitFor("Commit message Make add add numbers")
     await editor.statusBar.waitFor("Verified")
     await editor.notifications.press("is done", "Open Receipt")
-    await editor.shows(/Final receipt: +Verified · 2 files/)
+    await renderedPage(editor, "Final receipt: Verified · 2 files")
     await editor.screenshot("task-receipt")
     assert.equal(project.read("src/add.js"), GUARDED)
     const jobs = model.requests.filter(({ step }) => step === 0).map(jobOf)

@@ -20,7 +20,7 @@ const chatCompletions = {
     const event = (chunk) => `data: ${JSON.stringify({ id: "mock", model, created: 0, ...chunk })}`
     const delta = (delta, finish_reason = null) => event({ choices: [{ index: 0, delta, finish_reason }] })
     yield delta({ role: "assistant", content: text ?? "" })
-    if (rest) yield delta({ content: await rest })
+    if (rest) for await (const content of rest instanceof Promise ? [rest] : rest) yield delta({ content })
     for (const [index, { id, name, args }] of toolCalls.entries()) {
       const call = { name, arguments: typeof args === "string" ? args : JSON.stringify(args) }
       yield delta({ tool_calls: [{ index, id, type: "function", function: call }] })
@@ -81,7 +81,7 @@ function sendError(response, { status, body = {}, headers = {} }) {
 /**
  * Starts the model. `script(request)` may be async and returns `{ text }`, `{ toolCalls: [{ name, args }] }` (both
  * also take `usage` and `finish`) or `{ status, body, headers }`. Requests for a session title never reach it.
- * With `rest`, a promise of more text, the reply stays open until that has come.
+ * With `rest`, a promise of more text, the reply stays open until that has come. As `mock`, it may be a stream of texts.
  * A script that throws, or a request that its provider would refuse, gives HTTP 400, which OpenCode does not retry, and an entry in `errors`.
  */
 export async function startModel(script, { title = "Test session" } = {}) {
