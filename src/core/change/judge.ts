@@ -41,7 +41,8 @@ export function judge(workspace: WorkspaceState, change: Change, present: Presen
     if (!receipt) return uncheckedState(workspace, change, sinceBaseline ? edits.length > 0 : touched.size > 0)
     if (receipt.verdict === "pass") return "flagged"
     if (receipt.verdict !== "fail") return "inconclusive"
-    return onlyOld && acceptableFailures.length === 0 && !isBlocked ? "accepted" : "failed"
+    if (!onlyOld || acceptableFailures.length > 0) return "failed"
+    return isBlocked ? "flagged" : "accepted"
   }
   return { state: stateOf(), receipt, findings, edits, override, acceptableFailures }
 }

@@ -86,7 +86,7 @@ function explain({ state, receipt, findings, override }: Judgement, files: strin
     case "inconclusive":
       return receipt?.reason ?? "The check was cut off. Run it again."
     case "flagged":
-      return `${commands} passed, but ${describeBlocking(findings)}. ${blocking.slice(0, 1).map(describeFinding).join("")}`
+      return `${commands} ${receipt?.verdict === "fail" ? "has no new failures" : "passed"}, but ${describeBlocking(findings)}. ${blocking.slice(0, 1).map(describeFinding).join("")}`
     case "verified":
       return `${commands} passed on this content${findings.some(({ kind }) => kind === "no-tests") ? ", though no tests ran" : ""}.`
     case "accepted":
