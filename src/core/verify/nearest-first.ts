@@ -3,11 +3,11 @@ import { intersection } from "es-toolkit"
 import { count } from "../../base/words"
 import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun, TestCase } from "../../protocol/checks"
-import { narrowCheck } from "../checks/narrow"
+import { narrowCheck, pickTests } from "../checks/narrow"
 import { treeFiles } from "../checks/tree-files"
 import type { Baseline, EvidenceContext } from "../evidence"
 import { NEAREST_SHARE, testFilesConcerned } from "../evidence/concerned"
-import { countRan, namedFailures, testsOf } from "../evidence/names"
+import { countRan, namedFailures, ranIn, testsOf } from "../evidence/names"
 import { Pace } from "../evidence/pace"
 import { ScratchRuns } from "../evidence/scratch-runs"
 import type { Job } from "./plan"
@@ -17,7 +17,7 @@ const MOST_OF_THE_TIME = 0.4
 
 export interface EarlyFailure {
   run: CheckRun
-  /** The tests that fail, and pass when they run in the same way on the old code. */
+  /** The tests that fail, and passed before. One at least passes when it runs in the same way on the old code. */
   fresh: string[]
   reason: string
 }
@@ -36,28 +36,35 @@ async function nearestOf(context: EvidenceContext, tree: string, baseline: Basel
 
 const namesOf = (tests: TestCase[]) => tests.map(({ name }) => name)
 
-async function passingBefore(context: EvidenceContext, trees: [string, string], check: Check, testFiles: string[]) {
-  const [tree] = trees
-  const files = await treeFiles(context.store, tree)
-  const existing = testFiles.filter((path) => files.paths.includes(path))
-  const part = await narrowCheck(check, files, existing)
-  const purpose = { what: "The same tests before the change", forNames: true }
-  const run = part && (await new ScratchRuns(context, trees).run(tree, part, purpose))
-  return testsOf(run).filter(({ status }) => status === "passed")
-}
+const passedIn = (run: CheckRun | null) => namesOf(testsOf(run).filter(({ status }) => status === "passed"))
 
-/** Any other failure may be an old one, or come only from running without the rest. */
+/**
+ * Any other failure may be an old one, or come only from running without the rest. Where the record says which tests
+ * passed before, the old code runs only as far as the first of them that fails now: no later test can bear on that one.
+ */
 async function freshFailures(
   context: EvidenceContext,
   trees: [string, string],
   ran: CheckRun,
   whole: Check,
-  files: string[],
+  testFiles: string[],
 ) {
-  const failed = namedFailures(ran)
-  if (!failed) return []
-  const passed = await passingBefore(context, trees, whole, files)
-  return intersection(namesOf(failed), namesOf(passed))
+  const [tree] = trees
+  const scratchRuns = new ScratchRuns(context, trees)
+  const failed = namesOf(namedFailures(ran) ?? [])
+  const recorded = await scratchRuns.namingRunInWorkspace(tree, whole)
+  const suspects = recorded ? intersection(failed, passedIn(recorded)) : failed
+  const [first] = suspects
+  if (first === undefined) return []
+
+  const files = await treeFiles(context.store, tree)
+  const existing = testFiles.filter((path) => files.paths.includes(path))
+  const untilFirst = ranIn(ran).slice(0, namesOf(ranIn(ran)).indexOf(first) + 1)
+  const start = recorded && (await pickTests(whole, files, existing, untilFirst))
+  const part = start ?? (await narrowCheck(whole, files, existing))
+  const purpose = { what: "The same tests before the change", forNames: true }
+  const passed = passedIn(part && (await scratchRuns.run(tree, part, purpose)))
+  return start && passed.includes(first) ? suspects : intersection(suspects, passed)
 }
 
 /** `run` runs a check in the user's tree. */
