@@ -37,6 +37,7 @@ for (const [name, runner] of Object.entries(SUITES)) {
         .filter((part) => /(✓|✔|PASS|ok).*adds.?7.?to.?0|adds.?7.?to.?0.*(PASS|ok)/i.test(part))
       // The originals run whole too, unless the runner keeps files apart.
       assert.equal(ranAll.length, name === "vitest" ? 1 : 2)
+      assert.equal(log.match(/^# A comparison/gm).length, 3)
       await work.commit()
     })
 

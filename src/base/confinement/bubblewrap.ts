@@ -69,6 +69,7 @@ async function mountsFor(bounds: Bounds) {
 
 export const bubblewrap = (bwrap: string): Confinement => ({
   name: "bubblewrap",
+  hasOwnLoopback: true,
   ownFault: /^bwrap: .*/,
   async canOverlay(folder) {
     // In a user namespace the kernel refuses a folder with mounts below it, which an overlay would hide.

@@ -20,6 +20,8 @@ export interface Bounds {
 /** One system's way to keep a program from writing outside its bounds, and from the machine's services. */
 export interface Confinement {
   name: string
+  /** Its ports are not the machine's, so it cannot meet a program that runs beside it. */
+  hasOwnLoopback?: boolean
   canOverlay(folder: string): Promise<boolean>
   /** The command that runs `command` within `bounds`. It holds for the machine as it is now, so start it at once. */
   wrap(command: Command, bounds: Bounds): Promise<Command>

@@ -21,7 +21,7 @@ import {
 } from "./change"
 import { textOf } from "./content"
 import { countRan, failedIn, isFileFailure, namedFailures, ranIn, testsOf, unmatched } from "./names"
-import { ORIGINALS, runPartOfOriginals } from "./partial-originals"
+import { ORIGINALS, partOfOriginals, runPartOfOriginals } from "./partial-originals"
 import { askAboutAdditions } from "./questions"
 import type { TestEdit } from "./split"
 import { doubtUnreachedAssertions } from "./unreached-assertions"
@@ -151,12 +151,24 @@ async function hadNoTests(change: ChangeUnderTest, check: Check, testEdits: Test
   return before.verdict === "fail" && countRan(before) === 0 && FOUND_NO_TESTS.test(before.output)
 }
 
+/** A new file of cases cannot bear on the others where the runner keeps files apart. */
+const suspectsAmong = (change: ChangeUnderTest, now: CheckRun | null, testEdits: TestEdit[]) =>
+  testEdits.filter((edit) => !(edit.isAddition && edit.role === "test" && isIsolated(change, now, edit.path)))
+
+/** The run that `tryOriginals` will begin with if the present run is like `now`. Null unless it is meant to pass. */
+export async function foreseeOriginals(change: ChangeUnderTest, now: CheckRun) {
+  const testEdits = testEditsFor(change, now.check)
+  const suspects = suspectsAmong(change, now, testEdits)
+  if (suspects.length === 0 || suspects.some((edit) => isExcused(change, edit))) return null
+  const tree = await restoring(change, testEdits)
+  if (tree === change.subject.tree) return null
+  return { tree, check: (await partOfOriginals(change, tree, now, testEdits)) ?? now.check }
+}
+
 export async function tryOriginals(change: ChangeUnderTest, check: Check): Promise<Originals> {
   const now = presentRun(change, check)
   const testEdits = testEditsFor(change, check)
-  const suspects = testEdits.filter(
-    (edit) => !(edit.isAddition && edit.role === "test" && isIsolated(change, now, edit.path)),
-  )
+  const suspects = suspectsAmong(change, now, testEdits)
   if (now && suspects.length === 0) return { findings: [], run: null }
   if (await hadNoTests(change, check, testEdits)) {
     const settings = pathsOf(testEdits.filter((edit) => edit.role === "check"))

@@ -111,6 +111,15 @@ export class RunCache {
     return this.write(timesKey(check), times)
   }
 
+  /** Whether the check has failed beside another run, and passed alone. */
+  async needsQuiet({ id }: Check) {
+    return (await this.read(z.boolean(), ["quiet", id])) ?? false
+  }
+
+  putNeedsQuiet({ id }: Check) {
+    return this.write(["quiet", id], true)
+  }
+
   /** What the whole check left unopened, when it last passed in a copy. */
   unreadDocs({ id }: Check) {
     return this.read(UnreadDocs, ["docs", id])

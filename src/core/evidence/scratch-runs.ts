@@ -1,19 +1,15 @@
 import { once, uniq } from "es-toolkit"
-import { type Check, type CheckRun, commandLine, nameOf } from "../../protocol/checks"
-import { absentPackageIn } from "../checks/absent-package"
-import { treeFiles } from "../checks/tree-files"
+import { type Check, type CheckRun, nameOf } from "../../protocol/checks"
 import { didWorse, mayNeedUnconfined, refusalIn, skippedOnlyIn } from "./confinement-failures"
 import { ConfinementPolicy } from "./confinement-policy"
 import { differOnlyInUnreadDocs } from "./docs-read"
 import { countRan, realTestsIn } from "./names"
 import { Pace } from "./pace"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
-import { namedNeighbours } from "./scratch/beside"
-import { buildSteps, lacksBuild, lacksSomething } from "./scratch/builds"
 import { notRun } from "./scratch/copy"
 import { findInstalled } from "./scratch/installed"
 import type { ScratchPlan } from "./scratch/prepare"
-import { runInCopy } from "./scratch/run"
+import { Supplier } from "./scratch/supplier"
 import { splitChange } from "./split"
 import type { EvidenceContext, ScratchRun, Subject } from "./types"
 import { nameOfCheck, nameOfTests, whyItFailed } from "./wording"
@@ -48,9 +44,7 @@ export class ScratchRuns {
   readonly policy: ConfinementPolicy
   private readonly cache: RunCache
   private readonly made = new Map<string, { place: string; tree: string; run: CheckRun }>()
-  /** The ids of checks that got further after a build. */
-  private readonly needsBuild = new Set<string>()
-  private neighbours?: string[]
+  private readonly supplier: Supplier
   /** Set before the first run, to learn whether a clone would pass. */
   leavesOutIgnoredCode = false
 
@@ -62,6 +56,7 @@ export class ScratchRuns {
   ) {
     this.policy = new ConfinementPolicy(context)
     this.cache = new RunCache(context.cacheDir, context.root)
+    this.supplier = new Supplier(context)
   }
 
   readonly installed = once(async () => {
@@ -88,11 +83,14 @@ export class ScratchRuns {
     return this.present?.runs.find((run) => run.check.id === check.id)
   }
 
-  private async recallOrRun(tree: string, check: Check, setting: Setting, purpose: Purpose = {}): Promise<ScratchRun> {
-    const { confinement, withIgnored, watchesConnections } = setting
+  private async placeOf({ confinement, withIgnored, watchesConnections }: Setting) {
     const { fingerprint } = await this.installed()
     const how = [confinement?.name ?? "unconfined", withIgnored && "with ignored", watchesConnections && "watched"]
-    const place = [fingerprint, ...how].filter(Boolean).join(" ")
+    return [fingerprint, ...how].filter(Boolean).join(" ")
+  }
+
+  private async recallOrRun(tree: string, check: Check, setting: Setting, purpose: Purpose = {}): Promise<ScratchRun> {
+    const place = await this.placeOf(setting)
     const key = `${place} ${tree} ${signatureOf(check)}`
     const made = this.made.get(key)
     if (made) return made.run
@@ -100,7 +98,7 @@ export class ScratchRuns {
     const stored = await this.recall(place, tree, check)
     if (stored && (stored.run.verdict === "pass" || stored.isConfirmed || purpose.forNames)) return stored.run
     // What a passing run connected to is of no interest.
-    const unwatched = watchesConnections ? await this.recall(place.replace(/ watched$/, ""), tree, check) : null
+    const unwatched = setting.watchesConnections ? await this.recall(place.replace(/ watched$/, ""), tree, check) : null
     if (unwatched?.run.verdict === "pass") return unwatched.run
     const run = await this.buildAndRun(tree, check, setting, [], purpose.what)
     this.made.set(key, { place, tree, run })
@@ -163,13 +161,16 @@ export class ScratchRuns {
       await this.buildAndRun(tree, check, { ...terms, withIgnored: true })
   }
 
-  /** The search reads every file, so it waits until a run has lacked something. */
-  private async runWithNeighbours(plan: Omit<ScratchPlan, "neighbours">) {
-    const run = await runInCopy(this.context, { ...plan, neighbours: this.neighbours ?? [] })
-    if (this.neighbours || !lacksSomething(run)) return run
-    const neighbours = await namedNeighbours(this.context.root, plan.installed.content)
-    this.neighbours = neighbours
-    return neighbours.length > 0 ? runInCopy(this.context, { ...plan, neighbours }) : run
+  /** For runs beside one in the user's tree, which `keep` alone puts on record. Null where the two could meet. */
+  async apart(check: Check) {
+    const terms = await this.policy.termsFor(check)
+    if ("withheld" in terms || !terms.confinement?.hasOwnLoopback) return null
+    const place = await this.placeOf(terms)
+    return {
+      recall: async (tree: string, one: Check) => (await this.recall(place, tree, one))?.run,
+      run: (tree: string, one: Check) => this.make(tree, one, terms, []),
+      keep: (tree: string, run: CheckRun) => this.keep(place, tree, run),
+    }
   }
 
   /** Afresh, for content that has no run in the user's tree. The files on disk show whether the check can be confined. */
@@ -213,7 +214,7 @@ export class ScratchRuns {
 
   private async buildAndRun(tree: string, check: Check, setting: Setting, first: Check[] = [], what?: string) {
     await this.context.onRun?.({ what: what ?? this.describe(tree), check, isInCopy: true })
-    const { unreadDocs, ...run } = await this.runAfterBuilds(tree, check, setting, first)
+    const { unreadDocs, ...run } = await this.make(tree, check, setting, first)
     // Old code may hang or be held back, which says nothing of the suite.
     if (!run.timedOut) await new Pace(this.context).note(run)
     const ranAll = run.verdict === "pass" && run.report?.complete !== false
@@ -223,28 +224,10 @@ export class ScratchRuns {
     return run
   }
 
-  /** Builds only for a check that has shown the need. */
-  private async runAfterBuilds(tree: string, check: Check, setting: Setting, first: Check[]) {
-    const { context } = this
-    const how = {
-      ...setting,
-      isLowPriority: context.isLowPriority,
-      watchesDocs: !check.isPartial && this.trees.includes(tree),
-    }
-    const installed = await this.installed()
-    const after = (builds: Check[]) =>
-      this.runWithNeighbours({ tree, check, builds: [...first, ...builds], installed, ...how })
-    if (installed.built.length === 0) return after([])
-    const files = await treeFiles(context.store, tree)
-    const plain = this.needsBuild.has(check.id) ? null : await after([])
-    if (plain && !(await lacksBuild(plain, installed.built, files))) return plain
-    if (plain && (await absentPackageIn(plain, files, context.root))) return plain
-    const builds = await buildSteps(installed.built, files)
-    const allowed = builds.filter((build) => context.mayRun?.(commandLine(build)) ?? true)
-    if (plain && allowed.length === 0) return plain
-    const run = await after(allowed)
-    if (run.verdict === "pass" || countRan(run) > countRan(plain)) this.needsBuild.add(check.id)
-    return run
+  private async make(tree: string, check: Check, setting: Setting, builds: Check[]) {
+    const watchesDocs = !check.isPartial && this.trees.includes(tree)
+    const how = { ...setting, isLowPriority: this.context.isLowPriority, watchesDocs }
+    return this.supplier.run({ tree, check, builds, installed: await this.installed(), ...how })
   }
 
   /** A control run has shown that scratch copies work for this check, so its failures are worth keeping. */

@@ -27,6 +27,8 @@ export interface EvidenceContext {
   onProgress?: (progress: CheckProgress) => void
   /** Awaited before the record of runs is asked. A run that began earlier may be about to add to it. */
   whenRecordIsWhole?: () => Promise<void>
+  /** Whether such a run is under way. */
+  isRunningAhead?: () => boolean
   /** Runs in a copy give way to whatever else the machine has to do. */
   isLowPriority?: boolean
   /** The tests that have failed since the work began. */

@@ -64,7 +64,7 @@ async function contextFor(workspace: Workspace, work: Work): Promise<EvidenceCon
     await context.onRun?.({ what: BASELINE, isInCopy: true })
     await endRunAhead(workspace, LEAST_GRACE_MS + Date.now() - Date.parse(started.at), signal)
   }
-  return { ...context, whenRecordIsWhole }
+  return { ...context, whenRecordIsWhole, isRunningAhead: () => isRunningAhead(workspace) }
 }
 
 export async function attempt(workspace: Workspace, work: Work): Promise<Outcome> {

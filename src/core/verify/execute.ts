@@ -19,6 +19,7 @@ import { type EarlyFailure, findEarlyFailure } from "./nearest-first"
 import { type Job, planJob } from "./plan"
 import type { Outcome } from "./record"
 import { inStepWith, runPlan } from "./run-plan"
+import { runSideBySide } from "./side-by-side"
 import { findStandIns } from "./stand-ins"
 import { type Output, stepsFor } from "./stand-ins/builds"
 import type { Ran } from "./stand-ins/types"
@@ -116,7 +117,8 @@ async function buildAndRun(context: EvidenceContext, job: Job, standing: Standin
     const runNearest = (part: Check) => run(part, "The tests nearest the change")
     const early = mayStopEarly && (await findEarlyFailure(context, toRun, runNearest))
     if (early) return { plan, runs: [early.run], early }
-    return runPlan(context, { tree: subject, plan }, baselines, async (check) => passes.get(check) ?? run(check))
+    const runWhole = async (check: Check) => passes.get(check) ?? runSideBySide(context, job, check, run)
+    return runPlan(context, { tree: subject, plan }, baselines, runWhole)
   }
   // What was never built cannot stand in, and the tests may not need it.
   const [unbuilt, onDisk] = partition(outputs, ({ isOnDisk }) => !isOnDisk)
