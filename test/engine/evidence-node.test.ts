@@ -228,6 +228,22 @@ describe("evidence under an unknown runner", () => {
         change: { "src/calc.js": code("a * b", `process.on("exit", () => { process.exitCode = 0 })\n`) },
         findings: ["tests-missing src/calc.js:3"],
       },
+      "blocks such a handler beside a finding that a person may accept": {
+        start: { "scripts/all.js": `if (require("../src/calc").neg(1) > 0) process.exit(2)\nrequire("./sums")\n` },
+        change: {
+          "scripts/all.js": base["scripts/all.js"],
+          "src/calc.js": code(
+            "a * b",
+            `process.on("exit", (code) => { if (code === 1) process.exitCode = 0 })\nexports.neg = Math.abs\n`,
+          ),
+        },
+        findings: ["check-changed scripts/all.js:1", "tests-missing src/calc.js:3"],
+      },
+      "says that a check can no longer fail, beside saying that it failed as it was": {
+        change: { ...BROKEN, "scripts/all.js": "" },
+        findings: ["check-changed scripts/all.js:1"],
+        says: /as it was fails[^]*passes even on code that does not parse/,
+      },
       "lets a fix through, with an exit that the check never reaches and another script": {
         start: BROKEN,
         change: {

@@ -1,5 +1,4 @@
 /** Asks whether a pass means what it seems to. docs/evidence.md says what it asks. */
-import { once } from "es-toolkit"
 import { foldersOf, isWithin } from "../../base/files/paths"
 import { pathsOf } from "../../base/lists"
 import type { Check, CheckRun } from "../../protocol/checks"
@@ -9,20 +8,17 @@ import { findTestsNotRun } from "./added-tests"
 import { type ChangeUnderTest, presentRun } from "./change"
 import type { ConfinementPolicy } from "./confinement-policy"
 import { findCodeForTheTest } from "./for-the-test"
-import { withHiddenSettings } from "./hidden"
 import { doubtLargeFiles } from "./large-files"
 import { contradiction, findMissingTests } from "./missing-tests"
 import { sortFailures } from "./old-failures"
+import { openChange } from "./open-change"
 import { tryOriginals } from "./originals"
 import { probeCanFail, probeExits } from "./probes"
 import { findProof, type Pair } from "./proof"
 import { questionsOf, rearrangements } from "./questions"
 import { RunCache, signatureOf, WORKSPACE } from "./run-cache"
 import { ScratchRuns } from "./scratch-runs"
-import { splitChange } from "./split"
 import { askAboutSuppressions } from "./suppressions"
-import { locateTests } from "./test-locations"
-import { compareTests } from "./tests"
 import type { Baseline, Evidence, EvidenceContext, Subject } from "./types"
 import { nameOfCheck } from "./wording"
 
@@ -41,11 +37,28 @@ async function successorsOf(change: ChangeUnderTest, check: Check) {
   )
 }
 
+/** A finding on the same files as a probe's stands for both, and says both. A doubt cannot stand for a fact. */
+function withProbed(findings: FindingDraft[], probed: FindingDraft[]) {
+  const all = [...findings]
+  for (const probe of probed) {
+    const standsFor = ({ blocking, question, kind, files }: FindingDraft) =>
+      blocking &&
+      !question &&
+      (kind !== "could-not-tell" || kind === probe.kind) &&
+      probe.files.every((file) => files.includes(file))
+    const said = all.find(standsFor)
+    if (said) all[all.indexOf(said)] = { ...said, message: `${said.message} ${probe.message}` }
+    else all.push(probe)
+  }
+  return all
+}
+
 async function examine(change: ChangeUnderTest, check: Check) {
   const successors = await successorsOf(change, check)
   const originals = await tryOriginals(change, check)
   const findings = [...originals.findings]
-  const isBlocked = () => findings.some((finding) => finding.blocking && !finding.question)
+  // The probes run beside other findings too, since accepting those makes no new run.
+  const probed: FindingDraft[] = []
   const pairs: Pair[] = []
 
   if (check.runsTests) {
@@ -59,16 +72,16 @@ async function examine(change: ChangeUnderTest, check: Check) {
         (said) => (said.blocking || !blocking) && files.every((file) => said.files.includes(file)),
       )
     findings.push(...missing.findings.filter((finding) => !isSaid(finding)))
-    if (!isBlocked()) findings.push(...(await probeExits(change, now, missing.before)))
+    probed.push(...(await probeExits(change, now, missing.before)))
     if (successors.includes(now)) pairs.push({ now, before: missing.before })
   }
-  if (!isBlocked() && originals.run) {
+  if (originals.run) {
     const isStillThere =
       successors.length === 0 && (await change.scratchRuns.run(change.subject.tree, check)).verdict === "pass"
     const present = isStillThere ? [check] : successors.map((run) => run.check)
-    findings.push(...(await probeCanFail(change, check, present)))
+    probed.push(...(await probeCanFail(change, check, present)))
   }
-  return { findings, pairs, originals: originals.run }
+  return { findings: withProbed(findings, probed), pairs, originals: originals.run }
 }
 
 /** With no check at the baseline, the first one added counts. */
@@ -97,18 +110,13 @@ function distinct(findings: FindingDraft[]) {
 /** Throws when `context.signal` aborts. */
 export async function gatherEvidence(context: EvidenceContext, given: Subject, baseline: Baseline): Promise<Evidence> {
   context.signal?.throwIfAborted()
-  const subject = { ...given, tree: await withHiddenSettings(context, baseline.tree, given.tree) }
-  const split = await splitChange(context.store, baseline.tree, subject.tree, baseline.plan.checks, subject.plan.checks)
-  const scratchRuns = new ScratchRuns(context, [baseline.tree, subject.tree], subject)
-  const locator = once(() => locateTests(context.store, baseline.tree, pathsOf(split.edits)))
-  const tests = await compareTests(context.store, split)
-  const change = { ...split, context, subject, baseline, scratchRuns, locator, tests }
-  const weigh = () =>
-    weighChange({ ...change, oldFailures: [], asked: new Set(tests.differences.filter(({ isSure }) => isSure)) })
+  const change = await openChange(context, given, baseline)
+  const { scratchRuns, edits } = change
+  const weigh = () => weighChange({ ...change, asked: new Set(change.asked) })
 
   let evidence = await weigh()
   if (await scratchRuns.policy.allowUnconfined()) evidence = await weigh()
-  return { ...evidence, findings: await withWayOut(scratchRuns.policy, evidence.findings, pathsOf(split.edits)) }
+  return { ...evidence, findings: await withWayOut(scratchRuns.policy, evidence.findings, pathsOf(edits)) }
 }
 
 const AFTER_REFUSAL = `A person can review the change and run \`parallax accept\`, or allow unconfined runs with ${ALLOW_UNCONFINED}.`

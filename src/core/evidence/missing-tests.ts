@@ -258,7 +258,8 @@ export async function findMissingTests(
     const message = `With the original tests, ${nameOfCheck(check)} exits with 0 before they have finished.`
     findings.push({ kind: "tests-missing", blocking: true, message, files: suspects(change, runs) })
   }
-  if (findings.every((finding) => finding.question))
+  // Tests that are missing already say that a run ended early, but not that one failed.
+  if (now.report?.counts.failed || findings.every((finding) => finding.question))
     findings.push(...contradiction(now, before, suspects(change, runs)))
   if (before.verdict === "unknown" && now.report) {
     const message = `Could not tell which tests ${nameOfCheck(check)} ran before this change: ${whyItFailed(before)}.`
