@@ -1,5 +1,4 @@
 /** Reads stored files in a bounded amount of memory. */
-import { hasCode } from "../../base/errors"
 import { type Entry, NOT_STORED } from "../../protocol/content"
 import { lostContent } from "./objects"
 import { borrowingFrom, type PrivateRepository } from "./private-repository"
@@ -17,13 +16,8 @@ async function stream(home: PrivateRepository, args: string[], onOutput: (piece:
 
 /** Null for a larger one. */
 export async function readSmallBlob(home: PrivateRepository, blob: string) {
-  try {
-    const own = await home.objects.read("blob", blob, { maxOutputLength: MOST_BYTES })
-    if (own) return own
-  } catch (error) {
-    if (hasCode(error, "ERR_BUFFER_TOO_LARGE")) return null
-    throw error
-  }
+  const own = await home.objects.read("blob", blob, MOST_BYTES)
+  if (own !== null) return own || null
   const pieces: Buffer[] = []
   let size = 0
   await stream(home, ["cat-file", "blob", blob], (piece) => {

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto"
 import { utimes } from "node:fs/promises"
 import { join } from "node:path"
-import { buffer } from "node:stream/consumers"
 import { promisify } from "node:util"
-import { createDeflate, deflate, deflateSync, inflate, inflateSync } from "node:zlib"
+import { constants, createDeflate, deflate, deflateSync, inflate, inflateSync } from "node:zlib"
 import { ParallaxError } from "../../base/errors"
 import { ObjectId } from "../../protocol/content"
 import { orMissing, piecesOf, readAsync, replaceFile, statOf } from "./disk"
@@ -19,6 +18,13 @@ const headerOf = (kind: Kind, { length }: { length: number }) => Buffer.from(`${
 
 export const idOf = (kind: Kind, bytes: Uint8Array, algorithm = "sha1") =>
   createHash(algorithm).update(headerOf(kind, bytes)).update(bytes).digest("hex")
+
+/** With the header, which the first bytes of a packed object give. */
+function lengthOf(packed: Buffer) {
+  const start = inflateSync(packed.subarray(0, 1024), { finishFlush: constants.Z_SYNC_FLUSH })
+  const header = /^\w+ (\d+)\0/.exec(start.toString("latin1", 0, 32))
+  return header ? header[0].length + Number(header[1]) : 0
+}
 
 export const EMPTY_BLOB = idOf("blob", Buffer.alloc(0))
 
@@ -59,7 +65,7 @@ export class LooseObjects {
     const header = headerOf("blob", { length })
     const hash = createHash("sha1").update(header)
     const packer = createDeflate({ level: 1 })
-    const packing = buffer(packer)
+    const packing = packer.toArray() as Promise<Buffer[]>
     const pack = (bytes: Uint8Array) => new Promise((resolve) => packer.write(bytes, resolve))
     await pack(header)
     let read = 0
@@ -72,7 +78,7 @@ export class LooseObjects {
     const packed = await packing
     if (read !== length) return null
     const id = hash.digest("hex")
-    return (await this.freshen(id)) ? id : this.put(id, packed)
+    return (await this.freshen(id)) ? id : this.put(id, Buffer.concat(packed))
   }
 
   private async put(id: string, packed: Buffer) {
@@ -83,11 +89,17 @@ export class LooseObjects {
     return id
   }
 
-  /** Throws ERR_BUFFER_TOO_LARGE for an object of more than `maxOutputLength` bytes. */
-  async read(kind: Kind, id: string, limit: { maxOutputLength?: number } = {}) {
+  /** False for an object of more than `mostBytes`, which is not unpacked. */
+  async read(kind: Kind, id: string): Promise<Buffer | null>
+  async read(kind: Kind, id: string, mostBytes: number): Promise<Buffer | null | false>
+  async read(kind: Kind, id: string, mostBytes = Infinity) {
     const packed = await orMissing(readAsync(this.fileOf(id)))
     if (!packed?.length) return null
-    const raw = packed.length < SMALL_BYTES ? inflateSync(packed, limit) : await decompress(packed, limit)
+    const isSmall = packed.length < SMALL_BYTES
+    const length = isSmall && mostBytes === Infinity ? 0 : lengthOf(packed)
+    if (length > mostBytes) return false
+    // In one piece, since joining several would hold it twice.
+    const raw = isSmall ? inflateSync(packed) : await decompress(packed, { chunkSize: length + SMALL_BYTES })
     return raw.toString("latin1", 0, kind.length) === kind ? raw.subarray(raw.indexOf(0) + 1) : null
   }
 }
