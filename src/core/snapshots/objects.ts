@@ -92,7 +92,7 @@ export class LooseObjects {
   /** False for an object of more than `mostBytes`, which is not unpacked. */
   async read(kind: Kind, id: string): Promise<Buffer | null>
   async read(kind: Kind, id: string, mostBytes: number): Promise<Buffer | null | false>
-  async read(kind: Kind, id: string, mostBytes = Infinity) {
+  async read(kind: Kind, id: string, mostBytes = Infinity): Promise<Buffer | null | false> {
     const packed = await orMissing(readAsync(this.fileOf(id)))
     if (!packed?.length) return null
     const isSmall = packed.length < SMALL_BYTES
