@@ -1,13 +1,14 @@
-// The wait for a verdict, in plain runs of a long suite. PARALLAX_RUNNERS=pytest,Go picks some of the runners.
+// The wait for a verdict, in plain runs of a long suite. PARALLAX_RUNNERS=pytest,Go,busy picks some of the runners.
 import assert from "node:assert/strict"
 import { execa } from "execa"
 import { waitForGrades } from "../src/core/verify/grading/background"
 import { Engine } from "../src/engine/engine"
 import { agentIn } from "../test/support/engine"
-import { longSuite, SUITES } from "../test/support/long-suites"
+import { BUSY, longSuite, SUITES } from "../test/support/long-suites"
 import { makeProject } from "../test/support/project"
 import { ratioRow, timed } from "./timing"
 
+const RUNNERS = { ...SUITES, busy: BUSY }
 const SUITE_MS = 15_000
 const LONGEST_GRADING_MS = 300_000
 
@@ -86,7 +87,7 @@ async function measure(name, runner) {
 
 export default async function measureWaiting() {
   const rows = []
-  for (const name of process.env.PARALLAX_RUNNERS?.split(",") ?? Object.keys(SUITES))
-    rows.push(...(await measure(name, SUITES[name])))
+  for (const name of process.env.PARALLAX_RUNNERS?.split(",") ?? Object.keys(RUNNERS))
+    rows.push(...(await measure(name, RUNNERS[name])))
   return rows
 }

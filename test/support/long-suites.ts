@@ -84,6 +84,33 @@ func TestAdds${i}To${n}(t *testing.T) {
   },
 }
 
+const KEEP_BUSY = `import hashlib
+import threading
+import time
+
+
+def keep_busy(seconds, cores=${availableParallelism()}):
+    end = time.process_time() + seconds * cores
+
+    def work():
+        while time.process_time() < end:
+            hashlib.sha256(bytes(1 << 20))
+
+    threads = [threading.Thread(target=work) for _ in range(cores)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+`
+
+/** pytest again, with tests that use every core for as long as the others wait. */
+export const BUSY = {
+  ...SUITES.pytest,
+  fixed: { ...SUITES.pytest.fixed, "shop/load.py": KEEP_BUSY },
+  filesOf: (i, sum, tests) => SUITES.pytest.filesOf(i, sum, `from shop.load import keep_busy\n${tests}`),
+  testOf: (i, n, ms) => SUITES.pytest.testOf(i, n, ms).replace("time.sleep", "keep_busy"),
+}
+
 /** Every module is wrong for the first number that its tests leave out. The tests wait for `suiteMs` in all. */
 export function longSuite({ fixed, filesOf, testOf, sumFailingAt, atOnce = 1 }, suiteMs) {
   const ms = Math.round((suiteMs * atOnce) / (MODULES * TESTS_EACH))
