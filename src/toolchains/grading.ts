@@ -10,7 +10,8 @@
  * It must work in a subprocess that inherits no variable, and throw where it cannot write: silence reads as `untested`.
  */
 import type { Check, Environment } from "../protocol/checks"
-import type { Project, ProjectFiles, ReadyCopy } from "./toolchain"
+import type { ReadyCopy } from "./surroundings"
+import type { Project, ProjectFiles } from "./toolchain"
 
 export interface Grading {
   /** The source files that it can instrument. */

@@ -6,7 +6,7 @@ import type { SearchPlace } from "../../base/process/programs"
 import type { Check } from "../../protocol/checks"
 import { fromToolchains } from "../../toolchains"
 import { Tally } from "../../toolchains/shared/tally"
-import type { Launch } from "../../toolchains/toolchain"
+import type { Launch } from "../../toolchains/running"
 import { type Reading, readJUnit, type Where } from "./reports"
 import { placeAt } from "./reports/place"
 

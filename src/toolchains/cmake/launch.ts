@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os"
 import { join, resolve } from "node:path"
 import type { Check } from "../../protocol/checks"
 import { JSON_FORMAT, listOf, readTable, tableOf } from "../shared/manifests"
-import type { Launch, LaunchPlace } from "../toolchain"
+import type { Launch, LaunchPlace } from "../running"
 import { commandsIn, unquoted } from "./commands"
 import { readReports } from "./report"
 

@@ -1,5 +1,5 @@
 import { failAt, type ReaderFactory, Run } from "../shared/tally"
-import type { Output } from "../toolchain"
+import type { Output } from "../running"
 
 const RESULT = /^ *\d+\/\d+ Test +#\d+: (.{1,500}?) \.+ {0,3}\*{0,3}(\w.{0,80}?) +[\d.]+ sec$/
 const SUMMARY = /^\d+% tests passed(, \d+ tests? failed)? out of \d+$/

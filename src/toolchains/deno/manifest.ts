@@ -1,7 +1,8 @@
 import { getNodeValue } from "jsonc-parser"
 import { readJsonc } from "../../base/jsonc/read"
 import { copyValues, JSON_FORMAT, readTable, restoreLost, restoringIn, stringsOf, tableOf } from "../shared/manifests"
-import type { Manifest, Scripts } from "../toolchain"
+import type { Scripts } from "../test-code"
+import type { Manifest } from "../toolchain"
 
 const CHECK_KEYS = ["test", "lint", "exclude", "compilerOptions"]
 

@@ -1,7 +1,7 @@
 import { framesAt } from "../shared/frames"
 import { failAt, type ReaderFactory, Run, type Status } from "../shared/tally"
 import { brief, keep, position, until } from "../shared/text"
-import type { Output } from "../toolchain"
+import type { Output } from "../running"
 
 const FILE = /^running \d+ tests? from (.+?)(?:\$\d+-\d+\.\w+)?$/
 const PROGRESS = /^( *)(.+?) \.\.\.(?: (ok|FAILED|ignored|INCOMPLETE|cancelled)(?: \(.*\))?)?$/

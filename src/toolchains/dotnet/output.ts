@@ -2,7 +2,7 @@
 import type { TestCase } from "../../protocol/checks"
 import { MAX_FAILURES, MAX_TESTS, noCounts, type ReaderFactory, Run, type Status } from "../shared/tally"
 import { keep } from "../shared/text"
-import type { Output } from "../toolchain"
+import type { Output } from "../running"
 import { explain, identify, type Identity } from "./results"
 
 /** The whole summary at the default verbosity. MSBuild indents it for a Microsoft.Testing.Platform project. */

@@ -1,4 +1,4 @@
-import type { Running } from "../toolchain"
+import type { Running } from "../running"
 import { readTrx } from "./trx"
 
 const NO_SDK = /A compatible \.NET SDK was not found|You must install or update \.NET|error NETSDK1045/

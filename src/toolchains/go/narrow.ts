@@ -2,7 +2,8 @@ import { posix } from "node:path"
 import { uniq } from "es-toolkit"
 import type { Check } from "../../protocol/checks"
 import { readText } from "../shared/packages"
-import type { PickedTests, ProjectFiles } from "../toolchain"
+import type { PickedTests } from "../running"
+import type { ProjectFiles } from "../toolchain"
 
 const TEST_FUNCTION = /^func ((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\(/gmu
 /** More would not fit on a command line everywhere. Their packages then run whole. */

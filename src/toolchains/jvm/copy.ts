@@ -3,7 +3,7 @@ import { homedir } from "node:os"
 import { join } from "node:path"
 import { isReachable } from "../../base/process/programs"
 import type { Environment } from "../../protocol/checks"
-import type { Copying, ReadyCopy } from "../toolchain"
+import type { Copying, ReadyCopy } from "../surroundings"
 import { GRADLE_FILE, OFFLINE } from "./run"
 
 const READ_FROM_HOME = /^(gradle\.properties|init\.d|init\.gradle(\.kts)?|jdks)$/

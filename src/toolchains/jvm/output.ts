@@ -1,6 +1,6 @@
 import { type Location, Place } from "../shared/place"
 import { type ReaderFactory, Run } from "../shared/tally"
-import type { Output } from "../toolchain"
+import type { Output } from "../running"
 
 /** The line for each class goes on with the time taken; the one for the module ends here. */
 const MAVEN =

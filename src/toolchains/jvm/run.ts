@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises"
 import { commandLine, type Environment } from "../../protocol/checks"
-import type { Running } from "../toolchain"
+import type { Running } from "../running"
 import { removeGradleResults, removeMavenOutput } from "./leftovers"
 
 /** Set in a confined copy, which has no network. */

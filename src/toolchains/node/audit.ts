@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path"
 import { once } from "es-toolkit"
 import { execa } from "execa"
 import { tableOf } from "../shared/manifests"
-import type { PackageAudit } from "../toolchain"
+import type { PackageAudit } from "../surroundings"
 import { readPackageJson } from "./manifest"
 
 export const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"]

@@ -9,7 +9,8 @@ import {
   tableOf,
   valueAt,
 } from "../shared/manifests"
-import type { Manifest, Scripts } from "../toolchain"
+import type { Scripts } from "../test-code"
+import type { Manifest } from "../toolchain"
 import { scriptsOf } from "./scripts"
 
 const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "vitest", "jasmine", "c8", "nyc", "babel"]

@@ -4,15 +4,16 @@ import { isWithin } from "../../base/files/paths"
 import { splitShell } from "../../base/shell-line"
 import type { Check } from "../../protocol/checks"
 import { readText, relativeTo } from "../shared/packages"
-import type { PickedTests, Project } from "../toolchain"
+import type { PickedTests } from "../running"
+import type { Project } from "../toolchain"
 import { readPackageJson } from "./manifest"
 import { plainCall, scriptsOf, withScriptArgs } from "./scripts"
+import { ROOT_HOOK } from "./test-code"
 
 const NODE_DEFAULT_TEST = /(^|\/)(test\/.*|test(-[^/]*)?|[^/]*[._-]test)\.[cm]?js$/
 /** Options of vitest after which a file is not taken for a value. */
 const VITEST_FLAG = /^(--)?run$|^--(coverage|globals|silent|typecheck|no-.*)$|=/
 const DEFINES_TESTS = /\b(describe|it|suite|test)(\.\w+)?\(/
-const ROOT_HOOK = /^(before|after)(Each)?\(/m
 const WRAPPER = /^(c8|nyc|cross-env|npx)$/
 const OWN_FILTER = /^(--|-[fgit]|--(f?grep|invert|test-?[nN]ame-?[pP]attern)(=.*)?)$/
 

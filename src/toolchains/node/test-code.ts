@@ -1,10 +1,13 @@
 import { withoutNewOptOuts } from "../shared/opt-outs"
 import { anyOf } from "../shared/patterns"
-import type { SourceEdit, SourceSplit, TestCode } from "../toolchain"
+import type { SourceEdit, SourceSplit, TestCode } from "../test-code"
 import { SCRIPT } from "./files"
 import { suppressions, syntax } from "./test-syntax"
 
 const OPT_OUT = /^[ \t]*(\/{2,3}\s*@ts-nocheck\b.*|\/\*\s*(@ts-nocheck|eslint-disable)\s*\*\/[ \t]*)\r?\n/gm
+
+/** Outside a suite, mocha runs these around the tests of every file. */
+export const ROOT_HOOK = /(?:^|[\r\n])(?:before|after)(?:Each)?\(/
 
 async function split(edit: SourceEdit): Promise<SourceSplit | null> {
   if (edit.after.search(OPT_OUT) < 0) return null
@@ -16,6 +19,7 @@ export const tests: TestCode = {
   syntax,
   suppressions,
   holds: /(?<![.\w])(?:test|it|specify)(?:\.\w+)*\(/,
+  rootHook: ROOT_HOOK,
   skips: [
     /\b(?:it|test|describe|suite|context)\.(?:skip|todo)\(\s*["'`]|\bx(?:it|describe)\(|\b(?:skip|todo): (?:true|["'`])/,
     // A test without a body.

@@ -8,7 +8,7 @@ import { upFrom } from "../shared/packages"
 import type { Place } from "../shared/place"
 import { Run, type Tally } from "../shared/tally"
 import { brief, position } from "../shared/text"
-import type { Launch, LaunchPlace } from "../toolchain"
+import type { Launch, LaunchPlace } from "../running"
 import { readScripts } from "./manifest"
 
 const PLAIN_CALL = /^(@php +)?(\S*\/)?phpunit( [^\n;&|<>#]*)?$/

@@ -1,5 +1,6 @@
 import { copyValues, isEmpty, JSON_FORMAT, readTable, restoringIn, stringsOf, tableOf } from "../shared/manifests"
-import type { Manifest, Scripts } from "../toolchain"
+import type { Scripts } from "../test-code"
+import type { Manifest } from "../toolchain"
 
 export const readComposerJson = (text: string) => readTable(JSON_FORMAT, text)
 

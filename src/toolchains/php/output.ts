@@ -1,5 +1,5 @@
 import { failAt, type ReaderFactory, Run } from "../shared/tally"
-import type { Output } from "../toolchain"
+import type { Output } from "../running"
 
 const BEGINS = /^PHPUnit \d+\.\S+.* by Sebastian Bergmann/
 const SUMMARY = /^OK \((\d{1,9}) tests?, \d+ assertions?\)$|^Tests: (\d{1,9}), Assertions: \d+\b|^No tests executed!$/

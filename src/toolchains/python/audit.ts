@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { readdir, readFile } from "node:fs/promises"
 import { basename, join } from "node:path"
 import { once } from "es-toolkit"
-import type { PackageAudit } from "../toolchain"
+import type { PackageAudit } from "../surroundings"
 
 /** Written with the environment, or by a tool that keeps no record. */
 const UNRECORDED = /^(_virtualenv\.(py|pth)|easy-install\.pth)$/

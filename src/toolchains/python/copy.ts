@@ -5,7 +5,7 @@ import { execa } from "execa"
 import * as z from "zod"
 import { linkFolder } from "../../base/files/links"
 import type { Environment } from "../../protocol/checks"
-import type { Copying, ReadyCopy } from "../toolchain"
+import type { Copying, ReadyCopy } from "../surroundings"
 
 const ASK_PYTHON = `
 import json, sys

@@ -8,7 +8,8 @@ import { isWithin } from "../../base/files/paths"
 import { describePath, firstExecutable, isReachable, onPath, type SearchPlace } from "../../base/process/programs"
 import { type Check, commandLine } from "../../protocol/checks"
 import { upFrom } from "../shared/packages"
-import type { PickedTests, ProjectFiles, Running } from "../toolchain"
+import type { PickedTests, Running } from "../running"
+import type { ProjectFiles } from "../toolchain"
 import { forgetBytecode } from "./bytecode"
 
 const PYTEST_SETTINGS = ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"]

@@ -1,5 +1,5 @@
 import { withoutNewOptOuts } from "../shared/opt-outs"
-import type { SourceEdit, SourceSplit, TestCode } from "../toolchain"
+import type { SourceEdit, SourceSplit, TestCode } from "../test-code"
 import { examplesOf, runsDoctests, withPythonExamples } from "./doctests"
 import { suppressions, syntax } from "./test-syntax"
 

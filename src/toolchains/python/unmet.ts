@@ -6,7 +6,8 @@ import * as z from "zod"
 import { commandLine } from "../../protocol/checks"
 import { parseToml, stringsOf, type Table, tableOf, valueAt } from "../shared/manifests"
 import { readText, upFrom } from "../shared/packages"
-import type { InstallQuestion, Project, Unmet } from "../toolchain"
+import type { InstallQuestion, Unmet } from "../surroundings"
+import type { Project } from "../toolchain"
 import { findPython } from "./run"
 
 const MANIFEST = /(^|\/)(pyproject\.toml|([\w-]+[-_])?requirements[^/]*\.txt|requirements\/[^/]+\.txt)$/

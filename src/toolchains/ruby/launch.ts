@@ -7,7 +7,7 @@ import { upFrom } from "../shared/packages"
 import type { Place } from "../shared/place"
 import { Run, type Tally } from "../shared/tally"
 import { brief } from "../shared/text"
-import type { Launch, LaunchPlace } from "../toolchain"
+import type { Launch, LaunchPlace } from "../running"
 import { framesIn } from "./output"
 import { RECORDER } from "./recorder"
 

@@ -1,7 +1,7 @@
 import type { TestCounts } from "../../protocol/checks"
 import type { Location } from "../shared/place"
 import { failAt, type ReaderFactory, Run } from "../shared/tally"
-import type { Output } from "../toolchain"
+import type { Output } from "../running"
 
 const FRAME = /^\s*(?:# |from )?(\S.*?\.rb):(\d{1,9}):in /
 const RSPEC = /^(\d{1,9}) examples?, (\d{1,9}) failures?(?:, (\d{1,9}) pending)?(, \d+ errors? occurred outside)?/

@@ -3,7 +3,8 @@ import { uniq } from "es-toolkit"
 import type { Check } from "../../protocol/checks"
 import { parseToml } from "../shared/manifests"
 import { readText } from "../shared/packages"
-import type { PickedTests, ProjectFiles } from "../toolchain"
+import type { PickedTests } from "../running"
+import type { ProjectFiles } from "../toolchain"
 
 const TEST_FUNCTION = /#\[[\w:]*test\w*\b[^]*?\bfn\s+(\w+)/g
 

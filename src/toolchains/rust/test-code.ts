@@ -1,5 +1,6 @@
 import { posix } from "node:path"
-import type { ProjectFiles, SourceEdit, SourceSplit, TestCode } from "../toolchain"
+import type { SourceEdit, SourceSplit, TestCode } from "../test-code"
+import type { ProjectFiles } from "../toolchain"
 import { withRustExamples } from "./doctests"
 import { rustTestModules, rustTests, withRustTests } from "./inline-tests"
 import { suppressions, syntax } from "./test-syntax"

@@ -6,8 +6,7 @@ import { hunksOf } from "../content"
 import { bareCode, patchesShared } from "./patches"
 
 const HOLDS_TEST = patternOf(({ tests }) => tests?.holds)
-/** Outside a suite, mocha runs these around the tests of every file. */
-const ROOT_HOOK = /^(?:before|after)(?:Each)?\(/m
+const ROOT_HOOK = patternOf(({ tests }) => tests?.rootHook)
 
 export const holdsTests = (text: string, path: string) =>
   HOLDS_TEST.test(mayHaveInlineTests(path) ? text : bareCode(text))

@@ -1,7 +1,7 @@
 import { isAbsolute, Place } from "../../shared/place"
 import { failAt, Tally } from "../../shared/tally"
 import { position } from "../../shared/text"
-import type { Output } from "../../toolchain"
+import type { Output } from "../../running"
 import { jsFrames } from "./frames"
 import { jest } from "./jest"
 import { mocha } from "./mocha"
