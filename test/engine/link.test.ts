@@ -201,4 +201,29 @@ describe("the link", () => {
     process.kill((await findEndpoints(local.paths.editors, "window"))[0].pid, "SIGSTOP")
     await assert.rejects(agent.edit({ "src/add.js": FIXED }), /no preflight/)
   })
+
+  it("takes a check over from an editor that is stuck in it, and counts nothing that it reports later", async () => {
+    const begun = join(tempDir(), "begun")
+    const slowAtFirst = `const fs = require("node:fs"), begun = ${JSON.stringify(begun)}
+      if (!fs.existsSync(begun)) fs.writeFileSync(begun, ""), setTimeout(() => {}, 3000)`
+    const project = makeProject(adder({ ...quickConfig(), "test/slow.test.js": slowAtFirst }))
+    void serveElsewhere(project)
+    const { local, client, agent } = await plugIn(project, { deadlineMs: 1500 })
+    await agent.shell({ "src/add.js": FIXED })
+    const verifying = agent.verify()
+    await until(() => existsSync(begun))
+    const [{ pid }] = await findEndpoints(local.paths.editors, "window")
+    process.kill(pid, "SIGSTOP")
+    assert.match(await verifying, /State: verified/)
+
+    process.kill(pid, "SIGCONT")
+    await until(() => client.hasEditor)
+    await agent.verify()
+    const receipts = (await local.receipts({ limit: 9 })).map(({ receipt }) => receipt)
+    assert.deepEqual(
+      receipts.map(({ verdict }) => verdict),
+      ["pass", "pass", "unknown"],
+    )
+    assert.match(receipts[2].reason, /stopped responding/)
+  })
 })

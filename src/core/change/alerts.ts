@@ -55,7 +55,7 @@ export async function standingAlerts({ alerts }: WorkspaceState): Promise<Findin
 
 export function configAltered({ config }: WorkspaceState): Finding[] {
   if (config.trusted === config.onDisk) return []
-  const message = `${CONFIG_PATH} changed while an agent was working, and the new text has no effect. Restore it, or have the user accept it.`
+  const message = `${CONFIG_PATH} changed while an agent was working, and the new text has no effect. Restore it, or a person can accept it.`
   const id = digest(["config", config.onDisk])
   return [{ id, kind: "config-changed", blocking: true, message, file: CONFIG_PATH, files: [] }]
 }

@@ -42,7 +42,7 @@ export function parseSettings<Settings>(
 export function requireConfig(text: string | null): Config {
   const { config, error } = parseConfig(text)
   if (config) return config
-  throw new ParallaxError(`${error} Parallax allows no edits or checks until the user has mended it.`, "INVALID_INPUT")
+  throw new ParallaxError(`${error} Parallax allows no edits or checks until that is mended.`, "INVALID_INPUT")
 }
 
 /** Names the settings that decide what a check proves. A receipt made under others is stale. */

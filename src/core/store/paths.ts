@@ -33,6 +33,8 @@ export function pathsFor(root: string, home = parallaxHome()) {
     /** Outside the workspace, where `git clean` or a stray `rm` cannot take a baseline with it. */
     own,
     journal: join(own, "journal.jsonl"),
+    /** Rewritten each second by the program that runs a check. */
+    pulse: join(own, "pulse"),
     snapshots: join(own, "snapshots"),
     evidenceCache: join(own, "evidence"),
     /** A window that is still open on the project's old path must not answer for the new one. */

@@ -67,7 +67,7 @@ export function notCovered({ plan, files }: Pick<Job, "plan" | "files">): Findin
   return [...uncovered, ...parsed].map((file, index) => {
     const blocking = index < uncovered.length
     const message = blocking
-      ? `${file} is not covered: no check of this project vouches for it. Add one, or have the user accept it.`
+      ? `${file} is not covered: no check of this project vouches for it. Add one, or a person can accept this.`
       : `${file} parses, but no check of this project runs it. Try it in a browser.`
     return { kind: "not-covered", blocking, message, file, files: [file] }
   })

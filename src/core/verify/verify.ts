@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto"
-import { setTimeout as sleep } from "node:timers/promises"
 import { once } from "es-toolkit"
 import { messageOf, ParallaxError } from "../../base/errors"
 import { thisProcess } from "../../base/process/owner"
@@ -12,18 +11,16 @@ import type { StartedCheck, WorkspaceState } from "../../protocol/workspace"
 import { settleIfGood } from "../change/look"
 import { settingsOf } from "../config/parse"
 import { FIRST_LIMITS } from "../evidence/pace"
-import { giveUp, isRunning } from "../journal/running"
+import { giveUp } from "../journal/running"
 import type { Workspace } from "../journal/workspace"
 import { attempt, type Work } from "./attempt"
 import { enterChangeToCheck } from "./begin"
 import { evidenceContext } from "./context"
 import { gradeInBackground, gradingAfter, stopGrading } from "./grading/background"
+import { keepPulse, waitForOtherChecks } from "./one-at-a-time"
 import { leaveUnder, permissionFor } from "./permission"
 import { type Job, planJob } from "./plan"
 import { type Outcome, record, recoverAbandoned } from "./record"
-
-const WAIT_STEP_MS = 200
-const LONGEST_WAIT_MS = 15 * 60_000
 
 export interface VerifyRequest {
   session: string
@@ -66,6 +63,7 @@ export async function verify(workspace: Workspace, asked: VerifyRequest, signal?
       return true
     })
     if (!isOurs) continue
+    const endPulse = keepPulse(workspace)
     const gradingStopped = stopGrading(workspace)
     let justSeen = true
     const work = {
@@ -77,32 +75,20 @@ export async function verify(workspace: Workspace, asked: VerifyRequest, signal?
       signal,
       onScratchRun: () => (justSeen = false),
     }
-    const outcome = denied.length > 0 ? notAllowed(denied) : await attempt(workspace, work)
-    const cancelled = (signal?.aborted && outcome.verdict === "unknown" && !outcome.failures?.length) || undefined
-    await gradingStopped
-    const wholeMs = Date.now() - Date.parse(started.at)
-    return { receipt: await finish(workspace, work, { ...outcome, cancelled, wholeMs }), justSeen }
+    try {
+      const outcome = denied.length > 0 ? notAllowed(denied) : await attempt(workspace, work)
+      const cancelled = (signal?.aborted && outcome.verdict === "unknown" && !outcome.failures?.length) || undefined
+      await gradingStopped
+      const wholeMs = Date.now() - Date.parse(started.at)
+      return { receipt: await finish(workspace, work, { ...outcome, cancelled, wholeMs }), justSeen }
+    } finally {
+      endPulse()
+    }
   }
 }
 
 const receiptFor = (state: WorkspaceState, request: string) =>
   state.changes.flatMap(({ receipts }) => receipts).find((receipt) => receipt.request === request)
-
-/** Two checks in one tree would share its ports, caches and outputs. */
-async function waitForOtherChecks({ journal }: Workspace, signal?: AbortSignal) {
-  for (let waited = 0; ; waited += WAIT_STEP_MS) {
-    if (signal?.aborted) throw new ParallaxError("The check was cancelled before it began.")
-    const other = (await journal.read()).checks.find(isRunning)
-    if (!other) return
-    if (waited > LONGEST_WAIT_MS) {
-      throw new ParallaxError(
-        `Another check has been running since ${other.at}, in process ${other.owner.pid}. Cancel it first.`,
-        "CONFLICT",
-      )
-    }
-    await sleep(WAIT_STEP_MS)
-  }
-}
 
 function startOf({ session, request, source }: VerifyRequest, change: Change, job: Job): StartedCheck {
   const first = job.plan.checks[0]
@@ -128,7 +114,7 @@ const notAllowed = (commands: string[]): Outcome => ({
   verdict: "skipped",
   command: null,
   args: [],
-  reason: `The bash permission does not allow \`${some(commands)}\`. The user can allow it, or run the check themselves.`,
+  reason: `The bash permission does not allow \`${some(commands)}\`. A person can allow it in OpenCode's config, or run the check themselves.`,
 })
 
 async function finish(workspace: Workspace, work: Work, outcome: Outcome) {
@@ -147,6 +133,9 @@ async function finish(workspace: Workspace, work: Work, outcome: Outcome) {
 async function recordOutcome(workspace: Workspace, { started, job }: Work, outcome: Outcome) {
   try {
     return await workspace.journal.transact(async (draft) => {
+      // Another program has given this check up while ours was stalled, and may have run its own beside it.
+      const givenUp = receiptFor(draft.state, started.id)
+      if (givenUp) return { receipt: givenUp, grading: null, state: draft.state }
       const receipt = await record(workspace, draft, started, outcome)
       await settleIfGood(workspace, draft)
       const grading = gradingAfter(workspace, job, receipt)
