@@ -101,7 +101,7 @@ async function idleCalls(editor, project) {
   const idle = await callsSinceLast()
   // A probe that sees nothing would also count none.
   project.write({ ".parallax/config.json": "{" })
-  await editor.statusBar.waitFor("config error")
+  await editor.statusBar.waitFor("Config error")
   assert.ok((await callsSinceLast()) > 0, "The probe does not see the extension's calls")
   return idle
 }
@@ -134,6 +134,6 @@ export default async () => {
   assert.equal((await parallax(used.root, ["verify", "--json"], env)).json.state, "verified")
   return [
     ...(await measure("unused folder", makeProject(adder()), "Parallax: Idle", options)),
-    ...(await measure("used folder", used, "Parallax: Verified · Build", options)),
+    ...(await measure("used folder", used, "Parallax: Verified", options)),
   ]
 }

@@ -26,7 +26,7 @@ const common = {
 // Only `require` is given the `vscode` module.
 const inEditor = { format: "cjs", external: ["vscode"], supported: { "dynamic-import": false } }
 
-/** OpenCode's start and an edit need none of these. */
+/** Neither OpenCode's start nor the editor's needs any of these, and nor does an edit. */
 const LARGE_LIBRARIES = [
   "diff",
   "dotenv",
@@ -41,7 +41,12 @@ const LARGE_LIBRARIES = [
 
 const bundles = [
   { entryPoints: ["src/extension.ts"], outfile: "dist/extension.js", ...inEditor },
-  { entryPoints: ["src/editor/index.ts"], outfile: "dist/editor.js", ...inEditor },
+  {
+    entryPoints: ["src/editor/index.ts"],
+    outfile: "dist/editor.js",
+    ...inEditor,
+    plugins: [onFirstUse(LARGE_LIBRARIES, common)],
+  },
   { entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.js", format: "cjs" },
   // A script that code-cache.ts compiles has no `import()`.
   {

@@ -2,41 +2,48 @@
 import { join } from "node:path"
 import * as vscode from "vscode"
 import { compile } from "./base/code-cache"
-import type { showSurfaces, Surfaces } from "./editor"
+import type { Frame, showSurfaces, Surfaces } from "./editor"
 import { Dormant, rememberUse } from "./editor/dormant"
-import { StatusBar } from "./editor/status-bar/status-bar"
-
-interface Manifest {
-  contributes: { commands: { command: string }[] }
-}
+import { contributionsOf } from "./editor/manifest"
+import { StatusItem } from "./editor/status-bar/item"
+import { Tree } from "./editor/tree/tree"
 
 let surfaces: Promise<Surfaces> | undefined
 
-async function loadSurfaces(context: vscode.ExtensionContext, statusBar: StatusBar) {
+async function loadSurfaces(context: vscode.ExtensionContext, frame: Frame) {
   const bundle = compile(join(__dirname, "editor.js"))
   const editor = bundle.run(require) as { showSurfaces: typeof showSurfaces }
-  const shown = await editor.showSurfaces(context, statusBar)
+  const shown = await editor.showSurfaces(context, frame)
   setImmediate(bundle.save)
   return shown
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const statusBar = new StatusBar()
-  const dormant = new Dormant(context.workspaceState, statusBar, wake)
+  const state = new StatusItem("state", "Parallax")
+  const dormant = new Dormant(context.workspaceState, state, wake)
+  const tree = (name: string) => new Tree(`parallax.${name}`, wake)
+  const trees = {
+    protocol: tree("protocol"),
+    changes: tree("changes"),
+    receipts: tree("receipts"),
+    checkpoints: tree("checkpoints"),
+    debates: tree("debates"),
+    horizon: tree("horizon"),
+  }
 
   function wake(): Promise<Surfaces> {
     void dormant.dispose()
-    surfaces ??= loadSurfaces(context, statusBar)
+    surfaces ??= loadSurfaces(context, { state, trees })
     return surfaces
   }
 
-  const commands = (context.extension.packageJSON as Manifest).contributes.commands.map(({ command }) =>
-    vscode.commands.registerCommand(command, async (argument: unknown) => {
+  const commands = contributionsOf(context).commands.map(({ command }) =>
+    vscode.commands.registerCommand(command, async (...args: unknown[]) => {
       rememberUse(context.workspaceState)
-      await (await wake()).run(command, argument)
+      await (await wake()).run(command, args)
     }),
   )
-  context.subscriptions.push(statusBar, dormant, ...commands)
+  context.subscriptions.push(state, dormant, ...Object.values(trees), ...commands)
   // VS Code restores our tabs once this returns, so their providers must be there by then.
   await dormant.look()
 }

@@ -86,10 +86,16 @@ const sectionsOf = ({ tools, agents, slashCommands, cli, config, settings, comma
     ),
   ],
   "Editor commands": [
-    "Each begins with **Parallax:** in the palette, and some appear only when they apply. On macOS, use Cmd for Ctrl.",
+    "Each begins with **Parallax:** in the palette, and some appear only when they apply. Those marked * are under **More Commands…** instead, and in the Protocol view's menu. On macOS, use Cmd for Ctrl.",
     table(
       ["Command", "Id", "Keys"],
-      commands.filter((one) => one.inPalette).map(({ title, id, key }) => [title, code(id), key ? code(key) : ""]),
+      commands
+        .filter((one) => one.inPalette || one.isUnderMore)
+        .map(({ title, id, key, isUnderMore }) => [
+          isUnderMore ? `${title} \\*` : title,
+          code(id),
+          key ? code(key) : "",
+        ]),
     ),
   ],
   "Editor settings": [

@@ -63,8 +63,10 @@ async function pluginSurface() {
 
 export async function readSurface() {
   const { contributes } = JSON.parse(readFileSync("package.json", "utf8"))
-  const inPalette = (id) =>
-    !contributes.menus.commandPalette.some(({ command, when }) => command === id && when === "false")
+  const isHidden = (id) =>
+    contributes.menus.commandPalette.some(({ command, when }) => command === id && when === "false")
+  const isUnderMore = (id) =>
+    contributes.submenus.some((menu) => contributes.menus[menu.id].some(({ command }) => command === id))
   return {
     ...(await pluginSurface()),
     cli: commandsBelow(await loadProgram()),
@@ -75,7 +77,8 @@ export async function readSurface() {
     commands: contributes.commands.map(({ command: id, title }) => ({
       id,
       title,
-      inPalette: inPalette(id),
+      inPalette: !isHidden(id),
+      isUnderMore: isUnderMore(id),
       key: contributes.keybindings.find(({ command }) => command === id)?.key,
     })),
   }

@@ -40,5 +40,5 @@ export const restore = new Command("restore")
     const preview = [...rows, ...leftAloneText(plan)].join("\n")
     if (!(await confirm(options, preview, `Restore ${count(plan.files.length, "file")}?`))) return
     const written = await watched("Restoring", (watching) => review.restore(plan, watching))
-    reportWritten(options, "Restored", written, plan.leftAlone.length)
+    reportWritten(options, "Restored", written, { expected: plan.leftAlone.length })
   })

@@ -1,8 +1,10 @@
 import { relative, resolve, sep } from "node:path"
+import { compact } from "es-toolkit"
 import { ParallaxError } from "../base/errors"
 import { realPathOf } from "../base/files/paths"
+import { pathsOf } from "../base/lists"
 import { count, printable, shortId } from "../base/words"
-import type { ChangedFile, Hunk, Watching, Written } from "../protocol/review"
+import { type ChangedFile, type Hunk, modeChangeOf, type Watching, type Written } from "../protocol/review"
 import { interrupted, type JsonOption, NO, report, YES } from "./output"
 import { askYesNo } from "./terminal"
 
@@ -21,8 +23,10 @@ export async function within<T extends ChangedFile>(root: string, paths: string[
   return files.filter(({ path, from }) => isWanted(path) || (from !== null && isWanted(from)))
 }
 
-export function headline({ path, from, kind, opaque, added, removed }: ChangedFile, notes: string[] = []) {
-  const parts = [kind, opaque ?? `+${added} -${removed}`, ...notes]
+export function headline(file: ChangedFile, notes: string[] = []) {
+  const { path, from, kind, opaque, added, removed } = file
+  const counts = added + removed > 0 && `+${added} -${removed}`
+  const parts = compact([kind, opaque ?? counts, modeChangeOf(file), ...notes])
   return `${from ? `${from} -> ` : ""}${path} (${parts.join(", ")})`
 }
 
@@ -63,11 +67,16 @@ export const leftAloneText = ({ leftAlone }: Pick<Written, "leftAlone">) =>
   leftAlone.map(({ path, reason }) => `Left alone: ${path}: ${reason}.`)
 
 /** `expected` is how many files the preview already said would be left alone. */
-export function reportWritten(options: JsonOption, verb: string, written: Written, expected = 0) {
+export function reportWritten(
+  options: JsonOption,
+  verb: string,
+  written: Written,
+  { expected = 0, names = pathsOf(written.files) } = {},
+) {
   const { files, leftAlone, reversal, unfinished = null } = written
   const text = [
-    `${verb} ${count(files.length, "file")}.`,
-    ...files.map(({ path }) => `  ${path}`),
+    `${verb} ${count(names.length, "file")}.`,
+    ...names.map((name) => `  ${name}`),
     ...leftAloneText(written),
   ]
   if (unfinished) text.push(unfinished)

@@ -3,7 +3,7 @@ import { partition } from "es-toolkit"
 import { ParallaxError } from "../base/errors"
 import { pathsOf } from "../base/lists"
 import { count, printable, titled } from "../base/words"
-import { selectionOf } from "../protocol/review"
+import { namesOfUndone, selectionOf } from "../protocol/review"
 import { type JsonOption, requirePerson } from "./output"
 import { confirm, headline, reportWritten, watched, within } from "./review-text"
 import { openEngine } from "./root"
@@ -49,7 +49,7 @@ export const undo = new Command("undo")
     const selections = files.map((file) => selectionOf(file))
     const bulk = options.hunk === undefined
     const written = await watched("Undoing", (watching) => review.undo(selections, { ...watching, scope, bulk }))
-    reportWritten(options, "Undid edits in", written)
+    reportWritten(options, "Undid edits in", written, { names: namesOfUndone(written, selections) })
   })
 
 export const redo = new Command("redo")

@@ -4,6 +4,7 @@ import type { Target } from "./commands/target"
 import type { DebateSurfaces } from "./debates/surfaces"
 import type { DoctorSurfaces } from "./doctor"
 import type { Terminals } from "./terminal/terminals"
+import type { Trees } from "./tree/tree"
 import type { Project } from "./workspace/project"
 import type { Projects } from "./workspace/projects"
 
@@ -17,6 +18,9 @@ export interface App {
   output: CheckOutput
   projects: Projects
   terminals: Terminals
+  trees: Trees
+  /** Reads all that the views show again. */
+  refresh(): Promise<unknown>
 }
 
 export interface ProjectCall {

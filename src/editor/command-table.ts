@@ -1,9 +1,11 @@
-import * as vscode from "vscode"
 import type { App, Command, ProjectCall } from "./app"
 import { attestHead, pushAttestations } from "./attest/command"
+import * as causes from "./checks/causes"
 import * as checks from "./checks/commands"
 import { chooseUnconfined } from "./checks/unconfined"
 import { CODE_MAP_COMMANDS } from "./codemap/commands"
+import { showMoreCommands } from "./commands/more"
+import { oncePerClick } from "./commands/once"
 import { DEBATE_COMMANDS } from "./debates/commands"
 import { DOCTOR_COMMANDS } from "./doctor/commands"
 import * as documents from "./documents/commands"
@@ -11,6 +13,7 @@ import { showCost } from "./documents/cost"
 import { HORIZON_COMMANDS } from "./horizon/commands"
 import { MEMORY_COMMANDS } from "./memory/commands"
 import { chooseModel } from "./models/picker"
+import { openFailureLog } from "./problems/testing"
 import * as rulings from "./protocol-tree/rulings"
 import * as traces from "./protocol-tree/traces"
 import { REVIEW_COMMANDS } from "./review/commands"
@@ -19,9 +22,9 @@ import { switchMode } from "./status-bar/mode"
 import { TASK_COMMANDS } from "./tasks/commands"
 import * as terminal from "./terminal/commands"
 
-const builtIn = (id: string): Command => ({ inWindow: () => vscode.commands.executeCommand(id) })
-const inWindow = (handler: (app: App) => unknown): Command => ({ inWindow: handler })
+const inWindow = (handler: (app: App, argument: unknown) => unknown): Command => ({ inWindow: handler })
 const inProject = (handler: (call: ProjectCall) => unknown): Command => ({ inProject: handler })
+const answer = (handler: (call: ProjectCall) => unknown) => oncePerClick(inProject(handler))
 
 /** Every command of the extension. Titles and menus are in package.json, and a test keeps the two in step. */
 export const COMMANDS = {
@@ -34,19 +37,25 @@ export const COMMANDS = {
 
   "parallax.verify": inProject(checks.verify),
   "parallax.extendTimeout": inProject(checks.extendTimeout),
-  "parallax.chooseUnconfined": inProject(chooseUnconfined),
+  "parallax.chooseUnconfined": answer(chooseUnconfined),
   "parallax.attest": inProject(attestHead),
   "parallax.pushAttestations": inProject(pushAttestations),
   "parallax.showOutput": inWindow((app) => app.output.show()),
 
-  "parallax.acceptFinding": inProject((call) => rulings.ruleOnFinding(call, true)),
-  "parallax.rejectFinding": inProject((call) => rulings.ruleOnFinding(call, false)),
-  "parallax.approveQuestion": inProject((call) => rulings.ruleOnFinding(call, true)),
-  "parallax.rejectQuestion": inProject((call) => rulings.ruleOnFinding(call, false)),
-  "parallax.acceptOverride": inProject((call) => rulings.ruleOnOverride(call, true)),
-  "parallax.rejectOverride": inProject((call) => rulings.ruleOnOverride(call, false)),
-  "parallax.acceptKnownFailures": inProject(rulings.acceptKnownFailures),
-  "parallax.resumeEdits": inProject(rulings.resumeEdits),
+  "parallax.showProtocol": inWindow(causes.showProtocol),
+  "parallax.showProblems": inProject(causes.showFailure),
+  "parallax.showUnchecked": inProject(causes.showUnchecked),
+  "parallax.explainVerdict": inProject(causes.explainVerdict),
+  "parallax.openFailureLog": inWindow(openFailureLog),
+
+  "parallax.acceptFinding": answer((call) => rulings.ruleOnFinding(call, true)),
+  "parallax.rejectFinding": answer((call) => rulings.ruleOnFinding(call, false)),
+  "parallax.approveQuestion": answer((call) => rulings.answerQuestion(call, true)),
+  "parallax.rejectQuestion": answer((call) => rulings.answerQuestion(call, false)),
+  "parallax.acceptOverride": answer((call) => rulings.ruleOnOverride(call, true)),
+  "parallax.rejectOverride": answer((call) => rulings.ruleOnOverride(call, false)),
+  "parallax.acceptKnownFailures": answer(rulings.acceptKnownFailures),
+  "parallax.resumeEdits": answer(rulings.resumeEdits),
 
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,
@@ -72,10 +81,9 @@ export const COMMANDS = {
   ...HORIZON_COMMANDS,
   ...TASK_COMMANDS,
 
-  "parallax.refresh": inWindow((app) => Promise.all([app.projects.refresh(), app.debates.feed.refresh()])),
+  "parallax.refresh": inWindow((app) => app.refresh()),
   "parallax.showLog": inWindow((app) => app.log.show()),
-  "parallax.showProtocol": builtIn("parallax.protocol.focus"),
-  "parallax.showProblems": builtIn("workbench.panel.markers.view.focus"),
+  "parallax.more": inWindow(showMoreCommands),
 }
 
 export type CommandId = keyof typeof COMMANDS

@@ -2,29 +2,51 @@ import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../base/errors"
 import type { App, Command } from "./app"
 import { type CommandId, COMMANDS } from "./command-table"
-import type { Target } from "./commands/target"
+import { LOST_TARGET, targetIn } from "./commands/target"
+import { offersToOpen } from "./documents/named-files"
+import { contributionsOf } from "./manifest"
 import { notify } from "./notify"
+import type { Project } from "./workspace/project"
 
 /** Runs a command of the table, and shows whatever it throws. */
-export async function dispatch(app: App, id: string, argument: unknown): Promise<void> {
-  await invoke(app, COMMANDS[id as CommandId], argument as { target?: Target }).catch((error) => report(app, id, error))
+export async function dispatch(app: App, id: string, args: unknown[]): Promise<void> {
+  const command: Command = COMMANDS[id as CommandId]
+  let project: Project | undefined
+  try {
+    if (hasLostItsRow(app, id, args)) return notify.warning(LOST_TARGET)
+    if ("inWindow" in command) {
+      await command.inWindow(app, args[0])
+      return
+    }
+    const target = targetIn(args[0])
+    if (!vscode.workspace.isTrusted) return askForTrust()
+    project = await (target ? app.projects.get(target.project) : app.projects.pick())
+    if (project) await command.inProject({ app, project, target: target ?? {} })
+  } catch (error) {
+    await report(app, id, error, project)
+  }
 }
 
-async function invoke(app: App, command: Command, argument?: { target?: Target }): Promise<unknown> {
-  if ("inWindow" in command) return command.inWindow(app, argument)
-  const target = argument?.target
-  if (!vscode.workspace.isTrusted)
-    return notify.warning("Parallax runs a project's own code, so it works only in a trusted workspace.", {
-      "Manage Workspace Trust": () => vscode.commands.executeCommand("workbench.trust.manage"),
-    })
-  const project = await (target ? app.projects.get(target.project) : app.projects.pick())
-  return project && command.inProject({ app, project, target: target ?? {} })
+/**
+ * The palette and keys pass no argument. VS Code passes an empty one for a row that it is redrawing, and for a view's
+ * title while no row has the focus.
+ */
+function hasLostItsRow({ context }: App, id: string, args: unknown[]) {
+  const { menus } = contributionsOf(context)
+  const isIn = (menu: string) => menus[menu]?.some(({ command }) => command === id)
+  return args.length > 0 && !args[0] && isIn("view/item/context") && !isIn("view/title")
 }
 
-function report(app: App, id: string, error: unknown): void {
+function askForTrust() {
+  notify.warning("Parallax runs a project's own code, so it works only in a trusted workspace.", {
+    "Manage Workspace Trust": () => vscode.commands.executeCommand("workbench.trust.manage"),
+  })
+}
+
+async function report(app: App, id: string, error: unknown, project: Project | undefined): Promise<void> {
   if (error instanceof ParallaxError) {
     app.log.warn(`${id}: ${error.message}`)
-    return notify.error(error.message)
+    return notify.error(error.message, project && (await offersToOpen(project, error.message)))
   }
   app.log.error(`${id}:`, error)
   notify.error(`Parallax ran into a problem: ${messageOf(error)}`, { "Show Log": () => app.log.show() })

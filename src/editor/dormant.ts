@@ -4,8 +4,8 @@ import * as vscode from "vscode"
 import { parseJson, readText, unlessMissing } from "../base/files/files"
 import { driftFolder, isUsed, pathsFor, STATE_FOLDER } from "../engine/paths"
 import { Owner } from "./lifecycle"
-import type { StatusBar } from "./status-bar/status-bar"
-import { summarizeNothing, summarizeUnused } from "./status-bar/summary"
+import { summarizeNothing, summarizeUnused } from "./status-bar/idle"
+import type { StatusItem } from "./status-bar/item"
 import { onFocus, openableFolders } from "./workspace/window"
 
 const USED_KEY = "commandUsed.v1"
@@ -19,7 +19,7 @@ export function rememberUse(storage: vscode.Memento): void {
 export class Dormant extends Owner {
   constructor(
     private readonly storage: vscode.Memento,
-    private readonly statusBar: StatusBar,
+    private readonly statusBar: StatusItem,
     private readonly wake: () => Promise<unknown>,
   ) {
     super()

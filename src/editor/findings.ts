@@ -1,7 +1,8 @@
 import type { Finding } from "../protocol/findings"
+import type { JudgedFinding } from "../protocol/status"
 
 /** A row has room for a few words, and a finding's message is a sentence or two. */
-export const FINDING_TITLES: Record<Finding["kind"], string> = {
+const TITLES: Record<Finding["kind"], string> = {
   "check-changed": "Check changed",
   "check-added": "Check added",
   "test-changed": "Test changed",
@@ -22,3 +23,14 @@ export const FINDING_TITLES: Record<Finding["kind"], string> = {
   "records-altered": "Records altered",
   unsaved: "Unsaved text",
 }
+
+/** A question is about what the change did to a test's text, and the other findings of its kind about a run. */
+const QUESTION_TITLES: Partial<typeof TITLES> = { "tests-missing": "Test removed", "tests-skipped": "Test skipped" }
+
+export function titleOfFinding({ kind, question, blocking, ruling }: JudgedFinding) {
+  if (question) return QUESTION_TITLES[kind] ?? TITLES[kind]
+  return kind === "test-changed" && !blocking && !ruling ? "Tests rearranged" : TITLES[kind]
+}
+
+/** The key of its row in the Protocol view. */
+export const keyOfFinding = ({ id }: Finding) => `finding:${id}`

@@ -14,6 +14,9 @@ export const ICONS = {
   failed: { id: "error", color: "testing.iconFailed" },
   warning: { id: "warning", color: "list.warningForeground" },
   question: { id: "comment-unresolved", color: "list.warningForeground" },
+  bell: { id: "bell-dot", color: "list.warningForeground" },
+  waiting: { id: "circle-filled", color: "list.warningForeground" },
+  person: { id: "person" },
   info: { id: "info" },
 } satisfies Record<string, Icon>
 
@@ -28,7 +31,7 @@ export const STATE_ICONS: Record<State, Icon> = {
   inconclusive: { id: "question", color: "list.warningForeground" },
   flagged: ICONS.warning,
   verified: { id: "pass-filled", color: GREEN },
-  accepted: { id: "person" },
+  accepted: ICONS.person,
   stale: { id: "history" },
 }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto"
 import * as vscode from "vscode"
+import type { PlanView } from "../protocol/horizon"
 import type { App } from "./app"
 import { CheckOutput } from "./checks/output"
 import { showFirstChecks } from "./checks/first-checks"
@@ -10,49 +11,66 @@ import { dispatch } from "./dispatch"
 import { DoctorSurfaces } from "./doctor"
 import { serveBlobs } from "./documents/blobs"
 import { serveRecords } from "./documents/records"
-import { Gutter } from "./review/gutter"
 import { showHorizon } from "./horizon"
 import { showProblems } from "./problems/problems"
+import { TestResults } from "./problems/testing"
 import { protocolContent } from "./protocol-tree/content"
 import { receiptsContent } from "./receipts-tree/content"
 import { showReview } from "./review"
-import type { StatusBar } from "./status-bar/status-bar"
+import { Gutter } from "./review/gutter"
+import type { StatusItem } from "./status-bar/item"
+import { StatusBar } from "./status-bar/status-bar"
 import { showTasks } from "./tasks"
 import { startFromEnvironment } from "./terminal/commands"
 import { Terminals } from "./terminal/terminals"
-import { Tree } from "./tree/tree"
+import type { Trees } from "./tree/tree"
 import { publishContextKeys } from "./workspace/context-keys"
+import { Feed } from "./workspace/feed"
+import { Overview } from "./workspace/overview"
 import { Projects } from "./workspace/projects"
 
+/** What the entry has put in the window already. */
+export interface Frame {
+  state: StatusItem
+  trees: Trees
+}
+
 export interface Surfaces {
-  run(command: string, argument: unknown): Promise<void>
+  run(command: string, args: unknown[]): Promise<void>
   close(): Promise<void>
 }
 
 /** Wires every surface to the window's projects, and resolves once those are open. */
-export async function showSurfaces(context: vscode.ExtensionContext, statusBar: StatusBar): Promise<Surfaces> {
+export async function showSurfaces(context: vscode.ExtensionContext, { state, trees }: Frame): Promise<Surfaces> {
   const storage = context.storageUri ?? context.globalStorageUri
   const windowName = createHash("sha256").update(storage.path).digest("hex").slice(0, 10)
   const log = vscode.window.createOutputChannel("Parallax", { log: true })
   const output = new CheckOutput()
   const projects = new Projects({ windowName, log, onCheckOutput: (text) => output.append(text) })
   const terminals = new Terminals(projects, context.workspaceState)
-  const debates = new DebateSurfaces(context, projects)
+  const debates = new DebateSurfaces(context, projects, trees.debates)
+  const plans = new Feed<PlanView>(projects, { storeOf: (engine) => engine.horizon, idOf: ({ plan }) => plan.setup.id })
+  const overview = new Overview(projects, debates.feed, plans)
   const doctor = new DoctorSurfaces(context, projects, log)
-  const app: App = { context, windowName, debates, doctor, log, output, projects, terminals }
+  const refresh = () =>
+    Promise.all([projects.refresh(), debates.feed.refresh(), plans.refresh(), doctor.drift.refresh()])
+  const app: App = { context, windowName, debates, doctor, log, output, projects, terminals, trees, refresh }
 
   context.subscriptions.push(
     terminals,
-    publishContextKeys(projects),
-    projects.onDidChange(() => statusBar.follow(projects.views, projects.active?.view)),
-    new Tree("parallax.protocol", projects, protocolContent),
-    new Tree("parallax.receipts", projects, receiptsContent),
-    showReview(projects),
+    plans,
+    overview,
+    publishContextKeys(overview),
+    new StatusBar(state, overview),
+    trees.protocol.follow(overview, protocolContent),
+    trees.receipts.follow(projects, receiptsContent),
+    showReview(projects, trees),
     new Gutter(projects, context.extensionUri),
     showProblems(projects),
+    new TestResults(projects),
     debates,
     doctor,
-    showHorizon(projects),
+    showHorizon(projects, plans, trees.horizon),
     showTasks(projects),
     serveBlobs(projects),
     serveRecords(projects),
@@ -65,5 +83,5 @@ export async function showSurfaces(context: vscode.ExtensionContext, statusBar: 
   )
   void startFromEnvironment(app)
   await projects.ready()
-  return { run: (command, argument) => dispatch(app, command, argument), close: () => projects.dispose() }
+  return { run: (command, args) => dispatch(app, command, args), close: () => projects.dispose() }
 }

@@ -1,4 +1,4 @@
-import { count, oneLine } from "../base/words"
+import { oneLine } from "../base/words"
 
 export { clip, count, duration, oneLine } from "../base/words"
 
@@ -20,11 +20,17 @@ export function fenced(text: string, language: string) {
   return `${fence}${language}\n${text}\n${fence}`
 }
 
-export function age(at: string, now: number): string {
-  const minutes = Math.floor((now - Date.parse(at)) / 60_000)
-  if (Number.isNaN(minutes)) return "time unknown"
-  if (minutes < 1) return "just now"
-  if (minutes < 60) return `${minutes} min ago`
-  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`
-  return `${count(Math.floor(minutes / (24 * 60)), "day")} ago`
+/** A time of day, with its date unless that is today. Unlike an age, it stays true without a timer. */
+export function when(at: string, now: number, { withSeconds = false } = {}): string {
+  const date = new Date(at)
+  if (Number.isNaN(date.getTime())) return "time unknown"
+  const isToday = date.toDateString() === new Date(now).toDateString()
+  const timeStyle = withSeconds ? "medium" : "short"
+  return date.toLocaleString(undefined, { dateStyle: isToday ? undefined : "medium", timeStyle })
+}
+
+/** What looks like a relative path in a message, such as `web/package.json` or `.parallax/config.json:3`. */
+export function placesIn(message: string): { file: string; line?: number }[] {
+  const words = message.matchAll(/(?<![\w./@-])([\w.@-]+(?:\/[\w.@-]+)*(?:\.\w+|file))\b(?!\/)(?::(\d+))?/g)
+  return [...words].map(([, file = "", line]) => ({ file, line: line ? Number(line) : undefined }))
 }

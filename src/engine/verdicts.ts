@@ -4,6 +4,7 @@ export { describeBreak, describeGrades, describeLine, describePlaces, describeTe
 export { describeOldTrace } from "../core/trace/old-trace"
 export { fencedDiff, diffLinesOf } from "../core/trace/questions"
 export {
+  commandsOf,
   describeBase,
   describeBlocking,
   describeInFull,
@@ -12,7 +13,7 @@ export {
   describeProof,
   describeReceipt,
 } from "../core/trace/receipt-words"
-export { escapeMarkdown, renderTrace } from "../core/trace/render"
+export { escapeMarkdown, renderTrace, tracePage } from "../core/trace/render"
 export { branchReport } from "../features/attest/branch-report"
 export { annotation, gateAnnotations, gateSummary, gateText, withoutCommands } from "../features/attest/report"
 export { describeAttestedFinding } from "../features/attest/statement"

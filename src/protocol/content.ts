@@ -4,10 +4,11 @@ export const ObjectId = z.string().regex(/^[0-9a-f]{40}$/)
 
 /** A file too large to store. Its `blob` is a fingerprint with no bytes behind it, so it can never be restored. */
 export const NOT_STORED = "160000"
+export const EXECUTABLE = "100755"
 export const SYMLINK = "120000"
 
 /** One version of one file. */
-export const Entry = z.object({ mode: z.enum(["100644", "100755", SYMLINK, NOT_STORED]), blob: ObjectId })
+export const Entry = z.object({ mode: z.enum(["100644", EXECUTABLE, SYMLINK, NOT_STORED]), blob: ObjectId })
 export type Entry = z.infer<typeof Entry>
 
 /** Paths are relative to the root, with forward slashes. `null` is a file that does not exist. */

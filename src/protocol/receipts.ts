@@ -74,6 +74,19 @@ export type Receipt = z.infer<typeof Receipt>
 
 export const timeOf = (receipt: { durationMs: number; wholeMs?: number }) => receipt.wholeMs ?? receipt.durationMs
 
+const VERDICT_WORDS: Record<Verdict, string> = {
+  pass: "Passed",
+  fail: "Failed",
+  skipped: "Skipped",
+  unknown: "Inconclusive",
+}
+
+/** A run's end as people read it. */
+export function verdictWord({ verdict, timedOut, cancelled }: Pick<Receipt, "verdict"> & Partial<Receipt>) {
+  if (cancelled) return "Cancelled"
+  return timedOut ? "Timed out" : VERDICT_WORDS[verdict]
+}
+
 export const ReceiptSummary = Receipt.omit({ output: true })
 export type ReceiptSummary = z.infer<typeof ReceiptSummary>
 

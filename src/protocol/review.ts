@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { Entry, FileEdit, Folder, ObjectId, StoredRecord } from "./content"
+import { Entry, EXECUTABLE, FileEdit, Folder, ObjectId, StoredRecord } from "./content"
 import type { GradedLine } from "./grades"
 import { Owner } from "./owner"
 import type { JudgedFinding } from "./status"
@@ -260,7 +260,7 @@ export interface LeftAlone {
   path: string
   reason: string
   /** The version that was wanted, where the user's own edits are in its way. */
-  conflict?: { wanted: Entry | null }
+  conflict?: { wanted: Entry }
 }
 
 export interface Written {
@@ -289,6 +289,21 @@ export function hunksOfFinding({ hunks }: ReviewFile, line: number | undefined):
   const withLines = hunks.filter(({ scope }) => scope === "lines")
   const nearest = line && (withLines.find(({ start, end }) => Math.max(end, start + 1) >= line) ?? withLines.at(-1))
   return nearest ? [nearest] : hunks
+}
+
+export function modeChangeOf({ before, after }: FileEdit) {
+  const [was, is] = [before?.mode === EXECUTABLE, after?.mode === EXECUTABLE]
+  if (!before || !after || was === is) return null
+  return is ? "made executable" : "no longer executable"
+}
+
+/** The written files by name. The two halves of a rename that was taken back are one file. */
+export function namesOfUndone({ files }: Written, selections: Selection[]) {
+  const oldPaths = new Map(selections.map(({ path, from }) => [path, from]))
+  const renamedBack = new Set(files.map(({ path }) => oldPaths.get(path)))
+  return files
+    .filter(({ path }) => !renamedBack.has(path))
+    .map(({ path }) => (oldPaths.get(path) ? `${path} → ${oldPaths.get(path)}` : path))
 }
 
 /** A renamed file is two edits: one path goes, and another comes. */

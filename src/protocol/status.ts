@@ -81,6 +81,8 @@ export interface Trace {
   state: State
   /** Null unless the state is `verified` or `flagged`. */
   caveat: Caveat | null
+  /** How it stood at its own last edit or check, whatever has become of the files since. */
+  lastWord: { state: State; caveat: Caveat | null }
   /** One sentence on why the state is what it is. */
   explanation: string
   decision: Decision | null
@@ -153,9 +155,3 @@ export const isStale = (receipt: ReceiptSummary, status: Status) =>
 
 /** Whether the change has content with no pass, which a person could accept as it is. */
 export const canOverride = ({ state }: Trace) => !["idle", "ready", "checking", "verified", "accepted"].includes(state)
-
-/** How many decisions wait for a person. */
-export const questionCount = (trace: Trace) =>
-  trace.findings.filter((finding) => finding.blocking && !finding.ruling).length +
-  Number(trace.overrideRequested) +
-  Number(trace.editsStopped)

@@ -135,6 +135,16 @@ describe("the editor's other commands", function () {
       assert.match(rows.join("\n"), new RegExp(row, "m"))
   })
 
+  it("shows a new table in place of the one that is open, with its folder", async () => {
+    const config = project.read(".parallax/config.json")
+    project.write({ ".parallax/config.json": "{" })
+    await editor.runCommand("Parallax: Doctor")
+    await tableWith(/^Config BROKEN/)
+    await editor.pageShows(project.root)
+    assert.equal((await editor.tabs.texts()).filter((tab) => tab.includes("Doctor")).length, 1)
+    project.write({ ".parallax/config.json": config })
+  })
+
   it("is silent again once the self-test passes", async () => {
     standIn("1.99.0", handOver(opencodeBinary()), program.where)
     await editor.runCommand("Parallax: Run Self-Test")

@@ -56,7 +56,7 @@ describe("line grades in the editor", function () {
     await editor.page.keyboard.press("Enter")
     await marksAre([])
     await editor.save()
-    await editor.statusBar.waitFor("Parallax: Stale · Build")
+    await editor.statusBar.waitFor(/Parallax: Stale$/)
     await editor.page.keyboard.press("ControlOrMeta+z")
     await editor.save()
     await marksAre(MARKS)

@@ -11,7 +11,7 @@ const edit = (filePath, oldString, newString) => call("edit", { filePath, oldStr
 const rename = (name) => edit("package.json", '"private"', `"description": "${name}",\n  "private"`)
 
 describe("review in the editor", function () {
-  let project, model, editor, changes
+  let project, model, editor, changes, protocol
   const state = (word) => editor.statusBar.waitFor(`Parallax: ${word}`)
   const lenses = (title) => editor.page.locator(".codelens-decoration:visible a", { hasText: title })
   const hunksShown = (count) =>
@@ -42,6 +42,7 @@ describe("review in the editor", function () {
     model = await startPuppet({ title: "Fix the lost cent" })
     editor = await openEditor({ folders: [project.root], env: calmEnv({ model, config: NAMED_MODEL }) })
     changes = editor.view("Changes")
+    protocol = editor.view("Protocol")
   })
   after(() => model?.close())
 
@@ -79,9 +80,10 @@ describe("review in the editor", function () {
     await hunksShown(2)
     await editor.screenshot("review-hunks")
     await lenses("Keep").last().click()
-    await hunksShown(1)
+    await editor.shows("Leftover cents")
     await state("Verified")
     await editor.openFile(FILE)
+    await hunksShown(1)
     await editor.page.keyboard.press("ControlOrMeta+Home")
     await chord("u")
     assert.match(await editor.notifications.waitFor("Undid 1 hunk"), /Verify Again/)
@@ -92,7 +94,6 @@ describe("review in the editor", function () {
   })
 
   it("goes on to the next file, and keeps a comment through a reload", async () => {
-    await chord("n")
     await editor.shows("Leftover cents")
     await chord("n")
     await editor.shows("a cent is left over")
@@ -109,7 +110,7 @@ describe("review in the editor", function () {
   })
 
   it("sends the review, and the agent's second pass waits for unsaved typing, through a reload, and ends Verified", async () => {
-    await editor.view("Protocol").waitForNo("Gate off")
+    await protocol.waitForNo(/Gate off|Starting/)
     await editor.tabs.waitFor("OpenCode")
     await editor.openFile(TEST)
     await editor.page.keyboard.press("ControlOrMeta+End")
@@ -125,11 +126,11 @@ describe("review in the editor", function () {
     assert.match(prompt, /test\/split\.test\.js:1[89]-\d+\n> test\("a cent is left over"[^]*two cents left over too/)
     assert.match(prompt, /The user undid[^]*\+.*Amounts are integers/)
 
-    await changes.waitFor("Edit waits for unsaved typing")
+    await protocol.waitFor("Edit waits for a save")
     await hidePanel()
     await editor.backedUp("// Mine.")
     await editor.reload()
-    await changes.waitFor("Edit waits for unsaved typing")
+    await protocol.waitFor("Edit waits for a save")
     await editor.notifications.waitFor("unsaved changes")
     await editor.screenshot("review-unsaved-reloaded")
     assert.ok(!project.read(TEST).includes("two are"))
@@ -148,14 +149,14 @@ describe("review in the editor", function () {
     await model.say(rename("Stuff"))
     await editor.tabs.waitFor("Proposed: package.json")
     await editor.screenshot("review-proposal")
-    await changes.clickAction("Edit to approve", /Reject/)
+    await protocol.click("Reject…")
     await editor.quickInput.answer("Reject the Edit", "Too vague")
     assert.match(await model.heard(), /rejected.*Too vague/)
   })
 
   it("withdraws that edit when the user types in its file, and shows its repeat again after a reload", async () => {
     await model.say(rename("Splits bills"))
-    await changes.waitFor("Edit to approve")
+    await protocol.waitFor("Edit to approve")
     await editor.openFile("package.json")
     await editor.page.keyboard.press("ControlOrMeta+End")
     await editor.page.keyboard.press("Enter")
@@ -167,7 +168,7 @@ describe("review in the editor", function () {
     await model.say(rename("Splits bills"))
     await editor.tabs.waitFor("Proposed: package.json")
     await editor.reload()
-    await changes.waitFor("Edit to approve")
+    await protocol.waitFor("Edit to approve")
     await editor.notifications.waitFor("asks to edit package.json")
     await editor.page.locator(".editor.modified .view-line", { hasText: "Splits" }).waitFor()
     await editor.screenshot("review-proposal-reloaded")

@@ -18,7 +18,9 @@ describe("what a person types in the editor", function () {
   })
 
   it("is no question, though it changes a message and its assertion", async () => {
-    await editor.statusBar.waitFor("Parallax: Idle · Build")
+    // Saves are seen from when the folder is loaded, and only then does this command answer.
+    await editor.runCommand("Parallax: Open Config")
+    await editor.tabs.waitFor("config.json")
     for (const [file, fromEnd] of [
       ["greet.js", 1],
       ["greet.test.js", 3],
@@ -30,6 +32,6 @@ describe("what a person types in the editor", function () {
       await editor.save()
     }
     await editor.runCommand("Parallax: Verify Now")
-    await editor.statusBar.waitFor("Parallax: Verified ·")
+    await editor.statusBar.waitFor("Parallax: Verified")
   })
 })

@@ -2,6 +2,8 @@
 import assert from "node:assert/strict"
 import { existsSync, rmSync } from "node:fs"
 import { basename, delimiter, join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { DOUBLE_CLICK_MS } from "../../src/editor/commands/once"
 import { standIn } from "../support/doctor"
 import { waitUntil } from "../support/editor"
 import { makeEnv, makeHome, opencodeBinary, PLUGIN_DIR, serveOpencode } from "../support/opencode"
@@ -31,8 +33,8 @@ describe("a workspace with two folders", function () {
     await editor.runCommand(`Parallax: ${command}`)
     await editor.quickInput.click(new RegExp(`^${name} `))
   }
-  async function rule(row, button, reason) {
-    await protocol.clickAction(row, button)
+  async function rule(button, reason) {
+    await protocol.click(button)
     await editor.quickInput.answer("Your reason", reason)
   }
   const install = (version, otherwise = "") => standIn(version, otherwise, bin)
@@ -114,8 +116,8 @@ describe("a workspace with two folders", function () {
       `require("child_process").spawn(${JSON.stringify(opencodeBinary())}, ["--pure"], { stdio: "inherit" })`,
     )
     await runIn("api", "Start OpenCode")
-    await state("Gate off · connecting · api")
-    await protocol.waitFor("Gate off")
+    await state("Starting · api")
+    await protocol.waitFor("Starting OpenCode")
   })
 
   it("takes up a folder when an OpenCode started elsewhere first uses it", async () => {
@@ -138,26 +140,27 @@ describe("a workspace with two folders", function () {
     await editor.runCommand("Terminal: Kill All Terminals")
     await editor.notifications.clear()
     await editor.openFile("web/answer.js")
-    await state("Needs your OK · Build · web")
+    await state("Needs your OK · web")
   })
 
   it("records a person's no and yes to a question, with one click each", async () => {
     await protocol.clickAction(/answer\.test\.js:1/, "Reject Finding")
     await protocol.waitFor("Rejected")
     await state("Flagged")
+    await sleep(DOUBLE_CLICK_MS)
     await protocol.clickAction("Rejected", "Accept Finding")
     await protocol.waitFor("Accepted")
-    await state("Verified · Build · web")
+    await state("Verified · web")
   })
 
   it("switches to plan mode, which refuses the agent's edits", async () => {
     await runIn("web", "Switch Mode…")
     await editor.quickInput.click(/^Plan/)
-    await state("Verified · Plan")
+    await state("Verified · Plan mode")
     assert.match(await turn(preflight("Edit"), call("write", { filePath: "answer.js", content: "" })), /plan mode/i)
     await runIn("web", "Switch Mode…")
     await editor.quickInput.click(/^Build/)
-    await state("\\w+ · Build")
+    await editor.statusBar.waitForNo("Plan mode")
   })
 
   it("lets a person resume stopped edits and answer an override", async () => {
@@ -166,7 +169,7 @@ describe("a workspace with two folders", function () {
       call("parallax_verify"),
     ]
     await turn(preflight("Guess"), ...[3, 4, 5].flatMap(attempt))
-    await protocol.clickAction("Edits stopped", "Resume Edits")
+    await protocol.click("Resume Edits")
     await protocol.waitForNo("Edits stopped")
 
     await turn(
@@ -174,7 +177,7 @@ describe("a workspace with two folders", function () {
       ...attempt(6),
       call("parallax_receipt", { decision: "override", summary: "Let it be" }),
     )
-    await rule("Override requested", "Accept Without a Pass", "Shipping anyway")
+    await rule("Accept Without a Pass", "Shipping anyway")
     await state("Accepted")
   })
 
@@ -185,8 +188,11 @@ describe("a workspace with two folders", function () {
     await runIn("api", "Verify Now")
     await protocol.waitFor("Failed Your own check")
     await editor.notifications.waitForNo("Verifying")
-    await rule("No new failures", "Accept Known Failures", "Tracked elsewhere")
-    await state("Accepted · Build · api")
+    await editor.statusBar.click("Parallax: Failed · api")
+    await editor.page.locator('.monaco-editor.focused[data-uri$="/api/old.test.js"]').waitFor()
+    await protocol.pane.locator(".message", { hasText: "api: Failed." }).waitFor()
+    await rule("Accept as a Known Failure", "Tracked elsewhere")
+    await state("Accepted · api")
   })
 
   it("offers more time after a timeout, and cancels a check", async () => {
@@ -206,9 +212,18 @@ describe("a workspace with two folders", function () {
     await state("Inconclusive")
   })
 
+  it("opens the file that a message says to edit", async () => {
+    web.write({ "package.json": {} })
+    web.commit()
+    await runIn("web", "Verify Now")
+    await editor.notifications.press('Add a "test"', "Open package.json")
+    await editor.page.locator('.monaco-editor.focused[data-uri$="/web/package.json"]').waitFor()
+    await editor.openFile("api/answer.js")
+  })
+
   it("marks a misspelt key in the config, and allows its comments", async () => {
     api.write({ ".parallax/config.json": '// Mine.\n{ "strictnes": "relaxed" }\n' })
-    await editor.statusBar.click("config error")
+    await editor.statusBar.click("Config error")
     await editor.tabs.waitFor("config.json")
     await editor.runCommand("Problems: Focus on Problems View")
     const problems = () => editor.page.locator(".markers-panel .monaco-list-row").allInnerTexts()

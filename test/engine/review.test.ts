@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readlinkSync, statSync, symlinkSync } from "node
 import { setTimeout as sleep } from "node:timers/promises"
 import { reviewMessage } from "../../src/core/review/comments"
 import { Engine } from "../../src/engine/engine"
-import { selectionOf } from "../../src/protocol/review"
+import { namesOfUndone, selectionOf } from "../../src/protocol/review"
 import { adder, FIXED, quickConfig, testOfAdd } from "../support/adder"
 import { agentIn } from "../support/engine"
 import { makeProject } from "../support/project"
@@ -37,6 +37,20 @@ describe("review", () => {
     assert.equal((await engine.status()).changes[0].edits[0].before.blob, project.git("rev-parse", `HEAD:${A}`))
   })
 
+  it("leaves a change the verdict that it ended with, once later work has made it stale", async () => {
+    const { engine, agent } = await startReview(adder(quickConfig()))
+    await agent.edit({ "src/add.js": FIXED })
+    await agent.verify()
+    await agent.close()
+    await agent.preflight()
+    await agent.edit({ "src/add.js": `${FIXED}// More.\n` })
+    const { changes } = await engine.status()
+    assert.deepEqual(
+      changes.map(({ state, lastWord }) => `${state} ${lastWord.state}`),
+      ["unverified unverified", "stale verified"],
+    )
+  })
+
   it("undoes three hunks in all six orders, takes each back, and ignores a repeat", async () => {
     const { review, file, holds } = await threeHunks()
     for (const order of ["012", "021", "102", "120", "201", "210"]) {
@@ -55,6 +69,25 @@ describe("review", () => {
     const first = await select(A, 0)
     await Promise.all([review.undo(first), review.undo(first)])
     assert.equal(project.read(A), "x\n1\n2\ny\n1\n2\n")
+  })
+
+  it("compares a renamed file that the user has edited with its old self, and an added one with nothing", async () => {
+    const { project, agent, save, undo } = await startReview(text())
+    await agent.shell(`mv ${A} b.txt && echo new > c.txt`)
+    await save({ "b.txt": numbered(12, { 3: "mine\n" }), "c.txt": "new, and mine\n" })
+    const { files, leftAlone } = await undo()
+    const [renamed, added] = leftAlone
+    assert.deepEqual([files, leftAlone.length], [[], 2])
+    assert.match(renamed.reason, /only you can rename it back to a\.txt/)
+    assert.equal(renamed.conflict.wanted.blob, project.git("rev-parse", `HEAD:${A}`))
+    assert.deepEqual([added.path, added.conflict], ["c.txt", undefined])
+  })
+
+  it("counts a rename that was taken back as one file", async () => {
+    const { agent, review, select } = await startReview(text())
+    await agent.shell(`mv ${A} b.txt`)
+    const selections = await select("b.txt")
+    assert.deepEqual(namesOfUndone(await review.undo(selections), selections), ["b.txt → a.txt"])
   })
 
   it("keeps the user's lines apart, also after the agent has edited the file again", async () => {

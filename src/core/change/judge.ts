@@ -1,6 +1,7 @@
 import { lastPerKey, pathsOf } from "../../base/lists"
 import type { Change, Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
+import type { Finding } from "../../protocol/findings"
 import type { ReceiptSummary } from "../../protocol/receipts"
 import type { JudgedFinding, State } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
@@ -50,10 +51,12 @@ export function judge(workspace: WorkspaceState, change: Change, present: Presen
 const currentReceipt = (changes: Change[], present: Present) =>
   changes.flatMap(({ receipts }) => receipts).findLast(({ id }) => present.receipts.has(id)) ?? null
 
-function findingsOn(workspace: WorkspaceState, receipt: ReceiptSummary | null, present: Present): JudgedFinding[] {
+const findingsOn = (workspace: WorkspaceState, receipt: ReceiptSummary | null, present: Present) =>
+  withRulings(workspace, [...present.lingering, ...(receipt?.findings ?? []), ...present.alerts])
+
+function withRulings(workspace: WorkspaceState, findings: Finding[]): JudgedFinding[] {
   const rulings = new Map(workspace.rulings.map(({ finding, ...ruling }) => [finding, ruling]))
-  const open = lastPerKey([...present.lingering, ...(receipt?.findings ?? []), ...present.alerts], ({ id }) => id)
-  return open
+  return lastPerKey(findings, ({ id }) => id)
     .map((finding) => {
       const ruling = rulings.get(finding.id) ?? null
       return { ...finding, ruling, blocking: ruling ? !ruling.accepted : finding.blocking }
@@ -64,20 +67,29 @@ function findingsOn(workspace: WorkspaceState, receipt: ReceiptSummary | null, p
 function uncheckedState(workspace: WorkspaceState, change: Change, hasEdits: boolean): State {
   const isAtWork = workspace.turns.some(({ session }) => session === change.session)
   if (change.superseded && !isAtWork) return "idle"
-  if (!change.editedSinceCheck && held(workspace, change)) return "stale"
+  if (isGood(lastWordOn(workspace, change).state)) return "stale"
   if (hasEdits || (change.receipts.length > 0 && !change.closing)) return "unverified"
   return change.preflights.length > 0 && !change.closing ? "ready" : "idle"
 }
 
-/** Whether the last word on the change was `verified` or `accepted`. */
-function held({ rulings, knownFailures }: WorkspaceState, change: Change) {
-  const last = change.receipts.at(-1)
-  if (change.override?.accepted && (!last || change.override.at > last.at)) return true
-  if (!last) return false
-  const isAccepted = (id: string) => rulings.some(({ finding, accepted }) => finding === id && accepted)
-  if (last.findings.some(({ id, blocking }) => blocking && !isAccepted(id))) return false
-  return (
-    last.verdict === "pass" ||
-    (hasOnlyOldFailures(last) && !!last.failing?.old.every((test) => knownFailures.includes(test)))
-  )
+/** How a change stood at its own last edit or check. It says nothing of the present files. */
+export function lastWordOn(
+  workspace: WorkspaceState,
+  change: Change,
+): Pick<Judgement, "state" | "receipt" | "findings"> {
+  const receipt = change.receipts.at(-1) ?? null
+  const findings = withRulings(workspace, receipt?.findings ?? [])
+  const isBlocked = findings.some(({ blocking }) => blocking)
+
+  function stateOf(): State {
+    if (change.editedSinceCheck) return "unverified"
+    if (change.override?.accepted && (!receipt || change.override.at > receipt.at)) return "accepted"
+    if (!receipt) return change.touched.length > 0 ? "unverified" : "idle"
+    if (receipt.verdict === "pass") return isBlocked ? "flagged" : "verified"
+    if (receipt.verdict !== "fail") return "inconclusive"
+    const isKnown = (test: string) => workspace.knownFailures.includes(test)
+    if (!hasOnlyOldFailures(receipt) || !receipt.failing?.old.every(isKnown)) return "failed"
+    return isBlocked ? "flagged" : "accepted"
+  }
+  return { state: stateOf(), receipt, findings }
 }

@@ -1,6 +1,7 @@
 import { uniq } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
 import { commandLine } from "../../protocol/checks"
+import { verdictWord } from "../../protocol/receipts"
 import type { Checkpoint, ReviewEvent, ReviewState } from "../../protocol/review"
 import type { WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 
@@ -31,8 +32,7 @@ function applyToReview(review: ReviewState, event: WorkspaceEvent): ReviewState 
       return withCheckpoint(review, event.checkpoint)
     case "checked": {
       const { id, at, tree, verdict, command, args } = event.receipt
-      const word = { pass: "Passed", fail: "Failed", skipped: "Skipped", unknown: "Unknown" }[verdict]
-      const label = command === null ? "No check" : `${word}: ${commandLine({ command, args })}`
+      const label = command === null ? "No check" : `${verdictWord(event.receipt)}: ${commandLine({ command, args })}`
       return withCheckpoint(review, { id, at, tree, label, kind: verdict === "pass" ? "pass" : "check", session: null })
     }
     case "review-reversed": {

@@ -87,7 +87,11 @@ export async function restore(workspace: Workspace, plan: RestorePlan, watching:
   if (plan.files.length === 0) return { files: [], leftAlone: plan.leftAlone, reversal: null }
   return journal.transact(async (draft) => {
     await observe(workspace, draft, { withSurroundings: true })
-    await addCheckpoint(workspace, draft, { kind: "restore", label: "Before a restore", session: null })
+    await addCheckpoint(workspace, draft, {
+      kind: "restore",
+      label: `Before restoring “${checkpoint.label}”`,
+      session: null,
+    })
     const { details, folders } = await openCheckpoint(store, checkpoint)
     const reviews = await reviewsOf(workspace, draft.state, details, plan.files)
     const planned = await mapLimited(plan.files, async (edit): Promise<PlannedFile[]> => [

@@ -19,6 +19,10 @@ const QUOTED_WIDTH = 300
 /** `content` is the text that the user saw, saved or not. With no lines, the comment is on the whole file. */
 export interface NewComment extends Pick<Comment, "path" | "start" | "end" | "text"> {
   content: string
+  /** Lines that the agent deleted at this place. */
+  deleted?: string[]
+  /** The comment is on those alone, and its lines only say where they were. */
+  isOnDeleted?: boolean
 }
 
 export function prefixed(lines: string[], prefix: string, limit = QUOTED_LINES) {
@@ -26,12 +30,14 @@ export function prefixed(lines: string[], prefix: string, limit = QUOTED_LINES) 
   return lines.length > limit ? [...shown, `${prefix}[${count(lines.length - limit, "more line")}]`] : shown
 }
 
-export async function addComment({ store, journal }: Workspace, { content, path, start, end, text }: NewComment) {
+export async function addComment({ store, journal }: Workspace, given: NewComment) {
+  const { content, path, start, end, text, deleted = [], isOnDeleted } = given
   checkPath(path)
   if (!text.trim()) throw new ParallaxError("The comment is empty. Write what should change.", "INVALID_INPUT")
   const bytes = Buffer.from(content)
   const isQuotable = !secrecyIn(await journal.read())(path)
-  const quote = isQuotable ? prefixed(splitLines(bytes).slice(start, end).map(readable), "> ").join("\n") : ""
+  const present = isOnDeleted ? [] : splitLines(bytes).slice(start, end).map(readable)
+  const quote = isQuotable ? [...prefixed(deleted, "> [deleted] "), ...prefixed(present, "> ")].join("\n") : ""
   const comment = { id: randomUUID(), path, start, end, quote, text: text.trim(), blob: await store.write(bytes) }
   await journal.transact((draft) => draft.append({ type: "review-commented", comment }))
   return comment.id

@@ -30,6 +30,7 @@ import { layerIn, type Scope } from "./list"
 
 const QUOTED_LINES = 4
 const OVERLAP = "your own edit overlaps the agent's"
+const EDITED_SINCE = "the agent added it and you have edited it since, so only you can delete it"
 const UNATTRIBUTED = "it may be your own edit, so it is only undone by itself"
 
 /** What a selection names in one file, as far as that is still there. */
@@ -119,10 +120,11 @@ export function undo(
     const outcomes = await mapLimited(merged(selections), async (selection) => {
       const refused: LeftAlone[] = []
       const plans: (PlannedFile | null)[] = []
+      const oldName = selection.from ? files.get(selection.from) : undefined
       for (const chosen of await choose(store, files, selection, scope)) {
         const source = await strandedSource(store, files, chosen.pending)
         if (source) refused.push({ path: chosen.pending.path, reason: onlyCopyOf([source]) })
-        const allowed = source ? null : sift(chosen, isBulk, refused)
+        const allowed = source ? null : sift(chosen, { isBulk, oldName }, refused)
         const plan = allowed && (await planUndo(store, allowed))
         plans.push(plan && allowed && { ...plan, words: isSecret(plan.path) ? plan.path : wordsFor(allowed) })
       }
@@ -166,12 +168,16 @@ async function strandedSource(store: SnapshotStore, files: Map<string, Pending>,
 }
 
 /** Leaves out what may hold the user's work, and says so in `refused`. */
-function sift(chosen: Chosen, isBulk: boolean, refused: LeftAlone[]): Chosen | null {
+function sift(
+  chosen: Chosen,
+  { isBulk, oldName }: { isBulk: boolean; oldName?: Pending },
+  refused: LeftAlone[],
+): Chosen | null {
   const { pending, layer, marked } = chosen
   const { path } = pending
   function allows(author: Authorship, line: number | null) {
     const where = line === null ? "" : `at line ${line + 1}, `
-    if (author === "both") refused.push({ path, reason: where + OVERLAP, conflict: { wanted: layer.base } })
+    if (author === "both") refused.push(overlapIn(chosen, where, oldName))
     else if (author === "unknown" && isBulk) refused.push({ path, reason: where + UNATTRIBUTED })
     else return true
     return false
@@ -179,6 +185,15 @@ function sift(chosen: Chosen, isBulk: boolean, refused: LeftAlone[]): Chosen | n
   const blocks = marked ? chosen.blocks.filter((block) => allows(authorOf(marked, block), block.start)) : []
   const rest = chosen.rest && allows(layer.author, null)
   return blocks.length > 0 || rest ? { ...chosen, blocks, rest } : null
+}
+
+/** An added or renamed file has no earlier version under its own name, and an empty one is nothing to go back to. */
+function overlapIn({ pending: { path, movedFrom }, layer }: Chosen, where: string, oldName?: Pending): LeftAlone {
+  if (layer.base) return { path, reason: where + OVERLAP, conflict: { wanted: layer.base } }
+  const source = oldName?.all.base ? { path: oldName.path, entry: oldName.all.base } : movedFrom
+  if (!source) return { path, reason: EDITED_SINCE }
+  const reason = `you have edited it since the agent renamed it, so only you can rename it back to ${source.path}`
+  return { path, reason, conflict: { wanted: source.entry } }
 }
 
 async function planUndo(store: SnapshotStore, chosen: Chosen): Promise<PlannedFile | null> {

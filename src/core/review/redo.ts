@@ -26,7 +26,8 @@ export function redo(workspace: Workspace, id: string | undefined, watching: Wat
       const { path, before: wanted } = file
       const now = await store.capture(path)
       const next = await takenBack(store, file, now)
-      if (next === undefined) conflicts.push({ path, reason: "a later edit overlaps", conflict: { wanted } })
+      if (next === undefined)
+        conflicts.push({ path, reason: "a later edit overlaps", conflict: wanted && now ? { wanted } : undefined })
       if (next === undefined || sameEntry(now, next)) return []
       const edit = { path, before: now, after: next }
       const reviews = { present: present.get(path) ?? null, earlier: earlier.get(path) ?? null }

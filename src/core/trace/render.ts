@@ -1,6 +1,6 @@
 import { bullets, capped, duration, paragraphs, printable, shortId, titled, unbroken } from "../../base/words"
 import { agentsWords, type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
-import { timeOf } from "../../protocol/receipts"
+import { timeOf, verdictWord } from "../../protocol/receipts"
 import { isGood } from "../change/judge"
 import { describeGrades } from "../grades/words"
 import { fencedDiff } from "./questions"
@@ -81,20 +81,39 @@ const NOTHING_THERE =
 function asMarkdown(trace: Trace) {
   const isThere = trace.state !== "idle" && (isGood(trace.state) ? trace.files : trace.edits).length > 0
   if (!isThere) return NOTHING_THERE
+  return markdownUnder(
+    [`### Parallax: ${markOf(trace)}`, "", escapeMarkdown(trace.explanation)],
+    trace,
+    receiptsOf(trace),
+  )
+}
+
+/** For the editor, which also shows changes that are over. */
+export function tracePage(trace: Trace, { isOver }: { isOver: boolean }) {
+  const began = `Began ${new Date(trace.openedAt).toLocaleString()}.`
+  const heading = isOver
+    ? [`# Ended as ${markOf(trace.lastWord)}`, "", `${began} That does not speak for the files as they are now.`]
+    : [`# ${markOf(trace)}`, "", `${began} ${escapeMarkdown(trace.explanation)}`]
+  const runs = trace.receipts.map(
+    (one) =>
+      `${verdictWord(one)} at ${new Date(one.at).toLocaleTimeString()}: ${commandsOf(one)} (${duration(timeOf(one))})`,
+  )
+  return markdownUnder(heading, trace, runs)
+}
+
+function markdownUnder(heading: string[], trace: Trace, receipts: string[]) {
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? ["", `**${title}**`, "", ...lines.map((line) => `- ${escapeMarkdown(line)}`)] : []
   const rows = trace.steps.map((step) => `| ${step.title} | ${escapeMarkdown(describeStep(step))} |`)
   return [
-    `### Parallax: ${markOf(trace)}`,
-    "",
-    escapeMarkdown(trace.explanation),
+    ...heading,
     "",
     "| Step | Record |",
     "| --- | --- |",
     ...rows,
     ...section("Files", capped(trace.files, FILES_SHOWN)),
     ...(trace.findings.length > 0 ? ["", "**Findings**", "", bullets(trace.findings.map(findingAsMarkdown))] : []),
-    ...section("Evidence", [...receiptsOf(trace), ...factsOf(trace)]),
+    ...section("Evidence", [...receipts, ...factsOf(trace)]),
     "",
   ].join("\n")
 }

@@ -3,7 +3,7 @@ import { count } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
 import { type Caveat, describeProgress, onlyQuestionsBlock, type Trace } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
-import { isGood, judge, type Judgement } from "../change/judge"
+import { isGood, judge, type Judgement, lastWordOn } from "../change/judge"
 import type { Present } from "../change/present"
 import { needsPreflight } from "../gate/patterns"
 import { editsAreStopped } from "../journal/changes"
@@ -24,6 +24,7 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
       : (closing?.files ?? pathsOf(change.touched))
   const caveat = caveatOn(judgement, change, files)
   const grades = present.grades.byChange.get(change.id) ?? null
+  const lastWord = lastWordOn(workspace, change)
   return {
     format: 1,
     id: change.id,
@@ -31,6 +32,7 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     openedAt: change.openedAt,
     state,
     caveat,
+    lastWord: { state: lastWord.state, caveat: caveatOn(lastWord, change, closing?.files ?? pathsOf(change.touched)) },
     explanation: explain(judgement, files, present),
     decision: closing?.decision ?? null,
     summary: closing?.summary ?? null,
@@ -57,7 +59,11 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
   }
 }
 
-function caveatOn({ state, receipt, findings }: Judgement, change: Change, files: string[]): Caveat | null {
+function caveatOn(
+  { state, receipt, findings }: Pick<Judgement, "state" | "receipt" | "findings">,
+  change: Change,
+  files: string[],
+): Caveat | null {
   if (state === "flagged" && onlyQuestionsBlock(findings)) return "questions"
   if (state !== "verified") return null
   // A check may also answer for what earlier changes left unverified.

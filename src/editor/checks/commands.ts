@@ -1,12 +1,12 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import { Config } from "../../protocol/config"
-import { timeOf } from "../../protocol/receipts"
+import { timeOf, verdictWord } from "../../protocol/receipts"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
-import { notify, withCancel } from "../notify"
-import { verdictWord } from "../receipts-tree/describe"
+import { withCancel } from "../notify"
 import { duration, inert } from "../text"
+import { explain } from "./causes"
 
 export async function verify({ app, project }: ProjectCall): Promise<void> {
   app.output.show()
@@ -24,7 +24,7 @@ export async function verify({ app, project }: ProjectCall): Promise<void> {
     app.output.append(`\n${verdictWord(receipt)} in ${duration(timeOf(receipt))}. ${receipt.reason ?? ""}\n`)
     // A pass and a failure show in the status bar, and a timeout brings an offer of its own.
     if (receipt.reason && !["pass", "fail"].includes(receipt.verdict) && !receipt.timedOut && !cancelled)
-      notify.warning(receipt.reason, { "Open Config": () => run("parallax.openConfig", { project: project.key }) })
+      await explain(project, receipt, receipt.reason)
   } finally {
     project.isChecking = false
     await project.refresh()

@@ -1,3 +1,4 @@
+import { ParallaxError } from "../../base/errors"
 import type { FileEdit } from "../../protocol/content"
 import type { Citation } from "../../protocol/debate-view"
 import type { Side } from "../../protocol/debate-webview"
@@ -19,6 +20,8 @@ export interface Target {
   /** A session that parallax-opencode recorded. */
   oldSession?: string
   finding?: string
+  /** The key of a row in the Protocol view. */
+  row?: string
   /** A `TaskView.id`. */
   task?: string
   debate?: string
@@ -42,6 +45,16 @@ export interface Target {
   }
   location?: { file: string; line?: number }
   launch?: LaunchOptions
+}
+
+export const targetIn = (argument: unknown) => (argument as { target?: Target } | null | undefined)?.target
+
+export const LOST_TARGET = "That was being redrawn as you clicked, so nothing was done. Click it again."
+
+/** For a button that must act on its own item or on none. */
+export function requireTarget<Part>(part: Part | undefined): Part {
+  if (part === undefined) throw new ParallaxError(LOST_TARGET)
+  return part
 }
 
 /** A command to run on a click, as data. */

@@ -2,7 +2,7 @@ import { ParallaxError } from "../../base/errors"
 import { type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import type { ProjectCall } from "../app"
 import { pickOne } from "../ask"
-import { age, dotted, inert } from "../text"
+import { dotted, inert, when } from "../text"
 import { standing } from "./list"
 
 export const lostTarget = (what = "debate") =>
@@ -19,7 +19,7 @@ export async function chosenDebate(
   const fitting = (target.debate ? [await debates.get(target.debate)] : await debates.list()).filter(fits)
   const items = fitting.map((view) => ({
     label: inert(view.title),
-    description: dotted(standing(view), KIND_WORDS[view.kind], age(view.startedAt, Date.now())),
+    description: dotted(standing(view), KIND_WORDS[view.kind], when(view.startedAt, Date.now())),
     view,
   }))
   const options = { ignoreFocusOut: true, placeHolder: "Select a debate", matchOnDescription: true }

@@ -1,7 +1,7 @@
 import { type DebateStatus, type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import { caveatOf, isDegraded, outcomeWords, spendWords } from "../../protocol/debate-words"
 import { type Icon, ICONS, muted } from "../icons"
-import { age, dotted, lines, count } from "../text"
+import { dotted, lines, count, when } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { FolderRuns } from "../workspace/view"
 
@@ -41,7 +41,7 @@ function debateRow(project: string, view: DebateView, now: number): Row {
     key: view.id,
     // A narrow side bar cuts a row's end off, so the standing comes first.
     label: standing(view),
-    description: dotted(title, KIND_WORDS[kind], age(view.startedAt, now)),
+    description: dotted(title, KIND_WORDS[kind], when(view.startedAt, now)),
     tooltip: lines(
       `${KIND_WORDS[kind]}: ${title}`,
       question?.title,

@@ -1,7 +1,7 @@
 import * as vscode from "vscode"
 import type { DebateView } from "../../protocol/debate-view"
 import { Owner } from "../lifecycle"
-import { Tree } from "../tree/tree"
+import type { Tree } from "../tree/tree"
 import { Feed } from "../workspace/feed"
 import type { Projects } from "../workspace/projects"
 import { announce } from "./announce"
@@ -16,7 +16,7 @@ export class DebateSurfaces extends Owner {
   readonly panels: DebatePanels
   readonly comments: FindingComments
 
-  constructor(context: vscode.ExtensionContext, projects: Projects) {
+  constructor(context: vscode.ExtensionContext, projects: Projects, tree: Tree) {
     super()
     this.feed = this.own(
       new Feed(projects, {
@@ -27,7 +27,7 @@ export class DebateSurfaces extends Owner {
     )
     this.panels = this.own(new DebatePanels(context.extensionUri, projects, this.feed))
     this.comments = this.own(new FindingComments(projects, this.feed, context.workspaceState))
-    this.own(new Tree("parallax.debates", this.feed, debatesContent))
+    this.own(tree.follow(this.feed, debatesContent))
     this.own(serveDocuments(projects, this.feed.onDidChange))
     this.own(this.feed.onNews((news) => announce(this.panels, news)))
     this.own(this.feed.onDidChange(() => this.publishContextKeys()))

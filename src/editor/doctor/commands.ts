@@ -18,7 +18,7 @@ function visiting(title: string, look: (visit: Visit) => Promise<Row[]>): Comman
       }),
     )
     void app.doctor.drift.refresh()
-    if (rows && !cancelled) await app.doctor.pages.show(title, markdownTable(rows))
+    if (rows && !cancelled) await app.doctor.pages.show(project, title, markdownTable(rows))
   }
   return { inProject }
 }

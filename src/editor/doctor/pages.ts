@@ -1,31 +1,33 @@
 import * as vscode from "vscode"
+import { escapeMarkdown } from "../../engine/verdicts"
+import { closePage, pageUri, showPage } from "../documents/rendered"
 import { Owner } from "../lifecycle"
+import type { Project } from "../workspace/project"
 
 const SCHEME = "parallax-doctor"
 
-/** Shows doctor's table in VS Code's own Markdown preview. A table is not kept across a reload: it would be old. */
+/** Shows doctor's newest table. It is not kept across a reload: it would be old. */
 export class DoctorPages extends Owner {
-  private readonly changed = this.own(new vscode.EventEmitter<vscode.Uri>())
-  private readonly pages = new Map<string, string>()
+  private shown: { uri: vscode.Uri; text: string } | undefined
 
   constructor() {
     super()
     this.own(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-        onDidChange: this.changed.event,
-        provideTextDocumentContent: ({ path }) => this.pages.get(path) ?? "Run **Parallax: Doctor** for a new table.",
+        provideTextDocumentContent: ({ query }) =>
+          query === this.shown?.uri.query ? this.shown.text : "Run **Parallax: Doctor** for a new table.",
       }),
     )
   }
 
-  async show(title: string, table: string) {
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}.md` })
-    this.pages.set(uri.path, `# Parallax: ${title}\n\n${table}`)
-    this.changed.fire(uri)
-    const document = await vscode.workspace.openTextDocument(uri)
-    // The user may have turned the Markdown extension off.
-    await vscode.commands
-      .executeCommand("markdown.showPreview", uri)
-      .then(undefined, () => vscode.window.showTextDocument(document))
+  /** Each run is a new document, since a preview may go on showing the text that it first read. */
+  async show({ folder }: Project, title: string, table: string) {
+    const now = new Date()
+    const uri = pageUri(SCHEME, `${title} (${folder.name})`, { at: now })
+    const heading = `# ${title}: ${escapeMarkdown(folder.name)}\n\n${escapeMarkdown(folder.uri.fsPath)}, ${now.toLocaleString()}`
+    const earlier = this.shown
+    this.shown = { uri, text: `${heading}\n\n${table}` }
+    if (earlier) await closePage(earlier.uri)
+    await showPage(uri)
   }
 }

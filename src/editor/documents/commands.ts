@@ -3,13 +3,16 @@ import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import { NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ProjectCall } from "../app"
+import { requireTarget } from "../commands/target"
+import { placesIn } from "../text"
+import { canOpen } from "./named-files"
 import { blobUri, receiptUri } from "./uris"
 
-const canOpen = (uri: vscode.Uri) => vscode.workspace.fs.stat(uri).then(Boolean, () => false)
+/** `line` starts at 1. */
+const startOf = (line: number | undefined) => (line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined)
 
-export async function openDiff({ project, target: { edit } }: ProjectCall): Promise<void> {
-  if (!edit) return
-  const { path, before, after } = edit
+export async function openDiff({ project, target }: ProjectCall): Promise<void> {
+  const { path, before, after } = requireTarget(target.edit)
   if (before?.mode === NOT_STORED) throw new ParallaxError(`${path} was too large to store, so it has no baseline.`)
   const file = project.uriOf(path)
   const left = blobUri(project.key, file, before?.blob ?? null)
@@ -19,8 +22,9 @@ export async function openDiff({ project, target: { edit } }: ProjectCall): Prom
   await vscode.commands.executeCommand("vscode.diff", left, right, `${posix.basename(path)} (${what})`)
 }
 
-export async function openLocation({ project, target: { location, change, finding } }: ProjectCall): Promise<void> {
-  if (!location) return
+export async function openLocation({ project, target }: ProjectCall): Promise<void> {
+  const { change, finding } = target
+  const location = requireTarget(target.location)
   let uri = project.uriOf(location.file)
   if (!(await canOpen(uri))) {
     // A finding may be about a test that was deleted.
@@ -29,8 +33,7 @@ export async function openLocation({ project, target: { location, change, findin
     if (!before) throw new ParallaxError(`${location.file} no longer exists.`)
     uri = blobUri(project.key, uri, before.blob)
   }
-  const line = location.line && Math.max(0, location.line - 1)
-  const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0)
+  const selection = startOf(location.line)
   await vscode.commands.executeCommand("vscode.open", uri, { selection })
   // A question opens below its line, where the panel of comments would cover it.
   const isQuestion = project.view.status?.changes[0]?.findings.some((one) => one.id === finding && one.question)
@@ -44,6 +47,9 @@ export async function openReceipt({ project, target }: ProjectCall): Promise<voi
   await vscode.window.showTextDocument(receiptUri(project.key, offset))
 }
 
-export async function openConfig({ project }: ProjectCall): Promise<void> {
-  await vscode.window.showTextDocument(project.uriOfFile(await project.engine.ensureConfig()))
+/** At the line of its error, if it has one. */
+export async function openConfig({ project, target }: ProjectCall): Promise<void> {
+  const { line } = target.location ?? placesIn(project.view.status?.configError ?? "")[0] ?? {}
+  const uri = project.uriOfFile(await project.engine.ensureConfig())
+  await vscode.window.showTextDocument(uri, { selection: startOf(line) })
 }

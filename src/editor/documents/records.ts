@@ -3,9 +3,9 @@ import { stripVTControlCharacters } from "node:util"
 import type * as vscode from "vscode"
 import { printable } from "../../base/words"
 import type { Engine } from "../../engine/engine"
-import { describeOldTrace, renderTrace } from "../../engine/verdicts"
-import { type LedgerLine, timeOf } from "../../protocol/receipts"
-import { commandOf, NOT_EVIDENCE, verdictWord } from "../receipts-tree/describe"
+import { describeOldTrace, escapeMarkdown, tracePage } from "../../engine/verdicts"
+import { type LedgerLine, timeOf, verdictWord } from "../../protocol/receipts"
+import { commandOf, NOT_EVIDENCE } from "../receipts-tree/describe"
 import { duration, lines, oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
@@ -17,7 +17,7 @@ const MAX_LOG_BYTES = 4_000_000
 
 const queryOf = (uri: vscode.Uri) => RecordQuery.parse(JSON.parse(uri.query))
 
-/** Serves traces, receipts and costs as read-only plain text. An open trace follows its change. */
+/** Serves traces, receipts and costs as read-only documents. An open trace follows its change. */
 export function serveRecords(projects: Projects): vscode.Disposable {
   return serveLiveText(RECORD_SCHEME, {
     onDidChange: projects.onDidChange,
@@ -33,9 +33,10 @@ export function serveRecords(projects: Projects): vscode.Disposable {
 }
 
 function traceText({ view: { status, error } }: Project, change: string): string {
-  if (!status) return error ?? "Loading…"
+  if (!status) return escapeMarkdown(error ?? "Loading…")
   const trace = status.changes.find(({ id }) => id === change)
-  return trace ? renderTrace(trace, "text") : "Only the latest changes have a trace."
+  if (!trace) return "Only the latest changes have a trace."
+  return tracePage(trace, { isOver: trace !== status.changes[0] || trace.state === "idle" })
 }
 
 async function oldTraceText({ engine }: Project, session: string): Promise<string> {

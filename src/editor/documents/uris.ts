@@ -22,7 +22,7 @@ const uri = (scheme: string, path: string, query: object) =>
 export const blobUri = (project: string, file: vscode.Uri, blob: string | null) =>
   uri(BLOB_SCHEME, file.path, { project, blob })
 
-export const traceUri = (project: string, change: string) => uri(RECORD_SCHEME, "/Trace.txt", { project, change })
+export const traceUri = (project: string, change: string) => uri(RECORD_SCHEME, "/Trace.md", { project, change })
 
 export const oldTraceUri = (project: string, oldSession: string) =>
   uri(RECORD_SCHEME, "/Old Trace.txt", { project, oldSession })

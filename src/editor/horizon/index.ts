@@ -3,19 +3,17 @@ import type { PlanView } from "../../protocol/horizon"
 import { run } from "../commands/run"
 import { notify } from "../notify"
 import { oneLine } from "../text"
-import { Tree } from "../tree/tree"
-import { Feed, type News } from "../workspace/feed"
+import type { Tree } from "../tree/tree"
+import type { Feed, News } from "../workspace/feed"
 import type { Projects } from "../workspace/projects"
 import { horizonContent, planProgress } from "./content"
 import { serveHorizonDocuments } from "./documents"
 
 const FOCUS = "parallax.horizon.focus"
 
-export function showHorizon(projects: Projects): vscode.Disposable {
-  const feed = new Feed<PlanView>(projects, { storeOf: (engine) => engine.horizon, idOf: ({ plan }) => plan.setup.id })
+export function showHorizon(projects: Projects, feed: Feed<PlanView>, tree: Tree): vscode.Disposable {
   return vscode.Disposable.from(
-    feed,
-    new Tree("parallax.horizon", feed, horizonContent),
+    tree.follow(feed, horizonContent),
     serveHorizonDocuments(projects, feed.onDidChange),
     showProgress(feed),
     feed.onNews(announce),

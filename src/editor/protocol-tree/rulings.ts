@@ -2,10 +2,16 @@ import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
 import type { ProjectCall } from "../app"
 import { pickOne } from "../ask"
+import { requireTarget } from "../commands/target"
 import { notify } from "../notify"
 import { sendPrompt } from "../terminal/prompt"
 import { count, inert } from "../text"
 import { freshTrace } from "./traces"
+
+export function answerQuestion(call: ProjectCall, accepted: boolean): Promise<void> {
+  requireTarget(call.target.finding)
+  return ruleOnFinding(call, accepted)
+}
 
 export async function ruleOnFinding(call: ProjectCall, accepted: boolean): Promise<void> {
   const { findings } = await freshTrace(call)

@@ -1,11 +1,11 @@
 import { titleOf } from "../../engine/runs"
-import { type StageView, TASK_WORDS, type TaskStatus, type TaskView } from "../../protocol/task"
+import { type StageView, type TaskStatus, type TaskView } from "../../protocol/task"
 import type { Action, Target } from "../commands/target"
 import { type Icon, ICONS } from "../icons"
 import { lines } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
-import { STEP_LOOKS } from "./change"
+import { STEP_LOOKS } from "./steps"
 
 const OPEN_PLAN: Action = { command: "parallax.task.openPlan", title: "Open Plan" }
 const OPEN_RECEIPT: Action = { command: "parallax.task.openReceipt", title: "Open Receipt" }
@@ -22,38 +22,38 @@ const TASK_ICONS: Record<TaskStatus, Icon> = {
   dropped: { id: "close" },
 }
 
-export const needsPerson = (task: TaskView | undefined) => task?.status === "approval" || task?.status === "paused"
-
 /** The newest task, until it is dropped or later work has followed its receipt. */
-export function taskRows({ key, task, status, inDoubt, gate }: ProjectView): Row[] {
+export function taskRows({ key, task, status, inDoubt, questions = [] }: ProjectView): Row[] {
   const newest = status?.changes[0]
   const isPast = task?.receipt ? task.receipt.change !== newest?.id : newest && newest.session !== task?.session
   if (!task || task.status === "dropped" || (task.status === "done" && isPast)) return []
-  const isStarting = task.status === "interrupted" && task.session === null && gate !== "not-running"
-  const target = { project: key }
+  // The agent stands still while one of its edits waits.
+  const isHeld = task.status === "running" && questions.length > 0
+  const target = { project: key, task: task.id }
   const [subject = "", ...body] = task.commitMessage?.split("\n") ?? []
   const why: Row = { key: "why", label: task.detail, icon: ICONS.info, target, click: OPEN_RECEIPT }
   const message: Row = {
     ...{ key: "message", label: "Commit message", description: subject, tooltip: [subject, ...body].join("\n") },
     ...{ icon: { id: "git-commit" }, context: "task.message", target, click: OPEN_RECEIPT },
   }
-  const doubted = (stage: StageView): StageView =>
-    inDoubt && stage.id === "receipt" && stage.status === "done"
-      ? { ...stage, status: "running", note: "comparing" }
-      : stage
+  function asShown(stage: StageView): StageView {
+    if (isHeld && stage.status === "running") return { ...stage, status: "attention" }
+    const isDoubted = inDoubt && stage.id === "receipt" && stage.status === "done"
+    return isDoubted ? { ...stage, status: "running", note: "comparing" } : stage
+  }
   return [
     {
       key: `task:${task.id}`,
-      label: `Task: ${isStarting ? "Starting" : TASK_WORDS[task.status]}`,
+      label: `Task: ${isHeld ? "Waiting for you" : task.headline}`,
       description: titleOf(task),
       tooltip: lines(task.outcome, task.detail),
-      icon: isStarting ? ICONS.busy : TASK_ICONS[task.status],
+      icon: TASK_ICONS[isHeld ? "approval" : task.status],
       context: `task.${task.status}`,
       target,
       expanded: true,
       children: [
-        ...(task.status === "paused" ? [why] : []),
-        ...task.stages.map((stage) => stageRow(task, doubted(stage), target)),
+        ...(task.stoppedByUser ? [why] : []),
+        ...task.stages.map((stage) => stageRow(task, asShown(stage), target)),
         ...(subject ? [message] : []),
       ],
     },

@@ -4,9 +4,10 @@ import { renderTrace } from "../../engine/verdicts"
 import { agentsWords, type Status, type Trace } from "../../protocol/status"
 import type { ProjectCall } from "../app"
 import { run } from "../commands/run"
+import { showPage } from "../documents/rendered"
 import { oldTraceUri, traceUri } from "../documents/uris"
 import { notify } from "../notify"
-import { age, inert } from "../text"
+import { inert, when } from "../text"
 import type { Project } from "../workspace/project"
 
 async function freshStatus(project: Project): Promise<Status> {
@@ -30,10 +31,8 @@ export async function freshTrace({ project, target }: ProjectCall): Promise<Trac
 
 export async function showTrace(call: ProjectCall): Promise<void> {
   const { project, target } = call
-  const uri = target.oldSession
-    ? oldTraceUri(project.key, target.oldSession)
-    : traceUri(project.key, (await freshTrace(call)).id)
-  await vscode.window.showTextDocument(uri)
+  if (target.oldSession) await vscode.window.showTextDocument(oldTraceUri(project.key, target.oldSession))
+  else await showPage(traceUri(project.key, (await freshTrace(call)).id))
 }
 
 export async function exportTrace(call: ProjectCall): Promise<void> {
@@ -63,7 +62,7 @@ export async function showScores({ project }: ProjectCall): Promise<void> {
   ]
   const items = rows.map(({ at, summary, score, grade, target }) => ({
     label: `${score} (${grade})`,
-    description: age(at, Date.now()),
+    description: when(at, Date.now()),
     detail: inert("change" in target ? agentsWords(summary) : summary),
     target,
   }))

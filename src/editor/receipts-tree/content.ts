@@ -1,24 +1,16 @@
-import { type Failure, nameOf, type Verdict } from "../../protocol/checks"
-import { type LedgerLine, type Receipt, timeOf } from "../../protocol/receipts"
+import { type LedgerLine, type Receipt, timeOf, verdictWord } from "../../protocol/receipts"
 import { isStale } from "../../protocol/status"
 import type { Target } from "../commands/target"
-import { GREEN, ICONS, muted, STATE_ICONS, type Icon } from "../icons"
-import { age, dotted, duration, lines } from "../text"
+import { GREEN, ICONS, muted } from "../icons"
+import { dotted, duration, lines, when } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
-import { commandOf, countsText, NOT_EVIDENCE, verdictWord } from "./describe"
+import { commandOf, NOT_EVIDENCE } from "./describe"
 import { oldTraceRows } from "./old-traces"
+import { failureRows, notCheckedRows, OPEN_LOG, runRows, VERDICT_ICONS } from "./parts"
 
 const MAX_FAILURES = 50
-const OPEN_LOG = { command: "parallax.openReceipt", title: "Open Log" } as const
 const SOURCES = { agent: "Run by the agent", auto: "Run automatically", person: "Run by you" }
-
-const VERDICT_ICONS: Record<Verdict, Icon> = {
-  pass: { id: "pass" },
-  fail: ICONS.failed,
-  skipped: { id: "debug-step-over" },
-  unknown: STATE_ICONS.inconclusive,
-}
 
 export const receiptsContent = (views: ProjectView[], now: number): TreeContent => ({
   rows: byFolder(views, (view) => projectRows(view, now)),
@@ -55,7 +47,7 @@ function lineRow(view: ProjectView, line: LedgerLine, now: number): Row {
   if (line.integrity === "damaged")
     return { ...row, label: "Damaged line", description: "not evidence", tooltip, icon: ICONS.warning }
   const { receipt } = line
-  const claim = dotted("not evidence", `claims ${receipt.verdict}`, commandOf(receipt), age(receipt.at, now))
+  const claim = dotted("not evidence", `claims ${receipt.verdict}`, commandOf(receipt), when(receipt.at, now))
   return line.integrity === "altered"
     ? { ...row, label: "Altered line", description: claim, tooltip, icon: ICONS.warning }
     : { ...row, label: "History", description: claim, tooltip, icon: muted("history") }
@@ -65,21 +57,12 @@ function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target
   const stale = status !== null && isStale(receipt, status)
   const green = status?.state === "verified" && !inDoubt && status.changes[0]?.receipt?.id === receipt.id
   const icon = VERDICT_ICONS[receipt.verdict]
-  const failures = receipt.failures.slice(0, MAX_FAILURES).map((failure) => failureRow(failure, receipt, target, stale))
-  const more = receipt.failures.length - failures.length
-  const runs = receipt.runs.map(({ check, verdict, counts, durationMs, isReused }) => ({
-    label: nameOf(check),
-    description: dotted(
-      verdictWord({ verdict }),
-      check.runsTests && countsText(counts),
-      isReused ? "from an earlier run" : duration(durationMs),
-    ),
-  }))
+  const runs = runRows(receipt, target)
   return {
     // A new key folds its failures away once they are out of date.
     key: `${receipt.offset}${stale ? ":stale" : ""}`,
     label: `${verdictWord(receipt)}${stale ? " (stale)" : ""}`,
-    description: dotted(commandOf(receipt), duration(timeOf(receipt)), age(receipt.at, now)),
+    description: dotted(commandOf(receipt), duration(timeOf(receipt)), when(receipt.at, now)),
     tooltip: lines(
       ...runs.map(({ label, description }) => `${label}: ${description}`),
       receipt.reason,
@@ -90,38 +73,9 @@ function receiptLooks({ status, inDoubt }: ProjectView, receipt: Receipt, target
     icon: green ? { id: "pass-filled", color: GREEN } : stale ? muted(icon.id) : icon,
     expanded: !stale,
     children: [
-      ...failures,
-      ...(more ? [{ key: "more", label: `${more} more in the log…`, target, click: OPEN_LOG }] : []),
-      ...(runs.length > 1 ? runs.map((run) => ({ ...run, key: run.label, target, click: OPEN_LOG })) : []),
+      ...failureRows(receipt, target, { limit: MAX_FAILURES, isStale: stale }),
+      ...(runs.length > 1 ? runs : []),
       ...notCheckedRows(receipt, target),
     ],
-  }
-}
-
-function notCheckedRows({ notChecked = [] }: Receipt, target: Target): Row[] {
-  if (notChecked.length === 0) return []
-  const children = notChecked.map(({ what, why }) => ({
-    key: what,
-    label: what,
-    description: why,
-    tooltip: lines(what, why),
-    target,
-  }))
-  const description = String(notChecked.length)
-  return [{ key: "not-checked", label: "Not checked", description, icon: muted("debug-step-over"), target, children }]
-}
-
-function failureRow({ test, message, file, line }: Failure, receipt: Receipt, target: Target, stale: boolean): Row {
-  const place = file && (line ? `${file}:${line}` : file)
-  const old = test !== undefined && receipt.failing?.old.includes(test)
-  return {
-    key: `failure:${test ?? place}`,
-    label: test ?? message,
-    description: dotted(old && "failed before too", place),
-    tooltip: lines(test, message, place),
-    spoken: "failure",
-    icon: old || stale ? muted("close") : { ...ICONS.failed, id: "close" },
-    target: { ...target, location: file ? { file, line } : undefined },
-    click: file ? { command: "parallax.openLocation", title: "Go to Line" } : OPEN_LOG,
   }
 }

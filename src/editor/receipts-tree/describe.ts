@@ -1,15 +1,5 @@
-import type { TestCounts, Verdict } from "../../protocol/checks"
+import type { TestCounts } from "../../protocol/checks"
 import type { BaseReceipt, LedgerLine } from "../../protocol/receipts"
-
-const VERDICT_WORDS: Record<Verdict, string> = {
-  pass: "Passed",
-  fail: "Failed",
-  skipped: "Skipped",
-  unknown: "Unknown",
-}
-
-export const verdictWord = ({ verdict, timedOut }: Pick<BaseReceipt, "verdict"> & { timedOut?: boolean }) =>
-  timedOut ? "Timed out" : VERDICT_WORDS[verdict]
 
 export const commandOf = ({ command, args }: Pick<BaseReceipt, "command" | "args">) =>
   command === null ? "No check" : [command, ...args].join(" ")

@@ -1,6 +1,6 @@
 import { NO_EVIDENCE } from "../../protocol/imported"
 import { muted } from "../icons"
-import { age, dotted, lines, count } from "../text"
+import { dotted, lines, count, when } from "../text"
 import type { Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 
@@ -11,7 +11,7 @@ export function oldTraceRows({ key: project, oldTraces = [] }: ProjectView, now:
   const children = oldTraces.map(({ version, session, at, files, summary, score }) => ({
     key: `${version}:${session}`,
     label: summary ?? (files.join(", ") || session),
-    description: dotted(score !== null && `score ${score}`, age(at, now)),
+    description: dotted(score !== null && `score ${score}`, when(at, now)),
     tooltip: lines(`parallax-opencode ${version}, session ${session}`, count(files.length, "file"), NO_EVIDENCE),
     icon: muted("history"),
     target: { project, oldSession: session },

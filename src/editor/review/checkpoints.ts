@@ -7,11 +7,11 @@ import { describeStorage } from "../../engine/project"
 import type { ProjectCall } from "../app"
 import { notify } from "../notify"
 import { closeTabs, type FileDiff, showDiffs } from "../tabs"
-import { age, count, inert, oneLine } from "../text"
+import { count, inert, oneLine, when } from "../text"
 import type { Project } from "../workspace/project"
 import { checkpointName } from "./content"
 import { announce, saveFirst } from "./decisions"
-import { canShow, presentUri, storedUri } from "./diffs"
+import { showEdits, storedUri } from "./diffs"
 import { watched } from "./progress"
 
 const PREVIEW = "Restore Preview"
@@ -24,7 +24,7 @@ async function pickCheckpoint({ project, target }: ProjectCall): Promise<string 
   const items = (project.view.review?.checkpoints ?? []).map((checkpoint) => ({
     id: checkpoint.id,
     label: inert(checkpointName(checkpoint)),
-    description: age(checkpoint.at, Date.now()),
+    description: when(checkpoint.at, Date.now(), { withSeconds: true }),
   }))
   if (items.length === 0) throw new ParallaxError("There is no checkpoint yet. Each turn and each check leaves one.")
   return (await vscode.window.showQuickPick(items, { placeHolder: "Select a checkpoint" }))?.id
@@ -34,16 +34,7 @@ async function compare(project: Project, name: string): Promise<void> {
   const { checkpoint, files } = await project.engine.review.since(name)
   const title = name === LAST_PASS ? "the last pass" : `“${oneLine(checkpointName(checkpoint), 40)}”`
   if (files.length === 0) return notify.info(`Nothing has changed since ${title}.`)
-  const large = pathsOf(files.filter((file) => !canShow(file)))
-  if (large.length > 0) notify.info(`Changed too, and too large to compare: ${some(large)}.`)
-  const diffs = files
-    .filter(canShow)
-    .map(({ path, before, after }): FileDiff => [
-      project.uriOf(path),
-      before ? storedUri(project, path, before) : undefined,
-      after ? presentUri(project, path, after) : undefined,
-    ])
-  if (diffs.length > 0) await showDiffs(`Since ${title}`, diffs)
+  await showEdits(project, `Since ${title}`, files)
 }
 
 export async function compareCheckpoint(call: ProjectCall): Promise<void> {

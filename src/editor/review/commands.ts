@@ -1,17 +1,21 @@
 import type { App, Command } from "../app"
-import type { Target } from "../commands/target"
+import { oncePerClick } from "../commands/once"
+import { targetIn } from "../commands/target"
 import { askForTest, keepTested } from "./grade-commands"
 import { compareCheckpoint, confirmRestore, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
 import { addComment, commentOnHunk, deleteComment, sendReview } from "./comments"
 import { type Chosen, chosenBy, everything, keep, redo, undo, undoAll } from "./decisions"
-import { openChange, reviewChanges } from "./diffs"
-import { goToHunk } from "./navigation"
+import { openChange } from "./diffs"
+import { andGoOn, goToHunk, reviewChanges } from "./navigation"
 import { approveEdit, rejectEdit, showWaitingEdit } from "./questions"
 
 /** Acts on what its button names, and otherwise on what is at the cursor. */
 const on = (extent: "hunk" | "file", act: (chosen: Chosen, app: App) => unknown): Command => ({
-  inWindow: async (app, argument) => act(await chosenBy(app, (argument as { target?: Target })?.target, extent), app),
+  inWindow: async (app, argument) => act(await chosenBy(app, targetIn(argument), extent), app),
 })
+
+const decide = (extent: "hunk" | "file", act: (chosen: Chosen) => Promise<void>) =>
+  oncePerClick(on(extent, (chosen, app) => andGoOn(app, chosen, () => act(chosen))))
 
 export const REVIEW_COMMANDS = {
   "parallax.reviewChanges": { inProject: reviewChanges },
@@ -19,12 +23,12 @@ export const REVIEW_COMMANDS = {
   "parallax.nextHunk": { inWindow: (app) => goToHunk(app, 1) },
   "parallax.previousHunk": { inWindow: (app) => goToHunk(app, -1) },
 
-  "parallax.keepHunk": on("hunk", keep),
-  "parallax.keepFile": on("file", keep),
+  "parallax.keepHunk": decide("hunk", keep),
+  "parallax.keepFile": decide("file", keep),
   "parallax.keepAll": { inProject: (call) => keep(everything(call)) },
   "parallax.keepTested": { inProject: keepTested },
-  "parallax.undoHunk": on("hunk", (chosen) => undo(chosen, false)),
-  "parallax.undoFile": on("file", (chosen) => undo(chosen, true)),
+  "parallax.undoHunk": decide("hunk", (chosen) => undo(chosen, false)),
+  "parallax.undoFile": decide("file", (chosen) => undo(chosen, true)),
   "parallax.undoAll": { inProject: undoAll },
   "parallax.redo": { inProject: redo },
 
@@ -35,8 +39,8 @@ export const REVIEW_COMMANDS = {
   "parallax.sendReview": { inProject: sendReview },
 
   "parallax.showWaitingEdit": { inWindow: showWaitingEdit },
-  "parallax.approveEdit": { inWindow: approveEdit },
-  "parallax.rejectEdit": { inWindow: rejectEdit },
+  "parallax.approveEdit": oncePerClick({ inWindow: approveEdit }),
+  "parallax.rejectEdit": oncePerClick({ inWindow: rejectEdit }),
 
   "parallax.compareCheckpoint": { inProject: compareCheckpoint },
   "parallax.restoreCheckpoint": { inProject: restoreCheckpoint },

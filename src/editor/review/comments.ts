@@ -1,17 +1,17 @@
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { reviewMessage } from "../../engine/edits"
+import { type NewComment, reviewMessage } from "../../engine/edits"
 import type { Comment } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
-import type { Target } from "../commands/target"
+import { requireTarget, type Target } from "../commands/target"
 import { Owner } from "../lifecycle"
 import { sendPrompt } from "../terminal/prompt"
-import { count, inert } from "../text"
+import { count, inert, oneLine } from "../text"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
-import type { Chosen } from "./decisions"
+import { type Chosen, sayNothingHappened } from "./decisions"
 import { pendingFile } from "./diffs"
-import { pendingAt, placementOf } from "./placement"
+import { pendingAt, type Placed, placementOf } from "./placement"
 
 /** VS Code hands a thread to the commands on its title, so it carries their target as a tree row does. */
 type Thread = vscode.CommentThread & { target?: Target }
@@ -72,6 +72,8 @@ export class Threads extends Owner {
   }
 }
 
+const isDeletion = ({ hunk }: Placed) => hunk.scope === "lines" && hunk.added.length === 0
+
 /** Where new comments were typed, which in unsaved text is not where the engine has them. */
 const typedAt = new Map<string, vscode.Range>()
 
@@ -80,10 +82,15 @@ export async function addComment({ projects }: App, reply: unknown): Promise<voi
   const project = thread && projects.containing(thread.uri)
   const path = thread && project?.pathOf(thread.uri)
   if (!thread || !project || !path) return
-  const content = (await vscode.workspace.openTextDocument(thread.uri)).getText()
+  const document = await vscode.workspace.openTextDocument(thread.uri)
+  const content = document.getText()
   const { range } = thread
   const lines = range ? { start: range.start.line, end: range.end.line + 1 } : { start: 0, end: 0 }
-  const id = await project.engine.review.comment({ path, content, ...lines, text: text ?? "" })
+  // The editor shows deleted lines at the end of the next one, so a comment there may mean either.
+  const deleted = ((await placementOf(projects, document))?.hunks ?? [])
+    .filter((one) => isDeletion(one) && lines.start <= one.start && one.start < lines.end)
+    .flatMap(({ hunk }) => hunk.removed)
+  const id = await project.engine.review.comment({ path, content, ...lines, deleted, text: text ?? "" })
   if (range) typedAt.set(id, range)
   thread.dispose()
   await project.refresh()
@@ -91,34 +98,39 @@ export async function addComment({ projects }: App, reply: unknown): Promise<voi
 
 export async function commentOnHunk({ projects }: App, { project, selections: [selection] }: Chosen): Promise<void> {
   const file = selection && pendingFile(project, selection.path)
-  if (!file) return
+  // A lens can outlive its hunk.
+  const hunk = file?.hunks.find(({ id }) => selection?.hunks.includes(id))
+  if (!file || !hunk) return sayNothingHappened()
   const { path } = file
-  if (file.opaque || !file.after) {
-    const text = await vscode.window.showInputBox({ title: inert(`Comment on ${path}`), ignoreFocusOut: true })
-    if (text?.trim()) await project.engine.review.comment({ path, content: "", start: 0, end: 0, text })
-    return project.refresh()
+  if (file.opaque || !file.after)
+    return askForComment(project, `Comment on ${path}`, { path, content: "", start: 0, end: 0 })
+
+  const document = await vscode.workspace.openTextDocument(project.uriOf(path))
+  const placed = (await placementOf(projects, document))?.hunks.find((one) => one.hunk.id === hunk.id)
+  if (!placed) return sayNothingHappened()
+  const last = Math.min(Math.max(placed.start, placed.end - 1), document.lineCount - 1)
+  // A thread needs a line, and deleted ones have none.
+  if (isDeletion(placed)) {
+    const place = { path, content: document.getText(), start: last, end: last + 1 }
+    const title = `Comment on the deletion of “${oneLine(hunk.removed.join(" "), 60)}”`
+    return askForComment(project, title, { ...place, deleted: hunk.removed, isOnDeleted: true })
   }
-  const uri = project.uriOf(path)
   const active = vscode.window.activeTextEditor
-  const editor = active?.document.uri.toString() === uri.toString() ? active : await vscode.window.showTextDocument(uri)
-  const placed = (await placementOf(projects, editor.document))?.hunks.find(({ hunk }) =>
-    selection.hunks.includes(hunk.id),
-  )
+  const editor = active?.document === document ? active : await vscode.window.showTextDocument(document)
   // A whole file has no lines of its own to point at, so the cursor's stand.
-  if (placed?.hunk.scope === "lines") {
-    const last = Math.min(Math.max(placed.start, placed.end - 1), editor.document.lineCount - 1)
-    editor.selection = new vscode.Selection(
-      Math.min(placed.start, last),
-      0,
-      last,
-      editor.document.lineAt(last).text.length,
-    )
-  }
+  if (hunk.scope === "lines")
+    editor.selection = new vscode.Selection(Math.min(placed.start, last), 0, last, document.lineAt(last).text.length)
   await vscode.commands.executeCommand("workbench.action.addComment")
 }
 
+async function askForComment(project: Project, title: string, comment: Omit<NewComment, "text">): Promise<void> {
+  const text = await vscode.window.showInputBox({ title: inert(title), ignoreFocusOut: true })
+  if (text?.trim()) await project.engine.review.comment({ ...comment, text })
+  await project.refresh()
+}
+
 export async function deleteComment({ project, target }: ProjectCall): Promise<void> {
-  if (target.review?.comment) await project.engine.review.removeComments([target.review.comment])
+  await project.engine.review.removeComments([requireTarget(target.review?.comment)])
   await project.refresh()
 }
 

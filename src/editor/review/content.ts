@@ -2,10 +2,10 @@ import { posix } from "node:path"
 import { sumBy } from "es-toolkit"
 import { describeTesting, lacksTest, leastTestedFirst, lowestGrade } from "../../engine/edits"
 import { type Checkpoint, hunksOfFinding, type ReviewFile, type ReviewHunk, selectionOf } from "../../protocol/review"
-import { FINDING_TITLES } from "../findings"
+import { titleOfFinding } from "../findings"
 import { firstToRead } from "./grade-words"
 import { GRADE_ICONS, ICONS, type Icon } from "../icons"
-import { age, dotted, lines, count } from "../text"
+import { dotted, lines, count, when } from "../text"
 import { byFolder, type Row, type TreeContent } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
 import { fileSummary, hunkSummary, isFlagged } from "./words"
@@ -22,17 +22,9 @@ export function changesContent(views: ProjectView[]): TreeContent {
 }
 
 function changeRows(view: ProjectView): Row[] {
-  const { key: project, review, questions = [] } = view
+  const { key: project, review } = view
   const { files = [], comments = [] } = review ?? {}
-  const rows = questions.map(({ id, kind, paths }): Row => ({
-    key: id,
-    label: kind === "edit" ? "Edit to approve" : "Edit waits for unsaved typing",
-    description: paths.join(", "),
-    icon: { ...ICONS.warning, id: "question" },
-    context: `question.${kind}`,
-    target: { project, review: { question: id } },
-    click: { command: "parallax.showWaitingEdit", title: "Show" },
-  }))
+  const rows: Row[] = []
   if (review?.unfinished)
     rows.push({
       key: "unfinished",
@@ -72,15 +64,18 @@ function fileRow({ key: project, inDoubt }: ProjectView, file: ReviewFile): Row 
   const click = file.after
     ? ({ command: "parallax.openLocation", title: "Open" } as const)
     : ({ command: "parallax.openChange", title: "Compare" } as const)
-  const findingRows = findings.map(({ id, kind, message, line, blocking }): Row => ({
-    key: id,
-    label: FINDING_TITLES[kind],
-    description: message,
-    icon: blocking ? ICONS.warning : ICONS.info,
-    context: blocking ? "finding.open" : "finding",
-    target: { ...at(line), finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } },
-    click,
-  }))
+  const findingRows = findings.map((finding): Row => {
+    const { id, message, line, blocking } = finding
+    return {
+      key: id,
+      label: titleOfFinding(finding),
+      description: message,
+      icon: blocking ? ICONS.warning : ICONS.info,
+      context: blocking ? "finding.open" : "finding",
+      target: { ...at(line), finding: id, review: { selections: [selectionOf(file, hunksOfFinding(file, line))] } },
+      click,
+    }
+  })
   const grades = inDoubt ? [] : hunks.flatMap((hunk) => hunk.grades)
   const inOrder = leastTestedFirst(hunks)
   const hunkRows = inOrder.slice(0, MAX_HUNKS).map((hunk): Row => {
@@ -128,7 +123,7 @@ export function checkpointsContent(views: ProjectView[], now: number): TreeConte
     (review?.checkpoints ?? []).map((checkpoint): Row => ({
       key: checkpoint.id,
       label: checkpointName(checkpoint),
-      description: age(checkpoint.at, now),
+      description: when(checkpoint.at, now, { withSeconds: true }),
       icon: CHECKPOINT_ICONS[checkpoint.kind],
       context: "checkpoint",
       target: { project: key, review: { checkpoint: checkpoint.id } },

@@ -5,17 +5,18 @@ import { realPathOf, within } from "../../base/files/paths"
 import { pathsOf } from "../../base/lists"
 import { capped, paragraphs, some, unbroken } from "../../base/words"
 import type { Entry } from "../../protocol/content"
-import { type Selection, selectionOf, type Written } from "../../protocol/review"
+import { namesOfUndone, type Selection, selectionOf, type Written } from "../../protocol/review"
 import type { App, ProjectCall } from "../app"
 import { agrees, pickOne } from "../ask"
 import { run } from "../commands/run"
-import type { Target } from "../commands/target"
+import { requireTarget, type Target } from "../commands/target"
 import { notify, type Offers } from "../notify"
-import { age, count, inert, oneLine } from "../text"
+import { count, inert, oneLine, when } from "../text"
 import type { Project } from "../workspace/project"
 import { pendingFile, showChange, storedUri } from "./diffs"
 import { hunksAt, placementOf } from "./placement"
 import { watched } from "./progress"
+import { firstLineWritten } from "./words"
 
 const NAMED_FILES = 15
 
@@ -26,8 +27,8 @@ export interface Chosen {
 
 /** What a button named, or else the hunk or the file at the cursor. */
 export async function chosenBy(app: App, target: Target | undefined, extent: "hunk" | "file"): Promise<Chosen> {
-  const selections = target?.review?.selections
-  if (target && selections) return { project: await app.projects.get(target.project), selections }
+  if (target)
+    return { project: await app.projects.get(target.project), selections: requireTarget(target.review?.selections) }
   const editor = vscode.window.activeTextEditor
   const placement = editor && (await placementOf(app.projects, editor.document))
   if (!editor || !placement) throw new ParallaxError("Nothing in this file waits for review.")
@@ -47,7 +48,9 @@ export async function keep({ project, selections }: Chosen): Promise<void> {
   await project.refresh()
 }
 
-const sayNothingHappened = () => vscode.window.setStatusBarMessage("That no longer waits for review", 4000)
+export function sayNothingHappened(): void {
+  vscode.window.setStatusBarMessage("That no longer waits for review", 4000)
+}
 
 export async function undoAll(call: ProjectCall): Promise<void> {
   const chosen = everything(call)
@@ -83,7 +86,12 @@ async function undoAgreed({ project, selections }: Chosen, bulk: boolean): Promi
   if (!(await saveFirst(project, paths, "Undo"))) return
   const written = await watched("Undoing", (watching) => project.engine.review.undo(selections, { ...watching, bulk }))
   const hunks = count(selections.flatMap((selection) => selection.hunks).length, "hunk")
-  await announce(project, written, bulk ? "Undid the agent's edits in" : `Undid ${hunks} in`)
+  await announce(
+    project,
+    written,
+    bulk ? "Undid the agent's edits in" : `Undid ${hunks} in`,
+    namesOfUndone(written, selections),
+  )
 }
 
 /** Typing that is saved is the user's on record, and stays through whatever is written next. */
@@ -106,7 +114,13 @@ export async function saveFirst(project: Project, paths: string[], action: strin
   return true
 }
 
-export async function announce(project: Project, { files, leftAlone, reversal }: Written, verb: string): Promise<void> {
+export async function announce(
+  project: Project,
+  written: Written,
+  verb: string,
+  names = pathsOf(written.files),
+): Promise<void> {
+  const { files, leftAlone, reversal } = written
   await project.refresh()
   const target = { project: project.key }
   if (files.length > 0) {
@@ -114,7 +128,7 @@ export async function announce(project: Project, { files, leftAlone, reversal }:
     const offers: Offers = {}
     if (state === "stale" || state === "unverified") offers["Verify Again"] = () => run("parallax.verify", target)
     if (reversal) offers.Redo = () => run("parallax.redo", { ...target, review: { reversal } })
-    notify.info(`${verb} ${some(pathsOf(files))}.${state === "stale" ? " The last pass is stale." : ""}`, offers)
+    notify.info(`${verb} ${some(names)}.${state === "stale" ? " The last pass is stale." : ""}`, offers)
   }
   if (files.length + leftAlone.length === 0) sayNothingHappened()
   if (leftAlone.length === 0) return
@@ -123,25 +137,29 @@ export async function announce(project: Project, { files, leftAlone, reversal }:
   const { path = "", conflict } = leftAlone.find((one) => one.conflict) ?? {}
   if (!conflict) return notify.warning(why)
   const show = () => showConflict(project, path, conflict.wanted)
-  notify.warning(`${why} The diff's arrow takes lines back by hand, yours too.`, { "Show the Diff": show })
+  notify.warning(`${why} In the diff, each arrow puts the earlier lines in place of the present ones.`, {
+    "Show the Diff": show,
+  })
   await show()
 }
 
-async function showConflict(project: Project, path: string, wanted: Entry | null): Promise<void> {
+async function showConflict(project: Project, path: string, wanted: Entry): Promise<void> {
   const file = pendingFile(project, path)
-  if (file && file.before?.blob === wanted?.blob) return showChange(project, file)
+  if (file && file.before?.blob === wanted.blob) return showChange(project, file)
   const versions = [storedUri(project, path, wanted), project.uriOf(path)]
   await vscode.commands.executeCommand("vscode.diff", ...versions, `${posix.basename(path)} (Conflict)`)
 }
 
 export async function redo({ project, target }: ProjectCall): Promise<void> {
-  const items = (project.view.review?.reversals ?? [])
-    .filter(({ id }) => id === (target.review?.reversal ?? id))
-    .map(({ id, at, kind, files }) => ({
+  const reversals = (project.view.review?.reversals ?? []).filter(({ id }) => id === (target.review?.reversal ?? id))
+  const items = await Promise.all(
+    reversals.map(async ({ id, at, kind, files }) => ({
       ...{ id, paths: pathsOf(files) },
       label: inert(`${kind === "undo" ? "Undo in" : "Restore of"} ${some(pathsOf(files))}`),
-      description: age(at, Date.now()),
-    }))
+      description: when(at, Date.now(), { withSeconds: true }),
+      detail: inert(firstLineWritten(await project.engine.review.describe(files.slice(0, 1))), 200),
+    })),
+  )
   const none = "There is no undo or restore left to take back."
   const picked = await pickOne(items, { placeHolder: "Select what to take back", none })
   if (!picked || !(await saveFirst(project, picked.paths, "Redo"))) return

@@ -2,14 +2,16 @@ import { posix } from "node:path"
 import * as vscode from "vscode"
 import * as z from "zod"
 import { ParallaxError } from "../../base/errors"
+import { pathsOf } from "../../base/lists"
+import { some } from "../../base/words"
 import { leastTestedFirst } from "../../engine/edits"
-import { type Entry, NOT_STORED, SYMLINK } from "../../protocol/content"
+import { type Entry, type FileEdit, NOT_STORED, SYMLINK } from "../../protocol/content"
 import type { ReviewFile } from "../../protocol/review"
 import type { ProjectCall } from "../app"
 import { serveFiles } from "../documents/providers"
 import { blobUri } from "../documents/uris"
 import { notify } from "../notify"
-import { showDiffs, type FileDiff } from "../tabs"
+import { closeTabs, type FileDiff, showDiffs } from "../tabs"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 
@@ -68,10 +70,33 @@ export const presentUri = (project: Project, path: string, entry: Entry | null) 
 export const canShow = ({ before, after }: Pick<ReviewFile, "before" | "after">) =>
   before?.mode !== NOT_STORED && after?.mode !== NOT_STORED
 
-export async function reviewChanges({ project }: ProjectCall): Promise<void> {
+/** Shows any edits in one diff, against the files as they are. */
+export async function showEdits(project: Project, title: string, edits: FileEdit[]): Promise<void> {
+  const large = pathsOf(edits.filter((edit) => !canShow(edit)))
+  if (large.length > 0) notify.info(`Changed too, and too large to compare: ${some(large)}.`)
+  const diffs = edits
+    .filter(canShow)
+    .map(({ path, before, after }): FileDiff => [
+      project.uriOf(path),
+      before ? storedUri(project, path, before) : undefined,
+      after ? presentUri(project, path, after) : undefined,
+    ])
+  if (diffs.length > 0) await showDiffs(title, diffs)
+}
+
+const REVIEW_TAB = "Review Changes"
+
+/** How many files the diff of all that waits has, if it is the active tab. Its label is all that VS Code tells of it. */
+export function filesInReviewTab() {
+  const label = vscode.window.tabGroups.activeTabGroup.activeTab?.label ?? ""
+  return label.startsWith(REVIEW_TAB) ? Number(/\d+/.exec(label)?.[0] ?? 1) : 0
+}
+
+/** False if there is nothing to show. */
+export async function showReviewTab(project: Project): Promise<boolean> {
   await project.refresh()
   const files = project.view.review?.files ?? []
-  if (files.length === 0) return notify.info("Nothing waits for review.")
+  if (files.length === 0) notify.info("Nothing waits for review.")
   const shown = files.filter((file) => canShow(file) && !["too large", "no longer stored"].includes(file.opaque ?? ""))
   if (shown.length < files.length) notify.info("Files that are too large to compare are only in the Changes view.")
   const diffs = shown.map((file): FileDiff => {
@@ -82,7 +107,10 @@ export async function reviewChanges({ project }: ProjectCall): Promise<void> {
       after ? presentUri(project, path, after) : undefined,
     ]
   })
-  if (diffs.length > 0) await showDiffs("Review Changes", diffs)
+  if (diffs.length === 0) return false
+  await closeTabs(({ label }) => label.startsWith(REVIEW_TAB))
+  await showDiffs(REVIEW_TAB, diffs)
+  return true
 }
 
 export async function showChange(project: Project, file: ReviewFile): Promise<void> {
@@ -100,5 +128,6 @@ export async function showChange(project: Project, file: ReviewFile): Promise<vo
 
 export async function openChange({ project, target }: ProjectCall): Promise<void> {
   const file = pendingFile(project, target.review?.selections?.[0]?.path ?? "")
-  if (file) await showChange(project, file)
+  if (!file) throw new ParallaxError("That no longer waits for review.")
+  await showChange(project, file)
 }

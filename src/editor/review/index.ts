@@ -1,5 +1,5 @@
 import * as vscode from "vscode"
-import { Tree } from "../tree/tree"
+import type { Trees } from "../tree/tree"
 import type { Projects } from "../workspace/projects"
 import { serveProposals } from "../workspace/questions"
 import { showBadges } from "./badges"
@@ -10,7 +10,7 @@ import { showLenses } from "./lenses"
 import { Marks } from "./marks"
 import { QuestionThreads } from "./question-threads"
 
-export function showReview(projects: Projects): vscode.Disposable {
+export function showReview(projects: Projects, trees: Trees): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>()
   let shown: unknown[] = []
   return vscode.Disposable.from(
@@ -21,8 +21,8 @@ export function showReview(projects: Projects): vscode.Disposable {
       shown = reviews
       changed.fire()
     }),
-    new Tree("parallax.changes", projects, changesContent),
-    new Tree("parallax.checkpoints", projects, checkpointsContent),
+    trees.changes.follow(projects, changesContent),
+    trees.checkpoints.follow(projects, checkpointsContent),
     showBadges(projects, changed.event),
     showLenses(projects, changed.event),
     new Marks(projects, changed.event),

@@ -5,6 +5,7 @@ import { isOpenQuestion } from "../../protocol/status"
 import type { CommandId } from "../command-table"
 import { toCommand } from "../commands/run"
 import type { Target } from "../commands/target"
+import { keyOfFinding } from "../findings"
 import { inert } from "../text"
 import type { Projects } from "../workspace/projects"
 import { lineRange, MAX_MARKED_HUNKS, type Placement, placementOf } from "./placement"
@@ -51,7 +52,7 @@ function lensesOf(placement: Placement, lastLine: number): vscode.CodeLens[] {
       at,
       `$(${blocking ? "warning" : "info"}) ${inert(message, 200)}`,
       "parallax.showProtocol",
-      {},
+      { row: keyOfFinding(finding) },
       message,
     )
     if (!blocking) return [note]

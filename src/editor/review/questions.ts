@@ -2,14 +2,13 @@ import * as vscode from "vscode"
 import { some } from "../../base/words"
 import type { App } from "../app"
 import { pickOne } from "../ask"
-import type { Target } from "../commands/target"
+import { targetIn } from "../commands/target"
 import { inert } from "../text"
 import type { Question } from "../workspace/questions"
 
 /** The question that a button names or whose diff it is on, or else the one that the user picks. */
 async function questionOf({ projects }: App, argument: unknown): Promise<Question | undefined> {
-  const id =
-    argument instanceof vscode.Uri ? argument.query : (argument as { target?: Target })?.target?.review?.question
+  const id = argument instanceof vscode.Uri ? argument.query : targetIn(argument)?.review?.question
   const items = projects.all
     .flatMap(({ questions }) => [...questions.open.values()])
     .filter((question) => question.id === (id ?? question.id))

@@ -1,5 +1,5 @@
 import { describeTesting } from "../../engine/edits"
-import type { Hunk, ReviewFile } from "../../protocol/review"
+import { type ChangedFile, type Hunk, modeChangeOf, type ReviewFile } from "../../protocol/review"
 import { dotted, count } from "../text"
 
 const AUTHOR_NOTES = { agent: null, unknown: "unattributed", both: "edited by you too" }
@@ -20,7 +20,9 @@ export function fileSummary(file: ReviewFile, inDoubt: boolean) {
   const { kind, from, opaque, added, removed, findings, highRisk, coverage, hunks } = file
   return dotted(
     !inDoubt && describeTesting(hunks.flatMap(({ grades }) => grades)),
-    opaque ?? lineCounts(added, removed),
+    hunks.some(({ author }) => author === "both") && AUTHOR_NOTES.both,
+    opaque ?? (added + removed > 0 && lineCounts(added, removed)),
+    modeChangeOf(file),
     findings.length > 0 && count(findings.length, "finding"),
     highRisk && "high risk",
     kind !== "modified" && (from ? `renamed from ${from}` : kind),
@@ -29,11 +31,20 @@ export function fileSummary(file: ReviewFile, inDoubt: boolean) {
   )
 }
 
-export function hunkSummary({ kind, from, opaque, after }: ReviewFile, hunk: Hunk) {
+export function hunkSummary(file: ReviewFile, hunk: Hunk) {
+  const { kind, from, opaque } = file
   const what = {
     lines: lineCounts(hunk.added.length, hunk.removed.length),
-    mode: after?.mode === "100755" ? "made executable" : "no longer executable",
+    mode: modeChangeOf(file),
     file: dotted(from ? `renamed from ${from}` : `file ${kind}`, opaque),
   }
   return dotted(what[hunk.scope], AUTHOR_NOTES[hunk.author])
+}
+
+/** Tells one undo of a file from another. */
+export function firstLineWritten([file]: ChangedFile[]) {
+  const hunk = file?.hunks.find(({ scope }) => scope === "lines")
+  if (!hunk) return ""
+  const [went, came] = [hunk.removed, hunk.added].map((lines) => lines.find((line) => line.trim())?.trim())
+  return `Line ${hunk.start + 1}: ${went === undefined ? `put back ${came ?? "a blank line"}` : `took out ${went}`}`
 }

@@ -1,40 +1,38 @@
 import * as vscode from "vscode"
-import { toCommand } from "../commands/run"
-import type { ProjectView } from "../workspace/view"
-import { summarize, summarizeNothing, type Summary } from "./summary"
+import { Owner } from "../lifecycle"
+import type { Overview } from "../workspace/overview"
+import { summarizeNothing } from "./idle"
+import { StatusItem } from "./item"
+import { summarize, summarizeWaiting } from "./summary"
 
-/** The state of the folder that the user works in. */
-export class StatusBar {
-  private readonly item = vscode.window.createStatusBarItem("state", vscode.StatusBarAlignment.Left)
-  private shown = ""
+/** The state of the folder that the user works in, and beside it whatever else waits for them. */
+export class StatusBar extends Owner {
+  private readonly waiting = this.own(new StatusItem("waiting", "Parallax: Waiting for You"))
   private countdown: NodeJS.Timeout | undefined
 
-  follow(views: ProjectView[], active: ProjectView | undefined): void {
+  constructor(
+    private readonly state: StatusItem,
+    private readonly overview: Overview,
+  ) {
+    super()
+    this.own({ dispose: () => clearTimeout(this.countdown) })
+    this.own(overview.onDidChange(() => this.update()))
+    this.own(vscode.debug.onDidChangeActiveDebugSession(() => this.update()))
+  }
+
+  private update(): void {
+    const { views } = this.overview
     // An open gate matters whichever folder the user is looking at.
-    const view = views.find(({ gate }) => gate === "off") ?? active ?? views[0]
-    if (view) this.show(summarize(view, { named: views.length > 1 }), view.key)
-    else this.show(summarizeNothing(vscode.workspace.isTrusted))
+    const view = views.find(({ gate }) => gate === "off") ?? views.find(({ isActive }) => isActive)
+    // The Idle of a folder that was never used stands while the engine loads for it.
+    const isFirstLoad = view?.status === null && view.error === null && !this.state.summary?.target
+    if (isFirstLoad && this.state.summary && view.gate === "not-running") return
+    const summary = view ? summarize(view, { named: views.length > 1 }) : summarizeNothing(vscode.workspace.isTrusted)
+    // Debugging gives the bar a colour of its own, on which ours cannot be read.
+    this.state.show(vscode.debug.activeDebugSession ? { ...summary, color: undefined } : summary)
+    this.waiting.show(summarizeWaiting(views, view))
     clearTimeout(this.countdown)
     if ((view?.status?.running?.progress?.endsAt ?? 0) > Date.now())
-      this.countdown = setTimeout(() => this.follow(views, active), 1000)
-  }
-
-  show(summary: Summary, project?: string): void {
-    const next = JSON.stringify([project, summary])
-    if (next === this.shown) return
-    this.shown = next
-    const { item } = this
-    item.name = "Parallax"
-    item.text = `$(${summary.icon}) ${summary.text}`
-    item.tooltip = summary.tooltip
-    item.accessibilityInformation = { label: `${summary.text}. ${summary.action.title}` }
-    item.backgroundColor = summary.alarm ? new vscode.ThemeColor(`statusBarItem.${summary.alarm}Background`) : undefined
-    item.command = toCommand(summary.action, project === undefined ? undefined : { project })
-    item.show()
-  }
-
-  dispose(): void {
-    clearTimeout(this.countdown)
-    this.item.dispose()
+      this.countdown = setTimeout(() => this.update(), 1000)
   }
 }

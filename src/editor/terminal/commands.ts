@@ -121,6 +121,8 @@ async function launch(app: App, project: Project, options: LaunchOptions): Promi
     ...terminalCommand(program.path, [...args, ...(options.args ?? [])], env, platform),
     name: app.projects.all.length > 1 ? `OpenCode (${project.folder.name})` : "OpenCode (Parallax)",
     cwd: project.folder.uri,
+    // The Python extensions type their `activate` into every new terminal that lacks this. `show` still opens it.
+    hideFromUser: true,
     iconPath: new vscode.ThemeIcon("shield"),
     location: { viewColumn: vscode.window.activeTextEditor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active },
     env: {

@@ -1,13 +1,18 @@
 import * as vscode from "vscode"
 import type { Program } from "../../opencode/program/program"
 import { notify, type Offers } from "../notify"
+import { npmOn } from "./program"
 
 /** Says why this OpenCode will not do, with a button for each way out. Each ends in `retry`. */
 export function offerFix(program: Program & { message: string }, folder: vscode.WorkspaceFolder, retry: () => unknown) {
   const offers: Offers = {}
   const task = (name: string, command: string, args: string[]) => () => runTask(folder, name, command, args, retry)
   if (program.fault === "missing" && !vscode.workspace.getConfiguration("parallax").get("opencodePath"))
-    offers["Install with npm"] = task("Install OpenCode", "npm", ["install", "--global", "opencode-ai@1"])
+    offers["Install with npm"] = task("Install OpenCode", npmOn(process.platform), [
+      "install",
+      "--global",
+      "opencode-ai@1",
+    ])
   if (program.fault === "too-old") offers["Upgrade OpenCode"] = task("Upgrade OpenCode", program.path, ["upgrade"])
   offers["Select Program…"] = () => selectProgram(retry)
   offers["Open Setting"] = () =>

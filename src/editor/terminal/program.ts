@@ -30,3 +30,6 @@ export function terminalCommand(path: string, args: string[], env: Environment, 
   const words = args.map((arg) => (/^[\w-]+$/.test(arg) ? arg : escape(escape(quote(arg)))))
   return { shellPath: env.COMSPEC ?? "cmd.exe", shellArgs: `/d /s /c "${[escape(path), ...words].join(" ")}"` }
 }
+
+/** PowerShell would take `npm.ps1`, which its default policy forbids. */
+export const npmOn = (platform: NodeJS.Platform) => (platform === "win32" ? "npm.cmd" : "npm")

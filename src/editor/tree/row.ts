@@ -28,6 +28,16 @@ export interface TreeContent {
   badge?: { value: number; tooltip: string }
 }
 
+/** A row that does something, for an action that must be in sight. */
+export const actionRow = (icon: string, click: Action, target: Target): Row => ({
+  key: click.command,
+  label: click.title,
+  icon: { id: icon, color: "textLink.foreground" },
+  spoken: "button",
+  target,
+  click,
+})
+
 /** With several folders, each that has something to show gets a row of its own. */
 export function byFolder<View extends { key: string; name: string }>(
   views: View[],

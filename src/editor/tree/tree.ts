@@ -2,43 +2,54 @@ import * as vscode from "vscode"
 import { toCommand } from "../commands/run"
 import { Owner } from "../lifecycle"
 import { clip, inert, lines, oneLine } from "../text"
+import { RowNode } from "./nodes"
 import type { Row, TreeContent } from "./row"
 
-const AGE_TICK_MS = 30_000
+export type Trees = Record<"protocol" | "changes" | "receipts" | "checkpoints" | "debates" | "horizon", Tree>
 
-/** A tree view that shows whatever `contentOf` makes of the projects. */
-export class Tree<View> extends Owner implements vscode.TreeDataProvider<Row> {
-  private readonly changed = this.own(new vscode.EventEmitter<void>())
+/** A tree view. It is there from activation on, and empty until it is given something to follow. */
+export class Tree extends Owner implements vscode.TreeDataProvider<RowNode> {
+  private readonly changed = this.own(new vscode.EventEmitter<RowNode[] | undefined>())
   readonly onDidChangeTreeData = this.changed.event
 
-  private readonly view: vscode.TreeView<Row>
-  private rows: Row[] = []
-  private shown = ""
-  private tick: NodeJS.Timeout | undefined
+  private readonly view: vscode.TreeView<RowNode>
+  private readonly root = new RowNode()
 
-  constructor(
-    id: string,
-    private readonly projects: { views: View[]; onDidChange: vscode.Event<void> },
-    private readonly contentOf: (views: View[], now: number) => TreeContent,
-  ) {
+  constructor(id: string, onShown: () => unknown) {
     super()
     this.view = this.own(vscode.window.createTreeView(id, { treeDataProvider: this }))
-    this.own(projects.onDidChange(() => this.update()))
-    this.own(this.view.onDidChangeVisibility(() => this.update()))
-    this.own({ dispose: () => clearTimeout(this.tick) })
+    this.own(this.view.onDidChangeVisibility(({ visible }) => visible && onShown()))
   }
 
-  getChildren(row?: Row): Row[] {
-    return row ? (row.children ?? []) : this.rows
+  /** Shows whatever `contentOf` makes of the source's views. */
+  follow<View>(
+    source: { views: View[]; onDidChange: vscode.Event<void> },
+    contentOf: (views: View[], now: number) => TreeContent,
+  ): vscode.Disposable {
+    return source.onDidChange(() => this.show(contentOf(source.views, Date.now())))
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
+  /** Opens the view with the first matching row selected and unfolded. */
+  async reveal(matches: (row: Row) => boolean): Promise<void> {
+    const node = this.root.find(matches)
+    if (node) await this.view.reveal(node, { expand: true, focus: true })
+  }
+
+  getChildren(node = this.root): RowNode[] {
+    return node.children
+  }
+
+  getParent({ parent }: RowNode): RowNode | undefined {
+    return parent === this.root ? undefined : parent
+  }
+
+  getTreeItem({ id, row }: RowNode): vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState
     const label = oneLine(row.label)
     const description = oneLine(row.description ?? "")
     const color = row.icon?.color ? new vscode.ThemeColor(row.icon.color) : undefined
     return {
-      id: row.key,
+      id,
       label,
       description,
       tooltip: clip(row.tooltip ?? lines(row.label, row.description), 2000),
@@ -52,29 +63,11 @@ export class Tree<View> extends Owner implements vscode.TreeDataProvider<Row> {
     }
   }
 
-  private update(): void {
-    const content = this.contentOf(this.projects.views, Date.now())
-    clearTimeout(this.tick)
-    if (this.view.visible && content.rows.length) this.tick = setTimeout(() => this.update(), AGE_TICK_MS)
-
-    // Redrawing closes hovers and menus, so do it only when there is something new.
-    const next = JSON.stringify(content)
-    if (next === this.shown) return
-    this.shown = next
-    this.rows = withUniqueKeys(content.rows, "")
-    this.view.message = content.message && inert(content.message)
-    this.view.badge = content.badge
-    this.changed.fire()
+  private show({ rows, message, badge }: TreeContent): void {
+    const sentence = message ? inert(message) : ""
+    if (sentence !== this.view.message) this.view.message = sentence
+    this.view.badge = badge
+    const changed = this.root.update({ key: "", label: "", children: rows })
+    if (changed.length > 0) this.changed.fire(changed[0] === this.root ? undefined : changed)
   }
-}
-
-/** VS Code refuses a whole tree in which two items share an id. */
-function withUniqueKeys(rows: Row[], parent: string): Row[] {
-  const seen = new Map<string, number>()
-  return rows.map((row) => {
-    const count = seen.get(row.key) ?? 0
-    seen.set(row.key, count + 1)
-    const key = `${parent}/${encodeURIComponent(Buffer.from(row.key).toString())}#${count}`
-    return { ...row, key, children: row.children && withUniqueKeys(row.children, key) }
-  })
 }

@@ -1,38 +1,52 @@
 import * as vscode from "vscode"
 import { lacksTest } from "../../engine/edits"
-import type { Projects } from "./projects"
+import { isGood } from "../../engine/verdicts"
+import { canOverride } from "../../protocol/status"
+import type { Overview } from "./overview"
+import type { FolderView } from "./view"
+
+const newestOf = ({ status }: FolderView) => status?.changes[0]
+
+/** Each key holds if it does for some folder. */
+const KEYS: Record<string, (view: FolderView) => unknown> = {
+  running: ({ gate }) => gate !== "not-running",
+  hasReview: ({ review }) => review?.files.length,
+  hasGradedHunks: ({ review }) => review?.files.some(({ hunks }) => hunks.some(({ grades }) => grades[0])),
+  lacksTests: ({ review }) => review?.graded.some(({ lines }) => lines.some(lacksTest)),
+  hasComments: ({ review }) => review?.comments.length,
+  hasCheckpoints: ({ review }) => review?.checkpoints.length,
+  canRedo: ({ review }) => review?.reversals.length,
+  editWaits: ({ questions }) => questions?.length,
+  hasReceipts: ({ ledger }) => ledger.length,
+  hasChange: newestOf,
+  isGood: ({ status }) => status && isGood(status.state),
+  isStale: ({ status }) => status?.state === "stale",
+  canOverride: ({ status }) => status?.changes.slice(0, 1).some(canOverride),
+  hasFinding: (view) => newestOf(view)?.findings.some(({ blocking }) => blocking),
+  hasKnownFailures: (view) => newestOf(view)?.acceptableFailures.length,
+  overrideRequested: (view) => newestOf(view)?.overrideRequested,
+  editsStopped: (view) => newestOf(view)?.editsStopped,
+  timedOut: ({ status }) => status?.timedOutAfterMs,
+  taskDone: ({ task }) => task?.status === "done",
+  taskOpen: ({ task }) => task && task.status !== "done" && task.status !== "dropped",
+  planWaits: ({ task }) => task?.status === "approval",
+  hasDebates: ({ debates }) => debates.length,
+  hasPlans: ({ plans }) => plans.length,
+  planOpen: ({ plans }) => plans[0] && plans[0].status !== "completed",
+}
 
 /** Keeps the keys that `when` clauses in package.json read. */
-export function publishContextKeys(projects: Projects): vscode.Disposable {
+export function publishContextKeys(overview: Overview): vscode.Disposable {
   const published = new Map<string, boolean>()
-  return projects.onDidChange(() => {
-    const { views } = projects
-    const newest = views.flatMap(({ status }) => status?.changes[0] ?? [])
-    const keys = {
-      loaded: views.every(({ status, error }) => status !== null || error !== null),
-      running: views.some(({ gate }) => gate !== "not-running"),
-      hasReview: views.some(({ review }) => Boolean(review?.files.length)),
-      hasGradedHunks: views.some(({ review }) =>
-        review?.files.some(({ hunks }) => hunks.some(({ grades }) => grades[0])),
-      ),
-      lacksTests: views.some(({ review }) => review?.graded.some(({ lines }) => lines.some(lacksTest))),
-      hasComments: views.some(({ review }) => Boolean(review?.comments.length)),
-      canRedo: views.some(({ review }) => Boolean(review?.reversals.length)),
-      editWaits: views.some(({ questions }) => Boolean(questions?.length)),
-      hasChange: newest.length > 0,
-      hasFinding: newest.some(({ findings }) => findings.some(({ blocking }) => blocking)),
-      hasKnownFailures: newest.some(({ acceptableFailures }) => acceptableFailures.length > 0),
-      overrideRequested: newest.some(({ overrideRequested }) => overrideRequested),
-      editsStopped: newest.some(({ editsStopped }) => editsStopped),
-      hasTask: views.some(({ task }) => task !== undefined),
-      taskOpen: views.some(({ task }) => task && task.status !== "done" && task.status !== "dropped"),
-      planWaits: views.some(({ task }) => task?.status === "approval"),
-      timedOut: views.some(({ status }) => Boolean(status?.timedOutAfterMs)),
-    }
-    for (const [key, value] of Object.entries(keys)) {
-      if (published.get(key) === value) continue
-      published.set(key, value)
-      void vscode.commands.executeCommand("setContext", `parallax.${key}`, value)
-    }
+  function publish(key: string, value: boolean) {
+    if (published.get(key) === value) return
+    published.set(key, value)
+    void vscode.commands.executeCommand("setContext", `parallax.${key}`, value)
+  }
+  return overview.onDidChange(() => {
+    const { views } = overview
+    const isLoaded = views.every(({ status, error }) => status !== null || error !== null)
+    publish("loaded", isLoaded)
+    for (const [key, holds] of Object.entries(KEYS)) publish(key, views.some(holds))
   })
 }

@@ -43,6 +43,7 @@ export class Project extends Owner {
   private status: Status | null = null
   private review: Review | undefined
   private task: Task | undefined
+  private needsConsent = false
   private error: string | null = null
   private gate: Gate = "not-running"
   private ledger: LedgerLine[] = []
@@ -88,6 +89,7 @@ export class Project extends Owner {
       review: this.review,
       task: this.task && status ? viewOf(this.task, status) : undefined,
       questions: this.questions.waiting,
+      needsConsent: this.needsConsent,
       inDoubt: this.refresher.inDoubt,
       ledger: this.ledger.slice(0, this.receiptsWanted),
       hasOlderReceipts: this.ledger.length > this.receiptsWanted,
@@ -231,6 +233,8 @@ export class Project extends Owner {
       found(status.currentTrees.join())
       this.ledger = this.used ? await this.engine.receipts({ limit: this.receiptsWanted + 1 }) : []
       if (this.used) this.oldTraces ??= await this.engine.oldTraces(OLD_TRACES_SHOWN)
+      const lackedConsent = status.changes[0]?.findings.some(({ kind }) => kind === "needs-consent") ?? false
+      this.needsConsent = lackedConsent && (await this.engine.unconfinedAnswer()) === null
       this.status = status
       this.review = review
       this.task = task

@@ -1,3 +1,5 @@
+import type { DebateView } from "../../protocol/debate-view"
+import type { PlanView } from "../../protocol/horizon"
 import type { OldTrace } from "../../protocol/imported"
 import type { LedgerLine } from "../../protocol/receipts"
 import type { Review } from "../../protocol/review"
@@ -26,6 +28,8 @@ export interface ProjectView {
   review?: Review
   task?: TaskView
   questions?: WaitingEdit[]
+  /** A run could not be confined, and nobody has allowed or refused that. */
+  needsConsent?: boolean
   /** A file has changed and the engine has not yet said what that means, so nothing may look green. */
   inDoubt: boolean
   gate: Gate
@@ -33,6 +37,14 @@ export interface ProjectView {
   ledger: LedgerLine[]
   hasOlderReceipts: boolean
   oldTraces?: OldTrace[]
+}
+
+/** A folder with its runs, each kind newest first. */
+export interface FolderView extends ProjectView {
+  /** It is the one that the user last worked in. */
+  isActive: boolean
+  debates: DebateView[]
+  plans: PlanView[]
 }
 
 /** One folder's debates, or its plans. */
@@ -44,6 +56,7 @@ export interface FolderRuns<Run> {
   error: string | null
 }
 
+export const NO_CHANGE = "No change is in progress."
 export const GATE_OFF =
   "OpenCode is running without the Parallax plugin, so its edits are not gated. " +
   "Where the npm registry is out of reach, OpenCode takes about 70 seconds to load plugins."

@@ -1,4 +1,5 @@
 // Page objects for the workbench. Wherever they take `text`, a string matches as a part and a RegExp as written.
+import { readFileSync } from "node:fs"
 import { escapeRegExp } from "es-toolkit"
 import { poll } from "../wait"
 import { assertInputNamed, assertNamed } from "./names"
@@ -8,6 +9,11 @@ import { setValue, showing, textsOf, treeAtRest } from "./page-scripts"
 export const WAIT_MS = 90_000
 
 const OUR_PARTS = '.part.sidebar .pane, .statusbar-item[id^="parallax"]:visible, .review-widget:visible'
+
+const { commands, submenus, menus } = JSON.parse(readFileSync("package.json", "utf8")).contributes
+const UNDER_MORE = submenus
+  .flatMap(({ id }) => menus[id])
+  .map(({ command }) => `Parallax: ${commands.find((one) => one.command === command).title}`)
 
 const patternOf = (text) => (text instanceof RegExp ? text : new RegExp(escapeRegExp(text)))
 const matches = (value, text) => patternOf(text).test(value)
@@ -111,8 +117,13 @@ function viewOf(page, title) {
     await locate(text)
     await page.keyboard.press("Enter")
   }
+  /** Unfolds the view itself. */
+  async function open() {
+    const header = pane.locator(".pane-header")
+    if ((await header.getAttribute("aria-expanded")) === "false") await header.press("Enter")
+  }
   const welcome = listOf(pane.locator(".welcome-view-content:visible > *"), `the ${title} view's welcome`)
-  return { ...list, pane, rows, click, expand, clickAction, fromMenu, welcome }
+  return { ...list, pane, rows, click, expand, clickAction, fromMenu, open, welcome }
 }
 
 function terminalOf(page) {
@@ -141,6 +152,13 @@ export function workbenchOf(page) {
   const toasts = listOf(page.locator(".notification-list-item:visible"), "the notifications")
   const dialog = page.locator(".monaco-dialog-box")
 
+  async function runCommand(title) {
+    if (!UNDER_MORE.includes(title)) return quickInput.choose(`>${title}`, title)
+    await runCommand("Parallax: More Commands…")
+    const name = title.replace("Parallax: ", "")
+    await quickInput.fill("Select a command", name)
+    await quickInput.click(name)
+  }
   async function openFile(path) {
     const name = path.split("/").at(-1)
     await quickInput.choose(path, name)
@@ -164,6 +182,15 @@ export function workbenchOf(page) {
     (await page.locator(".editor-group-container.active .view-lines").allInnerTexts())
       .join("\n")
       .replace(/\u00a0/g, " ")
+  async function pageText() {
+    const bodies = page.frames().map((frame) =>
+      frame
+        .locator(".markdown-body")
+        .allInnerTexts()
+        .catch(() => []),
+    )
+    return (await Promise.all(bodies)).flat().join("\n")
+  }
   /** Saves the active editor, which must have been typed in. */
   async function save() {
     await page.locator(".tab.active.dirty").waitFor()
@@ -173,13 +200,15 @@ export function workbenchOf(page) {
 
   return {
     /** Runs a command by its whole title in the palette, such as "Parallax: Start OpenCode". */
-    runCommand: (title) => quickInput.choose(`>${title}`, title),
+    runCommand,
     /** Opens a file by its path in the workspace, with the cursor in it. */
     openFile,
     /** The visible lines of the active editor. */
     editorText,
     /** Waits for `text` among them. */
     shows: (text) => waitUntil(editorText, (shown) => matches(shown, text), { what: `${text} in the editor` }),
+    /** Waits for `text` in a rendered page. */
+    pageShows: (text) => waitUntil(pageText, (shown) => matches(shown, text), { what: `${text} in a page` }),
     save,
     /** Shows a container of the activity bar. */
     openContainer,

@@ -10,6 +10,7 @@ export const receipt = (fields = {}) => ({
 })
 
 export const trace = (fields = {}) => ({
+  lastWord: { state: "verified", caveat: null },
   ...{ id: "c1", session: "s1", openedAt: "2026-01-01T11:50:00Z", state: "verified", explanation: "It passed." },
   ...{ decision: null, summary: null, preflight: null, steps: [], files: [], edits: [], findings: [], proof: null },
   ...{ receipt: receipt(), receipts: [receipt()], acceptableFailures: [], override: null, score: null },
@@ -26,6 +27,7 @@ export const status = (change = trace(), fields = {}) => ({
 export const view = (fields = {}) => ({
   ...{ key: "file:///project", name: "project", used: true, status: status(), error: null, inDoubt: false, gate: "on" },
   ...{ ledger: [{ offset: 0, integrity: "sealed", receipt: receipt() }], hasOlderReceipts: false },
+  ...{ isActive: true, debates: [], plans: [] },
   ...fields,
 })
 

@@ -22,16 +22,16 @@ describe("line grades in the editor", () => {
     assert.deepEqual(
       bars.map(({ icon, text }) => `${icon} ${text}`),
       [
-        "pass-filled Parallax: Verified · grading lines · Build",
-        "pass-filled Parallax: Verified · 1 of 3 lines tested so far · Build",
-        "pass-filled Parallax: Verified · 1 of 3 lines tested · Build",
+        "pass-filled Parallax: Verified · grading lines",
+        "pass-filled Parallax: Verified · 1 of 3 lines tested so far",
+        "pass-filled Parallax: Verified · 1 of 3 lines tested",
       ],
     )
   })
 
   it("gives no count where nothing was measured, and says why", () => {
     const shown = graded([line(1, "unmeasured", { reason: "Parallax cannot grade C." })])
-    assert.equal(barOf(shown).text, "Parallax: Verified · Build")
+    assert.equal(barOf(shown).text, "Parallax: Verified")
     assert.equal(textOf(rowOf(shown)), "Lines not graded Parallax cannot grade C.")
   })
 

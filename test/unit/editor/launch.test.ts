@@ -2,7 +2,7 @@ import assert from "node:assert/strict"
 import { parse } from "jsonc-parser"
 import { ParallaxError } from "../../../src/base/errors"
 import { isPure, terminalEnvironment } from "../../../src/editor/terminal/environment"
-import { terminalCommand } from "../../../src/editor/terminal/program"
+import { npmOn, terminalCommand } from "../../../src/editor/terminal/program"
 import { fileReference } from "../../../src/editor/terminal/reference"
 import { interfaceLaunch, withPlugin } from "../../../src/opencode/program/launch"
 
@@ -66,6 +66,9 @@ describe("the OpenCode program", () => {
       shellArgs: '/d /s /c "C:\\a^ b\\opencode.CMD --prompt ^^^"a^^^&\\^^^"b\\^^^"\\\\^^^""',
     })
   })
+
+  it("is installed on Windows by the npm that PowerShell allows", () =>
+    assert.deepEqual(["win32", "linux"].map(npmOn), ["npm.cmd", "npm"]))
 
   it("is sent a selection as the lines that it covers", () => {
     const select = (line, character, endLine, endCharacter) =>

@@ -32,6 +32,22 @@ describe("the extension's manifest", () => {
     )
   })
 
+  it("keeps the palette to about 25 commands in a folder with a finished change", () => {
+    const usual = [undefined, "editorIsOpen", "parallax.hasChange", "parallax.hasReceipts"]
+    const whenOf = (id) => contributes.menus.commandPalette.find(({ command }) => command === id)?.when
+    assert.ok(declared.filter((id) => usual.includes(whenOf(id))).length <= 27)
+  })
+
+  it("has an entry that loads no library", async () => {
+    const options = { bundle: true, platform: "node", external: ["vscode"], write: false, metafile: true }
+    const { metafile } = await build({ ...options, entryPoints: ["src/extension.ts"] })
+    const used = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(([, file]) => file.bytesInOutput > 0)
+    assert.deepEqual(
+      used.filter(([path]) => /node_modules\/(?!es-toolkit)/.test(path)),
+      [],
+    )
+  })
+
   it("names files that exist", () => {
     const paths = [icon, contributes.viewsContainers.activitybar[0].icon, contributes.jsonValidation[0].url]
     paths.push(...contributes.walkthroughs[0].steps.map(({ media }) => media.svg))

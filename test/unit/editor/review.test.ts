@@ -42,11 +42,20 @@ describe("the Changes view", () => {
     assert.deepEqual(finding.target.review.selections[0].hunks, ["b"])
   })
 
-  it("puts the edits that wait above the files", () => {
-    const questions = ["edit", "unsaved"].map((kind) => ({ id: kind, kind, paths: ["a.js"] }))
+  it("names a change of mode, a bare rename and the user's own edits, and counts no lines for them", () => {
+    const none = { added: 0, removed: 0 }
+    const files = [
+      file("run.sh", { ...none, before: { mode: "100644" }, after: { mode: "100755" } }),
+      file("new.js", {
+        ...none,
+        kind: "renamed",
+        from: "old.js",
+        hunks: [{ id: "h", scope: "file", author: "both", grades: [], added: [], removed: [] }],
+      }),
+    ]
     assert.deepEqual(
-      contentOf([file("a.js")], { questions }).rows.map(({ label }) => label),
-      ["Edit to approve", "Edit waits for unsaved typing", "a.js"],
+      contentOf(files).rows.map(({ description }) => description.replace(/ · [^·]*check[^·]*$/, "")),
+      ["made executable", "edited by you too · renamed from old.js"],
     )
   })
 

@@ -83,7 +83,15 @@ describe("the Horizon view", () => {
 
 describe("a task in the Protocol view", () => {
   const stages = [{ id: "receipt", title: "Final receipt", status: "done", note: "Verified · 2 files" }]
-  const done = { id: "t1", outcome: "Mend add", status: "done", stages, reviews: [], commitMessage: "Fix add\n\nWhy." }
+  const done = {
+    id: "t1",
+    outcome: "Mend add",
+    status: "done",
+    headline: "Done",
+    stages,
+    reviews: [],
+    commitMessage: "Fix add\n\nWhy.",
+  }
   const contentOf = (task, fields = {}) => protocolContent([view({ task: { ...done, ...task }, ...fields })], NOW)
   const texts = (...args) => allRows(contentOf(...args).rows).map(textOf)
 
@@ -101,5 +109,6 @@ describe("a task in the Protocol view", () => {
   it("leaves once later work has followed it", () =>
     assert.doesNotMatch(texts({ receipt: { change: "earlier" } }).join(), /Task/))
 
-  it("counts as a decision while its plan waits", () => assert.equal(contentOf({ status: "approval" }).badge.value, 1))
+  it("counts as a decision while its plan waits", () =>
+    assert.equal(contentOf({ status: "approval", waiting: { kind: "approval" } }).badge.value, 1))
 })
