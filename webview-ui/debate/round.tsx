@@ -101,10 +101,10 @@ function Silence({ view, round, id }: { view: DebateView; round: RoundView; id: 
   const expected = !round.complete && !isOver(view.status)
   const [icon, words] =
     expected && status === "thinking"
-      ? [BUSY, "Thinking…"]
+      ? [BUSY, failure ? `Trying again. Last time: ${failure.text}` : "Thinking…"]
       : expected && status === "waiting"
         ? ["ellipsis", "Waiting to speak"]
-        : [failure ? "error" : "circle-slash", `No reply. ${failure?.text ?? ""}`]
+        : failure ? ["error", `Failed. ${failure.text}`] : ["circle-slash", "No reply."]
   const isAskedLater = expected && status === "failed" && view.status === "running" && !view.starting
   return (
     <p class="note silence">

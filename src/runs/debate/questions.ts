@@ -12,7 +12,7 @@ import { areOtherVendors, providerOf } from "./vendors"
 
 const FAILURES: Record<ChildFailure["kind"], string> = {
   auth: "was refused by its provider: sign in again",
-  quota: "is out of quota",
+  quota: "is rate-limited or out of quota",
   model: "is not available",
   "wrong-model": "did not answer itself",
   provider: "failed",

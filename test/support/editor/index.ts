@@ -177,5 +177,5 @@ export async function openEditor({
 
   await ready().catch((error) => close().then(() => Promise.reject(error)))
   const actions = { close, reload, untilLinked, backedUp, killExtensionHost, awaitExtensionHost, screenshot, logLines }
-  return { ...workbench, ...actions, kind: editor.kind, page, pid, env: fullEnv }
+  return { ...workbench, ...actions, kind: editor.kind, page, pid, dir, env: fullEnv }
 }
