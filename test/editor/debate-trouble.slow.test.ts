@@ -1,11 +1,9 @@
 // One debate in which all goes wrong: OpenCode is missing, the panel does not load, and two members fail at once.
 import assert from "node:assert/strict"
-import { readdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
+import { readdirSync, renameSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import { pathToFileURL } from "node:url"
 import { isSynthesis } from "../support/debate"
-import { waitUntil } from "../support/editor"
 import { startModel } from "../support/model"
 import { opencodeBinary } from "../support/opencode"
 import { tempDir } from "../support/project"
@@ -108,15 +106,6 @@ describe("a debate in trouble", function () {
     await shows(".delay", /No word for \d+ s\. Its time is up in/)
     await screenshots("silent")
     await shows(".silence", "Trying again. Last time: No answer within 18 s.")
-  })
-
-  it("cancels nothing for an action that has lost its debate", async () => {
-    const args = { target: { project: pathToFileURL(project.root).href } }
-    const keys = [{ key: "f9", command: "parallax.debate.cancel", args }]
-    writeFileSync(join(editor.dir, "profile", "User", "keybindings.json"), JSON.stringify(keys))
-    await editor.tabs.click("Who should pay")
-    const press = () => editor.page.keyboard.press("F9").then(editor.notifications.texts)
-    await waitUntil(press, (texts) => texts.join().includes("no longer knows its debate"), { everyMs: 500 })
   })
 
   it("asks about both with nothing spinning, and counts on neither", async () => {

@@ -104,7 +104,9 @@ function Silence({ view, round, id }: { view: DebateView; round: RoundView; id: 
       ? [BUSY, failure ? `Trying again. Last time: ${failure.text}` : "Thinking…"]
       : expected && status === "waiting"
         ? ["ellipsis", "Waiting to speak"]
-        : failure ? ["error", `Failed. ${failure.text}`] : ["circle-slash", "No reply."]
+        : failure
+          ? ["error", `Failed. ${failure.text}`]
+          : ["circle-slash", "No reply."]
   const isAskedLater = expected && status === "failed" && view.status === "running" && !view.starting
   return (
     <p class="note silence">

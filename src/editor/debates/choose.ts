@@ -1,12 +1,9 @@
-import { ParallaxError } from "../../base/errors"
 import { type DebateView, KIND_WORDS } from "../../protocol/debate-view"
 import type { ProjectCall } from "../app"
 import { pickOne } from "../ask"
 import { dotted, inert, when } from "../text"
 import { standing } from "./list"
-
-export const lostTarget = (what = "debate") =>
-  new ParallaxError(`That action no longer knows its ${what}, so nothing was done. Try it again.`)
+import { namedDebate } from "./target"
 
 /** The debate that a command names. From the palette, it is the only one that fits, or the one that the user picks. */
 export async function chosenDebate(
@@ -14,9 +11,9 @@ export async function chosenDebate(
   fits: (view: DebateView) => unknown,
   none: string,
 ): Promise<DebateView | undefined> {
-  if (target.project && !target.debate) throw lostTarget()
+  const id = namedDebate(target)
   const { debates } = project.engine
-  const fitting = (target.debate ? [await debates.get(target.debate)] : await debates.list()).filter(fits)
+  const fitting = (id ? [await debates.get(id)] : await debates.list()).filter(fits)
   const items = fitting.map((view) => ({
     label: inert(view.title),
     description: dotted(standing(view), KIND_WORDS[view.kind], when(view.startedAt, Date.now())),

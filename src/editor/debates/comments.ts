@@ -11,7 +11,7 @@ import { dotted, oneLine } from "../text"
 import type { Feed } from "../workspace/feed"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
-import { lostTarget } from "./choose"
+import { lostTarget } from "./target"
 
 const STORAGE_KEY = "dismissedFindings.v1"
 const DISMISSALS_KEPT = 200

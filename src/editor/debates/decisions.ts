@@ -8,8 +8,9 @@ import type { ProjectCall } from "../app"
 import { give } from "../tasks/orders"
 import { askOpenCode } from "../terminal/requests"
 import { inert, oneLine } from "../text"
-import { chosenDebate, lostTarget } from "./choose"
+import { chosenDebate } from "./choose"
 import { chooseMembers } from "./sets-picker"
+import { lostTarget } from "./target"
 
 const OTHER_COUNT = { title: "Another Number…", id: null }
 

@@ -11,7 +11,8 @@ import { pageUri, servePages, showPage } from "../documents/rendered"
 import { notify } from "../notify"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
-import { chosenDebate, lostTarget } from "./choose"
+import { chosenDebate } from "./choose"
+import { lostTarget, namedDebate } from "./target"
 
 const PLAN_SCHEME = "parallax-debate"
 const PAGE_SCHEME = "parallax-debate-page"
@@ -85,7 +86,7 @@ export async function copyResult(call: ProjectCall): Promise<void> {
 
 /** From the palette, it takes the transcript in the active editor if there is one. */
 export async function rebuildTranscript(call: ProjectCall): Promise<void> {
-  const document = call.target.project ? undefined : vscode.window.activeTextEditor?.document
+  const document = namedDebate(call.target) ? undefined : vscode.window.activeTextEditor?.document
   const isTranscript = document?.uri.scheme === "file" && document.lineAt(0).text.startsWith("# Debate: ")
   if (isTranscript && document.isDirty)
     throw new ParallaxError("Save the transcript first: the HTML is made from the file.")

@@ -66,8 +66,7 @@ async function approve(call: ProjectCall) {
   const task = await freshTask(call)
   const { status, plan, waiting } = task
   const uri = taskPageUri("Plan", call.project.key, task)
-  if (plan !== null && task.stage !== "plan")
-    return notify.info("You have approved this plan already.")
+  if (plan !== null && task.stage !== "plan") return notify.info("You have approved this plan already.")
   if (status !== "approval" || plan === null) throw new ParallaxError("No plan is waiting for approval.")
   await showPage(uri, otherColumn())
   const choices: (vscode.QuickPickItem & { order?: Order; debate?: string })[] = [

@@ -2,6 +2,7 @@ import assert from "node:assert/strict"
 import { debatesContent } from "../../../src/editor/debates/list"
 import { LoadWatch } from "../../../src/editor/debates/loading"
 import { withMembers, withSet } from "../../../src/editor/debates/sets-edits"
+import { namedDebate } from "../../../src/editor/debates/target"
 import { costWords } from "../../../src/protocol/debate-words"
 import { markup } from "../../../webview-ui/debate/markup"
 import { debateView } from "./views"
@@ -46,6 +47,13 @@ describe("a panel that stays blank", () => {
     let reloads = 0
     await new Promise((giveUp) => new LoadWatch({ reload: () => reloads++, giveUp }, [1, 1, 1]).start())
     assert.equal(reloads, 2)
+  })
+})
+
+describe("a debate's command", () => {
+  it("chooses a debate itself only from the palette, and never for an action that has lost its own", () => {
+    assert.deepEqual([{}, { project: "k", debate: "abc" }].map(namedDebate), [undefined, "abc"])
+    assert.throws(() => namedDebate({ project: "k" }), /no longer knows its debate/)
   })
 })
 
