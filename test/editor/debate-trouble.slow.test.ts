@@ -4,6 +4,7 @@ import { readdirSync, renameSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { isSynthesis } from "../support/debate"
+import { THEMES_FOLLOW_THE_SYSTEM } from "../support/editor/themes"
 import { startModel } from "../support/model"
 import { opencodeBinary } from "../support/opencode"
 import { tempDir } from "../support/project"
@@ -50,12 +51,7 @@ describe("a debate in trouble", function () {
       folders: [project.root],
       env: calmEnv({ model, config: says.CONFIG }),
       viewport: { width: 1400, height: 850 },
-      settings: {
-        "parallax.opencodePath": program,
-        "window.autoDetectColorScheme": true,
-        "workbench.preferredDarkColorTheme": "Default Dark Modern",
-        "workbench.preferredLightColorTheme": "Default Light Modern",
-      },
+      settings: { "parallax.opencodePath": program, ...THEMES_FOLLOW_THE_SYSTEM },
     })
   })
   after(() => model?.close())

@@ -14,11 +14,17 @@ import { lostTarget } from "./target"
 
 const OTHER_COUNT = { title: "Another Number…", id: null }
 
+const hasOpenPoints = ({ result }: DebateView) =>
+  result?.type === "verdict" && result.deadlocks.some(({ ruling }) => !ruling)
+
 export async function answer(call: ProjectCall): Promise<void> {
   const given = call.target.answer
   const none = "No question is open. It may have been answered in OpenCode."
   // The engine knows whether an answer that comes late is only a repeat.
-  const view = await chosenDebate(call, ({ question }) => given ?? question, none)
+  const fits = (view: DebateView) => given ?? view.question ?? (call.target.debate && hasOpenPoints(view))
+  const view = await chosenDebate(call, fits, none)
+  // A deadlock is answered in the panel, which has both positions.
+  if (view && !given && !view.question) return call.app.debates.panels.show(call.project, view.id)
   const question = given?.question ?? view?.question?.id
   const choice = given?.choice ?? (view?.question ? await ask(view, view.question) : undefined)
   if (!view || question === undefined || choice === undefined) return

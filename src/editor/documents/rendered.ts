@@ -11,7 +11,9 @@ const TITLE_LENGTH = 48
 
 /** `title` is what the tab says. `query` holds all that the page needs, so that it comes back after a reload. */
 export function pageUri(scheme: string, title: string, query: object): vscode.Uri {
-  const name = oneLine(title, TITLE_LENGTH).replace(/[/\\]/g, "∕")
+  const name = oneLine(title, TITLE_LENGTH)
+    .replace(/\s+\S*…$/, "")
+    .replace(/[/\\]/g, "∕")
   return vscode.Uri.from({ scheme, path: `/${name}.md`, query: JSON.stringify(query) })
 }
 
