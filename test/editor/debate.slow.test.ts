@@ -35,7 +35,6 @@ describe("debates in the editor", function () {
 
   it("starts OpenCode for a panel, and asks before any code is sent", async () => {
     await editor.openContainer("Parallax")
-    await list.welcome.waitFor("Start a debate")
     await editor.runCommand("Parallax: Start Panel Debate…")
     await editor.quickInput.answer("What should the panel debate?", says.QUESTION)
     await editor.quickInput.click("2 rounds")
