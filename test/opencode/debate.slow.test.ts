@@ -166,7 +166,10 @@ describe("debates in OpenCode", function () {
       titles.push(view.question.title)
       view = (await cli(["answer", id, view.question.title.includes("gone") ? "backup" : "degraded", "--json"])).json
     }
-    assert.deepEqual(titles.sort(), ["m1 (mock/gpt-4.1) is out of quota", "m2 (mock/gone) is not available"])
+    assert.deepEqual(titles.sort(), [
+      "m1 (mock/gpt-4.1) is rate-limited or out of quota",
+      "m2 (mock/gone) is not available",
+    ])
 
     const { code, json } = await cli(["resume", id, "--opencode", opencodeBinary(), "--json"])
     assert.deepEqual([code, json.status, json.consensus], [0, "done", "2 of 3"])
