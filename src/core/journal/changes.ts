@@ -78,5 +78,7 @@ function advance(change: Change, event: Exclude<ChangeEvent, { type: "entered" }
       return { ...change, override: { ...event.ruling, tree: event.tree } }
     case "resumed":
       return { ...change, setbacksInARow: 0 }
+    case "setback-withdrawn":
+      return { ...change, setbacks: change.setbacks - 1, setbacksInARow: Math.max(0, change.setbacksInARow - 1) }
   }
 }

@@ -3,17 +3,13 @@ import { pathsOf } from "../../base/lists"
 import { type FileEdit, sameEntry } from "../../protocol/content"
 import type { Observed, WorkspaceEvent, WorkspaceState } from "../../protocol/workspace"
 
-// The workspace's journal keeps each unfinished feature's edits apart from everybody else's, step by step.
+// A stored plan may have a feature whose workers edited the project itself. These are their edits, step by step.
 
 export const featureKey = (plan: string, feature: string) => `${plan}/${feature}`
 
-/** With what a call may have written before it was killed. That is checked and audited, but may be the user's. */
-export const possibleEditsOfFeature = ({ works, outputs }: WorkspaceState, work: string) =>
-  works.find(({ id }) => id === work)?.steps.filter(({ path }) => !outputs.includes(path)) ?? []
-
-/** Only these are ever undone. */
-export const editsOfFeature = (state: WorkspaceState, work: string): FileEdit[] =>
-  possibleEditsOfFeature(state, work).filter(({ doubtful }) => !doubtful)
+/** What a call may have written before it was killed is left out, since it may be the user's. */
+export const editsOfFeature = ({ works, outputs }: WorkspaceState, work: string): FileEdit[] =>
+  works.find(({ id }) => id === work)?.steps.filter(({ path, doubtful }) => !doubtful && !outputs.includes(path)) ?? []
 
 export function recordFeatureEdits(state: WorkspaceState, { edits, undoable = edits }: Observed): WorkspaceState {
   const works = state.works.map((work) => {

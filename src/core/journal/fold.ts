@@ -155,6 +155,8 @@ function applyChangeEvent(before: WorkspaceState, event: ChangeEvent): Workspace
       return { ...state, settled: state.settled && event.ruling.accepted }
     case "resumed":
       return { ...state, refusal: null }
+    case "setback-withdrawn":
+      return state
   }
 }
 

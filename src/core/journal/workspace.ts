@@ -64,7 +64,7 @@ export class Workspace {
   readonly imported: Imported
   readonly ledger: Ledger
   readonly journal: EventLog<WorkspaceState, WorkspaceEvent>
-  private readonly claim: HistoryClaim
+  private readonly claim: HistoryClaim | null
 
   constructor(
     readonly root: string,
@@ -72,14 +72,14 @@ export class Workspace {
     importInto: (workspace: Workspace) => Imported = () => NOTHING_IMPORTED,
   ) {
     this.paths = pathsFor(root, options.home)
-    this.claim = new HistoryClaim(root, this.paths)
+    this.claim = this.paths.copy ? null : new HistoryClaim(root, this.paths)
     this.store = new SnapshotStore(root, this.paths.snapshots)
     this.imported = importInto(this)
     this.ledger = new Ledger(this.paths.ledger, this.sealer, this.imported)
     this.journal = new EventLog({
       file: this.paths.journal,
       sealer: async (options) => {
-        await this.claim.takeUp()
+        await this.claim?.takeUp()
         return this.sealer(options)
       },
       state: WorkspaceState,
@@ -92,7 +92,7 @@ export class Workspace {
 
   /** Every log asks with `create` just before it writes, which is when the history must be this folder's. */
   readonly sealer = async (options: { create: boolean }) => {
-    if (options.create) await this.claim.renew()
+    if (options.create) await this.claim?.renew()
     return Sealer.load(this.paths.key, options)
   }
 

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto"
 import { homedir } from "node:os"
 import { join, resolve } from "node:path"
+import { copyOf } from "./copy-of"
 import { firstNameAt, historyFolder, historyNameOf, STATE_FOLDER, markerFile } from "./identity"
 
 export { STATE_FOLDER }
@@ -19,9 +20,12 @@ export const fileNameFor = (id: string) =>
 export function pathsFor(root: string, home = parallaxHome()) {
   const state = join(root, STATE_FOLDER)
   const name = historyNameOf(root, home)
-  const own = historyFolder(home, name)
+  const copy = copyOf(root)
+  const own = copy ? join(copy.slot, "own") : historyFolder(home, name)
   return {
     home,
+    /** Set in one of Horizon's working copies, whose history lies beside it and goes with it. */
+    copy,
     key: join(home, "key"),
     state,
     config: join(root, CONFIG_PATH),

@@ -5,6 +5,7 @@ import { isAlive } from "../../base/process/owner"
 import { shortId, some } from "../../base/words"
 import { sameEntry } from "../../protocol/content"
 import type { Intent, Pending, PlannedFile, Reversal } from "../../protocol/review"
+import type { WorkspaceEvent } from "../../protocol/workspace"
 import { mostCautious } from "../hunks/blocks"
 import { movedEvent } from "../hunks/pending"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
@@ -37,7 +38,7 @@ export async function settleCutOffWrite(workspace: Workspace, draft: WorkspaceDr
 /** A writer that lives and has let go of the lock could not record its end, as on a full disk. */
 export const isCutOff = ({ paths }: Workspace, { owner }: Intent) => !isAlive(owner) || !isLocked(paths.journal)
 
-/** The writes are the user's, and each file's review moves on as planned. */
+/** The writes are the user's, and each file's review moves on as planned. Only a landing's are an agent's. */
 export async function recordWrite(
   { root }: Workspace,
   draft: WorkspaceDraft,
@@ -58,12 +59,20 @@ export async function recordWrite(
 
   const known = byPath(draft.state.review.pending)
   const pending = written.flatMap(({ path }) => known.get(path) ?? [])
-  draft.append(
-    { type: "claimed", claims: written.map(({ path, after }) => ({ path, after, agent: null, onBehalf: true })) },
-    movedEvent(new Map(written.map(({ path, review }) => [path, review]))),
-  )
+  draft.append(...authorshipOf(intent, written))
   recordPurpose(draft, intent, { written, pending, madeFolders })
   draft.append({ type: "review-write-ended", unfinished: stopped ? wayOn(intent, written.length) : null })
+}
+
+function authorshipOf({ purpose }: Intent, written: PlannedFile[]): WorkspaceEvent[] {
+  if (purpose.kind === "land") {
+    const agent = { session: purpose.session, gated: true }
+    return [{ type: "claimed", claims: written.map(({ path, before, after }) => ({ path, before, after, agent })) }]
+  }
+  return [
+    { type: "claimed", claims: written.map(({ path, after }) => ({ path, after, agent: null, onBehalf: true })) },
+    movedEvent(new Map(written.map(({ path, review }) => [path, review]))),
+  ]
 }
 
 function recordPurpose(
@@ -111,6 +120,8 @@ function recordPurpose(
 function wayOn({ id, purpose, files }: Intent, written: number) {
   if (purpose.kind === "move") return null
   const howFar = `stopped after ${written} of ${files.length} files`
+  if (purpose.kind === "land")
+    return written < files.length ? `The landing of a Horizon feature ${howFar}. Resuming its plan finishes it.` : null
   const takeBack = `\`parallax redo ${shortId(id)}\` takes it back`
   if (purpose.kind === "redo")
     return written < files.length
