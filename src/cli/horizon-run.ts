@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { ParallaxError } from "../base/errors"
 import { printable } from "../base/words"
 import type { Engine } from "../engine/engine"
-import { describeCost } from "../engine/horizon"
+import { describeCost, hasEnded } from "../engine/horizon"
 import { type PlanView, SUPERVISOR } from "../protocol/horizon"
 import type { Autonomy } from "../protocol/horizon-config"
 import { headlessOpencode, opencodeFailure, type OpencodeOptions } from "./opencode"
@@ -32,7 +32,7 @@ function progress() {
       const lines = attempts.flatMap(({ failure }, at) =>
         failure ? `${id} ${name}: attempt ${at + 1} failed. ${failure.split("\n", 2).join(" ").slice(0, 200)}` : [],
       )
-      if (!["pending", "running", "review"].includes(status)) lines.push(`${id} ${name}: ${status}`)
+      if (!["pending", "running", "review", "landing"].includes(status)) lines.push(`${id} ${name}: ${status}`)
       for (const line of lines.filter((one) => !said.has(one))) {
         said.add(line)
         say(line)
@@ -47,8 +47,8 @@ function progress() {
 /** Whether a plan that a person wants run is still waiting, after an idle OpenCode has had time to take it up. */
 export async function isLeftWaiting({ horizon }: Engine, id: string) {
   for (let waited = 0; waited < TAKEN_UP_WITHIN_MS; waited += POLL_MS) {
-    const { plan, status, needsPerson } = await horizon.view(id)
-    if (!plan.wanted || needsPerson || status === "running") return false
+    const { plan, isRunning, needsPerson } = await horizon.view(id)
+    if (!plan.wanted || needsPerson || isRunning) return false
     await sleep(POLL_MS)
   }
   return true
@@ -58,7 +58,7 @@ export async function isLeftWaiting({ horizon }: Engine, id: string) {
 export async function runUnattended(engine: Engine, request: Request): Promise<PlanView> {
   const { horizon } = engine
   const run = await headlessOpencode(engine.root, request)
-  const busy = (await horizon.list()).find(({ status }) => status === "running")
+  const busy = (await horizon.list()).find(({ isRunning }) => isRunning)
   if (busy) throw new ParallaxError(`Plan ${busy.plan.setup.id} is already running here. Pause it first.`, "CONFLICT")
   const id =
     request.goal === undefined
@@ -66,7 +66,7 @@ export async function runUnattended(engine: Engine, request: Request): Promise<P
       : await horizon.start(request.goal, request.autonomy)
   const first = await horizon.view(id)
   // More budget is granted by `resume` alone, so that a script which repeats `run` cannot spend without end.
-  if (first.status === "completed") return first
+  if (hasEnded(first.plan)) return first
   await horizon.proceed(id)
   if ((await horizon.view(id)).plan.pause) return horizon.view(id)
   console.error(`Plan ${id}. ${first.budget}`)

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander"
-import { firstLine } from "../base/words"
-import { describePlan, headline, type Horizon, isHistory, isProven, listed } from "../engine/horizon"
+import { firstLine, some } from "../base/words"
+import { dependentsOf, describePlan, headline, type Horizon, isHistory, isProven, listed } from "../engine/horizon"
 import type { PlanView } from "../protocol/horizon"
 import { Autonomy } from "../protocol/horizon-config"
 import { isLeftWaiting, runUnattended } from "./horizon-run"
@@ -16,8 +16,8 @@ const jsonOf = ({ plan, status, detail, done, total }: PlanView) => ({
   format: 1,
   ...{ id: plan.setup.id, goal: plan.setup.goal, autonomy: plan.setup.autonomy, status, detail, done, total },
   ...{ pause: plan.pause, spent: plan.spent, milestones: plan.milestones, history: plan.origin ?? null },
-  features: listed(plan).map(({ id, name, milestone, status, attempts, blocker }) => ({
-    ...{ id, name, milestone, status, attempts: attempts.length, blocker },
+  features: listed(plan).map(({ id, name, milestone, status, attempts, blocker, reason }) => ({
+    ...{ id, name, milestone, status, attempts: attempts.length, blocker, reason },
     receipt: attempts.at(-1)?.evidence?.receipt?.id ?? null,
     audit: attempts.at(-1)?.audit ?? null,
   })),
@@ -39,16 +39,21 @@ const onRun = (name: string, description: string) =>
     .option(...OPENCODE_OPTION)
     .addOption(generationOption())
 
-async function act(options: Options, action: (plans: Horizon, id: string) => Promise<unknown>) {
+async function act(
+  options: Options,
+  action: (plans: Horizon, id: string) => Promise<unknown>,
+  more = (_: PlanView) => "",
+) {
   const { horizon: plans } = await openEngine()
   const { id } = (await plans.view(options.plan)).plan.setup
   await action(plans, id)
   const view = await plans.view(id)
-  report(options, YES, { json: jsonOf(view), text: headline(view) + howToGoOn(view) })
+  report(options, YES, { json: jsonOf(view), text: headline(view) + more(view) + howToGoOn(view) })
 }
 
 function howToGoOn({ plan, status, awaitingApproval }: PlanView) {
-  const waitsForOpencode = plan.wanted && !plan.pause && status === "paused" && awaitingApproval.length === 0
+  const waitsForOpencode =
+    plan.wanted && !plan.pause && ["paused", "starting"].includes(status) && awaitingApproval.length === 0
   if (!waitsForOpencode) return ""
   const when = plan.session ? "The OpenCode that ran it goes on by itself. If that has ended," : "To go on,"
   return `\n${when} use \`parallax horizon run\`.`
@@ -113,11 +118,16 @@ onPlan("approve", "approve the milestone or feature that a plan waits for, or ac
     })
   })
 
+onPlan("abandon", "end a plan for good and remove its working copies; what has landed stays").action(
+  (options: Options) => {
+    requirePerson("abandon a plan")
+    return act(options, (plans, id) => plans.abandon(id))
+  },
+)
+
 for (const [name, description] of [
-  ["retry", "start a flagged, stuck, blocked or skipped feature afresh"],
-  ["unblock", "go on with a blocked feature, from the edits that were set aside"],
+  ["retry", "start a flagged, stuck, blocked, waiting, skipped or reverted feature afresh"],
   ["skip", "go on without a feature"],
-  ["revert", "take a completed feature's edits out of the files"],
 ] as const) {
   onPlan(name, description)
     .argument("<feature>")
@@ -126,3 +136,22 @@ for (const [name, description] of [
       return act(options, (plans, id) => plans[name](id, feature))
     })
 }
+
+onPlan("unblock", "go on with a blocked feature, from its edits so far")
+  .argument("<feature>")
+  .option("--note <text>", "what its next worker should know")
+  .action((feature: string, options: Options & { note?: string }) => {
+    requirePerson("unblock a feature")
+    return act(options, (plans, id) => plans.unblock(id, feature, options.note))
+  })
+
+onPlan("revert", "take a completed feature's edits out of the files, and name the features that depend on it")
+  .argument("<feature>")
+  .action((feature: string, options: Options) => {
+    requirePerson("revert a feature")
+    function dependents({ plan }: PlanView) {
+      const names = dependentsOf(plan, feature).map(({ id, name, status }) => `${id} (${name}, ${status})`)
+      return names.length > 0 ? `\nThese depend on it, and stay as they are: ${some(names, 20)}.` : ""
+    }
+    return act(options, (plans, id) => plans.revert(id, feature), dependents)
+  })

@@ -19,6 +19,8 @@ import type { AgentApi } from "../protocol/requests"
 import { debateApi } from "../runs/debate/agent-api"
 import type { Debates } from "../runs/debate/debates"
 import { horizonApi } from "../runs/horizon/agent-api"
+import { inTurn } from "../runs/horizon/check-turns"
+import { inCopy } from "../runs/horizon/copies/environment"
 import type { PlanStore } from "../runs/horizon/store"
 import { taskApi } from "../runs/task/agent-api"
 import { holdOn } from "../runs/task/conduct"
@@ -59,11 +61,18 @@ export function agentApi(workspace: Workspace, debates: Debates, plans: PlanStor
     beforeCommand: async ({ session, command }) => ({ note: await adviceInsteadOf(workspace, session, command) }),
     async preflight(params) {
       const text = await preflight(workspace, params)
-      runAhead(workspace, params)
+      runAhead(workspace, await inCopy(workspace, params))
       return { text }
     },
-    verify: (params, signal) => cancellable(signal, (either) => verifyForAgent(workspace, params, either)),
-    autoVerify: (params, signal) => cancellable(signal, (either) => autoVerify(workspace, params, either)),
+    verify: (params, signal) =>
+      cancellable(signal, async (either) => {
+        const asked = await inCopy(workspace, params)
+        return inTurn(workspace, { ...asked, signal: either }, (request) =>
+          verifyForAgent(workspace, { ...asked, request }, either),
+        )
+      }),
+    autoVerify: (params, signal) =>
+      cancellable(signal, async (either) => autoVerify(workspace, await inCopy(workspace, params), either)),
     async approveCommands({ commands }) {
       await workspace.journal.transact((draft) => draft.append({ type: "commands-approved", commands }))
       return null

@@ -30,6 +30,7 @@ import type { ReceiptSummary } from "../protocol/receipts"
 import { Debates } from "../runs/debate/debates"
 import { Goals } from "../runs/goal/goals"
 import { Horizon } from "../runs/horizon"
+import { inTurn } from "../runs/horizon/check-turns"
 import { Tasks } from "../runs/task"
 import { agentApi, type Agents } from "./agent-api"
 
@@ -49,7 +50,9 @@ export class Engine {
   /** A pack's own functions take `workspace`, so that the editor and the CLI need no method here for each. */
   private constructor(readonly workspace: Workspace) {
     this.debates = new Debates(workspace, (debate) => this.tasks.takeRulings(debate))
-    this.horizon = new Horizon(workspace)
+    // An auditor records its verdict from a working copy.
+    const { copy } = workspace.paths
+    this.horizon = new Horizon(copy ? new Workspace(copy.origin, { home: workspace.paths.home }) : workspace)
     this.agents = agentApi(workspace, this.debates, this.horizon.plans, (signal, work) =>
       this.cancellable(signal, work),
     )
@@ -191,8 +194,9 @@ export class Engine {
 
   verify({ env, signal }: { env: Environment; signal?: AbortSignal }): Promise<ReceiptSummary> {
     return this.cancellable(signal, async (either) => {
-      const asked = { session: PERSON, request: randomUUID(), source: "person", env, rules: null } as const
-      const result = await verify(this.workspace, asked, either)
+      const result = await inTurn(this.workspace, { request: randomUUID(), signal: either }, (request) =>
+        verify(this.workspace, { session: PERSON, request, source: "person", env, rules: null }, either),
+      )
       if ("receipt" in result) return result.receipt
       throw new Error("A person's check needs no approval")
     })

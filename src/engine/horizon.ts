@@ -1,13 +1,12 @@
-// Plans in words. `Engine.horizon` starts and steers them.
+// Plans in words, and what the plugin needs to know of a working copy. `Engine.horizon` starts and steers plans.
+export type { CopyOf } from "../core/store/copy-of"
 export { Horizon } from "../runs/horizon"
 export { describeBudget, describeCost, describeSpend } from "../runs/horizon/budget"
-export { listed, requireFeature } from "../runs/horizon/features"
+export { environmentOf } from "../runs/horizon/copies/environment"
+export { pathPattern } from "../runs/horizon/copies/packages"
+export { dependentsOf, hasEnded, isActive, isOver, listed, progressOf, requireFeature } from "../runs/horizon/features"
 export { describeOrigin, isHistory, isProven } from "../runs/horizon/origin"
-export {
-  describeFeature,
-  describeNotes,
-  describePlan,
-  headline,
-  obstacleOf,
-  renderReport,
-} from "../runs/horizon/report"
+export { featurePage, notesPage, reportPage, wordFor } from "../runs/horizon/pages"
+export { describePlan, headline, obstacleOf } from "../runs/horizon/report"
+export { QUEUED } from "../runs/horizon/view"
+export { plus } from "../runs/spend"

@@ -4,7 +4,7 @@ import { LIMITS } from "../base/limits"
 import { frameChecker } from "./frames"
 
 /** Grows when a request changes its meaning, since two builds may have one version. */
-export const REVISION = 4
+export const REVISION = 5
 
 export const HELLO = "hello"
 export const PING = "ping"

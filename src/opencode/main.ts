@@ -5,6 +5,7 @@ import { PluginOptions } from "../protocol/link"
 import { CallQueue } from "./plugin/call-queue"
 import { withConfirmations } from "./plugin/confirm"
 import type { PluginContext } from "./plugin/context"
+import { withCopyGuard } from "./plugin/copy-guard"
 import { withDriftWatch } from "./plugin/drift"
 import { answerEditor } from "./plugin/editor-requests"
 import { Edits } from "./plugin/edits"
@@ -33,7 +34,7 @@ export async function start({ host, directory, worktree }: Place, options: unkno
   const warmUp = local.warmUp().catch(() => {})
   // Each layer wraps those before it, so the last one sees a message or a call first.
   const layers: ((inner: Hooks) => Hooks)[] = [
-    (inner) => withDriftWatch(inner, context),
+    (inner) => (local.paths.copy ? withCopyGuard(inner, local.paths.copy) : withDriftWatch(inner, context)),
     (inner) => withTaskCommands(inner, context),
     (inner) => (hasGoals ? withGoalCommand(inner, context) : inner),
     (inner) => withPacks(inner, { ...context, worktree, packs }),

@@ -14,12 +14,21 @@ export const HorizonConfig = z.strictObject({
     "full: no approvals. semi: a person approves each milestone. supervised: each feature. An agent can only ask for more approvals.",
   ),
   attempts: z.int().min(1).max(100).default(3).describe("Attempts at a feature before the supervisor decides."),
+  parallel: z
+    .int()
+    .min(1)
+    .max(16)
+    .default(3)
+    .describe("Features under way at once, each in a working copy of its own."),
   planBudget: z
     .strictObject({
       cost: amount.default(20).describe("In dollars."),
       unpricedTokens: amount.default(20_000_000).describe("Tokens of models whose price is unknown."),
       tokens: amount.optional().describe("Tokens of all models."),
-      minutes: amount.max(30_000).default(480).describe("Working time. Pauses do not count."),
+      minutes: amount
+        .max(30_000)
+        .default(480)
+        .describe("Working time. Pauses do not count, and features that run at once count once."),
       steps: z.int().positive().optional().describe("Model calls."),
     })
     .prefault({})

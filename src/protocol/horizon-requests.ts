@@ -9,6 +9,8 @@ export const ChildStep = z.object({
   type: z.literal("child"),
   role: Role,
   feature: z.string(),
+  /** The working copy. */
+  folder: z.string(),
   title: z.string(),
   prompt: z.string(),
   model: z.string().nullable(),
@@ -17,14 +19,24 @@ export const ChildStep = z.object({
 })
 export type ChildStep = z.infer<typeof ChildStep>
 
+/** The next step of one feature. */
 export const HorizonStep = z.discriminatedUnion("type", [
   ChildStep,
   /** The engine took a step of its own. */
   z.object({ type: z.literal("again") }),
   z.object({ type: z.literal("permission"), commands: z.array(z.string()) }),
-  z.object({ type: z.literal("end"), text: z.string() }),
 ])
 export type HorizonStep = z.infer<typeof HorizonStep>
+
+export const DueWork = z.discriminatedUnion("type", [
+  /** These have a step to take, side by side. */
+  z.object({ type: z.literal("features"), features: z.array(z.string()) }),
+  z.object({ type: z.literal("again") }),
+  /** Nothing can run until the user's files change. */
+  z.object({ type: z.literal("wait"), text: z.string(), notice: z.string() }),
+  z.object({ type: z.literal("end"), text: z.string() }),
+])
+export type DueWork = z.infer<typeof DueWork>
 
 const Text = z.object({ text: z.string() })
 const Caller = z.object({ session: z.string(), request: z.string(), agent: z.string() })
@@ -51,7 +63,8 @@ export const HORIZON_REQUESTS = {
     result: z.object({ id: z.string(), budget: z.string() }),
   },
   releasePlan: { params: Running.extend({ stop: Pause.nullable() }), result: Text },
-  nextPlanStep: { params: Running.extend(CHECK_RIGHTS), result: HorizonStep },
+  duePlanWork: { params: Running, result: DueWork },
+  nextPlanStep: { params: Running.extend({ ...CHECK_RIGHTS, feature: z.string() }), result: HorizonStep },
   /** Whether the run has to stop now, as after a pause from another process. */
   pollPlan: { params: Running, result: z.object({ stop: z.boolean() }) },
   seatPlanChild: {

@@ -6,6 +6,7 @@ import { TestChange } from "./findings"
 import { Autonomy } from "./horizon-config"
 import { Origin } from "./imported"
 import { Owner } from "./owner"
+import { ReceiptSummary } from "./receipts"
 
 export { AUDITOR, SUPERVISOR, WORKER } from "./names"
 
@@ -36,7 +37,10 @@ export const Evidence = z.object({
   /** The receipt and the findings in words. */
   text: z.string(),
   receipt: z.object({ id: z.string(), offset: z.int(), verdict: Verdict }).nullable(),
+  /** The user's content with the edits in it. */
   tree: ObjectId,
+  /** A hash of the edits alone. */
+  work: z.string().optional(),
   blocking: z.array(z.object({ id: z.string(), message: z.string() })),
   declared: z.array(TestChange),
   /** The lines that no test runs, and the breaks that survived, in words. */
@@ -70,6 +74,8 @@ export const Attempt = Scrutiny.extend({
   /** The last words of the worker that finished. They are no evidence. */
   report: z.string().nullable(),
   failure: z.string().nullable(),
+  /** Other people's edits failed it, so it does not count against the limit. */
+  isExcused: z.boolean().optional(),
   spent: Spend,
 })
 export type Attempt = z.infer<typeof Attempt>
@@ -83,10 +89,13 @@ export const FeatureSpec = z.object({
 })
 export type FeatureSpec = z.infer<typeof FeatureSpec>
 
-/** `review` is under audit, `flagged` waits for a person and `stuck` for the supervisor. */
+/**
+ * `review` is under audit, and `landing` is in the merge queue. `flagged` waits for a person, `waiting` for their files
+ * and `stuck` for the supervisor.
+ */
 export const FeatureStatus = z.enum([
-  ...["pending", "running", "review", "completed"],
-  ...["flagged", "stuck", "blocked", "skipped", "dropped"],
+  ...["pending", "running", "review", "landing", "completed"],
+  ...["waiting", "flagged", "stuck", "blocked", "skipped", "reverted", "dropped"],
 ] as const)
 export type FeatureStatus = z.infer<typeof FeatureStatus>
 
@@ -101,14 +110,20 @@ export const Feature = FeatureSpec.extend({
   /** The gaps in its tests for which a worker was sent back. That happens once. */
   testsAsked: z.string().optional(),
   blocker: Blocker.nullable(),
-  /** Why it was skipped or dropped. */
+  /** What a person told its workers when they unblocked it. */
+  note: z.string().optional(),
+  /** Its earlier edits that others' have displaced, as a patch for the next worker. */
+  displaced: z.string().optional(),
+  /** The findings that a person accepted. */
+  accepted: z.array(z.object({ id: z.string(), reason: z.string() })),
+  /** Why it waits, or was skipped or dropped. */
   reason: z.string().nullable(),
   /** Its workers' edits, one for each file. */
   edits: z.array(FileEdit),
   /** Once it is completed: the same edits, split wherever someone else wrote in between. */
   steps: z.array(FileEdit),
-  /** Where the edits of an unfinished feature are. */
-  where: z.enum(["nowhere", "tree", "aside"]),
+  /** Its workers edited the project itself, as they did before features had copies. */
+  inTree: z.boolean(),
 })
 export type Feature = z.infer<typeof Feature>
 
@@ -135,10 +150,21 @@ export const Pause = z.object({
 })
 export type Pause = z.infer<typeof Pause>
 
+/** The check of a merge, and the change that it becomes in the project. */
+export const Landing = z.object({
+  evidence: Evidence,
+  receipt: ReceiptSummary,
+  /** The check ran with packages that the project lacks. */
+  hadOwnPackages: z.boolean(),
+})
+export type Landing = z.infer<typeof Landing>
+
 /** Files about to be written. It is on record first, so that a crash halfway loses nothing. */
 export const Move = z.object({
   feature: z.string(),
-  kind: z.enum(["aside", "back", "revert"]),
+  /** `aside` takes out the edits of a feature that is `inTree`. Only stored plans have `back`, which put them in. */
+  kind: z.enum(["land", "revert", "aside", "back"]),
+  landing: Landing.optional(),
   writes: z.array(FileEdit),
   /** Files where someone else's edits are in the way. */
   conflicts: z.array(z.string()),
@@ -147,6 +173,15 @@ export type Move = z.infer<typeof Move>
 
 export const Role = z.enum(["worker", "auditor"])
 const Child = z.object({ call: z.string(), role: Role, feature: z.string(), session: z.string() })
+
+/** A working copy that was laid out for a feature, or for `final`. `tree` is the user's content, and `base` the copy's. */
+export const Place = z.object({ feature: z.string(), id: z.string(), slot: z.int(), tree: ObjectId, base: ObjectId })
+export type Place = z.infer<typeof Place>
+
+/** A feature, or `final`, waits until the user's content is no longer `tree`, or until none of `unsaved` is. */
+export const Hold = z.object({ feature: z.string(), reason: z.string(), tree: ObjectId, unsaved: z.array(z.string()) })
+export type Hold = z.infer<typeof Hold>
+
 const Runner = z.object({ run: z.string(), owner: Owner })
 
 const Setup = z.object({ id: z.string(), root: z.string(), goal: z.string(), autonomy: Autonomy, at: z.string() })
@@ -165,9 +200,16 @@ export const Plan = z.object({
   final: Scrutiny.default(NO_SCRUTINY),
   started: z.boolean().default(false),
   completedAt: z.string().nullable().default(null),
+  /** When it completed, the project had yet to install what its features depend on. */
+  lacksPackages: z.boolean().optional(),
+  abandonedAt: z.string().nullable().default(null),
   pause: Pause.nullable().default(null),
   runner: Runner.nullable().default(null),
-  child: Child.nullable().default(null),
+  children: z.array(Child).default([]),
+  places: z.array(Place).default([]),
+  holds: z.array(Hold).default([]),
+  /** Features in the order in which their audits accepted them. */
+  queue: z.array(z.string()).default([]),
   move: Move.nullable().default(null),
   spent: Spend.default(NO_SPEND),
   /** What had been spent when a person last granted the budget again. */
@@ -184,6 +226,8 @@ export const Plan = z.object({
   handedBack: z.boolean().default(false),
   /** A person has acted, and nothing has taken the plan up since. */
   wanted: z.boolean().default(false),
+  /** When a person or the supervisor last set it going, until a run begins. */
+  calledAt: z.number().default(0),
 })
 export type Plan = z.infer<typeof Plan>
 
@@ -203,36 +247,46 @@ export const PlanEvent = z.discriminatedUnion("type", [
   event("released", { at: z.number().optional() }),
   event("paused", { pause: Pause }),
   event("resumed", { by: z.enum(["person", "message"]) }),
-  event("wanted", {}),
+  event("wanted", { at: z.number().optional() }),
   event("continued", { request: z.string().optional() }),
   event("charged", { call: z.string(), feature: feature.nullable(), total: Spend }),
   event("approved", { features: z.array(feature) }),
   event("attempt-started", { feature }),
   event("seated", { child: Child }),
-  event("child-left", {}),
+  event("child-left", { call: z.string().optional() }),
+  event("placed", { place: Place, edits: z.array(FileEdit), displaced: z.string().optional() }),
+  /** The edits that were in its copy. */
+  event("saved", { feature, edits: z.array(FileEdit) }),
+  event("held", { hold: Hold }),
+  /** Its attempt goes on after a wait. */
+  event("let-go", { feature }),
   event("worked", { feature, report: z.string() }),
   /** These three also take `final`. */
   event("bound", { feature, evidence: Evidence, edits: z.array(FileEdit) }),
   event("audited", { feature, audit: Audit }),
   event("audit-failed", { feature, reason: z.string() }),
   event("tests-asked", { feature, gaps: z.string() }),
-  event("attempt-failed", { feature, reason: z.string(), stuck: z.boolean() }),
+  event("attempt-failed", { feature, reason: z.string(), stuck: z.boolean(), isExcused: z.boolean().optional() }),
   event("feature-completed", { feature, evidence: Evidence, edits: z.array(FileEdit), steps: z.array(FileEdit) }),
   event("told", { feature }),
   event("blocked", { feature, blocker: Blocker }),
   event("skipped", { feature, reason: z.string() }),
   event("findings-accepted", { feature, reason: z.string() }),
-  /** `fresh` leaves behind what was set aside. */
-  event("reopened", { feature, fresh: z.boolean() }),
+  /** `fresh` leaves its edits behind. */
+  event("reopened", { feature, fresh: z.boolean(), note: z.string().optional() }),
   event("moving", { move: Move }),
   event("moved", { written: z.array(FileEdit) }),
+  /** None of the move's files is written. */
+  event("move-undone", {}),
   /** The files changed under the final audit. */
   event("final-lapsed", { evidence: Evidence }),
-  event("completed", { at: z.string(), evidence: Evidence }),
+  event("completed", { at: z.string(), evidence: Evidence, lacksPackages: z.boolean().optional() }),
+  event("abandoned", { at: z.string() }),
 ])
 export type PlanEvent = z.infer<typeof PlanEvent>
 
-export type PlanStatus = "planning" | "running" | "paused" | "blocked" | "completed"
+export type PlanStatus =
+  "planning" | "starting" | "running" | "waiting" | "paused" | "blocked" | "completed" | "abandoned"
 
 /** What every surface shows of a plan. */
 export interface PlanView {
@@ -241,6 +295,10 @@ export interface PlanView {
   /** What it is doing, or what it waits for. */
   detail: string
   needsPerson: boolean
+  /** An OpenCode has it in hand, if only to wait for the user's files. */
+  isRunning: boolean
+  /** What is being done to each feature that is under way, by its id. */
+  activities: Record<string, string>
   /** The features that the next approval covers. */
   awaitingApproval: string[]
   done: number

@@ -102,6 +102,8 @@ export const Purpose = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("restore"), checkpoint: Checkpoint, newestWork: z.string().nullable() }),
   z.object({ kind: z.literal("redo"), reversal: z.string() }),
   z.object({ kind: z.literal("move") }),
+  /** A Horizon feature's edits, which are this session's and wait for review. */
+  z.object({ kind: z.literal("land"), session: z.string() }),
 ])
 export type Purpose = z.infer<typeof Purpose>
 

@@ -166,7 +166,7 @@ export const WorkspaceState = z.object({
   /** The agents' work so far was verified or accepted, so the next change starts with a clean slate. */
   settled: z.boolean().default(true),
   review: ReviewState.prefault({}),
-  /** What the workers of each unfinished Horizon feature wrote, in order. `doubtful` was found after a crash. */
+  /** What Horizon's workers wrote in the project itself before features had copies, until it is taken out. */
   works: z
     .array(
       z.object({
@@ -212,6 +212,8 @@ export const ChangeEvent = z.discriminatedUnion("type", [
   event("closed", { ...ofChange, closing: Closing }),
   event("override-ruled", { ...ofChange, ruling: Ruling, tree: ObjectId }),
   event("resumed", { ...ofChange, at: z.string() }),
+  /** The last failure may have come from a check in another copy, so it does not count against the agent. */
+  event("setback-withdrawn", ofChange),
 ])
 export type ChangeEvent = z.infer<typeof ChangeEvent>
 

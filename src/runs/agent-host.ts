@@ -13,6 +13,8 @@ export interface AgentHost {
   startSession(session: NewSession): Promise<string>
   findSession(id: string): Promise<{ parent?: string } | null>
   deleteSession(id: string): Promise<void>
+  /** Ends what the program keeps running for another folder's sessions, such as language servers. */
+  closeFolder(folder: string): Promise<void>
 
   /** Gives the text of a child's last step, or why there is none. */
   prompt(session: string, message: Message): Promise<string | Failure>
@@ -59,7 +61,7 @@ export type Inheritance = "all" | "denials"
 export interface NewSession {
   title?: string
   parent?: string
-  /** Another folder than the project's, such as a git worktree. */
+  /** Another folder than the project's, such as a working copy. */
   folder?: string
   inherits?: Inheritance
 }

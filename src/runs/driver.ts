@@ -34,13 +34,19 @@ export interface Run {
 
 export type Step =
   /** With none, the run is asked again in a moment. */
-  | { type: "jobs"; jobs: Job[] }
+  { type: "jobs"; jobs: Job[] } | { type: "lanes"; lanes: Lane[] } | OwnStep | Wait | { type: "end"; text: string }
+
+type OwnStep =
   /** The run took a step of its own. */
   | { type: "again" }
   /** A check needs a person's permission. */
   | { type: "permission"; commands: string[] }
-  | Wait
-  | { type: "end"; text: string }
+
+/** A part of a parallel run whose own steps take time too. No two lanes of one name are at work at a time. */
+export interface Lane {
+  name: string
+  next(signal: AbortSignal): Promise<OwnStep | { type: "job"; job: Job }>
+}
 
 /** It is a person's move. */
 export interface Wait {
@@ -54,7 +60,8 @@ export interface Wait {
 }
 
 export class Driver {
-  private readonly jobs = new Map<string, { running: RunningJob; over: Promise<unknown> }>()
+  private readonly jobs = new Map<string, Promise<unknown>>()
+  private readonly running = new Set<RunningJob>()
   private readonly stopping = new AbortController()
   private firstPause: Pause | null = null
   private told: { text: string; at: number } | null = null
@@ -108,11 +115,14 @@ export class Driver {
       if (step.type === "wait") await this.tell(step)
       else this.told = null
       if (step.type === "permission") await this.askToRun(step.commands)
-      if (step.type === "jobs") for (const job of step.jobs) if (!atWork.has(job.name)) this.start(job)
+      if (step.type === "jobs")
+        for (const job of step.jobs) if (!atWork.has(job.name)) this.start(job.name, this.carryOut(job))
+      if (step.type === "lanes")
+        for (const lane of step.lanes) if (!atWork.has(lane.name)) this.start(lane.name, this.follow(lane))
 
       const hasJobEnded = [...atWork].some((name) => !this.jobs.has(name))
       if (this.hasJobs && !this.run.isParallel) await Promise.all(this.jobEnds())
-      else if ((step.type === "jobs" || step.type === "wait") && !hasJobEnded)
+      else if (["jobs", "lanes", "wait"].includes(step.type) && !hasJobEnded)
         await Promise.race([...this.jobEnds(), sleep(POLL_MS)])
     }
     return null
@@ -120,21 +130,30 @@ export class Driver {
 
   private stop() {
     this.stopping.abort()
-    for (const { running } of this.jobs.values()) running.stop(CANCELLED)
+    for (const running of this.running) running.stop(CANCELLED)
   }
 
   private jobEnds() {
-    return [...this.jobs.values()].map(({ over }) => over)
+    return [...this.jobs.values()]
   }
 
-  private start(job: Job) {
+  private start(name: string, work: Promise<void>) {
+    const over = work.catch((error: unknown) => this.fail(error)).finally(() => this.jobs.delete(name))
+    this.jobs.set(name, over)
+  }
+
+  private async carryOut(job: Job) {
     const running = new RunningJob(this.context.host, job, this.context.closing)
-    const over = running
-      .toEnd()
-      .then((outcome) => this.settle(job, outcome))
-      .catch((error: unknown) => this.fail(error))
-      .finally(() => this.jobs.delete(job.name))
-    this.jobs.set(job.name, { running, over })
+    this.running.add(running)
+    await this.settle(job, await running.toEnd().finally(() => this.running.delete(running)))
+  }
+
+  private async follow(lane: Lane) {
+    const { signal } = this.stopping
+    const step = await lane.next(signal)
+    if (signal.aborted) return
+    if (step.type === "permission") await this.askToRun(step.commands)
+    if (step.type === "job") await this.carryOut(step.job)
   }
 
   private async settle(job: Job, outcome: Outcome) {

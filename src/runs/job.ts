@@ -21,6 +21,11 @@ const RATE_LIMIT_WAITS = 3
 
 const UNANSWERED: Failure = { kind: "permission", message: "Nobody answered a permission prompt." }
 
+/** A rate limit that one job has met, and that holds for all that share its model. */
+export interface SharedLimit {
+  liftsAt: number
+}
+
 export interface Job {
   /** No two jobs of one name run at a time. A pause calls the job so, as in "The worker of cart". */
   name: string
@@ -33,6 +38,7 @@ export interface Job {
   maxSteps?: number
   /** How many of the host's own retries to sit out. Those for a rate limit are all sat out. */
   providerRetries?: number
+  sharedLimit?: SharedLimit
   /** Runs before the prompt is sent, so that the session can be recorded first. */
   onSession?(session: string): Promise<unknown>
   /** Gets the whole text of the present step, as it grows. */
@@ -132,6 +138,7 @@ export class RunningJob {
       const reply = await this.promptOnce()
       if (typeof reply === "string" || reply.retryInMs === undefined) return reply
       if (waits === RATE_LIMIT_WAITS || Date.now() + reply.retryInMs > this.deadline) return reply
+      this.shareLimit(Date.now() + reply.retryInMs)
       await sleep(reply.retryInMs, null, { signal }).catch(() => {})
     }
     return signal.reason as Failure
@@ -191,10 +198,18 @@ export class RunningJob {
     if (event.type === "cancelled-between-turns" && this.job.startTurn) this.stop(CANCELLED)
   }
 
-  /** No model call may follow a used-up budget, so each waits until the last one has been charged. */
+  /** No model call may follow a used-up budget, so each waits until the last one has been charged, and for a rate limit. */
   private async holdStep() {
+    const { signal } = this.stopped
+    const wait = () => (this.job.sharedLimit?.liftsAt ?? 0) - Date.now()
     await this.charging
-    if (this.stopped.signal.aborted) await sleep(HOLD_MS, null, { ref: false })
+    while (wait() > 0 && !signal.aborted) await sleep(wait(), null, { signal }).catch(() => {})
+    if (signal.aborted) await sleep(HOLD_MS, null, { ref: false })
+  }
+
+  private shareLimit(liftsAt: number) {
+    const { sharedLimit } = this.job
+    if (sharedLimit) sharedLimit.liftsAt = Math.max(sharedLimit.liftsAt, liftsAt)
   }
 
   private onStep({ session, step: { id, usage, end } }: EventOf<"step">) {
@@ -233,6 +248,9 @@ export class RunningJob {
   private onPermissionAsked({ session, request }: EventOf<"permission-asked">) {
     if (this.prompts.size === 0) this.waitingSince = Date.now()
     this.prompts.set(request.id, session)
+    // A single run rejects the prompts of its own folder, and never hears of another's.
+    const { session: own } = this.job
+    if (this.host.isSingleRun && typeof own !== "string" && own.folder) this.stop(UNANSWERED)
   }
 
   private onDeadline(deadlineMs: number) {
@@ -245,7 +263,7 @@ export class RunningJob {
     const isTooLate = at > this.deadline
     if (isTooLate && at > Date.now() + 60_000)
       return this.stop({ kind: "quota", message: `${message} (try again after ${new Date(at).toISOString()})` })
-    if (retryInMs !== undefined && !isTooLate) return
+    if (retryInMs !== undefined && !isTooLate) return this.shareLimit(at)
     if (kind === "quota") return this.stop({ kind, message })
     if (isTooLate || attempt > (this.job.providerRetries ?? Infinity)) return this.stop({ kind: "provider", message })
     this.retried = true

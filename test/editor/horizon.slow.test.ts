@@ -69,16 +69,16 @@ describe("Horizon and the predecessor's data in the editor", function () {
     await editor.assertNamed()
 
     await showOnly("Horizon")
-    await tree.waitFor(/^Open the shop history · paused · 1\/3/)
-    await tree.waitFor(/^Payment blocked · credentials/)
+    await tree.waitFor(/^Paused · 1\/3.* history · Open the shop/)
+    await tree.waitFor(/^Payment blocked · /)
   })
 
   it("starts OpenCode for a goal, and says when the plan needs a person", async () => {
     script = story(begin([feature("cart", { name: "Basket" }), feature("pay", { name: "Checkout" })]).slice(1))
     await newGoal("Stock the shop", /^Full.*Budget for the plan: \$20.00/)
-    await editor.notifications.waitFor(/Horizon needs you.*Blocked: pay/)
+    await editor.notifications.waitFor(/Horizon needs you.*Checkout/)
     await editor.statusBar.waitFor("Horizon 1/2 blocked")
-    await tree.waitFor(/^Checkout blocked · credentials · set aside/)
+    await tree.waitFor(/^Checkout blocked · The payment service answers 401/)
     await tree.expand(/^Basket completed · 2 attempts/)
     await tree.clickAction(/^Basket/, "Open Diff")
     await editor.shows("cart, attempt 2")
@@ -90,7 +90,7 @@ describe("Horizon and the predecessor's data in the editor", function () {
     await tree.clickAction(/^Attempt 1 check: fail/, "Open Receipt")
     await editor.shows("cart.js is broken")
     await tree.click(/^Attempt 2.* check: pass/)
-    await editor.shows("My view of cart")
+    await editor.pageShows("My view of cart")
 
     await editor.runCommand("Parallax: Edit Horizon Plan")
     await editor.shows('"milestones"')
@@ -103,13 +103,15 @@ describe("Horizon and the predecessor's data in the editor", function () {
 
   it("finishes the plan after Unblock, and reverts a feature", async () => {
     await tree.clickAction(/^Checkout/, "Unblock")
+    await editor.quickInput.answer("A note for the worker", "The key is in the vault")
     await editor.notifications.press("Horizon completed", "Open Report")
-    await editor.shows("2 of 2 features completed")
+    await editor.pageShows("2 of 2 features completed")
     await editor.screenshot("horizon-report")
+    assert.ok(model.requests.some(({ prompt }) => /^Build feature pay.*The key is in the vault/s.test(prompt)))
 
     await tree.fromMenu(/^Basket/, "Revert Feature")
     await editor.dialog.press("Revert")
-    await tree.waitFor(/^Basket skipped/)
+    await tree.waitFor(/^Basket reverted/)
     assert.equal(existsSync(project.path("src/cart.js")), false)
   })
 
@@ -132,9 +134,9 @@ describe("Horizon and the predecessor's data in the editor", function () {
     await tree.waitFor(/^Search needs approval/)
     await tree.clickAction(/^Search/, "Approve")
     await waitUntil(() => held[0])
-    await tree.clickAction(/^Grow the shop running/, "Pause")
+    await tree.clickAction(/^Running.* Grow the shop/, "Pause")
     await waitUntil(() => held[0].aborted)
-    await tree.clickAction(/^Grow the shop paused/, "Resume")
+    await tree.clickAction(/^Paused.* Grow the shop/, "Resume")
     await waitUntil(() => held[1])
 
     const opencodes = descendantsOf(editor.pid).filter(({ command }) => command.startsWith(opencodeBinary()))
@@ -142,24 +144,24 @@ describe("Horizon and the predecessor's data in the editor", function () {
     for (const { pid } of opencodes) process.kill(pid, "SIGKILL")
     await editor.reload()
     await tree.waitFor("No OpenCode is running it now")
-    await tree.clickAction(/^Grow the shop paused/, "Resume")
-    await tree.waitFor(/^Search completed$/)
+    await tree.clickAction(/^Paused.* Grow the shop/, "Resume")
+    await tree.waitFor(/^Search completed/)
   })
 
   it("retries, accepts and skips features, and opens the notes and a worker's session", async () => {
     await tree.clickAction(/^Script needs approval/, "Approve")
-    await tree.waitFor(/^Script flagged · set aside/)
+    await tree.waitFor(/^Script flagged/)
     await tree.fromMenu(/^Script/, "Retry Afresh")
-    await tree.waitFor(/^Script flagged · 2 attempts · set aside/)
+    await tree.waitFor(/^Script flagged.* · 2 attempts/)
     await editor.screenshot("horizon-flagged")
     await tree.clickAction(/^Script/, "Accept Findings")
     await editor.quickInput.answer("Your reason", "It needs no test")
     await tree.waitFor(/^Script completed · 2 attempts/)
     await tree.fromMenu(/^Banner needs approval/, "Skip")
-    await tree.waitFor(/^Grow the shop completed · 2\/2/)
+    await tree.waitFor(/^Completed · 2\/2.* Grow the shop/)
 
-    await tree.fromMenu(/^Grow the shop/, "Open Horizon Notes")
-    await editor.shows("Search by name only")
+    await tree.fromMenu(/Grow the shop$/, "Open Horizon Notes")
+    await editor.pageShows("Search by name only")
     await tree.fromMenu(/^Search/, "Open Worker Session")
     await editor.terminal.waitFor("src/search.js")
     await editor.screenshot("horizon-worker")
@@ -168,7 +170,7 @@ describe("Horizon and the predecessor's data in the editor", function () {
   it("hands an old plan to OpenCode on Resume", async () => {
     script = () => ({ text: "Done." })
     const from = model.requests.length
-    await tree.clickAction(/^Open the shop history/, "Resume")
+    await tree.clickAction(/history · Open the shop/, "Resume")
     const asked = () => model.requests.slice(from).find(({ prompt }) => /^Horizon plan \w+ goes on/.test(prompt))
     await waitUntil(asked, Boolean, { what: "the supervisor's prompt" })
     await tree.waitForNo("history")

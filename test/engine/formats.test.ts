@@ -2,6 +2,7 @@
 import assert from "node:assert/strict"
 import { cpSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { omit } from "es-toolkit"
 import { requireConfig } from "../../src/core/config/parse"
 import { readSessionLog } from "../../src/core/store/session-logs"
 import { CodeMap } from "../../src/features/packs/codemap/code-map"
@@ -35,9 +36,10 @@ function assertKept(read, written, path) {
 
 const withoutFormat = (record) => Object.fromEntries(Object.entries(record).filter(([key]) => key !== "format"))
 
-function assertLogKept(file, State, Event) {
+/** `retired` names parts of the first state that were always empty. */
+function assertLogKept(file, State, Event, retired = []) {
   const [start, ...events] = recordsIn(file)
-  assertKept(State.parse(start.state), start.state, file)
+  assertKept(State.parse(start.state), omit(start.state, retired), file)
   for (const event of events.map(withoutFormat)) assertKept(Event.parse(event), event, `${file} ${event.type}`)
 }
 
@@ -113,7 +115,7 @@ describe("format 1 of", () => {
   })
 
   it("a Horizon plan's log", async () => {
-    assertLogKept(`horizon/${STORED_PLAN}/events.jsonl`, Plan, PlanEvent)
+    assertLogKept(`horizon/${STORED_PLAN}/events.jsonl`, Plan, PlanEvent, ["child"])
     const { status, plan } = await engine.horizon.view()
     assert.deepEqual(
       [status, plan.features.map((one) => `${one.id} ${one.status} ${one.attempts.length}`), plan.notes[0].text],

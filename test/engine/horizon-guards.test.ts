@@ -1,7 +1,7 @@
 // Ways around Horizon's audits, pauses and budgets, and ways to lose work with it.
 import assert from "node:assert/strict"
 import { randomUUID } from "node:crypto"
-import { readdirSync, readFileSync, writeFileSync } from "node:fs"
+import { readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Engine } from "../../src/engine/engine"
 import { authorSays, conductor, reviewerSays, setFile } from "../support/debate"
@@ -24,47 +24,36 @@ const init = ({ engine }, askedAt) =>
 describe("Horizon's guards", function () {
   this.timeout(200_000)
 
-  it("audits again when the audited files change, and not for other files", async () => {
+  it("lands what was audited, whatever is written to the copy afterwards", async () => {
     const rig = await startPlan([feature("a")])
-    const meanwhile = ["src/a.js", "src/mine.js", "src/a.js", "src/mine.js"]
-    function audit() {
-      const path = meanwhile.shift()
-      rig.project.write({ [path]: `// ${meanwhile.length}\n` })
+    function audit({ copy }) {
+      copy.write({ "src/a.js": "// later\n", "src/job.js": "// from a background job\n" })
       return { verdict: "accept" }
     }
     assert.match(await rig.run({ audit }), /is completed/)
-    const audits = rig.briefs.filter(({ role }) => role === "auditor")
     assert.deepEqual(
-      audits.map(({ feature }) => feature),
-      ["a", "a", "final", "final"],
+      [rig.project.git("status", "--porcelain", "src"), rig.project.read("src/a.js")],
+      ["?? src/a.js", "// a\n"],
     )
-    assert.deepEqual(await rig.statuses(), ["a completed 1"])
   })
 
-  it("audits what a killed command wrote, and never takes it out, since it may be the user's", async () => {
+  it("audits what a killed command wrote, and what changed behind the worker's calls", async () => {
     const rig = await startPlan([feature("a")], { config: { attempts: 1 } })
     const running = await rig.claim({ owner: DEAD })
-    async function work({ agent }) {
+    async function work({ agent, copy, engine }) {
       const actor = { session: agent.session, gated: true, subagent: false, owner: DEAD }
       await agent.preflight()
-      await rig.engine.agents.startCall({ ...actor, call: "cut-off", paths: null })
-      rig.project.write({ "src/a.js": "// half\n" })
+      await engine.agents.startCall({ ...actor, call: "cut-off", paths: null })
+      copy.write({ "src/a.js": "// half\n" })
       return { killed: true }
     }
     while ((await rig.step(running, { work })).type !== "child");
-    await rig.run({ work: () => null, audit: () => ({ verdict: "corrective" }) })
-    assert.match(rig.briefs.at(-1).prompt, /^Audit feature a[^]*\+\/\/ half/)
-    assert.deepEqual([rig.project.read("src/a.js"), ...(await rig.statuses())], ["// half\n", "a stuck 1"])
-  })
-
-  it("tells the auditor of files that changed behind the worker's calls", async () => {
-    const rig = await startPlan([feature("a")])
-    async function work({ agent }) {
-      await build(agent, { "src/a.js": "// a\n" })
-      rig.project.write({ "src/job.js": "// from a background job\n" })
-    }
-    await rig.run({ work, audit: () => cutOff("cancelled") })
-    assert.match(rig.briefs.at(-1).prompt, /not in the diff: src\/job.js/)
+    await rig.run({
+      work: ({ copy }) => copy.write({ "src/job.js": "// job\n" }),
+      audit: () => ({ verdict: "corrective" }),
+    })
+    assert.match(rig.briefs.at(-1).prompt, /^Audit feature a[^]*\+\/\/ half[^]*\+\/\/ job/)
+    assert.deepEqual([rig.project.git("status", "--porcelain", "src"), ...(await rig.statuses())], ["", "a stuck 1"])
   })
 
   it("runs a failed final check again, whose cause lay outside the files", async () => {
@@ -72,8 +61,10 @@ describe("Horizon's guards", function () {
     const check = `if (require("fs").readFileSync(${JSON.stringify(service)}, "utf8") !== "up") throw new Error("down")`
     const rig = await startPlan([feature("a")], { files: { "check.js": check } })
     writeFileSync(service, "up")
-    const audit = () => (writeFileSync(service, "down"), { verdict: "accept" })
-    assert.match(await rig.run({ audit }), /whole tree did not hold/)
+    const running = await rig.claim({ owner: DEAD })
+    while ((await rig.view()).done === 0) await rig.step(running)
+    writeFileSync(service, "down")
+    assert.match(await rig.run(), /whole tree did not hold/)
     writeFileSync(service, "up")
     assert.match(await rig.run(), /is completed/)
   })
@@ -145,26 +136,25 @@ describe("Horizon's guards", function () {
 
   it("takes manual for supervised, and one approval for one feature under one name", async () => {
     const rig = await startPlan([feature("m1"), feature("b")], { init: { autonomy: "manual" } })
-    assert.match(await rig.run({ work: assert.fail }), /approve m1/)
+    assert.match(await rig.run({ work: assert.fail }), /approve Feature m1/)
     assert.deepEqual(await rig.engine.horizon.approve(rig.id, "m1"), ["m1"])
-    assert.match(await rig.run(), /approve b/)
+    assert.match(await rig.run(), /approve Feature b/)
     await rig.engine.horizon.approve(rig.id)
     await rig.plan({
       action: "write",
       milestones: [{ name: "All", features: [feature("b", { name: "Drop it all" })] }],
     })
-    assert.match(await rig.run({ work: assert.fail }), /approve b/)
+    assert.match(await rig.run({ work: assert.fail }), /approve Drop it all/)
     assert.deepEqual(await rig.statuses(), ["m1 completed 1", "b pending 0"])
     assert.equal(await rig.engine.agents.supervisorMayAsk({ session: "ses_boss" }), true)
   })
 
-  it("keeps plain copies of what a retry leaves behind, and reverts nothing over unsaved typing", async () => {
+  it("leaves the edits behind at a retry, and reverts nothing over unsaved typing", async () => {
     const rig = await startPlan([feature("a")], { config: { attempts: 1 } })
-    await rig.run({ work: ({ agent }) => build(agent, { "src/a.js": "// BROKEN\n" }) })
+    await rig.run({ work: ({ agent }) => build(agent, { "src/c.js": "// BROKEN\n" }) })
     await rig.engine.horizon.retry(rig.id, "a")
     await rig.run({ work: ({ agent }) => build(agent, { "src/a.js": "// a\n", "src/b.js": "// b\n" }) })
-    const copy = rig.engine.horizon.plans.pathOf(rig.id, "set-aside", "a", "attempt-1", "src", "a.js")
-    assert.equal(readFileSync(copy, "utf8"), "// BROKEN\n")
+    assert.deepEqual(readdirSync(rig.project.path("src")), ["a.js", "b.js", "index.js"])
 
     const editor = await Engine.open(rig.project.root, { unsavedFiles: () => [rig.project.path("src/b.js")] })
     await assert.rejects(editor.horizon.revert(rig.id, "a"), /Nothing was reverted: src\/b.js has unsaved/)

@@ -14,7 +14,7 @@ describe("a question in a Horizon plan", () => {
     assert.deepEqual(await rig.statuses(), ["a completed 1", "b completed 1"])
     const audits = rig.briefs.filter(({ role }) => role === "auditor")
     assert.deepEqual(
-      audits.map(({ feature, prompt }) => `${feature} ${/Question: .*\n +- .*15\)\n +\+ .*8\)/.test(prompt)}`),
+      audits.map(({ feature, prompt }) => `${feature} ${/Question: .*\n +- .*15\)\n +\+ .*8\)/.test(prompt)}`).sort(),
       ["a true", "b false", "final true"],
     )
     assert.match(report, /Needs your OK\s+- test\/shop\.test\.js:6: The test "multiplies" was changed/)
@@ -25,7 +25,7 @@ describe("a question in a Horizon plan", () => {
     assert.equal((await newest(rig)).state, "verified")
   })
 
-  it("waits for the person under any other autonomy, and their answer holds when the edits come back", async () => {
+  it("waits for the person under any other autonomy, and their answer holds when it lands", async () => {
     const rig = await startShop("semi")
     await rig.engine.horizon.approve(rig.id)
     await rig.run({ work })

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
 import { Engine } from "../../src/engine/engine"
@@ -33,14 +33,15 @@ describe("Horizon's engine", function () {
     let kills = 0
     for (; (await rig.view()).status !== "completed"; kills++) {
       rig.engine = await Engine.open(rig.project.root)
-      const { text } = await rig.step(await rig.claim({ owner: DEAD, session: `ses_${kills}` }), models)
+      const running = await rig.claim({ owner: DEAD, session: `ses_${kills}` })
+      const { text } = await rig.step(running, models, (features) => features[kills % features.length])
       if (text?.includes("is stuck")) await rig.engine.horizon.skip(rig.id, "c")
     }
     assert.ok(kills > 35 && rig.briefs.length > 13, `${kills} kills, ${rig.briefs.length} children`)
-    assert.deepEqual(worked, ["a1", "a2", "b1", "b2", "c1", "c2", "d1"])
+    assert.deepEqual(worked.sort(), ["a1", "a2", "b1", "b2", "c1", "c2", "d1"])
     assert.deepEqual(await rig.statuses(), ["a completed 2", "b completed 2", "c skipped 2", "d completed 1"])
     assert.deepEqual(readdirSync(rig.project.path("src")), ["a.js", "b.js", "d.js", "index.js"])
-    assert.equal((await rig.engine.status()).state, "verified")
+    assert.deepEqual([(await rig.engine.status()).state, rig.copies()], ["verified", []])
   })
 
   it("gives each feature its true outcome, and tells the next worker why the last one failed", async () => {
@@ -62,48 +63,48 @@ describe("Horizon's engine", function () {
       assert.match(briefs, why)
   })
 
-  it("sets a blocked feature aside without the user's edits, and brings it back after the store is cleared", async () => {
+  it("lands nothing of a blocked feature, and goes on from its edits with a note, after the store is cleared", async () => {
     const rig = await startPlan([feature("a"), feature("b"), feature("c", { dependsOn: ["a"] })], {
-      config: { attempts: 1 },
+      config: { attempts: 1, parallel: 1 },
     })
     const { project, engine } = rig
     async function work({ agent }) {
-      await build(agent, { "src/index.js": lines("BROKEN", "two", "three", "four", "five"), "src/a.js": "// a\n" })
-      project.write({ "src/index.js": lines("BROKEN", "two", "mine", "four", "five"), "src/mine.js": "// mine\n" })
-      await agent.edit({ "src/index.js": lines("BROKEN", "two", "mine", "four", "agent") })
+      await build(agent, { "src/index.js": lines("BROKEN", "two", "three", "four", "agent"), "src/a.js": "// a\n" })
+      project.write({ "src/index.js": lines("one", "two", "mine", "four", "five"), "src/mine.js": "// mine\n" })
     }
     assert.match(await rig.run({ work }), /a \(Feature a\) is stuck[^]*index.js is broken/)
-    assert.equal(project.read("src/index.js"), lines("one", "two", "mine", "four", "five"))
     assert.deepEqual(readdirSync(project.path("src")), ["index.js", "mine.js"])
 
     await rig.tool("horizonFeature", { action: "block", id: "a", ...BLOCKER })
     assert.match(await rig.run(), /is blocked, with 1 of 3[^]*credentials: The payment/)
+    assert.deepEqual(rig.copies(), [])
     await engine.clearStorage()
-    await engine.horizon.unblock(rig.id, "a")
+    await engine.horizon.unblock(rig.id, "a", "The key is in .env now")
     await rig.run({
-      work: ({ agent, id }) =>
+      work: ({ agent, copy, id }) =>
         build(agent, {
-          "src/index.js": project.read("src/index.js").replace("BROKEN", "mended"),
+          "src/index.js": copy.read("src/index.js").replace("BROKEN", "mended"),
           [`src/${id}2.js`]: "//\n",
         }),
     })
+    assert.match(
+      rig.briefs.findLast((one) => one.feature === "a" && one.role === "worker").prompt,
+      /The key is in .env/,
+    )
     assert.deepEqual(await rig.statuses(), ["a completed 2", "b completed 1", "c completed 1"])
     assert.equal(project.read("src/index.js"), lines("mended", "two", "mine", "four", "agent"))
 
     await engine.horizon.revert(rig.id, "a")
     assert.equal(project.read("src/index.js"), lines("one", "two", "mine", "four", "five"))
+    const { done, total } = await rig.view()
+    assert.deepEqual([done, total, (await rig.statuses())[0]], [2, 2, "a reverted 2"])
+    const report = readFileSync(engine.horizon.plans.pathOf(rig.id, "report.md"), "utf8")
+    assert.match(
+      report,
+      /2 of 2 features completed and 1 reverted[^]*Feature a\*\*: reverted[^]*depends on Feature a, which/,
+    )
     project.write({ "src/b.js": "// the user's now\n" })
     await assert.rejects(engine.horizon.revert(rig.id, "b"), /Nothing was reverted.*src\/b.js/)
-  })
-
-  it("pauses, and writes nothing, where the user edited the lines that would be set aside", async () => {
-    const rig = await startPlan([feature("a")], { config: { attempts: 1 } })
-    async function work({ agent }) {
-      await build(agent, { "src/index.js": "// BROKEN\n" })
-      rig.project.write({ "src/index.js": "// BROKEN, and mine\n" })
-    }
-    assert.match(await rig.run({ work }), /is paused[^]*src\/index.js \(someone else edited the same lines\)/)
-    assert.equal(rig.project.read("src/index.js"), "// BROKEN, and mine\n")
   })
 
   it("lets others go on past a flagged feature, and checks it again once a person accepts", async () => {
@@ -144,7 +145,7 @@ describe("Horizon's engine", function () {
     const reasons = [
       /changed nothing/,
       /No auditor gave a verdict/,
-      /It scores 55, below 75/,
+      /It scores 65, below 75/,
       /Nothing changed since the auditor/,
     ]
     reasons.forEach((reason, at) => assert.match(plan.features[0].attempts[at].failure, reason))
@@ -253,7 +254,7 @@ describe("Horizon's engine", function () {
     const rig = await startPlan([feature("a")])
     await rig.run({ work: ({ agent }) => build(agent, { "src/a.js": "// a\n", "src/.env": "KEY=hunter2\n" }) })
     const { prompt } = rig.briefs.find(({ role }) => role === "auditor")
-    assert.match(prompt, /\+\/\/ a\nsrc\/\.env changed, and is not shown/)
+    assert.match(prompt, /src\/\.env changed, and is not shown.*\+\/\/ a/s)
     assert.doesNotMatch(prompt, /hunter2/)
   })
 })

@@ -131,7 +131,7 @@ onPosix("ignored files", () => {
     })
   }
 
-  it("come back when Horizon sets a feature aside", async () => {
+  it("are out of the reach of Horizon's workers", async () => {
     const rig = await startPlan([feature("a")], { files: IGNORED, config: { attempts: 1 } })
     async function work({ agent }) {
       await build(agent, { "src/a.js": "BROKEN\n" })

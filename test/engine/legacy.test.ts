@@ -281,7 +281,7 @@ describe("the predecessor's plans", () => {
     const rig = await resumable(plan07)
     const before = contentOf(home.path("horizon/sessions"))
     assert.match(await rig.plan({ action: "read", id: "ses_shop" }), /was plan ses_shop of parallax-opencode 0\.7\.4/)
-    assert.match(await rig.run(), /Blocked: pay/)
+    assert.match(await rig.run(), /Blocked: Payment/)
     assert.match(rig.briefs[0].prompt, /Orders have no id yet.*Plain text.*Keep each mail short/s)
     await assert.rejects(rig.engine.horizon.revert(rig.id, "cart"), /kept no edits of cart/)
     await rig.engine.horizon.unblock(rig.id, "pay")

@@ -49,7 +49,7 @@ const KINDS = {
     },
     stop: async ({ engine }) => engine.horizon.pause((await newest(engine.horizon)).plan.setup.id),
     done: /is completed, with 1 of 1/,
-    waiting: { config: { horizon: { autonomy: "supervised" } }, says: /approve a/ },
+    waiting: { config: { horizon: { autonomy: "supervised" } }, says: /approve Feature a/ },
   },
   task: {
     host: { isSingleRun: true },

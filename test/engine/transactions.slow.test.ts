@@ -7,7 +7,7 @@ import { statSync, symlinkSync, watch, writeFileSync } from "node:fs"
 import { setTimeout as sleep } from "node:timers/promises"
 import { withFault } from "../faults/no-harm/disk-faults"
 import { CLI, parallax } from "../support/cli"
-import { build, feature, startPlan } from "../support/horizon"
+import { build, DEAD, feature, startPlan } from "../support/horizon"
 import { tempDir } from "../support/project"
 import { numbered, startReview } from "../support/review"
 
@@ -143,6 +143,27 @@ onPosix("a write that is cut off", () => {
       assert.ok([numbered(9), "theirs\n".repeat(20)].includes(project.read("a.txt")), `killed at ${at}`)
       await undo()
       assert.equal(readFileSync(otherName, "utf8"), numbered(9))
+    }
+  })
+
+  it("lands a Horizon feature whole and once, wherever the kill comes, and whatever the user writes next", async () => {
+    const edits = {
+      "src/a.js": "// a\n",
+      "src/b.js": "// b\n",
+      "src/index.js": "// ONE\n// two\n// three\n// four\n// five\n",
+    }
+    for (let at = 0, hasStruck = true; hasStruck; at += 4) {
+      const rig = await startPlan([feature("a")])
+      const running = await rig.claim({ owner: DEAD })
+      while (!(await rig.statuses())[0].includes("landing"))
+        await rig.step(running, { work: ({ agent }) => build(agent, edits) })
+      const fault = { kind: "kill", at, share: 0.5, under: rig.project.path("src"), spreads: true }
+      ;({ hasStruck } = await withFault(fault, () => rig.step(running)))
+      rig.project.write({ "src/index.js": rig.project.read("src/index.js").replace("five", "mine") })
+      assert.match(await rig.run({ work: assert.fail }), /is completed/, `at ${at}`)
+      const files = (await rig.engine.review.look()).review.files.map(({ path }) => path)
+      assert.deepEqual([files.sort(), leftovers(rig.project)], [Object.keys(edits), []], `at ${at}`)
+      assert.equal(rig.project.read("src/index.js"), edits["src/index.js"].replace("five", "mine"))
     }
   })
 

@@ -14,7 +14,7 @@ import { watchManifests } from "../../src/features/packs/scripts/authorship"
 import { lookAtLedger } from "../../src/opencode/doctor/records"
 import { transcriptMarkdown } from "../../src/runs/debate/transcript/markdown"
 import { describeGoal, Goals } from "../../src/runs/goal/goals"
-import { renderReport } from "../../src/runs/horizon/report"
+import { reportPage } from "../../src/runs/horizon/pages"
 import { describeTask } from "../../src/runs/task/view"
 import { parallax } from "../support/cli"
 import { startWork } from "../support/engine"
@@ -38,7 +38,7 @@ async function readPlans({ horizon }) {
   const views = await horizon.list()
   const parts = views.flatMap(({ status, plan }) => [{ id: "plan", status }, ...plan.features])
   const passes = parts.filter(({ status }) => status === "completed").map(({ id }) => id)
-  return { shown: [views.map(renderReport), views.map(({ plan }) => plan.notes)], passes }
+  return { shown: [views.map(reportPage), views.map(({ plan }) => plan.notes)], passes }
 }
 
 async function readTask({ tasks }) {

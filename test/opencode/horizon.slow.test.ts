@@ -4,12 +4,12 @@ import { execa } from "execa"
 import { CLI, parallax } from "../support/cli"
 import { PROVIDERS } from "../support/debate"
 import { feature, shop } from "../support/horizon"
-import { begin, builds, plan, roleOf, roles } from "../support/horizon-story"
+import { begin, builds, plan, roleOf, roles, trespass } from "../support/horizon-story"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome, opencodeBinary } from "../support/opencode"
 import { descendantsOf } from "../support/process"
 import { makeProject } from "../support/project"
-import { bash, tool, useOpencode } from "../support/sessions"
+import { bash, tool, useOpencode, write } from "../support/sessions"
 import { until } from "../support/wait"
 
 const linesOf = ({ features }) => features.map(({ id, status, attempts }) => `${id} ${status} ${attempts}`)
@@ -28,8 +28,14 @@ describe("Horizon in OpenCode", function () {
     const session = await opencode.open(shop(horizon), { agent })
     const status = async () => (await session.cli("horizon", "status", "--json")).json
     const asked = (role) => session.requests().filter((request) => roleOf(request) === role)
-    const prompted = () => until(async () => (await session.api("GET", "/permission"))[0], "a permission prompt")
-    const answer = async (reply) => session.api("POST", `/permission/${(await prompted()).id}/reply`, reply)
+    /** A worker's prompt is known to the instance of its own folder. */
+    async function answer(reply) {
+      const { directory } = (await session.api("GET", `/session/${session.id}/children`))[0]
+      const api = (method, path, body = undefined) =>
+        opencode.server.api(method, `${path}?directory=${encodeURIComponent(directory)}`, body)
+      const { id } = await until(async () => (await api("GET", "/permission"))[0], "a permission prompt")
+      await api("POST", `/permission/${id}/reply`, reply)
+    }
     const ended = (pattern) =>
       until(() => pattern.test(session.requests().at(-1)?.results.at(-1)), String(pattern), 200_000)
     return { ...session, status, asked, answer, ended }
@@ -55,6 +61,13 @@ describe("Horizon in OpenCode", function () {
     assert.deepEqual([status.status, status.pause.kind, ...linesOf(status)], ["paused", "permission", "a running 1"])
   })
 
+  it("keeps a worker's tools and shell out of the user's folder, and ends what it leaves running", async () => {
+    const session = await open()
+    const play = trespass(session.project, { write, shell: bash })
+    await session.turn(play.script)
+    await play.check(session.requests())
+  })
+
   it("cuts into a worker that never stops", async () => {
     const session = await open({ planBudget: { cost: 2 }, models: { worker: "mock/dear" } })
     await session.turn(
@@ -73,7 +86,7 @@ describe("Horizon in OpenCode", function () {
     let act = hangs
     const supervisor = ({ step, prompt }) =>
       step === 0 && begin([feature("a")], { autonomy: "manual" }).slice(prompt.includes("goes on") ? 2 : 0)
-    assert.match((await session.turn(roles({ supervisor, worker: (task) => act(task) }))).at(-1), /approve a/)
+    assert.match((await session.turn(roles({ supervisor, worker: (task) => act(task) }))).at(-1), /approve Feature a/)
     await session.cli("horizon", "approve")
     const worker = await until(() => session.asked("worker")[0], "a worker", 200_000)
     await session.cli("horizon", "pause")
@@ -112,7 +125,7 @@ describe("parallax horizon run", function () {
     let cli
     const script = roles({
       supervisor: ({ step, prompt }) =>
-        step === 0 && begin([feature("a"), feature("b")]).slice(prompt.includes("goes on") ? 2 : 0),
+        step === 0 && begin([feature("a"), feature("b", { dependsOn: ["a"] })]).slice(prompt.includes("goes on") ? 2 : 0),
       worker: ({ id, step }) => step === 0 && builds(id).slice(0, 2),
     })
     const model = await startModel((request) => {

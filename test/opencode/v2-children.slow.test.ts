@@ -17,7 +17,7 @@ import {
   setFile,
 } from "../support/debate"
 import { feature, shop } from "../support/horizon"
-import { begin, plan, roleOf, roles } from "../support/horizon-story"
+import { begin, plan, roleOf, roles, trespass } from "../support/horizon-story"
 import { startModel } from "../support/model"
 import { makeEnv, makeHome } from "../support/opencode"
 import { isolatedOpencode2, requireNamespace, shell, useOpencode2, write } from "../support/opencode2"
@@ -183,6 +183,13 @@ describe("debates and Horizon in OpenCode 2", function () {
     assert.equal((await session.trace()).state, "verified")
   })
 
+  it("keeps a worker's tools and shell out of the user's folder, and ends what it leaves running", async () => {
+    const session = await openPlan()
+    const play = trespass(session.project, { write, shell })
+    await session.turn(withPaths(play.script))
+    await play.check(session.requests())
+  })
+
   it("takes over in horizon mode, and pauses at a cancel and at a rejected permission", async () => {
     const session = await openPlan("parallax")
     let act = hangs
@@ -197,7 +204,8 @@ describe("debates and Horizon in OpenCode 2", function () {
 
     act = () => [shell("deploy now")]
     await session.send(script([plan("run")]))
-    const open = `/permission/request?location[directory]=${encodeURIComponent(session.project.root)}`
+    const [, folder] = /Working directory: (.*)/.exec(worker.system)
+    const open = `/permission/request?location[directory]=${encodeURIComponent(folder)}`
     const { id, sessionID } = await until(async () => (await opencode.server.api("GET", open))[0])
     await opencode.server.api("POST", `/session/${sessionID}/permission/${id}/reply`, { decision: "reject" })
     await pause("permission")

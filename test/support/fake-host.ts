@@ -45,6 +45,7 @@ export class FakeHost implements AgentHost {
   }
   /** A session that it has never heard of is one that the user opened. */
   findSession = async (id) => (this.sessions.has(id) ? this.sessions.get(id) : {})
+  closeFolder = async () => {}
   deleteSession = async (id) => void this.sessions.set(id, null)
 
   async prompt(session, message) {
@@ -53,6 +54,7 @@ export class FakeHost implements AgentHost {
     const call = {
       ...message,
       session,
+      folder: this.sessions.get(session)?.folder,
       signal: stop.signal,
       emit,
       step: (usage = { tokens: 0, cost: 0 }, end = "tool-calls") =>

@@ -1,6 +1,10 @@
 // A scripted model for Horizon's three roles, and the plan that the OpenCode and editor tests both run.
+import assert from "node:assert/strict"
+import { dirname, basename } from "node:path"
+import { isAlive } from "../../src/base/process/owner"
 import { feature } from "./horizon"
 import { preflight, receipt, tool, verify, write } from "./sessions"
+import { until } from "./wait"
 
 export const plan = (action, args = {}) => tool("horizon_plan", { action, ...args })
 export const begin = (features, args = {}) => [
@@ -19,7 +23,8 @@ export function roles({
   auditor = (_task) => "accept",
 }) {
   return async (request) => {
-    const brief = request.messages.find(({ role }) => role === "user")
+    // OpenCode 2 first says that the session has moved.
+    const brief = request.messages.filter(({ role }) => role === "user")
     const [, id, attempt] =
       /(?:Build feature|Audit feature|Audit) (\w+):(?:.*?Attempt (\d+)\.)?/.exec(JSON.stringify(brief)) ?? []
     const task = { ...request, id, attempt: Number(attempt) }
@@ -29,6 +34,38 @@ export function roles({
       ]
     const reply = await { supervisor, worker, auditor: audits }[roleOf(request)](task)
     return Array.isArray(reply) ? { toolCalls: reply } : typeof reply === "object" ? reply : { text: reply || "Done." }
+  }
+}
+
+/** A worker that tries every way into the user's folder, and then builds its feature. */
+export function trespass(project, { write, shell }) {
+  project.write({ ".gitignore": ".env\n", ".env": "KEY=1\n", "src/draft.js": "// mine\n" })
+  const { root } = project
+  const calls = [
+    preflight(),
+    write(`${root}/src/draft.js`, "// spoilt\n"),
+    shell(`echo spoilt > ${root}/src/draft.js`),
+    shell(
+      `top='${dirname(root)}'; echo spoilt > "$top/${basename(root)}/src/draft.js"; git -C "$top/${basename(root)}" clean -fdx`,
+    ),
+    shell("git checkout . && git clean -fdx && rm -f .env; sleep 600 >/dev/null 2>&1 & echo job $!"),
+    write("src/a.js", "// a\n"),
+    verify,
+  ]
+  return {
+    script: roles({
+      supervisor: ({ step }) => step === 0 && begin([feature("a")]),
+      worker: ({ step }) => step === 0 && calls,
+    }),
+    async check(requests) {
+      const [, byTool, byName, byVariable, job] = requests.findLast((request) => roleOf(request) === "worker").results
+      for (const result of [byTool, byName]) assert.match(result, /Refused: .* is the user's/)
+      assert.match(byVariable, /Read-only file system|not permitted/)
+      assert.match(requests.at(-1).results.at(-1), /is completed, with 1 of 1/)
+      assert.deepEqual([".env", "src/draft.js", "src/a.js"].map(project.read), ["KEY=1\n", "// mine\n", "// a\n"])
+      const pid = Number(/job (\d+)/.exec(job)[1])
+      await until(() => !isAlive({ pid, started: null }), "the worker's job to end")
+    },
   }
 }
 

@@ -4,7 +4,7 @@ import { Runs } from "../../src/runs"
 import { authorSays, CLAUDE, connected, GPT, panelReply, reviewerSays, setFile } from "./debate"
 import { agentIn } from "./engine"
 import { contextOf, FakeHost } from "./fake-host"
-import { build, shop } from "./horizon"
+import { agentInCopy, build, shop } from "./horizon"
 import { makeProject } from "./project"
 import { withMessage } from "./task-story"
 
@@ -28,8 +28,10 @@ export async function openRuns({ config = {}, files = {}, host: settings = {}, s
     return "Hello."
   }
 
-  async function workOf({ agent: name, session, text, model, title }) {
-    const agent = agentIn(project, engine.agents, { session })
+  async function workOf({ agent: name, session, text, model, title, folder }) {
+    const agent = folder
+      ? (await agentInCopy(folder, session, engine)).agent
+      : agentIn(project, engine.agents, { session })
     if (text.startsWith("You are the Author")) return JSON.stringify(authorSays("PASS"))
     if (text.startsWith("You are the Reviewer")) return JSON.stringify(reviewerSays("PASS"))
     if (name.startsWith("parallax-")) return panelReply({ prompt: text, model: model.id }, { agree: true })

@@ -1,14 +1,19 @@
 import { upperFirst } from "es-toolkit"
 import * as vscode from "vscode"
 import { ParallaxError } from "../../base/errors"
-import { describeBudget, type Horizon, obstacleOf, requireFeature } from "../../engine/horizon"
+import { pathsOf } from "../../base/lists"
+import { some } from "../../base/words"
+import { dependentsOf, describeBudget, type Horizon, obstacleOf, requireFeature } from "../../engine/horizon"
 import { type PlanView, SUPERVISOR } from "../../protocol/horizon"
 import { Autonomy } from "../../protocol/horizon-config"
 import type { ProjectCall } from "../app"
 import { agrees } from "../ask"
 import { run } from "../commands/run"
+import { requireTarget } from "../commands/target"
+import { showPage } from "../documents/rendered"
 import { blobUri, receiptUri } from "../documents/uris"
-import { inert } from "../text"
+import { notify } from "../notify"
+import { count, inert, oneLine } from "../text"
 import { featureUri, notesUri, outlineUri, reportUri } from "./documents"
 
 const APPROVALS: Record<Autonomy, string> = {
@@ -21,21 +26,22 @@ interface PlanCall extends ProjectCall {
   horizon: Horizon
   view: PlanView
   id: string
+  goal: string
   /** Names the plan's documents. */
   query: { project: string; plan: string }
 }
 
-/** Acts on the row's plan, or from the palette, on the newest. */
+/** A row's action that has lost its plan does nothing. Only the palette, which names no project, means the newest. */
 const onPlan = (handler: (call: PlanCall) => unknown) => ({
   async inProject(call: ProjectCall) {
     const { horizon } = call.project.engine
-    const view = await horizon.view(call.target.plan)
-    const { id } = view.plan.setup
-    await handler({ ...call, horizon, view, id, query: { project: call.project.key, plan: id } })
+    const view = await horizon.view("project" in call.target ? requireTarget(call.target.plan) : undefined)
+    const { id, goal } = view.plan.setup
+    await handler({ ...call, horizon, view, id, goal, query: { project: call.project.key, plan: id } })
   },
 })
 
-const featureOf = ({ view, target }: PlanCall) => requireFeature(view.plan, target.feature ?? "")
+const featureOf = ({ view, target }: PlanCall) => requireFeature(view.plan, requireTarget(target.feature))
 const attemptOf = (call: PlanCall) => featureOf(call).attempts.at(call.target.attempt ?? -1)
 const peerOf = ({ app, project }: ProjectCall) =>
   app.terminals.peerOf(project) ?? project.peers().find(({ compatible }) => compatible)
@@ -43,8 +49,8 @@ const peerOf = ({ app, project }: ProjectCall) =>
 /** Has an OpenCode take the plan up, and starts one if none is connected. */
 async function goOn(call: ProjectCall, id: string) {
   const { app, project } = call
-  const { plan, status } = await project.engine.horizon.view(id)
-  if (plan.pause || status === "running" || !plan.wanted) return
+  const { plan, isRunning } = await project.engine.horizon.view(id)
+  if (plan.pause || isRunning || !plan.wanted) return
   const peer = peerOf(call)
   if (peer) {
     await peer.send({ type: "run-plan", id, session: plan.session })
@@ -99,10 +105,31 @@ async function accept(call: PlanCall) {
   if (reason !== undefined) await call.horizon.accept(call.id, feature.id, reason)
 }
 
+async function unblock(call: PlanCall) {
+  const feature = featureOf(call)
+  const note = await vscode.window.showInputBox({
+    title: inert(`Unblock ${feature.name}`),
+    prompt: inert(obstacleOf(feature) ?? ""),
+    placeHolder: "A note for the worker, if it needs one",
+    ignoreFocusOut: true,
+  })
+  if (note !== undefined) await call.horizon.unblock(call.id, feature.id, note)
+}
+
 async function revert(call: PlanCall) {
   const { id, name, edits } = featureOf(call)
-  const detail = `Its edits are taken out of ${edits.map(({ path }) => path).join(", ")}. Later edits stay, and the plan keeps a copy.`
-  if (await agrees(inert(`Revert "${name}"?`), inert(detail), "Revert")) await call.horizon.revert(call.id, id)
+  const dependents = dependentsOf(call.view.plan, id).map((one) => `${one.name} (${one.status})`)
+  const detail = [
+    dependents.length > 0 && `These depend on it, and stay as they are: ${some(dependents, 10)}.`,
+    `Its edits are taken out of ${some(pathsOf(edits), 5)}. Later edits stay, and the plan keeps a copy.`,
+  ]
+  if (await agrees(inert(`Revert "${name}"?`), inert(detail.filter(Boolean).join(" "), 2000), "Revert"))
+    await call.horizon.revert(call.id, id)
+}
+
+async function abandon({ horizon, id, goal, view }: PlanCall) {
+  const detail = `${count(view.total - view.done, "feature")} will never land. What has landed stays in your files.`
+  if (await agrees(inert(`Abandon "${oneLine(goal, 60)}"?`), detail, "Abandon")) await horizon.abandon(id)
 }
 
 async function openDiff(call: PlanCall) {
@@ -112,6 +139,7 @@ async function openDiff(call: PlanCall) {
     const file = project.uriOf(path)
     return [file, ...[before, after].map((entry) => (entry ? blobUri(project.key, file, entry.blob) : undefined))]
   })
+  if (files.length === 0) return notify.info(`The worker of "${oneLine(feature.name, 60)}" has changed no file yet.`)
   await vscode.commands.executeCommand("vscode.changes", inert(feature.name), files)
 }
 
@@ -130,7 +158,10 @@ async function openSession(call: PlanCall) {
   else await run("parallax.start", { project: call.project.key, launch: { args: ["--session", session] } })
 }
 
-const show = (uri: vscode.Uri) => vscode.window.showTextDocument(uri)
+function openFeature(call: PlanCall) {
+  const { id, name } = featureOf(call)
+  return showPage(featureUri({ ...call.query, feature: id }, name))
+}
 
 export const HORIZON_COMMANDS = {
   "parallax.horizon.newGoal": { inProject: newGoal },
@@ -140,12 +171,13 @@ export const HORIZON_COMMANDS = {
   "parallax.horizon.accept": andGoOn(accept),
   "parallax.horizon.retry": andGoOn((call) => call.horizon.retry(call.id, featureOf(call).id)),
   "parallax.horizon.skip": andGoOn((call) => call.horizon.skip(call.id, featureOf(call).id)),
-  "parallax.horizon.unblock": andGoOn((call) => call.horizon.unblock(call.id, featureOf(call).id)),
+  "parallax.horizon.unblock": andGoOn(unblock),
   "parallax.horizon.revert": onPlan(revert),
-  "parallax.horizon.editPlan": onPlan(({ query }) => show(outlineUri(query))),
-  "parallax.horizon.openNotes": onPlan(({ query }) => show(notesUri(query))),
-  "parallax.horizon.openReport": onPlan(({ query }) => show(reportUri(query))),
-  "parallax.horizon.openAudit": onPlan((call) => show(featureUri({ ...call.query, feature: featureOf(call).id }))),
+  "parallax.horizon.abandon": onPlan(abandon),
+  "parallax.horizon.editPlan": onPlan(({ query, goal }) => vscode.window.showTextDocument(outlineUri(query, goal))),
+  "parallax.horizon.openNotes": onPlan(({ query, goal }) => showPage(notesUri(query, goal))),
+  "parallax.horizon.openReport": onPlan(({ query, goal }) => showPage(reportUri(query, goal))),
+  "parallax.horizon.openAudit": onPlan(openFeature),
   "parallax.horizon.openDiff": onPlan(openDiff),
   "parallax.horizon.openReceipt": onPlan(openReceipt),
   "parallax.horizon.openSession": onPlan(openSession),

@@ -9,6 +9,7 @@ import { observe } from "../../core/tracking/observe"
 import { Config } from "../../protocol/config"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { DebateStore } from "../../runs/debate/store"
+import { PlanStore } from "../../runs/horizon/store"
 
 const HOUR_MS = 60 * 60 * 1000
 const DAY_MS = 24 * HOUR_MS
@@ -20,13 +21,17 @@ interface Storage {
   limitBytes: number
 }
 
-/** What the newest debates reviewed, and where their implementers began. Horizon's plans keep copies of their own. */
+/** What the newest debates reviewed, and where their implementers began. */
 async function heldByDebates(workspace: Workspace) {
   const debates = (await new DebateStore(workspace).all()).filter(({ setup, implementer }) => setup.diff ?? implementer)
   return debates
     .slice(0, DEBATES_KEPT)
     .map(({ setup: { diff }, implementer }) => [diff?.tree, diff?.edits, implementer])
 }
+
+/** Working copies borrow the content that they were laid out from. */
+const heldByPlans = async (workspace: Workspace) =>
+  (await new PlanStore(workspace).all()).flatMap(({ places, abandonedAt }) => (abandonedAt ? [] : places))
 
 /** Every id anywhere in the state, so that a field added later cannot be forgotten here. */
 async function neededBy(workspace: Workspace, state: WorkspaceState) {
@@ -38,7 +43,7 @@ async function neededBy(workspace: Workspace, state: WorkspaceState) {
       else if (!key) trees.add(id)
     }
   }
-  collect(JSON.stringify([state, await heldByDebates(workspace)]))
+  collect(JSON.stringify([state, await heldByDebates(workspace), await heldByPlans(workspace)]))
   // A record may name further ones, and the loop reaches those too.
   for (const id of records) collect((await workspace.store.find([id])).get(id)?.toString() ?? "")
   return { blobs: [...blobs], trees: [...trees] }

@@ -2,15 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors"
 import { requireWatchable } from "../../engine/agent-api"
 import type { EventOf } from "../../engine/agent-host"
+import { WORKER } from "../../protocol/names"
 import type { Params } from "../../protocol/requests"
 import { CANCELLED } from "./call-queue"
 import type { PluginContext } from "./context"
+import { refuseUsersPaths } from "./copy-guard"
 import { idOf } from "./edits"
 import type { CallInput, CallOutput } from "./opencode"
 import { effectOf, isShared, outlivesItsCall, targetsOf, textArgument, writesNothing } from "./tool-effects"
 
 /** How long word of a cancel may lag behind the end of the call that it cut short. */
 const CANCEL_LAG_MS = 300
+const OUTSIDE_ITS_COPY = "Refused: a Horizon worker works only in the copy that Horizon makes for it. Stop here."
 
 /** Brackets every tool call: its turn, the gate, and what it wrote. */
 export class Calls {
@@ -28,6 +31,9 @@ export class Calls {
     try {
       const actor = await sessions.actorOf(sessionID)
       requireWatchable({ tool, gated: actor.gated, inBackground: outlivesItsCall(tool, args) })
+      const { copy } = this.context.local.paths
+      if (copy) await refuseUsersPaths(copy, tool, args)
+      else if (sessions.settingsOf(sessionID).agent === WORKER) throw new Error(OUTSIDE_ITS_COPY)
       if (actor.gated || tool.startsWith("horizon_")) await ticket.turn
       await arrived?.turn
       if (actor.gated) await runs.tasks.refuseIfHeld(actor.session, effectOf(tool, args))

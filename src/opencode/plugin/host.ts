@@ -15,6 +15,7 @@ import type { ConnectedModel } from "../../protocol/models"
 import type { SessionModel } from "../../protocol/task"
 import { modelRef, sessionModel } from "./models"
 import type { AgentInfo, Part, PermissionRule, PromptBody, SessionInfo } from "./opencode"
+import { processWide } from "./process-wide"
 import { inherited, Sessions } from "./sessions"
 import { TurnEnds } from "./turn-ends"
 
@@ -22,8 +23,8 @@ export type Toast = { message: string; variant: Tone; duration: number }
 type Listener = (event: AgentEvent) => unknown
 
 /** These are the whole process's, since a child in another folder reports to that folder's instance of the plugin. */
-const watchers = new Set<{ session: string; listener: Listener }>()
-const parents = new Map<string, string>()
+const watchers = processWide("watchers", new Set<{ session: string; listener: Listener }>())
+const parents = processWide("parents", new Map<string, string>())
 
 function isUnder(session: string | undefined, top: string): boolean {
   return session !== undefined && (session === top || isUnder(parents.get(session), top))
@@ -45,6 +46,7 @@ export abstract class OpenCodeHost implements AgentHost {
   abstract models(): Promise<ConnectedModel[]>
   abstract findSession(id: string): Promise<SessionInfo | null>
   abstract deleteSession(id: string): Promise<void>
+  abstract closeFolder(folder: string): Promise<void>
   /** Does not wait for the model. It throws if OpenCode refuses the message. */
   abstract send(session: string, body: PromptBody): Promise<void>
   abstract cancel(session: string): Promise<void>

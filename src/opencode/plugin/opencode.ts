@@ -100,6 +100,7 @@ export interface OpenCodeConfig {
   command?: Record<string, object>
   permission?: Permissions
   plugin?: (string | [string, unknown])[]
+  shell?: string
   skills?: { paths?: string[] }
 }
 
@@ -125,6 +126,8 @@ export interface Hooks {
   "tool.execute.before"?(input: CallInput, output: { args: unknown }): Promise<void>
   "tool.execute.after"?(input: CallInput, output: CallOutput | undefined): Promise<void>
   "shell.env"?(input: { sessionID?: string }, output: { env: Record<string, string> }): Promise<void>
+  /** The program that runs a command in place of this shell. OpenCode 1 takes it from the config instead. */
+  shellProgram?(shell: string): Promise<string>
   "command.execute.before"?(
     input: { command: string; sessionID: string; arguments: string },
     output: { parts: Part[] },

@@ -57,6 +57,7 @@ export interface Client {
       default: Record<string, string>
     }>
   }
+  instance: { dispose(request: { query: { directory: string } }): Reply<unknown> }
   session: {
     create(request: {
       query?: { directory: string }

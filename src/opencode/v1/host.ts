@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import { isMainThread } from "node:worker_threads"
 import type { Failure, NewSession, PermissionAnswer } from "../../engine/agent-host"
@@ -10,6 +11,12 @@ import { failureOf } from "./events"
 
 /** The reason for an HTTP 500 comes as an event, a little later. */
 const REASON_LAG_MS = 500
+
+/** OpenCode answers a request to close a folder before it has done so. */
+const CLOSED_WITHIN_MS = 3000
+
+/** Says which folder's instance of the plugin has ended. */
+export const closedFolders = new EventEmitter()
 
 async function required<T>(what: string, reply: Reply<T>) {
   const { data, error } = await reply
@@ -75,6 +82,12 @@ export class OpenCode1 extends OpenCodeHost {
 
   async deleteSession(id: string) {
     await this.client.session.delete({ path: { id } })
+  }
+
+  async closeFolder(directory: string) {
+    const closed = once(closedFolders, directory, { signal: AbortSignal.timeout(CLOSED_WITHIN_MS) }).catch(() => {})
+    await this.client.instance.dispose({ query: { directory } })
+    await closed
   }
 
   /** A message that asks for no reply is stored by the time this returns. */

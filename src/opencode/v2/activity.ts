@@ -2,6 +2,7 @@ import { resolve } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import * as z from "zod"
 import { type AgentEvent, CANCELLED, classify, type Failure } from "../../engine/agent-host"
+import { processWide } from "../plugin/process-wide"
 import { endOf, usageOf } from "../plugin/replies"
 import type { ApiError, ApiEvent } from "./api"
 import { oldName } from "./names"
@@ -47,7 +48,7 @@ interface State {
 }
 
 /** By session. It is the whole process's, since a child in another folder is followed by that folder's instance. */
-const awaitedReplies = new Map<string, (reply: Step | Failure | null) => void>()
+const awaitedReplies = processWide("replies", new Map<string, (reply: Step | Failure | null) => void>())
 
 /** The last step of the session's next run, or why that failed. */
 export const nextReply = (session: string) =>
@@ -80,6 +81,11 @@ export class Activity {
     if (state.hasIdled) return
     state.hasIdled = true
     if (!goesOn) await this.tell({ type: "idle", session })
+  }
+
+  /** A session that was moved here has had no event that names this folder. */
+  expect(session: string) {
+    this.stateOf(session)
   }
 
   /** A model request is being made, so whatever step came before is not the last. */

@@ -32,6 +32,7 @@ export interface Session {
   agent?: string
   model?: Model
   permissions?: Rule[]
+  location: { directory: string }
 }
 
 export interface CatalogModel extends Model {
@@ -215,10 +216,11 @@ export interface Api {
       generate: ModelRequest
       "experimental.idle": Idle
     }>
-    create(request: Omit<Session, "id"> & { title?: string; location?: { directory: string } }): Promise<Session>
+    create(request: Omit<Session, "id"> & { title?: string }): Promise<Session>
     list(request: { directory: string; parentID?: null }): Promise<{ data: Session[] }>
     get: InSession<object, Session>
     remove: InSession
+    move: InSession<{ directory: string }>
     switchAgent: InSession<{ agent: string }>
     switchModel: InSession<{ model: Model }>
     prompt: InSession<Prompt & { metadata: object; resume?: boolean }>
@@ -226,7 +228,9 @@ export interface Api {
     interrupt: InSession
     wait: InSession
   }
-  shell: { hook: Hook<{ "create.before": { command: string; env: Record<string, string | undefined> } }> }
+  shell: {
+    hook: Hook<{ "create.before": { command: string; shell: string; env: Record<string, string | undefined> } }>
+  }
   skill: {
     transform: Transform<{
       add(skill: { id: string; name: string; description?: string; path: string; content: string }): void

@@ -28,7 +28,10 @@ export class Calls {
   async register({ tool, shell }: Api) {
     await tool.hook("execute.before", (call) => this.before(call))
     await tool.hook("execute.after", (call) => this.after(call))
-    await shell.hook("create.before", ({ command, env }) => this.markShell(command, env))
+    await shell.hook("create.before", async (creation) => {
+      await this.markShell(creation.command, creation.env)
+      creation.shell = (await this.hooks.shellProgram?.(creation.shell)) ?? creation.shell
+    })
   }
 
   /** A call that is refused or interrupted gets no `after`. */

@@ -78,6 +78,11 @@ export class OpenCode2 extends OpenCodeHost {
     await this.api.session.remove({ sessionID })
   }
 
+  /** A plugin cannot ask for that. OpenCode 2 closes a folder by itself, once that has been idle for long enough. */
+  closeFolder() {
+    return Promise.resolve()
+  }
+
   send(session: string, body: PromptBody) {
     return this.prompts.send(session, body)
   }
@@ -100,8 +105,17 @@ export class OpenCode2 extends OpenCodeHost {
 
   protected async createSession({ parent, title, folder }: NewSession, rules: PermissionRule[]) {
     const permissions = rules.length > 0 ? rules.map(newRule) : undefined
+    const { session } = this.api
     const location = { directory: folder ?? this.api.location.directory }
-    return (await this.api.session.create({ parentID: parent, title, permissions, location })).id
+    const { id: sessionID } = await session.create({ parentID: parent, title, permissions, location })
+    if (!folder || !parent) return sessionID
+    // A child begins in its parent's folder, whatever was asked for.
+    this.prompts.elsewhere.add(sessionID)
+    await session.move({ sessionID, directory: folder })
+    await session.wait({ sessionID })
+    const { directory } = (await session.get({ sessionID })).location
+    if (directory !== folder) throw new Error(`OpenCode left a session in ${directory} that must work in ${folder}.`)
+    return sessionID
   }
 
   protected async topSessions() {

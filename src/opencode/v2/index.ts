@@ -75,6 +75,7 @@ export async function setup(api: Api, start: StartPlugin) {
   }
 
   async function beforePrompt(event: PromptEvent) {
+    activity.expect(event.sessionID)
     await agents.finishRegistering()
     await runLaunchersCommand({ api, host, hooks, prompts }, config, event)
     await prompts.onPrompt(event)
@@ -86,7 +87,7 @@ export async function setup(api: Api, start: StartPlugin) {
       try {
         for await (const event of api.event.subscribe({ signal, types: EVENT_TYPES })) {
           if (event.type === "session.tool.failed") calls.forget(event.data)
-          activity.onEvent(event)
+          if (!prompts.elsewhere.has(event.data.sessionID)) activity.onEvent(event)
         }
       } catch (error) {
         if (!signal.aborted) report(error)

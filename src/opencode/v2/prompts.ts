@@ -15,6 +15,8 @@ export class Prompts {
   private readonly agents = new Map<string, string>()
   /** Sessions with a message that asks for no reply, and that no step has read yet. */
   readonly waiting = new Set<string>()
+  /** Children that were moved to another folder. That folder's instance of the plugin follows them. */
+  readonly elsewhere = new Set<string>()
 
   constructor(private readonly api: Api) {}
 
@@ -37,7 +39,10 @@ export class Prompts {
       this.waiting.add(sessionID)
       return
     }
-    const text = await this.admit(sessionID, randomUUID(), body)
+    const isHere = !this.elsewhere.has(sessionID)
+    if (!isHere && body.agent) await session.switchAgent({ sessionID, agent: body.agent })
+    if (!isHere && body.model) await session.switchModel({ sessionID, model: newModel(body.model) })
+    const text = isHere ? await this.admit(sessionID, randomUUID(), body) : textOf(body.parts)
     await session.prompt({ ...attachments, sessionID, text, metadata: { parallax: this.mark } })
   }
 

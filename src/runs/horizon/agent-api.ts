@@ -1,6 +1,7 @@
 import type { Cancellable } from "../../base/cancellable"
 import type { AgentApi } from "../../protocol/requests"
 import { advance } from "./conduct"
+import { dueWork } from "./due"
 import { charge, claim, endChild, release, seat } from "./runs"
 import type { PlanStore } from "./store"
 import {
@@ -22,11 +23,12 @@ export const horizonApi = (plans: PlanStore, cancellable: Cancellable) =>
     horizonNote: async (params) => ({ text: await noteTool(plans, params) }),
     claimPlan: (params) => claim(plans, params),
     releasePlan: async (params) => ({ text: await release(plans, params) }),
+    duePlanWork: (params) => dueWork(plans, params),
     nextPlanStep: ({ env, rules, ...running }, signal) =>
       cancellable(signal, (either) => advance(plans, running, { env, rules, signal: either })),
     async pollPlan({ id, run }) {
-      const { pause, runner } = await plans.read(id)
-      return { stop: pause !== null || runner?.run !== run }
+      const { pause, runner, abandonedAt } = await plans.read(id)
+      return { stop: pause !== null || abandonedAt !== null || runner?.run !== run }
     },
     seatPlanChild: (params) => seat(plans, params).then(done),
     chargePlanChild: async (params) => ({ stop: await charge(plans, params) }),

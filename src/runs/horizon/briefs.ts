@@ -29,6 +29,9 @@ const DIRECTIVES: Record<Directive, string> = {
 const ADD_TESTS =
   "An earlier version passed its check with these gaps. Add the tests that are worth having, and say why for the rest."
 
+const DISPLACED =
+  "An earlier worker made the edits below. Others have since changed the same lines, and the files have their version. Keep it, and make the feature work with it."
+
 export const abridged = (text: string, max: number) => (text.length > max ? `${text.slice(0, max)} […]` : text)
 
 type Piece = string | false | null | undefined
@@ -80,7 +83,7 @@ function skillsFor(plan: Plan, { id }: Feature) {
 }
 
 export function workerBrief(plan: Plan, feature: Feature) {
-  const { id, name, criteria, attempts, dependsOn, where, testsAsked } = feature
+  const { id, name, criteria, attempts, dependsOn, edits, testsAsked, note, displaced } = feature
   const directive = attempts.at(-1)?.directive
   const failures = attempts.flatMap(({ failure }, at) =>
     failure ? `Attempt ${at + 1}: ${abridged(failure, FAILURE_LENGTH)}` : [],
@@ -94,13 +97,15 @@ export function workerBrief(plan: Plan, feature: Feature) {
     section("Directive", directive && DIRECTIVES[directive]),
     section("Earlier failures", bullets(failures.slice(-FAILURES_SHOWN))),
     section("Tests are missing", testsAsked, testsAsked && ADD_TESTS),
-    where === "tree" && "Whatever earlier workers edited for this feature is still in the files. Read them first.",
+    section("From the user", note),
+    edits.length > 0 && `What earlier workers made of it is in ${some(pathsOf(edits), 20)}. Read that first.`,
+    section("Edits that gave way", displaced && DISPLACED, displaced && abridged(displaced, DIFF_LENGTH / 4)),
     notesFor(plan, feature),
     skillsFor(plan, feature),
   )
 }
 
-async function diffOf({ store, journal }: Workspace, edits: FileEdit[]) {
+export async function diffOf({ store, journal }: Workspace, edits: FileEdit[]) {
   const isSecret = secrecyIn(await journal.read())
   let text = ""
   for (const [at, { path, before, after }] of edits.entries()) {

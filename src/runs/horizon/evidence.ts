@@ -1,7 +1,9 @@
+// What the records of a working copy, and never its worker, say of the content there.
 import { randomUUID } from "node:crypto"
-import { join } from "node:path"
-import { without } from "es-toolkit"
+import { copyFile, mkdir } from "node:fs/promises"
+import { join, sep } from "node:path"
 import { ParallaxError } from "../../base/errors"
+import { digest } from "../../base/hash"
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import { readGrades } from "../../core/change/grades"
@@ -10,19 +12,24 @@ import { look } from "../../core/change/look"
 import { gradesOfEdits } from "../../core/grades/of-edits"
 import { describeGrades, describeTestGaps } from "../../core/grades/words"
 import { lastChangeOf } from "../../core/journal/changes"
-import { editsOfFeature, featureKey, possibleEditsOfFeature } from "../../core/journal/fold-features"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
 import { describeInFull, describeProof, describeReceipt, labelOf } from "../../core/trace/receipt-words"
 import { traceOf } from "../../core/trace/trace"
-import { waitForGrades } from "../../core/verify/grading/background"
+import { stopGrading, waitForGrades } from "../../core/verify/grading/background"
 import { verify } from "../../core/verify/verify"
-import type { FileEdit } from "../../protocol/content"
+import { type FileEdit, NOT_STORED } from "../../protocol/content"
 import type { Evidence, Feature, Plan } from "../../protocol/horizon"
+import { ReceiptSummary } from "../../protocol/receipts"
 import type { Params } from "../../protocol/requests"
 import { isOpenQuestion, type State, type Trace } from "../../protocol/status"
 import { fileKind } from "../../toolchains/file-kinds"
-import { netOf } from "./replay"
+import { inTurn } from "./check-turns"
+import { Copies, type WorkingCopy } from "./copies"
+import { inCopy } from "./copies/environment"
+import { noteAccepted, passOnApprovals } from "./copies/harvest"
+import { withEdits } from "./copies/lay"
+import { sessionOf } from "./merge"
 import type { PlanStore } from "./store"
 
 const CHECK_TRIES = 3
@@ -45,67 +52,60 @@ function lookAt(workspace: Workspace, session: string) {
     if (draft.state.turns.some((turn) => turn.session === session)) draft.append({ type: "turn-ended", session })
     const { state } = draft
     const change = lastChangeOf(state, session)
-    return { state, tree: seen.tree, trace: change && traceOf(state, change, present) }
+    return { tree: seen.tree, trace: change && traceOf(state, change, present) }
   })
 }
 type Sight = Awaited<ReturnType<typeof lookAt>>
 
-/** The session's change, after a check of the present content if none has been made or its state is one of `again`. */
+/** The session's change, after a check of the copy if none with a verdict has been made. */
 async function checked(
-  workspace: Workspace,
+  plans: PlanStore,
+  { workspace, copy }: WorkingCopy,
   session: string,
-  first: Sight,
-  { env, rules, signal }: Rights,
-  again: State[] = ["inconclusive"],
+  rights: Rights,
+  isAlone = false,
 ) {
-  let sight = first
+  const { rules, signal } = rights
+  const env = { ...(await inCopy(workspace, rights)).env, PARALLAX_SESSION_ID: session }
+  await passOnApprovals(plans.workspace, workspace)
   for (let tries = 0; ; tries++) {
-    const { trace } = sight
-    if (trace && JUDGED.includes(trace.state) && (tries > 0 || !again.includes(trace.state))) return sight
+    const sight = await lookAt(workspace, session)
+    const state = sight.trace?.state
+    if (state && JUDGED.includes(state) && (tries > 0 || state !== "inconclusive")) return sight
     if (tries === CHECK_TRIES)
-      throw new ParallaxError("The files keep changing while the check runs. Let them rest, then resume.", "CONFLICT")
-    const asked = { session, request: randomUUID(), rules, env: { ...env, PARALLAX_SESSION_ID: session } }
-    const result = await verify(workspace, { ...asked, source: "auto" }, signal)
+      throw new ParallaxError(
+        `The files keep changing while the check runs, in ${copy.root}. Stop what writes there, then resume.`,
+        "CONFLICT",
+      )
+    const result = await inTurn(workspace, { request: randomUUID(), isAlone, signal }, (request) =>
+      verify(workspace, { session, request, rules, env, source: "auto" }, signal),
+    )
     if (signal?.aborted) throw new ParallaxError("The check was cancelled.")
     if ("needsApproval" in result) throw new NeedsPermission(result.needsApproval)
-    sight = await lookAt(workspace, session)
   }
 }
 
-interface Terms {
-  /** The auditor rules on questions, so that work goes on. A person gets them all at the end. */
-  auditorRules: boolean
-  /** The ids of the questions that earlier auditors let through. */
-  passedOn?: string[]
-}
-
-function termsOf({ setup, features }: Plan): Terms {
-  const completed = features.filter(({ status }) => status === "completed")
-  const passedOn = completed.flatMap(({ attempts }) => attempts.at(-1)?.evidence?.blocking.map(({ id }) => id) ?? [])
-  return { auditorRules: setup.autonomy === "full", passedOn }
-}
-
-function evidenceOf({ trace, tree }: Sight, { auditorRules, passedOn = [] }: Terms, objection?: string): Evidence {
-  const { state = "idle", receipt = null } = trace ?? {}
-  const findings = trace?.findings.filter((one) => !(isOpenQuestion(one) && passedOn.includes(one.id))) ?? []
+/** Under full autonomy the auditor rules on questions, so that work goes on. A person gets them all at the end. */
+function evidenceOf({ setup }: Plan, { copy }: WorkingCopy, trace: Trace | undefined, objection?: string) {
+  const { state = "idle", receipt = null, findings = [] } = trace ?? {}
   const said = findings
     .filter((one, index) => index < FINDINGS_SHOWN || isOpenQuestion(one))
     .map((one) => `${labelOf(one)}: ${describeInFull(one)}`)
   const proof = (receipt?.proof === "proven" && describeProof(receipt)) || []
-  const holds = isGood(state) || (auditorRules && trace?.caveat === "questions")
+  const holds = isGood(state) || (setup.autonomy === "full" && trace?.caveat === "questions")
+  const text = [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, proof]
+    .flat()
+    .join("\n")
   return {
     result: objection ? "bad" : holds ? "good" : state === "flagged" ? "flagged" : "bad",
     state,
-    text:
-      objection ??
-      [`The state is ${state}.`, ...(receipt ? [describeReceipt(receipt)] : []), ...said, proof].flat().join("\n"),
-    receipt: receipt && { id: receipt.id, offset: receipt.offset, verdict: receipt.verdict },
-    tree,
+    // The next worker may have another copy.
+    text: objection ?? text.replaceAll(`file://${copy.root}/`, "").replaceAll(copy.root + sep, ""),
     blocking: findings.filter(({ blocking }) => blocking).map((one) => ({ id: one.id, message: describeInFull(one) })),
     declared: trace?.preflight?.testChanges ?? [],
     protocol: protocolOf(trace),
     verification: state === "verified" && trace?.proof !== "unproven" ? 100 : holds ? 80 : 0,
-  }
+  } satisfies Partial<Evidence>
 }
 
 function protocolOf(trace: Trace | undefined) {
@@ -113,92 +113,109 @@ function protocolOf(trace: Trace | undefined) {
   return preflight + (trace?.decision ? 30 : 0)
 }
 
-async function archive(plans: PlanStore, id: string, worker: string, { trace }: Sight) {
-  if (trace) await plans.writeFile(id, join("traces", `${fileNameFor(worker)}.json`), JSON.stringify(trace, null, 2))
+/** A copy's ledger goes with the copy, so the receipt and its log are put in the project's. */
+async function fileReceipt(origin: Workspace, { workspace }: WorkingCopy, receipt: ReceiptSummary, tree: string) {
+  const lines = await workspace.ledger.page({ limit: 20 })
+  const output = lines.find((line) => line.receipt?.id === receipt.id)?.receipt?.output ?? ""
+  await origin.ensureStateFolder()
+  await mkdir(origin.paths.logs, { recursive: true })
+  await copyFile(workspace.paths.log(receipt.id), origin.paths.log(receipt.id)).catch(() => {})
+  return ReceiptSummary.parse(await origin.journal.transact(() => origin.ledger.append({ ...receipt, output, tree })))
 }
 
-export async function archiveTraces(plans: PlanStore, id: string, workers: string[]) {
-  for (const worker of workers) await archive(plans, id, worker, await lookAt(plans.workspace, worker))
+export interface Verdict {
+  evidence: Evidence
+  receipt: ReceiptSummary | null
 }
 
-/** Whether one of these edits' files is no longer what the auditor saw. */
-export async function changedSince(
-  { store }: Workspace,
-  audited: Evidence | null | undefined,
-  now: Evidence,
+async function verdictOn(
+  plans: PlanStore,
+  plan: Plan,
+  working: WorkingCopy,
+  sight: Sight,
   edits: FileEdit[],
-) {
-  if (audited?.tree === now.tree) return false
-  const changed = audited && (await store.diff(audited.tree, now.tree).catch(() => null))
-  const paths = new Set(pathsOf(edits))
-  return !changed || changed.some(({ path }) => paths.has(path))
+  objection?: string,
+): Promise<Verdict> {
+  const origin = plans.workspace
+  const tree = await withEdits(origin, working.place.tree, edits)
+  const own = sight.trace?.receipt
+  const receipt = own ? await fileReceipt(origin, working, own, tree) : null
+  const filed = receipt && { id: receipt.id, offset: receipt.offset, verdict: receipt.verdict }
+  return {
+    receipt,
+    evidence: { ...evidenceOf(plan, working, sight.trace, objection), receipt: filed, tree, work: digest(edits) },
+  }
+}
+
+/** Checks a copy that was laid out just now. No other check runs beside it, and its lines are not graded. */
+export async function checkLaidOut(plans: PlanStore, plan: Plan, laid: WorkingCopy, edits: FileEdit[], rights: Rights) {
+  const working = { ...laid, workspace: plans.workspaceIn(laid.copy.root, { grades: false }) }
+  const sight = await checked(plans, working, sessionOf(plan, working.place.feature), rights, true)
+  return verdictOn(plans, plan, working, sight, edits)
+}
+
+export async function archiveTraces(plans: PlanStore, id: string, { workspace }: WorkingCopy, workers: string[]) {
+  for (const worker of workers) {
+    const { trace } = await lookAt(workspace, worker)
+    if (trace) await plans.writeFile(id, join("traces", `${fileNameFor(worker)}.json`), JSON.stringify(trace, null, 2))
+  }
 }
 
 /** Nobody waits for a plan's verdict, so its grades are awaited to the end. */
-async function withGrades(workspace: Workspace, evidence: Evidence, edits: FileEdit[], { signal }: Rights) {
+async function withGrades(
+  { workspace }: WorkingCopy,
+  { tree }: Sight,
+  evidence: Evidence,
+  edits: FileEdit[],
+  { signal }: Rights,
+) {
   if (evidence.result !== "good") return evidence
   await waitForGrades(workspace, Infinity, signal)
+  await stopGrading(workspace)
   if (signal?.aborted) throw new ParallaxError("The check was cancelled.")
   const { store, journal } = workspace
-  const record = (await journal.read()).gradings.findLast(({ tree }) => tree === evidence.tree)
-  const grades = await gradesOfEdits(store, record ? await readGrades(store, record) : null, evidence.tree, edits)
+  const record = (await journal.read()).gradings.findLast((one) => one.tree === tree)
+  const grades = await gradesOfEdits(store, record ? await readGrades(store, record) : null, tree, edits)
   const testGaps = describeTestGaps(grades?.lines ?? []).join("\n") || undefined
   return { ...evidence, testGaps, text: [evidence.text, ...describeGrades(grades)].join("\n") }
 }
 
-interface Bound {
-  evidence: Evidence
-  edits: FileEdit[]
-  steps: FileEdit[]
-  /** The worker closed with `hold`, and said that it is blocked. */
-  givesUp: string | null
+function objectionTo({ attempts, forgiven }: Feature, edits: FileEdit[]) {
+  if (edits.every(({ path }) => fileKind(path) === "output"))
+    return "The worker changed nothing, so there is nothing to verify."
+  const large = edits.filter(({ after }) => after?.mode === NOT_STORED)
+  if (large.length > 0) return `${some(pathsOf(large))} is too large to land. Remove it, or have git ignore it.`
+  const work = digest(edits)
+  const sentBack = attempts
+    .slice(forgiven)
+    .findLast(({ audit, evidence }) => audit?.verdict === "corrective" && evidence?.work === work)
+  return sentBack && `Nothing changed since the auditor sent it back: ${sentBack.audit?.summary}`
 }
 
-/** What the ledger, and never the worker, says of the feature's present attempt. */
-export async function bindFeature(plans: PlanStore, plan: Plan, feature: Feature, rights: Rights): Promise<Bound> {
-  const { workspace } = plans
+/** Judges the feature's present attempt. `givesUp` says that the worker closed with `hold`, and is blocked. */
+export async function bindFeature(
+  plans: PlanStore,
+  plan: Plan,
+  feature: Feature,
+  working: WorkingCopy,
+  rights: Rights,
+) {
   const { id } = plan.setup
-  const workers = feature.attempts.at(-1)?.workers ?? []
-  const before = await workspace.journal.read()
+  const copies = new Copies(plans, id)
+  await working.workspace.journal.transact((draft) => noteAccepted(draft, feature))
   // One that was sent back for tests may have found none worth adding.
-  const lastToWork = feature.testsAsked && workers.findLast((session) => lastChangeOf(before, session))
-  const worker = lastToWork || (workers.at(-1) ?? featureKey(id, feature.id))
-  const editsAt = ({ state }: Sight) =>
-    netOf(workspace.store, possibleEditsOfFeature(state, featureKey(id, feature.id)))
-  let sight = await lookAt(workspace, worker)
-  let edits = await editsAt(sight)
+  const worker = (await working.workspace.journal.read()).changes.at(-1)?.session ?? sessionOf(plan, feature.id)
+  let sight = await lookAt(working.workspace, worker)
+  let edits = await copies.save(feature.id)
   const { decision, summary = null } = sight.trace ?? {}
-  const givesUp = decision === "hold" && /^\W*blocked\b/i.test(summary ?? "") ? summary : null
-  const wasSentBack = feature.attempts
-    .slice(feature.forgiven)
-    .findLast(({ audit, evidence }) => audit?.verdict === "corrective" && evidence?.tree === sight.tree)
-  const objection =
-    (givesUp && `The worker gave up. ${givesUp}`) ??
-    (edits.every(({ path }) => fileKind(path) === "output")
-      ? "The worker changed nothing, so there is nothing to verify."
-      : wasSentBack && `Nothing changed since the auditor sent it back: ${wasSentBack.audit?.summary}`)
+  const givesUp = decision === "hold" && /^\W*blocked\b/i.test(summary ?? "")
+  const objection = givesUp ? `The worker gave up. ${summary}` : objectionTo(feature, edits)
   if (!objection) {
     const unchecked = sight
-    sight = await checked(workspace, worker, unchecked, rights)
-    if (sight !== unchecked) edits = await editsAt(sight)
+    sight = await checked(plans, working, worker, rights)
+    if (sight.tree !== unchecked.tree) edits = await copies.save(feature.id)
   }
-  const steps = editsOfFeature(sight.state, featureKey(id, feature.id))
-  await plans.keep(id, [...edits, ...steps])
-  await archive(plans, id, worker, sight)
-  await archiveTraces(plans, id, without(workers, worker))
-  const evidence = await withGrades(workspace, evidenceOf(sight, termsOf(plan), objection), edits, rights)
-  const unseen = sight.trace?.files.filter((path) => !pathsOf(edits).includes(path)) ?? []
-  if (!objection && unseen.length > 0)
-    evidence.text += `\nChanged meanwhile by nobody known, and so not in the diff: ${some(unseen, 20)}.`
-  return { evidence, edits, steps, givesUp }
-}
-
-/** A change with no edits of its own, which is checked with every check of the project. */
-export async function bindFinal({ workspace }: PlanStore, plan: Plan, rights: Rights) {
-  const completed = plan.features.filter(({ status }) => status === "completed").length
-  const session = `horizon-${plan.setup.id}-final-${completed}`
-  // A failure's cause may lie outside the files, as a service that was down.
-  const again: State[] = ["inconclusive", "failed"]
-  const sight = await checked(workspace, session, await lookAt(workspace, session), rights, again)
-  return evidenceOf(sight, { ...termsOf(plan), passedOn: [] })
+  await archiveTraces(plans, id, working, feature.attempts.at(-1)?.workers ?? [])
+  const { evidence, receipt } = await verdictOn(plans, plan, working, sight, edits, objection)
+  return { evidence: await withGrades(working, sight, evidence, edits, rights), receipt, edits, givesUp }
 }

@@ -7,8 +7,29 @@ const is =
     statuses.includes(status)
 
 /** Nothing waits for it any more. */
-export const isOver = is("completed", "skipped", "dropped")
-export const isActive = is("running", "review")
+export const isOver = is("completed", "skipped", "reverted", "dropped")
+export const isActive = is("running", "review", "landing")
+
+export const hasEnded = ({ completedAt, abandonedAt }: Plan) => completedAt !== null || abandonedAt !== null
+
+/** Every count of features comes from here. What a person took out of the plan is named apart. */
+export function progressOf(features: Feature[]) {
+  const having = (status: FeatureStatus) => features.filter(is(status)).length
+  const done = having("completed")
+  const takenOut = (["skipped", "reverted"] as const).flatMap((one) => (having(one) > 0 ? `${having(one)} ${one}` : []))
+  return { done, total: done + features.filter((one) => !isOver(one)).length, takenOut }
+}
+
+/** The features that need this one, at any remove. */
+export function dependentsOf(plan: Plan, id: string) {
+  const needed = new Set([id])
+  for (const one of needed) for (const other of plan.features) if (other.dependsOn.includes(one)) needed.add(other.id)
+  return plan.features.filter(
+    (one) => one.id !== id && needed.has(one.id) && (one.status === "completed" || !isOver(one)),
+  )
+}
+
+export const placeFor = (plan: Plan, id: string) => plan.places.find(({ feature }) => feature === id)
 
 export const listed = (plan: Plan) => plan.features.filter(({ status }) => status !== "dropped")
 
@@ -38,4 +59,10 @@ export const mayBegin = (plan: Plan, feature: Feature) => plan.setup.autonomy ==
 export const approvalUnit = (plan: Plan, feature: Feature) =>
   plan.features.filter((other) =>
     plan.setup.autonomy === "semi" ? other.milestone === feature.milestone && !isOver(other) : other === feature,
+  )
+
+/** A hold ends with whatever else is decided about its feature. */
+export const holdsOf = (plan: Plan) =>
+  plan.holds.filter(({ feature }) =>
+    feature === FINAL ? plan.features.every(isOver) : findFeature(plan, feature)?.status === "waiting",
   )

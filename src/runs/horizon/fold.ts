@@ -1,23 +1,23 @@
-import { uniq } from "es-toolkit"
+import { uniq, without } from "es-toolkit"
 import { lastPerKey } from "../../base/lists"
 import {
   type Attempt,
-  Directive,
   type Feature,
-  type FeatureSpec,
   FINAL,
   NO_SCRUTINY,
-  NO_SPEND,
   type Plan,
   type PlanEvent,
   type Scrutiny,
 } from "../../protocol/horizon"
 import { beyond, plus } from "../spend"
+import { ended, newAttempt, openAttempt, reopened } from "./attempts"
 import { meterOf } from "./budget"
-import { isActive, isOver } from "./features"
+import { findFeature, holdsOf, isActive, placeFor, scrutinyOf } from "./features"
+import { rewritten } from "./fold-outline"
 import { inherited } from "./origin"
 
 const METERS_KEPT = 16
+const REVERTED = "A person reverted it."
 
 type Of<Type extends PlanEvent["type"]> = Extract<PlanEvent, { type: Type }>
 
@@ -29,7 +29,7 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "inherited":
       return inherited(plan, event.origin)
     case "supervised":
-      return { ...plan, session: event.session, supervisedAt: event.at ?? 0 }
+      return { ...plan, session: event.session, supervisedAt: event.at ?? 0, calledAt: event.at ?? 0 }
     case "written":
       return rewritten(plan, event)
     case "noted":
@@ -37,10 +37,11 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "claimed": {
       // A final check or audit that broke down is tried again. An auditor's objection stands until the work changes.
       const final = plan.final.evidence?.result === "good" ? { ...plan.final, auditFailures: [] } : NO_SCRUTINY
-      return { ...plan, runner: event.runner, child: null, started: true, wanted: false, handedBack: false, final }
+      const begun = { runner: event.runner, children: [], started: true, wanted: false, handedBack: false, calledAt: 0 }
+      return letAllGo({ ...plan, ...begun, final })
     }
     case "released":
-      return { ...plan, runner: null, child: null, restedAt: event.at ?? 0, handedBack: true }
+      return { ...plan, runner: null, children: [], restedAt: event.at ?? 0, handedBack: true }
     case "paused":
       // The first reason stands, and the last time: only a message after that lifts it.
       return {
@@ -49,13 +50,13 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
         pause: { ...(plan.pause ?? event.pause), at: Math.max(plan.pause?.at ?? 0, event.pause.at) },
       }
     case "resumed": {
-      const resumed = { ...plan, pause: null, continuations: 0, handedBack: false }
+      const resumed = letAllGo({ ...plan, pause: null, continuations: 0, handedBack: false })
       if (event.by === "message") return resumed
       const budgetFrom = plan.pause?.kind === "budget" ? plan.spent : plan.budgetFrom
       return { ...resumed, budgetFrom, final: plan.final.audit?.verdict === "corrective" ? NO_SCRUTINY : plan.final }
     }
     case "wanted":
-      return { ...plan, wanted: true }
+      return { ...plan, wanted: true, calledAt: event.at ?? 0 }
     case "continued":
       return {
         ...plan,
@@ -69,9 +70,20 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "approved":
       return event.features.reduce((all, id) => withFeature(all, id, () => ({ approved: true })), plan)
     case "seated":
-      return seated({ ...plan, child: event.child }, event)
+      return seated(plan, event)
     case "child-left":
-      return { ...plan, child: null }
+      return { ...plan, children: plan.children.filter(({ call }) => call !== (event.call ?? call)) }
+    case "placed":
+      return placed(plan, event)
+    case "held": {
+      const { hold } = event
+      const holds = lastPerKey([...plan.holds, hold], ({ feature }) => feature)
+      return withFeature({ ...plan, holds }, hold.feature, () => ({ status: "waiting", reason: hold.reason }))
+    }
+    case "move-undone":
+      return { ...plan, move: null }
+    case "abandoned":
+      return { ...plan, abandonedAt: event.at, wanted: false, holds: [] }
     case "moving":
       return { ...plan, move: event.move }
     case "moved":
@@ -79,7 +91,13 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
     case "final-lapsed":
       return { ...plan, final: { ...NO_SCRUTINY, evidence: event.evidence } }
     case "completed":
-      return { ...plan, completedAt: event.at, final: { ...plan.final, evidence: event.evidence } }
+      return {
+        ...plan,
+        completedAt: event.at,
+        lacksPackages: event.lacksPackages,
+        places: [],
+        final: { ...plan.final, evidence: event.evidence },
+      }
     default:
       return applyFeatureEvent(plan, event)
   }
@@ -91,7 +109,11 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
   const inAttempt = (change: Partial<Attempt>) => withAttempt(plan, id, () => change)
   switch (event.type) {
     case "attempt-started":
-      return update(({ attempts }) => ({ status: "running", attempts: [...attempts, newAttempt(attempts.length)] }))
+      return update(({ attempts }) => ({ status: "running", attempts: [...attempts, newAttempt(attempts)] }))
+    case "saved":
+      return update(() => ({ edits: event.edits }))
+    case "let-go":
+      return letGo(plan, id)
     case "worked":
       return inAttempt({ report: event.report })
     case "bound": {
@@ -100,12 +122,15 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
       // Good evidence that follows an audit is about other content, which needs an audit of its own.
       const bound = withScrutiny(plan, id, () => ({ evidence, ...(evidence.result === "good" && { audit: null }) }))
       return update(
-        () => ({ status, edits }),
+        () => ({ status, edits, ...(evidence.result === "good" && { displaced: undefined }) }),
         withAttempt(bound, id, () => ({ declared: evidence.declared })),
       )
     }
-    case "audited":
-      return withScrutiny(plan, id, () => ({ audit: event.audit }))
+    case "audited": {
+      const audited = withScrutiny(plan, id, () => ({ audit: event.audit }))
+      if (event.audit.verdict !== "accept" || findFeature(plan, id)?.status !== "review") return audited
+      return update(() => ({ status: "landing" }), { ...audited, queue: [...without(plan.queue, id), id] })
+    }
     case "audit-failed":
       return withScrutiny(plan, id, ({ auditFailures }) => ({ auditFailures: [...auditFailures, event.reason] }))
     case "tests-asked":
@@ -113,12 +138,17 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
     case "attempt-failed":
       return update(
         () => ({ status: event.stuck ? "stuck" : "pending", told: false }),
-        inAttempt({ failure: event.reason }),
+        inAttempt({ failure: event.reason, isExcused: event.isExcused }),
       )
     case "feature-completed": {
       const { evidence, edits, steps } = event
-      const afresh = { ...inAttempt({ evidence }), continuations: 0, final: NO_SCRUTINY }
-      return update(() => ({ status: "completed", where: "nowhere", edits, steps }), afresh)
+      const afresh = {
+        ...inAttempt({ evidence }),
+        continuations: 0,
+        final: NO_SCRUTINY,
+        queue: without(plan.queue, id),
+      }
+      return update(() => ({ status: "completed", inTree: false, edits, steps }), withoutPlace(afresh, id))
     }
     case "told":
       return update(() => ({ told: true }))
@@ -127,23 +157,29 @@ function applyFeatureEvent(plan: Plan, event: Exclude<Extract<PlanEvent, { featu
     case "skipped":
       return update((feature) => ({ ...ended(feature, "It was skipped."), status: "skipped", reason: event.reason }))
     case "findings-accepted":
-      return update(() => ({ status: "pending" }), inAttempt(NO_SCRUTINY))
+      return update(({ accepted }) => {
+        const findings = scrutinyOf(plan, id)?.evidence?.blocking ?? []
+        return {
+          status: "pending",
+          accepted: [...accepted, ...findings.map(({ id }) => ({ id, reason: event.reason }))],
+        }
+      }, inAttempt(NO_SCRUTINY))
     case "reopened":
       return update(
         (feature) => ({
-          ...ended(feature, `A person rejected this: ${findingsOf(feature)}`),
+          ...ended(
+            feature,
+            feature.status === "waiting"
+              ? "A person began it again."
+              : `A person rejected this: ${findingsOf(feature)}`,
+          ),
           ...reopened(feature),
-          ...(event.fresh && feature.where === "aside" && { where: "nowhere", edits: [] }),
+          ...(event.fresh && { edits: [], accepted: [], displaced: undefined }),
+          note: event.note ?? feature.note,
         }),
-        { ...plan, final: NO_SCRUTINY },
+        { ...(event.fresh ? withoutPlace(plan, id) : plan), final: NO_SCRUTINY },
       )
   }
-}
-
-/** An attempt that has neither failed nor completed its feature. */
-export function openAttempt({ attempts, status }: Feature) {
-  const last = attempts.at(-1)
-  return last?.failure === null && status !== "completed" ? last : undefined
 }
 
 const findingsOf = ({ attempts }: Feature) =>
@@ -151,24 +187,6 @@ const findingsOf = ({ attempts }: Feature) =>
     .at(-1)
     ?.evidence?.blocking.map(({ message }) => message)
     .join(" ") || "its edits."
-
-function ended(feature: Feature, failure: string): Pick<Feature, "attempts"> {
-  const open = openAttempt(feature)
-  return { attempts: open ? feature.attempts.with(-1, { ...open, failure }) : feature.attempts }
-}
-
-const reopened = ({ attempts }: Feature) =>
-  ({ status: "pending", forgiven: attempts.length, blocker: null, reason: null }) as const
-
-const newAttempt = (earlier: number): Attempt => ({
-  ...NO_SCRUTINY,
-  directive: earlier === 0 ? null : (Directive.options[(earlier - 1) % Directive.options.length] ?? null),
-  workers: [],
-  declared: [],
-  report: null,
-  failure: null,
-  spent: NO_SPEND,
-})
 
 const withFeature = (plan: Plan, id: string, change: (feature: Feature) => Partial<Feature>): Plan => ({
   ...plan,
@@ -184,91 +202,67 @@ const withAttempt = (plan: Plan, id: string, change: (attempt: Attempt) => Parti
 const withScrutiny = (plan: Plan, id: string, change: (scrutiny: Scrutiny) => Partial<Scrutiny>) =>
   id === FINAL ? { ...plan, final: { ...plan.final, ...change(plan.final) } } : withAttempt(plan, id, change)
 
-function seated(plan: Plan, { child: { role, feature, session } }: Of<"seated">) {
-  if (role === "auditor") return withScrutiny(plan, feature, () => ({ auditor: session }))
-  const inTree = withFeature(plan, feature, () => ({ where: "tree" }))
-  return withAttempt(inTree, feature, ({ workers }) => ({ workers: uniq([...workers, session]) }))
+function seated(plan: Plan, { child }: Of<"seated">) {
+  const { role, feature, session } = child
+  const next = { ...plan, children: [...plan.children.filter((other) => other.feature !== feature), child] }
+  if (role === "auditor") return withScrutiny(next, feature, () => ({ auditor: session }))
+  const located = withFeature(next, feature, () => ({ inTree: !placeFor(plan, feature) }))
+  return withAttempt(located, feature, ({ workers }) => ({ workers: uniq([...workers, session]) }))
 }
 
 function charged(plan: Plan, { call, feature, total }: Of<"charged">): Plan {
   const known = meterOf(plan, call)
   const added = beyond(total, known)
-  const meters = [...plan.meters.filter((one) => one.call !== call), { call, spent: plus(known, added) }]
-  const next = { ...plan, spent: plus(plan.spent, added), meters: meters.slice(-METERS_KEPT) }
+  const all = [...plan.meters.filter((one) => one.call !== call), { call, spent: plus(known, added) }]
+  const isSeated = (one: { call: string }) => plan.children.some((child) => child.call === one.call)
+  const meters = all.filter((one, at) => isSeated(one) || at >= all.length - METERS_KEPT)
+  // Features that run at once spend the same minutes.
+  const atOnce = Math.max(1, plan.features.filter(({ status }) => status === "running" || status === "review").length)
+  const next = { ...plan, spent: plus(plan.spent, { ...added, ms: added.ms / atOnce }), meters }
   return feature === null ? next : withAttempt(next, feature, ({ spent }) => ({ spent: plus(spent, added) }))
 }
 
-function moved(before: Plan, { written }: Of<"moved">): Plan {
-  const { move } = before
-  if (!move) return before
-  const plan = { ...before, move: null }
-  if (move.kind === "back") return withFeature(plan, move.feature, () => ({ where: "tree" }))
-  const edits = written.map(({ path, before, after }) => ({ path, before: after, after: before }))
-  const aside = { edits, steps: [], where: edits.length > 0 ? ("aside" as const) : ("nowhere" as const) }
-  // A receipt says nothing about edits that have been out of the tree. A flagged feature keeps its findings to show.
-  const unchecked = (feature: Feature) =>
-    feature.status !== "flagged" && openAttempt(feature) ? withAttempt(plan, feature.id, () => NO_SCRUTINY) : plan
-  const feature = plan.features.find(({ id }) => id === move.feature)
-  if (!feature) return plan
-  if (move.kind === "aside") return withFeature(unchecked(feature), feature.id, () => aside)
-  const reverted = { ...aside, status: "skipped" as const, reason: "A person reverted it." }
-  const failed = withAttempt(plan, feature.id, () => ({ failure: reverted.reason }))
-  return withFeature({ ...failed, final: NO_SCRUTINY, completedAt: null }, feature.id, () => reverted)
-}
-
-const newFeature = (spec: FeatureSpec): Feature => ({
-  ...spec,
-  status: "pending",
-  attempts: [],
-  forgiven: 0,
-  approved: false,
-  told: false,
-  blocker: null,
-  reason: null,
-  edits: [],
-  steps: [],
-  where: "nowhere",
+const withoutPlace = (plan: Plan, id: string) => ({
+  ...plan,
+  places: plan.places.filter(({ feature }) => feature !== id),
 })
 
-function revised(old: Feature, spec: FeatureSpec): Feature {
-  if (old.status === "completed") return { ...old, milestone: spec.milestone }
-  if (old.status === "dropped") return { ...old, ...spec, ...reopened(old), approved: false }
-  if (old.criteria === spec.criteria) {
-    const gainedNeeds = spec.dependsOn.some((id) => !old.dependsOn.includes(id))
-    const again = gainedNeeds && (isActive(old) || old.status === "stuck")
-    // The name is in the worker's brief too.
-    const approved = old.approved && old.name === spec.name
-    return {
-      ...old,
-      ...spec,
-      approved,
-      ...(again && { ...ended(old, "It was given new dependencies."), ...reopened(old) }),
-    }
-  }
-  // An approval, an audit and a count of failures were all about other criteria.
-  const again = old.status !== "blocked" && old.status !== "skipped"
-  return {
-    ...old,
-    ...spec,
-    approved: false,
-    ...(again && { ...ended(old, "Its criteria changed."), ...reopened(old) }),
-  }
+function placed(plan: Plan, { place, edits, displaced }: Of<"placed">) {
+  const others = plan.places.filter(({ feature, slot }) => feature !== place.feature && slot !== place.slot)
+  return withFeature({ ...plan, places: [...others, place] }, place.feature, () => ({
+    edits,
+    ...(displaced && { displaced }),
+  }))
 }
 
-function rewritten(plan: Plan, event: Of<"written">): Plan {
-  const old = new Map(plan.features.map((one) => [one.id, one]))
-  const written = event.features.map((spec) => {
-    const known = old.get(spec.id)
-    old.delete(spec.id)
-    return known ? revised(known, spec) : newFeature(spec)
-  })
-  const left = [...old.values()].map((one): Feature => {
-    const reason = event.dropped.find(({ id }) => id === one.id)?.reason
-    return reason === undefined || isOver(one)
-      ? one
-      : { ...one, ...ended(one, "It was dropped."), status: "dropped", reason }
-  })
-  const isWritten = (id: string) => event.milestones.some((one) => one.id === id)
-  const kept = plan.milestones.filter(({ id }) => !isWritten(id) && left.some(({ milestone }) => milestone === id))
-  return { ...plan, milestones: [...kept, ...event.milestones], features: [...left, ...written] }
+function letGo(plan: Plan, id: string): Plan {
+  const rest = { ...plan, holds: plan.holds.filter(({ feature }) => feature !== id) }
+  return withFeature(rest, id, (one) =>
+    one.status === "waiting" || one.status === "pending"
+      ? { status: openAttempt(one)?.audit ? "landing" : "running", reason: null }
+      : {},
+  )
+}
+
+const letAllGo = (plan: Plan) =>
+  holdsOf(plan).reduce<Plan>((all, { feature }) => letGo(all, feature), { ...plan, holds: [] })
+
+function moved(before: Plan, { written }: Of<"moved">): Plan {
+  const { move } = before
+  const feature = move && findFeature(before, move.feature)
+  if (!move || !feature) return { ...before, move: null }
+  const { id } = feature
+  const plan = { ...before, move: null }
+  if (move.kind === "back") return withFeature(plan, id, () => ({ inTree: true }))
+  if (move.kind === "land") return plan
+  const edits = written.map(({ path, before, after }) => ({ path, before: after, after: before }))
+  if (move.kind === "revert") {
+    const failed = withAttempt(plan, id, () => ({ failure: REVERTED }))
+    const reverted = { status: "reverted" as const, reason: REVERTED, steps: [], edits }
+    return withFeature({ ...failed, final: NO_SCRUTINY, completedAt: null }, id, () => reverted)
+  }
+  // A receipt says nothing about edits that have left the tree. A flagged feature keeps its findings to show.
+  const unchecked =
+    feature.status !== "flagged" && openAttempt(feature) ? withAttempt(plan, id, () => NO_SCRUTINY) : plan
+  return withFeature(unchecked, id, () => ({ edits, inTree: false, ...(isActive(feature) && { status: "running" }) }))
 }

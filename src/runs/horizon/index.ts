@@ -7,16 +7,16 @@ import type { Feature, Plan, PlanEvent, PlanView } from "../../protocol/horizon"
 import { type Autonomy, HorizonConfig } from "../../protocol/horizon-config"
 import { planLimitReached } from "./budget"
 import { tidy } from "./conduct"
+import { Copies } from "./copies"
+import { writeReport } from "./due"
 import { approvalUnit, findFeature, isActive, isOver, requireFeature } from "./features"
-import { planMove } from "./moves"
+import { planRemoval } from "./moves"
 import { outlineOf } from "./outline"
 import { parseOutline } from "./outline-text"
-import { paused } from "./runs"
+import { paused, wanted } from "./runs"
 import { isRunning, PlanStore } from "./store"
-import { prepare, requireIdle, writePlan } from "./tools"
+import { finishWrites, prepare, requireIdle, requireOpen, writePlan } from "./tools"
 import { viewOf } from "./view"
-
-const WANTED: PlanEvent = { type: "wanted" }
 
 /** What a person sees of Horizon's plans and does with them. No agent can reach it. */
 export class Horizon {
@@ -46,7 +46,7 @@ export class Horizon {
     const { config } = await prepare(this.plans)
     const id = randomBytes(4).toString("hex")
     await this.plans.create(id, goal.trim(), autonomy ?? config.horizon.autonomy)
-    await this.decide(id, () => [WANTED])
+    await this.decide(id, () => [wanted()])
     return id
   }
 
@@ -56,15 +56,15 @@ export class Horizon {
 
   /** After a budget has run out, this grants the same budget again. */
   resume(id: string) {
-    return this.decide(id, () => [{ type: "resumed", by: "person" }, WANTED])
+    return this.decide(id, () => [{ type: "resumed", by: "person" }, wanted()])
   }
 
   /** As `resume`, but it grants no budget: a plan that has none left stays paused. */
   async proceed(id: string) {
     const { config } = await prepare(this.plans)
     await this.decide(id, (plan) => {
-      if (plan.pause?.kind !== "budget") return [{ type: "resumed", by: "person" }, WANTED]
-      return planLimitReached(plan, config.horizon) ? [] : [{ type: "resumed", by: "message" }, WANTED]
+      if (plan.pause?.kind !== "budget") return [{ type: "resumed", by: "person" }, wanted()]
+      return planLimitReached(plan, config.horizon) ? [] : [{ type: "resumed", by: "message" }, wanted()]
     })
   }
 
@@ -78,47 +78,51 @@ export class Horizon {
     const features = subject === undefined ? awaitingApproval : named().map((one) => one.id)
     if (features.length === 0 || plan.setup.autonomy === "full")
       throw new ParallaxError(`Nothing in plan ${id} waits for approval.`)
-    await this.decide(id, () => [{ type: "approved", features }, WANTED])
+    await this.decide(id, () => [{ type: "approved", features }, wanted()])
     return features
   }
 
-  /** Accepts a flagged feature's findings. Its edits then come back, and are checked and audited. */
+  /** Accepts a flagged feature's findings. It is then checked and audited, and lands. */
   async accept(id: string, feature: string, reason: string) {
     if (!reason.trim()) throw new ParallaxError("Give a reason: it is recorded with the decision.", "INVALID_INPUT")
     const flagged = (plan: Plan) => requireStatus(plan, feature, "accepted", ({ status }) => status === "flagged")
-    const findings = flagged(await this.plans.read(id)).attempts.at(-1)?.evidence?.blocking ?? []
-    const ruling = { at: new Date().toISOString(), accepted: true, reason: reason.trim() }
-    await this.workspace.journal.transact((draft) => {
-      for (const finding of findings) draft.append({ type: "finding-ruled", finding: finding.id, ruling })
-    })
-    await this.decide(id, (plan) => [{ type: "findings-accepted", feature: flagged(plan).id, reason }, WANTED])
+    await this.decide(id, (plan) => [
+      { type: "findings-accepted", feature: flagged(plan).id, reason: reason.trim() },
+      wanted(),
+    ])
   }
 
-  /** Starts the feature again, without what was set aside. */
+  /** Starts the feature again, without its edits. */
   retry(id: string, feature: string) {
     return this.decide(id, (plan) => {
       requireStatus(plan, feature, "retried", ({ status }) =>
-        ["flagged", "stuck", "blocked", "skipped"].includes(status),
+        ["flagged", "stuck", "blocked", "waiting", "skipped", "reverted"].includes(status),
       )
-      return [{ type: "reopened", feature, fresh: true }, WANTED]
+      return [{ type: "reopened", feature, fresh: true }, wanted()]
     })
   }
 
-  /** Goes on from what was set aside. */
-  unblock(id: string, feature: string) {
+  /** Goes on from its edits so far. Its workers read `note`. */
+  unblock(id: string, feature: string, note = "") {
     return this.decide(id, (plan) => {
       requireStatus(plan, feature, "unblocked", ({ status }) => status === "blocked")
-      return [{ type: "reopened", feature, fresh: false }, WANTED]
+      return [{ type: "reopened", feature, fresh: false, note: note.trim() || undefined }, wanted()]
     })
   }
 
   async skip(id: string, feature: string, reason = "A person skipped it.") {
     await this.decide(id, (plan) => {
       const one = requireStatus(plan, feature, "skipped", (one) => !isOver(one))
-      if (isActive(one) || one.where === "tree") requireIdle(plan)
-      return [{ type: "skipped", feature, reason }, WANTED]
+      if (isActive(one)) requireIdle(plan)
+      return [{ type: "skipped", feature, reason }, wanted()]
     })
-    if (!isRunning(await this.plans.read(id))) await tidy(this.plans, id)
+  }
+
+  /** Ends the plan for good. What has landed stays, and the other features' edits can still be read. */
+  async abandon(id: string) {
+    await this.decide(id, () => [{ type: "abandoned", at: new Date().toISOString() }])
+    // A run removes them itself, once its workers have stopped.
+    if (!isRunning(await this.plans.read(id))) await new Copies(this.plans, id).remove()
   }
 
   /** Takes a completed feature's edits out of the files, or changes nothing if later edits overlap them. */
@@ -128,10 +132,10 @@ export class Horizon {
     const one = requireStatus(plan, feature, "reverted", ({ status }) => status === "completed")
     if (plan.origin?.completed.includes(feature))
       throw new ParallaxError(`parallax-opencode kept no edits of ${feature}. Revert them with git.`, "UNSUPPORTED")
-    const move = await planMove(this.plans, plan, one, "revert")
+    const move = await planRemoval(this.plans, plan, one, "revert")
     if (move.conflicts.length > 0)
       throw new ParallaxError(
-        `Nothing was reverted: later edits overlap those of ${feature} in ${some(move.conflicts)}. Revert or undo them first.`,
+        `Nothing was reverted: later edits overlap those of ${one.name} in ${some(move.conflicts)}. Revert or undo them first.`,
         "CONFLICT",
       )
     const unsaved = await unsavedPaths(this.workspace)
@@ -143,13 +147,13 @@ export class Horizon {
       draft.append({ type: "moving", move })
     })
     await tidy(this.plans, id)
+    await this.renewReport(id)
   }
 
-  /** A feature's edits, with both sides ready for `Engine.readBlob`. */
+  /** A feature's edits, as far as its worker has got, with both sides ready for `Engine.readBlob`. */
   async editsOf(id: string, feature: string) {
-    const { edits } = requireFeature(await this.plans.read(id), feature)
-    await this.plans.thaw(id, edits)
-    return edits
+    const plan = await this.plans.read(id)
+    return new Copies(this.plans, id).editsOf(plan, requireFeature(plan, feature).id)
   }
 
   async outline(id: string) {
@@ -168,21 +172,31 @@ export class Horizon {
   }
 
   private async viewOf(plan: Plan) {
-    // A broken config is reported wherever work would begin, and must not hide the plans.
-    return viewOf(plan, await this.plans.config().catch(() => HorizonConfig.parse({})), isRunning(plan))
+    return viewOf(plan, await this.config(), isRunning(plan))
   }
 
   private async decide(id: string, eventsOf: (plan: Plan) => PlanEvent[]) {
-    await this.plans.find(id)
+    if ((await this.plans.find(id)).move) await finishWrites(this.plans, id)
     await this.plans.transact(id, (draft) => {
-      if (draft.state.completedAt) throw new ParallaxError(`Plan ${id} is completed. Start a new one for more work.`)
+      requireOpen(draft.state)
       draft.append(...eventsOf(draft.state))
     })
+    await this.renewReport(id)
+  }
+
+  private async renewReport(id: string) {
+    const plan = await this.plans.read(id)
+    if (plan.started) await writeReport(this.plans, plan, await this.config())
+  }
+
+  /** A broken config is reported wherever work would begin, and must not hide the plans. */
+  private config() {
+    return this.plans.config().catch(() => HorizonConfig.parse({}))
   }
 }
 
 function requireStatus(plan: Plan, id: string, action: string, allows: (feature: Feature) => boolean) {
   const feature = requireFeature(plan, id)
   if (allows(feature)) return feature
-  throw new ParallaxError(`${id} is ${feature.status}, so it cannot be ${action}.`)
+  throw new ParallaxError(`${feature.name} is ${feature.status}, so it cannot be ${action}.`)
 }

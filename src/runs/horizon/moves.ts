@@ -1,123 +1,149 @@
-import { randomUUID } from "node:crypto"
-import { join } from "node:path"
+// Horizon's writes to the user's files. A move is on record first, and ends with all of its files written or none.
 import { ParallaxError } from "../../base/errors"
 import { byPath, pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
 import { afterUsersEdit } from "../../core/hunks/pending"
 import { editsOfFeature, featureKey } from "../../core/journal/fold-features"
-import type { WorkspaceDraft } from "../../core/journal/workspace"
-import { fileNameFor } from "../../core/store/paths"
+import type { Workspace, WorkspaceDraft } from "../../core/journal/workspace"
 import { enterChange, observe } from "../../core/tracking/observe"
 import { writeFiles } from "../../core/write"
 import { DISK_FULL } from "../../core/write/carry-out"
+import { CHANGED, screen } from "../../core/write/screen"
+import { unsavedPaths } from "../../core/write/unsaved-paths"
 import { type FileEdit, sameEntry } from "../../protocol/content"
-import type { Feature, Move, Plan, PlanEvent } from "../../protocol/horizon"
-import type { PlannedFile } from "../../protocol/review"
-import type { Claim } from "../../protocol/workspace"
+import type { Feature, Landing, Move, Plan, PlanEvent } from "../../protocol/horizon"
+import type { LeftAlone, PlannedFile } from "../../protocol/review"
 import { requireFeature } from "./features"
 import { replay, reversed } from "./replay"
 import type { PlanStore } from "./store"
+import { vouchForLanding } from "./vouch"
 
-/** Works out how to take a feature's edits out of the tree or put them back. It writes none of the user's files. */
-export async function planMove(plans: PlanStore, plan: Plan, feature: Feature, kind: Move["kind"]): Promise<Move> {
+/** Works out how to take a feature's edits out of the user's files. It writes none of them. */
+export async function planRemoval(
+  plans: PlanStore,
+  plan: Plan,
+  feature: Feature,
+  kind: "revert" | "aside",
+): Promise<Move> {
   const { workspace } = plans
   const { id } = plan.setup
   const state = await workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
     return draft.state
   })
-  const steps = {
-    aside: editsOfFeature(state, featureKey(id, feature.id)),
-    back: feature.edits,
-    revert: feature.steps,
-  }[kind]
+  const steps = kind === "revert" ? feature.steps : editsOfFeature(state, featureKey(id, feature.id))
   await plans.thaw(id, steps)
-  const { writes, conflicts } = await replay(workspace.store, kind === "back" ? steps : reversed(steps))
+  const { writes, conflicts } = await replay(workspace.store, reversed(steps))
   await plans.keep(id, writes)
   return { feature: feature.id, kind, writes, conflicts: pathsOf(conflicts) }
 }
 
-/** Writes the move's files. After a crash it goes on from wherever it got to. */
+/** After a crash it goes on from wherever it got to. */
 export async function finishMove(plans: PlanStore, plan: Plan, move: Move): Promise<PlanEvent[]> {
   const { workspace } = plans
   const feature = requireFeature(plan, move.feature)
-  const work = featureKey(plan.setup.id, feature.id)
-  await plans.thaw(plan.setup.id, move.writes)
-  if (move.kind !== "back") await copyOut(plans, plan, feature, move.writes)
-  const { written, leftAlone } = await workspace.journal.transact(async (draft) => {
-    const { seen } = await observe(workspace, draft)
-    const pending = byPath(draft.state.review.pending)
-    const groups: PlannedFile[][] = []
-    for (const edit of move.writes) {
-      if (sameEntry(await workspace.store.capture(edit.path), edit.after)) continue
-      const writer = move.kind === "back" ? "user" : "restore"
-      const review = await afterUsersEdit(workspace.store, pending.get(edit.path) ?? null, edit.after, writer)
-      groups.push([{ ...edit, review }])
-    }
-    const { leftAlone } = await writeFiles(workspace, draft, { purpose: { kind: "move" }, groups })
-    // The move stays due, so that a resume finishes it.
-    if (leftAlone.some(({ reason }) => reason === DISK_FULL))
-      throw new ParallaxError(
-        `The disk filled up while the edits of ${feature.id} were moved. Nothing is lost. Free some space, then resume the plan.`,
-        "UNAVAILABLE",
-      )
-    const refused = new Set(pathsOf(leftAlone))
-    const written = move.writes.filter(({ path }) => !refused.has(path))
-    if (move.kind === "back") recordAsWorkers(draft, { work, feature, written, tree: seen.tree })
-    else draft.append({ type: "work-left", work, undone: pathsOf(written) })
+  const { kind, landing, writes } = move
+  await plans.thaw(plan.setup.id, writes)
+  return workspace.journal.transact(async (draft) => {
     await observe(workspace, draft)
-    return { written, leftAlone }
+    if (landing) return land(workspace, draft, feature, landing, writes)
+    // A worker starts from a copy now, so edits that were on their way back into the project go out again.
+    const leftAlone = await takeOut(workspace, draft, feature, kind === "back" ? reversed(writes) : writes)
+    const written = writes.filter(({ path }) => !pathsOf(leftAlone).includes(path))
+    if (feature.inTree)
+      draft.append({ type: "work-left", work: featureKey(plan.setup.id, feature.id), undone: pathsOf(written) })
+    await observe(workspace, draft)
+    if (kind === "back") return [{ type: "move-undone" }]
+    const problems = [
+      ...move.conflicts.map((path) => ({ path, reason: "someone else edited the same lines" })),
+      ...leftAlone,
+    ]
+    if (problems.length === 0) return [{ type: "moved", written }]
+    const reason = `Not all edits of ${feature.name} could be taken out. These files were left as they are: ${describe(problems)}. Look at them, then resume.`
+    return [
+      { type: "moved", written },
+      { type: "paused", pause: { kind: "conflict", reason, at: Date.now() } },
+    ]
   })
-  const problems = [
-    ...move.conflicts.map((path) => `${path} (someone else edited the same lines)`),
-    ...leftAlone.map(({ path, reason }) => `${path} (${reason})`),
-  ]
-  if (problems.length === 0) return [{ type: "moved", written }]
-  const what = move.kind === "back" ? "brought back" : "taken out"
-  const reason = `Not all edits of ${feature.id} could be ${what}. These files were left as they are: ${some(problems, 5)}. Look at them, then resume.`
-  return [
-    { type: "moved", written },
-    { type: "paused", pause: { kind: "conflict", reason, at: Date.now() } },
-  ]
 }
 
-/** Plain copies of the files as they were, for a person to find after the feature is retried or dropped. */
-async function copyOut(plans: PlanStore, plan: Plan, { id, attempts }: Feature, writes: FileEdit[]) {
-  for (const { path, before } of writes) {
-    const bytes = before && (await plans.workspace.store.find([before.blob])).get(before.blob)
-    if (bytes)
-      await plans.writeFile(
-        plan.setup.id,
-        join("set-aside", fileNameFor(id), `attempt-${attempts.length}`, path),
-        bytes,
-      )
-  }
-}
-
-/** Edits that come back are the worker's again, in a change of their own, so that they are judged again. */
-function recordAsWorkers(
-  draft: WorkspaceDraft,
-  { work, feature, written, tree }: { work: string; feature: Feature; written: FileEdit[]; tree: string },
-) {
-  const session = feature.attempts.flatMap(({ workers }) => workers).at(-1) ?? work
-  if (editsOfFeature(draft.state, work).length > 0) return
-  const change = enterChange(draft, session, tree, randomUUID())
-  const preflight = {
-    at: new Date().toISOString(),
-    request: change,
-    ambiguity: "low" as const,
-    criteria: feature.criteria,
-    invariants: "These edits were set aside, and are now back.",
-    testChanges: feature.attempts.flatMap(({ declared }) => declared),
-    afterEdits: false,
-  }
-  const claims = written.flatMap(({ path, before, after }): Claim[] => [
-    { path, after: before, agent: null },
-    { path, before, after, agent: { session, gated: true } },
-  ])
-  draft.append(
-    { type: "preflighted", change, session, preflight },
-    { type: "work-joined", work, session },
-    { type: "claimed", claims },
+const describe = (problems: LeftAlone[]) =>
+  some(
+    problems.map(({ path, reason }) => `${path} (${reason})`),
+    5,
   )
+
+/** The move stays due, so that a resume finishes it. */
+function requireSpace({ name }: Feature, leftAlone: LeftAlone[]) {
+  if (!leftAlone.some(({ reason }) => reason === DISK_FULL)) return
+  throw new ParallaxError(
+    `The disk filled up while the edits of ${name} were written. Nothing is lost. Free some space, then resume the plan.`,
+    "UNAVAILABLE",
+  )
+}
+
+async function takeOut(workspace: Workspace, draft: WorkspaceDraft, feature: Feature, writes: FileEdit[]) {
+  const pending = byPath(draft.state.review.pending)
+  const groups: PlannedFile[][] = []
+  for (const edit of writes) {
+    if (sameEntry(await workspace.store.capture(edit.path), edit.after)) continue
+    const review = await afterUsersEdit(workspace.store, pending.get(edit.path) ?? null, edit.after, "restore")
+    groups.push([{ ...edit, review }])
+  }
+  const { leftAlone } = await writeFiles(workspace, draft, { purpose: { kind: "move" }, groups })
+  requireSpace(feature, leftAlone)
+  return leftAlone
+}
+
+/** The project's journal knows which files an earlier try has written, even if the user has edited them since. */
+async function land(
+  workspace: Workspace,
+  draft: WorkspaceDraft,
+  feature: Feature,
+  landing: Landing,
+  writes: FileEdit[],
+): Promise<PlanEvent[]> {
+  const { evidence, receipt } = landing
+  const { session, change } = receipt
+  const completed: PlanEvent[] = [
+    { type: "moved", written: writes },
+    { type: "feature-completed", feature: feature.id, evidence, edits: writes, steps: writes },
+  ]
+  const ownChange = () => draft.state.changes.find(({ id }) => id === change)
+  if (ownChange()?.closing || writes.length === 0) return completed
+
+  async function sort() {
+    const touched = new Set(pathsOf(ownChange()?.touched ?? []))
+    const [done, due]: [FileEdit[], PlannedFile[]] = [[], []]
+    for (const edit of writes) {
+      const now = await workspace.store.capture(edit.path)
+      if (touched.has(edit.path) && !sameEntry(now, edit.before)) done.push(edit)
+      else if (!sameEntry(now, edit.after)) due.push({ ...edit, review: null })
+    }
+    return { done, groups: [due] }
+  }
+  const { groups } = await sort()
+  let { leftAlone } = await screen(workspace, draft.state, groups, {})
+  if (leftAlone.length === 0) {
+    enterChange(draft, session, draft.state.seen?.tree ?? evidence.tree, change)
+    ;({ leftAlone } = await writeFiles(workspace, draft, {
+      purpose: { kind: "land", session },
+      groups,
+      removes: () => true,
+    }))
+  }
+  const { seen } = await observe(workspace, draft)
+  if (leftAlone.length === 0) {
+    await vouchForLanding(workspace, draft, feature, landing, writes)
+    return completed
+  }
+
+  await takeOut(workspace, draft, feature, (await replay(workspace.store, reversed((await sort()).done))).writes)
+  await observe(workspace, draft)
+  // It is merged and checked again, with what the user has just written.
+  if (leftAlone.every(({ reason }) => reason === CHANGED)) return [{ type: "move-undone" }]
+  const typedIn = await unsavedPaths(workspace)
+  const unsaved = pathsOf(leftAlone).filter((path) => typedIn.has(path))
+  const reason = `It could not be written: ${describe(leftAlone)}.`
+  return [{ type: "move-undone" }, { type: "held", hold: { feature: feature.id, reason, tree: seen.tree, unsaved } }]
 }

@@ -81,7 +81,7 @@ function checkIds(plan: Plan, features: FeatureSpec[], dropped: { id: string }[]
 }
 
 function checkDependencies(plan: Plan, features: FeatureSpec[]) {
-  const over = plan.features.filter(({ status }) => status === "completed" || status === "skipped")
+  const over = plan.features.filter((one) => isOver(one) && one.status !== "dropped")
   const settled = new Set(over.map(({ id }) => id))
   const known = new Set([...settled, ...features.map(({ id }) => id)])
   for (const { id, dependsOn } of features) {

@@ -21,9 +21,3 @@ export async function replay(store: SnapshotStore, steps: FileEdit[]) {
   }
   return { writes, conflicts }
 }
-
-/** One edit for each file: from what it would be without `steps` to what it is. */
-export async function netOf(store: SnapshotStore, steps: FileEdit[]) {
-  const { writes, conflicts } = await replay(store, reversed(steps))
-  return reversed([...conflicts, ...writes])
-}

@@ -1,14 +1,18 @@
-import { pathsOf } from "../../base/lists"
-import { bullets, count, paragraphs, shortId, some } from "../../base/words"
-import type { Attempt, Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
+import { bullets, count, paragraphs, shortId } from "../../base/words"
+import type { Feature, Plan, PlanView, Scrutiny } from "../../protocol/horizon"
 import { NEEDS_OK } from "../../protocol/status"
 import { abridged, describeNote, section } from "./briefs"
 import { describeSpend } from "./budget"
-import { isOver } from "./features"
+import { isOver, progressOf } from "./features"
 import { describeOrigin } from "./origin"
 
-export const headline = ({ plan, status, done, total, detail }: PlanView) =>
-  `Plan ${plan.setup.id} is ${status}, with ${done} of ${count(total, "feature")} completed. ${detail}`
+export function describeProgress({ features }: Plan) {
+  const { done, total, takenOut } = progressOf(features)
+  return `${done} of ${count(total, "feature")} completed${takenOut.map((words) => ` and ${words}`).join("")}`
+}
+
+export const headline = ({ plan, status, detail }: PlanView) =>
+  `Plan ${plan.setup.id} is ${status}, with ${describeProgress(plan)}. ${detail}`
 
 const proofOf = ({ evidence, audit }: Scrutiny) =>
   [
@@ -25,13 +29,12 @@ export function obstacleOf({ status, blocker, reason, attempts }: Feature) {
 }
 
 function featureLine(feature: Feature, withCriteria: boolean) {
-  const { id, name, status, attempts, dependsOn, where, criteria } = feature
+  const { id, name, status, attempts, dependsOn, criteria } = feature
   const last = attempts.at(-1)
   const facts = [
     status,
     ...(last ? [count(attempts.length, "attempt"), ...proofOf(last)] : []),
     dependsOn.length > 0 && `after ${dependsOn.join(" ")}`,
-    where === "aside" && "edits set aside",
   ]
   const obstacle = obstacleOf(feature)
   const criteriaLine = withCriteria && !isOver(feature) && `Criteria: ${criteria}`
@@ -56,11 +59,11 @@ export const describePlan = (view: PlanView, withCriteria = false) =>
     ...describeFeatures(view.plan, withCriteria),
   )
 
-export function renderReport(view: PlanView) {
+/** For the supervisor, which needs the ids. */
+export function describeOutcome(view: PlanView) {
   const { plan } = view
   const left = plan.features.filter(({ status }) => status !== "completed")
-  return `${paragraphs(
-    "# Horizon report",
+  return paragraphs(
     describePlan(view),
     section("Final check and audit", proofOf(plan.final).join(", "), plan.final.audit?.summary),
     section(
@@ -69,24 +72,5 @@ export function renderReport(view: PlanView) {
     ),
     section("Decisions", bullets(plan.notes.filter(({ kind }) => kind === "decision").map(describeNote))),
     section("What is left", bullets(left.map(({ id, name, status }) => `${id} ${name}: ${status}`)) || "Nothing."),
-  )}\n`
+  )
 }
-
-const describeAttempt = (attempt: Attempt, at: number) =>
-  section(
-    `Attempt ${at + 1}${attempt.directive ? ` (${attempt.directive})` : ""}`,
-    `Spent: ${describeSpend(attempt.spent)}. Worker: ${attempt.workers.join(", ") || "none yet"}.`,
-    attempt.evidence?.text,
-    attempt.audit &&
-      `Audit: ${attempt.audit.verdict}${attempt.audit.score === null ? "" : `, ${attempt.audit.score} of 100`}. ${attempt.audit.summary}`,
-    attempt.failure !== attempt.evidence?.text && attempt.audit?.verdict !== "corrective" && attempt.failure,
-    attempt.report && `The worker's own words, which are no evidence: ${attempt.report}`,
-  )
-
-export const describeFeature = (feature: Feature) =>
-  paragraphs(
-    featureLine(feature, false),
-    section("Acceptance criteria", feature.criteria),
-    section("Files", some(pathsOf(feature.edits), 100)),
-    ...feature.attempts.map(describeAttempt),
-  )

@@ -1,11 +1,11 @@
-// One call of `horizon_plan run` as the driver sees it: a worker or an auditor at a time, until the plan rests.
+// One call of `horizon_plan run` as the driver sees it: a lane for each feature under way, until the plan rests.
 import { randomUUID } from "node:crypto"
 import { thisProcess } from "../../base/process/owner"
 import { AUDITOR, type Pause, WORKER } from "../../protocol/horizon"
 import type { ChildStep } from "../../protocol/horizon-requests"
 import type { ToolCall } from "../agent-host"
-import { Driver, type Run, type RunContext } from "../driver"
-import type { Job } from "../job"
+import { Driver, type Lane, type Run, type RunContext } from "../driver"
+import type { Job, SharedLimit } from "../job"
 
 /** Failures that say something about the work, and so are judged with it. */
 const OF_THE_WORK = ["budget", "steps", "timeout", "empty", "cut-off"] as const
@@ -24,16 +24,24 @@ export async function runPlan(context: RunContext, call: ToolCall, asked: { id?:
   const claim = { ...asked, run: randomUUID(), session, owner: thisProcess() }
   const { id, budget } = await engine.ask("claimPlan", claim)
   const running = { id, run: claim.run }
-  const release = (stop: Pause | null) => engine.ask("releasePlan", { ...running, stop })
   host.tell(`Horizon: ${budget}`, "info")
 
-  async function jobFor({ role, feature, title, prompt, model, deadlineMs, maxSteps }: ChildStep): Promise<Job> {
+  const folders = new Set<string>()
+  const limits = new Map<string | undefined, SharedLimit>()
+
+  async function jobFor(step: ChildStep): Promise<Job> {
+    const { role, feature, folder, title, prompt, deadlineMs, maxSteps } = step
     const { agent, providerRetries, handles } = ROLES[role]
+    const model = step.model ? { id: step.model } : await host.inheritedModel(agent, session)
+    const sharedLimit = limits.get(model?.id) ?? { liftsAt: 0 }
+    limits.set(model?.id, sharedLimit)
+    folders.add(folder)
     const calling = { ...running, call: randomUUID() }
     return {
       name: `The ${role} of ${feature}`,
-      session: { parent: session, title, inherits: "denials" },
-      message: { agent, model: model ? { id: model } : await host.inheritedModel(agent, session), text: prompt },
+      session: { parent: session, title, folder, inherits: "denials" },
+      message: { agent, model, text: prompt },
+      sharedLimit,
       deadlineMs,
       maxSteps,
       providerRetries,
@@ -44,15 +52,29 @@ export async function runPlan(context: RunContext, call: ToolCall, asked: { id?:
     }
   }
 
+  const laneOf = (feature: string): Lane => ({
+    name: feature,
+    async next(signal) {
+      const step = await engine.ask("nextPlanStep", { ...running, feature, env: process.env, rules }, signal)
+      return step.type === "child" ? { type: "job", job: await jobFor(step) } : step
+    },
+  })
+
+  let stop: Pause | null = null
   const run: Run = {
-    async next({ signal }) {
-      const step = await engine.ask("nextPlanStep", { ...running, env: process.env, rules }, signal)
-      return step.type === "child" ? { type: "jobs", jobs: [await jobFor(step)] } : step
+    isParallel: true,
+    async next() {
+      const due = await engine.ask("duePlanWork", running)
+      if (due.type === "features") return { type: "lanes", lanes: due.features.map(laneOf) }
+      if (due.type !== "wait") return due
+      const tell = () => host.tell(`Horizon: ${due.notice}`, "warning")
+      return { type: "wait", text: due.text, canBeAnswered: !host.isSingleRun, tell }
     },
     isStopped: async () => (await engine.ask("pollPlan", running)).stop,
-    pause: release,
+    pause: (pause) => void (stop = pause),
   }
   const text = await new Driver(context, run, call).toEnd()
-  const released = await release(null)
+  if (!context.closing.aborted) await Promise.allSettled([...folders].map((folder) => host.closeFolder(folder)))
+  const released = await engine.ask("releasePlan", { ...running, stop })
   return text ?? released.text
 }

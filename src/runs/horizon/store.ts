@@ -8,10 +8,11 @@ import { writeWhole } from "../../base/files/write-whole"
 import { type Draft, EventLog } from "../../base/log/event-log"
 import { isAlive } from "../../base/process/owner"
 import { requireConfig } from "../../core/config/parse"
-import type { Workspace } from "../../core/journal/workspace"
+import { Workspace } from "../../core/journal/workspace"
 import type { FileEdit } from "../../protocol/content"
 import { Plan, PlanEvent } from "../../protocol/horizon"
 import type { Autonomy, HorizonConfig } from "../../protocol/horizon-config"
+import { hasEnded } from "./features"
 import { applyPlanEvent } from "./fold"
 import { isHistory } from "./origin"
 
@@ -36,6 +37,7 @@ const blobsOf = (edits: FileEdit[]) =>
 /** The plans of one workspace. Each has a folder in `~/.parallax/horizon/`, where other programs' files may lie too. */
 export class PlanStore {
   private readonly logs = new Map<string, EventLog<Plan, PlanEvent>>()
+  private readonly copies = new Map<string, Workspace>()
   /** An empty file for each of this workspace's plans, and one that is written at every event. */
   readonly index: string
   private readonly stamp: string
@@ -47,6 +49,17 @@ export class PlanStore {
 
   pathOf(id: string, ...parts: string[]) {
     return join(this.workspace.paths.home, "horizon", id, ...parts)
+  }
+
+  /** The workspace of a working copy. It is kept, so that its caches stay warm. */
+  workspaceIn(root: string, { grades = true } = {}) {
+    const { paths, options } = this.workspace
+    const key = `${grades} ${root}`
+    const known = this.copies.get(key)
+    const workspace =
+      known ?? new Workspace(root, { home: paths.home, gradesInBackground: grades && options.gradesInBackground })
+    this.copies.set(key, workspace)
+    return workspace
   }
 
   watch(listener: () => void) {
@@ -80,9 +93,7 @@ export class PlanStore {
   async find(id?: string, session?: string): Promise<Plan> {
     const all = await this.all()
     // What the predecessor left unfinished must not stand in for a plan that was run since.
-    const open = (all.every(isHistory) ? all : all.filter((plan) => !isHistory(plan))).filter(
-      (plan) => !plan.completedAt,
-    )
+    const open = (all.every(isHistory) ? all : all.filter((plan) => !isHistory(plan))).filter((plan) => !hasEnded(plan))
     const found = id
       ? (all.find((plan) => isNamed(plan, id)) ?? (await this.findImported(id)))
       : (supervisedBy(all, session) ?? open[0] ?? all[0])

@@ -1,14 +1,15 @@
 import type { Plan } from "../../protocol/horizon"
 import type { Params, Result } from "../../protocol/requests"
 import { planLimitReached } from "./budget"
-import { MAX_CONTINUATIONS, nextStep, NO_PROGRESS, overBudget } from "./next"
-import { paused } from "./runs"
+import { hasEnded } from "./features"
+import { MAX_CONTINUATIONS, nextOf, NO_PROGRESS, overBudget } from "./next"
+import { paused, wanted } from "./runs"
 import { isRunning, type PlanDraft, type PlanStore, supervised, supervisedBy } from "./store"
 
 /** Runs `work` on the unfinished plan that the session supervises, if there is one. */
 async function onSupervised<T>(plans: PlanStore, session: string, work: (draft: PlanDraft) => T) {
   const plan = supervisedBy(await plans.all(), session)
-  return plan && !plan.completedAt ? plans.transact(plan.setup.id, work) : undefined
+  return plan && !hasEnded(plan) ? plans.transact(plan.setup.id, work) : undefined
 }
 
 /** Says whether the plan's budget is used up. */
@@ -29,7 +30,7 @@ export async function stopSupervisor(plans: PlanStore, { session, stop }: Params
 
 export async function permissionGranted(plans: PlanStore, session: string) {
   await onSupervised(plans, session, (draft) => {
-    if (draft.state.pause?.kind === "permission") draft.append({ type: "resumed", by: "message" }, { type: "wanted" })
+    if (draft.state.pause?.kind === "permission") draft.append({ type: "resumed", by: "message" }, wanted())
   })
 }
 
@@ -37,8 +38,8 @@ export async function permissionGranted(plans: PlanStore, session: string) {
 export async function supervisorMayAsk(plans: PlanStore, session: string) {
   const plan = supervisedBy(await plans.all(), session)
   if (plan?.setup.autonomy !== "full") return true
-  const step = nextStep(plan, await plans.config())
-  return step.type === "halt" && ["completed", "paused", "blocked"].includes(step.why)
+  const step = nextOf(plan, await plans.config())
+  return step.type === "halt" && ["completed", "abandoned", "paused", "blocked", "held"].includes(step.why)
 }
 
 export async function greetSupervisor(plans: PlanStore, { session, id }: Params<"greetSupervisor">) {
@@ -64,14 +65,14 @@ export async function continuePlan(
   { session, id, onlyIfWanted, request }: Params<"continuePlan">,
 ): Promise<Result<"continuePlan">> {
   const plan = id ? await plans.find(id) : supervisedBy(await plans.all(), session)
-  if (!plan || plan.completedAt) return { prompt: null, isOpen: false }
+  if (!plan || hasEnded(plan)) return { prompt: null, isOpen: false }
   const isRepeat = ({ continuedBy }: Plan) => request !== undefined && continuedBy === request
   if (onlyIfWanted && !plan.wanted && !isRepeat(plan)) return { prompt: null, isOpen: true }
   const config = await plans.config()
   const prompt = await plans.transact(plan.setup.id, (draft) => {
     const { state } = draft
     if (isRepeat(state)) return continuationOf(state)
-    const step = nextStep(state, config)
+    const step = nextOf(state, config)
     const goesOnAlone = !onlyIfWanted && state.setup.autonomy === "full" && state.features.length > 0
     const needsModel = step.type !== "halt" || ["stuck", "final", "unplanned"].includes(step.why)
     if (isRunning(state) || !needsModel || !(state.wanted || goesOnAlone)) return null

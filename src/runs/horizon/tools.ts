@@ -46,20 +46,33 @@ export async function prepare({ workspace }: PlanStore) {
   })
 }
 
+/** A kill may have cut a landing off, and nothing is decided about a feature that is half written. */
+export async function finishWrites(plans: PlanStore, id: string) {
+  if (!isRunning(await plans.find(id))) await tidy(plans, id)
+}
+
+export function requireOpen({ setup: { id }, completedAt, abandonedAt }: Plan) {
+  if (completedAt || abandonedAt)
+    throw new ParallaxError(`Plan ${id} is ${abandonedAt ? "abandoned" : "completed"}. Start a new one for more work.`)
+}
+
 export async function writePlan(plans: PlanStore, id: string, outline: Outline) {
+  await finishWrites(plans, id)
   await plans.transact(id, (draft) => {
     requireIdle(draft.state)
-    if (draft.state.completedAt) throw new ParallaxError(`Plan ${id} is completed. Start a new one for more work.`)
+    requireOpen(draft.state)
     draft.append(writingOf(draft.state, outline))
   })
-  await tidy(plans, id)
 }
 
 /** A new plan would get around this one's pause, approvals and budget. */
-const isUnderWaySince = ({ completedAt, started, pause, continuations, restedAt, setup }: Plan, askedAt: number) =>
+const isUnderWaySince = (
+  { completedAt, abandonedAt, started, pause, continuations, restedAt, setup }: Plan,
+  askedAt: number,
+) =>
   !completedAt &&
   (started || pause !== null || continuations > 0) &&
-  askedAt <= Math.max(Date.parse(setup.at), restedAt, pause?.at ?? 0)
+  askedAt <= Math.max(Date.parse(setup.at), restedAt, pause?.at ?? 0, Date.parse(abandonedAt ?? setup.at))
 
 async function init(plans: PlanStore, { session, request, args, askedAt = Infinity }: Params<"horizonPlan">) {
   const goal = need(args.goal, "goal", "init")
@@ -69,7 +82,7 @@ async function init(plans: PlanStore, { session, request, args, askedAt = Infini
   const strictest = Autonomy.options.findLast((level) => level === asked || level === config.horizon.autonomy)
   const own = supervisedBy(await plans.all(), session)
   // A person may have started this plan already, with an autonomy of their choice.
-  const isBegun = own?.features.length === 0 && own.continuations > 0
+  const isBegun = own?.features.length === 0 && own.continuations > 0 && !own.abandonedAt
   if (own && !isBegun && isUnderWaySince(own, askedAt))
     throw new ParallaxError(
       `Refused: plan ${own.setup.id} is unfinished, and only the user can ask for another. Change it with action "write", or tell them where it stands.`,
@@ -81,7 +94,8 @@ async function init(plans: PlanStore, { session, request, args, askedAt = Infini
   const { advice } = await discoverChecks(await treeFiles(plans.workspace.store, tree), [], config.checks)
   return paragraphs(
     `Plan ${id} is started, with autonomy ${(await plans.read(id)).setup.autonomy}. Write its features with action "write".`,
-    advice && `No feature can complete without a check, so the first one must add it. ${advice}`,
+    advice &&
+      `No feature can complete without a check, so the first one must add it, and all others depend on that one. ${advice}`,
   )
 }
 
@@ -132,13 +146,14 @@ function auditOf(args: HorizonArgs<"horizon_feature">, { protocol, verification 
 
 async function audit(plans: PlanStore, { session, agent, args }: Params<"horizonFeature">) {
   requireAgent(agent, SUPERVISOR, AUDITOR)
-  const seated = (await plans.all()).find(({ child }) => child?.role === "auditor" && child.session === session)
+  const seatIn = ({ children }: Plan) => children.find((child) => child.role === "auditor" && child.session === session)
+  const seated = (await plans.all()).find(seatIn)
   if (!seated)
     throw new ParallaxError(
       "Refused: only the auditor that Horizon started for a feature can audit it. Call horizon_plan run.",
     )
   return plans.transact(seated.setup.id, (draft) => {
-    const feature = draft.state.child?.feature
+    const feature = seatIn(draft.state)?.feature
     const scrutiny = feature === args.id ? scrutinyOf(draft.state, feature) : undefined
     if (!feature || !scrutiny?.evidence)
       throw new ParallaxError(`Refused: you are auditing "${feature}". Call again with that id.`, "INVALID_INPUT")
@@ -158,8 +173,10 @@ export async function featureTool(plans: PlanStore, params: Params<"horizonFeatu
     const bound = requireFeature(plan, args.id).attempts.at(-1)?.evidence?.text
     return `Horizon binds each worker's receipt itself, during run. ${bound ?? `${args.id} has none yet.`}`
   }
-  const text = await plans.transact(id, (draft) => {
+  await finishWrites(plans, id)
+  return plans.transact(id, (draft) => {
     requireIdle(draft.state)
+    requireOpen(draft.state)
     const feature = requireFeature(draft.state, args.id)
     if (args.action === "unblock") {
       if (feature.status === "blocked") draft.append({ type: "reopened", feature: feature.id, fresh: false })
@@ -171,8 +188,6 @@ export async function featureTool(plans: PlanStore, params: Params<"horizonFeatu
     draft.append({ type: "blocked", feature: feature.id, blocker })
     return `${feature.id} is blocked. Call horizon_plan run, so that independent features go on.`
   })
-  await tidy(plans, id)
-  return text
 }
 
 export async function noteTool(plans: PlanStore, params: Params<"horizonNote">): Promise<string> {

@@ -1,27 +1,39 @@
-import { count, some } from "../../base/words"
+import { upperFirst } from "es-toolkit"
+import { groupBy } from "../../base/lists"
+import { count, firstLine, some } from "../../base/words"
 import { type Feature, FINAL, type Plan, type PlanView } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
 import { describeBudget } from "./budget"
-import { findFeature, listed } from "./features"
-import { type Halt, nextStep, type Step } from "./next"
+import { findFeature, holdsOf, isActive, progressOf } from "./features"
+import { type Halt, type Next, nextOf, type Step, stepOf } from "./next"
 import { isHistory, OLD_COMPLETION, OLD_STANDSTILL } from "./origin"
 
-const DOING: Partial<Record<Step["type"], string>> = {
-  bind: "Checking",
-  audit: "Auditing",
-  conclude: "Auditing",
-  "set-aside": "Setting aside",
-  "bring-back": "Bringing back",
+/** A first start of OpenCode on a busy machine takes most of a minute. */
+const START_WITHIN_MS = 90_000
+
+const DOING: Record<Step["type"], string> = {
+  begin: "building",
+  work: "building",
+  "ask-for-tests": "building",
+  fail: "building",
+  bind: "checking",
+  conclude: "checking",
+  audit: "auditing",
+  land: "landing",
+  "finish-move": "landing",
+  "take-out": "copying",
 }
+export const QUEUED = "waits to land"
 
-const named = (features: Feature[]) => some(features.map(({ id, name }) => `${id} (${name})`))
+const named = (features: Feature[]) => some(features.map(({ name }) => name))
 
-function describeCompletion({ final }: Plan) {
+function describeCompletion({ final, lacksPackages }: Plan) {
   const left = final.evidence?.blocking.length
   const questions = left
     ? ` It left ${count(left, "question")} for you, in the Protocol view or \`parallax accept\`.`
     : ""
-  return `The final check and the final audit passed.${questions}`
+  const packages = lacksPackages ? " It changed the project's dependencies, so install them." : ""
+  return `The final check and the final audit passed.${packages}${questions}`
 }
 
 /** One sentence on why nothing runs. */
@@ -30,6 +42,12 @@ function describeHalt(plan: Plan, halt: Halt): string {
   switch (halt.why) {
     case "completed":
       return plan.origin?.completedAt ? OLD_COMPLETION : describeCompletion(plan)
+    case "abandoned":
+      return "A person abandoned it. What had landed stays."
+    case "held": {
+      const [first] = holdsOf(plan)
+      return `${named(having("waiting")) || "The final check"} must wait. ${firstLine(first?.reason ?? "")}`
+    }
     case "paused":
       return plan.pause?.reason ?? ""
     case "unplanned":
@@ -58,38 +76,66 @@ function describeHalt(plan: Plan, halt: Halt): string {
   }
 }
 
-function standing(plan: Plan, step: Step, isRunning: boolean): Pick<PlanView, "status" | "detail" | "needsPerson"> {
-  if (step.type === "halt") {
-    const statuses = { completed: "completed", paused: "paused", approval: "paused", unplanned: "planning" } as const
-    const status = { ...statuses, stuck: "blocked", final: "blocked", blocked: "blocked" } as const
+const STATUSES: Record<Halt["why"], PlanView["status"]> = {
+  completed: "completed",
+  abandoned: "abandoned",
+  paused: "paused",
+  approval: "paused",
+  unplanned: "planning",
+  held: "waiting",
+  stuck: "blocked",
+  final: "blocked",
+  blocked: "blocked",
+}
+
+function activitiesOf(plan: Plan, config: HorizonConfig): PlanView["activities"] {
+  const ids = [...plan.features.filter(isActive).map(({ id }) => id), FINAL]
+  return Object.fromEntries(
+    ids.flatMap((id) => {
+      const step = stepOf(plan, config, id)
+      return step || id !== FINAL ? [[id, step ? DOING[step.type] : QUEUED]] : []
+    }),
+  )
+}
+
+function describeWork(plan: Plan, activities: PlanView["activities"]) {
+  const nameOf = (id: string) => findFeature(plan, id)?.name ?? "the whole project"
+  const sentences = [...groupBy(Object.entries(activities), ([, doing]) => doing)].map(([doing, ones]) => {
+    const names = some(ones.map(([id]) => nameOf(id)))
+    return doing === QUEUED ? `Waiting to land: ${names}` : `${upperFirst(doing)} ${names}`
+  })
+  return sentences.join(". ") || "Going on"
+}
+
+function standing(plan: Plan, next: Next, activities: PlanView["activities"] | null) {
+  if (next.type === "halt") {
     const isOwnDoing = plan.pause?.kind === "person" || plan.pause?.kind === "cancelled"
-    const needsPerson = step.why === "approval" || step.why === "blocked" || (step.why === "paused" && !isOwnDoing)
-    return { status: status[step.why], detail: describeHalt(plan, step), needsPerson }
+    const needsPerson = ["approval", "blocked", "held"].includes(next.why) || (next.why === "paused" && !isOwnDoing)
+    return { status: STATUSES[next.why], detail: describeHalt(plan, next), needsPerson }
   }
-  if (isHistory(plan)) return { status: "paused", detail: OLD_STANDSTILL, needsPerson: false }
-  if (!plan.started) return { status: "planning", detail: "Written, and not yet started.", needsPerson: false }
-  if (!isRunning) return { status: "paused", detail: "No OpenCode is running it now.", needsPerson: false }
-  const id = "feature" in step ? step.feature : plan.move?.feature
-  const subject = id === FINAL ? "the whole project" : findFeature(plan, id ?? "")?.name
-  return {
-    status: "running",
-    detail: subject ? `${DOING[step.type] ?? "Building"} ${subject}` : "Stopping",
-    needsPerson: false,
-  }
+  const resting = (status: PlanView["status"], detail: string) => ({ status, detail, needsPerson: false })
+  if (activities) return resting("running", describeWork(plan, activities))
+  if (isHistory(plan)) return resting("paused", OLD_STANDSTILL)
+  if (!plan.started) return resting("planning", "Written, and not yet started.")
+  if (Date.now() - plan.calledAt < START_WITHIN_MS) return resting("starting", "OpenCode has been asked to go on.")
+  return resting("paused", "No OpenCode is running it now.")
 }
 
 /** The one place that decides what a plan looks like. */
 export function viewOf(plan: Plan, config: HorizonConfig, isRunning: boolean): PlanView {
-  const step = nextStep(plan, config)
-  const unpaused = plan.pause ? nextStep({ ...plan, pause: null }, config) : step
-  const features = listed(plan).filter(({ status }) => status !== "skipped")
+  const next = nextOf(plan, config)
+  const unpaused = plan.pause ? nextOf({ ...plan, pause: null }, config) : next
+  const activities = isRunning && next.type !== "halt" ? activitiesOf(plan, config) : null
+  const { done, total } = progressOf(plan.features)
   return {
     plan,
-    ...standing(plan, step, isRunning),
+    ...standing(plan, next, activities),
     ...(isHistory(plan) && { needsPerson: false }),
+    isRunning,
+    activities: activities ?? {},
     awaitingApproval: unpaused.type === "halt" && unpaused.why === "approval" ? unpaused.features : [],
-    done: features.filter(({ status }) => status === "completed").length,
-    total: features.length,
+    done,
+    total,
     budget: describeBudget(config),
   }
 }

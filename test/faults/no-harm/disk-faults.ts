@@ -11,14 +11,15 @@ const isLock = (path) => /\.lock(\/[^/]+)?$/.test(path)
 
 /**
  * Runs `work`. The change to the disk with the number `at` gets `share` of its bytes through. After a kill no later
- * change happens at all, and on a full disk none that takes space. `under` limits the fault to one folder.
+ * change happens at all, and on a full disk none that takes space. `under` limits the fault to one folder,
+ * or with `spreads` only where it first strikes.
  */
-export async function withFault({ kind, at, share, under = "" }, work) {
+export async function withFault({ kind, at, share, under = "", spreads = false }, work) {
   const real = { ...fs }
   let changes = 0
   let hasStruck = false
   const failure = () => Object.assign(new Error(kind), { code: kind === "kill" ? "KILLED" : "ENOSPC" })
-  const isExposed = (path) => String(path).startsWith(under) && !isLock(String(path))
+  const isExposed = (path) => (String(path).startsWith(under) || (spreads && hasStruck)) && !isLock(String(path))
   function strikes(path, takesSpace) {
     if (!isExposed(path) || (kind === "full" && !takesSpace)) return false
     hasStruck ||= changes++ === at

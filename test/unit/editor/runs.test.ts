@@ -9,16 +9,18 @@ const checked = (verdict) => ({ evidence: { result: verdict === "pass" ? "good" 
 
 const feature = (name, status, fields = {}) => ({
   ...{ id: name, name, status, milestone: "m1", criteria: "It works" },
-  ...{ attempts: [], edits: [], blocker: null, reason: null, where: "nowhere" },
+  ...{ attempts: [], edits: [], blocker: null, reason: null, dependsOn: [] },
   ...fields,
 })
 
 function planView(features, { autonomy = "full", origin = undefined, pause = null, ...fields } = {}) {
   const setup = { id: "p1", goal: "Open the shop", autonomy }
-  const plan = { ...Plan.parse({}), setup, origin, pause, features, milestones: [{ id: "m1", name: "Selling" }] }
+  const ending = ["completed", "abandoned"].includes(fields.status) && { [`${fields.status}At`]: "2027-01-01" }
+  const plan = { ...Plan.parse({}), ...ending, setup, origin, pause, features, milestones: [{ id: "m1", name: "Selling" }] }
   const done = features.filter(({ status }) => status === "completed").length
   const standing = { status: "running", detail: "At work", needsPerson: false, awaitingApproval: [] }
-  return { plan, done, total: features.length, budget: "", ...standing, ...fields }
+  const isRunning = (fields.status ?? "running") === "running"
+  return { plan, done, total: features.length, budget: "", isRunning, activities: {}, ...standing, ...fields }
 }
 
 const folder = (...runs) => [{ key: "k", name: "n", runs, error: null }]
@@ -28,9 +30,9 @@ const rowOf = (shown, label) => rowsOf(shown).find((row) => row.label === label)
 describe("the Horizon view", () => {
   it("says how each attempt ended", () => {
     for (const [fields, text] of [
-      [{ ...checked("fail"), failure: "It broke" }, "check: fail · $0.00"],
-      [{ ...checked("pass"), audit: { verdict: "corrective" } }, "check: pass · audit: sent back · $0.00"],
-      [{ failure: "The worker changed nothing" }, "The worker changed nothing · $0.00"],
+      [{ ...checked("fail"), failure: "It broke" }, "check: fail"],
+      [{ ...checked("pass"), audit: { verdict: "corrective" } }, "check: pass · audit: sent back"],
+      [{ failure: "The worker changed nothing" }, "The worker changed nothing"],
     ]) {
       const shown = planView([feature("Cart", "completed", { attempts: [attempt(fields), attempt()] })])
       assert.equal(rowOf(shown, "Cart").description, "completed · 2 attempts")
@@ -39,14 +41,15 @@ describe("the Horizon view", () => {
   })
 
   it("says why a feature waits", () => {
-    const blocked = feature("Cart", "blocked", { blocker: { kind: "credentials" }, where: "aside" })
+    const blocked = feature("Cart", "blocked", { blocker: { kind: "credentials", evidence: "No key" } })
     for (const [shown, text] of [
-      [planView([blocked]), "blocked · credentials · set aside"],
+      [planView([blocked]), "blocked · No key"],
       [
         planView([feature("Cart", "pending")], { autonomy: "supervised", awaitingApproval: ["Cart"] }),
         "needs approval",
       ],
-      [planView([feature("Cart", "review")]), "in audit"],
+      [planView([feature("Cart", "review")], { activities: { Cart: "in audit" } }), "in audit"],
+      [planView([feature("Cart", "pending", { dependsOn: ["Tax"] }), feature("Tax", "pending")]), "after Tax"],
       [planView([feature("Cart", "review")], { status: "paused" }), "paused"],
     ])
       assert.equal(rowOf(shown, "Cart").description, text)
@@ -55,11 +58,12 @@ describe("the Horizon view", () => {
   it("offers Resume only where it would help", () => {
     for (const [fields, context] of [
       [{}, "plan open pausable"],
-      [{ status: "paused" }, "plan open resumable"],
-      [{ status: "paused", needsPerson: true, pause: { kind: "budget" } }, "plan open resumable"],
-      [{ status: "paused", needsPerson: true, awaitingApproval: ["Cart"] }, "plan open approvable"],
-      [{ status: "blocked", needsPerson: true }, "plan open"],
+      [{ status: "paused" }, "plan open resumable editable"],
+      [{ status: "paused", needsPerson: true, pause: { kind: "budget" } }, "plan open resumable editable"],
+      [{ status: "paused", needsPerson: true, awaitingApproval: ["Cart"] }, "plan open approvable editable"],
+      [{ status: "blocked", needsPerson: true }, "plan open editable"],
       [{ status: "completed" }, "plan"],
+      [{ status: "abandoned" }, "plan"],
     ])
       assert.equal(rowsOf(planView([], fields))[0].context, context)
   })
@@ -76,7 +80,7 @@ describe("the Horizon view", () => {
   it("marks an old plan as history, and keeps it out of the status bar", () => {
     const origin = { takenUp: false, settings: {}, completed: [] }
     const old = planView([feature("Cart", "completed")], { status: "paused", origin })
-    assert.equal(textOf(rowsOf(old)[0]), "Open the shop history · paused · 1/1 · $0.00")
+    assert.equal(textOf(rowsOf(old)[0]), "Paused · 1/1 history · Open the shop")
     assert.equal(planProgress(folder(old)), null)
   })
 })

@@ -54,9 +54,12 @@ const GROUPINGS: Record<Grouping, (workspace: Workspace, usage: Usage) => Purpos
 
 async function callsIn(root: string, { calls, sessions }: Usage) {
   const inside = new Set<string | undefined>()
-  for (const folder of new Set(calls.flatMap(({ session }) => sessions[session]?.directory ?? [])))
+  for (const folder of new Set(Object.values(sessions).flatMap((session) => session?.directory ?? [])))
     if (within(root, await realPathOf(folder)) !== null) inside.add(folder)
-  return calls.filter(({ session }) => inside.has(sessions[session]?.directory))
+  // Horizon's workers and auditors are children in other folders.
+  return calls.filter(({ session }) =>
+    [session, sessions[session]?.parent].some((one) => inside.has(sessions[one ?? ""]?.directory)),
+  )
 }
 
 export async function reportCost(
