@@ -161,7 +161,7 @@ describe("Horizon's engine", function () {
     assert.equal(status, "blocked")
     assert.match(text, /final audit objects/)
     assert.match(await rig.run({ audit: assert.fail }), /final audit objects/)
-    assert.equal(readdirSync(rig.engine.horizon.plans.pathOf(rig.id, "traces")).length, 3)
+    assert.equal(readdirSync(rig.engine.horizon.plans.pathOf(rig.id, "traces")).length, 2)
   })
 
   it("stays paused until the user acts, and only a person grants more budget", async () => {

@@ -127,7 +127,7 @@ export interface Hooks {
   "tool.execute.after"?(input: CallInput, output: CallOutput | undefined): Promise<void>
   "shell.env"?(input: { sessionID?: string }, output: { env: Record<string, string> }): Promise<void>
   /** The program that runs a command in place of this shell. OpenCode 1 takes it from the config instead. */
-  shellProgram?(shell: string): Promise<string>
+  shellProgram?: (shell: string) => Promise<string>
   "command.execute.before"?(
     input: { command: string; sessionID: string; arguments: string },
     output: { parts: Part[] },

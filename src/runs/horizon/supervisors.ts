@@ -160,7 +160,8 @@ export class Supervisors {
     const supervisor = this.supervisorOf(session)
     const { activity } = supervisor
     const { prompt, isOpen } = await engine.ask("continuePlan", { session, request: randomUUID(), ...options })
-    if (!prompt || supervisor.activity !== activity) return isOpen
+    // A person's request is used up by now, so it is sent even if the last turn has ended meanwhile.
+    if (!prompt || (supervisor.activity !== activity && !options.id)) return isOpen
     try {
       await host.startTurn(session, { agent: SUPERVISOR, text: prompt })
     } catch (error) {

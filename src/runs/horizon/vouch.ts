@@ -1,10 +1,11 @@
 // A check that ran in a copy becomes part of the project's own records. Its receipt names the content and the originals
 // that it was about, so the judge lets it speak for nothing else.
 import { lastPerKey, pathsOf } from "../../base/lists"
+import { look } from "../../core/change/look"
 import { askedBy } from "../../core/journal/asked"
 import type { Workspace, WorkspaceDraft } from "../../core/journal/workspace"
 import { completeCheckpoint } from "../../core/tracking/checkpointing"
-import { enterChange, observe } from "../../core/tracking/observe"
+import { enterChange } from "../../core/tracking/observe"
 import type { FileEdit } from "../../protocol/content"
 import type { Feature, Landing } from "../../protocol/horizon"
 import type { ReceiptSummary } from "../../protocol/receipts"
@@ -70,10 +71,13 @@ export async function vouchForLanding(
   draft.append({ type: "closed", change, session, closing })
 }
 
+/** Where the last landing's pass still holds, that says more than a change without files would. */
 export function vouchForWhole(workspace: Workspace, receipt: ReceiptSummary) {
   return workspace.journal.transact(async (draft) => {
-    const { seen } = await observe(workspace, draft)
-    const { settled, turns, checks } = draft.state
+    const { seen, judge } = await look(workspace, draft)
+    const { settled, turns, checks, changes } = draft.state
+    const newest = changes.at(-1)
+    if (newest && judge(newest).state === "verified") return
     if (!settled || turns.some(({ gated }) => gated) || checks.length > 0) return
     enterChange(draft, receipt.session, seen.tree, receipt.change)
     await noteCheck(workspace, draft, receipt)
