@@ -90,7 +90,7 @@ describe("each state in the editor", function () {
     await editor.runCommand("View: Toggle Panel Visibility")
     await clickThrough("Failed", async () => {
       await editor.tabs.waitFor("split.test.js")
-      await editor.page.locator(".test-error-content-widget", { hasText: /9999|Expected values/ }).waitFor()
+      await editor.page.locator(".monaco-hover:visible", { hasText: "9999" }).waitFor()
       await sentence(/still fails in “the shares add up to the bill”/)
     })
   })
@@ -107,6 +107,7 @@ describe("each state in the editor", function () {
 
   it("leads from Verified to the evidence, and takes the failure off its line", async () => {
     await editor.openFile(TEST)
+    await editor.page.locator(".test-error-content-widget", { hasText: "9999" }).waitFor()
     await model.act(edit(FILE, NO_FIX, FIX), call("parallax_verify"))
     await editor.statusBar.waitFor(/Verified · \d+ of \d+ lines? tested$/)
     await editor.page.locator(".test-error-content-widget:visible").waitFor({ state: "detached" })
@@ -125,21 +126,18 @@ describe("each state in the editor", function () {
       await protocol.waitFor(/^Test skipped/)
     })
     await protocol.click(/^Approve$/)
-    await model.act(call("parallax_receipt", { decision: "full", summary: "Hand out the remaining cents" }))
     await editor.statusBar.waitFor("Parallax: Verified")
+    await model.act(call("parallax_receipt", { decision: "full", summary: "Hand out the remaining cents" }))
     await protocol.waitForNo("Waiting for you")
+    await editor.runCommand("View: Toggle Panel Visibility")
     await closeEditor()
   })
 
   it("leads from Flagged to the finding, and keeps the earlier change's verdict", async () => {
-    await model.act(
-      preflight("The shares are equal."),
-      edit(FILE, FIX, BUG),
-      edit("package.json", '"node --test"', '"node --test || true"'),
-      call("parallax_verify"),
-    )
+    await model.act(preflight("The shares are equal."), edit(FILE, FIX, BUG))
     await protocol.expand("Earlier changes")
     await protocol.waitFor(/^Verified .*Hand out the remaining cents/)
+    await model.act(edit("package.json", '"node --test"', '"node --test || true"'), call("parallax_verify"))
     await clickThrough("Flagged", async () => {
       await selected().filter({ hasText: "Check changed" }).waitFor()
       await protocol.waitFor("Accept…")

@@ -26,9 +26,10 @@ export async function showFailure({ project }: ProjectCall): Promise<void> {
   if (!receipt) throw new ParallaxError("The last check did not fail.")
   const target = { project: project.key, receipt: receipt.offset }
   const [first] = failuresIn(receipt)
-  if (first?.file && (await canOpen(project.uriOf(first.file))))
-    await run("parallax.openLocation", { ...target, location: { file: first.file, line: first.line } })
-  else await run("parallax.openReceipt", target)
+  if (!first?.file || !(await canOpen(project.uriOf(first.file)))) return run("parallax.openReceipt", target)
+  await run("parallax.openLocation", { ...target, location: { file: first.file, line: first.line ?? 1 } })
+  // Beside the line there is room for only the beginning of the message.
+  await vscode.commands.executeCommand("editor.action.showHover")
 }
 
 export async function showUnchecked(call: ProjectCall): Promise<void> {

@@ -93,6 +93,8 @@ export async function addComment({ projects }: App, reply: unknown): Promise<voi
   const id = await project.engine.review.comment({ path, content, ...lines, deleted, text: text ?? "" })
   if (range) typedAt.set(id, range)
   thread.dispose()
+  // The focus went with the thread, and the review's keys need it.
+  await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup")
   await project.refresh()
 }
 
