@@ -7,7 +7,6 @@ import { showFirstChecks } from "./checks/first-checks"
 import { offerAfterTimeouts } from "./checks/timeout-offer"
 import { offerUnconfined } from "./checks/unconfined"
 import { DebateSurfaces } from "./debates/surfaces"
-import { dispatch } from "./dispatch"
 import { DoctorSurfaces } from "./doctor"
 import { serveBlobs } from "./documents/blobs"
 import { serveRecords } from "./documents/records"
@@ -83,5 +82,7 @@ export async function showSurfaces(context: vscode.ExtensionContext, { state, tr
   )
   void startFromEnvironment(app)
   await projects.ready()
-  return { run: (command, args) => dispatch(app, command, args), close: () => projects.dispose() }
+  // The commands bring every pack with them, which a window that only shows its state has no use for.
+  const run = async (command: string, args: unknown[]) => (await import("./dispatch")).dispatch(app, command, args)
+  return { run, close: () => projects.dispose() }
 }

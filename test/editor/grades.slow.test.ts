@@ -43,7 +43,7 @@ describe("line grades in the editor", function () {
     const closing = call("parallax_receipt", { decision: "full", summary: "Prices" })
     await model.act(preflight("Prices are right."), ...writes, call("parallax_verify"), closing)
     await model.say({ text: "Done." })
-    await editor.statusBar.waitFor("Parallax: Verified · 2 of 4 lines tested ·")
+    await editor.statusBar.waitFor(/Parallax: Verified · 2 of 4 lines tested$/)
     await editor.view("Protocol").click("2 of 4 lines tested")
     await editor.statusBar.waitFor("Ln 10,")
     await marksAre(MARKS)
