@@ -4,7 +4,7 @@ import type { App, Command } from "./app"
 import { type CommandId, COMMANDS } from "./command-table"
 import { LOST_TARGET, targetIn } from "./commands/target"
 import { offersToOpen } from "./documents/named-files"
-import { contributionsOf } from "./manifest"
+import { contributionsOf, hasLostItsRow } from "./manifest"
 import { notify } from "./notify"
 import type { Project } from "./workspace/project"
 
@@ -13,7 +13,7 @@ export async function dispatch(app: App, id: string, args: unknown[]): Promise<v
   const command: Command = COMMANDS[id as CommandId]
   let project: Project | undefined
   try {
-    if (hasLostItsRow(app, id, args)) return notify.warning(LOST_TARGET)
+    if (hasLostItsRow(contributionsOf(app.context), id, args)) return notify.warning(LOST_TARGET)
     if ("inWindow" in command) {
       await command.inWindow(app, args[0])
       return
@@ -25,16 +25,6 @@ export async function dispatch(app: App, id: string, args: unknown[]): Promise<v
   } catch (error) {
     await report(app, id, error, project)
   }
-}
-
-/**
- * The palette and keys pass no argument. VS Code passes an empty one for a row that it is redrawing, and for a view's
- * title while no row has the focus.
- */
-function hasLostItsRow({ context }: App, id: string, args: unknown[]) {
-  const { menus } = contributionsOf(context)
-  const isIn = (menu: string) => menus[menu]?.some(({ command }) => command === id)
-  return args.length > 0 && !args[0] && isIn("view/item/context") && !isIn("view/title")
 }
 
 function askForTrust() {

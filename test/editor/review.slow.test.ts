@@ -80,7 +80,7 @@ describe("review in the editor", function () {
     await hunksShown(2)
     await editor.screenshot("review-hunks")
     await lenses("Keep").last().click()
-    await editor.shows("Leftover cents")
+    await editor.shows("a cent is left over")
     await state("Verified")
     await editor.openFile(FILE)
     await hunksShown(1)
@@ -94,6 +94,8 @@ describe("review in the editor", function () {
   })
 
   it("goes on to the next file, and keeps a comment through a reload", async () => {
+    await editor.shows("a cent is left over")
+    await chord("n")
     await editor.shows("Leftover cents")
     await chord("n")
     await editor.shows("a cent is left over")

@@ -163,10 +163,15 @@ describe("each state in the editor", function () {
     await protocol.click("Verify Now")
     await editor.statusBar.waitFor("Parallax: Checking")
     await editor.notifications.press("Verifying", "Cancel")
-    await editor.runCommand("View: Toggle Panel Visibility")
-    await clickThrough("Inconclusive", () => editor.notifications.waitFor("The check was cancelled"))
     await editor.view("Receipts").open()
     await editor.view("Receipts").waitFor(/^Cancelled/)
+    project.write({ "package.json": {} })
+    project.commit()
+    await editor.runCommand("Parallax: Verify Now")
+    await editor.notifications.waitFor('Add a "test"')
+    await editor.notifications.clear()
+    await editor.runCommand("View: Toggle Panel Visibility")
+    await clickThrough("Inconclusive", () => editor.notifications.waitFor(/Add a "test".*Open package\.json/))
   })
 
   it("leads from a config error to its line", async () => {

@@ -1,4 +1,5 @@
 import { posix } from "node:path"
+import { difference } from "es-toolkit"
 import { describeProof } from "../../engine/verdicts"
 import { PERSON } from "../../protocol/change"
 import type { ReceiptSummary } from "../../protocol/receipts"
@@ -10,7 +11,7 @@ import { gradeRows } from "../review/grade-words"
 import { count, dotted, lines, when } from "../text"
 import { actionRow, type Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
-import { findingRow, isUndecided, rulingText } from "./findings"
+import { findingRow, rulingText, undecidedIn } from "./findings"
 import { stepsRow } from "./steps"
 
 const MAX_FILES = 200
@@ -34,7 +35,7 @@ export function changeRow(view: ProjectView, trace: Trace, now: number): Row {
   const marked = view.review?.graded.flatMap((file) => file.lines) ?? []
   const steps = trace.steps.map((step) => (doubted && step.id === "gate" ? { ...step, ...COMPARING } : step))
   // A consent that is still open has a row above, and one that was refused needs none.
-  const findings = trace.findings.filter((finding) => !isUndecided(finding) && finding.kind !== "needs-consent")
+  const findings = difference(trace.findings, undecidedIn(trace)).filter(({ kind }) => kind !== "needs-consent")
   const verify = actionRow("play", { command: "parallax.verify", title: "Verify Now" }, target)
   return {
     key: "change",

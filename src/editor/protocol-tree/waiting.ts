@@ -12,7 +12,7 @@ import { ICONS } from "../icons"
 import { duration } from "../text"
 import { actionRow, type Row } from "../tree/row"
 import type { FolderView, WaitingEdit } from "../workspace/view"
-import { findingRow, isUndecided } from "./findings"
+import { findingRow, undecidedIn } from "./findings"
 
 type Answer = [icon: string, title: string, command: Action["command"]]
 
@@ -58,7 +58,7 @@ function editRow({ id, kind, paths }: WaitingEdit, project: string): Row {
 
 function changeRows({ key: project, needsConsent }: FolderView, change: Trace): Row[] {
   const target = { project, change: change.id }
-  const rows = change.findings.filter(isUndecided).map((finding) => {
+  const rows = undecidedIn(change).map((finding) => {
     const row = findingRow(finding, target)
     return finding.question
       ? waiting(row, ["check", "Approve", "parallax.approveQuestion"], ["close", "Reject", "parallax.rejectQuestion"])

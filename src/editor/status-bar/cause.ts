@@ -1,6 +1,7 @@
 import { isOpenQuestion, type Status, type Trace } from "../../protocol/status"
 import type { Action } from "../commands/target"
 import { keyOfFinding } from "../findings"
+import { undecidedIn } from "../protocol-tree/findings"
 import type { FolderView } from "../workspace/view"
 import { START } from "./idle"
 import type { Summary } from "./item"
@@ -46,11 +47,14 @@ export function causeOf(view: FolderView, status: Status): Way {
   }
 }
 
-function wayToFinding(view: FolderView, { id, findings }: Trace): Way {
-  const finding = findings.find(({ blocking, ruling }) => blocking && !ruling) ?? findings[0]
+function wayToFinding(view: FolderView, change: Trace): Way {
+  const finding = undecidedIn(change)[0] ?? change.findings[0]
   if (!finding) return revealing(view, "change")
   const { file, line } = finding
   const title = isOpenQuestion(finding) ? "Go to the question" : "Go to the finding"
   const { action, target } = revealing(view, keyOfFinding(finding), title)
-  return { action, target: { ...target, change: id, finding: finding.id, location: file ? { file, line } : undefined } }
+  return {
+    action,
+    target: { ...target, change: change.id, finding: finding.id, location: file ? { file, line } : undefined },
+  }
 }

@@ -31,7 +31,11 @@ export class RowNode {
     this.children = placed.map(({ node }) => node)
 
     const before = this.drawn
-    this.drawn = JSON.stringify({ ...row, children: this.children.map(({ id }) => id) })
+    // VS Code indents a row by whether its siblings can be unfolded, so they are drawn together.
+    this.drawn = JSON.stringify({
+      ...row,
+      children: this.children.map(({ id, children }) => [id, children.length > 0]),
+    })
     return this.drawn === before ? changedBelow : [this]
   }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { build } from "esbuild"
+import { hasLostItsRow } from "../../../src/editor/manifest"
 
 const { contributes, icon } = JSON.parse(readFileSync("package.json", "utf8"))
 const declared = contributes.commands.map(({ command }) => command)
@@ -36,6 +37,17 @@ describe("the extension's manifest", () => {
     const usual = [undefined, "editorIsOpen", "parallax.hasChange", "parallax.hasReceipts"]
     const whenOf = (id) => contributes.menus.commandPalette.find(({ command }) => command === id)?.when
     assert.ok(declared.filter((id) => usual.includes(whenOf(id))).length <= 27)
+  })
+
+  it("tells a button that has lost its row from the palette and from a view's title", () => {
+    for (const id of ["parallax.undoHunk", "parallax.horizon.resume", "parallax.acceptFinding"]) {
+      const calls = [[undefined], [null, undefined], [], [{ target: {} }]]
+      assert.deepEqual(
+        calls.map((args) => hasLostItsRow(contributes, id, args)),
+        [true, true, false, false],
+      )
+    }
+    assert.equal(hasLostItsRow(contributes, "parallax.verify", [undefined]), false)
   })
 
   it("has an entry that loads no library", async () => {
