@@ -6,6 +6,7 @@ import { chooseUnconfined } from "./checks/unconfined"
 import { CODE_MAP_COMMANDS } from "./codemap/commands"
 import { showMoreCommands } from "./commands/more"
 import { oncePerClick } from "./commands/once"
+import { showTour } from "./commands/tour"
 import { DEBATE_COMMANDS } from "./debates/commands"
 import { DOCTOR_COMMANDS } from "./doctor/commands"
 import * as documents from "./documents/commands"
@@ -83,6 +84,7 @@ export const COMMANDS = {
 
   "parallax.refresh": inWindow((app) => app.refresh()),
   "parallax.showLog": inWindow((app) => app.log.show()),
+  "parallax.tour": inWindow(showTour),
   "parallax.more": inWindow(showMoreCommands),
 }
 

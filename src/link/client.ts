@@ -7,7 +7,7 @@ import { messageOf, ParallaxError } from "../base/errors"
 import type { FailureCode } from "../base/status-codes"
 import { Typing, type TypingWaits } from "../engine/edits"
 import type { Engine } from "../engine/engine"
-import { EditorRequest, type Endpoint, type PluginOptions, Unsaved } from "../protocol/link"
+import { EditorRequest, type Endpoint, type PluginOptions, PROMPTS, Unsaved } from "../protocol/link"
 import { type AgentApi, type Method, type Params, REQUESTS, type Result } from "../protocol/requests"
 import { VERSION } from "../protocol/version"
 import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION, UNSAVED } from "./connection"
@@ -34,6 +34,7 @@ interface ClientOptions extends PluginOptions {
 export class EngineClient {
   private link: Link | null = null
   private readonly stopped = new AbortController()
+  private prompts: string[] = []
   readonly typing: Typing
   /** How many times an editor has connected. */
   connections = 0
@@ -66,6 +67,14 @@ export class EngineClient {
     }
     const handler: AgentApi[M] = this.local.agents[method]
     return handler(params, signal)
+  }
+
+  /** Tells the editor which permissions OpenCode is asking a person for. */
+  showPrompts(permissions: string[]) {
+    this.prompts = permissions
+    const { link } = this
+    if (link?.compatible && !link.socket.destroyed)
+      link.connection.sendNotification(PROMPTS, { permissions }).catch(() => {})
   }
 
   dispose() {
@@ -132,6 +141,7 @@ export class EngineClient {
       const { compatible, revision } = Welcome.parse(await this.sendWithDeadline({ socket, connection }, HELLO, hello))
       this.link = { socket, connection, compatible: compatible && revision === REVISION }
       this.connections++
+      if (this.prompts.length > 0) this.showPrompts(this.prompts)
       if (!this.stopped.signal.aborted) await closed
     } finally {
       this.forgetEditor()

@@ -9,7 +9,7 @@ import { messageOf, ParallaxError } from "../base/errors"
 import { digest } from "../base/hash"
 import { LIMITS } from "../base/limits"
 import type { Engine } from "../engine/engine"
-import { type EditorRequest, Hello } from "../protocol/link"
+import { type EditorRequest, Hello, PROMPTS, Prompts } from "../protocol/link"
 import { type Method, REQUESTS } from "../protocol/requests"
 import { VERSION } from "../protocol/version"
 import { connectionOver, EDITOR_REQUEST, FAULT, HELLO, PING, REFUSED, REVISION, UNSAVED } from "./connection"
@@ -21,6 +21,8 @@ export interface Peer {
   hello: Hello
   /** False for another version of Parallax, which runs an engine of its own. */
   compatible: boolean
+  /** The permissions for which it shows a prompt. */
+  prompts: string[]
   send(request: EditorRequest): Promise<unknown>
   /** Says which files have unsaved typing, if that is news. OpenCode remembers them while the window reloads. */
   tellUnsaved(): void
@@ -35,6 +37,7 @@ interface Options {
   /** The window's name, the same after a reload. */
   name: string
   onPeersChanged(): void
+  onPromptsChanged?(): void
   log(line: string): void
 }
 
@@ -105,7 +108,7 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     if (hello && isToken(hello.token, token)) {
       const send = (request: EditorRequest) => connection.sendRequest<unknown>(EDITOR_REQUEST, request)
       const compatible = hello.version === VERSION && hello.revision === REVISION
-      peer = { hello, compatible, send, tellUnsaved }
+      peer = { hello, compatible, prompts: [], send, tellUnsaved }
       clearTimeout(deadline)
       onHello(peer)
       tellUnsaved()
@@ -129,6 +132,11 @@ function answer(engine: Engine, socket: Socket, token: string, options: Options,
     } finally {
       tellUnsaved()
     }
+  })
+  connection.onNotification(PROMPTS, (word: unknown) => {
+    if (!peer) return
+    peer.prompts = Prompts.parse(word).permissions
+    options.onPromptsChanged?.()
   })
   connection.listen()
   socket.on("data", () => {

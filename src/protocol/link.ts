@@ -29,6 +29,10 @@ export type Hello = z.infer<typeof Hello>
 /** The editor's word of which files have unsaved typing, by their absolute paths. It comes again at each change. */
 export const Unsaved = z.object({ files: z.array(z.string()) })
 
+/** The plugin's word of the permissions, such as `bash`, for which OpenCode shows a prompt. It comes at each change. */
+export const PROMPTS = "prompts"
+export const Prompts = z.object({ permissions: z.array(z.string()) })
+
 /** What the editor asks of OpenCode. A refusal has a message that is fit to show. */
 export const EditorRequest = z.discriminatedUnion("type", [
   /** Puts text into the prompt box, for the user to finish. */

@@ -56,12 +56,12 @@ describe("the editor's other commands", function () {
   after(() => model?.close())
 
   it("starts OpenCode from the walkthrough, which ticks that step, and tests a new version by itself", async () => {
-    await editor.quickInput.choose(">Welcome: Open Walkthrough", "Welcome: Open Walkthrough...")
-    await editor.quickInput.click("Get Started with Parallax")
+    await editor.openContainer("Parallax")
+    await editor.view("Protocol").pane.getByText("take the tour").click()
     const steps = editor.page.locator(".getting-started-step")
     await steps.locator(".monaco-button", { hasText: "Start OpenCode" }).click()
     await editor.terminal.waitFor("Scripted model")
-    await editor.tabs.click("Welcome")
+    await editor.tabs.click(/Welcome|Walkthrough/)
     await steps.filter({ hasText: "Start OpenCode" }).locator(".complete").waitFor({ state: "attached" })
     assert.equal(await steps.locator(".complete").count(), 1)
     await editor.screenshot("walkthrough")

@@ -44,7 +44,7 @@ describe("each state in the editor", function () {
     model = await startPuppet({ title: "Fix the lost cent" })
     editor = await openEditor({
       folders: [project.root],
-      env: calmEnv({ model, config: NAMED_MODEL }),
+      env: calmEnv({ model, config: { ...NAMED_MODEL, permission: { bash: { "git log": "ask" } } } }),
       settings: { ...THEMES_FOLLOW_THE_SYSTEM, "files.associations": {}, "typescript.validate.enable": false },
       viewport: { width: 1400, height: 850 },
     })
@@ -78,6 +78,16 @@ describe("each state in the editor", function () {
     await model.act(edit(FILE, BUG, NO_FIX))
     await clickThrough("Unverified", () => editor.shows("Math.trunc(share)"))
     await closeEditor()
+  })
+
+  it("says when OpenCode waits for a permission, and leads there", async () => {
+    await editor.openFile(FILE)
+    await model.say(call("bash", { command: "git log", description: "Read the history" }))
+    await protocol.waitFor("OpenCode asks may it use bash?")
+    await editor.statusBar.click("OpenCode asks")
+    await editor.terminal.waitFor("Allow once")
+    await editor.terminal.type("\n")
+    await editor.statusBar.waitForNo("OpenCode asks")
   })
 
   it("leads from Checking to the output, and from Failed to a test that still fails", async () => {

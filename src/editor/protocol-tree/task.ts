@@ -23,12 +23,12 @@ const TASK_ICONS: Record<TaskStatus, Icon> = {
 }
 
 /** The newest task, until it is dropped or later work has followed its receipt. */
-export function taskRows({ key, task, status, inDoubt, questions = [] }: ProjectView): Row[] {
+export function taskRows({ key, task, status, inDoubt, questions = [], prompts = [] }: ProjectView): Row[] {
   const newest = status?.changes[0]
   const isPast = task?.receipt ? task.receipt.change !== newest?.id : newest && newest.session !== task?.session
   if (!task || task.status === "dropped" || (task.status === "done" && isPast)) return []
-  // The agent stands still while one of its edits waits.
-  const isHeld = task.status === "running" && questions.length > 0
+  // The agent stands still while an edit or a permission waits.
+  const isHeld = task.status === "running" && questions.length + prompts.length > 0
   const target = { project: key, task: task.id }
   const [subject = "", ...body] = task.commitMessage?.split("\n") ?? []
   const why: Row = { key: "why", label: task.detail, icon: ICONS.info, target, click: OPEN_RECEIPT }

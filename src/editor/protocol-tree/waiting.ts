@@ -1,5 +1,6 @@
 /** All that waits for the person in one folder. The Protocol view lists these rows, and the status bar leads to them. */
 import { posix } from "node:path"
+import { uniq } from "es-toolkit"
 import { some } from "../../base/words"
 import { obstacleOf } from "../../engine/horizon"
 import { titleOf } from "../../engine/runs"
@@ -23,11 +24,13 @@ function waiting(row: Row & { target: Target }, ...answers: Answer[]): Row {
 }
 
 export function waitingRows(view: FolderView): Row[] {
-  const { key: project, questions = [], status, task, debates, plans } = view
+  const { key: project, questions = [], prompts = [], status, task, debates, plans } = view
   const [change] = status?.changes ?? []
   const ownDebates = debates.filter(({ id }) => id !== task?.waiting?.debate)
   return [
     ...questions.map((edit) => editRow(edit, project)),
+    // An edit that waits here has a prompt in OpenCode too.
+    ...(prompts.length > questions.length ? [promptRow(prompts, project)] : []),
     ...(change ? changeRows(view, change) : []),
     ...(status?.timedOutAfterMs ? [timeoutRow(status.timedOutAfterMs, project)] : []),
     ...(task ? taskRows(task, project) : []),
@@ -54,6 +57,12 @@ function editRow({ id, kind, paths }: WaitingEdit, project: string): Row {
         ["save", "Save and Continue", "parallax.approveEdit"],
         ["close", "Refuse the Edit", "parallax.rejectEdit"],
       )
+}
+
+function promptRow(permissions: string[], project: string): Row {
+  const click = { command: "parallax.start", title: "Go to OpenCode" } as const
+  const row = { key: "prompt", label: "OpenCode asks", description: `may it use ${some(uniq(permissions))}?` }
+  return waiting({ ...row, target: { project }, click }, ["terminal", click.title, click.command])
 }
 
 function changeRows({ key: project, needsConsent }: FolderView, change: Trace): Row[] {

@@ -4,8 +4,6 @@ import { adviceOf, titleOf } from "../../engine/runs"
 import type { Review, TaskView } from "../../protocol/task"
 import { fenced } from "../text"
 
-const RECEIPT_ID = / · receipt \w+$/
-
 const quote = (text: string) => inertMarkdown(text).replace(/^/gm, "> ")
 
 const heading = (task: TaskView) =>
@@ -30,7 +28,7 @@ export function receiptPage(task: TaskView): string {
   return paragraphs(
     heading(task),
     `**${headline}.** ${plain(detail)}`,
-    bullets(stages.map(({ title, status, note }) => `**${title}:** ${plain(note.replace(RECEIPT_ID, "") || status)}`)),
+    bullets(stages.map(({ title, status, note }) => `**${title}:** ${plain(note || status)}`)),
     advice && plain(advice),
     openReview(task.stage === "plan" ? task.planReview : task.reviews.at(-1)),
     receipt && `## Files\n\n${bullets(receipt.files.map(plain))}`,

@@ -89,6 +89,7 @@ export class Project extends Owner {
       review: this.review,
       task: this.task && status ? viewOf(this.task, status) : undefined,
       questions: this.questions.waiting,
+      prompts: this.peers().flatMap(({ prompts }) => prompts),
       needsConsent: this.needsConsent,
       inDoubt: this.refresher.inDoubt,
       ledger: this.ledger.slice(0, this.receiptsWanted),
@@ -195,6 +196,7 @@ export class Project extends Owner {
     this.serving ??= serveEngine(this.engine, {
       name: this.options.windowName,
       onPeersChanged: () => this.peersChanged(),
+      onPromptsChanged: () => this.changed.fire(),
       log: (line) => this.options.log.info(`${this.folder.name}: ${line}`),
     }).then(
       (server) => {

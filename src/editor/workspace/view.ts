@@ -28,6 +28,8 @@ export interface ProjectView {
   review?: Review
   task?: TaskView
   questions?: WaitingEdit[]
+  /** The permissions for which OpenCode shows a prompt of its own. */
+  prompts?: string[]
   /** A run could not be confined, and nobody has allowed or refused that. */
   needsConsent?: boolean
   /** A file has changed and the engine has not yet said what that means, so nothing may look green. */

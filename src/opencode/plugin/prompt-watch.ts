@@ -9,6 +9,7 @@ import type { Hooks } from "./opencode"
 
 interface Prompt {
   session: string
+  permission: string
   edit: WaitingEdit | undefined
   isWithdrawn: boolean
 }
@@ -17,7 +18,7 @@ interface Prompt {
  * Watches an edit's files while OpenCode's permission prompt is open, and withdraws the prompt when they change.
  * This must be the outermost layer: OpenCode writes as soon as `onEvent` first awaits.
  */
-export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "host" | "edits">): Hooks {
+export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "host" | "edits" | "engine">): Hooks {
   const { host, edits } = context
   const open = new Map<string, Prompt>()
 
@@ -52,7 +53,12 @@ export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "host
   /** Returns the event as the other hooks should see it. */
   function follow(event: AgentEvent): AgentEvent {
     if (event.type === "permission-asked") {
-      const prompt = { session: event.session, edit: editOf(event), isWithdrawn: false }
+      const prompt = {
+        session: event.session,
+        permission: event.request.permission,
+        edit: editOf(event),
+        isWithdrawn: false,
+      }
       open.set(event.request.id, prompt)
       if (prompt.edit) watch(event.request.id, prompt, prompt.edit).catch(report)
     } else if (event.type === "permission-answered") {
@@ -71,7 +77,9 @@ export function withPromptWatch(hooks: Hooks, context: Pick<PluginContext, "host
   return {
     ...hooks,
     async onEvent(event) {
+      const before = open.size
       const seen = follow(event)
+      if (open.size !== before) context.engine.showPrompts([...open.values()].map(({ permission }) => permission))
       await hooks.onEvent?.(seen)
     },
     async dispose() {

@@ -1,5 +1,5 @@
 import { isAlive } from "../../base/process/owner"
-import { count, firstLine, oneLine, paragraphs, shortId, some } from "../../base/words"
+import { count, firstLine, oneLine, paragraphs, some } from "../../base/words"
 import { isGood } from "../../core/change/judge"
 import { markOf, type Status } from "../../protocol/status"
 import {
@@ -149,17 +149,13 @@ function noteOf({ approvedAt, planReview, built, documented }: Task, id: Stage, 
       approvedAt && "approved",
       planReview && `${describeReview(planReview)}${planReview.outdated ? ", then revised" : ""}`,
     ],
-    build: [built && count(built.files, "file"), built?.receipt && `receipt ${shortId(built.receipt)}`],
+    build: [built && count(built.files, "file")],
     document: [
       documented && (documented.files.length > 0 ? `updated ${some(documented.files)}` : "no file changed"),
       documented && documented.remembered > 0 && `${documented.remembered} remembered`,
     ],
     review: [review && describeDiffReview(review), fixes > 0 && `sent back ${fixes === 1 ? "once" : `${fixes} times`}`],
-    receipt: [
-      receipt && markOf(receipt),
-      receipt && count(receipt.files.length, "file"),
-      receipt?.receipt && `receipt ${shortId(receipt.receipt.id)}`,
-    ],
+    receipt: [receipt && markOf(receipt), receipt && count(receipt.files.length, "file")],
   }
   return parts[id].filter(Boolean).join(" · ")
 }

@@ -62,7 +62,7 @@ describe("the extension's manifest", () => {
 
   it("names files that exist", () => {
     const paths = [icon, contributes.viewsContainers.activitybar[0].icon, contributes.jsonValidation[0].url]
-    paths.push(...contributes.walkthroughs[0].steps.map(({ media }) => media.svg))
+    paths.push(...contributes.walkthroughs[0].steps.flatMap(({ media }) => media.svg ?? Object.values(media.image)))
     for (const path of paths) assert.ok(existsSync(path), path)
   })
 
