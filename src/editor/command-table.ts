@@ -5,7 +5,6 @@ import * as checks from "./checks/commands"
 import { chooseUnconfined } from "./checks/unconfined"
 import { CODE_MAP_COMMANDS } from "./codemap/commands"
 import { showMoreCommands } from "./commands/more"
-import { oncePerClick } from "./commands/once"
 import { showTour } from "./commands/tour"
 import { DEBATE_COMMANDS } from "./debates/commands"
 import { DOCTOR_COMMANDS } from "./doctor/commands"
@@ -25,7 +24,6 @@ import * as terminal from "./terminal/commands"
 
 const inWindow = (handler: (app: App, argument: unknown) => unknown): Command => ({ inWindow: handler })
 const inProject = (handler: (call: ProjectCall) => unknown): Command => ({ inProject: handler })
-const answer = (handler: (call: ProjectCall) => unknown) => oncePerClick(inProject(handler))
 
 /** Every command of the extension. Titles and menus are in package.json, and a test keeps the two in step. */
 export const COMMANDS = {
@@ -38,7 +36,7 @@ export const COMMANDS = {
 
   "parallax.verify": inProject(checks.verify),
   "parallax.extendTimeout": inProject(checks.extendTimeout),
-  "parallax.chooseUnconfined": answer(chooseUnconfined),
+  "parallax.chooseUnconfined": inProject(chooseUnconfined),
   "parallax.attest": inProject(attestHead),
   "parallax.pushAttestations": inProject(pushAttestations),
   "parallax.showOutput": inWindow((app) => app.output.show()),
@@ -49,14 +47,14 @@ export const COMMANDS = {
   "parallax.explainVerdict": inProject(causes.explainVerdict),
   "parallax.openFailureLog": inWindow(openFailureLog),
 
-  "parallax.acceptFinding": answer((call) => rulings.ruleOnFinding(call, true)),
-  "parallax.rejectFinding": answer((call) => rulings.ruleOnFinding(call, false)),
-  "parallax.approveQuestion": answer((call) => rulings.answerQuestion(call, true)),
-  "parallax.rejectQuestion": answer((call) => rulings.answerQuestion(call, false)),
-  "parallax.acceptOverride": answer((call) => rulings.ruleOnOverride(call, true)),
-  "parallax.rejectOverride": answer((call) => rulings.ruleOnOverride(call, false)),
-  "parallax.acceptKnownFailures": answer(rulings.acceptKnownFailures),
-  "parallax.resumeEdits": answer(rulings.resumeEdits),
+  "parallax.acceptFinding": inProject((call) => rulings.ruleOnFinding(call, true)),
+  "parallax.rejectFinding": inProject((call) => rulings.ruleOnFinding(call, false)),
+  "parallax.approveQuestion": inProject((call) => rulings.answerQuestion(call, true)),
+  "parallax.rejectQuestion": inProject((call) => rulings.answerQuestion(call, false)),
+  "parallax.acceptOverride": inProject((call) => rulings.ruleOnOverride(call, true)),
+  "parallax.rejectOverride": inProject((call) => rulings.ruleOnOverride(call, false)),
+  "parallax.acceptKnownFailures": inProject(rulings.acceptKnownFailures),
+  "parallax.resumeEdits": inProject(rulings.resumeEdits),
 
   ...REVIEW_COMMANDS,
   ...MEMORY_COMMANDS,

@@ -2,9 +2,10 @@ import * as vscode from "vscode"
 import { messageOf, ParallaxError } from "../base/errors"
 import type { App, Command } from "./app"
 import { type CommandId, COMMANDS } from "./command-table"
+import { isSecondClick } from "./commands/once"
 import { LOST_TARGET, targetIn } from "./commands/target"
 import { offersToOpen } from "./documents/named-files"
-import { contributionsOf, hasLostItsRow } from "./manifest"
+import { argumentOf, contributionsOf } from "./manifest"
 import { notify } from "./notify"
 import type { Project } from "./workspace/project"
 
@@ -13,12 +14,14 @@ export async function dispatch(app: App, id: string, args: unknown[]): Promise<v
   const command: Command = COMMANDS[id as CommandId]
   let project: Project | undefined
   try {
-    if (hasLostItsRow(contributionsOf(app.context), id, args)) return notify.warning(LOST_TARGET)
+    const { argument, isLost } = argumentOf(contributionsOf(app.context), id, args)
+    if (args.length > 0 && isSecondClick(id)) return
+    if (isLost) return notify.warning(LOST_TARGET)
     if ("inWindow" in command) {
-      await command.inWindow(app, args[0])
+      await command.inWindow(app, argument)
       return
     }
-    const target = targetIn(args[0])
+    const target = targetIn(argument)
     if (!vscode.workspace.isTrusted) return askForTrust()
     project = await (target ? app.projects.get(target.project) : app.projects.pick())
     if (project) await command.inProject({ app, project, target: target ?? {} })

@@ -1,5 +1,5 @@
 import type { Finding } from "../protocol/findings"
-import type { JudgedFinding } from "../protocol/status"
+import type { JudgedFinding, Trace } from "../protocol/status"
 
 /** A row has room for a few words, and a finding's message is a sentence or two. */
 const TITLES: Record<Finding["kind"], string> = {
@@ -34,3 +34,9 @@ export function titleOfFinding({ kind, question, blocking, ruling }: JudgedFindi
 
 /** The key of its row in the Protocol view. */
 export const keyOfFinding = ({ id }: Finding) => `finding:${id}`
+
+/** Accepting the content as it is has settled its findings too. */
+export const blockingIn = (change: Trace | undefined) =>
+  change && change.state !== "accepted" ? change.findings.filter(({ blocking }) => blocking) : []
+
+export const undecidedIn = (change: Trace | undefined) => blockingIn(change).filter(({ ruling }) => !ruling)

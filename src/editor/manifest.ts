@@ -1,4 +1,5 @@
 import type * as vscode from "vscode"
+import type { Row } from "./tree/row"
 
 interface Contributions {
   commands: { command: string; title: string }[]
@@ -10,11 +11,23 @@ interface Contributions {
 export const contributionsOf = ({ extension }: vscode.ExtensionContext) =>
   (extension.packageJSON as { contributes: Contributions }).contributes
 
+/** Whether the `viewItem` part of a `when` clause holds for a row. */
+function isFor(when: string, context: string) {
+  const [, equal, pattern] = /viewItem (?:== (\S+)|=~ \/(.*)\/)/.exec(when) ?? []
+  return pattern === undefined ? equal === context : new RegExp(pattern).test(context)
+}
+
 /**
- * The palette and keys pass no argument. VS Code passes an empty one for a row that it is redrawing, and for a view's
- * title while no row has the focus.
+ * What a command was called on. The palette and keys pass nothing. A view's title and its submenus pass whichever row
+ * has the focus, which the user did not mean. A row's button passes an empty argument while VS Code redraws that row.
  */
-export function hasLostItsRow({ menus }: Contributions, id: string, args: unknown[]) {
-  const isIn = (menu: string) => menus[menu]?.some(({ command }) => command === id) ?? false
-  return args.length > 0 && !args[0] && isIn("view/item/context") && !isIn("view/title")
+export function argumentOf({ menus, submenus }: Contributions, id: string, args: unknown[]) {
+  const entries = (menu: string) => menus[menu]?.filter(({ command }) => command === id) ?? []
+  const [argument] = args
+  const inRows = entries("view/item/context")
+  const isInTitle = ["view/title", ...submenus.map((menu) => menu.id)].some((menu) => entries(menu).length > 0)
+  if (!isInTitle) return { argument, isLost: args.length > 0 && !argument && inRows.length > 0 }
+  const row = (argument as { row?: Row } | null | undefined)?.row
+  const isMeant = !row || inRows.some(({ when = "" }) => isFor(when, row.context ?? ""))
+  return { argument: isMeant ? argument : undefined, isLost: false }
 }

@@ -34,3 +34,6 @@ export function placesIn(message: string): { file: string; line?: number }[] {
   const words = message.matchAll(/(?<![\w./@-])([\w.@-]+(?:\/[\w.@-]+)*(?:\.\w+|file))\b(?!\/)(?::(\d+))?/g)
   return [...words].map(([, file = "", line]) => ({ file, line: line ? Number(line) : undefined }))
 }
+
+/** A test's own title, without the suites before it, which would fill a row. */
+export const titleOfTest = (name: string) => name.split(" > ").at(-1) ?? name

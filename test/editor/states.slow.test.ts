@@ -100,16 +100,16 @@ describe("each state in the editor", function () {
     await editor.runCommand("View: Toggle Panel Visibility")
     await clickThrough("Failed", async () => {
       await editor.tabs.waitFor("split.test.js")
-      await editor.page.locator(".monaco-hover:visible", { hasText: "9999" }).waitFor()
+      await editor.page.locator(".test-output-peek", { hasText: "9999" }).waitFor()
       await sentence(/still fails in “the shares add up to the bill”/)
     })
   })
 
   it("has that failure in the Testing view, with a way to the log", async () => {
-    await editor.openContainer("Testing")
-    const failure = editor.page.locator(".test-explorer .monaco-list-row", { hasText: "npm" })
-    await failure.getByRole("button", { name: "Open Log", includeHidden: true }).dispatchEvent("click")
+    await editor.page.locator(".test-output-peek").getByText("Open Log").click()
     await editor.shows("Failed: npm")
+    await editor.openContainer("Testing")
+    await editor.page.locator(".test-explorer .monaco-list-row", { hasText: "npm run test" }).waitFor()
     await editor.screenshot("state-testing")
     await closeEditor()
     await editor.openContainer("Parallax")

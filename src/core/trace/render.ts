@@ -1,3 +1,4 @@
+import { lowerFirst } from "es-toolkit"
 import { bullets, capped, duration, paragraphs, printable, shortId, titled, unbroken } from "../../base/words"
 import { agentsWords, type JudgedFinding, markOf, type Step, type Trace } from "../../protocol/status"
 import { timeOf, verdictWord } from "../../protocol/receipts"
@@ -98,7 +99,12 @@ export function tracePage(trace: Trace, { isOver }: { isOver: boolean }) {
     (one) =>
       `${verdictWord(one)} at ${new Date(one.at).toLocaleTimeString()}: ${commandsOf(one)} (${duration(timeOf(one))})`,
   )
-  return markdownUnder(heading, trace, runs)
+  if (!isOver) return markdownUnder(heading, trace, runs)
+  // These two are judged against the files as they are now.
+  const steps = trace.steps.map((step) =>
+    step.id === "gate" ? { ...step, note: lowerFirst(markOf(trace.lastWord)) } : step,
+  )
+  return markdownUnder(heading, { ...trace, steps, score: null }, runs)
 }
 
 function markdownUnder(heading: string[], trace: Trace, receipts: string[]) {

@@ -8,6 +8,7 @@ import { targetIn } from "../commands/target"
 import { canOpen, offersToOpen } from "../documents/named-files"
 import { notify } from "../notify"
 import { failuresIn, lastFailure } from "../problems/list"
+import { peekFirstFailure } from "../problems/testing"
 import { freshTrace } from "../protocol-tree/traces"
 import { showEdits } from "../review/diffs"
 import type { Project } from "../workspace/project"
@@ -28,8 +29,7 @@ export async function showFailure({ project }: ProjectCall): Promise<void> {
   const [first] = failuresIn(receipt)
   if (!first?.file || !(await canOpen(project.uriOf(first.file)))) return run("parallax.openReceipt", target)
   await run("parallax.openLocation", { ...target, location: { file: first.file, line: first.line ?? 1 } })
-  // Beside the line there is room for only the beginning of the message.
-  await vscode.commands.executeCommand("editor.action.showHover")
+  await peekFirstFailure(project)
 }
 
 export async function showUnchecked(call: ProjectCall): Promise<void> {

@@ -1,23 +1,21 @@
-import type { Command } from "../app"
-import { targetIn } from "./target"
+import type { CommandId } from "../command-table"
 
 export const DOUBLE_CLICK_MS = 500
 
-let lastClick = -Infinity
+/** An answer takes its row, lens or hunk away, so the second half of a double click would land on the next one. */
+const ANSWERS: string[] = [
+  ...(["acceptFinding", "rejectFinding", "approveQuestion", "rejectQuestion"] as const),
+  ...(["acceptOverride", "rejectOverride", "acceptKnownFailures", "resumeEdits", "chooseUnconfined"] as const),
+  ...(["keepHunk", "keepFile", "undoHunk", "undoFile", "approveEdit", "rejectEdit"] as const),
+  ...(["horizon.approve", "horizon.accept", "horizon.unblock", "horizon.retry", "horizon.skip"] as const),
+].map((name): CommandId => `parallax.${name}`)
 
-/** An answer takes its row or lens away, so the second half of a double click would land on the next one. */
-function isSecondClick() {
-  const sinceLast = performance.now() - lastClick
-  lastClick = performance.now()
-  return sinceLast < DOUBLE_CLICK_MS
-}
+let lastAnswer = -Infinity
 
-/** Makes a double click on a command's button count as one. Keys and the palette name no target, and always count. */
-export function oncePerClick(command: Command): Command {
-  return "inWindow" in command
-    ? {
-        inWindow: (app, argument) =>
-          targetIn(argument) && isSecondClick() ? undefined : command.inWindow(app, argument),
-      }
-    : { inProject: (call) => (call.target.project && isSecondClick() ? undefined : command.inProject(call)) }
+/** Call it for each click on a command's button. */
+export function isSecondClick(command: string) {
+  if (!ANSWERS.includes(command)) return false
+  if (performance.now() - lastAnswer < DOUBLE_CLICK_MS) return true
+  lastAnswer = performance.now()
+  return false
 }

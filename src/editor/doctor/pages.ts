@@ -14,16 +14,14 @@ export class DoctorPages extends Owner {
     super()
     this.own(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-        provideTextDocumentContent: ({ query }) =>
-          query === this.shown?.uri.query ? this.shown.text : "Run **Parallax: Doctor** for a new table.",
+        provideTextDocumentContent: () => this.shown?.text ?? "Run **Parallax: Doctor** for a new table.",
       }),
     )
   }
 
-  /** Each run is a new document, since a preview may go on showing the text that it first read. */
-  async show({ folder }: Project, title: string, table: string) {
+  async show({ folder, key }: Project, title: string, table: string) {
     const now = new Date()
-    const uri = pageUri(SCHEME, `${title} (${folder.name})`, { at: now })
+    const uri = pageUri(SCHEME, `${title} (${folder.name})`, { project: key })
     const heading = `# ${title}: ${escapeMarkdown(folder.name)}\n\n${escapeMarkdown(folder.uri.fsPath)}, ${now.toLocaleString()}`
     const earlier = this.shown
     this.shown = { uri, text: `${heading}\n\n${table}` }

@@ -30,9 +30,22 @@ export const servePages = (scheme: string, pages: Parameters<typeof serveLiveTex
     },
   })
 
-export async function showPage(uri: vscode.Uri, viewColumn = vscode.ViewColumn.Active): Promise<void> {
+const OPENED = /,"opened":\d+\}$/
+
+const isTabOf =
+  (page: vscode.Uri) =>
+  ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputCustom &&
+    input.uri.with({ query: input.uri.query.replace(OPENED, "}") }).toString() === page.toString()
+
+/** The preview remembers what it made of a URI after its tab has closed, so a page that opens again gets a new one. */
+export async function showPage(page: vscode.Uri, viewColumn = vscode.ViewColumn.Active): Promise<void> {
+  const open = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).find(isTabOf(page))?.input
+  const uri =
+    open instanceof vscode.TabInputCustom
+      ? open.uri
+      : page.with({ query: page.query.replace(/\}$/, `,"opened":${Date.now()}}`) })
   await vscode.commands.executeCommand("vscode.openWith", uri, PREVIEW, { viewColumn })
 }
 
-export const closePage = (uri: vscode.Uri) =>
-  closeTabs(({ input }) => input instanceof vscode.TabInputCustom && input.uri.toString() === uri.toString())
+export const closePage = (page: vscode.Uri) => closeTabs(isTabOf(page))

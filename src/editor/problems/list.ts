@@ -1,6 +1,7 @@
 import { sortBy } from "es-toolkit"
 import type { ReceiptSummary } from "../../protocol/receipts"
 import type { Status } from "../../protocol/status"
+import { blockingIn } from "../findings"
 
 export interface Problem {
   file: string
@@ -40,8 +41,8 @@ export function problemsOf(status: Status | null): Problem[] {
       ]
     },
   )
-  const findings = change.findings.flatMap(({ blocking, file, line, message }): Problem[] =>
-    blocking && file ? [{ file, line: line ?? 1, message, severity: "warning", source: "Parallax finding" }] : [],
+  const findings = blockingIn(change).flatMap(({ file, line, message }): Problem[] =>
+    file ? [{ file, line: line ?? 1, message, severity: "warning", source: "Parallax finding" }] : [],
   )
   return [...failures, ...findings]
 }

@@ -11,6 +11,8 @@ import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 import { failuresIn, lastFailure } from "./list"
 
+const CONTROLLER = "parallax"
+
 /** A test is the argument of its menu's commands, so it carries their target as a tree row does. */
 type FailedTest = vscode.TestItem & { target?: Target }
 
@@ -76,7 +78,7 @@ function messageOf(text: string, location?: vscode.Location) {
 }
 
 function createController() {
-  const controller = vscode.tests.createTestController("parallax", "Parallax")
+  const controller = vscode.tests.createTestController(CONTROLLER, "Parallax")
   // A verdict needs the whole check, so running one test runs that.
   controller.createRunProfile("Verify", vscode.TestRunProfileKind.Run, async ({ include }) => {
     const tests: readonly FailedTest[] = include ?? [...controller.items].map(([, item]) => item)
@@ -85,6 +87,10 @@ function createController() {
   })
   return controller
 }
+
+/** Opens its whole message below its line. VS Code names a test by the ids on the way to it. */
+export const peekFirstFailure = ({ key }: Project) =>
+  vscode.commands.executeCommand("vscode.peekTestError", [CONTROLLER, key, "0"].join("\0"))
 
 /** For the menu of a test, and for the button in its message. */
 export async function openFailureLog(_app: App, argument: unknown): Promise<void> {

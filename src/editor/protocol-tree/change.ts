@@ -5,13 +5,14 @@ import { PERSON } from "../../protocol/change"
 import type { ReceiptSummary } from "../../protocol/receipts"
 import { agentsWords, canOverride, markOf, type State, type Trace } from "../../protocol/status"
 import type { Target } from "../commands/target"
+import { undecidedIn } from "../findings"
 import { iconOf, ICONS } from "../icons"
 import { failureRows, notCheckedRows, runRows } from "../receipts-tree/parts"
 import { gradeRows } from "../review/grade-words"
 import { count, dotted, lines, when } from "../text"
 import { actionRow, type Row } from "../tree/row"
 import type { ProjectView } from "../workspace/view"
-import { findingRow, rulingText, undecidedIn } from "./findings"
+import { findingRow, rulingText } from "./findings"
 import { stepsRow } from "./steps"
 
 const MAX_FILES = 200
@@ -107,7 +108,7 @@ export function earlierRows({ key: project }: ProjectView, changes: Trace[], now
       label: lastWord.state === "idle" || lastWord.state === "ready" ? "Nothing changed" : markOf(lastWord),
       description: dotted(when(openedAt, now), titleOf(trace)),
       icon: lastWord.state === "verified" ? { id: "pass" } : { id: iconOf(lastWord).id },
-      context: "change",
+      context: "earlier",
       target: { project, change: id },
       click: SHOW_TRACE,
     }

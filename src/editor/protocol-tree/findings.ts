@@ -2,7 +2,7 @@ import { posix } from "node:path"
 import { capped } from "../../base/words"
 import { diffLinesOf } from "../../engine/verdicts"
 import type { Ruling } from "../../protocol/change"
-import { agentsWords, isOpenQuestion, type JudgedFinding, NEEDS_OK, type Trace } from "../../protocol/status"
+import { agentsWords, isOpenQuestion, type JudgedFinding, NEEDS_OK } from "../../protocol/status"
 import type { Action, Target } from "../commands/target"
 import { keyOfFinding, titleOfFinding } from "../findings"
 import { ICONS } from "../icons"
@@ -10,10 +10,6 @@ import { dotted, lines } from "../text"
 import type { Row } from "../tree/row"
 
 const MAX_QUESTION_LINES = 6
-
-/** Accepting the content as it is has settled its findings too. */
-export const undecidedIn = ({ state, findings }: Trace) =>
-  state === "accepted" ? [] : findings.filter(({ blocking, ruling }) => blocking && !ruling)
 
 export const rulingText = ({ accepted, reason }: Ruling) =>
   `${accepted ? "Accepted" : "Rejected"}${reason && `: ${reason}`}`

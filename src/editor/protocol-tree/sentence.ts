@@ -2,7 +2,7 @@ import { some } from "../../base/words"
 import { commandsOf, describeBlocking } from "../../engine/verdicts"
 import type { ReceiptSummary } from "../../protocol/receipts"
 import { markOf, onlyQuestionsBlock, type Trace } from "../../protocol/status"
-import { count, oneLine } from "../text"
+import { count, oneLine, titleOfTest } from "../text"
 import { NO_CHANGE, type ProjectView } from "../workspace/view"
 
 /** More would push the rows below it out of sight. */
@@ -37,7 +37,7 @@ function describeFailure(receipt: ReceiptSummary) {
   const tests = receipt.failures.flatMap(({ test }) => test ?? [])
   const named = (names: string[]) =>
     some(
-      [...new Set(names)].map((name) => `“${oneLine(name, 80)}”`),
+      [...new Set(names)].map((name) => `“${oneLine(titleOfTest(name), 80)}”`),
       2,
     )
   const commands = commandsOf(receipt)

@@ -9,11 +9,12 @@ import type { Feature, PlanView } from "../../protocol/horizon"
 import type { Trace } from "../../protocol/status"
 import type { TaskView } from "../../protocol/task"
 import type { Action, Target } from "../commands/target"
+import { undecidedIn } from "../findings"
 import { ICONS } from "../icons"
 import { duration } from "../text"
 import { actionRow, type Row } from "../tree/row"
 import type { FolderView, WaitingEdit } from "../workspace/view"
-import { findingRow, undecidedIn } from "./findings"
+import { findingRow } from "./findings"
 
 type Answer = [icon: string, title: string, command: Action["command"]]
 

@@ -5,7 +5,7 @@ import { type ReceiptSummary, verdictWord } from "../../protocol/receipts"
 import type { Target } from "../commands/target"
 import { type Icon, ICONS, muted, STATE_ICONS } from "../icons"
 import { failuresIn } from "../problems/list"
-import { dotted, duration, lines } from "../text"
+import { dotted, duration, lines, titleOfTest } from "../text"
 import type { Row } from "../tree/row"
 import { countsText } from "./describe"
 
@@ -47,7 +47,7 @@ export function failureRows(receipt: ReceiptSummary, target: Target, options: { 
       const at = line ? `:${line}` : ""
       return {
         key: `failure:${test ?? `${file}${at}`}`,
-        label: test ?? message,
+        label: test ? titleOfTest(test) : message,
         description: dotted(isOld && "failed before too", file && posix.basename(file) + at),
         tooltip: lines(test, message, file && file + at),
         spoken: "failure",

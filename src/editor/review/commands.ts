@@ -1,5 +1,4 @@
 import type { App, Command } from "../app"
-import { oncePerClick } from "../commands/once"
 import { targetIn } from "../commands/target"
 import { askForTest, keepTested } from "./grade-commands"
 import { compareCheckpoint, confirmRestore, restoreCheckpoint, showStorage, sinceLastPass } from "./checkpoints"
@@ -15,7 +14,7 @@ const on = (extent: "hunk" | "file", act: (chosen: Chosen, app: App) => unknown)
 })
 
 const decide = (extent: "hunk" | "file", act: (chosen: Chosen) => Promise<void>) =>
-  oncePerClick(on(extent, (chosen, app) => andGoOn(app, chosen, () => act(chosen))))
+  on(extent, (chosen, app) => andGoOn(app, chosen, () => act(chosen)))
 
 export const REVIEW_COMMANDS = {
   "parallax.reviewChanges": { inProject: reviewChanges },
@@ -39,8 +38,8 @@ export const REVIEW_COMMANDS = {
   "parallax.sendReview": { inProject: sendReview },
 
   "parallax.showWaitingEdit": { inWindow: showWaitingEdit },
-  "parallax.approveEdit": oncePerClick({ inWindow: approveEdit }),
-  "parallax.rejectEdit": oncePerClick({ inWindow: rejectEdit }),
+  "parallax.approveEdit": { inWindow: approveEdit },
+  "parallax.rejectEdit": { inWindow: rejectEdit },
 
   "parallax.compareCheckpoint": { inProject: compareCheckpoint },
   "parallax.restoreCheckpoint": { inProject: restoreCheckpoint },

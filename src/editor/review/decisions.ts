@@ -13,7 +13,7 @@ import { requireTarget, type Target } from "../commands/target"
 import { notify, type Offers } from "../notify"
 import { count, inert, oneLine, when } from "../text"
 import type { Project } from "../workspace/project"
-import { pendingFile, showChange, storedUri } from "./diffs"
+import { pendingFile, pendingInActiveDiff, showChange, storedUri } from "./diffs"
 import { hunksAt, placementOf } from "./placement"
 import { watched } from "./progress"
 import { firstLineWritten } from "./words"
@@ -30,6 +30,8 @@ export async function chosenBy(app: App, target: Target | undefined, extent: "hu
   if (target)
     return { project: await app.projects.get(target.project), selections: requireTarget(target.review?.selections) }
   const editor = vscode.window.activeTextEditor
+  const whole = editor ? undefined : pendingInActiveDiff()
+  if (whole) return { project: whole.project, selections: [selectionOf(whole.file)] }
   const placement = editor && (await placementOf(app.projects, editor.document))
   if (!editor || !placement) throw new ParallaxError("Nothing in this file waits for review.")
   const { project, file } = placement

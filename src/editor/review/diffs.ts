@@ -86,10 +86,13 @@ export async function showEdits(project: Project, title: string, edits: FileEdit
 
 const REVIEW_TAB = "Review Changes"
 
+const isReviewTab = ({ label, input }: vscode.Tab) =>
+  label.startsWith(`${REVIEW_TAB} (`) && !(input instanceof vscode.TabInputText)
+
 /** How many files the diff of all that waits has, if it is the active tab. Its label is all that VS Code tells of it. */
 export function filesInReviewTab() {
-  const label = vscode.window.tabGroups.activeTabGroup.activeTab?.label ?? ""
-  return label.startsWith(REVIEW_TAB) ? Number(/\d+/.exec(label)?.[0] ?? 1) : 0
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab
+  return tab && isReviewTab(tab) ? Number(/\d+/.exec(tab.label)?.[0] ?? 1) : 0
 }
 
 /** False if there is nothing to show. */
@@ -108,22 +111,29 @@ export async function showReviewTab(project: Project): Promise<boolean> {
     ]
   })
   if (diffs.length === 0) return false
-  await closeTabs(({ label }) => label.startsWith(REVIEW_TAB))
+  await closeTabs(isReviewTab)
   await showDiffs(REVIEW_TAB, diffs)
   return true
+}
+
+let lastShown: { project: Project; path: string; title: string } | undefined
+
+/** The pending file whose diff is the active tab. An image or a binary file has no text editor that could tell. */
+export function pendingInActiveDiff() {
+  if (!lastShown || vscode.window.tabGroups.activeTabGroup.activeTab?.label !== lastShown.title) return undefined
+  const file = pendingFile(lastShown.project, lastShown.path)
+  return file && { project: lastShown.project, file }
 }
 
 export async function showChange(project: Project, file: ReviewFile): Promise<void> {
   const { path, after } = file
   if (!canShow(file)) throw new ParallaxError(`${path} is too large to store, so its change cannot be shown.`)
   const line = leastTestedFirst(file.hunks)[0]?.start ?? 0
-  await vscode.commands.executeCommand(
-    "vscode.diff",
-    baseUri(project, file),
-    presentUri(project, path, after),
-    `${posix.basename(path)} (Review)`,
-    { selection: new vscode.Range(line, 0, line, 0) },
-  )
+  const title = `${posix.basename(path)} (Review)`
+  lastShown = { project, path, title }
+  await vscode.commands.executeCommand("vscode.diff", baseUri(project, file), presentUri(project, path, after), title, {
+    selection: new vscode.Range(line, 0, line, 0),
+  })
 }
 
 export async function openChange({ project, target }: ProjectCall): Promise<void> {

@@ -5,7 +5,15 @@ import { notify } from "../notify"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
 import type { Chosen } from "./decisions"
-import { BASE_SCHEME, canShow, filesInReviewTab, showChange, showReviewTab } from "./diffs"
+import {
+  BASE_SCHEME,
+  canShow,
+  filesInReviewTab,
+  pendingFile,
+  pendingInActiveDiff,
+  showChange,
+  showReviewTab,
+} from "./diffs"
 import { pendingAt, type Placed, placementOf } from "./placement"
 
 type Step = 1 | -1
@@ -42,7 +50,7 @@ export async function goToHunk({ projects }: App, step: Step): Promise<void> {
     if (next) return reveal(editor, next)
   }
   const files = pendingFiles(projects)
-  const at = files.findIndex((one) => isSame(one, here))
+  const at = files.findIndex((one) => isSame(one, editor ? here : pendingInActiveDiff()))
   const next = files.at(at < 0 ? Math.min(step, 0) : (at + step) % files.length)
   if (next) await goToFile(projects, next, step)
   else notify.info("Nothing waits for review.")
@@ -51,18 +59,19 @@ export async function goToHunk({ projects }: App, step: Step): Promise<void> {
 /** Carries out a decision on hunks of the file in the active editor, and then goes to the hunk that follows them. */
 export async function andGoOn({ projects }: App, chosen: Chosen, decide: () => Promise<void>): Promise<void> {
   const editor = vscode.window.activeTextEditor
-  const here = editor && pendingAt(projects, editor.document.uri)
+  const here = editor ? pendingAt(projects, editor.document.uri) : pendingInActiveDiff()
   const [selection] = chosen.selections
   const files = pendingFiles(projects)
   await decide()
-  if (!editor || here?.project !== chosen.project || here.file.path !== selection?.path) return
+  if (here?.project !== chosen.project || here.file.path !== selection?.path) return
 
-  const left = (await placementOf(projects, editor.document))?.hunks ?? []
+  const left = pendingFile(here.project, here.file.path)?.hunks ?? []
   // A decision that was refused or cancelled leaves the user where they are, with what was said about it.
-  if (left.some(({ hunk }) => selection.hunks.includes(hunk.id))) return
+  if (left.some(({ id }) => selection.hunks.includes(id))) return
   const ids = here.file.hunks.map(({ id }) => id)
   const following = ids.slice(ids.findLastIndex((id) => selection.hunks.includes(id)))
-  const next = left.find(({ hunk }) => following.includes(hunk.id))
+  const next =
+    editor && (await placementOf(projects, editor.document))?.hunks.find(({ hunk }) => following.includes(hunk.id))
   if (next) return reveal(editor, next)
 
   const at = files.findIndex((one) => isSame(one, here)) + 1

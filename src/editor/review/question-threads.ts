@@ -5,6 +5,7 @@ import type { Question } from "../../protocol/findings"
 import { withoutControls } from "../../protocol/safe-markdown"
 import { agentsWords, isOpenQuestion, type JudgedFinding, NEEDS_OK } from "../../protocol/status"
 import type { Target } from "../commands/target"
+import { undecidedIn } from "../findings"
 import { Owner } from "../lifecycle"
 import type { Project } from "../workspace/project"
 import type { Projects } from "../workspace/projects"
@@ -23,7 +24,7 @@ export class QuestionThreads extends Owner {
   private update(): void {
     const kept = new Map<string, vscode.CommentThread>()
     for (const project of this.projects.all) {
-      for (const finding of project.view.status?.changes[0]?.findings.filter(isOpenQuestion) ?? []) {
+      for (const finding of undecidedIn(project.view.status?.changes[0]).filter(isOpenQuestion)) {
         // A file that was removed has no line, and its row shows the question.
         if (!finding.file || !finding.line) continue
         const key = JSON.stringify([project.key, finding.id, finding.line, finding.message, finding.agentsReason])

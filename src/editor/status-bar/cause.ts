@@ -1,7 +1,6 @@
 import { isOpenQuestion, type Status, type Trace } from "../../protocol/status"
 import type { Action } from "../commands/target"
-import { keyOfFinding } from "../findings"
-import { undecidedIn } from "../protocol-tree/findings"
+import { keyOfFinding, undecidedIn } from "../findings"
 import type { FolderView } from "../workspace/view"
 import { START } from "./idle"
 import type { Summary } from "./item"

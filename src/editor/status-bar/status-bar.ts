@@ -30,7 +30,7 @@ export class StatusBar extends Owner {
     const summary = view ? summarize(view, { named: views.length > 1 }) : summarizeNothing(vscode.workspace.isTrusted)
     // Debugging gives the bar a colour of its own, on which ours cannot be read.
     this.state.show(vscode.debug.activeDebugSession ? { ...summary, color: undefined } : summary)
-    this.waiting.show(summarizeWaiting(views, view))
+    this.waiting.show(summarizeWaiting(views, summary))
     clearTimeout(this.countdown)
     if ((view?.status?.running?.progress?.endsAt ?? 0) > Date.now())
       this.countdown = setTimeout(() => this.update(), 1000)

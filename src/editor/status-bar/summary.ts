@@ -60,13 +60,11 @@ function gradesToShow({ inDoubt, review }: FolderView, { state, changes, grades 
   return own ?? (review?.graded.length ? grades : null)
 }
 
-/** What waits in any folder, less what the state of the `shown` one already leads to. */
-export function summarizeWaiting(views: FolderView[], shown: FolderView | undefined): Summary | undefined {
+/** What waits in any folder, less what the `state` item already leads to. */
+export function summarizeWaiting(views: FolderView[], { action, target }: Summary): Summary | undefined {
   const isTold = (view: FolderView, key: string) =>
-    view === shown &&
-    (key.startsWith("finding:")
-      ? view.status?.state === "flagged"
-      : key === "timeout" && view.status?.state === "inconclusive")
+    view.key === target?.project &&
+    (target.finding ? key.startsWith("finding:") : key === "timeout" && action.command === "parallax.extendTimeout")
   const all = views.flatMap((view) => waitingRows(view).flatMap((row) => (isTold(view, row.key) ? [] : { view, row })))
   const [first] = all
   if (!first) return undefined

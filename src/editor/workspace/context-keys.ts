@@ -2,6 +2,7 @@ import * as vscode from "vscode"
 import { lacksTest } from "../../engine/edits"
 import { isGood } from "../../engine/verdicts"
 import { canOverride } from "../../protocol/status"
+import { blockingIn } from "../findings"
 import type { Overview } from "./overview"
 import type { FolderView } from "./view"
 
@@ -22,7 +23,7 @@ const KEYS: Record<string, (view: FolderView) => unknown> = {
   isGood: ({ status }) => status && isGood(status.state),
   isStale: ({ status }) => status?.state === "stale",
   canOverride: ({ status }) => status?.changes.slice(0, 1).some(canOverride),
-  hasFinding: (view) => newestOf(view)?.findings.some(({ blocking }) => blocking),
+  hasFinding: (view) => blockingIn(newestOf(view)).length,
   hasKnownFailures: (view) => newestOf(view)?.acceptableFailures.length,
   overrideRequested: (view) => newestOf(view)?.overrideRequested,
   editsStopped: (view) => newestOf(view)?.editsStopped,

@@ -85,6 +85,12 @@ describe("the steps of CI", () => {
     ])
   })
 
+  it("do not include the halves of a shell's condition", async () => {
+    const run =
+      'if [[ "$A" == 0 && "$(cut -f2 x)" -lt 10 ]]; then echo old; fi\ndirname "$(which node)" >> "$GITHUB_PATH"'
+    assert.deepEqual((await plan({ ...node(), [CI]: workflow([{ run }]) })).left, [])
+  })
+
   it("are followed into targets and shell scripts", async () => {
     const Makefile =
       "SRC = a.py\nlint: install\n\t@flake8 $(SRC)\n\t-pylint a\n\tsh check.sh\ninstall:\n\tpip install ."

@@ -2,7 +2,7 @@ import assert from "node:assert/strict"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { build } from "esbuild"
-import { hasLostItsRow } from "../../../src/editor/manifest"
+import { argumentOf } from "../../../src/editor/manifest"
 
 const { contributes, icon } = JSON.parse(readFileSync("package.json", "utf8"))
 const declared = contributes.commands.map(({ command }) => command)
@@ -40,14 +40,24 @@ describe("the extension's manifest", () => {
   })
 
   it("tells a button that has lost its row from the palette and from a view's title", () => {
-    for (const id of ["parallax.undoHunk", "parallax.horizon.resume", "parallax.acceptFinding"]) {
+    const isLost = (id, args) => argumentOf(contributes, `parallax.${id}`, args).isLost
+    for (const id of ["undoHunk", "horizon.resume", "acceptFinding"]) {
       const calls = [[undefined], [null, undefined], [], [{ target: {} }]]
       assert.deepEqual(
-        calls.map((args) => hasLostItsRow(contributes, id, args)),
+        calls.map((args) => isLost(id, args)),
         [true, true, false, false],
       )
     }
-    assert.equal(hasLostItsRow(contributes, "parallax.verify", [undefined]), false)
+    for (const id of ["verify", "exportTrace"]) assert.equal(isLost(id, [undefined]), false)
+  })
+
+  it("takes no target from a row that only had the focus when a view's title was clicked", () => {
+    const isTaken = (id, context) => !!argumentOf(contributes, `parallax.${id}`, [{ row: { context } }]).argument
+    assert.deepEqual(
+      [isTaken("verify", "change"), isTaken("keepAll", "file"), isTaken("openConfig", undefined)],
+      [false, false, false],
+    )
+    assert.deepEqual([isTaken("verify", "folder"), isTaken("exportTrace", "change.overridable")], [true, true])
   })
 
   it("has an entry that loads no library", async () => {

@@ -124,7 +124,7 @@ describe("what the editor shows", () => {
     ])
     assert.equal(badge.value, 7)
     assert.doesNotMatch(JSON.stringify(rows), /~spin/)
-    assert.equal(summarizeWaiting([shown], shown).text, "7 waiting for you")
+    assert.equal(summarizeWaiting([shown], bar(shown)).text, "7 waiting for you")
   })
 
   it("gives a question one status bar item, and a second only when it is in another folder", () => {
@@ -139,8 +139,9 @@ describe("what the editor shows", () => {
     const findings = [{ ...finding, question: { id: "a", before: "1", after: "2" } }]
     const asking = withChange({ state: "flagged", caveat: "questions", findings })
     const other = view({ key: "other" })
-    assert.equal(summarizeWaiting([asking], asking), undefined)
-    assert.equal(summarizeWaiting([asking, other], other).text, "Test changed · project")
+    assert.equal(summarizeWaiting([asking], bar(asking)), undefined)
+    assert.equal(summarizeWaiting([asking], bar({ ...asking, gate: "starting" })).text, "Test changed")
+    assert.equal(summarizeWaiting([asking, other], bar(other)).text, "Test changed · project")
     assert.equal(
       protocolContent([asking], NOW).message,
       "Needs your OK. The check passed, but 1 question waits for you. It changed.",

@@ -39,7 +39,8 @@ interface Origin {
 
 const DEEPEST = 12
 const MOST_CALLS = 3000
-const IDLE = /^(echo|printf|true|:|exit|set|cat|ls|pwd|env|which|sleep|popd|for|case|\S+ (--version|version|-V))( |$)/
+const IDLE =
+  /^(echo|printf|true|:|exit|set|cat|ls|pwd|env|which|dirname|basename|sleep|popd|for|case|\S+ (--version|version|-V))( |$)/
 /** A script may clear or fill its output folder. Anywhere else, the files may be the user's. */
 const OUTPUT = String.raw`(\./)?(dist|build|out|lib|types|coverage)(/\S*)?`
 const OUTPUT_WORK = new RegExp(String.raw`^((rm|rimraf|mkdirp?)( -\S+)*( ${OUTPUT})+|cp .* ${OUTPUT})$`)
@@ -195,8 +196,12 @@ async function unitsOfText(text: string, origin: Origin, project: Project): Prom
 }
 
 /** Not a condition, a job in the background, or a pattern of `case`. */
-const isStep = ({ keywords, end }: ShellCommand, inBrackets: boolean) =>
-  !/^(if|elif|while|until|!)$/.test(keywords.at(-1) ?? "") && end !== "&" && (end !== ")" || inBrackets)
+const isStep = ({ keywords, words, end }: ShellCommand, inBrackets: boolean) =>
+  // The second half of `[[ a && b ]]` reads as a command of its own.
+  (words.at(-1) !== "]]" || words[0] === "[[") &&
+  !/^(if|elif|while|until|!)$/.test(keywords.at(-1) ?? "") &&
+  end !== "&" &&
+  (end !== ")" || inBrackets)
 
 const asAssignment = (word: string) => word.replace(/(?<==)[^]*/, quote)
 
