@@ -51,8 +51,11 @@ export async function showSurfaces(context: vscode.ExtensionContext, { state, tr
   const plans = new Feed<PlanView>(projects, { storeOf: (engine) => engine.horizon, idOf: ({ plan }) => plan.setup.id })
   const overview = new Overview(projects, debates.feed, plans)
   const doctor = new DoctorSurfaces(context, projects, log)
-  const refresh = () =>
-    Promise.all([projects.refresh(), debates.feed.refresh(), plans.refresh(), doctor.drift.refresh()])
+  async function refresh() {
+    // Only a project that has been read knows whether it has runs.
+    await projects.refresh()
+    await Promise.all([debates.feed.refresh(), plans.refresh(), doctor.drift.refresh()])
+  }
   const app: App = { context, windowName, debates, doctor, log, output, projects, terminals, trees, refresh }
 
   context.subscriptions.push(

@@ -42,6 +42,13 @@ export type Ruling = z.infer<typeof Ruling>
 /** The session of checks that a person starts outside any agent's change. */
 export const PERSON = "person"
 
+/** A change's verdict when it was last checked, ruled on or closed. */
+export const LastWord = z.object({
+  state: z.enum(["unverified", "failed", "inconclusive", "flagged", "verified", "accepted"]),
+  caveat: z.enum(["no-changes", "no-tests", "questions"]).nullable(),
+})
+export type LastWord = z.infer<typeof LastWord>
+
 export const Change = z.object({
   id: z.string(),
   session: z.string(),
@@ -63,5 +70,7 @@ export const Change = z.object({
   superseded: z.boolean(),
   override: Ruling.extend({ tree: ObjectId }).nullable(),
   closing: Closing.nullable(),
+  /** An edit of its agent's takes it away. */
+  lastWord: LastWord.optional(),
 })
 export type Change = z.infer<typeof Change>

@@ -81,7 +81,7 @@ export interface Trace {
   state: State
   /** Null unless the state is `verified` or `flagged`. */
   caveat: Caveat | null
-  /** How it stood at its own last edit or check, whatever has become of the files since. */
+  /** How it stood when it was last edited, checked, ruled on or closed, whatever has become of the files since. */
   lastWord: { state: State; caveat: Caveat | null }
   /** One sentence on why the state is what it is. */
   explanation: string

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { Change, Closing, Mode, Preflight, Ruling } from "./change"
+import { Change, Closing, LastWord, Mode, Preflight, Ruling } from "./change"
 import { Entry, FileEdit, ObjectId, StoredRecord } from "./content"
 import { event } from "./event"
 import { Finding, Question } from "./findings"
@@ -235,6 +235,7 @@ export type Observed = z.infer<typeof Observed>
 
 export const WorkspaceEvent = z.discriminatedUnion("type", [
   ...ChangeEvent.options,
+  event("judged", { change: z.string(), lastWord: LastWord }),
   ...ReviewEvent.options,
   Observed,
   event("turn-started", { agent: Agent, owner: Owner }),

@@ -181,7 +181,7 @@ describe("each state in the editor", function () {
     await editor.notifications.waitFor('Add a "test"')
     await editor.notifications.clear()
     await editor.runCommand("View: Toggle Panel Visibility")
-    await clickThrough("Inconclusive", () => editor.notifications.waitFor(/Add a "test".*Open package\.json/))
+    await clickThrough("Inconclusive", () => editor.notifications.waitFor(/Open package\.json.*Add a "test"/))
   })
 
   it("leads from a config error to its line", async () => {

@@ -51,6 +51,29 @@ describe("review", () => {
     )
   })
 
+  it("remembers an ending that its last receipt does not tell", async () => {
+    async function endingOf(work) {
+      const { engine, agent } = await startReview(adder(quickConfig()))
+      await agent.edit({ "src/add.js": FIXED })
+      await work(agent)
+      await agent.close("partial")
+      await agent.preflight()
+      await agent.edit({ "src/add.js": `${FIXED}// More.\n` })
+      return (await engine.status()).changes[1].lastWord.state
+    }
+    const rewritingTheConfig = async (agent) => {
+      await agent.shell(quickConfig({ minScore: 1 }))
+      await agent.verify()
+    }
+    const goingBack = async (agent) => {
+      await agent.verify()
+      await agent.edit({ "src/add.js": "oops" })
+      await agent.verify()
+      await agent.edit({ "src/add.js": FIXED })
+    }
+    assert.deepEqual([await endingOf(rewritingTheConfig), await endingOf(goingBack)], ["flagged", "verified"])
+  })
+
   it("undoes three hunks in all six orders, takes each back, and ignores a repeat", async () => {
     const { review, file, holds } = await threeHunks()
     for (const order of ["012", "021", "102", "120", "201", "210"]) {

@@ -1,9 +1,9 @@
 import { lastPerKey, pathsOf } from "../../base/lists"
-import type { Change, Ruling } from "../../protocol/change"
+import { type Change, PERSON, type Ruling } from "../../protocol/change"
 import type { FileEdit } from "../../protocol/content"
 import type { Finding } from "../../protocol/findings"
 import type { ReceiptSummary } from "../../protocol/receipts"
-import type { JudgedFinding, State } from "../../protocol/status"
+import { type Caveat, type JudgedFinding, onlyQuestionsBlock, type State, type Trace } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
 import { hasOnlyOldFailures } from "../journal/changes"
 import type { Present } from "./present"
@@ -67,16 +67,31 @@ function withRulings(workspace: WorkspaceState, findings: Finding[]): JudgedFind
 function uncheckedState(workspace: WorkspaceState, change: Change, hasEdits: boolean): State {
   const isAtWork = workspace.turns.some(({ session }) => session === change.session)
   if (change.superseded && !isAtWork) return "idle"
-  if (isGood(lastWordOn(workspace, change).state)) return "stale"
+  if (isGood(wordFromRecords(workspace, change).state)) return "stale"
   if (hasEdits || (change.receipts.length > 0 && !change.closing)) return "unverified"
   return change.preflights.length > 0 && !change.closing ? "ready" : "idle"
 }
 
-/** How a change stood at its own last edit or check. It says nothing of the present files. */
-export function lastWordOn(
-  workspace: WorkspaceState,
+/** Once later work has been vouched for, a change's baseline is let go and its records alone remain. */
+export const filesOf = (change: Change, { edits }: Judgement, present: Present) =>
+  present.edits.has(change.id) && change.touched.length > 0 ? pathsOf(edits) : recordedFiles(change)
+
+const recordedFiles = ({ closing, touched }: Change) => closing?.files ?? pathsOf(touched)
+
+export function caveatOn(
+  { state, receipt, findings }: Pick<Judgement, "state" | "receipt" | "findings">,
   change: Change,
-): Pick<Judgement, "state" | "receipt" | "findings"> {
+  files: string[],
+): Caveat | null {
+  if (state === "flagged" && onlyQuestionsBlock(findings)) return "questions"
+  if (state !== "verified") return null
+  // A check may also answer for what earlier changes left unverified.
+  if (change.session !== PERSON && files.length === 0 && receipt?.files.length === 0) return "no-changes"
+  return findings.some(({ kind }) => kind === "no-tests") ? "no-tests" : null
+}
+
+/** What a change's last receipt and override come to, whatever has become of the files. */
+export function wordFromRecords(workspace: WorkspaceState, change: Change): Trace["lastWord"] {
   const receipt = change.receipts.at(-1) ?? null
   const findings = withRulings(workspace, receipt?.findings ?? [])
   const isBlocked = findings.some(({ blocking }) => blocking)
@@ -91,5 +106,6 @@ export function lastWordOn(
     if (!hasOnlyOldFailures(receipt) || !receipt.failing?.old.every(isKnown)) return "failed"
     return isBlocked ? "flagged" : "accepted"
   }
-  return { state: stateOf(), receipt, findings }
+  const state = stateOf()
+  return { state, caveat: caveatOn({ state, receipt, findings }, change, recordedFiles(change)) }
 }

@@ -1,8 +1,9 @@
-import type { Change } from "../../protocol/change"
+import { isEqual } from "es-toolkit"
+import { type Change, LastWord } from "../../protocol/change"
 import { onlyQuestionsBlock } from "../../protocol/status"
 import type { Workspace, WorkspaceDraft } from "../journal/workspace"
 import { type Observation, observe } from "../tracking/observe"
-import { isGood, judge, type Judgement } from "./judge"
+import { caveatOn, filesOf, isGood, judge, type Judgement } from "./judge"
 import { type Present, presentOf } from "./present"
 
 export interface Look extends Observation {
@@ -22,8 +23,17 @@ export async function settleIfGood(workspace: Workspace, draft: WorkspaceDraft) 
   const { seen, changes } = draft.state
   const newest = changes.at(-1)
   if (!seen || !newest) return
-  const { state } = judge(draft.state, newest, await presentOf(workspace, draft.state, seen))
+  const { state } = noteLastWord(draft, newest, await presentOf(workspace, draft.state, seen))
   if (isGood(state)) draft.append({ type: "settled" })
+}
+
+/** Judges a change, and keeps the verdict for when its files have moved on. */
+export function noteLastWord(draft: WorkspaceDraft, change: Change, present: Present): Judgement {
+  const judgement = judge(draft.state, change, present)
+  const caveat = caveatOn(judgement, change, filesOf(change, judgement, present))
+  const lastWord = LastWord.safeParse({ state: judgement.state, caveat }).data
+  if (lastWord && !isEqual(lastWord, change.lastWord)) draft.append({ type: "judged", change: change.id, lastWord })
+  return judgement
 }
 
 /** Lets later work start from the present content, if only questions keep it from holding. They stay open for a person. */

@@ -104,7 +104,7 @@ function recordEdits(state: WorkspaceState, change: Change, event: Observed): Ch
   for (const { path, before } of own) if (!touched.has(path)) touched.set(path, { path, before })
   const next = { ...change, touched: [...touched.values()] }
   if (own.some(({ ignored }) => !ignored)) {
-    return { ...next, last: event.seen.tree, editedSinceCheck: true, superseded: false }
+    return { ...next, last: event.seen.tree, editedSinceCheck: true, superseded: false, lastWord: undefined }
   }
   return { ...next, superseded: change.superseded || (event.userCommit?.otherContent ?? false) }
 }

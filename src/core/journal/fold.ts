@@ -116,6 +116,10 @@ function applyOwn(state: WorkspaceState, event: Exclude<WorkspaceEvent, ReviewEv
       const rulings = lastPerKey([...state.rulings, { ...ruling, finding, asked }], (one) => one.finding)
       return { ...state, settled: state.settled && ruling.accepted, rulings: rulings.slice(-HISTORY_KEPT) }
     }
+    case "judged": {
+      const { change, lastWord } = event
+      return { ...state, changes: state.changes.map((one) => (one.id === change ? { ...one, lastWord } : one)) }
+    }
     case "failures-accepted":
       return { ...state, knownFailures: uniq([...state.knownFailures, ...event.tests]) }
     case "commands-approved":

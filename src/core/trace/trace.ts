@@ -1,9 +1,8 @@
-import { pathsOf } from "../../base/lists"
 import { count } from "../../base/words"
 import { type Change, PERSON } from "../../protocol/change"
-import { type Caveat, describeProgress, onlyQuestionsBlock, type Trace } from "../../protocol/status"
+import { describeProgress, type Trace } from "../../protocol/status"
 import type { WorkspaceState } from "../../protocol/workspace"
-import { isGood, judge, type Judgement, lastWordOn } from "../change/judge"
+import { caveatOn, filesOf, isGood, judge, type Judgement, wordFromRecords } from "../change/judge"
 import type { Present } from "../change/present"
 import { needsPreflight } from "../gate/patterns"
 import { editsAreStopped } from "../journal/changes"
@@ -17,14 +16,9 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
   const { state, receipt, findings, edits, override, acceptableFailures } = judgement
   const { config } = present
   const { closing } = change
-  // Once later work has been vouched for, the change's baseline is let go and its records alone remain.
-  const files =
-    present.edits.has(change.id) && change.touched.length > 0
-      ? pathsOf(edits)
-      : (closing?.files ?? pathsOf(change.touched))
+  const files = filesOf(change, judgement, present)
   const caveat = caveatOn(judgement, change, files)
   const grades = present.grades.byChange.get(change.id) ?? null
-  const lastWord = lastWordOn(workspace, change)
   return {
     format: 1,
     id: change.id,
@@ -32,7 +26,7 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     openedAt: change.openedAt,
     state,
     caveat,
-    lastWord: { state: lastWord.state, caveat: caveatOn(lastWord, change, closing?.files ?? pathsOf(change.touched)) },
+    lastWord: change.lastWord ?? wordFromRecords(workspace, change),
     explanation: explain(judgement, files, present),
     decision: closing?.decision ?? null,
     summary: closing?.summary ?? null,
@@ -57,18 +51,6 @@ export function traceOf(workspace: WorkspaceState, change: Change, present: Pres
     editsStopped: editsAreStopped(change),
     score: scoreOf(change, { ...judgement, grades }, files, config),
   }
-}
-
-function caveatOn(
-  { state, receipt, findings }: Pick<Judgement, "state" | "receipt" | "findings">,
-  change: Change,
-  files: string[],
-): Caveat | null {
-  if (state === "flagged" && onlyQuestionsBlock(findings)) return "questions"
-  if (state !== "verified") return null
-  // A check may also answer for what earlier changes left unverified.
-  if (change.session !== PERSON && files.length === 0 && receipt?.files.length === 0) return "no-changes"
-  return findings.some(({ kind }) => kind === "no-tests") ? "no-tests" : null
 }
 
 function explain({ state, receipt, findings, override }: Judgement, files: string[], present: Present): string {

@@ -4,7 +4,7 @@ import type { Decision } from "../../protocol/change"
 import type { Params } from "../../protocol/requests"
 import type { State, Trace } from "../../protocol/status"
 import { linesToShow } from "../../protocol/grades"
-import { look } from "../change/look"
+import { look, noteLastWord } from "../change/look"
 import { describeGrades, describeTestGaps } from "../grades/words"
 import { lastChangeOf } from "../journal/changes"
 import type { Workspace } from "../journal/workspace"
@@ -57,6 +57,7 @@ export async function close(workspace: Workspace, { session, request, args }: Pa
       const closing = { ...args, at: new Date().toISOString(), request, files, score: null }
       const score = traceOf(draft.state, { ...change, closing }, present).score?.value ?? null
       draft.append({ type: "closed", change: change.id, session, closing: { ...closing, score } })
+      noteLastWord(draft, change, present)
     }
     const waits = args.decision === "override" && state !== "verified" && state !== "accepted"
     const closed = `Closed: ${args.decision}, ${count(files.length, "file")}. ${describeState(trace)}${waits ? " Only the user can accept an override: tell them why you ask." : ""}`

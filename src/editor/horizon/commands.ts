@@ -88,7 +88,8 @@ async function newGoal(call: ProjectCall) {
   const picked = await vscode.window.showQuickPick(levels, { title: "New Goal", placeHolder: "Select its autonomy" })
   if (!picked) return
   const id = await project.engine.horizon.start(goal, picked.level)
-  await project.refresh()
+  // The view is hidden until it has a plan.
+  await call.app.refresh()
   await vscode.commands.executeCommand("parallax.horizon.focus")
   await goOn(call, id)
 }

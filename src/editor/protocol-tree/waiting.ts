@@ -136,14 +136,19 @@ function debateRows({ id, kind, status, question }: DebateView, project: string)
   return [waiting({ ...row, target: { project, debate: id }, click: SHOW_DEBATE }, ANSWER)]
 }
 
-function planRows({ plan, status, needsPerson, detail, awaitingApproval }: PlanView, project: string): Row[] {
-  if (!needsPerson && status !== "running") return []
+function planRows(
+  { plan, status, needsPerson, isRunning, detail, awaitingApproval }: PlanView,
+  project: string,
+): Row[] {
+  if (!needsPerson && !isRunning) return []
   const target = { project, plan: plan.setup.id }
   const rows = plan.features.flatMap((feature) => featureRows(feature, target))
   const click = { command: "parallax.horizon.openReport", title: "Open the report" } as const
   const row = { key: `plan:${plan.setup.id}`, description: detail, target, click }
   if (awaitingApproval.length > 0)
     rows.push(waiting({ ...row, label: "Horizon asks" }, ["thumbsup", "Approve", "parallax.horizon.approve"]))
+  else if (status === "waiting")
+    rows.push(waiting({ ...row, label: "Horizon waits" }, ["debug-continue", "Try Again", "parallax.horizon.resume"]))
   else if (needsPerson && (plan.pause || rows.length === 0))
     rows.push(waiting({ ...row, label: "Horizon paused" }, ["debug-continue", "Resume", "parallax.horizon.resume"]))
   return rows

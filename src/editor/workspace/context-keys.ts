@@ -1,6 +1,6 @@
 import * as vscode from "vscode"
 import { lacksTest } from "../../engine/edits"
-import { isGood } from "../../engine/verdicts"
+import { hasEnded } from "../../engine/horizon"
 import { canOverride } from "../../protocol/status"
 import { blockingIn } from "../findings"
 import type { Overview } from "./overview"
@@ -20,8 +20,10 @@ const KEYS: Record<string, (view: FolderView) => unknown> = {
   editWaits: ({ questions }) => questions?.length,
   hasReceipts: ({ ledger }) => ledger.length,
   hasChange: newestOf,
-  isGood: ({ status }) => status && isGood(status.state),
-  isStale: ({ status }) => status?.state === "stale",
+  differsFromPass({ status, review }) {
+    const lastPass = review?.checkpoints.find(({ kind }) => kind === "pass")
+    return lastPass && !status?.currentTrees.includes(lastPass.tree)
+  },
   canOverride: ({ status }) => status?.changes.slice(0, 1).some(canOverride),
   hasFinding: (view) => blockingIn(newestOf(view)).length,
   hasKnownFailures: (view) => newestOf(view)?.acceptableFailures.length,
@@ -33,7 +35,7 @@ const KEYS: Record<string, (view: FolderView) => unknown> = {
   planWaits: ({ task }) => task?.status === "approval",
   hasDebates: ({ debates }) => debates.length,
   hasPlans: ({ plans }) => plans.length,
-  planOpen: ({ plans }) => plans[0] && plans[0].status !== "completed",
+  planOpen: ({ plans }) => plans[0] && !hasEnded(plans[0].plan),
 }
 
 /** Keeps the keys that `when` clauses in package.json read. */

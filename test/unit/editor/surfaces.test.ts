@@ -106,7 +106,9 @@ describe("what the editor shows", () => {
       questions: [{ id: "e", kind: "edit", paths: ["package.json"] }],
       needsConsent: true,
       debates: [{ id: "d", kind: "panel", status: "waiting", question: { title: "Send the code?" } }],
-      plans: [{ status: "running", awaitingApproval: [], plan: { setup: { id: "p" }, features: [feature] } }],
+      plans: [
+        { status: "running", isRunning: true, awaitingApproval: [], plan: { setup: { id: "p" }, features: [feature] } },
+      ],
     }
     const { rows, badge } = protocolContent([shown], NOW)
     const answersOf = ({ label, children }) => [
