@@ -8,5 +8,5 @@ export { dependentsOf, hasEnded, isActive, isOver, listed, progressOf, requireFe
 export { describeOrigin, isHistory, isProven } from "../runs/horizon/origin"
 export { featurePage, notesPage, reportPage, wordFor } from "../runs/horizon/pages"
 export { describePlan, headline, obstacleOf } from "../runs/horizon/report"
-export { QUEUED } from "../runs/horizon/view"
+export { ASKING, QUEUED } from "../runs/horizon/view"
 export { plus } from "../runs/spend"

@@ -71,7 +71,10 @@ export const HORIZON_REQUESTS = {
     params: Calling.extend({ role: Role, feature: z.string(), session: z.string() }),
     result: z.null(),
   },
-  chargePlanChild: { params: Calling.extend({ total: Spend }), result: z.object({ stop: z.boolean() }) },
+  chargePlanChild: {
+    params: Calling.extend({ total: Spend, isAsking: z.boolean().optional() }),
+    result: z.object({ stop: z.boolean() }),
+  },
   endPlanChild: {
     params: Calling.extend({ total: Spend, text: z.string(), failure: ChildFailure.nullable() }),
     result: z.null(),

@@ -172,7 +172,13 @@ export const Move = z.object({
 export type Move = z.infer<typeof Move>
 
 export const Role = z.enum(["worker", "auditor"])
-const Child = z.object({ call: z.string(), role: Role, feature: z.string(), session: z.string() })
+const Child = z.object({
+  call: z.string(),
+  role: Role,
+  feature: z.string(),
+  session: z.string(),
+  isAsking: z.boolean().optional(),
+})
 
 /** A working copy that was laid out for a feature, or for `final`. `tree` is the user's content, and `base` the copy's. */
 export const Place = z.object({ feature: z.string(), id: z.string(), slot: z.int(), tree: ObjectId, base: ObjectId })
@@ -253,6 +259,8 @@ export const PlanEvent = z.discriminatedUnion("type", [
   event("approved", { features: z.array(feature) }),
   event("attempt-started", { feature }),
   event("seated", { child: Child }),
+  /** A permission prompt of the child has opened or closed. */
+  event("child-asks", { call: z.string(), isAsking: z.boolean() }),
   event("child-left", { call: z.string().optional() }),
   event("placed", { place: Place, edits: z.array(FileEdit), displaced: z.string().optional() }),
   /** The edits that were in its copy. */

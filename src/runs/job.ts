@@ -43,8 +43,8 @@ export interface Job {
   onSession?(session: string): Promise<unknown>
   /** Gets the whole text of the present step, as it grows. */
   onText?(text: string): void
-  /** Records the job's totals so far, and says whether its budget is used up. */
-  charge?(total: Spend): Promise<boolean>
+  /** Records the job's totals so far, and whether a permission prompt is open. Says whether its budget is used up. */
+  charge?(total: Spend, isAsking?: boolean): Promise<boolean>
   /** Failures that `end` deals with. Any other pauses the run. */
   handles?: readonly Failure["kind"][]
   end(outcome: Outcome): Promise<unknown> | void
@@ -189,6 +189,7 @@ export class RunningJob {
     if (event.type === "permission-asked") this.onPermissionAsked(event)
     if (event.type === "permission-answered" && event.isRejected) this.stop(REJECTED)
     if (event.type === "permission-answered" && !event.isRejected) this.prompts.delete(event.id)
+    if (event.type.startsWith("permission-") && !this.stopped.signal.aborted) this.charge({ mayStop: false })
     if (!isOwn) return
     if (event.type === "text" && event.step === this.lastStep) this.show(event.part, event.text)
     if (event.type === "text-added" && this.texts.has(event.part))
@@ -231,7 +232,7 @@ export class RunningJob {
     const total = this.total()
     this.charging = this.charging.then(async () => {
       try {
-        const isUsedUp = await this.job.charge?.(total)
+        const isUsedUp = await this.job.charge?.(total, this.prompts.size > 0)
         if (isUsedUp && mayStop) this.stop({ kind: "budget", message: "The spending cap was reached." })
       } catch (error) {
         this.stop({ kind: "budget", message: `Its cost could not be counted: ${messageOf(error)}` })

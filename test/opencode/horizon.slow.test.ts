@@ -55,6 +55,7 @@ describe("Horizon in OpenCode", function () {
     act = () => [bash("deploy now")]
     // It calls `run` twice, and the second call has no word from the user behind it.
     const second = session.turn(script([plan("run"), plan("run")]))
+    await until(async () => /Waiting for your permission/.test((await session.status()).detail), "the wait to show")
     await session.answer({ reply: "reject", message: "Not now" })
     assert.match((await second).at(-1), /Only the user can ask to go on/)
     const status = await session.status()
@@ -125,7 +126,8 @@ describe("parallax horizon run", function () {
     let cli
     const script = roles({
       supervisor: ({ step, prompt }) =>
-        step === 0 && begin([feature("a"), feature("b", { dependsOn: ["a"] })]).slice(prompt.includes("goes on") ? 2 : 0),
+        step === 0 &&
+        begin([feature("a"), feature("b", { dependsOn: ["a"] })]).slice(prompt.includes("goes on") ? 2 : 0),
       worker: ({ id, step }) => step === 0 && builds(id).slice(0, 2),
     })
     const model = await startModel((request) => {

@@ -1,6 +1,7 @@
 import { upperFirst } from "es-toolkit"
 import { firstLine } from "../../base/words"
 import {
+  ASKING,
   describeCost,
   describeOrigin,
   describeSpend,
@@ -66,6 +67,11 @@ const FEATURE_ICONS: Record<FeatureStatus, Icon> = {
   dropped: muted("trash"),
 }
 
+function planIcon({ status, activities }: PlanView) {
+  const doing = Object.values(activities)
+  return doing.length > 0 && doing.every((word) => word === ASKING) ? WAITING : PLAN_ICONS[status]
+}
+
 export function horizonContent(folders: FolderRuns<PlanView>[]): TreeContent {
   const waiting = folders.flatMap(({ runs }) => runs).filter(({ needsPerson }) => needsPerson).length
   return {
@@ -83,7 +89,7 @@ export function planProgress(folders: FolderRuns<PlanView>[]) {
   const { plan, status, done, total, detail } = view
   const progress = [total > 0 && `${done}/${total}`, status !== "running" && status].filter(Boolean).join(" ")
   return {
-    text: `$(${PLAN_ICONS[status].id}) Horizon ${progress}`.trim(),
+    text: `$(${planIcon(view).id}) Horizon ${progress}`.trim(),
     tooltip: lines(inert(plan.setup.goal, 200), inert(detail), describeSpend(plan.spent)),
     accessibilityInformation: { label: `Horizon ${status}, ${done} of ${total} features done. Show the plan` },
   }
@@ -143,7 +149,10 @@ function planRow(project: string, view: PlanView, isNewest: boolean): Row {
     key: "final",
     label: "Final audit",
     ...scrutinyLooks(plan.final),
-    ...(activities[FINAL] && { description: activities[FINAL], icon: ICONS.busy }),
+    ...(activities[FINAL] && {
+      description: activities[FINAL],
+      icon: activities[FINAL] === ASKING ? WAITING : ICONS.busy,
+    }),
     target,
     click: OPEN_REPORT,
   }
@@ -154,7 +163,7 @@ function planRow(project: string, view: PlanView, isNewest: boolean): Row {
     label: dotted(upperFirst(status), countOf(features), costOf(plan.spent)),
     description: dotted(isHistory(plan) && "history", plan.setup.goal),
     tooltip: lines(plan.setup.goal, detail, describeOrigin(plan), `Spent: ${describeSpend(plan.spent)}`, view.budget),
-    icon: PLAN_ICONS[status],
+    icon: planIcon(view),
     context: actionsOn(view),
     target,
     children: [
@@ -180,6 +189,7 @@ function actionsOnFeature({ plan, isRunning }: PlanView, feature: Feature) {
 }
 
 function iconOf({ activities }: PlanView, feature: Feature, word: string): Icon {
+  if (word === ASKING) return WAITING
   if (word === QUEUED) return { id: "git-merge" }
   if (word === "not landed") return muted("circle-large-outline")
   return isActive(feature) && !activities[feature.id] ? PLAN_ICONS.paused : FEATURE_ICONS[feature.status]

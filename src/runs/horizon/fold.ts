@@ -71,6 +71,10 @@ export function applyPlanEvent(plan: Plan, event: PlanEvent): Plan {
       return event.features.reduce((all, id) => withFeature(all, id, () => ({ approved: true })), plan)
     case "seated":
       return seated(plan, event)
+    case "child-asks": {
+      const { call, isAsking } = event
+      return { ...plan, children: plan.children.map((child) => (child.call === call ? { ...child, isAsking } : child)) }
+    }
     case "child-left":
       return { ...plan, children: plan.children.filter(({ call }) => call !== (event.call ?? call)) }
     case "placed":

@@ -47,7 +47,7 @@ export async function runPlan(context: RunContext, call: ToolCall, asked: { id?:
       providerRetries,
       handles,
       onSession: (child) => engine.ask("seatPlanChild", { ...calling, role, feature, session: child }),
-      charge: async (total) => (await engine.ask("chargePlanChild", { ...calling, total })).stop,
+      charge: async (total, isAsking) => (await engine.ask("chargePlanChild", { ...calling, total, isAsking })).stop,
       end: (outcome) => engine.ask("endPlanChild", { ...calling, ...outcome }),
     }
   }

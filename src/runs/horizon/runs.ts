@@ -120,10 +120,11 @@ function addCharge(draft: PlanDraft, call: string, total: Spend) {
 }
 
 /** Says whether the child has to stop. */
-export async function charge(plans: PlanStore, { id, call, total }: Params<"chargePlanChild">) {
+export async function charge(plans: PlanStore, { id, call, total, isAsking = false }: Params<"chargePlanChild">) {
   const config = await plans.config()
   return plans.transact(id, (draft) => {
     addCharge(draft, call, total)
+    if (isAsking !== Boolean(childOf(draft.state, call)?.isAsking)) draft.append({ type: "child-asks", call, isAsking })
     return isOverBudget(draft.state, config, call)
   })
 }

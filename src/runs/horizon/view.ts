@@ -24,6 +24,7 @@ const DOING: Record<Step["type"], string> = {
   "take-out": "copying",
 }
 export const QUEUED = "waits to land"
+export const ASKING = "needs your permission"
 
 const named = (features: Feature[]) => some(features.map(({ name }) => name))
 
@@ -92,6 +93,7 @@ function activitiesOf(plan: Plan, config: HorizonConfig): PlanView["activities"]
   const ids = [...plan.features.filter(isActive).map(({ id }) => id), FINAL]
   return Object.fromEntries(
     ids.flatMap((id) => {
+      if (plan.children.some(({ feature, isAsking }) => feature === id && isAsking)) return [[id, ASKING]]
       const step = stepOf(plan, config, id)
       return step || id !== FINAL ? [[id, step ? DOING[step.type] : QUEUED]] : []
     }),
@@ -102,6 +104,7 @@ function describeWork(plan: Plan, activities: PlanView["activities"]) {
   const nameOf = (id: string) => findFeature(plan, id)?.name ?? "the whole project"
   const sentences = [...groupBy(Object.entries(activities), ([, doing]) => doing)].map(([doing, ones]) => {
     const names = some(ones.map(([id]) => nameOf(id)))
+    if (doing === ASKING) return `Waiting for your permission in OpenCode: ${names}`
     return doing === QUEUED ? `Waiting to land: ${names}` : `${upperFirst(doing)} ${names}`
   })
   return sentences.join(". ") || "Going on"

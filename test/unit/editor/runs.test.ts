@@ -16,7 +16,15 @@ const feature = (name, status, fields = {}) => ({
 function planView(features, { autonomy = "full", origin = undefined, pause = null, ...fields } = {}) {
   const setup = { id: "p1", goal: "Open the shop", autonomy }
   const ending = ["completed", "abandoned"].includes(fields.status) && { [`${fields.status}At`]: "2027-01-01" }
-  const plan = { ...Plan.parse({}), ...ending, setup, origin, pause, features, milestones: [{ id: "m1", name: "Selling" }] }
+  const plan = {
+    ...Plan.parse({}),
+    ...ending,
+    setup,
+    origin,
+    pause,
+    features,
+    milestones: [{ id: "m1", name: "Selling" }],
+  }
   const done = features.filter(({ status }) => status === "completed").length
   const standing = { status: "running", detail: "At work", needsPerson: false, awaitingApproval: [] }
   const isRunning = (fields.status ?? "running") === "running"
@@ -53,6 +61,11 @@ describe("the Horizon view", () => {
       [planView([feature("Cart", "review")], { status: "paused" }), "paused"],
     ])
       assert.equal(rowOf(shown, "Cart").description, text)
+  })
+
+  it("shows no spinner while a worker waits for a permission", () => {
+    const shown = planView([feature("Cart", "running")], { activities: { Cart: "needs your permission" } })
+    assert.deepEqual([rowsOf(shown)[0].icon.id, rowOf(shown, "Cart").icon.id], ["watch", "watch"])
   })
 
   it("offers Resume only where it would help", () => {
