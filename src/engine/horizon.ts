@@ -3,8 +3,16 @@ export type { CopyOf } from "../core/store/copy-of"
 export { Horizon } from "../runs/horizon"
 export { describeBudget, describeCost, describeSpend } from "../runs/horizon/budget"
 export { environmentOf } from "../runs/horizon/copies/environment"
-export { pathPattern } from "../runs/horizon/copies/packages"
-export { dependentsOf, hasEnded, isActive, isOver, listed, progressOf, requireFeature } from "../runs/horizon/features"
+export {
+  dependentsOf,
+  hasEnded,
+  isActive,
+  isOver,
+  letsOthersBegin,
+  listed,
+  progressOf,
+  requireFeature,
+} from "../runs/horizon/features"
 export { describeOrigin, isHistory, isProven } from "../runs/horizon/origin"
 export { featurePage, notesPage, reportPage, wordFor } from "../runs/horizon/pages"
 export { describePlan, headline, obstacleOf } from "../runs/horizon/report"

@@ -154,6 +154,8 @@ export type Pause = z.infer<typeof Pause>
 export const Landing = z.object({
   evidence: Evidence,
   receipt: ReceiptSummary,
+  /** The user's, when the merge was made. On another, it is made and checked again. */
+  commit: z.string().optional(),
   /** The check ran with packages that the project lacks. */
   hadOwnPackages: z.boolean(),
 })

@@ -1,5 +1,6 @@
 import { readlink, realpath } from "node:fs/promises"
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path"
+import { escapeRegExp } from "es-toolkit"
 import { ParallaxError } from "../errors"
 
 const MAX_LINKS = 40
@@ -31,3 +32,13 @@ export async function realPathOf(path: string, links = 0): Promise<string> {
   const link = await readlink(path).catch(() => null)
   return link === null ? join(parent, basename(path)) : realPathOf(resolve(parent, link), links + 1)
 }
+
+/** Matches each of these paths where it stands whole, or as the beginning of a longer one. */
+export const pathPattern = (paths: string[]) =>
+  new RegExp(
+    `(?<![\\w./-])(${paths
+      .toSorted((a, b) => b.length - a.length)
+      .map(escapeRegExp)
+      .join("|")})(?![\\w.-])`,
+    "g",
+  )

@@ -15,6 +15,7 @@ import { lacksSomething } from "../evidence/scratch/builds"
 import type { Workspace } from "../journal/workspace"
 import { observe } from "../tracking/observe"
 import { weigh } from "./findings"
+import { inPlaceOfOrigin } from "./in-place-of-origin"
 import { type EarlyFailure, findEarlyFailure } from "./nearest-first"
 import { type Job, planJob } from "./plan"
 import type { Outcome } from "./record"
@@ -46,7 +47,7 @@ export async function execute(
     await distrustTimeStamps(workspace, job)
     const [before, startedAt] = [await workspace.journal.read(), Date.now()]
     const standing = new StandingPasses(context, job, before)
-    const { plan, runs, early } = await buildAndRun(context, job, standing, mayStopEarly)
+    const { plan, runs, early } = await buildAndRun(workspace, context, job, standing, mayStopEarly)
     const result = summarise(runs, { plan })
     const { seen, state, writes } = await sortWritesOfCheck(workspace, job, lastTime)
     outputs.push(...writes.outputs)
@@ -95,14 +96,21 @@ async function weighAll(workspace: Workspace, before: WorkspaceState, ran: Ran, 
 }
 
 /** A build that does not pass takes the place of the checks, which would run on an older one. */
-async function buildAndRun(context: EvidenceContext, job: Job, standing: StandingPasses, mayStopEarly: boolean) {
+async function buildAndRun(
+  { paths }: Workspace,
+  context: EvidenceContext,
+  job: Job,
+  standing: StandingPasses,
+  mayStopEarly: boolean,
+) {
   const { plan, seen, subject, baselines, outputs } = job
   const content = new Set((await context.store.list(seen.tree)).keys())
   const pace = new Pace(context)
   async function run(check: Check, what = nameOf(check)) {
     await context.onRun?.({ what, check })
     const secrets = await secretsOnDisk(context.root, content)
-    const ran = await runCheck(check, { ...context, secrets, ...(await pace.limitsFor(check)) })
+    const launcher = paths.copy ? await inPlaceOfOrigin(paths.copy, check, content, context.env) : undefined
+    const ran = await runCheck(check, { ...context, secrets, launcher, ...(await pace.limitsFor(check)) })
     await pace.note(ran)
     return ran
   }

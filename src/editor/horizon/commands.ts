@@ -121,7 +121,8 @@ async function revert(call: PlanCall) {
   const { id, name, edits } = featureOf(call)
   const dependents = dependentsOf(call.view.plan, id).map((one) => `${one.name} (${one.status})`)
   const detail = [
-    dependents.length > 0 && `These depend on it, and stay as they are: ${some(dependents, 10)}.`,
+    dependents.length > 0 &&
+      `These depend on it. Those that have landed stay, and the others wait for it: ${some(dependents, 10)}.`,
     `Its edits are taken out of ${some(pathsOf(edits), 5)}. Later edits stay, and the plan keeps a copy.`,
   ]
   if (await agrees(inert(`Revert "${name}"?`), inert(detail.filter(Boolean).join(" "), 2000), "Revert"))

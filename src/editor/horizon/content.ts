@@ -9,6 +9,7 @@ import {
   isActive,
   isHistory,
   isOver,
+  letsOthersBegin,
   listed,
   obstacleOf,
   plus,
@@ -201,7 +202,7 @@ function featureRow(view: PlanView, feature: Feature, ofPlan: Target): Row {
   const target = { ...ofPlan, feature: id }
   const waits = plan.setup.autonomy === "supervised" && awaitingApproval.includes(id)
   const word = waits ? "needs approval" : wordFor(view, feature)
-  const needs = plan.features.filter((other) => dependsOn.includes(other.id) && !isOver(other))
+  const needs = plan.features.filter((other) => dependsOn.includes(other.id) && !letsOthersBegin(other))
   const obstacle = obstacleOf(feature)
   const why =
     ["blocked", "flagged", "waiting", "stuck"].includes(status) && firstLine(blocker?.evidence ?? obstacle ?? "")

@@ -149,8 +149,9 @@ function planRows(
     rows.push(waiting({ ...row, label: "Horizon asks" }, ["thumbsup", "Approve", "parallax.horizon.approve"]))
   else if (status === "waiting")
     rows.push(waiting({ ...row, label: "Horizon waits" }, ["debug-continue", "Try Again", "parallax.horizon.resume"]))
-  else if (needsPerson && (plan.pause || rows.length === 0))
+  else if (needsPerson && plan.pause)
     rows.push(waiting({ ...row, label: "Horizon paused" }, ["debug-continue", "Resume", "parallax.horizon.resume"]))
+  else if (needsPerson && rows.length === 0) rows.push(waiting({ ...row, label: "Horizon needs you" }))
   return rows
 }
 

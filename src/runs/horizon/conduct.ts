@@ -17,6 +17,7 @@ import { layOut } from "./merge"
 import { finishMove, planRemoval } from "./moves"
 import { dueMove, type Step, stepOf } from "./next"
 import type { PlanStore } from "./store"
+import { noteUndone } from "./undone"
 import { holdForUsersWork } from "./users-work"
 
 const CHECKS: Step["type"][] = ["bind", "land", "conclude"]
@@ -90,10 +91,15 @@ async function eventsOf(
   rights: Rights,
 ): Promise<PlanEvent[]> {
   if (step.type === "finish-move") return plan.move ? finishMove(plans, plan, plan.move) : []
-  if (step.feature === FINAL)
+  if (step.feature === FINAL) {
+    const undone = await noteUndone(plans, plan, () => true)
+    if (undone.length > 0) return undone
     return step.type === "bind" ? bindFinal(plans, plan, rights) : conclude(plans, plan, rights)
+  }
   const one = requireFeature(plan, step.feature)
   const feature = one.id
+  const undone = step.type === "begin" ? await noteUndone(plans, plan, ({ id }) => one.dependsOn.includes(id)) : []
+  if (undone.length > 0) return undone
   switch (step.type) {
     case "begin":
       // An attempt whose findings a person has accepted goes on.

@@ -1,7 +1,7 @@
 // What the records of a working copy, and never its worker, say of the content there.
 import { randomUUID } from "node:crypto"
 import { copyFile, mkdir } from "node:fs/promises"
-import { join, sep } from "node:path"
+import { dirname, join, sep } from "node:path"
 import { ParallaxError } from "../../base/errors"
 import { digest } from "../../base/hash"
 import { pathsOf } from "../../base/lists"
@@ -11,6 +11,7 @@ import { isGood } from "../../core/change/judge"
 import { look } from "../../core/change/look"
 import { gradesOfEdits } from "../../core/grades/of-edits"
 import { describeGrades, describeTestGaps } from "../../core/grades/words"
+import { readVersions } from "../../core/hunks/layers"
 import { lastChangeOf } from "../../core/journal/changes"
 import type { Workspace } from "../../core/journal/workspace"
 import { fileNameFor } from "../../core/store/paths"
@@ -26,6 +27,7 @@ import { isOpenQuestion, type State, type Trace } from "../../protocol/status"
 import { fileKind } from "../../toolchains/file-kinds"
 import { inTurn } from "./check-turns"
 import { Copies, type WorkingCopy } from "./copies"
+import { hasGoneBack } from "./copies/content"
 import { inCopy } from "./copies/environment"
 import { noteAccepted, passOnApprovals } from "./copies/harvest"
 import { withEdits } from "./copies/lay"
@@ -192,6 +194,19 @@ function objectionTo({ attempts, forgiven }: Feature, edits: FileEdit[]) {
   return sentBack && `Nothing changed since the auditor sent it back: ${sentBack.audit?.summary}`
 }
 
+async function objectionToCopy({ workspace }: PlanStore, { copy }: WorkingCopy, edits: FileEdit[]) {
+  if (await hasGoneBack(copy))
+    return "The worker moved its copy to a commit that lacks the user's uncommitted work, so its edits were dropped. Do not reset, amend or check out past the copy's first commit."
+  const blobs = await readVersions(
+    workspace.store,
+    edits.map(({ after }) => after),
+  )
+  const naming = edits.filter(({ after }) => after && blobs.get(after.blob)?.includes(dirname(copy.slot)))
+  if (naming.length > 0)
+    return `${some(pathsOf(naming))} names the working copy's own path, which the project will not have. Make it relative.`
+  return undefined
+}
+
 /** Judges the feature's present attempt. `givesUp` says that the worker closed with `hold`, and is blocked. */
 export async function bindFeature(
   plans: PlanStore,
@@ -209,7 +224,9 @@ export async function bindFeature(
   let edits = await copies.save(feature.id)
   const { decision, summary = null } = sight.trace ?? {}
   const givesUp = decision === "hold" && /^\W*blocked\b/i.test(summary ?? "")
-  const objection = givesUp ? `The worker gave up. ${summary}` : objectionTo(feature, edits)
+  const objection = givesUp
+    ? `The worker gave up. ${summary}`
+    : ((await objectionToCopy(plans, working, edits)) ?? objectionTo(feature, edits))
   if (!objection) {
     const unchecked = sight
     sight = await checked(plans, working, worker, rights)

@@ -8,6 +8,8 @@ const is =
 
 /** Nothing waits for it any more. */
 export const isOver = is("completed", "skipped", "reverted", "dropped")
+/** What depends on a reverted feature would be built without it. */
+export const letsOthersBegin = is("completed", "skipped", "dropped")
 export const isActive = is("running", "review", "landing")
 
 export const hasEnded = ({ completedAt, abandonedAt }: Plan) => completedAt !== null || abandonedAt !== null
@@ -49,7 +51,7 @@ export const scrutinyOf = (plan: Plan, id: string): Scrutiny | undefined =>
 
 /** Those that could begin, approvals aside, in the plan's order. */
 export function ready(plan: Plan) {
-  const over = new Set(plan.features.filter(isOver).map(({ id }) => id))
+  const over = new Set(plan.features.filter(letsOthersBegin).map(({ id }) => id))
   return plan.features.filter(({ status, dependsOn }) => status === "pending" && dependsOn.every((id) => over.has(id)))
 }
 

@@ -1,6 +1,7 @@
 // The merge queue's one step, and the check of the whole at the end. Both run in a new copy of the present content.
 import { pathsOf } from "../../base/lists"
 import { some } from "../../base/words"
+import { readHead } from "../../core/snapshots/history"
 import { unsavedPaths } from "../../core/write/unsaved-paths"
 import { type Evidence, type Feature, FINAL, type Plan, type PlanEvent } from "../../protocol/horizon"
 import type { HorizonConfig } from "../../protocol/horizon-config"
@@ -24,6 +25,7 @@ export async function prepareLanding(
   const origin = plans.workspace
   const feature = one.id
   requireEditable(await origin.journal.read())
+  const commit = (await readHead(origin.root))?.commit
   const laid = await layOut(plans, plan, feature, rights)
   const { present, edits, conflict } = laid
   if (conflict) return [failureOf(one, config.attempts, conflict, { isOthers: true })]
@@ -37,7 +39,7 @@ export async function prepareLanding(
   const { evidence, receipt } = await checkLaidOut(plans, plan, laid, edits, rights)
   if (evidence.result === "good" && receipt) {
     if (laid.installs) await new Copies(plans, plan.setup.id).passOnPackages(laid, present, evidence.tree)
-    const landing = { evidence, receipt, hadOwnPackages: laid.hasOwnPackages }
+    const landing = { evidence, receipt, commit, hadOwnPackages: laid.hasOwnPackages }
     return [{ type: "moving", move: { feature, kind: "land", writes: edits, conflicts: [], landing } }]
   }
   const bound = { type: "bound", feature, evidence, edits } as const

@@ -105,15 +105,23 @@ async function land(
 ): Promise<PlanEvent[]> {
   const { evidence, receipt } = landing
   const { session, change } = receipt
-  const completed: PlanEvent[] = [
-    { type: "moved", written: writes },
-    { type: "feature-completed", feature: feature.id, evidence, edits: writes, steps: writes },
-  ]
   const ownChange = () => draft.state.changes.find(({ id }) => id === change)
-  if (ownChange()?.closing || writes.length === 0) return completed
+  const touchedNow = () => new Set(pathsOf(ownChange()?.touched ?? []))
+  function completed(): PlanEvent[] {
+    // A revert must not take out a file that the user had already.
+    const touched = touchedNow()
+    const steps = writes.filter(({ path }) => touched.has(path))
+    return [
+      { type: "moved", written: writes },
+      { type: "feature-completed", feature: feature.id, evidence, edits: writes, steps },
+    ]
+  }
+  if (ownChange()?.closing || writes.length === 0) return completed()
+  const hasSwitched = landing.commit !== undefined && landing.commit !== draft.state.seen?.head?.commit
+  if (hasSwitched && touchedNow().size === 0) return [{ type: "move-undone" }]
 
   async function sort() {
-    const touched = new Set(pathsOf(ownChange()?.touched ?? []))
+    const touched = touchedNow()
     const [done, due]: [FileEdit[], PlannedFile[]] = [[], []]
     for (const edit of writes) {
       const now = await workspace.store.capture(edit.path)
@@ -135,15 +143,17 @@ async function land(
   const { seen } = await observe(workspace, draft)
   if (leftAlone.length === 0) {
     await vouchForLanding(workspace, draft, feature, landing, writes)
-    return completed
+    return completed()
   }
 
   await takeOut(workspace, draft, feature, (await replay(workspace.store, reversed((await sort()).done))).writes)
   await observe(workspace, draft)
-  // It is merged and checked again, with what the user has just written.
-  if (leftAlone.every(({ reason }) => reason === CHANGED)) return [{ type: "move-undone" }]
+  // It is merged and checked again, with what the user has just written. An ignored file would be in the way again.
+  const inContent = await workspace.store.entries(seen.tree, pathsOf(leftAlone))
+  const isIgnored = (path: string) => !inContent.has(path) && writes.some((edit) => edit.path === path && !edit.before)
+  if (leftAlone.every(({ path, reason }) => reason === CHANGED && !isIgnored(path))) return [{ type: "move-undone" }]
   const typedIn = await unsavedPaths(workspace)
   const unsaved = pathsOf(leftAlone).filter((path) => typedIn.has(path))
-  const reason = `It could not be written: ${describe(leftAlone)}.`
+  const reason = `It could not be written: ${describe(leftAlone.map((one) => (isIgnored(one.path) ? { ...one, reason: "an ignored file of yours is there" } : one)))}.`
   return [{ type: "move-undone" }, { type: "held", hold: { feature: feature.id, reason, tree: seen.tree, unsaved } }]
 }

@@ -97,7 +97,8 @@ async function putCopiesAway(plans: PlanStore, plan: Plan) {
   const copies = new Copies(plans, plan.setup.id)
   await closeTurns(plans.workspace)
   const next = nextOf(plan, await plans.config())
-  if (next.type === "halt" && next.why === "blocked") await copies.remove({ keepsPackages: true })
+  if (next.type === "halt" && ["blocked", "stuck", "final"].includes(next.why))
+    await copies.remove({ keepsPackages: true })
   else for (const { feature } of plan.places) await copies.save(feature)
 }
 

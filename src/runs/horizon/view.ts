@@ -66,9 +66,13 @@ function describeHalt(plan: Plan, halt: Halt): string {
     }
     case "blocked": {
       const [flagged, blocked] = [having("flagged"), having("blocked")]
+      const reverted = having("reverted").filter(({ id }) =>
+        having("pending").some((one) => one.dependsOn.includes(id)),
+      )
       return [
         flagged.length > 0 && `Flagged, for a person to accept or retry: ${named(flagged)}.`,
         blocked.length > 0 && `Blocked: ${named(blocked)}.`,
+        reverted.length > 0 && `Reverted, for a person to retry: ${named(reverted)}. Or skip what depends on that.`,
         having("pending").length > 0 && `Waiting on that: ${count(having("pending").length, "feature")}.`,
       ]
         .filter(Boolean)

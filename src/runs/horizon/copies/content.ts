@@ -13,8 +13,10 @@ import type { Repository } from "../../../core/snapshots/repository"
 import type { CopyOf } from "../../../core/store/copy-of"
 import { CONFIG_PATH, STATE_FOLDER } from "../../../core/store/paths"
 import { type Entry, NOT_STORED, SYMLINK } from "../../../protocol/content"
+import { repointFile } from "./packages"
 
 const BRANCH = "refs/heads/horizon"
+const START = "refs/heads/as-found"
 const AUTHOR = ["-c", "user.name=Parallax", "-c", "user.email=parallax@localhost"]
 
 /**
@@ -37,6 +39,13 @@ export async function treeForCopies({ root, store }: Workspace, tree: string, co
   }
   if (config !== null) changes.set(CONFIG_PATH, { mode: "100644", blob: await store.write(Buffer.from(config)) })
   return { base: await store.overlay(tree, changes), large }
+}
+
+/** The commits before the copy's first lack the user's uncommitted work, whose absence must not pass for an edit. */
+export async function hasGoneBack({ root }: CopyOf) {
+  const git = gitIn(root, { ...NO_USER_CONFIG, GIT_DIR: join(root, ".git") })
+  // A worker may have removed the repository, which takes no file back.
+  return (await git(["rev-list", "-1", START, "^HEAD", "--"], { okCodes: [0, 128] })).length > 0
 }
 
 export class Content {
@@ -75,13 +84,14 @@ export class Content {
     await Promise.all([removeFolder(this.copy.root), rm(this.index, { force: true })])
   }
 
-  /** Real copies, never links: `.env`, generated code and the like. */
+  /** Real copies, never links: `.env`, generated code and the like. A path in one leads to the copy. */
   async addIgnored(paths: string[]) {
     const { root, origin } = this.copy
     await mapLimited(paths, async (path) => {
       await mkdir(dirname(join(root, path)), { recursive: true })
       // It may have gone since it was listed, or be a link to a folder.
       await copyFile(join(origin, path), join(root, path)).catch(() => {})
+      await repointFile(join(root, path), [{ from: origin, to: root }])
     })
   }
 
@@ -113,7 +123,8 @@ export class Content {
       copyFile(this.index, join(dir, "index")).catch(() => {}),
     ])
     const args = ["commit-tree", base, ...(parent ? ["-p", parent] : []), "-m", "The project as this feature found it"]
-    await writeFile(join(dir, BRANCH), await gitIn(root, NO_USER_CONFIG)([...AUTHOR, ...args]))
+    const commit = await gitIn(root, NO_USER_CONFIG)([...AUTHOR, ...args])
+    await Promise.all([BRANCH, START].map((ref) => writeFile(join(dir, ref), commit)))
   }
 
   /** Snapshots have SHA-1 ids, so a repository with longer ones lends nothing. */

@@ -16,6 +16,7 @@ import { fileKind, listsDependencies } from "../../../toolchains/file-kinds"
 import { closeTurns, forgetClashes, openTurns } from "../check-turns"
 import { findFeature, isActive, placeFor } from "../features"
 import type { PlanStore } from "../store"
+import { hasGoneBack } from "./content"
 import { carryBack, editsIn, hasEditedPackages } from "./harvest"
 import { contentOf, lay, type Present, withEdits } from "./lay"
 import { hasInstalled, placePackages, stampOfInstall } from "./packages"
@@ -71,7 +72,7 @@ export class Copies {
     const known = findFeature(plan, feature)?.edits ?? []
     await this.plans.thaw(this.id, known)
     const found = await this.find(plan, feature)
-    if (!found || feature === FINAL || !mayHaveNewEdits(plan, feature)) return known
+    if (!found || feature === FINAL || !mayHaveNewEdits(plan, feature) || (await hasGoneBack(found.copy))) return known
     const edits = await editsIn(this.plans.workspace, found)
     // It may have been given to another meanwhile.
     return (await this.find(plan, feature)) ? edits : known

@@ -75,8 +75,10 @@ async function layFiles(origin: Workspace, copy: CopyOf, content: Content, order
   const packages =
     kept || (await placePackages(copy, { root: packagesFrom ?? "", content: paths, layout, large, env, signal }))
   const inRoot = pathsInRoot(copy, packages)
-  await Promise.all([content.clean(inRoot), content.commit(base, inRoot)])
-  await content.addIgnored(present.ignored.filter((path) => !inRoot.some((one) => isWithin(one, path))))
+  const ignored = present.ignored.filter((path) => !inRoot.some((one) => isWithin(one, path)))
+  // They stay ignored whatever becomes of `.gitignore`, or the user's `.env` would pass for a new file of the feature's.
+  await Promise.all([content.clean(inRoot), content.commit(base, [...inRoot, ...ignored])])
+  await content.addIgnored(ignored)
   if (whole !== base) await content.checkOut(whole)
   await prepareEnvironment(origin, copy, { tree: whole, config, packages, env })
 }

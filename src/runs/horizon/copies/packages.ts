@@ -1,11 +1,10 @@
 // A copy's installed packages are real files of its own, so nothing that a worker does to them reaches the user's.
 import { readdir, readFile, rm, utimes, writeFile } from "node:fs/promises"
 import { basename, join } from "node:path"
-import { escapeRegExp } from "es-toolkit"
 import { execa } from "execa"
 import * as z from "zod"
 import { readJson } from "../../../base/files/files"
-import { within } from "../../../base/files/paths"
+import { pathPattern, within } from "../../../base/files/paths"
 import { digest } from "../../../base/hash"
 import { isInAny } from "../../../core/evidence/scratch/bounds"
 import { activeEnvironments, ENVIRONMENTS, findInstalled, modulesNamed } from "../../../core/evidence/scratch/installed"
@@ -152,7 +151,7 @@ async function repointEnvironment(folder: string, moves: { from: string; to: str
   }
 }
 
-async function repointFile(file: string, moves: { from: string; to: string }[]) {
+export async function repointFile(file: string, moves: { from: string; to: string }[]) {
   const stat = await statOf(file)
   const text = stat?.isFile() && stat.size <= LARGEST_POINTER ? await readFile(file, "utf8") : ""
   if (text.includes("\0")) return
@@ -164,16 +163,6 @@ async function repointFile(file: string, moves: { from: string; to: string }[]) 
   const moved = text.replace(pathPattern([...places.keys()]), (path) => places.get(path) ?? path)
   if (moved !== text) await writeFile(file, moved)
 }
-
-/** Matches each of these paths where it stands whole, or as the beginning of a longer one. */
-export const pathPattern = (paths: string[]) =>
-  new RegExp(
-    `(?<![\\w./-])(${paths
-      .toSorted((a, b) => b.length - a.length)
-      .map(escapeRegExp)
-      .join("|")})(?![\\w.-])`,
-    "g",
-  )
 
 /** Those inside the copy's root, by their paths there. */
 export const pathsInRoot = ({ root }: CopyOf, folders: PackageFolder[]) =>
