@@ -8,12 +8,12 @@ import { contributionsOf } from "./editor/manifest"
 import { StatusItem } from "./editor/status-bar/item"
 import { Tree } from "./editor/tree/tree"
 
-let surfaces: Promise<Surfaces> | undefined
+let surfaces: Surfaces | undefined
 
-async function loadSurfaces(context: vscode.ExtensionContext, frame: Frame) {
+function loadSurfaces(context: vscode.ExtensionContext, frame: Frame) {
   const bundle = compile(join(__dirname, "editor.js"))
   const editor = bundle.run(require) as { showSurfaces: typeof showSurfaces }
-  const shown = await editor.showSurfaces(context, frame)
+  const shown = editor.showSurfaces(context, frame)
   setImmediate(bundle.save)
   return shown
 }
@@ -31,7 +31,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     horizon: tree("horizon"),
   }
 
-  function wake(): Promise<Surfaces> {
+  function wake(): Surfaces {
     void dormant.dispose()
     surfaces ??= loadSurfaces(context, { state, trees })
     return surfaces
@@ -40,7 +40,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const commands = contributionsOf(context).commands.map(({ command }) =>
     vscode.commands.registerCommand(command, async (...args: unknown[]) => {
       rememberUse(context.workspaceState)
-      await (await wake()).run(command, args)
+      await wake().run(command, args)
     }),
   )
   context.subscriptions.push(state, dormant, ...Object.values(trees), ...commands)
@@ -50,5 +50,5 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
 /** VS Code waits for this and not for `subscriptions`, so running checks are ended here. */
 export async function deactivate(): Promise<void> {
-  await (await surfaces)?.close()
+  await surfaces?.close()
 }

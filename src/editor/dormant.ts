@@ -20,7 +20,7 @@ export class Dormant extends Owner {
   constructor(
     private readonly storage: vscode.Memento,
     private readonly statusBar: StatusItem,
-    private readonly wake: () => Promise<unknown>,
+    private readonly wake: () => unknown,
   ) {
     super()
     const { workspace } = vscode
@@ -34,7 +34,7 @@ export class Dormant extends Owner {
   async look(): Promise<void> {
     // What cannot be read is for the surfaces to report.
     const isNeeded = await this.isNeeded().catch(() => true)
-    if (isNeeded) await this.wake()
+    if (isNeeded) this.wake()
     else if (!this.disposed) this.showIdle()
   }
 

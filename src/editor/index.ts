@@ -39,8 +39,8 @@ export interface Surfaces {
   close(): Promise<void>
 }
 
-/** Wires every surface to the window's projects, and resolves once those are open. */
-export async function showSurfaces(context: vscode.ExtensionContext, { state, trees }: Frame): Promise<Surfaces> {
+/** Wires every surface to the window's projects. */
+export function showSurfaces(context: vscode.ExtensionContext, { state, trees }: Frame): Surfaces {
   const storage = context.storageUri ?? context.globalStorageUri
   const windowName = createHash("sha256").update(storage.path).digest("hex").slice(0, 10)
   const log = vscode.window.createOutputChannel("Parallax", { log: true })
@@ -84,8 +84,10 @@ export async function showSurfaces(context: vscode.ExtensionContext, { state, tr
     log,
   )
   void startFromEnvironment(app)
-  await projects.ready()
   // The commands bring every pack with them, which a window that only shows its state has no use for.
-  const run = async (command: string, args: unknown[]) => (await import("./dispatch")).dispatch(app, command, args)
+  async function run(command: string, args: unknown[]) {
+    const [{ dispatch }] = await Promise.all([import("./dispatch"), projects.ready()])
+    await dispatch(app, command, args)
+  }
   return { run, close: () => projects.dispose() }
 }

@@ -56,7 +56,7 @@ describe("OpenCode 2 in the editor", function () {
 
     await editor.tabs.waitFor("Proposed: NOTES.md")
     await editor.screenshot("opencode-2-proposal")
-    await changes.clickAction("Edit to approve", /Reject/)
+    await editor.view("Protocol").click("Reject…")
     await editor.quickInput.answer("Reject the Edit", "Too vague")
     assert.match(await model.heard(), /Too vague/)
     await model.say(write("NOTES.md", "add adds\n"))

@@ -109,6 +109,8 @@ describe("the verified loop in the editor", function () {
     await editor.shows('"state": "verified"')
     await editor.runCommand("Parallax: Show Score History")
     await editor.quickInput.click(/^\d+ \([SABC]\).*Hand out the remaining cents/)
+    await editor.page.locator(".tab.active", { hasText: "Trace.md" }).locator(".codicon-close").click()
+    await editor.tabs.waitForNo("Trace.md")
   })
 
   it("comes back after a reload, with the same OpenCode", async () => {

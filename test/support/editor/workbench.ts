@@ -46,12 +46,13 @@ function quickInputOf(page) {
     const named = page.locator(".label-name", { hasText: new RegExp(`^${escapeRegExp(label)}$`) })
     // Until the list is filtered, which highlights the match, its rows are about to move.
     const row = rows.filter({ has: named.locator(".highlight") }).first()
-    await page.keyboard.press("F1")
-    await waitUntil(
-      () => input.inputValue(),
-      (value) => value === ">",
-      { what: "the palette", everyMs: 20 },
-    )
+    // A rendered page that has just taken the focus passes no key on until it has loaded.
+    async function open() {
+      await page.keyboard.press("F1")
+      const isOpen = async () => (await input.isVisible()) && (await input.inputValue()) === ">"
+      return waitUntil(isOpen, Boolean, { everyMs: 20, timeoutMs: 3000 }).catch(() => false)
+    }
+    await waitUntil(open, Boolean, { what: "the palette", everyMs: 0 })
     // An open list does not take up a command that becomes available, or a new file, until the query changes.
     async function search() {
       await setValue(input, (await input.inputValue()) === query ? `${query} ` : query)
