@@ -1,5 +1,7 @@
 import assert from "node:assert/strict"
+import { existsSync } from "node:fs"
 import { join } from "node:path"
+import { pathsFor } from "../../src/core/store/paths"
 import { STATE_WORDS } from "../../src/protocol/status"
 import { openEditor, waitUntil } from "../support/editor"
 import { makeHome } from "../support/home"
@@ -26,7 +28,8 @@ export async function linkedEditor(project) {
     await editor.statusBar.waitFor(/^Parallax: Idle$/)
     assert.deepEqual(editor.logLines("Parallax.log"), [])
     project.git("checkout", ".parallax")
-    await editor.statusBar.waitFor("Parallax: Idle · Build")
+    const { editors } = pathsFor(project.root, env.PARALLAX_HOME)
+    await waitUntil(() => existsSync(editors), Boolean, { what: "the editor to serve the folder" })
   }
   return {
     env,
