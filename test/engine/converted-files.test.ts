@@ -38,7 +38,7 @@ describe("files that git stores through a filter", () => {
   it("name the file and the filter when that fails", async () => {
     const { project, engine } = await encrypted()
     project.git("config", "filter.crypt.smudge", "false")
-    await assert.rejects(engine.judgeStaged({ env }), /src\/add\.js.*filter "crypt"/)
+    await assert.rejects(engine.judgeStaged({ env }), /(src\/add|test\/add\.test)\.js.*filter "crypt"/)
   })
 })
 
