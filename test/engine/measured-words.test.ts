@@ -31,7 +31,7 @@ describe("only what was measured is said", () => {
   it("says that no files changed where the agent changed none, but not of a person's check", async () => {
     const work = await startWork(adder({ ...quickConfig(), "src/add.js": FIXED }))
     await work.engine.verify({ env })
-    assert.match((await pagesOf(work)).bar, /^Parallax: Verified ·/)
+    assert.match((await pagesOf(work)).bar, /^Parallax: Verified$/)
     await work.agent.preflight()
     assert.match(await work.agent.verify(), /State: verified\. No files changed\./)
     assert.match(await work.agent.close("full", "Fixed it"), /No files changed\./)
