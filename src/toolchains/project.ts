@@ -9,6 +9,7 @@ const CHECKED_BY = fromFileNames(({ checkedBy }) => checkedBy)
 export const projectOf = (files: ProjectFiles): Project => ({
   paths: files.paths,
   read: (path) => files.read(path),
+  digest: files.digest?.bind(files) ?? (async (path, work) => work((await files.read(path)) ?? "")),
   own: (pattern) =>
     matching(files.paths, pattern)
       .filter((path) => !isThirdParty(path) && !inFixtureFolder(path))

@@ -38,12 +38,14 @@ export interface Toolchain {
 export interface ProjectFiles {
   paths: string[]
   read(path: string): Promise<string | null>
+  /** What `work` makes of a file's text, as plain data. It may be remembered for that function and that text. */
+  digest?<T>(path: string, work: (text: string) => T): Promise<T>
 }
 
 export type FileKind = "source" | "test" | "check" | "docs" | "data" | "output"
 
 /** A snapshot, with what all toolchains together know of its files. */
-export interface Project extends ProjectFiles {
+export interface Project extends Required<ProjectFiles> {
   /** The files that match, without those of fixtures and third parties. */
   own(pattern: RegExp): string[]
   /** A manifest among tests is a sample for them, unless a workspace lists it. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path"
+import { chunk } from "es-toolkit"
 import { groupByOwner } from "../shared/packages"
-import type { Project, ProjectFiles } from "../toolchain"
+import type { Project } from "../toolchain"
 
 export const CODE = /\.([cm]?[jt]sx?|vue|svelte|astro)$/
 const IMPORT =
@@ -22,11 +23,9 @@ export const codeByPackage = (project: Project) => groupByOwner(packageDirs(proj
 
 const READ_AT_ONCE = 32
 
-export async function readAll(files: ProjectFiles, paths: string[]) {
-  const texts = new Map<string, string>()
-  for (let start = 0; start < paths.length; start += READ_AT_ONCE) {
-    const batch = paths.slice(start, start + READ_AT_ONCE)
-    await Promise.all(batch.map(async (path) => texts.set(path, (await files.read(path)) ?? "")))
-  }
-  return texts
+export async function digestAll<T>(project: Project, paths: string[], work: (text: string) => T) {
+  const results: (readonly [path: string, result: T])[] = []
+  for (const batch of chunk(paths, READ_AT_ONCE))
+    results.push(...(await Promise.all(batch.map(async (path) => [path, await project.digest(path, work)] as const))))
+  return results
 }

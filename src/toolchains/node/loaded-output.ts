@@ -1,5 +1,6 @@
 /** Which ignored build output a check loads, by its path or through a package's entry points. */
 import { posix } from "node:path"
+import { groupBy } from "es-toolkit"
 import { foldersOf, isWithin } from "../../base/files/paths"
 import type { Check } from "../../protocol/checks"
 import { joinDir, readText, upFrom } from "../shared/packages"
@@ -9,7 +10,7 @@ import type { Project } from "../toolchain"
 import { BUILD_SCRIPTS, scriptStep } from "./builds"
 import { discover } from "./discover"
 import { BUILD_OUTPUT } from "./files"
-import { codeByPackage, importsIn, packageDirs, packageOf, readAll } from "./imports"
+import { codeByPackage, digestAll, importsIn, packageDirs, packageOf } from "./imports"
 import { readPackageJson } from "./manifest"
 import { scriptsOf } from "./scripts"
 
@@ -17,6 +18,8 @@ const [OUTPUT_NAME] = BUILD_OUTPUT
 const QUOTED_PATH = /["'`]((?:\.{1,2}\/)*(?:dist|build|out)(?:\/[^"'`\n]*)?|\.{1,2}\/[^"'`\n]*)["'`]/g
 /** A script's arguments, but not those that say where output goes or what to pass over. */
 const SCRIPT_PATH = /(?<!(?:rimraf|rm -rf?|--?(?:out|ignore|exclude)[\w-]*))\s["']?((?:\.\/)?[\w-]+\/[^\s"']*)/g
+/** Examples, benchmarks and release scripts load a build too. */
+const RUN_BY_NO_TEST = /(^|\/)(examples?|bench(marks?)?|scripts|docs|demos?|playground)\//
 const SCRIPTS_THAT_MAY_BUILD = [...BUILD_SCRIPTS, "prepare", "prepack"]
 
 const leavesOf = (value: unknown): string[] =>
@@ -68,23 +71,26 @@ class Workspace {
   }
 }
 
+/** Names that are common words count only as the start of a file's path. */
+const pathsQuotedIn = (code: string) =>
+  [...code.matchAll(QUOTED_PATH)].map(([, quoted = ""]) => quoted).filter((one) => one === "dist" || one.includes("/"))
+
 async function loadedByCode(workspace: Workspace, project: Project, dir: string, paths: string[]) {
+  const { test: tests = [], source: sources = [] } = groupBy(paths, (path) => project.kindOf(path))
+  const runByTests = [...tests, ...sources.filter((path) => !RUN_BY_NO_TEST.test(path))]
   const folders: string[] = []
-  for (const [path, text] of await readAll(project, paths)) {
-    const from = posix.dirname(path)
-    const isTest = project.kindOf(path) === "test"
-    for (const specifier of importsIn(text)) {
+  for (const [path, specifiers] of await digestAll(project, runByTests, importsIn)) {
+    for (const specifier of specifiers) {
       if (packageOf(specifier) === workspace.manifests.get(dir)?.name) folders.push(...workspace.outputOfPackage(dir))
       if (!specifier.startsWith(".")) continue
-      const target = joinDir(from, specifier)
+      const target = joinDir(posix.dirname(path), specifier)
       folders.push(...workspace.outputAt(target), ...workspace.outputOfPackage(target))
     }
-    // A test may also start a built program. Names that are common words count only as the start of a file's path.
-    for (const [, quoted = ""] of isTest ? text.matchAll(QUOTED_PATH) : []) {
-      if (quoted === "dist" || quoted.includes("/"))
-        folders.push(...[from, dir].flatMap((base) => workspace.outputAt(joinDir(base, quoted))))
-    }
   }
+  // A test may also start a built program.
+  for (const [path, named] of await digestAll(project, tests, pathsQuotedIn))
+    for (const quoted of named)
+      folders.push(...[posix.dirname(path), dir].flatMap((base) => workspace.outputAt(joinDir(base, quoted))))
   return folders
 }
 
@@ -143,8 +149,7 @@ export async function loadedBy(checks: Check[], project: Project): Promise<Loade
     const folders: string[] = []
     for (const dir of dirs.filter((one) => isWithin(check.dir, one) && hasTests(one) && !checked.has(one))) {
       checked.add(dir)
-      const paths = (code.get(dir) ?? []).filter((path) => isRunByTests(project, path))
-      folders.push(...outputUsedBy(dir), ...(await loadedByCode(workspace, project, dir, paths)))
+      folders.push(...outputUsedBy(dir), ...(await loadedByCode(workspace, project, dir, code.get(dir) ?? [])))
     }
     const named = [...workspace.commandsOf(check).matchAll(SCRIPT_PATH)]
     return [...folders, ...named.flatMap(([, path = ""]) => workspace.outputAt(joinDir(check.dir, path)))]
@@ -163,8 +168,3 @@ export async function loadedBy(checks: Check[], project: Project): Promise<Loade
   }
   return [...outputs.values()]
 }
-
-/** Examples, benchmarks and release scripts load a build too, but no test runs them. */
-const isRunByTests = (project: Project, path: string) =>
-  project.kindOf(path) === "test" ||
-  (project.kindOf(path) === "source" && !/(^|\/)(examples?|bench(marks?)?|scripts|docs|demos?|playground)\//.test(path))

@@ -10,7 +10,7 @@ import { readText, upFrom } from "../shared/packages"
 import type { InstallQuestion, Unmet } from "../surroundings"
 import type { Project } from "../toolchain"
 import { managerOfFolder, membersOf } from "./discover"
-import { CODE, codeByPackage, importsIn, packageDirs, packageOf, readAll } from "./imports"
+import { CODE, codeByPackage, digestAll, importsIn, packageDirs, packageOf } from "./imports"
 import { type Lock, LOCKFILE, readLock } from "./lockfiles"
 import { readPackageJson } from "./manifest"
 
@@ -131,8 +131,8 @@ async function comesWithAnother({ lock }: Subject, modules: string, name: string
 async function undeclared(subject: Subject, paths: string[], declaredAnywhere: Set<unknown>) {
   const { project, asked, dir } = subject
   const imported = new Set(
-    [...(await readAll(project, paths)).values()]
-      .flatMap(importsIn)
+    (await digestAll(project, paths, importsIn))
+      .flatMap(([, specifiers]) => specifiers)
       .flatMap((specifier) => (isBuiltin(specifier) ? [] : (packageOf(specifier) ?? []))),
   )
   const faults: string[] = []

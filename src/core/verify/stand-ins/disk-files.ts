@@ -2,21 +2,34 @@ import { readdir } from "node:fs/promises"
 import { join, posix } from "node:path"
 import { fileKind, isThirdParty, languageOf } from "../../../toolchains/file-kinds"
 import type { ProjectFiles } from "../../../toolchains/toolchain"
-import { treeFiles } from "../../checks/tree-files"
 import { mapLimited, orMissing, textOf } from "../../snapshots/disk"
+import { idOf } from "../../snapshots/objects"
 import type { SnapshotStore } from "../../snapshots/store"
+
+/** For each function, what it made of each blob. */
+const digests = new WeakMap<object, Map<string, unknown>>()
 
 /** A snapshot that is read from the disk, which is much faster for many files. */
 export async function filesOnDisk(
   { root, store }: { root: string; store: SnapshotStore },
   tree: string,
 ): Promise<ProjectFiles> {
-  const stored = await treeFiles(store, tree)
-  const paths = new Set(stored.paths)
-  return {
-    paths: stored.paths,
-    read: (path) => (paths.has(path) ? textOf(join(root, path)) : stored.read(path)),
+  const { paths, entryAt } = await store.view(tree)
+  const read = async (path: string) => (entryAt(path) ? textOf(join(root, path)) : null)
+
+  async function digest<T>(path: string, work: (text: string) => T) {
+    const known = digests.get(work) ?? new Map<string, unknown>()
+    digests.set(work, known)
+    const blob = entryAt(path)?.blob ?? ""
+    if (known.has(blob)) return known.get(blob) as T
+    const text = (await read(path)) ?? ""
+    // A match would keep the whole text alive, and its copy does not.
+    const result = structuredClone(work(text))
+    // The file may have changed since the snapshot, so this goes by what was read.
+    known.set(idOf("blob", Buffer.from(text)), result)
+    return result
   }
+  return { paths, read, digest }
 }
 
 const mayNameFiles = (path: string) => !isThirdParty(path) && (languageOf(path) !== null || fileKind(path) === "check")
