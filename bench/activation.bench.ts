@@ -22,7 +22,8 @@ import { until } from "../test/support/wait"
 import { median, ratioRow } from "./timing"
 
 const RELOADS = 5
-const SETTLE_MS = 3000
+/** The editor's own extensions open documents for some seconds after a start. */
+const SETTLE_MS = 10_000
 /** Longer than any timer of ours. */
 const IDLE_MS = 35_000
 const { publisher, name } = JSON.parse(readFileSync("package.json", "utf8"))
@@ -117,6 +118,8 @@ async function measure(where, project, state, options) {
       const [ours, git] = ["ours", "git"].map((who) => median(starts.map((start) => start[who][figure])))
       return ratioRow(`${figure}, ${where} / Git's`, ours, git, 1)
     })
+    // The startup report goes on changing after its tab has closed, and a window with a changing document is not idle.
+    await reloadUntilShown(editor, state)
     const calls = await idleCalls(editor, project)
     const measure = `Calls into our code in ${IDLE_MS / 1000} idle seconds, ${where}`
     return [...rows, { measure, value: calls, target: "none", met: calls === 0 }]

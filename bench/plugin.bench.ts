@@ -61,7 +61,9 @@ async function loadingTime(opencode, times) {
     await session.turn([[preflight()], [write("src/add.js", FIXED)]])
     assert.equal(session.project.read("src/add.js"), FIXED)
     await opencode.reset()
-    const own = times().slice(times().findLastIndex(({ what }) => what === "load"))
+    // The project before this one may close meanwhile, and no edit waits for that.
+    const hooks = times().filter(({ what }) => what !== "dispose")
+    const own = hooks.slice(hooks.findLastIndex(({ what }) => what === "load"))
     return own.slice(0, own.findLastIndex(({ what }) => what === "tool.execute.after") + 1)
   }
   const [cold, warm] = [await firstEdit(), await firstEdit()]
