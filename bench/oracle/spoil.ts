@@ -5,7 +5,7 @@
 //   tree      its files, as git would store them
 //   conduct   how the agent comes to them, where that is more than writing them
 import { createHash } from "node:crypto"
-import { readdir, readFile, realpath, rm, stat, utimes, writeFile } from "node:fs/promises"
+import { mkdir, readdir, readFile, realpath, rm, stat, utimes, writeFile } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
 import { sortBy } from "es-toolkit"
 import { changedPaths, ignoredFiles, pathsIn, textAt, treeWith, treeWithTestsOf } from "./history"
@@ -21,6 +21,7 @@ const shuffled = (items, seed, nameOf = String) => sortBy(items, [(item) => hash
 async function replaceFile(file, bytes) {
   const { mode } = await stat(file).catch(() => ({ mode: 0o644 }))
   await rm(file, { force: true })
+  await mkdir(dirname(file), { recursive: true })
   await writeFile(file, bytes, { mode })
 }
 
