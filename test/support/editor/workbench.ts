@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs"
 import { escapeRegExp } from "es-toolkit"
 import { poll } from "../wait"
+import { againIfRefused } from "./again"
 import { assertInputNamed, assertNamed } from "./names"
 import { setValue, showing, textsOf, treeAtRest } from "./page-scripts"
 
@@ -124,7 +125,8 @@ function viewOf(page, title) {
     if ((await header.getAttribute("aria-expanded")) === "false") await header.press("Enter")
   }
   const welcome = listOf(pane.locator(".welcome-view-content:visible > *"), `the ${title} view's welcome`)
-  return { ...list, pane, rows, click, expand, clickAction, fromMenu, open, welcome }
+  const actions = { clickAction: againIfRefused(page, clickAction), fromMenu: againIfRefused(page, fromMenu) }
+  return { ...list, ...actions, pane, rows, click, expand, open, welcome }
 }
 
 function terminalOf(page) {
