@@ -111,8 +111,16 @@ function viewOf(page, title) {
     (await locate(text)).getByRole("button", { name, includeHidden: true }).dispatchEvent("click")
   /** Picks from a row's context menu by keys, since a menu that has just opened ignores the mouse. */
   async function fromMenu(text, name) {
-    await (await locate(text)).click({ button: "right" })
     const item = page.getByRole("menuitem", { name })
+    // An open menu does not take up an action that becomes possible.
+    async function openMenu() {
+      await (await locate(text)).click({ button: "right" })
+      return item.waitFor({ timeout: 3000 }).then(
+        () => true,
+        () => page.keyboard.press("Escape"),
+      )
+    }
+    await waitUntil(openMenu, Boolean, { what: `"${name}" in the menu` })
     const isFocused = () => item.evaluate((element) => element === element.ownerDocument.activeElement)
     const step = async () => (await isFocused()) || page.keyboard.press("ArrowDown")
     await waitUntil(step, Boolean, { what: name, everyMs: 0 })
