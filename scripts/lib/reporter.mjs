@@ -4,7 +4,10 @@ import Mocha from "mocha"
 
 const COUNTS = { pass: "passes", fail: "failures", pending: "pending" }
 
-/** Mocha's usual output, and then each file's time. It also keeps the counts in a file, so that they survive a crash. */
+/**
+ * Mocha's usual output, with each slow file's time before the failures, since a CI log is read from its end.
+ * It also keeps the counts in a file, so that they survive a crash.
+ */
 export default class CountingReporter extends Mocha.reporters.Spec {
   constructor(runner, options) {
     super(runner, options)
@@ -25,9 +28,12 @@ export default class CountingReporter extends Mocha.reporters.Spec {
     runner.on("test end", addTime)
     runner.on("hook end", addTime)
 
-    runner.on("end", () => {
+    runner.prependListener("end", () => {
       for (const [path, ms] of [...timeOfFile].sort(([, a], [, b]) => b - a))
         if (path && ms >= 10_000) console.log(`${(ms / 1000).toFixed(0).padStart(5)} s  ${relative(".", path)}`)
+    })
+    runner.on("end", () => {
+      for (const test of this.failures) console.log(`Failed: ${test.fullTitle()}`)
       save(true)
     })
   }
