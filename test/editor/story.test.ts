@@ -3,6 +3,7 @@ import assert from "node:assert/strict"
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { waitUntil } from "../support/editor"
+import { clickBehind } from "../support/editor/page-scripts"
 import { tempDir } from "../support/project"
 import { call, preflight, startPuppet } from "./puppet"
 import { calmEnv, inOneWindow, NAMED_MODEL, sampleProject } from "./window"
@@ -79,9 +80,15 @@ describe("the verified loop in the editor", function () {
     await editor.runCommand("View: Toggle Panel Visibility")
   })
 
+  it("takes a click on a row that is being redrawn", async () => {
+    await clickBehind(await editor.view("Changes").locate(/^split\.js/), () => model.act(edit(FIRST_TRY, FIX)))
+    await editor.shows(FIX)
+    await editor.runCommand("View: Close Editor")
+  })
+
   it("turns Verified after the fix", async () => {
     const closing = { decision: "full", summary: "Hand out the remaining cents one each" }
-    await model.act(edit(FIRST_TRY, FIX), call("parallax_verify"), call("parallax_receipt", closing))
+    await model.act(call("parallax_verify"), call("parallax_receipt", closing))
     await state("Verified")
     await protocol.waitFor(`Verified The agent says: ${closing.summary}`)
     await receipts.waitFor(/^Passed npm (run )?test/)

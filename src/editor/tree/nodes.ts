@@ -18,7 +18,7 @@ export class RowNode {
 
   /**
    * Takes on `row`, and returns the fewest nodes to draw again. While VS Code redraws a node it forgets all below it,
-   * so a click there is lost, and hovers and menus close.
+   * so a click on a button there is lost, and hovers and menus close.
    */
   update(row: Row): RowNode[] {
     const known = new Map(this.children.map((child) => [child.id, child]))

@@ -28,6 +28,8 @@ export interface TreeContent {
   badge?: { value: number; tooltip: string }
 }
 
+export const rowsBelow = ({ children = [] }: Row): Row[] => children.flatMap((row) => [row, ...rowsBelow(row)])
+
 /** A row that does something, for an action that must be in sight. */
 export const actionRow = (icon: string, click: Action, target: Target): Row => ({
   key: click.command,

@@ -1,11 +1,14 @@
 import * as vscode from "vscode"
-import { toCommand } from "../commands/run"
 import { Owner } from "../lifecycle"
 import { clip, inert, lines, oneLine } from "../text"
+import { RowClicks } from "./clicks"
 import { RowNode } from "./nodes"
-import type { Row, TreeContent } from "./row"
+import { type Row, rowsBelow, type TreeContent } from "./row"
 
 export type Trees = Record<"protocol" | "changes" | "receipts" | "checkpoints" | "debates" | "horizon", Tree>
+
+/** After this long without a change, the editor shows no earlier rows. */
+const SETTLED_MS = 10_000
 
 /** A tree view. It is there from activation on, and empty until it is given something to follow. */
 export class Tree extends Owner implements vscode.TreeDataProvider<RowNode> {
@@ -14,9 +17,12 @@ export class Tree extends Owner implements vscode.TreeDataProvider<RowNode> {
 
   private readonly view: vscode.TreeView<RowNode>
   private readonly root = new RowNode()
+  private readonly clicks: RowClicks
+  private changedAt = 0
 
   constructor(id: string, onShown: () => unknown) {
     super()
+    this.clicks = this.own(new RowClicks(id))
     this.view = this.own(vscode.window.createTreeView(id, { treeDataProvider: this }))
     this.own(this.view.onDidChangeVisibility(({ visible }) => visible && onShown()))
   }
@@ -59,7 +65,7 @@ export class Tree extends Owner implements vscode.TreeDataProvider<RowNode> {
       // A scheme of its own keeps git's decorations, which compare with HEAD and not the baseline, off the row.
       resourceUri: row.file ? vscode.Uri.from({ scheme: "parallax-row", path: `/${row.file}` }) : undefined,
       contextValue: row.context,
-      command: row.click && toCommand(row.click, row.target),
+      command: this.clicks.commandOf(row),
     }
   }
 
@@ -67,7 +73,11 @@ export class Tree extends Owner implements vscode.TreeDataProvider<RowNode> {
     const sentence = message ? inert(message) : ""
     if (sentence !== this.view.message) this.view.message = sentence
     this.view.badge = badge
+    const before = this.root.row
     const changed = this.root.update({ key: "", label: "", children: rows })
-    if (changed.length > 0) this.changed.fire(changed[0] === this.root ? undefined : changed)
+    if (changed.length === 0) return
+    if (performance.now() - this.changedAt > SETTLED_MS) this.clicks.keepOnly(rowsBelow(before))
+    this.changedAt = performance.now()
+    this.changed.fire(changed[0] === this.root ? undefined : changed)
   }
 }

@@ -1,5 +1,7 @@
 // What runs inside the workbench's page. These are strings, since tsx adds helpers to a function that the page lacks.
 import { randomUUID } from "node:crypto"
+import { once } from "node:events"
+import { setTimeout as sleep } from "node:timers/promises"
 import { selectors } from "playwright-core"
 
 /** What an element shows, with a space between a label and its description, where the page has only a margin. */
@@ -37,7 +39,7 @@ export const prepare = (page) => page.evaluate(PREPARE)
 
 export const textsOf = (locator) => locator.evaluateAll(new Function("all", `return all.map(${TEXT_OF})`))
 
-/** VS Code drops a click on a row, or hands its command no row, for as long as it redraws that row's tree. */
+/** VS Code hands a button's command no row for as long as it redraws that row's tree. */
 export const treeAtRest = (row) =>
   row.evaluate(
     new Function(
@@ -50,6 +52,22 @@ export const treeAtRest = (row) =>
       })`,
     ),
   )
+
+/** Holds the page still while `change` runs, and then clicks the row before the page has heard of that change. */
+export async function clickBehind(row, change) {
+  const session = await row.page().context().newCDPSession(row.page())
+  await session.send("Debugger.enable")
+  const paused = once(session, "Debugger.paused")
+  const clicked = row.evaluate(new Function("row", "debugger; row.click()"))
+  await paused
+  try {
+    await change()
+    await sleep(3 * REDRAW_LAG_MS)
+  } finally {
+    await session.detach()
+  }
+  await clicked
+}
 
 /** Playwright's `fill` types where the focus is, and an editor that has just opened may take that at any moment. */
 export const setValue = (input, value) =>
