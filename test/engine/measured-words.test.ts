@@ -1,10 +1,11 @@
 import assert from "node:assert/strict"
 import { protocolContent } from "../../src/editor/protocol-tree/content"
 import { summarize } from "../../src/editor/status-bar/summary"
+import { allRows } from "../../src/editor/tree/row"
 import { gateSummary, gateText, renderTrace } from "../../src/engine/verdicts"
 import { adder, FIXED, PREFLIGHT, quickConfig, testOfAdd } from "../support/adder"
 import { startWork } from "../support/engine"
-import { allRows, textOf, view } from "../unit/editor/fixtures"
+import { textOf, view } from "../unit/editor/fixtures"
 
 const env = process.env
 

@@ -28,7 +28,7 @@ export interface TreeContent {
   badge?: { value: number; tooltip: string }
 }
 
-export const rowsBelow = ({ children = [] }: Row): Row[] => children.flatMap((row) => [row, ...rowsBelow(row)])
+export const allRows = (rows: Row[] = []): Row[] => rows.flatMap((row) => [row, ...allRows(row.children)])
 
 /** A row that does something, for an action that must be in sight. */
 export const actionRow = (icon: string, click: Action, target: Target): Row => ({

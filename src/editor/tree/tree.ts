@@ -3,7 +3,7 @@ import { Owner } from "../lifecycle"
 import { clip, inert, lines, oneLine } from "../text"
 import { RowClicks } from "./clicks"
 import { RowNode } from "./nodes"
-import { type Row, rowsBelow, type TreeContent } from "./row"
+import { allRows, type Row, type TreeContent } from "./row"
 
 export type Trees = Record<"protocol" | "changes" | "receipts" | "checkpoints" | "debates" | "horizon", Tree>
 
@@ -73,10 +73,10 @@ export class Tree extends Owner implements vscode.TreeDataProvider<RowNode> {
     const sentence = message ? inert(message) : ""
     if (sentence !== this.view.message) this.view.message = sentence
     this.view.badge = badge
-    const before = this.root.row
+    const before = this.root.row.children
     const changed = this.root.update({ key: "", label: "", children: rows })
     if (changed.length === 0) return
-    if (performance.now() - this.changedAt > SETTLED_MS) this.clicks.keepOnly(rowsBelow(before))
+    if (performance.now() - this.changedAt > SETTLED_MS) this.clicks.keepOnly(allRows(before))
     this.changedAt = performance.now()
     this.changed.fire(changed[0] === this.root ? undefined : changed)
   }

@@ -31,7 +31,5 @@ export const view = (fields = {}) => ({
   ...fields,
 })
 
-export const allRows = (rows) => rows.flatMap((row) => [row, ...allRows(row.children ?? [])])
-
 /** A row as a person reads it. */
 export const textOf = ({ label, description }) => [label, description].filter(Boolean).join(" ")

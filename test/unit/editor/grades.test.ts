@@ -2,7 +2,8 @@ import assert from "node:assert/strict"
 import { askLink, hoverOf } from "../../../src/editor/review/grade-words"
 import { protocolContent } from "../../../src/editor/protocol-tree/content"
 import { summarize } from "../../../src/editor/status-bar/summary"
-import { allRows, NOW, status, textOf, trace, view } from "./fixtures"
+import { allRows } from "../../../src/editor/tree/row"
+import { NOW, status, textOf, trace, view } from "./fixtures"
 
 const line = (number, grade, fields = {}) => ({ path: "a.js", line: number, grade, ...fields })
 const LINES = [line(1, "tested"), line(2, "weak"), line(3, "untested")]

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict"
 import { receiptsContent } from "../../../src/editor/receipts-tree/content"
-import { allRows, NOW, receipt, view } from "./fixtures"
+import { allRows } from "../../../src/editor/tree/row"
+import { NOW, receipt, view } from "./fixtures"
 
 describe("the Receipts view", () => {
   it("lists what a receipt did not check, and why", () => {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict"
 import { changesContent } from "../../../src/editor/review/content"
+import { allRows } from "../../../src/editor/tree/row"
 import { editsOf } from "../../../src/protocol/review"
-import { allRows, textOf, view } from "./fixtures"
+import { textOf, view } from "./fixtures"
 
 const hunk = (id, start, grades = []) => ({
   id,

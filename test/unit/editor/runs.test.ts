@@ -1,8 +1,9 @@
 import assert from "node:assert/strict"
 import { horizonContent, planProgress } from "../../../src/editor/horizon/content"
 import { protocolContent } from "../../../src/editor/protocol-tree/content"
+import { allRows } from "../../../src/editor/tree/row"
 import { NO_SCRUTINY, NO_SPEND, Plan } from "../../../src/protocol/horizon"
-import { allRows, NOW, textOf, view } from "./fixtures"
+import { NOW, textOf, view } from "./fixtures"
 
 const attempt = (fields = {}) => ({ ...NO_SCRUTINY, workers: ["ses_1"], failure: null, spent: NO_SPEND, ...fields })
 const checked = (verdict) => ({ evidence: { result: verdict === "pass" ? "good" : "bad", receipt: { verdict } } })

@@ -5,8 +5,9 @@ import { protocolContent } from "../../../src/editor/protocol-tree/content"
 import { receiptsContent } from "../../../src/editor/receipts-tree/content"
 import { summarize, summarizeWaiting } from "../../../src/editor/status-bar/summary"
 import { duration, inert, placesIn, when } from "../../../src/editor/text"
+import { allRows } from "../../../src/editor/tree/row"
 import { STATE_WORDS } from "../../../src/protocol/status"
-import { allRows, NOW, OTHER_TREE, receipt, status, textOf, trace, view } from "./fixtures"
+import { NOW, OTHER_TREE, receipt, status, textOf, trace, view } from "./fixtures"
 
 const bar = (shown, named = false) => summarize(shown, { named })
 const protocol = (shown) => allRows(protocolContent([shown], NOW).rows)
