@@ -13,6 +13,14 @@ async function graded(before, edit) {
   return proof
 }
 
+function assertBreaksHold({ lines, project }, text) {
+  for (const line of lines.filter((one) => one.break)) {
+    project.write({ "src/lib.rs": withBreak(text, line) })
+    const { stdout, stderr } = spawnSync("cargo", ["test"], { cwd: project.root, encoding: "utf8" })
+    assert.match(stdout, line.grade === "tested" ? /result: FAILED/ : /result: ok/, stderr)
+  }
+}
+
 describe("line grades of Rust", () => {
   before(function () {
     requireTool(this, "cargo")
@@ -245,11 +253,37 @@ pub fn line(name: &str, prices: &[u32]) -> Option<Line> {
     })
 }
 ${testOf('assert_eq!(line("", &[]), None)', 'assert_eq!(line("tea", &[1, 5]), Some(Line { label: "tea: 2".into(), cents: 5 }))')}`
-    const { lines, project } = await graded(crate(NO_DOCTESTS), { "src/lib.rs": text })
-    for (const line of lines) {
-      project.write({ "src/lib.rs": withBreak(text, line) })
-      const { stdout, stderr } = spawnSync("cargo", ["test"], { cwd: project.root, encoding: "utf8" })
-      assert.match(stdout, line.grade === "tested" ? /result: FAILED/ : /result: ok/, stderr)
+    assertBreaksHold(await graded(crate(NO_DOCTESTS), { "src/lib.rs": text }), text)
+  })
+
+  it("breaks a value whose type has no default", async () => {
+    const types = `#[derive(Clone, Copy)]
+pub struct Town(pub u8);
+pub struct Name(pub String);
+impl From<&str> for Name {
+    fn from(text: &str) -> Name { Name(text.to_owned()) }
+}
+#[derive(Debug, PartialEq)]
+pub enum Seat { Numbered(u16), Any }
+pub const ANY: Seat = Seat::Any;
+pub struct Seal(pub u8);
+pub struct Trip { pub from: Town, pub to: Town, pub name: Name, pub seat: Seat, pub seal: Seal }
+`
+    const text = `${types}pub fn trip(from: Town, to: Town, name: Name, row: Box<u16>, seal: Seal) -> Trip {
+    Trip {
+        from, // => tested
+        to, // => weak
+        name, // => tested
+        seat: Seat::Numbered(*row), // => tested
+        seal, // => unmeasured
     }
+}
+`
+    const tests = testOf(
+      'let trip = shop::trip(shop::Town(1), shop::Town(2), "Ann".into(), Box::new(7), shop::Seal(0))',
+      'assert_eq!((trip.from.0, &*trip.name.0, trip.seat), (1, "Ann", shop::Seat::Numbered(7)))',
+    )
+    const before = { ...crate(NO_DOCTESTS), "src/lib.rs": types, "tests/trip.rs": tests }
+    assertBreaksHold(await graded(before, { "src/lib.rs": text }), text)
   })
 })

@@ -1,7 +1,7 @@
 /** The statements of a Rust file. */
 import { posix } from "node:path"
 import { partition } from "es-toolkit"
-import { descendantsOf, fieldOf, readSyntax, type SyntaxNode } from "../../../base/syntax/tree"
+import { childrenOf, descendantsOf, fieldOf, readSyntax, type SyntaxNode } from "../../../base/syntax/tree"
 import type { PossibleBreak, ReadSource, Span, Statement } from "../../grading"
 import { readText, upFrom } from "../../shared/packages"
 import { type SiteRules, statementsIn } from "../../shared/sites"
@@ -140,12 +140,16 @@ export async function read(path: string, text: string, project: ProjectFiles): P
     const starts = descendantsOf(root, ITEMS)
       .filter((item) => !ancestorsOf(item).some((above) => isA(above, ...ITEMS)))
       .map(({ startIndex }) => startIndex)
+    const fieldNames = descendantsOf(root, ["shorthand_field_initializer"])
+      .flatMap((field) => childrenOf(field).slice(-1))
+      .map((name) => ({ at: name.startIndex, text: `${name.text}: ` }))
     return {
       statements,
       additions: (harness) =>
         statements.some(({ probe }) => probe)
           ? [
               ...starts.map((at) => ({ at, text: UNLINTED })),
+              ...fieldNames,
               { at: text.length, text: runtimeModule(switches.module, harness) },
             ]
           : [],

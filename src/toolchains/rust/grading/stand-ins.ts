@@ -1,14 +1,17 @@
 /** What can stand in for a value. */
-import { descendantsOf, fieldOf, type SyntaxNode } from "../../../base/syntax/tree"
+import { sortBy } from "es-toolkit"
+import { childrenOf, descendantsOf, fieldOf, type SyntaxNode } from "../../../base/syntax/tree"
 import { isEmptyValue } from "./left-out"
 import { calleeOf, isA } from "./nodes"
 import type { Switches } from "./switches"
-import { DEFAULT, functionAround, isResult, zeroOf } from "./types"
+import { DEFAULT, functionAround, isResult, mayTellAType, zeroOf } from "./types"
 
 /** Iterators, guards and the like have no default. */
 const NO_DEFAULT =
   /\.(chars|char_indices|bytes|lines|r?split\w*(?<!_once|_at)|iter(_mut)?|into_iter|peekable|enumerate|zip|rev|lock|as_mut|borrow(_mut)?)$/
 const VARIABLE = /(?<![\w:.])[a-z_]\w*\b(?!\s*[:(!])/
+export const VARIANT = /^(\w+::)*[A-Z]\w*::[A-Z][a-z]\w*$/
+const NEIGHBOURS = 2
 
 interface StandIn {
   text: string
@@ -27,6 +30,28 @@ function otherError(node: SyntaxNode, switches: Switches) {
     (one) => withoutText(one) !== withoutText(node) && !VARIABLE.test(withoutText(one)) && !one.text.includes("{"),
   )
   return other && switches.textOf(other)
+}
+
+/** Another variant of the same enum that the file names without fields. */
+export function otherVariant(variant: string, { source }: Switches) {
+  const owner = variant.replace(/\w+$/, "")
+  const named = source.matchAll(new RegExp(`(?<![\\w:])${owner}[A-Z][a-z]\\w*(?=\\s*([,;|}]|=>|\\)[;,\\n]))`, "g"))
+  return [...named].find(([text]) => text !== variant)?.[0]
+}
+
+/** The variables among the nearest other fields or arguments of `list`. */
+function neighboursOf(node: SyntaxNode, list: SyntaxNode) {
+  const values = childrenOf(list).map((one) => (isA(one, "field_initializer") && fieldOf(one, "value")) || one)
+  const variables = values.filter((one) => /^[a-z_]\w*$/.test(one.text) && one.text !== node.text && !mayTellAType(one))
+  return sortBy(variables, [({ startIndex }) => Math.abs(startIndex - node.startIndex)]).slice(0, NEIGHBOURS)
+}
+
+/** For a value whose type is not known. One without a default may be made from text, or stand beside its like. */
+export function guessesFor(node: SyntaxNode): StandIn[] {
+  const list = isA(node.parent, "field_initializer", "shorthand_field_initializer") ? node.parent?.parent : node.parent
+  // Anywhere else it may be what the conversion from text gives, which would then call itself.
+  if (!list || !isA(list, "field_initializer_list", "arguments")) return guess(DEFAULT)
+  return [DEFAULT, '"".into()', ...neighboursOf(node, list).map(({ text }) => `${text}.clone()`)].flatMap(guess)
 }
 
 /** `type` is the one that is written for its place. */
@@ -53,5 +78,6 @@ export function standInsFor(node: SyntaxNode, type: string | null, switches: Swi
   if (hasNone || isInDefault || /^(impl|&mut|!)/.test(type ?? "")) return []
   const isAnswer = isA(node.parent, "block", "closure_expression", "match_arm", "return_expression")
   const mayBeResult = type === null && isAnswer && isA(node, "call_expression", "await_expression")
-  return [...guess(DEFAULT), ...guess(mayBeResult ? `Ok(${DEFAULT})` : undefined)]
+  const variant = VARIANT.test(callee) ? otherVariant(callee, switches) : undefined
+  return [...guessesFor(node), ...guess(variant), ...guess(mayBeResult ? `Ok(${DEFAULT})` : undefined)]
 }

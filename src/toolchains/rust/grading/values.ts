@@ -6,11 +6,10 @@ import { spanOf } from "../../shared/sites"
 import { ancestorsOf, argumentsOf, callAround, calleeOf, isA, isField, isLiteral, methodOf } from "./nodes"
 import { leaves } from "./removals"
 import type { Switches } from "./switches"
-import { standInsFor } from "./stand-ins"
-import { DEFAULT, expectedType, isBoolean, mayTellAType, UNIT, zeroOfVariable } from "./types"
+import { guessesFor, otherVariant, standInsFor, VARIANT } from "./stand-ins"
+import { expectedType, isBoolean, mayTellAType, UNIT, zeroOfVariable } from "./types"
 
 const FORMATS = /(^|::)(format|write|writeln|print|println)!$/
-const VARIANT = /^(\w+::)*[A-Z]\w*::[A-Z][a-z]\w*$/
 const HOLDS_ITS_OWN = ["block", "unsafe_block", "async_block", "closure_expression", "if_expression", "loop_expression"]
 
 function otherLiteral(node: SyntaxNode, text: string) {
@@ -38,13 +37,6 @@ function literalBreaks(node: SyntaxNode, switches: Switches): PossibleBreak[] {
     isA(holder, "reference_expression") && holder?.text.startsWith("&[") && !/[a-z]\w*[(.]/.test(holder.text)
   if (borrow && holder && holder.text.length < 400) return [switches.edit(holder, spanOf(node), "literal", other)]
   return [switches.swap(node, "literal", other, isA(holder, "reference_expression"))]
-}
-
-/** Another variant of the same enum that the file names without fields. */
-function otherVariant(node: SyntaxNode, { source }: Switches) {
-  const owner = node.text.replace(/\w+$/, "")
-  const named = source.matchAll(new RegExp(`(?<![\\w:])${owner}[A-Z][a-z]\\w*(?=\\s*([,;|}]|=>|\\)[;,\\n]))`, "g"))
-  return [...named].find(([text]) => text !== node.text)?.[0]
 }
 
 function isSlice(node: SyntaxNode) {
@@ -104,17 +96,14 @@ function formatBreaks(node: SyntaxNode, call: SyntaxNode, switches: Switches): P
   return takesText && node.text !== '""' ? [switches.edit(call, spanOf(node), "value", nothing)] : null
 }
 
-function shorthandBreak(field: SyntaxNode, switches: Switches): PossibleBreak {
-  const name = field.text
+/** The copy spells such a field out, so its switches go around the variable. */
+function shorthandBreaks(field: SyntaxNode, switches: Switches): PossibleBreak[] {
   const zero = zeroOfVariable(field)
-  const { replacement } = switches.swapKeeping(field, zero ?? DEFAULT, !zero)
-  return {
-    ...spanOf(field),
-    kind: "value",
-    replacement: `${name}: ${switches.isStrict || mayTellAType(field) ? replacement : (zero ?? DEFAULT)}`,
-    switch: switches.wrap(field, (on) => [`${name}: if !${on} { `, ` } else {\n${zero ?? DEFAULT}\n}`]),
-    isGuess: !zero,
-  }
+  const keepsVariable = switches.isStrict || mayTellAType(field)
+  return (zero ? [{ text: zero, isGuess: false }] : guessesFor(field)).map(({ text, isGuess }) => {
+    const keeping = switches.swapKeeping(field, text, isGuess)
+    return { ...keeping, replacement: `${field.text}: ${keepsVariable ? keeping.replacement : text}` }
+  })
 }
 
 function variableBreaks(node: SyntaxNode, switches: Switches) {
@@ -129,8 +118,7 @@ export function valueBreaks(node: SyntaxNode, switches: Switches): PossibleBreak
   const ofFormat = call && FORMATS.test(calleeOf(call)) ? formatBreaks(node, call, switches) : null
   if (ofFormat) return ofFormat
   if (isLiteral(node)) return literalBreaks(node, switches)
-  if (isA(node, "shorthand_field_initializer"))
-    return childrenOf(node).length === 1 ? [shorthandBreak(node, switches)] : []
+  if (isA(node.parent, "shorthand_field_initializer")) return shorthandBreaks(node, switches)
   if (isSlice(node)) return [switches.swap(node, "value", `${switches.textOf(node)}[..0]`, true)]
   const isValue = isHandedOn(node)
   if (
@@ -138,7 +126,7 @@ export function valueBreaks(node: SyntaxNode, switches: Switches): PossibleBreak
     VARIANT.test(node.text) &&
     (isValue || call !== null || isA(node.parent, "tuple_expression"))
   ) {
-    const other = otherVariant(node, switches)
+    const other = otherVariant(node.text, switches)
     return other ? [switches.swap(node, "value", other, true)] : []
   }
   const ofVariable = isA(node, "identifier") ? variableBreaks(node, switches) : []
