@@ -53,6 +53,13 @@ export interface KnownTool {
   widens?: RegExp
   /** Options that can fail a run and that the discovered check does not get, which the receipt then says. */
   stricter?: RegExp
+  /** For a runner whose options choose the code that is compiled, as features and tags do. */
+  builds?: {
+    /** Those options, among a call's words. */
+    choiceIn(words: string[]): string[]
+    /** The arguments with which the discovered check's program runs the same tests of that build. */
+    argumentsFor(words: string[]): string[]
+  }
 }
 
 export interface Call {

@@ -4,7 +4,7 @@ import { patternOf } from "../../toolchains"
 import { condense } from "./condense"
 
 const PASSED_TEST = /^\s*([✔✓√] |PASS(ED)? |# Subtest: )| \.\.\. ok$/
-const NOISE = patternOf(({ output }) => output?.noise, PASSED_TEST)
+export const NOISE = patternOf(({ output }) => output?.noise, PASSED_TEST)
 const PASSED_TAP_TEST = /^( *)ok \d+ .*\n(?:\1 {2}---\n(?:\1 {2}.*\n)*?\1 {2}\.\.\.\n)?/gm
 
 function describe({ test, message, file, line }: Failure, maxChars: number) {

@@ -1,16 +1,20 @@
 /** A step of CI that could not start here before the change either says nothing about the change. */
 import type { CheckRun } from "../../protocol/checks"
 import { absentPackageIn } from "../checks/absent-package"
+import { NOISE } from "../checks/excerpt"
 import { withoutChecks } from "../checks/installed"
 import { treeFiles } from "../checks/tree-files"
 import type { Baseline, EvidenceContext, Subject } from "../evidence"
 import { signatureOf } from "../evidence/run-cache"
 import { ScratchRuns } from "../evidence/scratch-runs"
 
-/** Its output, less the folder that it ran in and the numbers of lines. */
+/** Its output, less its progress, the folder that it ran in and the numbers of lines. */
 const wordsOf = ({ output }: CheckRun) =>
   output
-    .replace(/(?<![^\s'"[(])(file:\/\/)?([A-Z]:)?[\\/][^'"\n]*[\\/]/g, "")
+    .split("\n")
+    .filter((line) => !NOISE.test(line))
+    .join("\n")
+    .replace(/(?<![^\s'"`[(])(file:\/\/)?([A-Z]:)?[\\/][^'"`\n]*[\\/]/g, "")
     .replace(/(:|line )\d+/g, "$1")
     .trim()
 

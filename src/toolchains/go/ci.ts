@@ -1,4 +1,12 @@
 import type { KnownChecks } from "../known-checks"
+import { optionsAmong } from "../shared/options"
+
+const tagsIn = (words: string[]) => optionsAmong(words, { valued: /^--?tags$/ })
+
+function packagesIn(words: string[]) {
+  const patterns = words.filter((word) => /^[^-].*\/\.\.\.$/.test(word))
+  return patterns.length > 0 ? patterns : ["./..."]
+}
 
 export const ci: KnownChecks = {
   tools: [
@@ -7,6 +15,7 @@ export const ci: KnownChecks = {
       kind: "test",
       widens: / -tags[= ][\w,]+/g,
       stricter: /-race\b/,
+      builds: { choiceIn: tagsIn, argumentsFor: (words) => ["test", "-v", ...packagesIn(words), ...tagsIn(words)] },
     },
     // Its settings can turn fixes on.
     { command: /^golangci-lint run( |$)/, kind: "lint", adds: ["--fix=false"] },

@@ -44,7 +44,10 @@ export const rust: Toolchain = {
       if (arrow && /^error[[:]/.test(heading)) failAt(tally, place, position(arrow)[0] ?? {}, heading)
     },
     failure: /panicked at |error\[E\d+\]/,
-    noise: [/^\s+(Compiling|Downloading|Downloaded|Finished|Updating|Locking) /],
+    noise: [
+      /^\s+(Compiling|Downloading|Downloaded|Finished|Updating|Locking|Adding|Blocking) /,
+      /^warning: build failed, waiting/,
+    ],
     foreignPaths: /(^|\/)\.cargo\//,
   },
   tests,

@@ -2,14 +2,18 @@ import { posix } from "node:path"
 import { uniq } from "es-toolkit"
 import type { Check } from "../../protocol/checks"
 import { parseToml } from "../shared/manifests"
+import { optionsAmong } from "../shared/options"
 import { readText } from "../shared/packages"
 import type { PickedTests } from "../running"
 import type { ProjectFiles } from "../toolchain"
 
 const TEST_FUNCTION = /#\[[\w:]*test\w*\b[^]*?\bfn\s+(\w+)/g
+export const TARGETS = { flags: /^--(lib|bins|tests|examples|doc|all-targets)$/, valued: /^--(test|bin|example)$/ }
 
 /** The options that build only the targets with these files. Null where a file is no target of its own. */
 async function targetsOf(check: Check, paths: string[], files: ProjectFiles) {
+  // They would add to the check's own choice, and could name a target that it leaves out.
+  if (optionsAmong(check.args, TARGETS).length > 0) return null
   const manifest = parseToml(await readText(files, check.dir, "Cargo.toml"))
   // With [[test]] sections, a target's name need not be its file's.
   if (!manifest.package || manifest.test || !paths.every((path) => /^tests\/[^/]+\.rs$/.test(path))) return null

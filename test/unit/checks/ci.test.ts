@@ -63,6 +63,45 @@ describe("the steps of CI", () => {
     assert.deepEqual(left, ["go test -race -tags slow ./...: the tests ran without -race"])
   })
 
+  it("run the tests once for each choice of features, on the packages and targets that CI names", async () => {
+    const files = { "Cargo.toml": '[package]\nname = "a"', "src/lib.rs": "#[test]\nfn a() {}" }
+    const cargo = async (...steps) => {
+      const { runs, left } = await plan({ ...files, [CI]: workflow(steps) })
+      return [...runs.map((one) => one.replace("cargo test --no-fail-fast", "test")), ...left]
+    }
+    assert.deepEqual(await cargo("cargo test --all-features", "cargo test --doc --all-features"), [
+      "test --all-features",
+    ])
+    assert.deepEqual(await cargo("cargo test -v", "cargo test -F a", "cargo test --verbose -F a"), [
+      "test",
+      "test -F a",
+    ])
+    assert.deepEqual(
+      await cargo("cargo test --no-default-features --lib -p a -- --test x", "cargo test --features=b"),
+      ["test --features=b", "test -p a --lib --no-default-features"],
+    )
+    assert.deepEqual(await cargo("cargo test --features 'a b' --release"), [
+      "test",
+      "test --features a b",
+      "cargo test --features 'a b' --release: the tests ran without --release",
+    ])
+  })
+
+  it("run the tests once for each choice of tags, and write no profile", async () => {
+    const steps = ["go test -coverprofile ./c.out ./...", "go test -coverpkg=./... -tags=e2e ./e2e/..."]
+    assert.deepEqual(await runs({ ...GO, [CI]: workflow(steps) }), [
+      "go test -v ./...",
+      "go test -v ./e2e/... -tags=e2e",
+    ])
+  })
+
+  it("list a build that cannot run here", async () => {
+    const ci = workflow(["go test -tags db ./..."], { services: { db: { image: "postgres" } } })
+    const { runs, left } = await plan({ ...GO, [CI]: ci })
+    assert.deepEqual(runs, ["go test -v ./..."])
+    assert.match(left.join(), /^go test -tags db \.\/\.\.\.: .*service/)
+  })
+
   it("build only for a check that follows, and otherwise have the compiler only check", async () => {
     const files = node({ build: "rimraf dist && tsc", shapes: "tsd" })
     assert.deepEqual(await added(workflow(["npm run build"]), files), ["tsc --noEmit"])

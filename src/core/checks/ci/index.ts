@@ -3,10 +3,11 @@ import { isEqual, uniqBy } from "es-toolkit"
 import { isWithin } from "../../../base/files/paths"
 import { oneLine } from "../../../base/words"
 import { type Check, nameOf, type NotChecked } from "../../../protocol/checks"
-import { toolchainOf, TOOLCHAINS } from "../../../toolchains"
+import { TOOLCHAINS } from "../../../toolchains"
 import { isProgram, languageOf } from "../../../toolchains/file-kinds"
 import type { Project } from "../../../toolchains/toolchain"
 import { type Command, isCheck, type Unit, unitsOf } from "./follow"
+import { FoundTests, testChecksFor } from "./found-tests"
 import { githubSteps } from "./github"
 import { gitlabSteps } from "./gitlab"
 import type { Step } from "./step"
@@ -63,13 +64,6 @@ function doesWorkOf(done: Command, command: Command) {
   return isEqual(has, wants) || (has.length === 0 && tool.isPartOfAll?.(wants) === true)
 }
 
-/** The discovered checks that run a command's tests, for a runner that has one suite in a folder. */
-function testChecksFor({ kind, tool, toolchain, dir }: Command, checks: Check[]) {
-  if (kind !== "test" || !tool || tool.suite) return []
-  const overlaps = (check: Check) => isWithin(dir, check.dir) || isWithin(check.dir, dir)
-  return checks.filter((check) => check.runsTests && toolchainOf(check) === toolchain && overlaps(check))
-}
-
 /** Builds the plan step by step. */
 class Planner {
   readonly builds: Check[] = []
@@ -77,7 +71,7 @@ class Planner {
   readonly notChecked: NotChecked[] = []
   readonly unknown: NotChecked[] = []
   readonly tests = new Map<string, Command>()
-  readonly chosen: Check[]
+  readonly foundTests: FoundTests
 
   constructor(
     private readonly found: Found,
@@ -85,7 +79,7 @@ class Planner {
     /** A build would write over it. */
     private readonly hasCommittedOutput: boolean,
   ) {
-    this.chosen = [...found.chosen]
+    this.foundTests = new FoundTests(found.chosen)
   }
 
   private isDone(command: Command) {
@@ -97,23 +91,9 @@ class Planner {
     list.push({ what: oneLine(textOfUnit(unit), 120), why })
   }
 
-  /** Gives the discovered check the options with which CI runs more of the same tests. */
-  private widen(command: Command, obstacle?: string) {
-    const text = command.words.join(" ")
-    const options = (command.tool?.widens && text.match(command.tool.widens)?.join(" ").trim().split(/ +/)) ?? []
-    const [stricter] = command.tool?.stricter?.exec(text) ?? []
-    for (const check of testChecksFor(command, this.chosen)) {
-      const hasThem = options.every((option) => check.args.includes(option))
-      const canTake = !obstacle && !check.namedIn && check.dir === command.dir
-      if (!hasThem && canTake)
-        this.chosen[this.chosen.indexOf(check)] = {
-          ...check,
-          args: [...check.args, ...options],
-          namedIn: command.files,
-        }
-      const lacking = hasThem || canTake ? stricter : options.join(" ")
-      if (lacking) this.leaveOut({ commands: [command] }, obstacle ?? `the tests ran without ${lacking.trim()}`)
-    }
+  private takeFoundTests(command: Command, obstacle?: string) {
+    const lacking = this.foundTests.take(command, !obstacle)
+    if (lacking) this.leaveOut({ commands: [command] }, obstacle ?? `the tests ran without ${lacking}`)
   }
 
   /** Says whether the unit became a check. */
@@ -122,7 +102,7 @@ class Planner {
     const main = working.find(isCheck) ?? working[0]
     if (!main || (isCheck(main) ? [main] : working).every((one) => this.isDone(one) && !one.tool?.widens)) return false
     const obstacle = main.obstacle ?? (main.kind === "test" ? unit.step.testObstacle : undefined)
-    if (testChecksFor(main, this.found.all).length > 0) this.widen(main, obstacle)
+    if (testChecksFor(main, this.found.all).length > 0) this.takeFoundTests(main, obstacle)
     else if (obstacle || main.kind === "unknown") this.leaveOut(unit, obstacle ?? "it is not known for a check")
     else if (!this.isDone(main) || !isCheck(main)) {
       const check = checkOf(unit)
@@ -177,7 +157,8 @@ export async function withCiChecks(project: Project, changed: string[], found: F
   const planner = new Planner(found, done, project.own(/(^|\/)dist\//).length > 0)
   for (const units of jobs.values()) planner.takeJob(units)
 
-  const checks = uniqBy([...planner.builds, ...planner.chosen, ...planner.added], ({ id }) => id)
+  const { builds, foundTests, added } = planner
+  const checks = uniqBy([...builds, ...foundTests.checks, ...foundTests.otherBuilds, ...added], ({ id }) => id)
   const ran = checks.map(nameOf)
   const coverOf = (path: string) =>
     [...planner.tests].find(
