@@ -105,6 +105,8 @@ export interface Statement {
   breaks: PossibleBreak[]
   /** It does nothing that could be broken, like `pass`. It gets a grade only where no test runs it. */
   isInert?: boolean
+  /** Its arguments that get no grade, such as the text of an error. */
+  ungradedArguments?: Span[]
   /** The options of the build that it depends on, as the code names them. Other runs of the tests may choose others. */
   builtWith?: string[]
 }

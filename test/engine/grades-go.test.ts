@@ -73,4 +73,18 @@ func Refund(count int) int {
     assert.match(lines[0].tests[0], /^TestPrice/)
     assert.deepEqual(lines.find(({ grade }) => grade === "weak").tests, ["TestLabel"])
   })
+
+  it("says of a line whose error was only reworded whether it runs, and grades a new one like it", async () => {
+    const shop = (body) => `package shop\n\nimport "errors"\n\nfunc Check(n int) error {\n${body}\treturn nil\n}\n`
+    const refusing = (n, text, mark = "") => `\tif n == ${n} {\n\t\treturn errors.New("${text}")${mark}\n\t}\n`
+    const tests = `package shop\n\nimport "testing"\n\nfunc TestCheck(t *testing.T) { Check(1); Check(3) }\n`
+    const before = {
+      "go.mod": GO_MOD,
+      "shop.go": shop(refusing(1, "One") + refusing(2, "Two", " // => untested")),
+      "shop_test.go": tests,
+    }
+    const added = '\tif n == 3 { // => weak\n\t\treturn errors.New("three") // => weak\n\t}\n'
+    const edit = { "shop.go": shop(refusing(1, "one") + refusing(2, "two", " // => untested") + added) }
+    assertGrades((await proveEdit(before, edit)).lines, edit)
+  })
 })

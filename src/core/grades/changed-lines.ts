@@ -13,6 +13,8 @@ export interface ChangedLine {
   line: number
   /** The lines that went from its hunk. */
   removed: string[]
+  /** The line that stood in its place, where its hunk gained and lost none. */
+  replaces?: string
   /** It is the work of an earlier change. */
   isEarlier: boolean
 }
@@ -61,7 +63,8 @@ export async function changedSources(store: SnapshotStore, tree: string, bases: 
       for (const { newLine, added, removed } of hunksOf(before, plain(source.text), { ignoreWhitespace: false })) {
         const fresh = added.flatMap((text, at) => (text.trim() && !known.has(newLine + at) ? newLine + at : []))
         const ofHunk = { removed: removed.slice(0, MOST_REMOVED), isEarlier: index >= bases.length }
-        for (const line of fresh) source.lines.push({ line, ...ofHunk })
+        const replaced = added.length === removed.length ? removed : []
+        for (const line of fresh) source.lines.push({ line, replaces: replaced[line - newLine], ...ofHunk })
       }
     }
   }

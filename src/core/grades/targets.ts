@@ -9,6 +9,7 @@ import type { Grading, PossibleBreak, ReadSource, Statement, Wrap } from "../../
 import type { ProjectFiles } from "../../toolchains/toolchain"
 import type { ChangedLine, ChangedSource } from "./changed-lines"
 import { rankBreaks } from "./choose"
+import { isOnlyReworded } from "./reworded"
 
 const GRADINGS = fromToolchains(({ grading }) => grading)
 /** The later ones stand in for a break that hangs or does not compile. */
@@ -64,12 +65,13 @@ function targetsIn({ path, text, lines }: ChangedSource, statements: Statement[]
   )
   const probeOf = memoize(({ probe }: Statement) => probe && { id: nextId(), wrap: probe })
 
-  function targetAt({ line, removed, isEarlier }: ChangedLine, onLine: Statement[]): Target {
+  function targetAt({ line, removed, replaces = "", isEarlier }: ChangedLine, onLine: Statement[]): Target {
     const [start = 0, end = text.length] = [starts[line - 1], starts[line]]
     const owners = new Map(onLine.flatMap((statement) => statement.breaks.map((one) => [one, statement] as const)))
     const own = [...owners.keys()].filter((one) => one.start >= start && one.start < end)
     const real = own.filter((one) => one.replacement !== text.slice(one.start, one.end))
-    const ranked = rankBreaks(real, { start, text: text.slice(start, end), removed })
+    const lineOfText = { start, text: text.slice(start, end), removed }
+    const ranked = rankBreaks(real, lineOfText)
     const bestOfEach = onLine.flatMap((statement) => ranked.find((one) => owners.get(one) === statement) ?? [])
     const sure = ranked.filter(({ isGuess }) => !isGuess).slice(0, BREAKS_A_LINE)
     const guesses = ranked.filter(({ isGuess }) => isGuess).slice(0, GUESSES_A_LINE)
@@ -81,7 +83,8 @@ function targetsIn({ path, text, lines }: ChangedSource, statements: Statement[]
       return { id: nextId(), wrap: one.switch, kind: one.kind, isGuess: one.isGuess, shown, probe }
     })
     const probes = onLine.flatMap((statement) => probeOf(statement) ?? [])
-    const isInert = onLine.every((statement) => statement.isInert)
+    const messages = onLine.flatMap((statement) => statement.ungradedArguments ?? [])
+    const isInert = onLine.every((statement) => statement.isInert) || isOnlyReworded(lineOfText, replaces, messages)
     const isPartlyWatched = probes.length < onLine.length
     const builtWith = onLine.flatMap((statement) => statement.builtWith ?? [])
     return { path, line, isEarlier, isInert, probes, switches, isPartlyWatched, builtWith }

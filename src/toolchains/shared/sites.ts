@@ -1,6 +1,6 @@
 /** Finds the statements of a file and the ways to break them. A language gives the rules. */
 import { compact } from "es-toolkit"
-import { childrenOf, firstErrorIn, lineOf, type SyntaxNode } from "../../base/syntax/tree"
+import { childrenOf, firstErrorIn, lineOf, type MaybeNode, type SyntaxNode } from "../../base/syntax/tree"
 import type { BreakKind, PossibleBreak, Span, Statement, Wrap } from "../grading"
 
 export interface SiteRules {
@@ -16,6 +16,8 @@ export interface SiteRules {
   breaksAt(node: SyntaxNode): PossibleBreak[]
 }
 
+const isArgumentList = (node: MaybeNode) => /^argument(s|_list)$/.test(node?.type ?? "")
+
 export function statementsIn(root: SyntaxNode, rules: SiteRules): Statement[] {
   const error = firstErrorIn(root, (node) => rules.mayNotParse?.(node) ?? false)
   if (error) throw new Error(`line ${lineOf(error)} does not parse`)
@@ -23,9 +25,14 @@ export function statementsIn(root: SyntaxNode, rules: SiteRules): Statement[] {
   const waiting: [SyntaxNode, Statement | null][] = [[root, null]]
   for (let next = waiting.pop(); next; next = waiting.pop()) {
     const [node, around] = next
-    if (rules.isLeftOut(node)) continue
+    if (rules.isLeftOut(node)) {
+      if ([node, node.parent].some(isArgumentList)) around?.ungradedArguments?.push(spanOf(node))
+      continue
+    }
     const begun = rules.statementAt(node)
-    const statement: Statement | null = begun ? { ...begun, lines: [lineOf(node)], breaks: [] } : around
+    const statement: Statement | null = begun
+      ? { ...begun, lines: [lineOf(node)], breaks: [], ungradedArguments: [] }
+      : around
     if (begun && statement) statements.push(statement)
     const children = childrenOf(node)
     const isBlock = rules.blocks.includes(node.type)

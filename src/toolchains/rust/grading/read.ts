@@ -84,7 +84,7 @@ function breaksAt(node: SyntaxNode, switches: Switches): PossibleBreak[] {
 
 /** Lines without a break that do nothing of their own get no grade when they run. */
 function withIdleLinesApart(statement: Statement, text: string, lineTexts: string[]): Statement[] {
-  const { probe, isInert, lines, builtWith } = statement
+  const { probe, isInert, lines } = statement
   if (!probe) return [statement]
   const lineAt = ({ start }: Span) => text.slice(0, start).split("\n").length
   const codeOn = (line: number) => (lines.length > 1 ? (lineTexts[line - 1]?.trim() ?? "") : null)
@@ -93,8 +93,8 @@ function withIdleLinesApart(statement: Statement, text: string, lineTexts: strin
   const isIdleLine = (line: number) => isInert === true || isPlumbing(codeOn(line) ?? ";")
   const [idle, busy] = partition([...new Set([...lines, ...broken])], (line) => !broken.has(line) && isIdleLine(line))
   return [
-    { probe, breaks, lines: busy, builtWith },
-    { probe, breaks: [], lines: idle, isInert: true, builtWith },
+    { ...statement, breaks, lines: busy, isInert: false },
+    { ...statement, breaks: [], lines: idle, isInert: true },
   ].filter((one) => one.lines.length > 0)
 }
 
