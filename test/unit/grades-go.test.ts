@@ -64,6 +64,12 @@ q++
     assert.deepEqual(await replacementsOf(text, 7), ["if false { use(strings.ToUpper) }"])
   })
 
+  it("tells a new empty value from one that a call fills", async () => {
+    assert.deepEqual(await replacementsOf(inFunction("b := new(big.Int)\nuse(b)"), 4), [])
+    const filled = await replacementsOf(inFunction("b := new(big.Int).Set(p)\nuse(b)"), 4)
+    assert.ok(filled.includes("b := new(big.Int).Set(p); b = nil"))
+  })
+
   it("still returns where it leaves out the panic that ends a function", async () => {
     assert.deepEqual(await replacementsOf(inFunction('panic("TODO")', "(Job, error)"), 4), ["return *new(Job), nil"])
   })

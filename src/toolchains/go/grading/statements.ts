@@ -13,7 +13,7 @@ import { droppableIn } from "./uses"
 
 const GROUPS = ["var_declaration", "const_declaration", "labeled_statement", "block", "empty_statement"]
 /** Declaring one of these only makes room, or names an error. */
-const EMPTY_VALUE = /^(nil|&?(\[\])?[\w.]+\{\}|make\(\[\].*, 0(, .*)?\)|new\(.*\))$/
+const EMPTY_VALUE = /^(nil|&?(\[\])?[\w.]+\{\}|make\(\[\].*, 0(, .*)?\)|new\([\w.]+\))$/
 
 const before = (node: SyntaxNode) => wrapping(node, (id) => [`${on(id)}; `, ""])
 const at = (index: number, text: (id: number) => string): Wrap => ({
