@@ -71,6 +71,14 @@ mod tests { fn helper() -> u8 { 1 } }
     assert.deepEqual(await gradedLines("fn f() -> u8 { 1 }", { "src/lib.rs": "#[cfg(test)]\nmod cart;" }), [])
   })
 
+  it("leaves out the crates of cargo-fuzz, and no other folder of that name", async () => {
+    const read = async (path, files) => (await grading.read(path, "fn f() -> u8 { 1 }", projectOf(files))).statements
+    const manifest = "[package.metadata]\ncargo-fuzz = true\n"
+    assert.equal((await read("fuzz/shell/src/main.rs", { "fuzz/Cargo.toml": manifest })).length, 0)
+    assert.equal((await read("fuzz/src/lib.rs", { "fuzz/Cargo.toml": "[package]\n" })).length, 1)
+    assert.equal((await read("src/fuzz/mod.rs", { "Cargo.toml": manifest })).length, 1)
+  })
+
   it("puts no probe where the compiler does the work", async () => {
     const text =
       "const A: u8 = 1;\nconst fn f() -> u8 { 2 }\nmacro_rules! m { () => { 3 } }\nfn g() { const B: u8 = 4; }"

@@ -106,16 +106,20 @@ async function crateOf(path: string, project: ProjectFiles) {
     ["Cargo.toml", ".cargo/config.toml"].map((name) => readText(project, one, name)),
   )
   const isMacro = /^proc[-_]macro\s*=\s*true/m.test(await readText(project, dir, "Cargo.toml"))
+  const fuzzing = dirs
+    .filter((one) => posix.basename(one) === "fuzz")
+    .map((one) => readText(project, one, "Cargo.toml"))
+  const isFuzzer = (await Promise.all(fuzzing)).some((text) => /^cargo-fuzz\s*=\s*true/m.test(text))
   return {
     isStrict: (await Promise.all([...roots, ...settings])).some((text) => DENIES_UNUSED.test(text)),
     runsInBuild: isMacro || path === posix.join(dir, "build.rs"),
-    isBenchmark: path.startsWith(posix.join(dir, "benches/")),
+    isHarness: isFuzzer || path.startsWith(posix.join(dir, "benches/")),
   }
 }
 
 export async function read(path: string, text: string, project: ProjectFiles): Promise<ReadSource> {
-  const { isStrict, runsInBuild, isBenchmark } = await crateOf(path, project)
-  if (isBenchmark || (await tests.isTestModule?.(path, project))) return { statements: [], additions: () => [] }
+  const { isStrict, runsInBuild, isHarness } = await crateOf(path, project)
+  if (isHarness || (await tests.isTestModule?.(path, project))) return { statements: [], additions: () => [] }
   const switches = new Switches(path, text, isStrict || DENIES_UNUSED.test(text))
   const features = await featuresOfFile(path, project)
   const rules: SiteRules = {
