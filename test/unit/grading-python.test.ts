@@ -115,6 +115,6 @@ describe("Python's statements and breaks", () => {
 
   it("puts no probe into a function that is compiled to something else", async () => {
     const { statements } = await read("f.py", "@numba.njit\ndef f(a):\n    return a + 1\n")
-    assert.deepEqual(statements, [{ probe: null, isInert: false, lines: [3], breaks: [] }])
+    assert.deepEqual(statements, [{ probe: null, isInert: false, lines: [3], breaks: [], ungradedArguments: [] }])
   })
 })
