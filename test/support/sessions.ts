@@ -5,6 +5,8 @@
 //     const session = await opencode.open(adder())
 //     const results = await session.turn([[write("a.js", "1"), verify], [receipt()]])
 //   })
+import { createInterface } from "node:readline"
+import { Readable } from "node:stream"
 import { PREFLIGHT } from "./adder"
 import { parallax } from "./cli"
 import { startModel } from "./model"
@@ -49,13 +51,18 @@ export async function startOpencode(options = {}) {
       await api("POST", `/session/${id}/message`, { agent, parts: [{ type: "text", text: "Go on" }], ...body })
       return model.requests.at(-1).results
     }
-    /** Ends this folder's instance, plugin and all. OpenCode answers before it has done so. */
+    /**
+     * Ends this folder's instance, plugin and all. OpenCode answers before it has done so.
+     * Its stream says "connected" before it listens for that end, so the first heartbeat is awaited.
+     */
     async function restart() {
       const { body } = await fetch(`${server.url}/event?directory=${encodeURIComponent(project.root)}`)
-      let seen = ""
-      for await (const chunk of body.pipeThrough(new TextDecoderStream())) {
-        if (seen === "") await api("POST", "/instance/dispose")
-        if ((seen += chunk).includes("server.instance.disposed")) return
+      let isAsked = false
+      for await (const line of createInterface({ input: Readable.fromWeb(body) })) {
+        if (line.includes("server.instance.disposed")) return
+        if (isAsked || !line.includes("server.heartbeat")) continue
+        isAsked = true
+        await api("POST", "/instance/dispose")
       }
     }
     const trace = async () => (await cli("trace", "--json")).json
