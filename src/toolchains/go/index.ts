@@ -7,6 +7,8 @@ import { narrow, pick } from "./narrow"
 import { goTest } from "./output"
 import { suppressions, syntax } from "./test-syntax"
 
+const NOT_FETCHED = /@v\S+: Get "\S+\/@v\/\S+": (dial|proxyconnect) tcp/
+
 export const go: Toolchain = {
   name: "go",
   ecosystems: ["go"],
@@ -32,6 +34,8 @@ export const go: Toolchain = {
       return Promise.resolve(undefined)
     },
     replays: [{ line: /^ok\s+\S+\s+\(cached\)/m, remedy: "Give go test -count=1" }],
+    explainMissing: (output) =>
+      NOT_FETCHED.test(output) ? "Go could not fetch a module. Run go mod download with the network." : undefined,
   },
   output: {
     readers: [{ read: goTest, looseness: 1 }],

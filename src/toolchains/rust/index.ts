@@ -11,6 +11,8 @@ import { cargoTest } from "./output"
 import { tests } from "./test-code"
 
 const CONFIG = /(^|\/)\.cargo\/config(\.toml)?$/
+/** The causes for a registry and for git. A wrong path or version has neither. */
+const NOT_FETCHED = /^Caused by:\n {2}(failed to download from `http|failed to (connect to|resolve address for) )/m
 
 export const rust: Toolchain = {
   name: "rust",
@@ -35,6 +37,8 @@ export const rust: Toolchain = {
     narrow,
     pick,
     isTypedAs: (command) => /^cargo test( -q| --(quiet|all|workspace|no-fail-fast))*$/.test(command),
+    explainMissing: (output) =>
+      NOT_FETCHED.test(output) ? "Cargo could not fetch a dependency. Run cargo fetch with the network." : undefined,
   },
   output: {
     readers: [{ read: cargoTest, looseness: 1 }],
